@@ -1,0 +1,99 @@
+//! Where a template is deployed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{IdError, ResourceId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ScopeKind {
+    Tenant,
+    ManagementGroup,
+    Subscription,
+    #[default]
+    ResourceGroup,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Cloud {
+    #[default]
+    Public,
+    UsGovernment,
+    China,
+}
+
+impl Cloud {
+    pub const ALL: [Self; 3] = [Self::Public, Self::UsGovernment, Self::China];
+
+    pub fn arm_endpoint(self) -> &'static str {
+        match self {
+            Self::Public => "https://management.azure.com",
+            Self::UsGovernment => "https://management.usgovcloudapi.net",
+            Self::China => "https://management.chinacloudapi.cn",
+        }
+    }
+
+    pub fn login_endpoint(self) -> &'static str {
+        match self {
+            Self::Public => "https://login.microsoftonline.com",
+            Self::UsGovernment => "https://login.microsoftonline.us",
+            Self::China => "https://login.chinacloudapi.cn",
+        }
+    }
+
+    pub fn portal(self) -> &'static str {
+        match self {
+            Self::Public => "https://portal.azure.com",
+            Self::UsGovernment => "https://portal.azure.us",
+            Self::China => "https://portal.azure.cn",
+        }
+    }
+}
+
+/// What the user said of the place. The template's scope picks which parts count. Offline, a part that is missing
+/// becomes a visible placeholder such as `{subscription}`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Target {
+    pub cloud: Cloud,
+    pub tenant: Option<String>,
+    pub subscription: Option<String>,
+    pub resource_group: Option<String>,
+    pub management_group: Option<String>,
+    /// The group's location or, above a group, the deployment's.
+    pub location: Option<String>,
+    /// The deployment's name.
+    pub name: Option<String>,
+}
+
+impl Target {
+    pub fn tenant(&self) -> &str {
+        self.tenant.as_deref().unwrap_or("{tenant}")
+    }
+
+    pub fn location(&self) -> &str {
+        self.location.as_deref().unwrap_or("{location}")
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or("{name}")
+    }
+
+    pub fn scope(&self, kind: ScopeKind) -> Result<ResourceId, IdError> {
+        let subscription = self.subscription.as_deref().unwrap_or("{subscription}");
+        let scope = ResourceId::parse(&match kind {
+            ScopeKind::Tenant => "/".to_owned(),
+            ScopeKind::ManagementGroup => {
+                let group = self.management_group.as_deref().unwrap_or("{management-group}");
+                format!("/providers/Microsoft.Management/managementGroups/{group}")
+            }
+            ScopeKind::Subscription => format!("/subscriptions/{subscription}"),
+            ScopeKind::ResourceGroup => {
+                let group = self.resource_group.as_deref().unwrap_or("{resource-group}");
+                format!("/subscriptions/{subscription}/resourceGroups/{group}")
+            }
+        })?;
+        if scope.scope_kind() == Some(kind) { Ok(scope) } else { Err(IdError("a scope's name holds a `/`")) }
+    }
+}

@@ -1,0 +1,86 @@
+//! How a host offers files: a disk, a git commit, or what was dropped on the page.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Files by path. Paths use `/`. What a host has fetched is offered under its URL, or its template spec id.
+pub trait Files {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ReadError {
+    Missing,
+    /// The file is there but cannot be read, for this reason.
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles(BTreeMap<String, Rc<[u8]>>);
+
+impl MemoryFiles {
+    pub fn insert(&mut self, path: &str, bytes: impl AsRef<[u8]>) {
+        self.0.insert(join_path("", path), bytes.as_ref().into());
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+}
+
+impl<P: AsRef<str>, B: AsRef<[u8]>> FromIterator<(P, B)> for MemoryFiles {
+    fn from_iter<I: IntoIterator<Item = (P, B)>>(entries: I) -> Self {
+        let mut files = Self::default();
+        for (path, bytes) in entries {
+            files.insert(path.as_ref(), bytes);
+        }
+        files
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
+        self.0.get(path).cloned().ok_or(ReadError::Missing)
+    }
+}
+
+/// The path that `relative` names from inside the file `from`, with `.` and `..` folded. Either may be a URL.
+pub fn join_path(from: &str, relative: &str) -> String {
+    if relative.contains("://") {
+        return relative.to_owned();
+    }
+    let relative = relative.replace('\\', "/");
+    let (origin, from) = match from.split_once("://") {
+        Some((scheme, rest)) => {
+            let rest = rest.split('?').next().unwrap_or(rest);
+            let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
+            (format!("{scheme}://{host}/"), path)
+        }
+        None if from.starts_with('/') || relative.starts_with('/') => ("/".to_owned(), from),
+        None => (String::new(), from),
+    };
+    let folder = if relative.starts_with('/') { "" } else { from.rsplit_once('/').map_or("", |(folder, _)| folder) };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if !origin.is_empty() => {}
+            _ => parts.push(part),
+        }
+    }
+    origin + &parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::join_path;
+
+    #[test]
+    fn paths_are_joined_and_folded() {
+        assert_eq!(join_path("a/b/main.json", "../c/./x.json"), "a/c/x.json");
+        assert_eq!(join_path("main.json", "..\\x.json"), "../x.json");
+        assert_eq!(join_path("/a/main.json", "x.json"), "/a/x.json");
+        assert_eq!(join_path("https://h.example/a/m.json?sig=1/2", "../../x.json"), "https://h.example/x.json");
+    }
+}

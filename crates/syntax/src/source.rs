@@ -1,0 +1,216 @@
+//! The texts that one evaluation has opened, and places in them.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Files, ReadError, join_path};
+
+/// Eight times what ARM accepts for a template.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+/// A range of bytes in a source's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A place as people name it. Lines and columns start at 1, and columns count characters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// Says that a range of generated text was written for `origin`. Ranges may nest; the smallest one counts.
+#[derive(Clone, Debug)]
+pub struct Mapping {
+    pub generated: Range<u32>,
+    pub origin: Span,
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub id: FileId,
+    pub path: String,
+    pub text: Rc<str>,
+    /// Sorted by start, and outer ranges before inner ones.
+    map: Vec<Mapping>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl Source {
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: u32) -> (u32, u32) {
+        let starts = self.line_starts();
+        let offset = self.text.floor_char_boundary(offset as usize);
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        (line as u32, self.text[starts[line - 1] as usize..offset].chars().count() as u32 + 1)
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(self.text.match_indices('\n').map(|(index, _)| index as u32 + 1)).collect()
+        })
+    }
+
+    fn origin(&self, offset: u32) -> Option<Span> {
+        let started = self.map.partition_point(|mapping| mapping.generated.start <= offset);
+        self.map[..started].iter().rev().find(|mapping| offset < mapping.generated.end).map(|mapping| mapping.origin)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LoadError {
+    Missing,
+    Unreadable(String),
+    TooLarge,
+    /// Neither UTF-8 nor UTF-16 with a byte order mark; the first bad byte is on this line.
+    Encoding {
+        line: usize,
+    },
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => write!(f, "there is no such file"),
+            Self::Unreadable(reason) => write!(f, "{reason}"),
+            Self::TooLarge => write!(f, "it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20),
+            Self::Encoding { line } => write!(f, "line {line} is not valid UTF-8; save the file as UTF-8"),
+        }
+    }
+}
+
+/// Opens the host's files on demand, each once, and holds generated texts beside them.
+pub struct Sources {
+    files: Rc<dyn Files>,
+    opened: RefCell<Vec<Rc<Source>>>,
+    by_path: RefCell<HashMap<String, FileId>>,
+}
+
+impl Sources {
+    pub fn new(files: Rc<dyn Files>) -> Self {
+        Self { files, opened: RefCell::default(), by_path: RefCell::default() }
+    }
+
+    pub fn load(&self, path: &str) -> Result<FileId, LoadError> {
+        let path = join_path("", path);
+        if let Some(&id) = self.by_path.borrow().get(&path) {
+            return Ok(id);
+        }
+        let bytes = self.bytes(&path)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            return Err(LoadError::Encoding { line: text.split('\u{fffd}').next().unwrap_or("").split('\n').count() });
+        }
+        let id = self.add(&path, &text, Vec::new());
+        self.by_path.borrow_mut().insert(path, id);
+        Ok(id)
+    }
+
+    pub fn bytes(&self, path: &str) -> Result<Rc<[u8]>, LoadError> {
+        match self.files.read(path) {
+            Ok(bytes) if bytes.len() > MAX_FILE_BYTES => Err(LoadError::TooLarge),
+            Ok(bytes) => Ok(bytes),
+            Err(ReadError::Missing) => Err(LoadError::Missing),
+            Err(ReadError::Unreadable(reason)) => Err(LoadError::Unreadable(reason)),
+        }
+    }
+
+    /// Adds a text that is not one of the host's files. Places in it are reported through `map`, where that has them.
+    pub fn add(&self, path: &str, text: &str, mut map: Vec<Mapping>) -> FileId {
+        map.sort_by_key(|mapping| (mapping.generated.start, std::cmp::Reverse(mapping.generated.end)));
+        let mut opened = self.opened.borrow_mut();
+        let id = FileId(opened.len() as u32);
+        opened.push(Rc::new(Source { id, path: path.into(), text: text.into(), map, line_starts: OnceCell::new() }));
+        id
+    }
+
+    pub fn get(&self, id: FileId) -> Rc<Source> {
+        self.opened.borrow()[id.0 as usize].clone()
+    }
+
+    /// The host's files that were opened as text, in order of path.
+    pub fn loaded_paths(&self) -> Vec<String> {
+        let mut paths: Vec<String> = self.by_path.borrow().keys().cloned().collect();
+        paths.sort();
+        paths
+    }
+
+    /// The span in the text that a person wrote.
+    pub fn original(&self, span: Span) -> Span {
+        match self.get(span.file).origin(span.start) {
+            Some(origin) if origin.file < span.file => self.original(origin),
+            _ => span,
+        }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let span = self.original(span);
+        let source = self.get(span.file);
+        let ((line, column), (end_line, end_column)) = (source.position(span.start), source.position(span.end));
+        Location { file: source.path.clone(), line, column, end_line, end_column }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::MemoryFiles;
+
+    fn sources(bytes: &[u8]) -> Sources {
+        Sources::new(Rc::new(MemoryFiles::from_iter([("a", bytes)])))
+    }
+
+    #[test]
+    fn byte_order_marks_pick_the_encoding() {
+        for bytes in [&b"\xef\xbb\xbf\xc3\xa9"[..], b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
+            let sources = sources(bytes);
+            assert_eq!(&*sources.get(sources.load("./a").unwrap()).text, "é");
+        }
+        assert_eq!(sources(b"a\n\xe9 ").load("a"), Err(LoadError::Encoding { line: 2 }));
+    }
+
+    #[test]
+    fn generated_text_is_located_in_its_origin() {
+        let sources = sources("one\né two".as_bytes());
+        let file = sources.load("a").unwrap();
+        let map = vec![
+            Mapping { generated: 2..4, origin: Span::new(file, 7..10) },
+            Mapping { generated: 0..6, origin: Span::new(file, 0..3) },
+        ];
+        let generated = sources.add("a", "012345", map);
+        assert_eq!(sources.locate(Span::new(generated, 3..4)).to_string(), "a:2:3");
+        assert_eq!(sources.locate(Span::new(generated, 5..6)).to_string(), "a:1:1");
+    }
+}
