@@ -1,0 +1,65 @@
+// What `npm start`, `npm test` and the other scripts do. Each first installs whatever it lacks.
+
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import * as tools from "./tools.mjs";
+
+const { root, run } = tools;
+const WASM = ["--target", "wasm32-unknown-unknown"];
+/** The packages that run as WebAssembly; clippy reaches the other crates through them. */
+const WASM_PACKAGES = ["web", "crates/js"].filter((folder) => existsSync(join(root, folder, "Cargo.toml")));
+
+/**
+ * @param {"build" | "serve"} command
+ * @param {string[]} args `--debug` gives a quick, unoptimised build; the rest goes to Trunk.
+ */
+function trunk(command, args) {
+  tools.installWasmTarget();
+  tools.installTrunk();
+  tools.installWasmBindgen();
+  const release = !args.includes("--debug");
+  // Trunk builds one binary at a time; Cargo links all three side by side.
+  run("cargo", ["build", "--manifest-path", "web/Cargo.toml", "--bins", ...WASM, "--profile", release ? "wasm" : "dev"]);
+  run("trunk", [command, "--offline", ...(release ? ["--release"] : []), ...args.filter((arg) => arg !== "--debug")]);
+}
+
+function nodeTests() {
+  const files = readdirSync(join(root, "tests"), { recursive: true, encoding: "utf8" });
+  return files.filter((file) => /\.test\.m?js$/.test(file) && !file.includes("node_modules")).map((file) => join("tests", file));
+}
+
+function test() {
+  run("cargo", ["test", "--workspace"]);
+  if (!process.env.ARMPLAN) {
+    run("cargo", ["build", "--workspace", "--bin", "armplan"]);
+    process.env.ARMPLAN = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/armplan");
+  }
+  trunk("build", []);
+  run("node", ["scripts/size.mjs"]);
+  const files = nodeTests();
+  if (files.length > 0) run("node", ["--test", ...files]);
+  if (!tools.findChromium()) run("playwright", ["install", "chromium"]);
+  run("playwright", ["test"]);
+}
+
+function lint() {
+  tools.installWasmTarget();
+  tools.installComponent("rustfmt");
+  tools.installComponent("clippy");
+  run("oxlint", ["--deny-warnings"]);
+  run("tsc", ["--project", "."]);
+  run("cargo", ["fmt", "--all", "--check"]);
+  run("cargo", ["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
+  for (const folder of WASM_PACKAGES) {
+    run("cargo", ["clippy", "--manifest-path", `${folder}/Cargo.toml`, ...WASM, "--", "-D", "warnings"]);
+  }
+}
+
+const [task = "", ...args] = process.argv.slice(2);
+/** @type {Record<string, () => void>} */
+const tasks = { start: () => trunk("serve", args), build: () => trunk("build", args), test, lint };
+
+tools.installPackages();
+const chosen = tasks[task];
+if (!chosen) throw new Error(`Usage: node scripts/run.mjs ${Object.keys(tasks).join("|")}`);
+chosen();
