@@ -239,7 +239,6 @@ pub enum BlockerKind {
     OtherOwner,
     Lock,
     Deny,
-    Permission,
     /// Something that stays still uses it, or lies inside it.
     InUse,
 }

@@ -30,6 +30,9 @@ pub struct Request {
     /// Go on although a parameter still holds `${VAR}`, `$(VAR)` or `#{VAR}#`.
     #[serde(skip_serializing_if = "is_default")]
     pub accept_placeholders: bool,
+    /// The template is the workload's own, although the record names another file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub accept_other_file: bool,
     /// Fill `${VAR}` placeholders from `variables`.
     #[serde(skip_serializing_if = "is_default")]
     pub fill_placeholders: bool,
@@ -63,6 +66,9 @@ pub struct Job {
     pub scope: Option<ScopeKind>,
     #[serde(skip_serializing_if = "is_default")]
     pub evidence: Vec<Evidence>,
+    /// Not planned itself: it only keeps the other jobs from deleting what its template declares.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bystander: bool,
 }
 
 /// A template with its parameters.
@@ -77,6 +83,9 @@ pub struct Input {
     /// Where the template is published, for `deployment().properties.templateLink`.
     #[serde(skip_serializing_if = "is_default")]
     pub template_uri: Option<String>,
+    /// What the record calls this file, where `entry` depends on the folder that a command runs in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub known_as: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
