@@ -58,6 +58,10 @@ impl ResourceId {
         Ok(Self::unchecked(&text[..=path.len()]))
     }
 
+    pub fn from_json(value: &serde_json::Value) -> Option<Self> {
+        Self::parse(value.as_str()?).ok()
+    }
+
     pub fn tenant() -> Self {
         Self::unchecked("/")
     }
@@ -158,6 +162,11 @@ impl ResourceId {
         other.key.strip_prefix(prefix).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
     }
 
+    /// Whether `other` is this or lies below it.
+    pub fn covers(&self, other: &Self) -> bool {
+        self == other || self.contains(other)
+    }
+
     pub fn is_tenant(&self) -> bool {
         self.text.len() == 1
     }
@@ -184,6 +193,10 @@ impl ResourceId {
 
     pub fn subscription(&self) -> Option<&str> {
         self.named_at(1, "subscriptions")
+    }
+
+    pub fn subscription_id(&self) -> Option<Self> {
+        self.subscription().map(|name| Self::unchecked(&format!("/subscriptions/{name}")))
     }
 
     pub fn resource_group(&self) -> Option<&str> {

@@ -1,0 +1,265 @@
+//! What is known of each resource type. It is all data: `data/routes.tsv` is generated from Azure's SDKs, and
+//! `data/rules.json` gives a source with each entry.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::ResourceId;
+
+/// Paths are dotted, ignore case, pass through arrays, and cover all that lies below them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Rules {
+    pub source: String,
+    pub holds_data: bool,
+
+    /// Paths that cannot change after creation.
+    pub fixed: Vec<String>,
+    /// Paths that a GET does not return.
+    pub write_only: Vec<String>,
+    /// Paths where the case of text matters.
+    pub free_form: Vec<String>,
+    /// Objects whose every key is someone's choice, and that a PUT replaces whole.
+    pub whole_maps: Vec<String>,
+    /// Arrays with items from elsewhere, which survive a PUT.
+    pub injected: Vec<String>,
+    /// Arrays of children that a PUT deletes when it does not list them.
+    pub inline: Vec<Inline>,
+    /// Paths that keep their value through an update that does not touch them.
+    pub stable: Vec<String>,
+    /// The action that reads it, where GET does not.
+    pub read_by: Option<String>,
+    /// No two in one scope may agree in all these paths.
+    pub unique_by: Vec<String>,
+    /// Parameters that assignments rely on: none may go, and a new one needs a default.
+    pub assigned_parameters: Option<String>,
+
+    /// Paths in a GET that name its users, not what it uses.
+    pub back_references: Vec<String>,
+    /// The path of the principal that it grants a right to. Whatever acts as that principal goes first.
+    pub grants_to: Option<String>,
+    /// What uses its parent uses it too.
+    pub used_through_parent: bool,
+    /// It keeps a hold on resources of these types, or their children, that its own users use.
+    pub holds_for_users: Vec<String>,
+
+    /// Names that Azure makes along with the parent. `*` may stand for the start of one.
+    pub azure_made: Vec<String>,
+    /// The path of the id of the resource for which Azure made it, and with which it goes.
+    pub made_for: Option<String>,
+    /// Paths of disks that Azure may have made for it.
+    pub disks: Vec<String>,
+    /// The path of a group that Azure manages for it.
+    pub managed_group: Option<String>,
+
+    /// What to say where it cannot be deleted. `{parent}` and `{name}` are filled in.
+    pub undeletable: Option<String>,
+    /// Why it is detached unless the user asks for a delete.
+    pub detach: Option<String>,
+    /// When its parent is deleted too, it gets no request of its own.
+    pub prefer_with_parent: bool,
+    pub delete_query: Vec<(String, String)>,
+    pub delete_needs_if_match: bool,
+    /// Older api-versions delete without a way back.
+    pub delete_since: Option<String>,
+    pub soft_delete: Option<SoftDelete>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Inline {
+    /// The array under `properties`, which is also the child type.
+    pub property: String,
+    /// From this api-version on, leaving the array out keeps the children.
+    pub kept_when_omitted_since: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SoftDelete {
+    pub kept: String,
+    collection: Option<String>,
+    pub api_version: Option<String>,
+    pub purge: Purge,
+    /// The path that a template sets to restore it.
+    pub restore_with: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purge {
+    /// POST `purge` on the remains.
+    Post,
+    /// DELETE the remains.
+    Delete,
+    /// `force=true` on the first DELETE.
+    Force,
+}
+
+impl SoftDelete {
+    /// Where the remains of a deleted resource lie.
+    pub fn remains(&self, id: &ResourceId, location: &str) -> Option<ResourceId> {
+        let collection = self.collection.as_ref()?.replace("{group}", id.resource_group()?);
+        let (resource_type, location) = (id.resource_type(), location.replace(' ', "").to_lowercase());
+        let (subscription, namespace) = (id.subscription_id()?, resource_type.split('/').next()?);
+        format!("{subscription}/providers/{namespace}/locations/{location}/{collection}/{}", id.name()).parse().ok()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Knowledge {
+    pub rules: &'static Rules,
+    /// `None` for a type that is not listed: it is tried.
+    pub can_read: Option<bool>,
+    pub can_delete: Option<bool>,
+    pub api_version: Option<&'static str>,
+}
+
+/// A list of children, such as `/blobServices/default/containers`.
+#[derive(Debug)]
+pub struct Collection {
+    pub suffix: String,
+    pub api_version: &'static str,
+}
+
+struct Route {
+    resource_type: &'static str,
+    name: &'static str,
+    operations: &'static str,
+    api_version: &'static str,
+}
+
+/// Keyed by a type, `type:name`, `Namespace/*`, `*/lastType` or `*`, in lower case.
+static RULES: LazyLock<HashMap<String, Rules>> = LazyLock::new(|| {
+    let rules: HashMap<String, Rules> =
+        serde_json::from_str(include_str!("../data/rules.json")).expect("rules are tested");
+    rules.into_iter().map(|(key, rules)| (key.to_lowercase(), rules)).collect()
+});
+
+static NO_RULES: LazyLock<Rules> = LazyLock::new(Rules::default);
+
+static ROUTES: LazyLock<HashMap<String, Vec<Route>>> = LazyLock::new(|| {
+    let mut routes: HashMap<String, Vec<Route>> = HashMap::new();
+    for line in include_str!("../data/routes.tsv").lines().skip(1) {
+        if let [resource_type, name, operations, api_version] = line.split('\t').collect::<Vec<_>>()[..] {
+            routes.entry(resource_type.to_lowercase()).or_default().push(Route {
+                resource_type,
+                name,
+                operations,
+                api_version,
+            });
+        }
+    }
+    routes
+});
+
+static COLLECTIONS: LazyLock<HashMap<String, Vec<Collection>>> = LazyLock::new(|| {
+    let mut collections: HashMap<String, Vec<Collection>> = HashMap::new();
+    let listable = |route: &&Route| route.name == "*" && route.operations.contains('l');
+    for (key, route) in ROUTES.iter().filter_map(|(key, routes)| Some((key, routes.iter().find(listable)?))) {
+        let rules = rules(key, "");
+        let is_setting = !route.operations.contains('d') && !rules.holds_data;
+        if is_setting || rules.azure_made == ["*"] {
+            continue;
+        }
+        // A parent with one fixed name, such as `blobServices/default`, is passed through.
+        let (mut owner, mut suffix) = (route.resource_type, String::new());
+        while let Some((parent, last)) = owner.rsplit_once('/').filter(|(parent, _)| parent.contains('/')) {
+            (owner, suffix) = (parent, format!("/{last}{suffix}"));
+            let collection = Collection { suffix: suffix.clone(), api_version: route.api_version };
+            collections.entry(owner.to_lowercase()).or_default().push(collection);
+            match ROUTES.get(&owner.to_lowercase()).map(Vec::as_slice) {
+                Some([only]) if only.name != "*" => suffix = format!("/{}{suffix}", only.name),
+                _ => break,
+            }
+        }
+    }
+    collections.values_mut().for_each(|list| list.sort_by(|a, b| a.suffix.cmp(&b.suffix)));
+    collections
+});
+
+pub fn of(id: &ResourceId) -> Knowledge {
+    let (key, name) = (id.resource_type().to_lowercase(), id.name().to_lowercase());
+    let routes = ROUTES.get(&key).map_or(&[][..], Vec::as_slice);
+    let named = |name: &str| routes.iter().find(|route| route.name.eq_ignore_ascii_case(name));
+    let (route, rules) = (named(&name).or(named("*")), rules(&key, &name));
+    let can_delete = match route {
+        Some(route) if route.name != "*" => Some(route.operations.contains('d')),
+        _ if rules.undeletable.is_some() || rules.azure_made.iter().any(|made| made.eq_ignore_ascii_case(&name)) => {
+            Some(false)
+        }
+        route => route.map(|route| route.operations.contains('d')),
+    };
+    Knowledge {
+        rules,
+        can_read: route.map(|route| route.operations.contains('r')),
+        can_delete,
+        api_version: route.or(routes.first()).map(|route| route.api_version).filter(|version| !version.is_empty()),
+    }
+}
+
+/// The rules that hold for every type, beside its own.
+pub fn common() -> &'static Rules {
+    &RULES["*"]
+}
+
+/// The lists that show what a resource holds; `None` for a type that is not listed.
+pub fn collections(resource_type: &str) -> Option<&'static [Collection]> {
+    let key = resource_type.to_lowercase();
+    ROUTES.contains_key(&key).then(|| COLLECTIONS.get(&key).map_or(&[][..], Vec::as_slice))
+}
+
+/// The most exact entry counts, alone.
+fn rules(key: &str, name: &str) -> &'static Rules {
+    let (namespace, last) = (key.split('/').next().unwrap_or(""), key.rsplit('/').next().unwrap_or(""));
+    let found = RULES.get(&format!("{key}:{name}")).or_else(|| RULES.get(key));
+    found
+        .or_else(|| RULES.get(&format!("*/{last}")))
+        .or_else(|| RULES.get(&format!("{namespace}/*")))
+        .unwrap_or(&NO_RULES)
+}
+
+impl Rules {
+    pub fn is_azure_made(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.azure_made.iter().map(|made| made.to_lowercase()).any(|made| match made.strip_prefix('*') {
+            Some(ending) => name.ends_with(ending),
+            None => name == made,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn known(path: &str) -> Knowledge {
+        of(&format!("/subscriptions/s/resourceGroups/g/providers/{path}").parse().unwrap())
+    }
+
+    #[test]
+    fn every_rule_names_its_source() {
+        assert!(RULES.values().all(|rules| !rules.source.is_empty()));
+    }
+
+    #[test]
+    fn a_name_can_decide_whether_there_is_a_delete() {
+        assert_eq!(known("Microsoft.Web/sites/a/config/WEB").can_delete, Some(false));
+        assert_eq!(known("Microsoft.Web/sites/a/config/backup").can_delete, Some(true));
+        assert_eq!(known("Microsoft.Web/sites/a/config/appsettings").can_read, Some(false));
+        assert_eq!(known("Microsoft.KeyVault/vaults/a/secrets/b").can_delete, Some(false));
+        assert_eq!(known("Microsoft.Sql/servers/a/databases/master").can_delete, Some(false));
+        assert_eq!(known("Microsoft.Storage/storageAccounts/a/managementPolicies/default").can_delete, Some(true));
+        assert_eq!(known("Example.Unlisted/things/a").can_delete, None);
+    }
+
+    #[test]
+    fn contents_are_found_through_fixed_names() {
+        let has = |owner, suffix| collections(owner).unwrap().iter().any(|collection| collection.suffix == suffix);
+        assert!(has("Microsoft.Storage/storageAccounts", "/blobServices/default/containers"));
+        assert!(has("Microsoft.Network/dnsZones", "/CNAME") && has("Microsoft.KeyVault/vaults", "/secrets"));
+        assert!(!has("Microsoft.DBforPostgreSQL/flexibleServers", "/configurations"));
+    }
+}
