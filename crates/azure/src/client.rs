@@ -1,0 +1,200 @@
+//! Sends requests under one token, one limit on concurrency and one view of ARM's throttle.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use armplan_transport::{Clock, Headers, Method, Request, Response, Transport};
+use async_lock::{Mutex, OnceCell, Semaphore};
+use serde_json::Value;
+
+use crate::endpoint::Endpoint;
+use crate::{ArmError, Call, Credential, ErrorKind, Rejection, TokenInfo, token_info};
+
+const CONCURRENCY: usize = 32;
+/// Tries of a request that meets a server fault or gets no reply, about eight seconds in all.
+const TRIES: u32 = 6;
+/// ARM itself gives up after this long when it empties a group.
+const THROTTLE_PATIENCE: Duration = Duration::from_secs(15 * 60);
+const TOKEN_TRIES: u32 = 5;
+const MAX_PAGES: usize = 10_000;
+
+pub(crate) type ProviderCache = RefCell<HashMap<String, Rc<OnceCell<Value>>>>;
+
+pub struct Client {
+    pub(crate) endpoint: Endpoint,
+    pub(crate) providers: ProviderCache,
+    transport: Rc<dyn Transport>,
+    clock: Rc<dyn Clock>,
+    credential: Rc<dyn Credential>,
+    slots: Semaphore,
+    throttled_until: Cell<Duration>,
+    /// Locked while the credential is asked, so that one 401 pauses every request. Holds the token, if any,
+    /// that ARM refused and the credential could not better.
+    token_gate: Mutex<Option<(String, ArmError)>>,
+    renewed: RefCell<Option<(String, String)>>,
+}
+
+impl Client {
+    pub fn new(
+        endpoint: &str,
+        transport: Rc<dyn Transport>,
+        clock: Rc<dyn Clock>,
+        credential: Rc<dyn Credential>,
+    ) -> Result<Self, String> {
+        Ok(Self {
+            endpoint: Endpoint::parse(endpoint)?,
+            providers: RefCell::default(),
+            transport,
+            clock,
+            credential,
+            slots: Semaphore::new(CONCURRENCY),
+            throttled_until: Cell::default(),
+            token_gate: Mutex::new(None),
+            renewed: RefCell::default(),
+        })
+    }
+
+    pub fn endpoint(&self) -> &str {
+        self.endpoint.as_str()
+    }
+
+    pub fn clock(&self) -> &dyn Clock {
+        &*self.clock
+    }
+
+    pub async fn caller(&self) -> Option<TokenInfo> {
+        token_info(&self.token().await.ok()?)
+    }
+
+    /// The body of a successful reply; null when it is empty.
+    pub async fn json(&self, call: &Call) -> Result<Value, ArmError> {
+        body(&self.send(call).await?)
+    }
+
+    /// Every item of a list. An empty page is not the end.
+    pub async fn list(&self, call: &Call) -> Result<Vec<Value>, ArmError> {
+        let mut items = Vec::new();
+        let mut page = self.json(call).await?;
+        for _ in 0..MAX_PAGES {
+            let next = page["nextLink"].as_str().filter(|link| !link.is_empty()).map(str::to_owned);
+            match if page.is_object() { page["value"].take() } else { page } {
+                Value::Array(values) => items.extend(values),
+                _ if next.is_some() => {}
+                _ => return Err(ArmError::new(ErrorKind::Unsupported, "UnreadableReply", "the reply is not a list")),
+            }
+            let Some(link) = next else { return Ok(items) };
+            page = body(&self.get_link(&link.replace(' ', "%20")).await?)?;
+        }
+        Err(ArmError::new(ErrorKind::Server, "EndlessList", format!("the list goes on past {MAX_PAGES} pages")))
+    }
+
+    pub(crate) async fn send(&self, call: &Call) -> Result<Response, ArmError> {
+        let mut request = self.request(call.method, self.endpoint.url(call));
+        request.body = call.body.clone();
+        if request.body.is_some() {
+            request.headers.push("content-type", "application/json");
+        }
+        if call.if_match_any {
+            request.headers.push("if-match", "*");
+        }
+        self.send_with_retries(request).await
+    }
+
+    pub(crate) async fn get_link(&self, url: &str) -> Result<Response, ArmError> {
+        if !self.endpoint.owns(url) {
+            let message = format!("the reply links away from {}, and the token goes nowhere else", self.endpoint());
+            return Err(ArmError::new(ErrorKind::Server, "ForeignLink", message));
+        }
+        self.send_with_retries(self.request(Method::Get, url.to_owned())).await
+    }
+
+    fn request(&self, method: Method, url: String) -> Request {
+        Request { method, url, headers: Headers::default(), body: None }
+    }
+
+    /// Every request that we make can be repeated without harm, so a lost reply is simply tried again.
+    async fn send_with_retries(&self, request: Request) -> Result<Response, ArmError> {
+        let (mut faults, mut rejections, mut throttled_for) = (0, 0, Duration::ZERO);
+        loop {
+            let (token, reply) = self.send_once(request.clone()).await?;
+            let (error, asked) = match reply {
+                Ok(response) if (200..300).contains(&response.status) => return Ok(response),
+                Ok(response) if response.status == 401 && rejections < TOKEN_TRIES => {
+                    rejections += 1;
+                    self.renew(token, &response).await?;
+                    continue;
+                }
+                Ok(response) => (ArmError::from_response(&response), retry_after(&response)),
+                Err(cause) => {
+                    let message = format!("no reply from {}: {cause}", self.endpoint());
+                    (ArmError::new(ErrorKind::Unreachable, "NoReply", message), None)
+                }
+            };
+            match error.kind {
+                ErrorKind::Throttled if throttled_for < THROTTLE_PATIENCE => {
+                    let wait = asked.unwrap_or(throttled_for / 2).max(Duration::from_secs(1));
+                    throttled_for += wait;
+                    self.throttled_until.set(self.throttled_until.get().max(self.clock.now() + wait));
+                }
+                kind if faults + 1 < TRIES
+                    && (matches!(kind, ErrorKind::Server | ErrorKind::Unreachable) || error.status == 429) =>
+                {
+                    self.clock.sleep(asked.unwrap_or(Duration::from_millis(250 << faults))).await;
+                    faults += 1;
+                }
+                _ => return Err(error),
+            }
+        }
+    }
+
+    async fn send_once(&self, mut request: Request) -> Result<(String, Result<Response, String>), ArmError> {
+        let _slot = self.slots.acquire().await;
+        while let Some(wait) = self.throttled_until.get().checked_sub(self.clock.now()).filter(|wait| !wait.is_zero()) {
+            self.clock.sleep(wait).await;
+        }
+        let token = self.token().await?;
+        request.headers.push("authorization", format!("Bearer {token}"));
+        Ok((token, self.transport.send(request).await.map_err(|no_reply| no_reply.0)))
+    }
+
+    async fn token(&self) -> Result<String, ArmError> {
+        let _gate = self.token_gate.lock().await;
+        let token = self.credential.token(None).await;
+        let token = token.ok_or_else(|| ArmError::new(ErrorKind::SignedOut, "SignedOut", "there is no token"))?;
+        Ok(match &*self.renewed.borrow() {
+            Some((refused, successor)) if *refused == token => successor.clone(),
+            _ => token,
+        })
+    }
+
+    /// Asks for a better token once, however many requests were refused with this one.
+    async fn renew(&self, refused: String, response: &Response) -> Result<(), ArmError> {
+        let mut hopeless = self.token_gate.lock().await;
+        if let Some((_, error)) = hopeless.as_ref().filter(|(token, _)| *token == refused) {
+            return Err(error.clone());
+        }
+        if self.renewed.borrow().as_ref().is_some_and(|(old, successor)| *old == refused && *successor != refused) {
+            return Ok(());
+        }
+        match self.credential.token(Some(Rejection::from_response(response))).await {
+            Some(successor) => *self.renewed.borrow_mut() = Some((refused, successor)),
+            None => return Err(hopeless.insert((refused, ArmError::from_response(response))).1.clone()),
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn body(response: &Response) -> Result<Value, ArmError> {
+    match response.body.trim_start_matches('\u{feff}').trim() {
+        "" => Ok(Value::Null),
+        text => serde_json::from_str(text).map_err(|_| ArmError::not_json(response).correlated(response)),
+    }
+}
+
+/// The contract allows at most ten minutes.
+pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
+    let seconds: u64 = response.headers.get("retry-after")?.trim().parse().ok()?;
+    (seconds > 0).then(|| Duration::from_secs(seconds.min(600)))
+}

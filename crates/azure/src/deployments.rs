@@ -1,0 +1,288 @@
+//! Deployments and their operations.
+
+use std::collections::HashSet;
+
+use armplan_resource::{ResourceId, ScopeKind, field, instant};
+use armplan_transport::Method;
+use futures::future::try_join_all;
+use serde_json::{Map, Value, json};
+
+use crate::polling::{Pace, is_final};
+use crate::resources::absent_as_none;
+use crate::{ArmError, Call, Client, ErrorKind};
+
+const VERSION: &str = "2025-04-01";
+const TYPE: &str = "Microsoft.Resources/deployments";
+
+/// What a deployment or a stack is given. Has no `Debug`, since parameters hold secrets.
+#[derive(Clone)]
+pub struct Submission {
+    /// Required above a group.
+    pub location: Option<String>,
+    pub tags: Map<String, Value>,
+    pub template: Value,
+    pub parameters: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deployment {
+    pub id: ResourceId,
+    body: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    pub target: ResourceId,
+    pub api_version: Option<String>,
+    /// A `Create`, which also stands for an update. The others only consult their target.
+    pub writes: bool,
+    pub state: String,
+    /// When it last changed, in milliseconds since the Unix epoch.
+    pub at: Option<i64>,
+    pub error: Option<ArmError>,
+}
+
+pub fn deployment_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmError> {
+    let allowed = |c: char| c.is_alphanumeric() || "-_.()".contains(c);
+    let valid = name.chars().all(allowed) && name.chars().count() <= 64;
+    scope.resource(TYPE, name).ok().filter(|_| valid).ok_or_else(|| {
+        let message = format!("`{name}` cannot name a deployment: use 1 to 64 letters, digits and `-_.()`");
+        ArmError::new(ErrorKind::Refused, "InvalidDeploymentName", message)
+    })
+}
+
+impl Submission {
+    /// A template that deploys nothing, with these parameter declarations.
+    pub fn empty_template(scope: &ResourceId, parameters: Value) -> Value {
+        let schema = match scope.scope_kind() {
+            Some(ScopeKind::Tenant) => "2019-08-01/tenantDeploymentTemplate",
+            Some(ScopeKind::ManagementGroup) => "2019-08-01/managementGroupDeploymentTemplate",
+            Some(ScopeKind::Subscription) => "2018-05-01/subscriptionDeploymentTemplate",
+            _ => "2019-04-01/deploymentTemplate",
+        };
+        let schema = format!("https://schema.management.azure.com/schemas/{schema}.json#");
+        json!({"$schema": schema, "contentVersion": "1.0.0.0", "parameters": parameters, "resources": []})
+    }
+
+    /// Always incremental: ARM is never asked to delete.
+    fn body(&self, id: &ResourceId) -> Value {
+        let properties = json!({"mode": "Incremental", "template": self.template, "parameters": self.parameters});
+        let mut body = json!({"tags": self.tags, "properties": properties});
+        if id.resource_group().is_none() {
+            body["location"] = json!(self.location);
+        }
+        body
+    }
+}
+
+impl Deployment {
+    fn new(id: ResourceId, body: Value) -> Self {
+        Self { id, body }
+    }
+
+    fn property(&self, name: &str) -> &Value {
+        &self.body["properties"][name]
+    }
+
+    pub fn state(&self) -> &str {
+        self.property("provisioningState").as_str().unwrap_or("")
+    }
+
+    pub fn is_finished(&self) -> bool {
+        is_final(self.state())
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.state().eq_ignore_ascii_case("Succeeded")
+    }
+
+    pub fn location(&self) -> Option<&str> {
+        self.body["location"].as_str()
+    }
+
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        field(&self.body["tags"], name).as_str()
+    }
+
+    /// Nested deployments share it with their root.
+    pub fn correlation_id(&self) -> Option<&str> {
+        self.property("correlationId").as_str()
+    }
+
+    /// When it last changed, in milliseconds since the Unix epoch.
+    pub fn changed_at(&self) -> Option<i64> {
+        instant(self.property("timestamp"))
+    }
+
+    pub fn started_at(&self) -> Option<i64> {
+        let span: jiff::Span = self.property("duration").as_str()?.parse().ok()?;
+        let duration = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+        Some(self.changed_at()? - duration.as_millis() as i64)
+    }
+
+    /// ARM returns parameter names with their case altered.
+    pub fn parameter(&self, name: &str) -> &Value {
+        &field(self.property("parameters"), name)["value"]
+    }
+
+    /// Secure outputs come without a value, and are null here.
+    pub fn outputs(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.property("outputs").as_object().into_iter().flatten().map(|(name, output)| (name, &output["value"]))
+    }
+
+    /// Missing after a failure, although resources may exist.
+    pub fn output_resources(&self) -> impl Iterator<Item = ResourceId> {
+        self.property("outputResources")
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|item| ResourceId::from_json(&item["id"]))
+    }
+
+    pub fn error(&self) -> Option<ArmError> {
+        Some(self.property("error")).filter(|error| !error.is_null()).map(|error| ArmError::from_body(0, error))
+    }
+}
+
+impl Operation {
+    fn parse(item: &Value) -> Option<Self> {
+        let properties = &item["properties"];
+        let state = properties["provisioningState"].as_str().unwrap_or("").to_owned();
+        let failed = state.eq_ignore_ascii_case("Failed");
+        Some(Self {
+            target: ResourceId::from_json(&properties["targetResource"]["id"])?,
+            api_version: properties["targetResource"]["apiVersion"].as_str().map(str::to_owned),
+            writes: properties["provisioningOperation"]
+                .as_str()
+                .is_some_and(|kind| kind.eq_ignore_ascii_case("Create")),
+            at: instant(&properties["timestamp"]),
+            error: failed.then(|| ArmError::from_body(0, &properties["statusMessage"])),
+            state,
+        })
+    }
+
+    pub fn is_module(&self) -> bool {
+        self.target.is_type(TYPE)
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.state.eq_ignore_ascii_case("Succeeded")
+    }
+}
+
+impl Client {
+    pub async fn deployment(&self, id: &ResourceId) -> Result<Option<Deployment>, ArmError> {
+        let body = absent_as_none(self.json(&Call::get(id, "", VERSION)).await)?;
+        Ok(body.map(|body| Deployment::new(id.clone(), body)))
+    }
+
+    /// A scope that does not exist has none.
+    pub async fn deployments(&self, scope: &ResourceId) -> Result<Vec<Deployment>, ArmError> {
+        let items = absent_as_none(self.list(&Call::get(scope, &format!("/providers/{TYPE}"), VERSION)).await)?;
+        let parse = |body: Value| Some(Deployment::new(ResourceId::from_json(&body["id"])?, body));
+        Ok(items.into_iter().flatten().filter_map(parse).collect())
+    }
+
+    /// Starts a deployment. Its tags must tell it from any other of the same name: after a lost reply they show
+    /// whether it has started.
+    pub async fn start_deployment(&self, id: &ResourceId, submission: &Submission) -> Result<(), ArmError> {
+        let error = match self.send(&Call::new(Method::Put, id, "", VERSION).body(&submission.body(id))).await {
+            Ok(_) => return Ok(()),
+            Err(error) if error.cause().code == "DeploymentActive" || error.kind == ErrorKind::Server => error,
+            Err(error) => return Err(error),
+        };
+        let is_ours =
+            |found: &Deployment| submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str());
+        self.deployment(id).await?.filter(is_ours).map(drop).ok_or(error)
+    }
+
+    /// Reads the deployment itself until it ends, which needs no response header. `meanwhile` runs between reads.
+    pub async fn await_deployment(&self, id: &ResourceId, meanwhile: impl AsyncFn()) -> Result<Deployment, ArmError> {
+        let pace = Pace::new(self.clock());
+        loop {
+            let deployment = Deployment::new(id.clone(), self.json(&Call::get(id, "", VERSION)).await?);
+            if deployment.is_finished() {
+                return Ok(deployment);
+            }
+            meanwhile().await;
+            pace.wait(None).await;
+        }
+    }
+
+    pub async fn cancel_deployment(&self, id: &ResourceId) -> Result<(), ArmError> {
+        self.send(&Call::new(Method::Post, id, "/cancel", VERSION)).await.map(drop)
+    }
+
+    /// Removes the history entry, never resources.
+    pub async fn forget_deployment(&self, id: &ResourceId) -> Result<(), ArmError> {
+        absent_as_none(self.send(&Call::new(Method::Delete, id, "", VERSION)).await).map(drop)
+    }
+
+    /// ARM's own checks: the template, policy, and each provider's preflight.
+    pub async fn validate(&self, id: &ResourceId, submission: &Submission) -> Result<(), ArmError> {
+        match self.complete(&Call::new(Method::Post, id, "/validate", VERSION).body(&submission.body(id))).await? {
+            Some(result) if result["error"].is_null() => Ok(()),
+            Some(result) => Err(ArmError::from_body(0, &result)),
+            None => {
+                Err(ArmError::new(ErrorKind::Server, "NoResult", "the validation's result cannot be read from here"))
+            }
+        }
+    }
+
+    /// The operations of a deployment and of those nested in it, and the nested ones whose history is lost:
+    /// pruned, unreadable, or overwritten by a deployment that `correlation_id` shows to be another's.
+    pub async fn operations(
+        &self,
+        id: &ResourceId,
+        correlation_id: Option<&str>,
+    ) -> Result<(Vec<Operation>, Vec<ResourceId>), ArmError> {
+        let (mut all, mut lost, mut seen) = (Vec::new(), Vec::new(), HashSet::from([id.clone()]));
+        let mut level = self.own_operations(id).await?;
+        while !level.is_empty() {
+            let modules: Vec<ResourceId> = (level.iter())
+                .filter(|operation| operation.writes && operation.is_module() && seen.insert(operation.target.clone()))
+                .map(|operation| operation.target.clone())
+                .collect();
+            all.append(&mut level);
+            let lists =
+                try_join_all(modules.iter().map(|module| self.module_operations(module, correlation_id))).await?;
+            for (module, list) in modules.into_iter().zip(lists) {
+                match list {
+                    Some(operations) => level.extend(operations),
+                    None => lost.push(module),
+                }
+            }
+        }
+        Ok((all, lost))
+    }
+
+    async fn module_operations(
+        &self,
+        id: &ResourceId,
+        correlation_id: Option<&str>,
+    ) -> Result<Option<Vec<Operation>>, ArmError> {
+        let operations = async {
+            if correlation_id.is_some()
+                && self.deployment(id).await?.is_none_or(|m| m.correlation_id() != correlation_id)
+            {
+                return Ok(None);
+            }
+            self.own_operations(id).await.map(Some)
+        };
+        match operations.await {
+            Err(error) if matches!(error.kind, ErrorKind::Absent | ErrorKind::Forbidden) => Ok(None),
+            result => result,
+        }
+    }
+
+    async fn own_operations(&self, id: &ResourceId) -> Result<Vec<Operation>, ArmError> {
+        let scope = id.scope();
+        let call = match scope.scope_kind() {
+            Some(ScopeKind::ResourceGroup) => {
+                Call::get(&scope, &format!("/deployments/{}/operations", id.name()), VERSION)
+            }
+            _ => Call::get(id, "/operations", VERSION),
+        };
+        Ok(self.list(&call).await?.iter().filter_map(Operation::parse).collect())
+    }
+}

@@ -1,0 +1,18 @@
+//! The ARM protocol: tokens, retries, polling, paging and errors. Nothing here decides what to change.
+
+mod client;
+mod deployments;
+mod endpoint;
+mod error;
+mod polling;
+mod resources;
+mod stacks;
+mod token;
+
+pub use client::Client;
+pub use deployments::{Deployment, Operation, Submission, deployment_id};
+pub use endpoint::Call;
+pub use error::{ArmError, Cause, ErrorKind};
+pub use resources::{Deleted, RESOURCES_VERSION};
+pub use stacks::{Stack, stack_id};
+pub use token::{Credential, FixedToken, Rejection, TokenInfo, token_info};

@@ -1,0 +1,106 @@
+//! Deployment stacks. We only ever ask a stack to detach; the deleting is ours.
+
+use armplan_resource::{ResourceId, instant};
+use armplan_transport::Method;
+use serde_json::{Value, json};
+
+use crate::polling::{Pace, is_final};
+use crate::resources::absent_as_none;
+use crate::{ArmError, Call, Client, ErrorKind, Submission};
+
+const VERSION: &str = "2024-03-01";
+const TYPE: &str = "Microsoft.Resources/deploymentStacks";
+
+#[derive(Clone, Debug)]
+pub struct Stack {
+    pub id: ResourceId,
+    body: Value,
+}
+
+pub fn stack_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmError> {
+    let wrong = |error| ArmError::new(ErrorKind::Refused, "InvalidStackName", format!("`{name}` is {error}"));
+    scope.resource(TYPE, name).map_err(wrong)
+}
+
+impl Stack {
+    pub fn state(&self) -> &str {
+        self.body["properties"]["provisioningState"].as_str().unwrap_or("")
+    }
+
+    pub fn location(&self) -> Option<&str> {
+        self.body["location"].as_str()
+    }
+
+    /// Those that it manages, and those that it has failed to delete.
+    pub fn resources(&self) -> impl Iterator<Item = ResourceId> {
+        self.body["properties"]["resources"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|item| ResourceId::from_json(&item["id"]))
+    }
+
+    /// The deployment of its latest update.
+    pub fn deployment(&self) -> Option<ResourceId> {
+        ResourceId::from_json(&self.body["properties"]["deploymentId"])
+    }
+
+    /// In milliseconds since the Unix epoch.
+    pub fn created_at(&self) -> Option<i64> {
+        instant(&self.body["systemData"]["createdAt"])
+    }
+
+    pub fn error(&self) -> Option<ArmError> {
+        let failed = !self.state().eq_ignore_ascii_case("Succeeded");
+        failed.then(|| ArmError::from_body(0, &self.body["properties"]["error"]))
+    }
+}
+
+impl Client {
+    pub async fn stack(&self, id: &ResourceId) -> Result<Option<Stack>, ArmError> {
+        let body = absent_as_none(self.json(&Call::get(id, "", VERSION)).await)?;
+        Ok(body.map(|body| Stack { id: id.clone(), body }))
+    }
+
+    /// The tenant has none.
+    pub async fn stacks(&self, scope: &ResourceId) -> Result<Vec<Stack>, ArmError> {
+        if scope.is_tenant() {
+            return Ok(Vec::new());
+        }
+        let items = absent_as_none(self.list(&Call::get(scope, &format!("/providers/{TYPE}"), VERSION)).await)?;
+        let parse = |body: Value| Some(Stack { id: ResourceId::from_json(&body["id"])?, body });
+        Ok(items.into_iter().flatten().filter_map(parse).collect())
+    }
+
+    /// Gives the stack a new template, with its own deny settings and tags, and waits. It lets go of what the
+    /// template no longer has.
+    pub async fn update_stack(&self, stack: &Stack, submission: &Submission) -> Result<Stack, ArmError> {
+        let mut properties = json!({
+            "template": submission.template,
+            "parameters": submission.parameters,
+            "actionOnUnmanage": {"resources": "detach", "resourceGroups": "detach", "managementGroups": "detach"},
+        });
+        for kept in ["denySettings", "description", "deploymentScope"] {
+            if let Some(value) = stack.body["properties"].get(kept) {
+                properties[kept] = value.clone();
+            }
+        }
+        let mut body = json!({"tags": stack.body["tags"], "properties": properties});
+        if let Some(location) = stack.location().filter(|_| stack.id.resource_group().is_none()) {
+            body["location"] = location.into();
+        }
+        self.send(&Call::new(Method::Put, &stack.id, "", VERSION).body(&body)).await?;
+        self.await_stack(&stack.id).await
+    }
+
+    pub async fn await_stack(&self, id: &ResourceId) -> Result<Stack, ArmError> {
+        let pace = Pace::new(self.clock());
+        loop {
+            let stack = Stack { id: id.clone(), body: self.json(&Call::get(id, "", VERSION)).await? };
+            if is_final(stack.state()) {
+                return Ok(stack);
+            }
+            pace.wait(None).await;
+        }
+    }
+}
