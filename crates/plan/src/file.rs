@@ -378,6 +378,29 @@ impl Change {
             removal: None,
         }
     }
+
+    pub fn how(&self) -> How {
+        self.removal.as_ref().map_or(How::Request, |removal| removal.how)
+    }
+
+    /// Whether this is a delete that an apply will attempt: nothing is in its way but what the deployment settles.
+    pub fn runs(&self) -> bool {
+        self.action == Action::Delete && self.blockers.iter().all(|blocker| blocker.kind == BlockerKind::Unsettled)
+    }
+}
+
+impl Blocker {
+    pub(crate) fn new(kind: BlockerKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), ids: Vec::new(), remedy: None }
+    }
+
+    pub(crate) fn naming(self, ids: impl IntoIterator<Item = ResourceId>) -> Self {
+        Self { ids: ids.into_iter().collect(), ..self }
+    }
+
+    pub(crate) fn lifted_by(self, decision: Decision, id: &ResourceId) -> Self {
+        Self { remedy: Some(decision), ..self.naming([id.clone()]) }
+    }
 }
 
 impl Warning {

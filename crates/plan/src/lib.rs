@@ -1,13 +1,38 @@
 //! Decides what changes. Pure: nothing here does I/O or sees a token.
 
+mod decide;
 mod decisions;
+mod diff;
 mod file;
+mod graph;
+mod kept;
+pub mod link;
+mod live;
+mod marks;
+mod outline;
+mod ownership;
+mod preflight;
 mod receipt;
+mod record;
+mod removal;
+mod render;
 mod request;
+mod restrictions;
+mod review;
 mod stored;
+mod writes;
 
+pub use decide::{Draft, Situation, Stop, Subject, decide};
 pub use decisions::{Decision, Decisions};
+pub use diff::echo;
 pub use file::*;
+pub use live::{Answer, History, Live, PastDeployment, Query, Seen, Wanted};
+pub use marks::{is_secret, is_unknown};
+pub use outline::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped};
 pub use receipt::*;
+pub use record::{Dependency, Echo, Entry, Pending, Record, Release, Run, Write, Writes};
+pub use render::{Line, Tone, markdown, plan_lines, receipt_lines};
 pub use request::{Evidence, Input, Job, Parameter, Request};
+pub use review::{Reviewed, review};
 pub use stored::FormatError;
+pub use writes::lasting_part;

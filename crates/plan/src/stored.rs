@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -42,4 +46,25 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 pub(crate) fn pretty(value: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(value).expect("stored formats have only string keys") + "\n"
+}
+
+/// JSON, compressed with a checksum, in characters that are safe in a URL.
+pub(crate) fn pack(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_vec(value).expect("stored formats have only string keys");
+    URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 9))
+}
+
+#[derive(Debug)]
+pub(crate) enum Unpacking {
+    Corrupt,
+    Oversized,
+}
+
+pub(crate) fn unpack(packed: &str, limit: usize) -> Result<String, Unpacking> {
+    let bytes = URL_SAFE_NO_PAD.decode(packed).map_err(|_| Unpacking::Corrupt)?;
+    let json = decompress_to_vec_zlib_with_limit(&bytes, limit).map_err(|error| match error.status {
+        TINFLStatus::HasMoreOutput => Unpacking::Oversized,
+        _ => Unpacking::Corrupt,
+    })?;
+    String::from_utf8(json).map_err(|_| Unpacking::Corrupt)
 }

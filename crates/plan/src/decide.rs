@@ -1,0 +1,115 @@
+//! From templates, records and what Azure has said, to the list of changes.
+
+use armplan_resource::ResourceId;
+use serde::{Deserialize, Serialize};
+
+use crate::kept::Kept;
+use crate::{Action, Change, Decision, How, Live, Outline, Record, Request, Warning, Workload};
+use crate::{ownership, preflight, removal, writes};
+
+pub struct Situation<'a> {
+    pub request: &'a Request,
+    pub subjects: &'a [Subject<'a>],
+    /// Templates that are not planned, by path. What they declare or reference is kept.
+    pub bystanders: &'a [(String, Outline)],
+    /// What the user's templates of absent resources declare.
+    pub absent: &'a [Outline],
+    pub live: Option<&'a Live>,
+}
+
+/// A workload to plan.
+pub struct Subject<'a> {
+    pub workload: &'a Workload,
+    /// What the record calls the entry file.
+    pub file: Option<&'a str>,
+    /// The same for an older template that the user gave.
+    pub old_file: Option<&'a str>,
+    /// What should exist.
+    pub new: Option<&'a Outline>,
+    /// An older template, or the one being destroyed.
+    pub old: Option<&'a Outline>,
+    /// With all the evidence admitted.
+    pub record: &'a Record,
+}
+
+pub struct Draft {
+    pub complete: bool,
+    pub changes: Vec<Change>,
+    pub warnings: Vec<Warning>,
+    pub stops: Vec<Stop>,
+    /// For each subject, whether its template is submitted.
+    pub deploys: Vec<bool>,
+    /// For each subject, the record to store before anything is changed.
+    pub records: Vec<Record>,
+    /// Entries that leave a subject's record once another's has them.
+    pub moved: Vec<(usize, ResourceId)>,
+}
+
+/// Why an apply would refuse to start.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    pub code: String,
+    pub message: String,
+}
+
+impl Stop {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into() }
+    }
+}
+
+impl Situation<'_> {
+    fn outlines(&self) -> impl Iterator<Item = &Outline> {
+        let planned = self.subjects.iter().flat_map(|subject| subject.new.into_iter().chain(subject.old));
+        planned.chain(self.absent)
+    }
+
+    pub(crate) fn decided(&self, decision: Decision, id: &ResourceId) -> bool {
+        self.request.decisions.has(decision, id)
+    }
+}
+
+pub fn decide(situation: &Situation) -> Draft {
+    let kept = Kept::new(situation);
+    let mut draft = Draft {
+        complete: situation.outlines().all(Outline::is_complete),
+        changes: Vec::new(),
+        warnings: situation.outlines().flat_map(|outline| outline.gaps.clone()).collect(),
+        stops: Vec::new(),
+        deploys: Vec::new(),
+        records: situation.subjects.iter().map(|subject| subject.record.clone()).collect(),
+        moved: Vec::new(),
+    };
+    ownership::appraise(situation, &kept, &mut draft);
+    for index in 0..situation.subjects.len() {
+        writes::plan(situation, index, &kept, &mut draft);
+    }
+    writes::plan_reads(situation, &kept, &mut draft);
+    removal::plan(situation, &kept, &mut draft);
+    draft.deploys = (0..situation.subjects.len()).map(|index| deploys(situation, index, &draft)).collect();
+    preflight::check(situation, &mut draft);
+    if situation.live.is_some() {
+        ownership::intend(situation, &mut draft);
+    }
+    draft
+}
+
+fn deploys(situation: &Situation, index: usize, draft: &Draft) -> bool {
+    let (subject, record) = (&situation.subjects[index], &draft.records[index]);
+    let mut changes = draft.changes.iter().filter(|change| change.workload == index);
+    let Some(new) = subject.new else {
+        // A stack must let go of its resources before we delete them.
+        let is_member = |change: &Change| change.id.known() != record.stack.as_ref();
+        return record.stack.is_some() && changes.any(|change| change.runs() && is_member(change));
+    };
+    let unconfirmed = |id| record.entries.get(id).is_none_or(|entry| !entry.confirmed);
+    situation.request.deploy_anyway
+        || !new.is_complete()
+        || new.resources.iter().any(|declared| declared.maybe || declared.id.known().is_none_or(unconfirmed))
+        || changes.any(|change| match change.action {
+            Action::Create | Action::Update => true,
+            Action::Delete => change.runs() && change.how() != How::AlreadyGone,
+            Action::Detach => record.stack.is_some(),
+            Action::Read | Action::Unchanged => false,
+        })
+}

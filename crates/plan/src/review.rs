@@ -1,0 +1,126 @@
+//! Holds a fresh plan against the one that the user reviewed. An apply does nothing that the review did not show.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::marks::{is_secret, is_unknown};
+use crate::{Action, Change, ChangeId, DifferenceKind, How, Plan};
+
+pub struct Reviewed {
+    /// For each change of the fresh plan, its place in the reviewed one.
+    pub places: Vec<Option<usize>>,
+    /// What the fresh plan would do that the reviewed one did not show. Empty when it is safe to run.
+    pub surprises: Vec<String>,
+}
+
+/// `resuming` allows for what an earlier attempt at the same plan has left half done.
+pub fn review(reviewed: &Plan, fresh: &Plan, resuming: bool) -> Reviewed {
+    let place = |workload: &crate::Workload| {
+        (workload.scope.clone(), workload.name.to_lowercase(), workload.deployment.clone())
+    };
+    let mut surprises = Vec::new();
+    if !reviewed.workloads.iter().map(place).eq(fresh.workloads.iter().map(place)) || reviewed.destroy != fresh.destroy
+    {
+        let describe = |plan: &Plan| {
+            plan.workloads.iter().map(|w| format!("`{}` in {}", w.deployment, w.scope)).collect::<Vec<_>>().join(", ")
+        };
+        surprises.push(format!("the plan was made for {}, not for {}", describe(reviewed), describe(fresh)));
+        return Reviewed { places: Vec::new(), surprises };
+    }
+    let (mut by_id, mut by_address) = (HashMap::new(), HashMap::new());
+    for (index, change) in reviewed.changes.iter().enumerate() {
+        match &change.id {
+            ChangeId::Known(id) => {
+                by_id.insert((id, change.workload), index);
+                by_address.extend(change.address.as_ref().map(|address| ((address, change.workload), index)));
+            }
+            ChangeId::Unknown { .. } => {
+                by_address.extend(change.address.as_ref().map(|address| ((address, change.workload), index)))
+            }
+        }
+    }
+    let place_of = |change: &Change| {
+        let by_address =
+            change.address.as_ref().and_then(|address| by_address.get(&(address, change.workload)).copied());
+        let unnamed = by_address.filter(|&index| reviewed.changes[index].id.known().is_none());
+        change.id.known().and_then(|id| by_id.get(&(id, change.workload)).copied()).or(unnamed)
+    };
+    let places: Vec<Option<usize>> = fresh.changes.iter().map(place_of).collect();
+    for (change, place) in fresh.changes.iter().zip(&places) {
+        let shown = place.map(|index| &reviewed.changes[index]);
+        let surprise = surprise(shown, change, reviewed.live, resuming);
+        surprises.extend(surprise.map(|what| {
+            format!("{}: {what}", change.id.known().map_or(change.resource_type.clone(), ToString::to_string))
+        }));
+    }
+    Reviewed { places, surprises }
+}
+
+fn surprise(shown: Option<&Change>, fresh: &Change, was_live: bool, resuming: bool) -> Option<String> {
+    let was = shown.map_or("not in the plan".into(), |shown| format!("planned as {}", shown.action.as_str()));
+    let now = |what: &str| Some(format!("{was}, but {what}"));
+    match (fresh.action, shown) {
+        (Action::Read | Action::Unchanged, _) => None,
+        (Action::Delete, _) if !fresh.runs() || fresh.how() == How::AlreadyGone => None,
+        (Action::Delete, Some(shown)) if shown.action == Action::Delete => {
+            wider_delete(shown, fresh).and_then(|what| now(&what))
+        }
+        (Action::Detach, Some(shown)) if shown.action == Action::Detach => None,
+        (Action::Create | Action::Update, Some(shown)) if shown.address.is_some() => {
+            let same_body =
+                shown.body.as_ref().zip(fresh.body.as_ref()).is_some_and(|(shown, fresh)| agrees(shown, fresh));
+            let half_done = shown.action == Action::Create && (resuming || shown.id.known().is_none());
+            let was_shown = |path: &str| {
+                shown.diff.iter().any(|old| old.kind != DifferenceKind::Suppressed && path.starts_with(&old.path))
+            };
+            let unshown = fresh.diff.iter().find(|found| found.kind.is_real() && !was_shown(&found.path));
+            match unshown {
+                _ if !same_body => now("the template or its parameters have changed since"),
+                _ if half_done => None,
+                Some(found) if shown.action != Action::Create => now(&format!("`{}` would now change too", found.path)),
+                _ if shown.action == fresh.action
+                    || (!was_live && shown.action != Action::Create && fresh.action == Action::Update) =>
+                {
+                    None
+                }
+                _ => now(&format!("it is now to be {}d ({})", fresh.action.as_str(), fresh.reason)),
+            }
+        }
+        _ => now(&format!("it would now be a {} ({})", fresh.action.as_str(), fresh.reason)),
+    }
+}
+
+fn wider_delete(shown: &Change, fresh: &Change) -> Option<String> {
+    let (before, after) = (shown.removal.as_ref()?, fresh.removal.as_ref()?);
+    let new_content = after.takes_along.iter().find(|content| {
+        let theirs = matches!(content.maker, crate::Maker::Included | crate::Maker::Foreign);
+        theirs && !before.takes_along.iter().any(|old| old.id == content.id)
+    });
+    match new_content {
+        _ if !shown.runs() => Some("it was held or blocked, and no longer is".into()),
+        _ if before.how == How::AlreadyGone => Some("it was gone, and is there again".into()),
+        _ if (after.purge && !before.purge) || (after.how == How::First && before.how != How::First) => {
+            Some("it would now be deleted in another way".into())
+        }
+        Some(content) => Some(format!("it would now take along {}", content.id)),
+        None => None,
+    }
+}
+
+/// Whether a body has every known part of the planned one.
+fn agrees(planned: &Value, actual: &Value) -> bool {
+    match (planned, actual) {
+        _ if is_unknown(planned) || (is_secret(planned) && is_secret(actual)) => true,
+        // A secret that was given for the plan is asked for again only if it is needed.
+        _ if is_unknown(actual) => is_secret(planned),
+        (Value::Object(planned), Value::Object(actual)) => {
+            planned.len() == actual.len()
+                && planned.iter().all(|(key, value)| actual.get(key).is_some_and(|other| agrees(value, other)))
+        }
+        (Value::Array(planned), Value::Array(actual)) => {
+            planned.len() == actual.len() && planned.iter().zip(actual).all(|(a, b)| agrees(a, b))
+        }
+        _ => planned == actual,
+    }
+}
