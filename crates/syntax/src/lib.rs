@@ -1,9 +1,15 @@
 //! Sources, spans and diagnostics, and the grammars of ARM's JSON and expressions. Nothing here evaluates.
 
 mod diagnostic;
+mod expression;
 mod files;
+mod json;
 mod source;
+mod text;
 
 pub use diagnostic::{Diagnostic, Report, Severity, closest};
+pub use expression::{Expression, ExpressionError, Quoted, Term};
 pub use files::{Files, MemoryFiles, ReadError, join_path};
+pub use json::{Document, Json, JsonKind};
 pub use source::{FileId, LoadError, Location, MAX_FILE_BYTES, Mapping, Source, Sources, Span};
+pub use text::Text;

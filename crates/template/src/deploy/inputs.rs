@@ -1,0 +1,136 @@
+//! Gives a template's parameters their values: the user's at the root, and a deployment resource's below it.
+
+use armplan_syntax::{Diagnostic, Json, Span, closest};
+
+use crate::caseless::Caseless;
+use crate::eval::{Env, Evaluator, Supplied, known_id};
+use crate::parameters::{Entry, Given, convert};
+use crate::template::{Slot, Template};
+use crate::types::{Base, Type};
+use crate::value::Cause;
+use crate::{Value, placeholders};
+
+impl<'a> Evaluator<'a> {
+    pub fn root_inputs(&mut self, template: &'a Template<'a>) -> Vec<Option<Supplied>> {
+        let mut supplied = vec![None; template.parameters().len()];
+        for entry in &self.request.parameters.entries {
+            let Some(&at) = template.parameter_names.get(&Caseless(&entry.name)) else {
+                if self.diagnostics.len() < crate::limits::DIAGNOSTICS {
+                    self.diagnostics.push(undeclared(template, &entry.name, entry.span));
+                }
+                continue;
+            };
+            let slot = &template.slots[at];
+            let declared = template.type_of(&self.arenas.store, slot.node);
+            let secure = template.holds_secret(&self.arenas.store, slot.node);
+            let value = match (&entry.given, self.note_placeholders(entry, slot.name, secure)) {
+                (Given::Reference(reference), _) => self.vault_secret(reference, declared),
+                (Given::Text(_) | Given::Value(Value::String(_)), true)
+                    if !matches!(declared.base, Base::String | Base::Any) =>
+                {
+                    Cause::new(format!("the placeholder in parameter `{}`", slot.name)).any()
+                }
+                (Given::Text(text), _) => convert(text, declared.base),
+                (Given::Value(value), _) => value.clone(),
+            };
+            supplied[at] = (!value.is_null()).then_some(Supplied { value, span: entry.span });
+        }
+        supplied
+    }
+
+    /// Whether there are any.
+    fn note_placeholders(&mut self, entry: &Entry, name: &str, secure: bool) -> bool {
+        let found = placeholders::within(&entry.given.as_written());
+        let Some(first) = found.first() else { return false };
+        let which = if secure { "a placeholder".into() } else { format!("the placeholder `{}`", first.name) };
+        let hint = match first.fillable {
+            true => "fill it from the environment or an `.env` file, or give the parameter a value",
+            false => "a pipeline fills this kind; give the parameter a value",
+        };
+        let message = format!("parameter `{name}` still holds {which}, which is taken as it stands");
+        self.diagnostics.push(Diagnostic::warning("placeholder", entry.span, message).with_hint(hint.to_owned()));
+        self.placeholders.push(name.into());
+        true
+    }
+
+    fn vault_secret(&self, reference: &Value, declared: &Type) -> Value {
+        let name = reference.member("secretName").unwrap_or(Value::Null);
+        let vault = reference.member("keyVault").and_then(|vault| known_id(&vault.member("id")?));
+        let secret = vault
+            .zip(name.as_str().map(String::from))
+            .and_then(|key| self.request.observed.key_vault_secrets.get(&key));
+        let unknown = || {
+            Cause::new(format!("the Key Vault secret {}, which only ARM reads", name.label()))
+                .derive(reference.fingerprint())
+                .any()
+        };
+        secret.map_or_else(unknown, |text| convert(text, declared.base)).into_secret()
+    }
+
+    /// `node` is the deployment resource's `parameters`, or the nearest thing to it that is written out.
+    pub fn module_inputs(
+        &mut self,
+        template: &'a Template<'a>,
+        given: &Value,
+        node: Json<'a>,
+        env: &Env<'a, '_>,
+    ) -> Vec<Option<Supplied>> {
+        let mut supplied = vec![None; template.parameters().len()];
+        let mut written = node.members();
+        let entries = match given.bare() {
+            Value::Null => return supplied,
+            Value::Object(entries) => entries,
+            Value::Unknown(_) => {
+                let entry =
+                    |name: &str| crate::functions::objects::access(given, &name.into()).unwrap_or(self.failed());
+                let input = |slot: &Slot<'a>| self.module_input(&entry(slot.name), template, slot.node);
+                let values = template.parameters().iter().map(input);
+                return values.map(|value| value.map(|value| Supplied { value, span: Some(node.span()) })).collect();
+            }
+            _ => {
+                let failed =
+                    self.fail_at("invalid-template", node, "a module's `parameters` must be an object".into(), env);
+                return self.module_inputs(template, &failed, node, env);
+            }
+        };
+        for (name, entry) in entries.iter() {
+            let span = written.next().filter(|(key, _)| key.name() == &**name).map_or(node, |(_, entry)| entry).span();
+            let entry = entry.clone().secret_if(given.is_secret());
+            let Some(&at) = template.parameter_names.get(&Caseless(name)) else {
+                if entry.member("value").is_none_or(|value| !value.is_null()) {
+                    let name = Value::String(name.clone()).secret_if(given.is_secret()).label();
+                    self.report(undeclared(template, &name, Some(span)), env);
+                }
+                continue;
+            };
+            let value = match entry.bare() {
+                Value::Object(_) | Value::Unknown(_) | Value::Null => {
+                    self.module_input(&entry, template, template.slots[at].node)
+                }
+                _ => {
+                    let message =
+                        format!("parameter `{}` must be given as `{{ \"value\": … }}`", template.slots[at].name);
+                    Some(self.fail(crate::failure::Failure::new("invalid-template", message), span, env))
+                }
+            };
+            supplied[at] = value.map(|value| Supplied { value, span: Some(span) });
+        }
+        supplied
+    }
+
+    fn module_input(&self, entry: &Value, template: &'a Template<'a>, declaration: Json<'a>) -> Option<Value> {
+        let value = match (entry.member("value"), entry.member("reference").filter(|reference| !reference.is_null())) {
+            (_, Some(reference)) => self.vault_secret(&reference, template.type_of(&self.arenas.store, declaration)),
+            (Some(value), None) => value,
+            (None, None) => entry.first_unknown(0)?.cause.derive("value").any().secret_if(entry.has_secret()),
+        };
+        Some(value).filter(|value| !value.is_null())
+    }
+}
+
+fn undeclared(template: &Template, name: &str, span: Option<Span>) -> Diagnostic {
+    let names = || template.parameters().iter().map(|slot| slot.name);
+    let hint =
+        closest(name, names()).unwrap_or_else(|| format!("it has {}", crate::functions::objects::enumerate(names())));
+    Diagnostic::error("unknown-parameter", span, format!("the template has no parameter `{name}`")).with_hint(hint)
+}

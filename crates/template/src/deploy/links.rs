@@ -1,0 +1,213 @@
+//! Finds linked templates and parameter files among the sources, or says what to add.
+
+use armplan_resource::ResourceId;
+use armplan_syntax::{FileId, Json, LoadError, join_path};
+use percent_encoding::percent_decode_str;
+
+use super::modules::Found;
+use super::not_a_template;
+use crate::eval::{Evaluator, Instance, Link, Presence, known_id};
+use crate::functions::uri;
+use crate::template::File;
+use crate::value::{Cause, Part};
+use crate::{Need, Value, caseless, parameters};
+
+/// What to say, and what the host could do about it.
+type Missing = (String, Option<Box<Need>>);
+
+impl<'a> Evaluator<'a> {
+    pub fn follow_link(&mut self, link: &Value, node: Json<'a>, module: &'a Instance<'a>) -> Option<Found<'a>> {
+        let field = |name| link.member(name).filter(|value| !value.is_null());
+        let found = match (field("id"), field("relativePath"), field("uri")) {
+            (Some(id), path, _) => match known_id(&id) {
+                Some(id) => self.in_spec(&id, path.as_ref().and_then(Value::as_str).unwrap_or(""), module),
+                None => Err((format!("needs a template spec whose id is not known: `{}`", id.label()), None)),
+            },
+            (_, Some(path), _) => self.by_relative_path(&path, module),
+            (_, _, Some(uri)) => self.by_uri(&uri, node, module).and_then(|id| self.whole_file(id, Some(uri), module)),
+            _ => Err(("has a `templateLink` with no known `uri`, `relativePath` or `id`".into(), None)),
+        };
+        let found = found.map_err(|missing| self.missing_link(missing, node, module)).ok()?;
+        match not_a_template(found.node) {
+            Some(diagnostic) => {
+                self.report(diagnostic, &module.env());
+                self.missing_link(("links to a file that is not a template".into(), None), node, module);
+                None
+            }
+            None => Some(found),
+        }
+    }
+
+    /// A module's `parametersLink`, as if its content stood in `parameters`.
+    pub fn linked_parameters(&mut self, link: &Value, node: Json<'a>, module: &'a Instance<'a>) -> Value {
+        let uri = link.member("uri").unwrap_or(Value::Null);
+        match self.by_uri(&uri, node, module).and_then(|id| self.open(id, module)) {
+            Ok(file) => Value::literal(parameters::unwrap(file.root())),
+            Err(missing) => {
+                self.missing_link(missing, node, module);
+                Cause::new("a linked parameter file that was not given").any()
+            }
+        }
+    }
+
+    fn missing_link(&mut self, (message, need): Missing, node: Json, module: &'a Instance<'a>) {
+        self.gap(format!("module `{}` {message}", module.label()), node.span(), &module.env());
+        if let Some(need) = need {
+            self.need(*need, &module.env());
+        }
+    }
+
+    fn by_relative_path(&mut self, path: &Value, module: &'a Instance<'a>) -> Result<Found<'a>, Missing> {
+        let relative =
+            path.as_str().ok_or_else(|| (format!("links to a path that is not known: `{}`", path.label()), None))?;
+        let link = &module.frame.link;
+        let joined = join_path(&link.path, relative);
+        if let Some(spec) = &link.spec {
+            return self.in_spec(spec, &joined, module);
+        }
+        let uri = link
+            .uri
+            .as_ref()
+            .filter(|base| base.as_str().is_some())
+            .and_then(|base| uri::uri(&[base.clone(), path.clone()]).ok());
+        let remote = uri.as_ref().and_then(Value::as_str);
+        let id = match (self.load(&joined)?, remote) {
+            (Some(id), _) => id,
+            (None, Some(remote)) => self.load(remote)?.ok_or_else(|| needs_uri(remote, &joined))?,
+            (None, None) => return Err(needs_file(joined)),
+        };
+        self.whole_file(id, uri, module)
+    }
+
+    /// Under its own URL, and then as a given file whose path is the URL's end.
+    fn by_uri(&mut self, uri: &Value, node: Json<'a>, module: &'a Instance<'a>) -> Result<FileId, Missing> {
+        if let Some(full) = uri.bare().as_str().filter(|text| text.contains("://")) {
+            for path in [full, without_query(full)] {
+                if let Ok(id) = self.sources.load(path) {
+                    // The path of a source is shown in messages, and this one may hold a token.
+                    return Ok(if uri.is_secret() { self.renamed(id) } else { id });
+                }
+            }
+        }
+        let segments = known_end_of_path(uri);
+        let folders: Vec<_> = module.frame.ancestors().map(|frame| frame.link.path.clone()).collect();
+        let is_open = |id| module.frame.ancestors().any(|frame| frame.template.node.span().file == id);
+        for start in 0..segments.len() {
+            for folder in folders.iter().rev().filter(|folder| !folder.contains("://")) {
+                if let Some(id) =
+                    self.sources.load(&join_path(folder, &segments[start..].join("/"))).ok().filter(|id| !is_open(*id))
+                {
+                    self.note_stand_in(uri, id, node, module);
+                    return Ok(id);
+                }
+            }
+        }
+        // Of a secret link, only a file name that the template spells out is shown.
+        let text = module.frame.template.file.document.text();
+        let public = (0..segments.len())
+            .map(|start| segments[start..].join("/"))
+            .find(|path| !uri.is_secret() || text.contains(path));
+        Err(match (uri.as_str(), public) {
+            (Some(full), _) => needs_uri(full, segments.last().map_or("it", String::as_str)),
+            (None, Some(path)) => needs_file(path),
+            (None, None) => (format!("links to a URI that is not known: `{}`", uri.label()), None),
+        })
+    }
+
+    fn renamed(&self, id: FileId) -> FileId {
+        self.sources.add("(linked by a secret URI)", &self.sources.get(id).text, Vec::new())
+    }
+
+    /// ARM would read the URL, which may have other content than the file. The deployment gets the file's.
+    fn note_stand_in(&mut self, uri: &Value, id: FileId, node: Json, module: &'a Instance<'a>) {
+        if let Some(full) = uri.as_str() {
+            let message =
+                format!("the file `{}` is used in place of {}", self.sources.get(id).path, without_query(full));
+            self.warn("linked-file", node.span(), message, &module.env());
+        }
+    }
+
+    /// The source is ARM's GET of the version. An empty path names its main template.
+    fn in_spec(&mut self, id: &ResourceId, path: &str, module: &'a Instance<'a>) -> Result<Found<'a>, Missing> {
+        let needed = || (format!("needs the template spec {id}"), Some(Need::TemplateSpec { id: id.clone() }.into()));
+        let source = self.load(id.as_str())?.ok_or_else(needed)?;
+        let file = self.open(source, module)?;
+        let content = file.root().get("properties").unwrap_or(file.root());
+        let is_wanted = |linked: &Json| {
+            caseless::same(&join_path("", linked.get("path").map_or("", Json::name)), &join_path("", path))
+        };
+        let node = match path {
+            "" => content.get("mainTemplate").or(content.get("template")),
+            _ => content.get("linkedTemplates").and_then(|linked| linked.items().find(is_wanted)?.get("template")),
+        };
+        let node =
+            node.ok_or_else(|| (format!("needs the template `{path}` of {id}, which it does not hold"), None))?;
+        Ok(Found {
+            file,
+            node,
+            layer: None,
+            link: Link { path: path.into(), spec: Some(id.clone()), ..Link::default() },
+        })
+    }
+
+    fn whole_file(&mut self, id: FileId, uri: Option<Value>, module: &'a Instance<'a>) -> Result<Found<'a>, Missing> {
+        let file = self.open(id, module)?;
+        let link = Link { path: self.sources.get(id).path.as_str().into(), uri, ..Link::default() };
+        Ok(Found { file, node: file.root(), link, layer: None })
+    }
+
+    fn load(&self, path: &str) -> Result<Option<FileId>, Missing> {
+        match self.sources.load(path) {
+            Ok(id) => Ok(Some(id)),
+            Err(LoadError::Missing) => Ok(None),
+            Err(error) => Err((format!("cannot read `{}`: {error}", without_query(path)), None)),
+        }
+    }
+
+    fn open(&mut self, id: FileId, module: &'a Instance<'a>) -> Result<&'a File<'a>, Missing> {
+        if !self.files.contains_key(&id) {
+            let (file, error) = File::parse(&self.arenas.store, self.sources, id);
+            self.budget.allocated += file.document.size() * 32;
+            self.files.insert(id, error.is_none().then_some(file));
+            if let Some(error) = error.filter(|_| module.presence() != Presence::Skipped) {
+                self.report(error, &module.env());
+            }
+        }
+        self.files[&id].ok_or_else(|| {
+            (format!("links to `{}`, which is not JSON", without_query(&self.sources.get(id).path)), None)
+        })
+    }
+}
+
+fn needs_file(path: String) -> Missing {
+    (format!("needs the file `{path}`: add it"), Some(Need::File { path }.into()))
+}
+
+fn needs_uri(uri: &str, file: &str) -> Missing {
+    let message =
+        format!("links to {}: allow fetching it, or add `{}` as a file", without_query(uri), without_query(file));
+    (message, Some(Need::Uri { uri: uri.into() }.into()))
+}
+
+fn without_query(uri: &str) -> &str {
+    uri.split(['?', '#']).next().unwrap_or(uri)
+}
+
+/// The last segments of a URI's path, as far as they are known. What follows a file name is taken for its query.
+fn known_end_of_path(uri: &Value) -> Vec<String> {
+    const MOST: usize = 16;
+    let parts = uri.parts();
+    let paths = parts.iter().map(Part::known).map(without_query);
+    let path = match parts.len() {
+        1 => paths.clone().next(),
+        _ => paths.rev().find(|path| caseless::ends_with(path, ".json") || caseless::ends_with(path, ".jsonc")),
+    };
+    let path = path.unwrap_or("");
+    let path = path.split_once("://").map_or(path, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    let segments =
+        path.rsplit(['/', '\\']).take_while(|segment| *segment != "..").filter(|segment| !segment.is_empty());
+    let mut segments: Vec<String> = segments.take(MOST).map(String::from).collect();
+    segments.reverse();
+    segments
+}

@@ -1,0 +1,254 @@
+//! The functions that tell where, when and by whom a template is deployed.
+
+use armplan_resource::ResourceId;
+use armplan_syntax::{Json, Term};
+
+use super::expression::Parsed;
+use super::{Env, Evaluator, Frame, Place, environment};
+use crate::caseless::{self, Caseless};
+use crate::failure::{Failure, Outcome};
+use crate::functions::ids::{self, Scope};
+use crate::functions::{Body, Callee, Function, Special, dates, encoding};
+use crate::value::Cause;
+use crate::{Need, Value};
+
+impl<'a> Evaluator<'a> {
+    pub fn context(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+        let observed = self.request.observed;
+        match function {
+            Special::Deployment => Ok(env.frame.context[2].get_or_init(|| self.deployment(env.frame)).clone()),
+            Special::Environment => encoding::json(&environment::of(self.request.target.cloud)),
+            Special::Tenant => {
+                let id = self.request.target.tenant();
+                let known = [("tenantId", id.into()), ("id", format!("/tenants/{id}").into())];
+                Ok(self.seen_or_needed(observed.tenant.as_ref(), Need::Tenant, "the tenant", &known, env))
+            }
+            Special::Deployer => {
+                Ok(self.seen_or_needed(observed.deployer.as_ref(), Need::Deployer, "the deployer", &[], env))
+            }
+            Special::NewGuid | Special::UtcNow => self.volatile(function, arguments, env),
+            Special::Providers | Special::PickZones => self.provider_data(function, arguments, env),
+            Special::RoleDefinitions => {
+                let cause = Cause::of_object(format!("the role {}, known at deployment", arguments[0].label()));
+                Ok(cause.record([]))
+            }
+            Special::ExternalInputs => Ok(Cause::new(format!("the external input {}", arguments[0].label())).any()),
+            _ => {
+                let (scope, value) = self.scope_object(function, env.frame)?;
+                if let Some(id) = value.first_unknown(0).and_then(|_| known_id(&scope.prefix())) {
+                    self.need(Need::Resource { id, api_version: None }, env);
+                }
+                Ok(value)
+            }
+        }
+    }
+
+    /// The start of an access such as `resourceGroup().id`, and how many parts that took, where it needs nothing from
+    /// Azure although the whole object does.
+    pub fn shortcut(&mut self, parts: &[Parsed], env: &Env<'a, '_>) -> Option<(Value, usize)> {
+        let [
+            Parsed { term: Term::Call(Callee::BuiltIn(function), none), .. },
+            Parsed { term: Term::String(key), .. },
+            ..,
+        ] = parts
+        else {
+            return None;
+        };
+        let whole = match function {
+            Function { body: Body::Special(special), .. } if none.is_empty() => match special {
+                Special::ResourceGroup | Special::Subscription | Special::ManagementGroup => {
+                    self.scope_object(*special, env.frame).ok()?.1
+                }
+                Special::Tenant => self.context(Special::Tenant, &[], &env.silent()).ok()?,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        whole.member(key).filter(|member| !member.has_unknown()).map(|member| (member, 2))
+    }
+
+    fn scope_object(&mut self, function: Special, frame: &'a Frame<'a>) -> Outcome<(Scope, Value)> {
+        let misplaced =
+            |place: &str| Failure::new("wrong-scope", format!("this function needs a deployment to {place}"));
+        let hint = || "the template's `$schema`, or a module's target, sets the scope".to_owned();
+        let (scope, cell) = match (function, &frame.scope) {
+            (Special::ResourceGroup, Scope::Group { .. }) | (Special::ManagementGroup, Scope::ManagementGroup(_)) => {
+                (frame.scope.clone(), 0)
+            }
+            (Special::Subscription, Scope::Subscription(id) | Scope::Group { subscription: id, .. }) => {
+                (Scope::Subscription(id.clone()), 1)
+            }
+            (Special::ResourceGroup, _) => return Err(misplaced("a resource group").with_hint(hint())),
+            (Special::Subscription, _) => return Err(misplaced("a subscription or a resource group").with_hint(hint())),
+            _ => return Err(misplaced("a management group").with_hint(hint())),
+        };
+        let value = frame.context[cell].get_or_init(|| self.describe_scope(&scope)).clone();
+        Ok((scope, value))
+    }
+
+    fn describe_scope(&self, scope: &Scope) -> Value {
+        let (id, observed) = (scope.prefix(), self.request.observed);
+        let tenant = || ("tenantId", Value::from(self.request.target.tenant()));
+        let mut seen = known_id(&id).and_then(|id| observed.resources.get(&id));
+        let mut known = vec![("id", id.clone())];
+        let what = match scope {
+            Scope::Group { name, .. } => {
+                let written = self.groups.get(&Caseless(id.lookup_key()));
+                let location = seen.and_then(|seen| seen.get("location")?.as_str()).map(Value::from);
+                known.extend([("name", name.clone()), ("type", ids::GROUPS.into())]);
+                known.extend(
+                    location
+                        .or(written.cloned())
+                        .or_else(|| self.target_location(&id))
+                        .map(|location| ("location", location)),
+                );
+                // The deployment is about to replace what was seen.
+                seen = seen.filter(|_| written.is_none() || observed.strict);
+                format!("the resource group {}", name.label())
+            }
+            Scope::Subscription(subscription) => {
+                known.push(("subscriptionId", subscription.clone()));
+                known.extend(seen.and_then(|seen| seen.get("tenantId")).is_none().then(tenant));
+                "the subscription".into()
+            }
+            Scope::ManagementGroup(name) => {
+                known.extend([("name", name.clone()), ("type", "Microsoft.Management/managementGroups".into())]);
+                known.extend(seen.is_none().then(|| ("properties", unread("the management group").record([tenant()]))));
+                format!("the management group {}", name.label())
+            }
+            Scope::Tenant => "the tenant".into(),
+        };
+        self.overlay(seen, &what, &known)
+    }
+
+    fn target_location(&self, group: &Value) -> Option<Value> {
+        let target = self.request.target;
+        let own = target.scope(armplan_resource::ScopeKind::ResourceGroup).ok()?;
+        (self.targets_group && caseless::same(own.as_str(), group.bare().as_str()?)).then(|| target.location().into())
+    }
+
+    fn seen_or_needed(
+        &mut self,
+        seen: Option<&serde_json::Value>,
+        need: Need,
+        what: &str,
+        known: &[(&str, Value)],
+        env: &Env,
+    ) -> Value {
+        if seen.is_none() {
+            self.need(need, env);
+        }
+        self.overlay(seen, what, known)
+    }
+
+    /// What Azure gave with the known members over it or, if it gave nothing, an open object of those.
+    fn overlay(&self, seen: Option<&serde_json::Value>, what: &str, known: &[(&str, Value)]) -> Value {
+        let open = !self.request.observed.strict;
+        let Some(Value::Object(seen)) = seen.map(|seen| Value::observed(seen, open)) else {
+            return unread(what).record(known.iter().cloned());
+        };
+        let others = seen.iter().filter(|(key, _)| !known.iter().any(|(name, _)| caseless::same(name, key))).cloned();
+        let members = known.iter().map(|(name, value)| ((*name).into(), value.clone())).chain(others);
+        Value::Object(crate::value::Object::new(members.collect()).observed_if(open))
+    }
+
+    fn deployment(&self, frame: &Frame) -> Value {
+        let cause = |path: &[&str]| {
+            let whole = Cause::of_object(format!("the deployment {}, known when it runs", frame.name.label()));
+            path.iter().fold(whole, |cause, step| cause.member(&(*step).into()))
+        };
+        let written = |name| frame.template.node.get(name).map(|node: Json| (name, Value::literal(node)));
+        let template =
+            cause(&["properties", "template"]).record(["contentVersion", "metadata"].into_iter().filter_map(written));
+        let link = match (&frame.link.uri, &frame.link.spec) {
+            _ if frame.link.is_inline => None,
+            (Some(uri), _) => Some(("uri", uri.clone())),
+            (_, Some(spec)) => Some(("id", spec.as_str().into())),
+            _ => None,
+        };
+        let link = link.map(|link| ("templateLink", cause(&["properties", "templateLink"]).record([link])));
+        let mode = ("mode", if frame.complete_mode { "Complete" } else { "Incremental" }.into());
+        let properties = cause(&["properties"]).record([("template", template), mode].into_iter().chain(link));
+        let location = frame.location.clone().map(|location| ("location", location));
+        cause(&[]).record([("name", frame.name.clone()), ("properties", properties)].into_iter().chain(location))
+    }
+
+    fn volatile(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+        let name = if function == Special::NewGuid { "newGuid" } else { "utcNow" };
+        let (Place::Default, Some(&(frame, at))) = (env.place, self.active_slots.last()) else {
+            return Err(Failure::new(
+                "wrong-place",
+                format!("`{name}()` is only allowed in a parameter's default value"),
+            ));
+        };
+        let (observed, cause) =
+            (self.request.observed, Cause::new(format!("`{name}()`, which differs on every deployment")));
+        match (function, arguments.first(), &observed.guid_seed, observed.now) {
+            (Special::NewGuid, _, Some(seed), _) => {
+                let place =
+                    format!("{}/{at}/{}", frame.owner.map_or(String::new(), |owner| owner.address()), self.place.start);
+                encoding::guid(&[seed.as_str().into(), place.into()])
+            }
+            (Special::NewGuid, ..) => Ok(self.fresh(&cause).text(36)),
+            (_, None, _, Some(now)) => dates::write_epoch(now, "yyyyMMddTHHmmssZ"),
+            (_, Some(Value::String(format)), _, Some(now)) => dates::write_epoch(now, format),
+            _ => Ok(self.fresh(&cause).text(1).secret_if(arguments.iter().any(Value::is_secret))),
+        }
+    }
+
+    /// `providers` and `pickZones`.
+    fn provider_data(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+        let cause = unread(&format!("the provider {}", arguments[0].label()))
+            .derive(Value::array(arguments.to_vec()).fingerprint());
+        let unknown = if function == Special::PickZones { cause.list() } else { cause.record([]) };
+        if arguments.iter().any(|argument| argument.has_unknown() || argument.has_secret()) {
+            return Ok(unknown);
+        }
+        let namespace = arguments[0].text()?.to_ascii_lowercase();
+        let Some(provider) = self.request.observed.providers.get(&namespace) else {
+            self.need(Need::Provider { namespace }, env);
+            return Ok(unknown);
+        };
+        self.spend(100);
+        let Some(wanted) = arguments.get(1) else { return Ok(Value::observed(provider, false)) };
+        let name = wanted.text()?;
+        let found = items(&provider["resourceTypes"])
+            .iter()
+            .find(|kind| caseless::same(kind["resourceType"].as_str().unwrap_or(""), name));
+        let found = found.ok_or_else(|| Failure::expected(&format!("a type of {}", arguments[0].label()), wanted))?;
+        if function == Special::PickZones {
+            pick_zones(found, &arguments[2..])
+        } else {
+            Ok(Value::observed(found, false))
+        }
+    }
+}
+
+fn pick_zones(resource_type: &serde_json::Value, arguments: &[Value]) -> Outcome {
+    let compact = |location: &str| location.replace(' ', "").to_ascii_lowercase();
+    let location = compact(arguments[0].text()?);
+    let mappings = items(&resource_type["zoneMappings"]).iter();
+    let mappings = mappings.filter(|mapping| compact(mapping["location"].as_str().unwrap_or("")) == location);
+    let mut zones: Vec<&str> =
+        mappings.flat_map(|mapping| items(&mapping["zones"])).filter_map(|zone| zone.as_str()).collect();
+    zones.sort_unstable();
+    let number =
+        |at: usize, default| arguments.get(at).map_or(Ok(default), Value::int32).map(|number| number.max(0) as usize);
+    let (count, offset) = (number(1, 1)?, number(2, 0)?);
+    if !zones.is_empty() && offset + count > zones.len() {
+        return Err(Failure::argument(format!("cannot pick {count} zones after {offset}: there are {}", zones.len())));
+    }
+    Ok(Value::array(zones.into_iter().skip(offset).take(count).map(Value::from)))
+}
+
+fn items(json: &serde_json::Value) -> &[serde_json::Value] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn unread(what: &str) -> Cause {
+    Cause::of_object(format!("{what}, known once Azure is read"))
+}
+
+pub fn known_id(id: &Value) -> Option<ResourceId> {
+    ResourceId::parse(id.as_str()?).ok()
+}

@@ -1,0 +1,241 @@
+//! Evaluates a parsed expression.
+
+use armplan_syntax::{Expression, Json, Term, closest};
+
+use super::{Env, Evaluator, Local, LocalKind, Place};
+use crate::failure::{Failure, Outcome};
+use crate::functions::{self, Arguments, Body, Callee, Function, Special, ids, objects};
+use crate::value::Shape;
+use crate::{Value, caseless};
+
+pub type Parsed = Expression<Callee>;
+
+impl<'a> Evaluator<'a> {
+    pub fn expression(&mut self, expression: &Parsed, env: &Env<'a, '_>) -> Outcome {
+        let result = match &expression.term {
+            Term::Int(value) => return Ok(Value::Int(*value)),
+            Term::String(text) => return Ok(Value::String(text.clone())),
+            Term::Call(callee, arguments) => self.deeper(1, |this| this.call(callee, arguments, env)),
+            Term::Access(parts) => self.deeper(1, |this| this.access(parts, env)),
+        };
+        match result {
+            Some(result) => result.map_err(|failure| failure.at(expression.start, expression.end)),
+            None => Ok(self.failed()),
+        }
+    }
+
+    fn access(&mut self, parts: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+        let (mut value, keys) = match self.shortcut(parts, env) {
+            Some((value, taken)) => (value, &parts[taken..]),
+            None => (self.expression(&parts[0], env)?, &parts[1..]),
+        };
+        for key in keys {
+            if let Value::Object(members) = value.bare() {
+                self.budget.steps += members.len() / 8;
+            }
+            value = objects::access(&value, &self.expression(key, env)?)
+                .map_err(|failure| failure.at(key.start, key.end))?;
+        }
+        self.note_output(parts);
+        Ok(value)
+    }
+
+    pub fn arguments(&mut self, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome<Arguments> {
+        let mut values = Arguments::with_capacity(expressions.len());
+        for expression in expressions {
+            values.push(self.expression(expression, env)?);
+        }
+        Ok(values)
+    }
+
+    fn call(&mut self, callee: &Callee, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+        let function = match callee {
+            Callee::BuiltIn(function) => *function,
+            Callee::Action(name) => return self.action(name, expressions, env).map_err(|failure| named(name, failure)),
+            Callee::Other(name) => return self.user_function(name, expressions, env),
+        };
+        if !(function.least..=function.most).contains(&expressions.len()) {
+            return Err(wrong_count(function, expressions.len()));
+        }
+        let result = match function.body {
+            Body::Special(Special::If) => return self.choose(expressions, env),
+            Body::Special(Special::And) => return self.decide(function.name, false, expressions, env),
+            Body::Special(Special::Or) => return self.decide(function.name, true, expressions, env),
+            Body::Special(special) if super::lambdas::takes_lambda(special) => self.iterate(special, expressions, env),
+            _ => self.arguments(expressions, env).and_then(|arguments| self.apply(function, &arguments, env)),
+        };
+        result.map(|value| self.admit(value)).map_err(|failure| named(function.name, failure))
+    }
+
+    #[inline(never)]
+    fn apply(&mut self, function: &Function, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+        let special = match &function.body {
+            Body::Pure(pure) if self.spend(pure.cost(arguments)) => return pure.call(function.name, arguments),
+            Body::Pure(_) => return Ok(self.failed()),
+            Body::Special(special) => *special,
+        };
+        match special {
+            Special::Parameters | Special::Variables | Special::LambdaVariables => {
+                self.lookup(special, &arguments[0], env)
+            }
+            Special::CopyIndex => copy_index(arguments, env),
+            Special::TryGet => {
+                self.budget.steps += arguments[0].bare().members().map_or(0, |members| members.len() / 8);
+                objects::try_get(arguments)
+            }
+            Special::TryIndexFromEnd => objects::try_index_from_end(arguments),
+            Special::ResourceId
+            | Special::SubscriptionResourceId
+            | Special::ManagementGroupResourceId
+            | Special::TenantResourceId
+            | Special::ExtensionResourceId => ids::build(special, arguments, &env.frame.scope),
+            Special::Reference => self.reference(arguments, env),
+            Special::References => self.references(arguments, env),
+            Special::ResourceInfo => self.resource_info(&arguments[0], env),
+            _ => self.context(special, arguments, env),
+        }
+    }
+
+    fn choose(&mut self, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+        let condition = self.expression(&expressions[0], env)?;
+        let chosen = match condition.bare() {
+            Value::Bool(truth) => self.expression(&expressions[if *truth { 1 } else { 2 }], env)?,
+            Value::Unknown(unknown) => {
+                let (yes, no) = (self.attempt(&expressions[1], env)?, self.attempt(&expressions[2], env)?);
+                self.spend((yes.weight() + no.weight()) / 64);
+                self.admit(yes.either(&no, &unknown.cause))
+            }
+            _ => return Err(named("if", Failure::expected("a boolean", &condition))),
+        };
+        Ok(chosen.secret_if(condition.is_secret()))
+    }
+
+    /// Evaluates what an unknown may leave unevaluated. It may then well have an error, which is not reported.
+    pub fn attempt(&mut self, expression: &Parsed, env: &Env<'a, '_>) -> Outcome {
+        match self.expression(expression, &env.tentative()) {
+            Err(failure) if !failure.is_limit() => Ok(self.failed()),
+            result => result,
+        }
+    }
+
+    /// `and` and `or`, which stop at the first argument that is `decisive`.
+    fn decide(&mut self, name: &str, decisive: bool, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+        let (mut open, mut secret) = (None, false);
+        for expression in expressions {
+            let value = if open.is_some() { self.attempt(expression, env) } else { self.expression(expression, env) }?;
+            secret |= value.is_secret();
+            match value.bare() {
+                Value::Bool(truth) if *truth == decisive => return Ok(Value::Bool(decisive).secret_if(secret)),
+                Value::Bool(_) => {}
+                Value::Unknown(unknown) => {
+                    open = Some(open.unwrap_or(unknown.cause.clone()).derive((decisive, value.fingerprint())))
+                }
+                _ if open.is_some() => {}
+                _ => return Err(named(name, Failure::expected("a boolean", &value))),
+            }
+        }
+        Ok(open.map_or(Value::Bool(!decisive), |cause| cause.shaped(Shape::Bool)).secret_if(secret))
+    }
+
+    #[inline(never)]
+    fn user_function(&mut self, name: &str, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+        let template = env.frame.template;
+        self.budget.steps += template.functions.len() / 4;
+        let Some(function) = template.function(name) else {
+            let own: Vec<String> =
+                template.functions.keys().map(|(space, name)| format!("{}.{}", space.0, name.0)).collect();
+            let hint = closest(name, functions::names().chain(own.iter().map(String::as_str)));
+            return Err(Failure::new("unknown-function", format!("there is no function `{name}`")).with_hint(hint));
+        };
+        let declared: Vec<Json> = function.get("parameters").into_iter().flat_map(Json::items).collect();
+        if declared.len() != expressions.len() {
+            let message = format!("`{name}` takes {} argument(s), but got {}", declared.len(), expressions.len());
+            return Err(Failure::new("argument-count", message));
+        }
+        let mut bound = Vec::with_capacity(declared.len());
+        for (node, expression) in declared.into_iter().zip(expressions) {
+            let (argument, value) = (node.get("name").map_or("", Json::name), self.expression(expression, env)?);
+            let checked = self.conform(node, &value, env).map_err(|failure| {
+                subject(format!("argument `{argument}` of `{name}`"), failure).at(expression.start, expression.end)
+            });
+            bound.push((argument, checked?));
+        }
+        let output = function.get("output").and_then(|output| Some((output, output.get("value")?)));
+        let (output, body) =
+            output.ok_or_else(|| Failure::new("invalid-template", format!("`{name}` has no output value")))?;
+        let inside = Env { instance: None, locals: None, place: Place::Function, ..*env };
+        let result =
+            self.with_locals(LocalKind::Argument, &bound, &inside, &mut |this, env| Ok(this.value(body, env)))?;
+        self.conform(output, &result, env).map_err(|failure| subject(format!("the result of `{name}`"), failure))
+    }
+
+    pub fn with_locals(
+        &mut self,
+        kind: LocalKind,
+        bound: &[(&str, Value)],
+        env: &Env<'a, '_>,
+        inner: &mut dyn FnMut(&mut Self, &Env<'a, '_>) -> Outcome,
+    ) -> Outcome {
+        let Some(((name, value), rest)) = bound.split_first() else { return inner(self, env) };
+        let local = Local { kind, name, value: value.clone(), outer: env.locals };
+        self.deeper(1, |this| this.with_locals(kind, rest, &env.with(&local), inner)).unwrap_or(Ok(self.failed()))
+    }
+}
+
+fn copy_index(arguments: &[Value], env: &Env) -> Outcome {
+    let (name, offset) = match arguments {
+        [Value::String(name), offset @ ..] => (name.as_str(), offset.first()),
+        [_, _] => return Err(Failure::expected("a loop's name", &arguments[0])),
+        offset => ("", offset.first()),
+    };
+    let resources = || std::iter::successors(env.instance, |instance| instance.parent);
+    let is_named = |own: Option<&str>| name.is_empty() || own.is_some_and(|own| caseless::same(own, name));
+    let local = env.locals(LocalKind::Loop).find(|local| caseless::same(local.name, name)).map(|local| &local.value);
+    let own = || {
+        resources().find_map(|instance| instance.index.as_ref().filter(|_| is_named(instance.declaration.loop_name())))
+    };
+    let Some(index) = local.or_else(own) else {
+        let names = env.locals(LocalKind::Loop).map(|local| local.name);
+        let mut names = names.chain(resources().filter_map(|instance| instance.declaration.loop_name())).peekable();
+        let hint = names.peek().is_some().then(|| format!("name one of the loops here: {}", objects::enumerate(names)));
+        let message = match name {
+            "" => "`copyIndex()` is only available inside the loop of a resource or an output".into(),
+            name => format!("there is no loop named `{name}` around this"),
+        };
+        return Err(Failure::new("unknown-name", message).with_hint(hint));
+    };
+    let Some(offset) = offset else { return Ok(index.clone()) };
+    let sum = match (index, offset.bare()) {
+        (Value::Int(index), Value::Int(offset)) => Value::Int(index.wrapping_add(*offset)),
+        (Value::Unknown(unknown), _) | (_, Value::Unknown(unknown)) => {
+            unknown.cause.derive((index.fingerprint(), offset.fingerprint())).shaped(Shape::Number)
+        }
+        _ => return Err(Failure::expected("an integer offset", offset)),
+    };
+    Ok(sum.secret_if(offset.is_secret()))
+}
+
+/// Puts a function's name before its own complaint, but not before one from inside an argument.
+#[cold]
+fn named(name: &str, failure: Failure) -> Failure {
+    let is_own = failure.0.range.is_none()
+        && (failure.0.code == "invalid-argument" || failure.0.message.starts_with("does not"));
+    if is_own { subject(format!("`{name}`"), failure) } else { failure }
+}
+
+pub fn subject(subject: String, mut failure: Failure) -> Failure {
+    if !failure.is_limit() {
+        failure.0.message = format!("{subject} {}", failure.0.message);
+    }
+    failure
+}
+
+#[cold]
+fn wrong_count(function: &Function, got: usize) -> Failure {
+    let wanted = match (function.least, function.most) {
+        (least, usize::MAX) => format!("at least {least}"),
+        (least, most) if least == most => least.to_string(),
+        (least, most) => format!("{least} to {most}"),
+    };
+    Failure::new("argument-count", format!("`{}` takes {wanted} argument(s), but got {got}", function.name))
+}

@@ -1,0 +1,282 @@
+//! Parameters, variables and outputs.
+
+use armplan_syntax::{Json, Quoted, closest};
+
+use super::expression::subject;
+use super::{Env, Evaluator, Frame, Lazy, LocalKind, Origin, Output, Place, Presence, Stop};
+use crate::caseless::{self, Caseless};
+use crate::failure::{Failure, Outcome};
+use crate::functions::Special;
+use crate::template::{Slot, SlotKind};
+use crate::types::{Base, Checker};
+use crate::value::{Cause, Shape};
+use crate::{Value, limits};
+
+impl<'a> Evaluator<'a> {
+    /// Evaluates all parameters and variables, as ARM does whether or not they are used.
+    ///
+    /// A chain of variables may be longer than the stack is deep. Then the evaluation unwinds, the far end goes first,
+    /// and the rest is tried again.
+    pub fn settle(&mut self, frame: &'a Frame<'a>) {
+        self.defer_depth = self.budget.depth + limits::DEPTH / 4;
+        let mut waiting: Vec<_> = (0..frame.slots.len()).rev().map(|at| (frame, at)).collect();
+        while let Some(&(frame, at)) = waiting.last() {
+            frame.slots[at].replace_with(|state| if let Lazy::Done(_) = state { state.clone() } else { Lazy::Pending });
+            // Nothing is running, so this meets no cycle.
+            let _ = self.slot(frame, at);
+            match self.stop.take_if(|stop| matches!(stop, Stop::Defer(..))) {
+                Some(Stop::Defer(other, deeper)) => {
+                    frame.slots[at].replace(Lazy::Running);
+                    waiting.push((other, deeper));
+                }
+                _ => drop(waiting.pop()),
+            }
+        }
+        self.defer_depth = usize::MAX;
+    }
+
+    pub fn lookup(&mut self, function: Special, name: &Value, env: &Env<'a, '_>) -> Outcome {
+        let text = match name.bare() {
+            Value::Unknown(unknown) => {
+                return Ok(unknown.cause.derive(function as u8).any().secret_if(name.is_secret()));
+            }
+            Value::String(text) => text.as_str(),
+            _ => return Err(Failure::expected("a name", name)),
+        };
+        let template = env.frame.template;
+        let (what, names, local) = match function {
+            Special::LambdaVariables => ("lambda variable", None, LocalKind::Lambda),
+            Special::Parameters if env.place == Place::Function => ("argument", None, LocalKind::Argument),
+            Special::Parameters => ("parameter", Some(&template.parameter_names), LocalKind::Argument),
+            _ => ("variable", Some(&template.variable_names), LocalKind::Argument),
+        };
+        let found = match names {
+            Some(names) => names.get(&Caseless(text)).copied().map(|at| self.read_slot(env.frame, at)).transpose()?,
+            None => env.locals(local).find(|local| caseless::same(local.name, text)).map(|local| local.value.clone()),
+        };
+        found.map(|value| value.secret_if(name.is_secret())).ok_or_else(|| {
+            let hint = match names {
+                _ if name.is_secret() => None,
+                Some(names) => {
+                    closest(text, names.keys().map(|name| name.0)).or_else(|| misplaced(text, function, env))
+                }
+                None => closest(text, env.locals(local).map(|local| local.name)),
+            };
+            Failure::new("unknown-name", format!("there is no {what} `{}`", name.label())).with_hint(hint)
+        })
+    }
+
+    fn read_slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Outcome {
+        if let Some(origins) = &mut self.origins {
+            origins.push(Origin::Slot(frame, at));
+        }
+        self.slot(frame, at)
+    }
+
+    fn slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Outcome {
+        match &*frame.slots[at].borrow() {
+            Lazy::Done(value) => return Ok(value.clone()),
+            Lazy::Running => return Err(self.slot_cycle(frame, at)),
+            Lazy::Pending => {}
+        }
+        if self.budget.depth > self.defer_depth {
+            self.stop.get_or_insert(Stop::Defer(frame, at));
+        }
+        frame.slots[at].replace(Lazy::Running);
+        self.active_slots.push((frame, at));
+        let value = self.deeper(3, |this| this.compute_slot(frame, at)).unwrap_or(self.failed());
+        self.active_slots.pop();
+        frame.slots[at].replace(if self.stop.is_some() { Lazy::Pending } else { Lazy::Done(value.clone()) });
+        Ok(value)
+    }
+
+    #[cold]
+    fn slot_cycle(&self, frame: &'a Frame<'a>, at: usize) -> Failure {
+        let start = self.active_slots.iter().position(|(other, slot)| std::ptr::eq(*other, frame) && *slot == at);
+        let name = |(frame, at): &(&Frame, usize)| format!("`{}`", frame.template.slots[*at].name);
+        let first = start.map_or_else(|| vec![name(&(frame, at)), "…".into()], |_| Vec::new());
+        let rest = self.active_slots[start.unwrap_or(0)..].iter().map(name);
+        let names: Vec<String> = first.into_iter().chain(rest).chain([name(&(frame, at))]).collect();
+        Failure::new("cycle", format!("these values need each other: {}", names.join(" → ")))
+    }
+
+    pub fn compute_slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Value {
+        let slot = &frame.template.slots[at];
+        let env = Env { place: Place::Variable, ..frame.env() };
+        match slot.kind {
+            SlotKind::Parameter => self.parameter(slot, at, &Env { place: Place::Default, ..env }),
+            SlotKind::Variable => self.value_with_loops(slot.node, &env),
+            SlotKind::Loop => self.repeat(slot.node, slot.name, &env),
+        }
+    }
+
+    #[inline(never)]
+    fn parameter(&mut self, slot: &Slot<'a>, at: usize, env: &Env<'a, '_>) -> Value {
+        let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
+        let (value, span) = match &env.frame.supplied[at] {
+            Some(supplied) => (supplied.value.clone(), supplied.span.unwrap_or(slot.key.span())),
+            None => match slot.node.get("defaultValue").filter(|default| !default.is_null()) {
+                Some(default) if declared.secure => (self.secure_default(slot, default, env), default.span()),
+                Some(default) => (self.value(default, env), default.span()),
+                None if declared.nullable => return Value::Null,
+                None => return self.missing(slot, env),
+            },
+        };
+        // The declaration tells the kind of an unknown, which is then not null.
+        let value = match value.bare() {
+            Value::Unknown(unknown) if unknown.may_be_null() && !declared.nullable && env.frame.owner.is_none() => {
+                typed(unknown.cause.clone(), declared.base).secret_if(value.is_secret())
+            }
+            _ => value,
+        };
+        self.conform(slot.node, &value, env).unwrap_or_else(|failure| {
+            let failed = self.fail(subject(format!("parameter `{}`", slot.name), failure), span, env);
+            failed.secret_if(declared.secure || value.has_secret())
+        })
+    }
+
+    /// An error in it could quote a literal that is part of the secret.
+    fn secure_default(&mut self, slot: &Slot, default: Json<'a>, env: &Env<'a, '_>) -> Value {
+        let before = self.diagnostics.len();
+        let value = self.value(default, env);
+        let is_inside = |span: armplan_syntax::Span| {
+            span.file == default.span().file && default.span().range().contains(&(span.start as usize))
+        };
+        for diagnostic in
+            self.diagnostics[before..].iter_mut().filter(|diagnostic| diagnostic.span.is_some_and(is_inside))
+        {
+            if !matches!(diagnostic.code, "invalid-expression" | "argument-count" | "cycle") {
+                diagnostic.message =
+                    format!("the default of `{}` has an error; the details are withheld, as it is secure", slot.name);
+                diagnostic.hint = None;
+            }
+        }
+        value
+    }
+
+    fn missing(&mut self, slot: &Slot<'a>, env: &Env<'a, '_>) -> Value {
+        let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
+        if declared.secure && env.frame.owner.is_none() {
+            self.missing_secrets.push(slot.name.into());
+            let cause = Cause::new(format!("the secure parameter `{}`, which has no value yet", slot.name));
+            return typed(cause, declared.base).into_secret();
+        }
+        let description = declared.description.map_or(String::new(), |description| format!(": {description}"));
+        let message = format!("parameter `{}` ({}) needs a value{description}", slot.name, declared.base.name());
+        let hint = match env.frame.owner {
+            Some(_) => "add it to the module's `parameters`".into(),
+            None => format!("give it in a parameter file, or as {}=VALUE", slot.name),
+        };
+        self.fail(Failure::new("missing-parameter", message).with_hint(hint), slot.key.span(), env)
+    }
+
+    /// Checks a value against a declared type, and marks its secure parts.
+    pub fn conform(&mut self, declaration: Json<'a>, value: &Value, env: &Env<'a, '_>) -> Outcome {
+        let mut checker = Checker::new(env.frame.template, &self.arenas.store);
+        let checked = checker.check(declaration, value);
+        self.spend(checker.steps);
+        let checked = checked?;
+        for (validator, part) in checker.validations {
+            self.validate(validator, part, env)?;
+        }
+        Ok(checked)
+    }
+
+    /// `"validate": ["[lambda(…)]", "message"]`
+    fn validate(&mut self, validator: Json<'a>, value: Value, env: &Env<'a, '_>) -> Outcome<()> {
+        let mut items = validator.items().peekable();
+        while let Some(node) = items.next().filter(|node| Quoted::of(node.name()) == Quoted::Expression) {
+            let message =
+                items.next_if(|next| Quoted::of(next.name()) != Quoted::Expression).map(|next| next.name().to_owned());
+            let answer = self.parsed(node, env).and_then(|parsed| self.lambda(parsed, 1..=1, env));
+            let answer = answer.and_then(|lambda| self.invoke(&lambda, std::slice::from_ref(&value), env));
+            if let Value::Bool(false) = answer.map_err(Failure::without_place)?.bare() {
+                return Err(Failure::new("invalid-value", format!("fails its validation with {}", value.describe()))
+                    .with_hint(message));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn outputs(&mut self, frame: &'a Frame<'a>) {
+        let outputs = frame.template.outputs.iter().filter_map(|&(key, node)| {
+            let value = self.output(key, node, frame)?;
+            self.admit_result(value.weight()).then(|| Output { name: key.text(), node, value })
+        });
+        let outputs = outputs.collect();
+        frame.outputs.get_or_init(|| outputs);
+    }
+
+    pub fn output(&mut self, key: Json<'a>, node: Json<'a>, frame: &'a Frame<'a>) -> Option<Value> {
+        let env = frame.env();
+        let (presence, condition) = self.condition(node.get("condition"), &env);
+        let env = Env { presence: presence.max(env.presence), ..env };
+        let value = match (node.get("copy"), node.get("value")) {
+            _ if presence == Presence::Skipped => return None,
+            (Some(copy), _) if copy.is_object() => self.repeat(copy, "", &env),
+            (_, Some(value)) => self.value(value, &env),
+            _ => self.fail_at("invalid-template", key, format!("output `{}` has no `value`", key.name()), &env),
+        };
+        let secure = frame.template.type_of(&self.arenas.store, node).secure;
+        // ARM itself lets some outputs of the wrong type pass.
+        let value = match self.conform(node, &value, &env) {
+            Ok(checked) => checked,
+            Err(_) if value.is_null() => value,
+            Err(failure) => {
+                let is_literal = node.get("value").is_some_and(|value| Quoted::of(value.name()) == Quoted::Literal);
+                let presence = env.presence.max(if is_literal { Presence::Certain } else { Presence::Maybe });
+                self.fail(subject(format!("output `{}`", key.name()), failure), key.span(), &Env { presence, ..env });
+                let secret = secure || frame.template.holds_secret(&self.arenas.store, node);
+                value.secret_if(secret)
+            }
+        };
+        Some(match condition.first_unknown(0) {
+            Some(unknown) => value.either(&Value::Null, &unknown.cause),
+            None => value,
+        })
+    }
+
+    /// What a condition says by itself, and its value.
+    pub fn condition(&mut self, node: Option<Json<'a>>, env: &Env<'a, '_>) -> (Presence, Value) {
+        let Some(node) = node.filter(|node| !node.is_null()) else { return (Presence::Certain, Value::Null) };
+        let value = self.value(node, env);
+        match value.bare() {
+            Value::Bool(true) => (Presence::Certain, value),
+            Value::Bool(false) => (Presence::Skipped, value),
+            Value::Unknown(_) => (Presence::Maybe, value),
+            _ => {
+                let message = format!("a `condition` must be a boolean, but is {}", value.describe());
+                (Presence::Maybe, self.fail_at("invalid-template", node, message, env))
+            }
+        }
+    }
+}
+
+fn typed(cause: Cause, base: Base) -> Value {
+    match base {
+        Base::Any => cause.any(),
+        Base::String => cause.text(0),
+        Base::Int => cause.shaped(Shape::Number),
+        Base::Bool => cause.shaped(Shape::Bool),
+        Base::Array => cause.list(),
+        Base::Object => cause.record([]),
+    }
+}
+
+/// A hint for a name that exists, but not as what it was asked for.
+fn misplaced(name: &str, function: Special, env: &Env) -> Option<String> {
+    let (template, name) = (env.frame.template, Caseless(name));
+    let (others, other) = match function {
+        Special::Parameters => (&template.variable_names, "variables"),
+        _ => (&template.parameter_names, "parameters"),
+    };
+    if others.contains_key(&name) {
+        return Some(format!("did you mean `{other}('{}')`?", name.0));
+    }
+    let nested = env.instance?.declaration.fields.properties?.get("template")?;
+    nested
+        .get("parameters")
+        .and_then(|section| section.get(name.0))
+        .or_else(|| nested.get("variables")?.get(name.0))?;
+    Some("the nested template declares it, but is evaluated out here unless `expressionEvaluationOptions.scope` is `inner`".into())
+}

@@ -1,0 +1,12 @@
+//! Questions about a template other than what it expands to.
+
+mod bundle;
+mod describe;
+mod provenance;
+mod secret_spans;
+
+pub use bundle::{Submission, bundle};
+pub use describe::{Description, FileKind, ParameterDeclaration, classify, describe};
+pub(crate) use describe::{classify_node, scope_of_schema};
+pub use provenance::provenance;
+pub use secret_spans::secret_spans;

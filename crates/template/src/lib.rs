@@ -1,0 +1,26 @@
+//! Values, functions, and the expansion of an ARM template into resources. Nothing here does I/O or reads a clock.
+
+mod caseless;
+mod deploy;
+mod eval;
+mod expansion;
+mod failure;
+mod functions;
+mod inspect;
+mod limits;
+mod parameters;
+mod placeholders;
+mod request;
+mod secrets;
+mod template;
+mod types;
+mod value;
+
+pub use deploy::expand;
+pub use expansion::{Deployment, Expansion, Gap, Need, Node, Reference, ReferenceKind, Resource, Skipped};
+pub use inspect::{
+    Description, FileKind, ParameterDeclaration, Submission, bundle, classify, describe, provenance, secret_spans,
+};
+pub use parameters::Parameters;
+pub use request::{Observed, Request};
+pub use value::{Secrets, Value};

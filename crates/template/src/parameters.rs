@@ -1,0 +1,157 @@
+//! The values that a user gives to a template's parameters.
+
+use std::collections::BTreeMap;
+
+use armplan_syntax::{Diagnostic, Document, FileId, Json, Sources, Span};
+
+use crate::inspect::classify_node;
+use crate::types::Base;
+use crate::value::Cause;
+use crate::{FileKind, Value, caseless, placeholders};
+
+/// A later value replaces an earlier one of the same name.
+#[derive(Clone, Default)]
+pub struct Parameters {
+    pub(crate) entries: Vec<Entry>,
+    /// Every file that was added, even one whose values were all replaced.
+    pub(crate) files: Vec<FileId>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub name: String,
+    pub given: Given,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Given {
+    Value(Value),
+    /// Typed, or filled in from a variable: it takes the parameter's type.
+    Text(String),
+    /// The `reference` object of a Key Vault secret.
+    Reference(Value),
+}
+
+impl Parameters {
+    /// Takes a parameter file, with or without its `parameters` wrapper.
+    pub fn add_file(&mut self, sources: &Sources, file: FileId) -> Vec<Diagnostic> {
+        self.files.push(file);
+        let (document, error) = Document::parse(file, sources.get(file).text.clone());
+        let root = document.root();
+        let refuse = |node: Json, message: &str| Diagnostic::error("invalid-parameters", node.span(), message);
+        if let Some(error) = error {
+            return vec![error];
+        } else if classify_node(root) == FileKind::Template {
+            return vec![Diagnostic::error(
+                "wrong-file",
+                root.span(),
+                "this is a template, but it was given as parameters",
+            )];
+        }
+        let entries = unwrap(root);
+        if !entries.is_object() {
+            return vec![refuse(entries, "parameters must be an object of names")];
+        }
+        let mut diagnostics = Vec::new();
+        for (key, entry) in entries.members().filter(|(key, _)| !is_header(root, entries, key.name())) {
+            let given = match (entry.get("reference").filter(|node| !node.is_null()), entry.get("value")) {
+                (Some(reference), _) => (Given::Reference(Value::literal(reference)), reference),
+                (None, Some(value)) => (Given::Value(Value::literal(value)), value),
+                (None, None) if entry.get("expression").is_some() => {
+                    (Given::Value(Cause::new(format!("`{}`, which an external input gives", key.name())).any()), entry)
+                }
+                (None, None) => {
+                    let hint = format!("write `\"{}\": {{ \"value\": … }}`", key.name());
+                    diagnostics.push(refuse(entry, &format!("`{}` has no `value`", key.name())).with_hint(hint));
+                    continue;
+                }
+            };
+            self.entries.push(Entry { name: key.name().into(), given: given.0, span: Some(given.1.span()) });
+        }
+        self.drop_replaced();
+        diagnostics
+    }
+
+    /// `NAME=VALUE`. The text is converted to the parameter's declared type.
+    pub fn add_text(&mut self, name: impl AsRef<str>, text: impl AsRef<str>) {
+        self.add(name.as_ref(), Given::Text(text.as_ref().into()));
+    }
+
+    pub fn add_unknown(&mut self, name: impl AsRef<str>, cause: impl AsRef<str>) {
+        self.add(name.as_ref(), Given::Value(Cause::new(cause).derive(name.as_ref()).any()));
+    }
+
+    /// Fills azd's `${NAME}` and `${NAME=default}`. One with neither a variable nor a default stays.
+    pub fn fill_placeholders(&mut self, variables: &BTreeMap<String, String>) {
+        for entry in &mut self.entries {
+            entry.given = match &entry.given {
+                Given::Text(text) => Given::Text(placeholders::fill(text, variables)),
+                Given::Value(Value::String(text)) if text.contains("${") => {
+                    Given::Text(placeholders::fill(text, variables))
+                }
+                Given::Value(value) => Given::Value(placeholders::fill_value(value, variables)),
+                Given::Reference(value) => Given::Reference(placeholders::fill_value(value, variables)),
+            };
+        }
+    }
+
+    /// The variables that `fill_placeholders` would look for, sorted.
+    pub fn placeholder_names(&self) -> Vec<String> {
+        let found = self.entries.iter().flat_map(|entry| placeholders::within(&entry.given.as_written()));
+        let mut names: Vec<String> = found.filter(|found| found.fillable).map(|found| found.name).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn add(&mut self, name: &str, given: Given) {
+        self.entries.retain(|entry| !caseless::same(&entry.name, name));
+        self.entries.push(Entry { name: name.into(), given, span: None });
+    }
+
+    fn drop_replaced(&mut self) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.entries.reverse();
+        self.entries.retain(|entry| seen.insert(caseless::upper(&entry.name)));
+        self.entries.reverse();
+    }
+}
+
+/// The object of names in a parameter file. In a bare file, a parameter may itself be named `parameters`.
+pub(crate) fn unwrap(root: Json) -> Json {
+    let is_entry = |node: Json| {
+        node.get("value").is_some_and(|value| value.get("value").or(value.get("reference")).is_none())
+            || node.get("reference").is_some_and(|reference| reference.get("keyVault").is_some())
+    };
+    root.get("parameters").filter(|inner| root.get("$schema").is_some() || !is_entry(*inner)).unwrap_or(root)
+}
+
+fn is_header(root: Json, entries: Json, key: &str) -> bool {
+    root.index() == entries.index() && (key == "$schema" || key.eq_ignore_ascii_case("contentVersion"))
+}
+
+impl Given {
+    pub fn as_written(&self) -> Value {
+        match self {
+            Self::Value(value) | Self::Reference(value) => value.clone(),
+            Self::Text(text) => text.as_str().into(),
+        }
+    }
+}
+
+/// Text that is not of the type stays text, for the type's check to refuse. Null stands for "not given".
+pub(crate) fn convert(text: &str, base: Base) -> Value {
+    let converted = match base {
+        Base::String | Base::Any => None,
+        // An empty form field or variable leaves the default, as azd does.
+        _ if text.trim().is_empty() => Some(Value::Null),
+        Base::Int => text.trim().parse().ok().map(Value::Int),
+        Base::Bool => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
+        Base::Array | Base::Object => match Document::parse(FileId::default(), text.into()) {
+            (document, None) => Some(Value::literal(document.root())),
+            _ => None,
+        },
+    };
+    converted.unwrap_or_else(|| text.into())
+}

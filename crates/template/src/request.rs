@@ -1,0 +1,43 @@
+//! Everything that a template can learn about the outside.
+
+use std::collections::HashMap;
+
+use armplan_resource::{ResourceId, ScopeKind, Target};
+use armplan_syntax::FileId;
+use serde_json::Value as Json;
+
+use crate::Parameters;
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub template: FileId,
+    pub parameters: &'a Parameters,
+    pub target: &'a Target,
+    /// Overrides the scope that `$schema` names.
+    pub scope: Option<ScopeKind>,
+    /// What `deployment().properties.templateLink.uri` gives.
+    pub template_uri: Option<&'a str>,
+    pub observed: &'a Observed,
+}
+
+/// What Azure has said. Any part of a body may be `{"$unknown": "cause"}`.
+#[derive(Clone, Debug, Default)]
+pub struct Observed {
+    /// Whole GET bodies: of resources, groups, subscriptions, management groups, and deployments that the template
+    /// does not declare.
+    pub resources: HashMap<ResourceId, Json>,
+    /// Results of `list*()`, by resource and lower-case action.
+    pub actions: HashMap<(ResourceId, String), Json>,
+    /// By lower-case namespace.
+    pub providers: HashMap<String, Json>,
+    pub tenant: Option<Json>,
+    pub deployer: Option<Json>,
+    /// By vault and secret name.
+    pub key_vault_secrets: HashMap<(ResourceId, String), String>,
+    /// Unix seconds. Makes `utcNow()` known.
+    pub now: Option<i64>,
+    /// Makes `newGuid()` known.
+    pub guid_seed: Option<String>,
+    /// A property that is absent from an observed body is an error, as in a deployment, rather than unknown.
+    pub strict: bool,
+}

@@ -1,0 +1,356 @@
+//! The declared types of parameters, outputs and functions' arguments, and checking a value against one.
+
+use armplan_syntax::{Json, closest};
+use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashSet;
+
+use crate::Value;
+use crate::caseless::{self, Caseless};
+use crate::failure::{Failure, Outcome};
+use crate::template::{Store, Template, lower_case};
+use crate::value::{Array, Object};
+
+const MAX_ALIASES: usize = 64;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Base {
+    /// No `type`, as Bicep writes for `any`.
+    #[default]
+    Any,
+    String,
+    Int,
+    Bool,
+    Array,
+    Object,
+}
+
+impl Base {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Any => "any",
+            Self::String => "string",
+            Self::Int => "int",
+            Self::Bool => "bool",
+            Self::Array => "array",
+            Self::Object => "object",
+        }
+    }
+
+    fn admits(self, value: &Value) -> bool {
+        matches!(
+            (self, value),
+            (Self::Any, _)
+                | (Self::String, Value::String(_))
+                | (Self::Int, Value::Int(_))
+                | (Self::Bool, Value::Bool(_))
+                | (Self::Array, Value::Array(_))
+                | (Self::Object, Value::Object(_))
+        )
+    }
+}
+
+/// A declaration, laid over the one that its `$ref` names.
+#[derive(Clone, Default)]
+pub struct Type<'a> {
+    pub base: Base,
+    pub secure: bool,
+    pub nullable: bool,
+    pub description: Option<&'a str>,
+    pub allowed: Option<Json<'a>>,
+    pub min_value: Option<i64>,
+    pub max_value: Option<i64>,
+    pub min_length: Option<i64>,
+    pub max_length: Option<i64>,
+    pub properties: Option<Json<'a>>,
+    pub additional: Option<Json<'a>>,
+    pub discriminator: Option<Json<'a>>,
+    pub items: Option<Json<'a>>,
+    pub prefix_items: Option<Json<'a>>,
+    /// A lambda, and perhaps a message.
+    pub validator: Option<Json<'a>>,
+    /// A `type` or `$ref` that names nothing.
+    pub fault: Option<Json<'a>>,
+}
+
+impl<'a> Template<'a> {
+    pub fn type_of(&self, store: &'a Store<'a>, node: Json<'a>) -> &'a Type<'a> {
+        self.read_type(store, node, 0)
+    }
+
+    fn read_type(&self, store: &'a Store<'a>, node: Json<'a>, aliases: usize) -> &'a Type<'a> {
+        if let Some(known) = self.file.types.borrow().get(&node.index()) {
+            return known;
+        }
+        let mut declared = match node.get("$ref").map(|pointer| (pointer, self.follow(pointer.name()))) {
+            Some((_, Some(target))) if aliases < MAX_ALIASES => self.read_type(store, target, aliases + 1).clone(),
+            other => Type { fault: other.map(|(pointer, _)| pointer), ..Type::default() },
+        };
+        for (key, value) in node.members().filter(|(_, value)| !value.is_null()) {
+            match lower_case(key.name(), &mut [0; 20]) {
+                b"type" => declared.read_base(value),
+                b"nullable" => declared.nullable = value.as_bool() == Some(true),
+                b"metadata" => {
+                    declared.description = value.get("description").and_then(Json::as_str).or(declared.description)
+                }
+                b"allowedvalues" => declared.allowed = Some(value).filter(|list| !list.is_empty()),
+                b"minvalue" => declared.min_value = value.as_int(),
+                b"maxvalue" => declared.max_value = value.as_int(),
+                b"minlength" => declared.min_length = value.as_int(),
+                b"maxlength" => declared.max_length = value.as_int(),
+                b"properties" => declared.properties = Some(value),
+                b"additionalproperties" => declared.additional = Some(value),
+                b"discriminator" => declared.discriminator = Some(value),
+                b"items" => declared.items = Some(value),
+                b"prefixitems" => declared.prefix_items = Some(value),
+                b"validate" => declared.validator = Some(value),
+                _ => {}
+            }
+        }
+        let declared = store.types.alloc(declared);
+        self.file.types.borrow_mut().insert(node.index(), declared);
+        declared
+    }
+
+    /// A JSON pointer such as `#/definitions/a/properties/b`.
+    fn follow(&self, pointer: &str) -> Option<Json<'a>> {
+        let decode = |step: &str| percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~");
+        pointer.strip_prefix("#/")?.split('/').map(decode).try_fold(self.node, |node, step| match node.is_array() {
+            true => node.items().nth(step.parse().ok()?),
+            false => {
+                node.members().find(|(key, _)| key.name() == step).map(|(_, value)| value).or_else(|| node.get(&step))
+            }
+        })
+    }
+
+    /// Whether a value of this type can have a secure part.
+    pub fn holds_secret(&self, store: &'a Store<'a>, node: Json<'a>) -> bool {
+        let (mut waiting, mut seen) = (vec![node], FxHashSet::default());
+        while let Some(node) = waiting.pop() {
+            let declared = self.type_of(store, node);
+            if declared.secure {
+                return true;
+            }
+            waiting.extend(declared.parts().filter(|part| seen.insert(part.index())));
+        }
+        false
+    }
+}
+
+impl<'a> Type<'a> {
+    fn read_base(&mut self, name: Json<'a>) {
+        (self.base, self.secure) = match lower_case(name.name(), &mut [0; 12]) {
+            b"string" => (Base::String, false),
+            b"securestring" => (Base::String, true),
+            b"int" => (Base::Int, false),
+            b"bool" => (Base::Bool, false),
+            b"array" => (Base::Array, false),
+            b"object" => (Base::Object, false),
+            b"secureobject" => (Base::Object, true),
+            _ => return self.fault = Some(name),
+        };
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Json<'a>> {
+        let variants = self.discriminator.and_then(|discriminator| discriminator.get("mapping"));
+        let named = [self.properties, variants].into_iter().flatten().flat_map(Json::members).map(|(_, part)| part);
+        named.chain(self.prefix_items.into_iter().flat_map(Json::items)).chain(self.items).chain(self.additional)
+    }
+}
+
+/// Checks one value. A failure's message continues the value's name: "parameter `a` …".
+pub struct Checker<'a> {
+    template: &'a Template<'a>,
+    store: &'a Store<'a>,
+    path: Vec<Step<'a>>,
+    /// The parts that have a `validate`, for the evaluator to run.
+    pub validations: Vec<(Json<'a>, Value)>,
+    pub steps: usize,
+}
+
+enum Step<'a> {
+    Member(&'a str),
+    Other,
+    Item(usize),
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(template: &'a Template<'a>, store: &'a Store<'a>) -> Self {
+        Self { template, store, path: Vec::new(), validations: Vec::new(), steps: 0 }
+    }
+
+    /// The value, with its secure parts marked.
+    pub fn check(&mut self, node: Json<'a>, value: &Value) -> Outcome {
+        Ok(self.visit(node, value, false)?.unwrap_or_else(|| value.clone()))
+    }
+
+    /// Gives a value only if it has new marks.
+    fn visit(&mut self, node: Json<'a>, value: &Value, inside_secret: bool) -> Outcome<Option<Value>> {
+        let declared = self.template.type_of(self.store, node);
+        let secret = inside_secret || declared.secure || value.is_secret();
+        let shown = || value.clone().secret_if(secret);
+        self.steps += 1;
+        if let Some(fault) = declared.fault {
+            return Err(self.failure(format!("is declared with the unknown type `{}`", Value::literal(fault).label())));
+        }
+        let marked = match value.bare() {
+            Value::Unknown(_) => None,
+            Value::Null if declared.nullable || declared.base == Base::Any => return Ok(None),
+            bare if !declared.base.admits(bare) => {
+                return Err(self.failure(format!(
+                    "must be of type {}, but is {}",
+                    declared.base.name(),
+                    shown().describe()
+                )));
+            }
+            bare => {
+                self.check_bounds(declared, bare, secret)?;
+                self.check_allowed(declared, bare, secret)?;
+                match bare {
+                    Value::Array(items) => self.visit_items(declared, items, secret)?,
+                    Value::Object(members) => self.visit_members(declared, members, secret)?,
+                    _ => None,
+                }
+            }
+        };
+        self.validations.extend(declared.validator.map(|validator| (validator, shown())));
+        Ok(if secret { (!inside_secret && !value.is_secret()).then(shown) } else { marked })
+    }
+
+    fn check_bounds(&self, declared: &Type, value: &Value, secret: bool) -> Outcome<()> {
+        let (what, size, least, most) = match value {
+            Value::Int(number) => ("be", *number, declared.min_value, declared.max_value),
+            _ if declared.min_length.or(declared.max_length).is_none() => return Ok(()),
+            Value::String(text) => {
+                ("have a length of", text.encode_utf16().count() as i64, declared.min_length, declared.max_length)
+            }
+            Value::Array(items) => ("have a length of", items.len() as i64, declared.min_length, declared.max_length),
+            _ => return Ok(()),
+        };
+        let bound = match (least, most) {
+            (Some(least), _) if size < least => format!("at least {least}"),
+            (_, Some(most)) if size > most => format!("at most {most}"),
+            _ => return Ok(()),
+        };
+        let actual = match value {
+            _ if secret => String::new(),
+            Value::String(_) => format!(", but '{}' has {size}", value.label()),
+            _ => format!(", not {size}"),
+        };
+        Err(self.failure(format!("must {what} {bound}{actual}")))
+    }
+
+    /// An array may be one of the allowed values, or consist of them.
+    fn check_allowed(&mut self, declared: &Type, value: &Value, secret: bool) -> Outcome<()> {
+        let Some(allowed) = declared.allowed else { return Ok(()) };
+        let is_allowed = |value: &Value| match value.bare() {
+            Value::String(text) => allowed.items().any(|item| item.as_str() == Some(text)),
+            other => allowed.items().any(|item| Value::literal(item).equals(other) != Some(false)),
+        };
+        let items = if let Value::Array(items) = value { items } else { std::slice::from_ref(value) };
+        self.steps += items.len() * allowed.len() / 4;
+        if self.steps > crate::limits::STEPS {
+            return Ok(());
+        }
+        let Some(refused) = items.iter().find(|item| !is_allowed(item)).filter(|_| !is_allowed(value)) else {
+            return Ok(());
+        };
+        if secret {
+            return Err(self.failure("is not one of its allowed values".into()));
+        }
+        let listed: Vec<_> = allowed.items().take(20).map(|item| Value::literal(item).label()).collect();
+        let listed =
+            format!("the allowed values are {}{}", listed.join(", "), if allowed.len() > 20 { ", …" } else { "" });
+        let near = refused.as_str().and_then(|text| closest(text, allowed.items().map(Json::name)));
+        let hint = near.map_or(listed.clone(), |near| format!("{near} {listed}"));
+        Err(self.failure(format!("does not allow {}", refused.describe())).with_hint(hint))
+    }
+
+    fn visit_items(&mut self, declared: &Type<'a>, items: &Array, secret: bool) -> Outcome<Option<Value>> {
+        let fixed = declared.prefix_items.map_or(0, Json::len);
+        let closed = declared.items.and_then(Json::as_bool) == Some(false);
+        if items.len() < fixed || (closed && items.len() > fixed) {
+            return Err(
+                self.failure(format!("must have {} {fixed} items", if closed { "exactly" } else { "at least" }))
+            );
+        }
+        let rest = declared.items.filter(|node| node.is_object()).into_iter().cycle();
+        let mut marked = None;
+        for (at, (item, node)) in
+            items.iter().zip(declared.prefix_items.into_iter().flat_map(Json::items).chain(rest)).enumerate()
+        {
+            if let Some(item) = self.visit_part(Step::Item(at), node, item, secret)? {
+                marked.get_or_insert_with(|| items.to_vec())[at] = item;
+            }
+        }
+        Ok(marked.map(Value::array))
+    }
+
+    fn visit_members(&mut self, declared: &Type<'a>, members: &Object, secret: bool) -> Outcome<Option<Value>> {
+        let mut declared = declared;
+        let tag = declared.discriminator.and_then(|discriminator| discriminator.get("propertyName")).map(Json::name);
+        if let Some((tag, discriminator)) = tag.zip(declared.discriminator) {
+            let Some(variant) = self.variant(tag, discriminator, members, secret)? else { return Ok(None) };
+            declared = self.template.type_of(self.store, variant);
+        }
+        let properties = || declared.properties.into_iter().flat_map(Json::members);
+        self.steps += members.len() * declared.properties.map_or(0, Json::len) / 8;
+        for (name, node) in properties().filter(|(name, _)| members.get(name.name()).is_none()) {
+            let property = self.template.type_of(self.store, node);
+            if !property.nullable && property.base != Base::Any {
+                return Err(self.failure(format!("lacks the required property `{}`", name.name())));
+            }
+        }
+        let mut marked = None;
+        for (at, (key, value)) in members.iter().enumerate() {
+            let named = properties().find(|(name, _)| Caseless(name.name()) == Caseless(key.as_str()));
+            let (step, node) = match (named, declared.additional) {
+                (Some((name, node)), _) => (Step::Member(name.name()), node),
+                _ if tag.is_some_and(|tag| caseless::same(tag, key)) => continue,
+                (None, Some(other)) if other.is_object() => (Step::Other, other),
+                (None, Some(other)) if other.as_bool() == Some(false) => {
+                    let name = Value::String(key.clone()).secret_if(secret).label();
+                    let hint = closest(&name, properties().map(|(name, _)| name.name()));
+                    return Err(self.failure(format!("does not allow the property `{name}`")).with_hint(hint));
+                }
+                _ => continue,
+            };
+            if let Some(value) = self.visit_part(step, node, value, secret)? {
+                marked.get_or_insert_with(|| members.to_vec())[at].1 = value;
+            }
+        }
+        Ok(marked.map(Value::object))
+    }
+
+    /// `None` while the tag is unknown.
+    fn variant(&self, tag: &str, discriminator: Json<'a>, members: &Object, secret: bool) -> Outcome<Option<Json<'a>>> {
+        let given = members.get(tag).ok_or_else(|| self.failure(format!("lacks the required property `{tag}`")))?;
+        let mapping = discriminator.get("mapping").unwrap_or(discriminator);
+        match given.bare().as_str().and_then(|name| mapping.get(name)) {
+            None if !given.has_unknown() => {
+                let names = crate::functions::objects::enumerate(mapping.members().map(|(name, _)| name.name()));
+                let given = given.clone().secret_if(secret).describe();
+                Err(self
+                    .failure(format!("does not allow {given} as its `{tag}`"))
+                    .with_hint(format!("it allows {names}")))
+            }
+            variant => Ok(variant),
+        }
+    }
+
+    fn visit_part(&mut self, step: Step<'a>, node: Json<'a>, value: &Value, secret: bool) -> Outcome<Option<Value>> {
+        self.path.push(step);
+        let marked = self.visit(node, value, secret)?;
+        self.path.pop();
+        Ok(marked)
+    }
+
+    fn failure(&self, message: String) -> Failure {
+        let step = |step: &Step| match step {
+            Step::Member(name) => format!(".{name}"),
+            Step::Other => ".*".into(),
+            Step::Item(index) => format!("[{index}]"),
+        };
+        let path: String = self.path.iter().map(step).collect();
+        Failure::new("invalid-value", if path.is_empty() { message } else { format!("at `{path}` {message}") })
+    }
+}
