@@ -11,5 +11,5 @@ pub use diagnostic::{Diagnostic, Report, Severity, closest};
 pub use expression::{Expression, ExpressionError, Quoted, Term};
 pub use files::{Files, MemoryFiles, ReadError, join_path};
 pub use json::{Document, Json, JsonKind};
-pub use source::{FileId, LoadError, Location, MAX_FILE_BYTES, Mapping, Source, Sources, Span};
+pub use source::{FileId, LoadError, Location, MAX_FILE_BYTES, Mapping, Source, Sources, Span, decode};
 pub use text::Text;

@@ -1,5 +1,6 @@
 //! The texts that one evaluation has opened, and places in them.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fmt;
@@ -111,6 +112,20 @@ impl fmt::Display for LoadError {
     }
 }
 
+/// A file's text: UTF-8, or UTF-16 after a byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        Ok(String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(Cow::from).map_err(|error| {
+            LoadError::Encoding { line: rest[..error.valid_up_to()].split(|byte| *byte == b'\n').count() }
+        }),
+    }
+}
+
 /// Opens the host's files on demand, each once, and holds generated texts beside them.
 pub struct Sources {
     files: Rc<dyn Files>,
@@ -129,11 +144,7 @@ impl Sources {
             return Ok(id);
         }
         let bytes = self.bytes(&path)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            return Err(LoadError::Encoding { line: text.split('\u{fffd}').next().unwrap_or("").split('\n').count() });
-        }
-        let id = self.add(&path, &text, Vec::new());
+        let id = self.add(&path, &decode(&bytes)?, Vec::new());
         self.by_path.borrow_mut().insert(path, id);
         Ok(id)
     }

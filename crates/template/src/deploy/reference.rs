@@ -140,7 +140,12 @@ impl<'a> Evaluator<'a> {
         if let Some(instance) = written.or(found.iter().find(is_other)).or(found.first()) {
             return self.declared_target(instance, api_version, env);
         } else if name.bare().as_str().is_some_and(|text| !text.contains('/')) {
-            return Err(undeclared(name, env));
+            // Given an api-version, ARM only fails once it gets there.
+            let failure = undeclared(name, env);
+            if version.is_none() {
+                return Err(failure);
+            }
+            self.fail(failure, self.place, &Env { presence: env.presence.max(Presence::Maybe), ..*env });
         }
         self.wait_for_unknown_copy(name, env)?;
         Ok(Target { declared: None, id: absolute(name, &env.frame.scope), api_version })

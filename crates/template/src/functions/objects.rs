@@ -125,6 +125,8 @@ fn merge_member(old: &Value, new: &Value) -> Outcome {
             Ok(derived(&unknown.cause).record([]).secret_if(old.has_secret() || new.has_secret()))
         }
         (_, Value::Object(_)) => Err(Failure::argument(format!("cannot merge an object into {}", old.describe()))),
+        (Value::Object(_), Value::Unknown(_)) => Ok(new.clone()),
+        (Value::Object(_), _) => Err(Failure::argument(format!("cannot merge {} into an object", new.describe()))),
         _ => Ok(new.clone()),
     }
 }

@@ -86,17 +86,12 @@ pub fn replace(arguments: &[Value]) -> Outcome {
         return Err(Failure::argument("cannot replace the empty string"));
     }
     let (mut result, mut start) = (String::with_capacity(text.len()), 0);
-    for at in find_all(text, old) {
+    for (at, _) in text.match_indices(old.as_str()) {
         result.extend([&text[start..at], new]);
         start = at + old.len();
         check_length(result.len())?;
     }
     Ok(if start == 0 { arguments[0].clone() } else { (result + &text[start..]).into() })
-}
-
-/// Byte offsets of the matches in any case, apart from each other.
-fn find_all(text: &str, wanted: &str) -> Vec<usize> {
-    fold(text).match_indices(&fold(wanted)).map(|(at, _)| at).collect()
 }
 
 /// Upper case in which every character keeps its offset.
