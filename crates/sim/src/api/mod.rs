@@ -1,0 +1,14 @@
+//! The wire: what ARM itself does with a request before and after a provider sees it.
+
+mod access;
+mod call;
+mod gateway;
+mod lists;
+mod operations;
+mod resources;
+mod routes;
+mod versions;
+
+pub use call::{Call, Reply};
+pub use gateway::Bucket;
+pub use operations::Operation;

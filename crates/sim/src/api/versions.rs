@@ -1,0 +1,82 @@
+//! Api-versions, and what providers say of themselves.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::provider::{Kind, LOCATIONS, known_types};
+use crate::world::World;
+
+const ARM_VERSIONS: &str = "2025-04-01,2024-11-01,2022-09-01,2021-04-01,2020-06-01,2019-10-01,2016-09-01";
+
+/// Refuses what is not a date with an optional suffix, as ARM does before it looks at the path.
+pub fn check_form(version: &str) -> Result<()> {
+    if version.is_empty() {
+        let message = "The api-version query parameter (?api-version=) is required for all requests.";
+        return Err(Error::gateway(400, "MissingApiVersionParameter", message));
+    }
+    let shape: String = version.chars().take(11).map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
+    if shape == "0000-00-00" || shape == "0000-00-00-" {
+        return Ok(());
+    }
+    let message = format!("The api-version '{version}' is invalid. The supported versions are '{ARM_VERSIONS}'.");
+    Err(Error::gateway(400, "InvalidApiVersionParameter", message))
+}
+
+impl World {
+    fn pinned_versions(&self, resource_type: &str) -> Option<&Vec<String>> {
+        let mut pinned = self.options.api_versions.iter();
+        pinned.find(|(own, _)| own.eq_ignore_ascii_case(resource_type)).map(|(_, versions)| versions)
+    }
+
+    fn versions(&self, resource_type: &str) -> Vec<String> {
+        self.pinned_versions(resource_type).cloned().unwrap_or_else(|| Kind::of_type(resource_type).versions.clone())
+    }
+
+    pub fn check_version(&self, resource_type: &str, version: &str) -> Result<()> {
+        let supported = match self.pinned_versions(resource_type) {
+            Some(versions) => versions.iter().any(|own| own.eq_ignore_ascii_case(version)),
+            None => (Kind::of_type(resource_type).since.as_str().."2030").contains(&version),
+        };
+        if supported {
+            return Ok(());
+        }
+        let message = format!(
+            "No registered resource provider found for location 'westeurope' and API version '{version}' for type '{}'. \
+             The supported api-versions are '{}'. The supported locations are 'westeurope, eastus'.",
+            resource_type.split_once('/').map_or(resource_type, |(_, rest)| rest),
+            self.versions(resource_type).join(", "),
+        );
+        Err(Error::gateway(400, "NoRegisteredProviderFound", message))
+    }
+
+    /// Like Azure's, the listing leaves out child types.
+    fn top_level_types(&self) -> Vec<String> {
+        let present = self.state.resources.values().map(|resource| resource.id.resource_type());
+        let types = known_types().into_iter().chain(self.options.api_versions.keys().cloned()).chain(present);
+        let mut seen = BTreeSet::new();
+        types.filter(|it| it.matches('/').count() == 1 && seen.insert(it.to_lowercase())).collect()
+    }
+
+    /// `scope` is a subscription's id, or empty.
+    pub fn provider(&self, scope: &str, namespace: &str) -> Value {
+        let types = self.top_level_types();
+        let own = types.iter().filter_map(|resource_type| {
+            let (_, name) = resource_type.split_once('/').filter(|(own, _)| own.eq_ignore_ascii_case(namespace))?;
+            Some(json!({ "resourceType": name, "locations": LOCATIONS, "apiVersions": self.versions(resource_type) }))
+        });
+        json!({
+            "id": format!("{scope}/providers/{namespace}"),
+            "namespace": namespace,
+            "resourceTypes": own.collect::<Value>(),
+            "registrationState": "Registered",
+        })
+    }
+
+    pub(super) fn providers(&self, scope: &str) -> Vec<Value> {
+        let types = self.top_level_types();
+        let namespaces: BTreeSet<&str> = types.iter().filter_map(|it| it.split('/').next()).collect();
+        namespaces.into_iter().map(|namespace| self.provider(scope, namespace)).collect()
+    }
+}

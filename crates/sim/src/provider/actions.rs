@@ -1,0 +1,88 @@
+//! POST actions such as `listKeys`, and stand-ins for run-time values that no kind models.
+
+use armplan_resource::ResourceId;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Kind;
+use super::kinds::expand;
+use crate::error::Result;
+use crate::json::entry;
+use crate::world::{World, guid};
+
+/// A value that a template has read, and that lasts as long as its resource.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StandIn {
+    /// `None` for one in the resource's body.
+    pub action: Option<String>,
+    /// Keys and indexes.
+    path: Vec<Value>,
+    value: Value,
+}
+
+impl StandIn {
+    /// Changes nothing that is there already.
+    pub fn apply(&self, body: &mut Value) {
+        let mut place = body;
+        for step in &self.path {
+            match (step.as_str(), step.as_u64()) {
+                (Some(key), _) if place.is_object() || place.is_null() => place = entry(place, key),
+                (_, Some(index)) if place.is_array() || place.is_null() => {
+                    let mut items = place.as_array().cloned().unwrap_or_default();
+                    items.resize(items.len().max(index as usize + 1), Value::Null);
+                    *place = items.into();
+                    place = &mut place[index as usize];
+                }
+                _ => return,
+            }
+        }
+        if place.is_null() {
+            *place = self.value.clone();
+        }
+    }
+}
+
+impl World {
+    pub fn act(&self, id: &ResourceId, action: &str) -> Result<Value> {
+        let body = self.read(id)?;
+        let (action, kind, resource) = (action.to_lowercase(), Kind::of(id), self.resource(id));
+        let mut result = match kind.actions.get(&action) {
+            Some(result) => expand(result, id, "", resource.map(|it| it.created).unwrap_or_default()),
+            // Settings that have no GET are read this way.
+            None if action == "list" => body,
+            None => json!({}),
+        };
+        let invented = resource.iter().flat_map(|resource| &resource.invented);
+        invented.filter(|it| it.action.as_ref() == Some(&action)).for_each(|it| it.apply(&mut result));
+        Ok(result)
+    }
+
+    pub fn invent(&mut self, id: &ResourceId, action: Option<&str>, path: &[Value]) -> StandIn {
+        if self.resource(id).is_none() && self.exists(id) {
+            self.store(id, json!({}));
+            self.resource_mut(id).into_iter().for_each(|resource| resource.unlisted = true);
+        }
+        let life = self.resource(id).map(|resource| resource.created).unwrap_or_default();
+        let unique = guid(&format!("{} {} {}", id.key(), life.0, json!(path)));
+        let value = fitting_value(path.last().and_then(Value::as_str).unwrap_or(""), id, &unique);
+        let stand_in = StandIn { action: action.map(String::from), path: path.to_vec(), value };
+        self.resource_mut(id).into_iter().for_each(|resource| resource.invented.push(stand_in.clone()));
+        stand_in
+    }
+}
+
+/// A value of the sort that the property's name suggests.
+fn fitting_value(property: &str, id: &ResourceId, unique: &str) -> Value {
+    let property = property.to_lowercase();
+    let host = format!("{}-{}.example.net", id.name().to_lowercase(), &unique[..8]);
+    let sorts = [
+        ("uri url endpoint", json!(format!("https://{host}/"))),
+        ("fqdn hostname domain domainname", json!(host)),
+        ("ipaddress", json!("203.0.113.7")),
+        ("port count", json!(1)),
+        ("addresses configs configurations connections interfaces servers ids", json!([])),
+        ("properties settings profile identity", json!({})),
+    ];
+    let fitting = sorts.into_iter().find(|(endings, _)| endings.split(' ').any(|ending| property.ends_with(ending)));
+    fitting.map_or_else(|| unique.into(), |(_, value)| value)
+}

@@ -1,0 +1,33 @@
+//! What resource providers do with a read, a write and a delete.
+
+mod actions;
+mod delete;
+mod kinds;
+mod read;
+mod rules;
+mod side_effects;
+mod soft_delete;
+mod write;
+
+use armplan_resource::{ResourceId, ScopeKind};
+
+pub use actions::StandIn;
+pub use kinds::{DeleteStyle, Kind, PutStyle, known_types};
+pub use soft_delete::Deleted;
+
+#[rustfmt::skip]
+pub const LOCATIONS: &[&str] = &[
+    "West Europe", "North Europe", "East US", "East US 2", "West US", "West US 2", "West US 3", "Central US",
+    "South Central US", "Canada Central", "Brazil South", "UK South", "France Central", "Germany West Central",
+    "Sweden Central", "Switzerland North", "Central India", "Southeast Asia", "East Asia", "Japan East", "Australia East",
+];
+
+/// `westeurope`, from any spelling.
+pub fn location_code(location: &str) -> String {
+    location.replace(' ', "").to_lowercase()
+}
+
+/// Whether a resource stands directly in a group.
+pub fn is_top_level(id: &ResourceId) -> bool {
+    id.parent().and_then(|parent| parent.scope_kind()) == Some(ScopeKind::ResourceGroup)
+}

@@ -1,0 +1,70 @@
+//! The state as text that a browser can store.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::json::{Json, each_string};
+use crate::world::{Session, State, World};
+
+const VERSION: u64 = 1;
+const REMOVED: &str = "(secret removed)";
+
+#[derive(Serialize, Deserialize)]
+struct Snapshot {
+    version: u64,
+    state: State,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SnapshotError(String);
+
+impl fmt::Display for SnapshotError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the simulator's saved state cannot be read: {}", self.0)
+    }
+}
+
+impl std::error::Error for SnapshotError {}
+
+impl World {
+    /// A running deployment cannot go on without its secure parameters, so a copy of the world finishes it first.
+    pub fn snapshot(&self) -> String {
+        let mut world = self.clone();
+        world.settle();
+        let World { mut state, session, .. } = world;
+        let scrub = |value: &mut Value| {
+            each_string(value, &mut |text| {
+                // A short secret would turn up inside unrelated text.
+                if session.secrets.iter().any(|secret| text == secret || secret.len() >= 8 && text.contains(secret)) {
+                    *text = REMOVED.into();
+                }
+            });
+        };
+        for resource in state.resources.values_mut() {
+            resource.hidden.remove("writeOnly");
+            resource.body.each("properties", &mut |properties| scrub(properties));
+            resource.body.each("tags", &mut |tags| scrub(tags));
+            scrub(&mut resource.hidden);
+        }
+        state.soft_deleted.iter_mut().for_each(|deleted| scrub(&mut deleted.properties));
+        state.deployments.values_mut().flat_map(|deployment| deployment.values_mut()).for_each(scrub);
+        state.operations.values_mut().flat_map(|operation| operation.result.iter_mut().flatten()).for_each(scrub);
+        serde_json::to_string(&Snapshot { version: VERSION, state }).unwrap_or_default()
+    }
+
+    pub fn restore(&mut self, text: &str) -> Result<(), SnapshotError> {
+        let unreadable = |error: serde_json::Error| SnapshotError(error.to_string());
+        let value: Value = serde_json::from_str(text).map_err(unreadable)?;
+        if value["version"] != VERSION {
+            return Err(SnapshotError(format!(
+                "it has version {}, and this release reads {VERSION}",
+                value["version"]
+            )));
+        }
+        self.state = serde_json::from_value::<Snapshot>(value).map_err(unreadable)?.state;
+        self.session = Session::default();
+        Ok(())
+    }
+}
