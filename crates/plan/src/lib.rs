@@ -24,11 +24,11 @@ mod writes;
 
 pub use decide::{Draft, Situation, Stop, Subject, decide};
 pub use decisions::{Decision, Decisions};
-pub use diff::echo;
 pub use file::*;
 pub use live::{Answer, History, Live, PastDeployment, Query, Seen, Wanted};
-pub use marks::{is_secret, is_unknown};
+pub use marks::{is_secret, is_unknown, secret, secret_texts};
 pub use outline::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped};
+pub use ownership::{Settled, settle};
 pub use receipt::*;
 pub use record::{Dependency, Echo, Entry, Pending, Record, Release, Run, Write, Writes};
 pub use render::{Line, Tone, markdown, plan_lines, receipt_lines};

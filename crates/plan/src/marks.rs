@@ -13,7 +13,7 @@ pub fn is_secret(value: &Value) -> bool {
     value.get("$secret").is_some()
 }
 
-pub(crate) fn secret() -> Value {
+pub fn secret() -> Value {
     json!({"$secret": true})
 }
 
@@ -88,4 +88,20 @@ pub(crate) fn ids_in(body: &Value, ignored: &[&[String]]) -> Vec<ResourceId> {
 
 pub(crate) fn id_in(text: &str) -> Option<ResourceId> {
     (text.len() > 1 && text.starts_with('/')).then(|| ResourceId::parse(text).ok())?
+}
+
+/// The texts in `revealed` that `hidden` hides.
+pub fn secret_texts(hidden: &Value, revealed: &Value, found: &mut Vec<String>) {
+    match revealed {
+        Value::String(text) if is_secret(hidden) => found.push(text.clone()),
+        Value::Array(items) => {
+            let inner = |index| if is_secret(hidden) { hidden } else { &hidden[index] };
+            items.iter().enumerate().for_each(|(index, item)| secret_texts(inner(index), item, found));
+        }
+        Value::Object(fields) => {
+            let inner = |key| if is_secret(hidden) { hidden } else { &hidden[key] };
+            fields.iter().for_each(|(key, field)| secret_texts(inner(key), field, found));
+        }
+        _ => {}
+    }
 }

@@ -46,6 +46,7 @@ pub struct Module {
     /// Its name after those of the modules around it.
     pub path: Vec<String>,
     pub parent: Option<usize>,
+    pub source: Option<Location>,
     pub depends_on: Vec<Link>,
 }
 

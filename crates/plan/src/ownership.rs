@@ -1,11 +1,15 @@
 //! Brings records in line with the user's decisions and with Azure, and notes what a deployment is about to write.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use armplan_resource::ResourceId;
 
+use serde_json::Value;
+
+use crate::diff::echo;
 use crate::kept::Kept;
-use crate::{Decision, Draft, Entry, Live, Origin, Outline, Pending, Record, Seen, Situation};
+use crate::{Decision, Declared, Draft, Echo, Entry, Live, Origin, Outline, Pending, Record, Seen, Situation};
 
 pub(crate) fn appraise(situation: &Situation, kept: &Kept, draft: &mut Draft) {
     let decisions = &situation.request.decisions;
@@ -132,4 +136,32 @@ fn intend_outline(live: &Live, outline: &Outline, file: Option<&str>, record: &m
         (entry.disowned, entry.transient) = (None, false);
         entry.describe(outline, declared, file);
     }
+}
+
+/// What a resource came to, read right after its deployment.
+pub struct Settled {
+    pub workload: usize,
+    pub id: ResourceId,
+    /// With the values that were unknown before the deployment.
+    pub body: Rc<Value>,
+    pub echo: Option<Echo>,
+}
+
+/// Takes a draft that was made after the deployments.
+pub fn settle(situation: &Situation, draft: &Draft) -> Vec<Settled> {
+    let outlines = situation.subjects.iter().enumerate().filter_map(|(index, subject)| Some((index, subject.new?)));
+    let by_address: HashMap<(usize, &str), &Declared> = outlines
+        .flat_map(|(index, outline)| {
+            outline.resources.iter().map(move |declared| ((index, declared.address.as_str()), declared))
+        })
+        .collect();
+    let settled = |change: &crate::Change| {
+        let (id, declared) = (change.id.known()?, by_address.get(&(change.workload, change.address.as_deref()?))?);
+        let echo = match situation.live?.resource(id, None) {
+            Seen::Present(read) => Some(echo(id, &declared.body, declared.revealed.as_ref(), read)),
+            _ => None,
+        };
+        Some(Settled { workload: change.workload, id: id.clone(), body: declared.body.clone(), echo })
+    };
+    draft.changes.iter().filter_map(settled).collect()
 }

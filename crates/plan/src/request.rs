@@ -27,6 +27,9 @@ pub struct Request {
     /// Go on although another run of the workload is unfinished.
     #[serde(skip_serializing_if = "is_default")]
     pub take_over: bool,
+    /// Unfinished runs that the host knows to be its own, and over. They need no taking over.
+    #[serde(skip)]
+    pub abandoned_runs: Vec<String>,
     /// Go on although a parameter still holds `${VAR}`, `$(VAR)` or `#{VAR}#`.
     #[serde(skip_serializing_if = "is_default")]
     pub accept_placeholders: bool,

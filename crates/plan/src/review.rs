@@ -7,57 +7,41 @@ use serde_json::Value;
 use crate::marks::{is_secret, is_unknown};
 use crate::{Action, Change, ChangeId, DifferenceKind, How, Plan};
 
+/// How a change of the fresh plan relates to the reviewed one.
 pub struct Reviewed {
-    /// For each change of the fresh plan, its place in the reviewed one.
-    pub places: Vec<Option<usize>>,
-    /// What the fresh plan would do that the reviewed one did not show. Empty when it is safe to run.
-    pub surprises: Vec<String>,
+    /// Its index in the reviewed plan.
+    pub place: Option<usize>,
+    /// What it would do that the review did not show.
+    pub surprise: Option<String>,
 }
 
-/// `resuming` allows for what an earlier attempt at the same plan has left half done.
-pub fn review(reviewed: &Plan, fresh: &Plan, resuming: bool) -> Reviewed {
-    let place = |workload: &crate::Workload| {
-        (workload.scope.clone(), workload.name.to_lowercase(), workload.deployment.clone())
+/// One answer for each change of `fresh`, or why the two are not plans of the same thing. `resuming` allows for what
+/// an earlier attempt at the same plan has left half done.
+pub fn review(reviewed: &Plan, fresh: &Plan, resuming: bool) -> Result<Vec<Reviewed>, String> {
+    let subject = |plan: &Plan| {
+        let workloads = plan.workloads.iter().map(|w| format!("`{}` as `{}` in {}", w.name, w.deployment, w.scope));
+        format!("{} {}", if plan.destroy { "destroying" } else { "applying" }, workloads.collect::<Vec<_>>().join(", "))
     };
-    let mut surprises = Vec::new();
-    if !reviewed.workloads.iter().map(place).eq(fresh.workloads.iter().map(place)) || reviewed.destroy != fresh.destroy
-    {
-        let describe = |plan: &Plan| {
-            plan.workloads.iter().map(|w| format!("`{}` in {}", w.deployment, w.scope)).collect::<Vec<_>>().join(", ")
-        };
-        surprises.push(format!("the plan was made for {}, not for {}", describe(reviewed), describe(fresh)));
-        return Reviewed { places: Vec::new(), surprises };
+    if subject(reviewed).to_lowercase() != subject(fresh).to_lowercase() {
+        return Err(format!("the plan is for {}, not for {}", subject(reviewed), subject(fresh)));
     }
-    let (mut by_id, mut by_address) = (HashMap::new(), HashMap::new());
+    let (mut by_id, mut unnamed) = (HashMap::new(), HashMap::new());
     for (index, change) in reviewed.changes.iter().enumerate() {
-        match &change.id {
-            ChangeId::Known(id) => {
-                by_id.insert((id, change.workload), index);
-                by_address.extend(change.address.as_ref().map(|address| ((address, change.workload), index)));
-            }
-            ChangeId::Unknown { .. } => {
-                by_address.extend(change.address.as_ref().map(|address| ((address, change.workload), index)))
-            }
-        }
+        match (&change.id, &change.address) {
+            (ChangeId::Known(id), _) => by_id.insert((id, change.workload), index),
+            (ChangeId::Unknown { .. }, Some(address)) => unnamed.insert((address, change.workload), index),
+            _ => None,
+        };
     }
-    let place_of = |change: &Change| {
-        let by_address =
-            change.address.as_ref().and_then(|address| by_address.get(&(address, change.workload)).copied());
-        let unnamed = by_address.filter(|&index| reviewed.changes[index].id.known().is_none());
-        change.id.known().and_then(|id| by_id.get(&(id, change.workload)).copied()).or(unnamed)
+    let relate = |change: &Change| {
+        let by_address = change.address.as_ref().and_then(|address| unnamed.get(&(address, change.workload)));
+        let place = by_address.or_else(|| by_id.get(&(change.id.known()?, change.workload))).copied();
+        Reviewed { place, surprise: surprise(place.map(|index| &reviewed.changes[index]), change, resuming) }
     };
-    let places: Vec<Option<usize>> = fresh.changes.iter().map(place_of).collect();
-    for (change, place) in fresh.changes.iter().zip(&places) {
-        let shown = place.map(|index| &reviewed.changes[index]);
-        let surprise = surprise(shown, change, reviewed.live, resuming);
-        surprises.extend(surprise.map(|what| {
-            format!("{}: {what}", change.id.known().map_or(change.resource_type.clone(), ToString::to_string))
-        }));
-    }
-    Reviewed { places, surprises }
+    Ok(fresh.changes.iter().map(relate).collect())
 }
 
-fn surprise(shown: Option<&Change>, fresh: &Change, was_live: bool, resuming: bool) -> Option<String> {
+fn surprise(shown: Option<&Change>, fresh: &Change, resuming: bool) -> Option<String> {
     let was = shown.map_or("not in the plan".into(), |shown| format!("planned as {}", shown.action.as_str()));
     let now = |what: &str| Some(format!("{was}, but {what}"));
     match (fresh.action, shown) {
@@ -79,11 +63,7 @@ fn surprise(shown: Option<&Change>, fresh: &Change, was_live: bool, resuming: bo
                 _ if !same_body => now("the template or its parameters have changed since"),
                 _ if half_done => None,
                 Some(found) if shown.action != Action::Create => now(&format!("`{}` would now change too", found.path)),
-                _ if shown.action == fresh.action
-                    || (!was_live && shown.action != Action::Create && fresh.action == Action::Update) =>
-                {
-                    None
-                }
+                _ if shown.action == fresh.action => None,
                 _ => now(&format!("it is now to be {}d ({})", fresh.action.as_str(), fresh.reason)),
             }
         }

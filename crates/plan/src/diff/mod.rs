@@ -82,7 +82,7 @@ pub(crate) fn compare(sides: Sides) -> Vec<(Difference, String)> {
 
 /// How a read right after a write differs from what was written. Such differences are Azure's way of storing the
 /// resource, so later plans do not take them for drift.
-pub fn echo(id: &ResourceId, written: &Value, revealed: Option<&Value>, read: &Value) -> Echo {
+pub(crate) fn echo(id: &ResourceId, written: &Value, revealed: Option<&Value>, read: &Value) -> Echo {
     let sides = Sides {
         id,
         new: written,

@@ -1,0 +1,215 @@
+//! Turns deployments' operations and stacks' lists into what a record can take in.
+
+use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Operation, deployment_id, stack_id};
+use armplan_plan::{Entry, Evidence, Record, Warning, Write, Writes};
+use armplan_resource::{ResourceId, at, types};
+use futures::future::try_join_all;
+
+use crate::{RUN_TAG, is_record};
+
+/// What admitting evidence brought to light.
+#[derive(Default)]
+pub struct Admitted {
+    pub warnings: Vec<Warning>,
+    /// Where the evidence itself was deployed.
+    pub location: Option<String>,
+    /// armplan has deployed under this name, so a record should exist.
+    pub was_ours: bool,
+}
+
+/// What a deployment wrote, and all its operations.
+pub(crate) async fn writes_of(client: &Client, deployment: &Deployment) -> Result<(Writes, Vec<Operation>), ArmError> {
+    let (operations, lost) = client.operations(&deployment.id, deployment.correlation_id()).await?;
+    let mut whole = lost.is_empty() && deployment.is_finished();
+    let creates: Vec<&Operation> =
+        operations.iter().filter(|operation| operation.writes && !operation.is_module()).collect();
+    let mut writes = Vec::new();
+    for (operation, left) in
+        creates.iter().zip(try_join_all(creates.iter().map(|found| left_something(client, found))).await?)
+    {
+        whole &= left.is_some();
+        writes.extend((left == Some(true)).then(|| Write {
+            id: operation.target.clone(),
+            api_version: operation.api_version.clone(),
+            at: operation.at,
+            succeeded: operation.succeeded(),
+        }));
+    }
+    if !lost.is_empty() {
+        // A success lists what all its modules wrote, even when their own history is gone.
+        let unlisted =
+            deployment.output_resources().filter(|id| !creates.iter().any(|operation| operation.target == *id));
+        writes.extend(unlisted.map(|id| Write { id, api_version: None, at: deployment.changed_at(), succeeded: true }));
+        whole = deployment.succeeded();
+    }
+    let correlation_id = deployment.correlation_id().map(str::to_owned);
+    Ok((Writes { writes, whole, started_at: deployment.started_at(), correlation_id }, operations))
+}
+
+/// A write that did not succeed may or may not have left its resource. `None` when there is no telling.
+async fn left_something(client: &Client, operation: &Operation) -> Result<Option<bool>, ArmError> {
+    if operation.succeeded() {
+        return Ok(Some(true));
+    }
+    if types::of(&operation.target).can_read == Some(false) {
+        return Ok(None);
+    }
+    Ok(match client.read(&operation.target, operation.api_version.as_deref()).await {
+        Err(error) if error.ends_session() => return Err(error),
+        Ok(None) => operation.error.is_some().then_some(false),
+        // A healthy resource in the place of a failed write is someone else's, or was there before.
+        Ok(Some(body)) => {
+            at(&body, "properties.provisioningState").as_str().filter(|state| *state != "Succeeded").map(|_| true)
+        }
+        Err(_) => None,
+    })
+}
+
+/// Settles what an interrupted run intended, from its deployment's operations. Returns whether that deployment is
+/// still running, which it never is with `wait`.
+pub async fn reconcile(client: &Client, record: &mut Record, wait: bool) -> Result<bool, ArmError> {
+    let Some(pending) = &record.pending else { return Ok(false) };
+    let mut deployment = match &record.stack {
+        None => client.deployment(&pending.deployment).await?.filter(|found| found.tag(RUN_TAG) == Some(&pending.run)),
+        Some(stack) => match client.stack(stack).await?.and_then(|stack| stack.deployment()) {
+            Some(id) => client.deployment(&id).await?,
+            None => None,
+        },
+    };
+    if let Some(running) = deployment.as_mut().filter(|found| wait && !found.is_finished()) {
+        *running = client.await_deployment(&running.id, async || {}).await?;
+    }
+    record.reconcile(match &deployment {
+        Some(deployment) => writes_of(client, deployment).await?.0,
+        None => Writes::default(),
+    });
+    Ok(deployment.is_some_and(|found| !found.is_finished()))
+}
+
+/// Takes in evidence that the user picked. It must exist: a slip of the pen must not look like an empty workload.
+pub async fn admit_evidence(
+    client: &Client,
+    record: &mut Record,
+    evidence: &Evidence,
+    admitted: &mut Admitted,
+) -> Result<(), ArmError> {
+    let scope = record.scope.clone();
+    let missing =
+        |what: String| ArmError::new(ErrorKind::Refused, "EvidenceNotFound", format!("{scope} has no {what}"));
+    match evidence {
+        Evidence::Deployment(name) => {
+            let deployment = client.deployment(&deployment_id(&scope, name)?).await?;
+            admit(client, record, &deployment.ok_or_else(|| missing(format!("deployment `{name}`")))?, None, admitted)
+                .await
+        }
+        Evidence::Series(prefix) => {
+            let mut series = client.deployments(&scope).await?;
+            series.retain(|found| {
+                !is_record(found) && found.id.name().to_lowercase().starts_with(&prefix.to_lowercase())
+            });
+            if series.is_empty() || prefix.is_empty() {
+                return Err(missing(format!("deployment whose name starts with `{prefix}`")));
+            }
+            for deployment in &series {
+                admit(client, record, deployment, None, admitted).await?;
+            }
+            Ok(())
+        }
+        Evidence::Stack(name) => match admit_stack(client, record, &stack_id(&scope, name)?, admitted).await? {
+            true => Ok(()),
+            false => Err(missing(format!("stack `{name}`"))),
+        },
+    }
+}
+
+/// For a destroy: takes in the deployment or the stack of the target's name, if there is one.
+pub async fn admit_deployment_named(
+    client: &Client,
+    record: &mut Record,
+    name: &str,
+    admitted: &mut Admitted,
+) -> Result<(), ArmError> {
+    let has_record = !record.run.id.is_empty();
+    match client.deployment(&deployment_id(&record.scope, name)?).await? {
+        Some(deployment) if has_record && deployment.tag(RUN_TAG).is_some() => Ok(()),
+        Some(deployment) => {
+            let doubt =
+                has_record.then_some("the record does not have it; another tool deployed it under the same name");
+            admit(client, record, &deployment, doubt, admitted).await
+        }
+        None if has_record || record.scope.is_tenant() => Ok(()),
+        None => match admit_stack(client, record, &stack_id(&record.scope, name)?, admitted).await {
+            Err(error) if !error.ends_session() && error.kind != ErrorKind::Server => Ok(()),
+            outcome => outcome.map(drop),
+        },
+    }
+}
+
+async fn admit(
+    client: &Client,
+    record: &mut Record,
+    deployment: &Deployment,
+    doubt: Option<&str>,
+    admitted: &mut Admitted,
+) -> Result<(), ArmError> {
+    let name = deployment.id.name();
+    if !deployment.is_finished() {
+        let message = format!("the deployment `{name}` is still running; wait for it to end, or cancel it");
+        return Err(ArmError::new(ErrorKind::Refused, "DeploymentActive", message));
+    }
+    let (writes, _) = writes_of(client, deployment).await?;
+    if !writes.whole {
+        let message = format!(
+            "Part of what `{name}` did cannot be told from its history, so it may have made more than is listed."
+        );
+        admitted.warnings.push(Warning::new("evidence-partial", message));
+    }
+    // Operations cannot show what the lost record knew: what was adopted, protected or detached.
+    let ours = deployment.tag(RUN_TAG).is_some();
+    let lost = ours.then_some("armplan deployed it, but the record that would show who created it is gone");
+    record.admit_writes(writes, &format!("a `Create` operation of the deployment `{name}`"), doubt.or(lost));
+    admitted.was_ours |= ours;
+    admitted.location = admitted.location.take().or(deployment.location().map(str::to_owned));
+    Ok(())
+}
+
+async fn admit_stack(
+    client: &Client,
+    record: &mut Record,
+    id: &ResourceId,
+    admitted: &mut Admitted,
+) -> Result<bool, ArmError> {
+    let Some(stack) = client.stack(id).await? else { return Ok(false) };
+    let deployment = match stack.deployment() {
+        Some(id) => client.deployment(&id).await?,
+        None => None,
+    };
+    let (writes, operations) = match &deployment {
+        Some(deployment) => writes_of(client, deployment).await?,
+        None => Default::default(),
+    };
+    for member in stack.resources() {
+        let write = writes.writes.iter().find(|write| write.id == member);
+        // Stacks have been known to list what their template only referenced.
+        if write.is_none() && operations.iter().any(|operation| operation.target == member && !operation.writes) {
+            continue;
+        }
+        let entry = Entry {
+            evidence: Some(format!("the list of the stack `{}`", id.name())),
+            api_version: write.and_then(|write| write.api_version.clone()),
+            since: stack.created_at(),
+            written_at: write.and_then(|write| write.at),
+            ..Entry::default()
+        };
+        record.admit(member, entry);
+    }
+    // The stack's earlier updates are its own history, not another owner's.
+    let earlier = client.deployments(&record.scope).await?;
+    let earlier = earlier.iter().filter(|found| found.id.name().starts_with(&format!("{}-", id.name())));
+    record
+        .correlation_ids
+        .extend(earlier.chain(&deployment).filter_map(|found| found.correlation_id().map(str::to_owned)));
+    record.stack = Some(id.clone());
+    admitted.location = admitted.location.take().or(stack.location().map(str::to_owned));
+    Ok(true)
+}
