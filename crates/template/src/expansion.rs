@@ -44,6 +44,7 @@ pub struct Resource {
     /// last may be empty. A resource that is not `managed` has no pieces.
     pub pattern: Vec<String>,
     pub resource_type: String,
+    /// Empty when it is left to Azure, by `apiProfile` or `providers()`.
     pub api_version: String,
     /// What ARM would PUT.
     pub body: Value,

@@ -53,7 +53,7 @@ impl Parameters {
         if !entries.is_object() {
             return vec![refuse(entries, "parameters must be an object of names")];
         }
-        let mut diagnostics = Vec::new();
+        let mut diagnostics = Vec::from_iter(crate::deploy::arm_limits::of_file(root, "bytes in a parameter file"));
         for (key, entry) in entries.members().filter(|(key, _)| !is_header(root, entries, key.name())) {
             let given = match (entry.get("reference").filter(|node| !node.is_null()), entry.get("value")) {
                 (Some(reference), _) => (Given::Reference(Value::literal(reference)), reference),

@@ -102,11 +102,15 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        // Of a secret link, only a file name that the template spells out is shown.
+        // Of a secret link, only a file name that an expression of the template spells out is shown.
         let text = module.frame.template.file.document.text();
+        let is_spelt = |path: &str| {
+            caseless::ends_with(path, ".json")
+                && text.match_indices(path).any(|(at, _)| text[at + path.len()..].starts_with(['\'', '{']))
+        };
         let public = (0..segments.len())
             .map(|start| segments[start..].join("/"))
-            .find(|path| !uri.is_secret() || text.contains(path));
+            .find(|path| !uri.is_secret() || is_spelt(path));
         Err(match (uri.as_str(), public) {
             (Some(full), _) => needs_uri(full, segments.last().map_or("it", String::as_str)),
             (None, Some(path)) => needs_file(path),

@@ -1,6 +1,6 @@
 //! Expands a template into resources, as a deployment would go through it.
 
-mod arm_limits;
+pub mod arm_limits;
 mod collect;
 mod dependencies;
 mod identity;

@@ -200,10 +200,11 @@ impl<'a> Evaluator<'a> {
         Ok(found.unwrap_or_else(|| self.by_end_of_id(name, env)))
     }
 
-    /// `Microsoft.Resources/deployments/a` finds its module in whichever group that is.
+    /// An id that names no scope, as `resourceId` gives above a subscription, finds its resource in any.
     fn by_end_of_id(&mut self, name: &Value, env: &Env<'a, '_>) -> Instances<'a> {
         let key = name.lookup_key();
-        let Some((_, last)) = key.trim_end_matches('/').rsplit_once('/').filter(|_| !is_absolute(name)) else {
+        let is_open = !is_absolute(name) || name.starts_with("/providers/");
+        let Some((_, last)) = key.trim_end_matches('/').rsplit_once('/').filter(|_| is_open) else {
             return Instances::new();
         };
         let end = format!("/{}", key.trim_matches('/'));
@@ -337,7 +338,16 @@ fn is_absolute(name: &Value) -> bool {
 
 /// ARM also takes an id from its namespace on, as one in the deployment's own scope.
 fn absolute(name: &Value, scope: &Scope) -> Value {
-    if is_absolute(name) {
+    const LONG_GROUP: &str = "/providers/microsoft.resources/resourcegroups/";
+    let is_long_group = |text: &&str| {
+        text.get(..text.rfind('/').map_or(0, |at| at + 1)).is_some_and(|start| caseless::ends_with(start, LONG_GROUP))
+    };
+    if let Some(text) = name.as_str().filter(is_long_group) {
+        // This is how `resourceId` spells a group.
+        let subscription = text.split('/').nth(2).unwrap_or("");
+        return format!("/subscriptions/{subscription}/resourceGroups/{}", text.rsplit('/').next().unwrap_or(""))
+            .into();
+    } else if is_absolute(name) {
         return name.clone();
     }
     let mut rope = Rope::with_capacity(192);

@@ -43,7 +43,8 @@ pub fn base64_to_json(arguments: &[Value]) -> Outcome {
 pub fn data_uri(arguments: &[Value]) -> Outcome {
     let (media, text) = match &arguments[0] {
         Value::String(text) => ("text/plain", text.to_string()),
-        other => ("application/json", other.serialize()),
+        Value::Float(_) => ("application/json", arguments[0].serialize()),
+        _ => ("application/json", super::strings::string(arguments)?.text()?.to_string()),
     };
     Ok(format!("data:{media};charset=utf-8;base64,{}", BASE64.encode(text)).into())
 }

@@ -75,6 +75,7 @@ pub fn int(arguments: &[Value]) -> Outcome {
 pub fn float(arguments: &[Value]) -> Outcome {
     let parsed = match &arguments[0] {
         Value::String(text) => text.trim().replace(',', "").parse().ok().filter(|value: &f64| value.is_finite()),
+        Value::Bool(truth) => Some(f64::from(*truth)),
         other => number(other).ok(),
     };
     parsed.map(Value::Float).ok_or_else(|| Failure::expected("a number, or a string of one", &arguments[0]))

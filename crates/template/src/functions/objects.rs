@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use armplan_syntax::{Text, closest};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arrays::{Set, from_end};
 use crate::Value;
@@ -96,38 +96,37 @@ pub fn union(arguments: &[Value]) -> Outcome {
 }
 
 /// A member of `later` takes its own spelling and moves to the end.
-pub fn merge(earlier: &Object, later: &Object) -> Outcome<Object> {
-    let mut merged: Vec<_> = earlier.iter().cloned().map(Some).collect();
-    let mut places: FxHashMap<_, _> =
-        earlier.iter().zip(0..).map(|((key, _), at)| (Caseless(key.as_str()), at)).collect();
-    for (key, value) in later.iter() {
-        let old = places.insert(Caseless(key.as_str()), merged.len()).and_then(|at| merged[at].take());
-        merged.push(Some((key.clone(), old.map_or(Ok(value.clone()), |(_, old)| merge_member(&old, value))?)));
+fn merge(earlier: &Object, later: &Object) -> Outcome<Object> {
+    let replaced: FxHashSet<_> = later.iter().map(|(key, _)| Caseless(key.as_str())).collect();
+    let (shared, kept): (Vec<_>, Vec<_>) = earlier.iter().partition(|(key, _)| replaced.contains(&Caseless(key)));
+    let exact: FxHashMap<_, _> = shared.iter().map(|(key, value)| (key.as_str(), value)).collect();
+    let loose: FxHashMap<_, _> = shared.iter().rev().map(|(key, value)| (Caseless(key.as_str()), value)).collect();
+    let mut merged: Vec<_> = kept.into_iter().cloned().collect();
+    for (key, new) in later.iter() {
+        let old = exact.get(key.as_str()).or_else(|| loose.get(&Caseless(key)));
+        merged.push((key.clone(), old.map_or(Ok(new.clone()), |old| merge_member(old, new))?));
     }
-    Ok(Object::last_wins(merged.into_iter().flatten().collect()))
+    Ok(Object::new(merged.into()))
 }
 
-/// Objects merge, null changes nothing, and any other value replaces.
+/// Objects merge, null changes nothing, and any other value replaces one of its own kind.
 fn merge_member(old: &Value, new: &Value) -> Outcome {
-    let secret = old.is_secret() || new.is_secret();
-    let derived = |cause: &Cause| cause.derive((old.fingerprint(), new.fingerprint()));
+    let unknown = |cause: &Cause| {
+        cause.derive((old.fingerprint(), new.fingerprint())).any().secret_if(old.has_secret() || new.has_secret())
+    };
+    let kind = |value: &Value| (matches!(value, Value::Object(_)), matches!(value, Value::Array(_)));
     match (old.bare(), new.bare()) {
         (_, Value::Null) => Ok(old.clone()),
         (Value::Null, _) => Ok(new.clone()),
-        (Value::Object(old), Value::Object(new)) if secret => {
-            merge(old, new).map(|merged| Value::Object(merged).into_secret()).map_err(super::withhold)
+        (Value::Object(earlier), Value::Object(later)) if old.is_secret() || new.is_secret() => {
+            merge(earlier, later).map(|merged| Value::Object(merged).into_secret()).map_err(super::withhold)
         }
-        (Value::Object(old), Value::Object(new)) => merge(old, new).map(Value::Object),
-        (_, Value::Unknown(unknown)) if matches!(unknown.shape, Shape::Any | Shape::Record(_)) => {
-            Ok(derived(&unknown.cause).any().secret_if(old.has_secret() || new.has_secret()))
-        }
-        (Value::Unknown(unknown), Value::Object(_)) => {
-            Ok(derived(&unknown.cause).record([]).secret_if(old.has_secret() || new.has_secret()))
-        }
-        (_, Value::Object(_)) => Err(Failure::argument(format!("cannot merge an object into {}", old.describe()))),
-        (Value::Object(_), Value::Unknown(_)) => Ok(new.clone()),
-        (Value::Object(_), _) => Err(Failure::argument(format!("cannot merge {} into an object", new.describe()))),
-        _ => Ok(new.clone()),
+        (Value::Object(earlier), Value::Object(later)) => merge(earlier, later).map(Value::Object),
+        (_, Value::Unknown(open)) if matches!(open.shape, Shape::Any | Shape::Record(_)) => Ok(unknown(&open.cause)),
+        (Value::Unknown(open), Value::Object(_)) => Ok(unknown(&open.cause)),
+        (Value::Unknown(_), _) | (_, Value::Unknown(_)) => Ok(new.clone()),
+        (earlier, later) if kind(earlier) == kind(later) => Ok(new.clone()),
+        _ => Err(Failure::argument(format!("cannot merge {} with {}", old.describe(), new.describe()))),
     }
 }
 

@@ -217,3 +217,18 @@ static FUNCTIONS: &[Function] = &[
     special("pickZones", (3, 5), Special::PickZones),
     special("roleDefinitions", (1, 1), Special::RoleDefinitions),
 ];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_exactly_these_functions() {
+        let manual = include_str!("../../../../docs/templates.md");
+        let section = manual.split("\n## ").find(|section| section.starts_with("Functions")).unwrap();
+        let cells = section.lines().filter(|line| line.starts_with('|')).filter_map(|row| row.split('|').nth(2));
+        let mut listed: Vec<_> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+        let mut built: Vec<_> = super::names().chain(["list*"]).collect();
+        listed.sort_unstable();
+        built.sort_unstable();
+        assert_eq!(listed, built);
+    }
+}

@@ -1,0 +1,12 @@
+//! The evaluator, tested through its input and output.
+
+mod diagnostics;
+mod functions;
+mod inspect;
+mod limits;
+mod links;
+mod parameters;
+mod properties;
+mod resources;
+mod support;
+mod unknowns;
