@@ -15,6 +15,7 @@ pub struct Parameters {
     pub(crate) entries: Vec<Entry>,
     /// Every file that was added, even one whose values were all replaced.
     pub(crate) files: Vec<FileId>,
+    pub(crate) ignores_undeclared: bool,
 }
 
 #[derive(Clone)]
@@ -80,6 +81,11 @@ impl Parameters {
 
     pub fn add_unknown(&mut self, name: impl AsRef<str>, cause: impl AsRef<str>) {
         self.add(name.as_ref(), Given::Value(Cause::new(cause).derive(name.as_ref()).any()));
+    }
+
+    /// Lets values pass that the template has no parameter for, as when an older version gets a newer one's.
+    pub fn ignore_undeclared(&mut self) {
+        self.ignores_undeclared = true;
     }
 
     /// Fills azd's `${NAME}` and `${NAME=default}`. One with neither a variable nor a default stays.

@@ -15,7 +15,7 @@ impl<'a> Evaluator<'a> {
         let mut supplied = vec![None; template.parameters().len()];
         for entry in &self.request.parameters.entries {
             let Some(&at) = template.parameter_names.get(&Caseless(&entry.name)) else {
-                if self.diagnostics.len() < crate::limits::DIAGNOSTICS {
+                if !self.request.parameters.ignores_undeclared && self.diagnostics.len() < crate::limits::DIAGNOSTICS {
                     self.diagnostics.push(undeclared(template, &entry.name, entry.span));
                 }
                 continue;

@@ -99,3 +99,12 @@ fn placeholders_are_filled_or_reported() {
     assert_eq!(fill("string", "$(N) #{N}#"), (vec![], json!("$(N) #{N}#"), 1));
     assert_eq!(fill("string", "$5 #1 ${} $(a b)").2, 0);
 }
+
+#[test]
+fn an_older_template_may_ignore_newer_parameters() {
+    let mut case = Case::new(giving("1"));
+    case.parameters.add_text("new", "x");
+    assert_eq!(case.run().codes(), ["unknown-parameter"]);
+    case.parameters.ignore_undeclared();
+    assert!(case.run().clean().expansion.gaps.is_empty());
+}
