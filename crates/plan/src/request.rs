@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use armplan_resource::{ScopeKind, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::Decisions;
 use crate::stored::is_default;
+use crate::{Decisions, Warning};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -48,6 +48,9 @@ pub struct Request {
     /// The two commits, as `BASE..HEAD`, when the files come from git.
     #[serde(skip_serializing_if = "is_default")]
     pub git: Option<String>,
+    /// What was noticed while the jobs were put together. The plan shows these among its warnings.
+    #[serde(skip_serializing_if = "is_default")]
+    pub notes: Vec<Warning>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,7 +62,10 @@ pub struct Job {
     /// An older version, as evidence of what was deployed.
     #[serde(skip_serializing_if = "is_default")]
     pub from: Option<Input>,
-    /// The deployment's name defaults to the template's file name without its ending.
+    /// The name that `from` was deployed under, if not the target's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from_name: Option<String>,
+    /// Against Azure, the deployment's name defaults to the template's file name without its ending.
     pub target: Target,
     /// Defaults to the deployment's name.
     #[serde(skip_serializing_if = "is_default")]
@@ -112,4 +118,20 @@ pub enum Evidence {
     Series(String),
     /// The list of the deployment stack with this name.
     Stack(String),
+}
+
+impl Evidence {
+    pub fn name(&self) -> &str {
+        let (Self::Deployment(name) | Self::Series(name) | Self::Stack(name)) = self;
+        name
+    }
+}
+
+impl Parameter {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Value { .. } => None,
+        }
+    }
 }

@@ -67,7 +67,7 @@ async fn left_something(client: &Client, operation: &Operation) -> Result<Option
 
 /// Settles what an interrupted run intended, from its deployment's operations. Returns whether that deployment is
 /// still running, which it never is with `wait`.
-pub async fn reconcile(client: &Client, record: &mut Record, wait: bool) -> Result<bool, ArmError> {
+pub(crate) async fn reconcile(client: &Client, record: &mut Record, wait: bool) -> Result<bool, ArmError> {
     let Some(pending) = &record.pending else { return Ok(false) };
     let mut deployment = match &record.stack {
         None => client.deployment(&pending.deployment).await?.filter(|found| found.tag(RUN_TAG) == Some(&pending.run)),

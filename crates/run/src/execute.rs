@@ -10,8 +10,9 @@ use armplan_plan::{Action, How, Outline, Plan, Receipt, Record, Reviewed, Settle
 use armplan_resource::ResourceId;
 use futures::future::{Either, select};
 
+use crate::evidence::reconcile;
 use crate::progress::Progress;
-use crate::{Observer, Store, new_run_id, reconcile};
+use crate::{Observer, Store, new_run_id};
 
 const CANCEL_CHECK: Duration = Duration::from_millis(500);
 
@@ -63,7 +64,7 @@ pub async fn execute(
     client: &Client,
     work: &Work<'_>,
     observer: &dyn Observer,
-    survey: impl AsyncFn(Vec<Record>) -> Result<Survey, ArmError>,
+    survey: impl AsyncFnOnce(Vec<Record>) -> Result<Survey, ArmError>,
 ) -> Result<Receipt, ArmError> {
     let own = new_run_id(client);
     let run = work.earlier.map_or(own.as_str(), |receipt| &receipt.run);
@@ -128,7 +129,10 @@ impl Runner<'_> {
         Ok(())
     }
 
-    async fn carry_out(&self, survey: impl AsyncFn(Vec<Record>) -> Result<Survey, ArmError>) -> Result<(), ArmError> {
+    async fn carry_out(
+        &self,
+        survey: impl AsyncFnOnce(Vec<Record>) -> Result<Survey, ArmError>,
+    ) -> Result<(), ArmError> {
         let Work { fresh, relation, parts, .. } = self.work;
         self.remove(fresh, relation, true).await?;
         if let Some(failed) = self.deploy_all().await? {

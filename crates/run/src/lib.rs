@@ -10,7 +10,7 @@ mod progress;
 mod store;
 
 pub use advice::failures;
-pub use evidence::{Admitted, admit_deployment_named, admit_evidence, reconcile};
+pub use evidence::{Admitted, admit_deployment_named, admit_evidence};
 pub use execute::{Part, Survey, Work, execute};
 pub use observe::observe;
 pub use progress::{Observer, Unobserved};

@@ -15,6 +15,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use crate::RUN_TAG;
+use crate::evidence::reconcile;
 
 const NAME_PREFIX: &str = "armplan-record-";
 const PARAMETER: &str = "record";
@@ -123,8 +124,18 @@ impl Store {
         Ok((store, history(&deployments, &stacks)))
     }
 
-    pub fn heads(&self) -> &[Record] {
-        &self.heads
+    /// The workload's record, if it has one: reconciled, and with any forks merged. Also tells whether a deployment
+    /// of an earlier run is still running, which it never is with `wait`.
+    pub async fn merged(&self, client: &Client, wait: bool) -> Result<(Option<Record>, bool), ArmError> {
+        let (mut merged, mut running) = (None::<Record>, false);
+        for mut head in self.heads.iter().rev().cloned() {
+            running |= reconcile(client, &mut head, wait).await?;
+            match &mut merged {
+                Some(record) => record.merge(head),
+                None => merged = Some(head),
+            }
+        }
+        Ok((merged, running))
     }
 
     pub fn unfinished(&self) -> impl Iterator<Item = &Run> {

@@ -1,0 +1,173 @@
+//! From a path and its parameters to something that can be evaluated.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use armplan_plan::{Input, Parameter, Request};
+use armplan_resource::{ScopeKind, Target};
+use armplan_syntax::{Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Report, Sources};
+use armplan_template::{Expansion, Need, Observed, Parameters};
+use serde::{Deserialize, Serialize};
+
+/// The files that a request's paths name. A job's `from` is read from `old`.
+#[derive(Clone)]
+pub struct Workspace {
+    pub new: Rc<dyn Files>,
+    pub old: Rc<dyn Files>,
+}
+
+impl Workspace {
+    pub fn new(files: Rc<dyn Files>) -> Self {
+        Self { new: files.clone(), old: files }
+    }
+}
+
+/// A file that the plan lacks. Offered under `path`, it is used the next time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Missing {
+    pub path: String,
+    /// Where it can be fetched, if the user allows.
+    pub url: Option<String>,
+    pub message: String,
+}
+
+/// The host's files, and the template specs that were read from Azure.
+struct WithSpecs {
+    files: Rc<dyn Files>,
+    specs: RefCell<MemoryFiles>,
+}
+
+impl Files for WithSpecs {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
+        self.specs.borrow().read(path).or_else(|_| self.files.read(path))
+    }
+}
+
+pub(crate) struct Loaded {
+    pub input: Input,
+    pub sources: Sources,
+    /// `None` when it could not be read or compiled.
+    pub template: Option<FileId>,
+    pub parameters: Parameters,
+    pub diagnostics: Vec<Diagnostic>,
+    pub missing: Vec<Missing>,
+    /// The names of the placeholders and environment variables that it asks for.
+    pub variables: Vec<String>,
+    parameter_files: Vec<Document>,
+    files: Rc<WithSpecs>,
+}
+
+impl Loaded {
+    pub fn new(files: &Rc<dyn Files>, request: &Request, input: &Input) -> Self {
+        let files = Rc::new(WithSpecs { files: files.clone(), specs: RefCell::default() });
+        let mut loaded = Self {
+            input: input.clone(),
+            sources: Sources::new(files.clone()),
+            template: None,
+            parameters: Parameters::default(),
+            diagnostics: Vec::new(),
+            missing: Vec::new(),
+            variables: Vec::new(),
+            parameter_files: Vec::new(),
+            files,
+        };
+        loaded.template = loaded.open(&input.entry);
+        for parameter in &input.parameters {
+            match parameter {
+                Parameter::File(path) => loaded.add_parameter_file(path),
+                Parameter::Value { name, text } => loaded.parameters.add_text(name, text),
+            }
+        }
+        loaded.variables.extend(loaded.parameters.placeholder_names());
+        if request.fill_placeholders {
+            loaded.parameters.fill_placeholders(&request.variables);
+        }
+        loaded
+    }
+
+    fn open(&mut self, path: &str) -> Option<FileId> {
+        let unreadable = |error| Diagnostic::error("unreadable-file", None, format!("cannot read `{path}`: {error}"));
+        self.sources.load(path).map_err(|error| self.diagnostics.push(unreadable(error))).ok()
+    }
+
+    fn add_parameter_file(&mut self, path: &str) {
+        if let Some(file) = self.open(path) {
+            self.diagnostics.extend(self.parameters.add_file(&self.sources, file));
+            self.parameter_files.push(Document::parse(file, self.sources.get(file).text.clone()).0);
+        }
+    }
+
+    /// A parameter's value as the last file that has it writes it, secret or not.
+    pub fn supplied(&self, name: &str) -> Option<serde_json::Value> {
+        self.parameter_files.iter().rev().find_map(|document| {
+            let root = document.root();
+            let entry = root.get("parameters").and_then(|all| all.get(name)).or_else(|| root.get(name))?;
+            Some(entry.get("value").map_or_else(armplan_plan::secret, plain))
+        })
+    }
+
+    /// Returns whether it is new.
+    pub fn add_spec(&self, id: &str, body: &serde_json::Value) -> bool {
+        let mut specs = self.files.specs.borrow_mut();
+        specs.read(id).inspect_err(|_| specs.insert(id, body.to_string())).is_err()
+    }
+
+    pub fn scope_kind(&self) -> Option<ScopeKind> {
+        Some(armplan_template::describe(&self.sources, self.template?).scope_kind)
+    }
+
+    /// `None` when there is no template to ask about.
+    pub fn request<'a>(&'a self, target: &'a Target, observed: &'a Observed) -> Option<armplan_template::Request<'a>> {
+        let published = Some(self.input.entry.as_str()).filter(|entry| entry.contains("://"));
+        Some(armplan_template::Request {
+            template: self.template?,
+            parameters: &self.parameters,
+            target,
+            scope: None,
+            template_uri: self.input.template_uri.as_deref().or(published),
+            observed,
+        })
+    }
+
+    /// `None` when loading failed; evaluating half of the input would only add errors that follow from that.
+    pub fn expand(&self, target: &Target, observed: &Observed) -> Option<Expansion> {
+        let request = self.request(target, observed).filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))?;
+        Some(armplan_template::expand(&self.sources, &request))
+    }
+
+    pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<Report> {
+        let all = self.diagnostics.iter().chain(expansion.iter().flat_map(|expansion| &expansion.diagnostics));
+        all.map(|diagnostic| diagnostic.report(&self.sources)).collect()
+    }
+
+    pub fn missing(&self, expansion: Option<&Expansion>) -> Vec<Missing> {
+        let missing = |need: &Need| {
+            let (path, url, message) = match need {
+                Need::File { path } => {
+                    (path.clone(), Some(path.clone()).filter(|path| path.contains("://")), "a linked template")
+                }
+                Need::Uri { uri } => (uri.clone(), Some(uri.clone()), "a linked template"),
+                Need::TemplateSpec { id } => {
+                    (id.to_string(), None, "a template spec, which a plan against Azure reads")
+                }
+                _ => return None,
+            };
+            Some(Missing { path, url, message: message.into() })
+        };
+        // A module that Bicep lacks is also a link that the evaluator cannot follow; Bicep knows more about it.
+        let links = expansion.iter().flat_map(|expansion| &expansion.needs).filter(|_| self.missing.is_empty());
+        self.missing.iter().cloned().chain(links.filter_map(missing)).collect()
+    }
+}
+
+/// ARM's loose JSON as ordinary JSON.
+pub(crate) fn plain(node: Json) -> serde_json::Value {
+    match (node.as_str(), node.as_int(), node.as_bool()) {
+        (Some(text), ..) => text.into(),
+        (_, Some(number), _) => number.into(),
+        (_, _, Some(truth)) => truth.into(),
+        _ if node.is_array() => node.items().map(plain).collect(),
+        _ if node.is_object() => node.members().map(|(key, value)| (key.name(), plain(value))).collect(),
+        _ => serde_json::Value::Null,
+    }
+}
