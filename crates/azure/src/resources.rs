@@ -123,7 +123,7 @@ impl Client {
         given: Option<&str>,
         attempt: impl AsyncFn(&str) -> Result<T, ArmError>,
     ) -> Result<T, ArmError> {
-        let mut version = match given {
+        let mut version = match given.filter(|version| !version.is_empty()) {
             Some(version) => version.to_owned(),
             None => self.listed_version(id).await?,
         };

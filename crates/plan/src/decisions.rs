@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use armplan_resource::ResourceId;
+use armplan_syntax::join_path;
 use serde::{Deserialize, Serialize};
 
-use crate::Input;
 use crate::stored::{self, FormatError, is_default};
+use crate::{Input, Parameter};
 
 const VERSION: u32 = 1;
 
@@ -140,6 +141,19 @@ impl Decisions {
         fields.shift_remove("version");
         serde_json::from_value(fields.into())
             .map_err(|error| FormatError::Invalid { what: WHAT, cause: error.to_string() })
+    }
+
+    /// With the paths that the file at `path` gives taken from its own folder.
+    pub fn read_from(mut self, path: &str) -> Self {
+        for input in &mut self.absent_templates {
+            input.entry = join_path(path, &input.entry);
+            for parameter in &mut input.parameters {
+                if let Parameter::File(file) = parameter {
+                    *file = join_path(path, file);
+                }
+            }
+        }
+        self
     }
 
     pub fn to_json(&self) -> String {

@@ -319,6 +319,11 @@ impl Plan {
         self.changes.iter().any(|change| !matches!(change.action, Action::Read | Action::Unchanged))
     }
 
+    /// Whether having no changes would mean that nothing changes.
+    pub fn is_certain(&self) -> bool {
+        self.complete && !self.warnings.iter().any(|warning| warning.severe)
+    }
+
     pub fn has_deletes(&self) -> bool {
         self.changes.iter().any(|change| change.action == Action::Delete)
     }

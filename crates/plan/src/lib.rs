@@ -31,7 +31,7 @@ pub use outline::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped}
 pub use ownership::{Settled, settle};
 pub use receipt::*;
 pub use record::{Dependency, Echo, Entry, Pending, Record, Release, Run, Write, Writes};
-pub use render::{Line, Tone, markdown, plan_lines, receipt_lines};
+pub use render::{Line, Tone, expansion_lines, markdown, one_line, plan_lines, receipt_lines};
 pub use request::{Evidence, Input, Job, Parameter, Request};
 pub use review::{Reviewed, review};
 pub use stored::FormatError;

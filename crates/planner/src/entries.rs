@@ -7,7 +7,7 @@ use armplan_syntax::{Document, FileId, Files, MemoryFiles, decode, join_path};
 use armplan_template::{FileKind, classify};
 use serde::{Deserialize, Serialize};
 
-const DECISIONS_FILE: &str = "armplan.decisions.json";
+pub const DECISIONS_FILE: &str = "armplan.decisions.json";
 const USUAL_ENTRIES: [&str; 4] = ["main", "azuredeploy", "maintemplate", "deploy"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -107,6 +107,12 @@ impl Index {
             match kind(&**files, path) {
                 FileKind::Template => index.templates.insert(path.into()),
                 FileKind::Parameters => index.parameter_files.insert(path.into()),
+                FileKind::Other
+                    if has_ending(path, "json")
+                        && file_name(path).to_lowercase().split('.').any(|part| part == "parameters") =>
+                {
+                    index.parameter_files.insert(path.into())
+                }
                 FileKind::Other => continue,
             };
         }
@@ -114,6 +120,10 @@ impl Index {
             index.uses.insert(path.clone(), linked(&**files, path, &index.templates));
         }
         index
+    }
+
+    pub fn is_source(&self, path: &str) -> bool {
+        self.templates.contains(path) || self.parameter_files.contains(path)
     }
 
     /// All that a file names, directly or not, and the file itself.

@@ -42,6 +42,9 @@ pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> E
     let secrets = if show_secrets { Secrets::Show } else { Secrets::Hide };
     let resource = |resource: &Resource| {
         let mut fields = json!({"id": resource.id_value.to_json(secrets), "type": resource.resource_type, "apiVersion": resource.api_version});
+        if resource.api_version.is_empty() && resource.managed {
+            fields["apiVersion"] = json!({"$unknown": "Azure chooses it"});
+        }
         fields["body"] = resource.body.to_json(secrets);
         for (flag, value, unusual) in [("maybe", resource.maybe, true), ("managed", resource.managed, false)] {
             (value == unusual).then(|| fields[flag] = value.into());

@@ -3,6 +3,7 @@
 
 mod apply;
 mod browse;
+mod commits;
 mod entries;
 mod inspect;
 mod live;
@@ -19,7 +20,8 @@ pub use armplan_plan::link::{Link, Shared};
 pub use armplan_run::{Observer, Unobserved};
 pub use armplan_template::ParameterDeclaration;
 pub use browse::{Item, Listing, browse};
-pub use entries::{Entries, entries, parse_env, read_text};
+pub use commits::{Commits, plan_commits};
+pub use entries::{DECISIONS_FILE, Entries, entries, parse_env, read_text};
 pub use inspect::{Description, Expanded, build, describe, expand, provenance, reveal};
 pub use live::plan_live;
 pub use load::{Missing, Workspace};

@@ -4,7 +4,7 @@ use armplan_plan::{
     Draft, Input, Job, Live, Outline, PLAN_VERSION, Plan, Record, Request, Situation, Stop, Subject, Warning, Workload,
 };
 use armplan_resource::{ResourceId, ScopeKind, Target};
-use armplan_syntax::{Diagnostic, Report, Severity};
+use armplan_syntax::{Report, Severity};
 use armplan_template::{Expansion, Need, Observed};
 use serde::{Deserialize, Serialize};
 
@@ -86,16 +86,10 @@ impl Template {
         Self { loaded, target, expansion: None, outline: Outline::default() }
     }
 
-    fn evaluate(&mut self, observed: &Observed, is_old: bool) {
+    fn evaluate(&mut self, observed: &Observed) {
         self.outline = Outline::default();
         self.expansion = self.loaded.expand(&self.target, observed);
         let Some(expansion) = &mut self.expansion else { return };
-        if is_old {
-            // It is often given the new version's parameters, of which it may know only some.
-            let is_extra = |diagnostic: &mut Diagnostic| diagnostic.code == "unknown-parameter";
-            let extra: Vec<Diagnostic> = expansion.diagnostics.extract_if(.., is_extra).collect();
-            expansion.gaps.retain(|gap| !extra.iter().any(|diagnostic| gap.message.contains(&diagnostic.message)));
-        }
         self.outline = outline(&self.loaded.sources, expansion);
         expansion.resources = Vec::new();
     }
@@ -135,12 +129,17 @@ impl<'a> Session<'a> {
             let load = |files, input: &Input, target| Template::new(Loaded::new(files, request, input), target);
             let mut template = job.template.as_ref().map(|input| load(&workspace.new, input, job.target.clone()));
             if let Some(bystander) = template.as_mut().filter(|_| job.bystander) {
-                bystander.evaluate(&Observed::default(), false);
+                bystander.evaluate(&Observed::default());
                 session.bystanders.push((bystander.loaded.input.entry.clone(), std::mem::take(&mut bystander.outline)));
                 continue;
             }
             let old_target = Target { name: job.from_name.clone().or(job.target.name.clone()), ..job.target.clone() };
-            let from = job.from.as_ref().map(|input| load(&workspace.old, input, old_target));
+            let mut from = job.from.as_ref().map(|input| load(&workspace.old, input, old_target));
+            // Given the new version's parameters, it may know only some of them.
+            let inherits = |old: &&mut Template| {
+                job.template.as_ref().is_some_and(|new| new.parameters == old.loaded.input.parameters)
+            };
+            from.iter_mut().filter(inherits).for_each(|old| old.loaded.parameters.ignore_undeclared());
             session.add_job(job, template, from);
         }
         if let Some(first) = session.jobs.first() {
@@ -152,15 +151,8 @@ impl<'a> Session<'a> {
 
     fn add_job(&mut self, job: &'a Job, template: Option<Template>, from: Option<Template>) {
         let target = &job.target;
-        let narrowest = match target {
-            Target { resource_group: Some(_), .. } => ScopeKind::ResourceGroup,
-            Target { subscription: Some(_), .. } => ScopeKind::Subscription,
-            Target { management_group: Some(_), .. } => ScopeKind::ManagementGroup,
-            Target { tenant: Some(_), .. } => ScopeKind::Tenant,
-            _ => ScopeKind::ResourceGroup,
-        };
         let given = template.as_ref().or(from.as_ref());
-        let kind = given.and_then(|given| given.loaded.scope_kind()).or(job.scope).unwrap_or(narrowest);
+        let kind = given.and_then(|given| given.loaded.scope_kind()).or(job.scope).unwrap_or(target.narrowest());
         let by_evidence = job.evidence.first().map(|evidence| evidence.name());
         let default_name =
             given.map(|given| stem(&given.loaded.input.entry)).or(job.workload.as_deref()).or(by_evidence);
@@ -197,13 +189,13 @@ impl<'a> Session<'a> {
     pub fn evaluate(&mut self, before: &Observed, after: &Observed) {
         let forgiving = self.request.git.is_some();
         for job in &mut self.jobs {
-            job.template.iter_mut().for_each(|template| template.evaluate(after, false));
+            job.template.iter_mut().for_each(|template| template.evaluate(after));
             if let Some(old) = &mut job.from {
-                old.evaluate(before, true);
+                old.evaluate(before);
                 (forgiving && old.has_errors()).then(|| old.give_up());
             }
         }
-        self.absent.iter_mut().for_each(|template| template.evaluate(before, false));
+        self.absent.iter_mut().for_each(|template| template.evaluate(before));
     }
 
     /// Those whose errors fail the plan.

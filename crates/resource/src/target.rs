@@ -14,6 +14,10 @@ pub enum ScopeKind {
     ResourceGroup,
 }
 
+impl ScopeKind {
+    pub const ALL: [Self; 4] = [Self::Tenant, Self::ManagementGroup, Self::Subscription, Self::ResourceGroup];
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Cloud {
@@ -54,7 +58,7 @@ impl Cloud {
 /// What the user said of the place. The template's scope picks which parts count. Offline, a part that is missing
 /// becomes a visible placeholder such as `{subscription}`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Target {
     pub cloud: Cloud,
     pub tenant: Option<String>,
@@ -68,6 +72,31 @@ pub struct Target {
 }
 
 impl Target {
+    /// With each part that is missing taken from `other`.
+    pub fn or(self, other: &Self) -> Self {
+        let pick = |own: Option<String>, other: &Option<String>| own.or_else(|| other.clone());
+        Self {
+            cloud: if self.cloud == Cloud::default() { other.cloud } else { self.cloud },
+            tenant: pick(self.tenant, &other.tenant),
+            subscription: pick(self.subscription, &other.subscription),
+            resource_group: pick(self.resource_group, &other.resource_group),
+            management_group: pick(self.management_group, &other.management_group),
+            location: pick(self.location, &other.location),
+            name: pick(self.name, &other.name),
+        }
+    }
+
+    /// The narrowest scope that it names, for when no template says which counts.
+    pub fn narrowest(&self) -> ScopeKind {
+        match self {
+            Self { resource_group: Some(_), .. } => ScopeKind::ResourceGroup,
+            Self { subscription: Some(_), .. } => ScopeKind::Subscription,
+            Self { management_group: Some(_), .. } => ScopeKind::ManagementGroup,
+            Self { tenant: Some(_), .. } => ScopeKind::Tenant,
+            _ => ScopeKind::ResourceGroup,
+        }
+    }
+
     pub fn tenant(&self) -> &str {
         self.tenant.as_deref().unwrap_or("{tenant}")
     }

@@ -110,7 +110,7 @@ impl<'a> Rollout<'a> {
 
     async fn directly(&self, submission: &Submission) -> Result<(Deployment, Option<ArmError>), ArmError> {
         let client = self.runner.client;
-        let tags = [(RUN_TAG.to_owned(), self.runner.attempt.clone().into())].into_iter().collect();
+        let tags = [(RUN_TAG.to_owned(), self.runner.tag(self.index).into())].into_iter().collect();
         client.start_deployment(&self.id, &Submission { tags, ..submission.clone() }).await?;
         let next_look = Cell::new(client.clock().now());
         let look = async || {

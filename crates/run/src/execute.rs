@@ -50,7 +50,7 @@ pub(crate) struct Runner<'a> {
     pub work: &'a Work<'a>,
     pub progress: Progress<'a>,
     /// The receipt's run id, and after it this attempt's own.
-    pub attempt: String,
+    attempt: String,
     /// What this run's deployments wrote or consulted, with all ancestors.
     pub touched: RefCell<HashSet<ResourceId>>,
     /// Whether deployments ran, and their operations are known in full.
@@ -108,11 +108,16 @@ fn also(why: &str, finished: Result<(), ArmError>) -> String {
 }
 
 impl Runner<'_> {
+    /// Marks a part's deployment. Parts may share a deployment name.
+    pub fn tag(&self, part: usize) -> String {
+        format!("{}/{part}", self.attempt)
+    }
+
     async fn claim(&self) -> Result<(), ArmError> {
         self.progress.phase("Writing the ownership record");
         for (index, part) in self.work.parts.iter().enumerate() {
             let mut record = part.record.borrow().clone();
-            record.pending.iter_mut().for_each(|pending| pending.run = self.attempt.clone());
+            record.pending.iter_mut().for_each(|pending| pending.run = self.tag(index));
             if let Err(error) = part.store.claim(self.client, &mut record, &self.attempt).await {
                 for claimed in self.work.parts[..=index].iter().filter(|_| !error.ends_session()) {
                     // If this fails too, the record stays unfinished, and the next run says so.

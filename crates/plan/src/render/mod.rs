@@ -4,7 +4,7 @@ mod markdown;
 mod text;
 
 pub use markdown::markdown;
-pub use text::{Line, Tone, plan_lines, receipt_lines};
+pub use text::{Line, Tone, expansion_lines, plan_lines, receipt_lines};
 
 use serde_json::Value;
 
@@ -33,10 +33,9 @@ fn summary(plan: &Plan) -> String {
     ];
     let parts: Vec<String> =
         parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
-    let doubtful = plan.warnings.iter().any(|warning| warning.severe);
     let lead = match (plan.complete, plan.has_changes()) {
         (false, _) => "INCOMPLETE plan",
-        (true, false) if !doubtful => "No changes",
+        (true, false) if plan.is_certain() => "No changes",
         (true, _) => "Plan",
     };
     format!("{lead}: {}.", if parts.is_empty() { "no resources".into() } else { parts.join(", ") })
@@ -96,7 +95,7 @@ fn difference(difference: &Difference) -> String {
 }
 
 /// One line of text that no terminal or viewer takes for an instruction.
-fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

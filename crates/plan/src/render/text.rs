@@ -149,6 +149,31 @@ pub fn plan_lines(plan: &Plan, verbose: bool) -> Vec<Line> {
     lines.0
 }
 
+/// Takes what `armplan expand` prints as JSON.
+pub fn expansion_lines(expansion: &Value) -> Vec<Line> {
+    let mut lines = Lines::default();
+    let text = |value: &Value| value.as_str().map_or_else(|| super::plain(value), str::to_owned);
+    let resources = expansion["resources"].as_array().map_or(&[][..], Vec::as_slice);
+    for resource in resources {
+        let maybe = if resource["maybe"] == true { " (maybe)" } else { "" };
+        let unmanaged = if resource["managed"] == false { " (not managed by armplan)" } else { "" };
+        lines.add(
+            Tone::Strong,
+            0,
+            &format!("{}@{}{maybe}{unmanaged}", text(&resource["type"]), text(&resource["apiVersion"])),
+        );
+        lines.add(Tone::Plain, 1, &text(&resource["id"]));
+        lines.properties("", &resource["body"]);
+        lines.gap();
+    }
+    for (name, output) in expansion["outputs"].as_object().into_iter().flatten() {
+        lines.add(Tone::Plain, 0, &format!("output {name} = {}", super::plain(output)));
+    }
+    let incomplete = if expansion["complete"] == true { "" } else { "INCOMPLETE: at least " };
+    lines.add(Tone::Strong, 0, &format!("{incomplete}{} resource(s).", resources.len()));
+    lines.0
+}
+
 impl Row {
     pub fn line(&self) -> Line {
         let tone = match self.state {

@@ -1,0 +1,53 @@
+//! Files on disk, and those that were downloaded.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use armplan_syntax::{Files, MAX_FILE_BYTES, MemoryFiles, ReadError};
+
+use crate::Exit;
+
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
+        let read = || {
+            let file = File::open(path)?;
+            let mut bytes = Vec::with_capacity((file.metadata()?.len() as usize).min(MAX_FILE_BYTES) + 1);
+            // One byte past the limit is enough to have the file refused.
+            file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes.into())
+        };
+        read().map_err(|error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => ReadError::Missing,
+            _ => ReadError::Unreadable(error.to_string()),
+        })
+    }
+}
+
+pub struct WithDownloads {
+    pub files: Rc<dyn Files>,
+    pub downloads: Rc<RefCell<MemoryFiles>>,
+}
+
+impl Files for WithDownloads {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
+        self.downloads.borrow().read(path).or_else(|_| self.files.read(path))
+    }
+}
+
+pub fn read_text(path: &str) -> Result<String, Exit> {
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{path}`: {error}"))?;
+    Ok(armplan_planner::read_text(&bytes).map_err(|why| format!("cannot read `{path}`: {why}"))?)
+}
+
+/// What a record calls a file, whichever folder the command runs in: its path in its repository, or else its name
+/// with its folder's.
+pub fn known_as(path: &str) -> Option<String> {
+    let path = Path::new(path).canonicalize().ok()?;
+    let repository = path.ancestors().find(|folder| folder.join(".git").exists());
+    let inside = path.strip_prefix(repository.or(path.ancestors().nth(2))?).ok()?;
+    Some(inside.to_string_lossy().replace('\\', "/"))
+}

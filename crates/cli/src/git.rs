@@ -1,0 +1,137 @@
+//! Reads two commits through the `git` command, with no checkout.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::rc::Rc;
+
+use armplan_planner::{Commits, Workspace};
+use armplan_syntax::{Files, MAX_FILE_BYTES, ReadError, join_path};
+
+use crate::Exit;
+use crate::disk::Disk;
+
+pub struct Range {
+    /// With both ends as commit ids, so that a plan file means the same later.
+    pub pinned: String,
+    pub workspace: Workspace,
+    pub commits: Commits,
+    /// The current folder's path in the repository.
+    prefix: String,
+}
+
+/// One commit's files. Bicep's module cache is named by an absolute path, and stays on disk.
+struct Tree {
+    /// The object id and size of each path.
+    blobs: BTreeMap<String, (String, usize)>,
+    reader: Rc<RefCell<BlobReader>>,
+}
+
+struct BlobReader {
+    process: Child,
+    output: BufReader<ChildStdout>,
+}
+
+fn git() -> Command {
+    let mut command = Command::new("git");
+    // A partial clone would otherwise go to the network for what it lacks.
+    command.env("GIT_NO_LAZY_FETCH", "1");
+    command
+}
+
+fn ask(arguments: &[&str]) -> Result<String, Exit> {
+    let output = git().args(arguments).output().map_err(|error| format!("cannot run git: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("git {}: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim()).into());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+}
+
+fn commit(name: &str) -> Result<String, Exit> {
+    let revision = format!("{}^{{commit}}", if name.is_empty() { "HEAD" } else { name });
+    ask(&["rev-parse", "--git-dir"])?;
+    let unknown = |_| format!("git has no commit `{name}` here; a shallow clone may need more history").into();
+    ask(&["rev-parse", "--verify", "--end-of-options", &revision]).map_err(unknown)
+}
+
+impl Range {
+    /// `BASE...HEAD` starts from the two commits' common ancestor, as a pull request does.
+    pub fn open(range: &str) -> Result<Self, Exit> {
+        let (base, head) =
+            range.split_once("..").ok_or_else(|| Exit::WrongCall(format!("--git takes BASE..HEAD, not `{range}`")))?;
+        let (head_id, mut base_id) = (commit(head.trim_start_matches('.'))?, commit(base)?);
+        if head.starts_with('.') {
+            base_id = ask(&["merge-base", &base_id, &head_id])?;
+        }
+        let reader = Rc::new(RefCell::new(BlobReader::start()?));
+        let (old, new) = (Tree::list(&base_id, reader.clone())?, Tree::list(&head_id, reader)?);
+        let differs = |path: &&String| old.blobs.get(*path) != new.blobs.get(*path);
+        let renames =
+            ask(&["diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", &base_id, &head_id])?;
+        let fields: Vec<&str> = renames.split('\0').collect();
+        let commits = Commits {
+            base_paths: old.blobs.keys().cloned().collect(),
+            head_paths: new.blobs.keys().cloned().collect(),
+            changed: old.blobs.keys().chain(new.blobs.keys()).filter(differs).cloned().collect(),
+            renamed: fields.chunks_exact(3).map(|rename| (rename[1].to_owned(), rename[2].to_owned())).collect(),
+        };
+        let (workspace, prefix) =
+            (Workspace { new: Rc::new(new), old: Rc::new(old) }, ask(&["rev-parse", "--show-prefix"])?);
+        Ok(Self { pinned: format!("{base_id}..{head_id}"), workspace, commits, prefix })
+    }
+
+    /// A path as typed here, from the repository's root.
+    pub fn path(&self, typed: &str) -> String {
+        join_path(&self.prefix, typed)
+    }
+}
+
+impl Tree {
+    fn list(commit: &str, reader: Rc<RefCell<BlobReader>>) -> Result<Self, Exit> {
+        let blob = |line: &str| {
+            let (facts, path) = line.split_once('\t')?;
+            let [_, "blob", id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+            Some((path.to_owned(), (id.to_owned(), size.parse().unwrap_or(usize::MAX))))
+        };
+        let listing = ask(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
+        Ok(Self { blobs: listing.split('\0').filter_map(blob).collect(), reader })
+    }
+}
+
+impl Files for Tree {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
+        match self.blobs.get(path) {
+            Some((_, size)) if *size > MAX_FILE_BYTES => {
+                Err(ReadError::Unreadable("it is too large, or not in this clone".into()))
+            }
+            Some((id, size)) => {
+                self.reader.borrow_mut().read(id, *size).map_err(|error| ReadError::Unreadable(error.to_string()))
+            }
+            None if Path::new(path).is_absolute() => Disk.read(path),
+            None => Err(ReadError::Missing),
+        }
+    }
+}
+
+impl BlobReader {
+    fn start() -> io::Result<Self> {
+        let mut process = git().args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let output = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        Ok(Self { process, output })
+    }
+
+    /// Git answers with a header line, the content and a newline.
+    fn read(&mut self, id: &str, size: usize) -> io::Result<Rc<[u8]>> {
+        writeln!(self.process.stdin.as_ref().ok_or(io::ErrorKind::BrokenPipe)?, "{id}")?;
+        let mut header = String::new();
+        self.output.read_line(&mut header)?;
+        if !header.contains(" blob ") {
+            return Err(io::Error::other(format!("git cat-file says `{}`", header.trim())));
+        }
+        let mut content = vec![0; size + 1];
+        self.output.read_exact(&mut content)?;
+        Ok(content[..size].into())
+    }
+}

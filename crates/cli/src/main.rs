@@ -1,0 +1,56 @@
+//! The `armplan` binary: a thin host around the planner.
+
+mod args;
+mod commands;
+mod disk;
+mod git;
+mod net;
+mod request;
+mod runs;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::args::{Cli, Command};
+
+/// Why a command ends early.
+pub enum Exit {
+    /// Bad input, or a run that could not start.
+    Failed(String),
+    /// The same, when the cause has been printed already.
+    Reported,
+    WrongCall(String),
+}
+
+impl<E: std::fmt::Display> From<E> for Exit {
+    fn from(error: E) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Expand(args) => commands::expand(&args),
+        Command::Build(args) => commands::build(&args),
+        Command::Plan(args) => commands::plan(&args),
+        Command::Apply(args) => commands::run(&args.what, args.plan.as_deref(), false, &args.run),
+        Command::Destroy(args) => commands::run(&args.what, None, true, &args.run),
+        Command::Record(command) => commands::record(&command),
+        Command::Sim { port } => commands::simulate(port),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "armplan", &mut script);
+            terminal::result(&String::from_utf8_lossy(&script)).map(|()| 0)
+        }
+    };
+    let (message, code) = match outcome {
+        Ok(code) => (None, code),
+        Err(Exit::Reported) => (None, 1),
+        Err(Exit::Failed(message)) => (Some(message), 1),
+        Err(Exit::WrongCall(message)) => (Some(message), 2),
+    };
+    message.inspect(|message| terminal::error(message));
+    code.into()
+}
