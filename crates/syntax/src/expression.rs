@@ -152,7 +152,9 @@ impl<F> Parser<'_, F> {
     fn identifier(&mut self, expected: &'static str) -> Result<(), ExpressionError> {
         let rest = &self.inner[self.at..];
         let is_part = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
-        match rest.find(|letter| !is_part(letter)).unwrap_or(rest.len()) {
+        // Nearly every name is ASCII letters alone, which need no decoding.
+        let letters = rest.bytes().take_while(u8::is_ascii_alphabetic).count();
+        match rest[letters..].find(|letter| !is_part(letter)).map_or(rest.len(), |more| letters + more) {
             length if length == 0 || rest.as_bytes()[0].is_ascii_digit() => Err(self.error(expected, None)),
             length => {
                 self.at += length;

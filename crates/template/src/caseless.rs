@@ -31,7 +31,8 @@ impl<T: Deref<Target = str>> Hash for Caseless<T> {
 #[inline]
 pub fn same(left: &str, right: &str) -> bool {
     left.len() == right.len()
-        && (left.eq_ignore_ascii_case(right)
+        && (left == right
+            || left.eq_ignore_ascii_case(right)
             || (!left.is_ascii() && left.chars().map(upper_letter).eq(right.chars().map(upper_letter))))
 }
 

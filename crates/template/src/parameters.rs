@@ -105,8 +105,8 @@ impl Parameters {
     /// The variables that `fill_placeholders` would look for, sorted.
     pub fn placeholder_names(&self) -> Vec<String> {
         let found = self.entries.iter().flat_map(|entry| placeholders::within(&entry.given.as_written()));
-        let mut names: Vec<String> = found.filter(|found| found.fillable).map(|found| found.name).collect();
-        names.sort();
+        let mut names: Vec<String> =
+            crate::sorted(found.filter(|found| found.fillable).map(|found| found.name)).collect();
         names.dedup();
         names
     }

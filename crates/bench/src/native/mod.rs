@@ -3,7 +3,7 @@
 mod bicep;
 mod browser;
 mod corpus;
-//SCALE mod scale;
+mod scale;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use std::time::Instant;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Measure = fn(&Setup) -> Result<Vec<Row>>;
 
-const ROWS: &[(&str, Measure)] = &[("native", corpus::measure), ("wasm", browser::measure), ("bicep", bicep::measure)];
+const ROWS: &[(&str, Measure)] =
+    &[("native", corpus::measure), ("wasm", browser::measure), ("bicep", bicep::measure), ("scale", scale::measure)];
 
 pub struct Row {
     pub measure: String,
@@ -33,7 +34,12 @@ pub struct Setup {
 
 pub fn run() -> Result<()> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    //CHILD
+    if let [flag, resources] = &wanted[..]
+        && flag == scale::CHILD_FLAG
+    {
+        scale::run_child(resources.parse()?);
+        return Ok(());
+    }
     let names: Vec<&str> = ROWS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(format!("there is no row `{unknown}`; the rows are {}", names.join(", ")).into());

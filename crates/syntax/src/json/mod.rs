@@ -247,6 +247,14 @@ impl<'a> Json<'a> {
 
     /// The last member of this name, in any case.
     pub fn get(self, name: &str) -> Option<Self> {
-        self.members().filter(|(key, _)| key.name().eq_ignore_ascii_case(name)).last().map(|(_, value)| value)
+        let mut found = None;
+        for (key, value) in self.members() {
+            // Most keys differ in length, which is known without looking at the text.
+            let (Data::Verbatim(start, end) | Data::Decoded(start, end)) = key.entry().data else { continue };
+            if (end - start) as usize == name.len() && key.name().eq_ignore_ascii_case(name) {
+                found = Some(value);
+            }
+        }
+        found
     }
 }

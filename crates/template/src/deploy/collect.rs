@@ -195,11 +195,8 @@ impl<'a> Collector<'a> {
                 self.existing(instance);
                 continue;
             };
-            let mut depends_on = self.follow_edges(instance, &mut reads);
-            depends_on.sort_unstable();
-            depends_on.dedup();
-            reads.sort_unstable();
-            reads.dedup();
+            let depends_on = each_once(self.follow_edges(instance, &mut reads));
+            let reads = each_once(reads);
             match node {
                 Node::Resource(at) => {
                     (self.expansion.resources[at].depends_on, self.expansion.resources[at].reads) = (depends_on, reads)
@@ -269,6 +266,12 @@ impl<'a> Collector<'a> {
             references.len() - 1
         })
     }
+}
+
+fn each_once<T: Ord>(items: Vec<T>) -> Vec<T> {
+    let mut items: Vec<T> = crate::sorted(items).collect();
+    items.dedup();
+    items
 }
 
 fn pattern(id: &Option<ResourceId>, value: &Value) -> Vec<String> {

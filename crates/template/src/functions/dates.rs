@@ -1,15 +1,20 @@
 //! Dates, read and written as .NET does in the invariant culture.
+//!
+//! Only the calendar's two conversions could come from a date library, and one would add 30 kB to the page.
 
 use std::fmt::Write;
-
-use jiff::SignedDuration;
-use jiff::civil::{DateTime, date};
 
 use super::format::symbols;
 use crate::Value;
 use crate::failure::{Failure, Outcome};
 
-const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
+/// Time is counted in .NET's ticks, from the start of the year 1.
+const SECOND: i64 = 10_000_000;
+const MINUTE: i64 = 60 * SECOND;
+const HOUR: i64 = 60 * MINUTE;
+const DAY: i64 = 24 * HOUR;
+const EPOCH: i64 = day_number(1970, 1, 1) * DAY;
+const END: i64 = day_number(10_000, 1, 1) * DAY;
 const DEFAULT_FORMAT: &str = "yyyy-MM-ddTHH:mm:ssZ";
 const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 #[rustfmt::skip]
@@ -20,7 +25,7 @@ const MONTHS: [&str; 12] = [
 
 #[derive(Clone, Copy)]
 struct Moment {
-    local: DateTime,
+    local: i64,
     offset_minutes: i64,
 }
 
@@ -33,7 +38,7 @@ pub fn add(arguments: &[Value]) -> Outcome {
 
 pub fn to_epoch(arguments: &[Value]) -> Outcome {
     let moment = Moment::of(&arguments[0])?;
-    Ok(Value::Int(moment.local.duration_since(EPOCH).as_secs() - moment.offset_minutes * 60))
+    Ok(Value::Int(moment.local / SECOND - EPOCH / SECOND - moment.offset_minutes * 60))
 }
 
 pub fn from_epoch(arguments: &[Value]) -> Outcome {
@@ -41,11 +46,11 @@ pub fn from_epoch(arguments: &[Value]) -> Outcome {
 }
 
 pub fn write_epoch(seconds: i64, format: &str) -> Outcome {
-    Moment { local: EPOCH, offset_minutes: 0 }.plus(SignedDuration::from_secs(seconds))?.write(format)
+    Moment { local: EPOCH, offset_minutes: 0 }.plus(seconds.saturating_mul(SECOND))?.write(format)
 }
 
 /// ARM counts a year as 365 days and any further month as 30, and takes no weeks.
-fn duration(text: &str) -> Option<SignedDuration> {
+fn duration(text: &str) -> Option<i64> {
     let text = text.trim();
     let body = text
         .strip_prefix('-')
@@ -68,12 +73,14 @@ fn duration(text: &str) -> Option<SignedDuration> {
         Some(seconds) => seconds.split_once('.').unwrap_or((seconds, "")),
         None => time.is_empty().then_some(("0", ""))?,
     };
-    let total = SignedDuration::new(minutes * 60 + i64::from(seconds.parse::<u32>().ok()?), nanoseconds(fraction)?);
+    let total =
+        (minutes * 60 + i64::from(seconds.parse::<u32>().ok()?)).checked_mul(SECOND)?.checked_add(ticks(fraction)?)?;
     days.is_empty().then_some(if text.starts_with('-') { -total } else { total })
 }
 
-fn nanoseconds(fraction: &str) -> Option<i32> {
-    fraction.bytes().all(|byte| byte.is_ascii_digit()).then(|| format!("{fraction:0<7.7}00").parse().ok())?
+/// Of the digits after a decimal point.
+fn ticks(fraction: &str) -> Option<i64> {
+    fraction.bytes().all(|byte| byte.is_ascii_digit()).then(|| format!("{fraction:0<7.7}").parse().ok())?
 }
 
 impl Moment {
@@ -96,22 +103,25 @@ impl Moment {
         let time_start =
             text.find(':').map(|colon| text[..colon].trim_end_matches(|digit: char| digit.is_ascii_digit()).len());
         let (day, time) = text.split_at(time_start.unwrap_or(text.len()));
-        let (year, month, day) = calendar_day(day.trim_end_matches(['T', 'Z']))?;
+        let day = read_day(day.trim_end_matches(['T', 'Z']))?;
         let time = time.to_ascii_uppercase();
         let time = time.trim_end_matches("GMT").trim_end_matches('Z');
         let (time, offset) = time.split_at(time.find(['+', '-']).unwrap_or(time.len()));
         let half = ["AM", "PM"].iter().position(|half| time.trim_end().ends_with(half));
         let time = time.trim_end().trim_end_matches(['A', 'P', 'M', ' ']);
         let (time, fraction) = time.split_once('.').unwrap_or((time, ""));
-        let mut fields = time.splitn(3, ':').filter(|_| !time.is_empty()).map(|field| field.parse::<i8>().ok());
+        let mut fields =
+            time.splitn(3, ':').filter(|_| !time.is_empty()).map(|field| field.parse::<u32>().ok().map(i64::from));
         let [hour, minute, second] = std::array::from_fn(|_| fields.next().unwrap_or(Some(0)));
-        let hour = half.map_or(hour, |half| Some(hour? % 12 + 12 * half as i8));
-        let local = DateTime::new(year, month, day, hour?, minute?, second?, nanoseconds(fraction)?).ok()?;
+        let hour = half.map_or(hour, |half| Some(hour? % 12 + 12 * half as i64));
+        let within = |field: Option<i64>, bound| field.filter(|field| *field < bound);
+        let time = within(hour, 24)? * HOUR + within(minute, 60)? * MINUTE + within(second, 60)? * SECOND;
+        let local = day * DAY + time + ticks(fraction)?;
         Some(Self { local, offset_minutes: offset_minutes(offset)? })
     }
 
-    fn plus(self, duration: SignedDuration) -> Outcome<Self> {
-        let local = self.local.checked_add(duration).ok().filter(|local| local.year() > 0);
+    fn plus(self, duration: i64) -> Outcome<Self> {
+        let local = self.local.checked_add(duration).filter(|local| (0..END).contains(local));
         Ok(Self { local: local.ok_or_else(|| Failure::argument("gives a date outside the years 1 to 9999"))?, ..self })
     }
 
@@ -136,7 +146,7 @@ impl Moment {
             _ => format,
         };
         let in_utc = matches!(format, "r" | "R" | "u");
-        let moment = if in_utc { self.plus(SignedDuration::from_mins(-self.offset_minutes))? } else { self };
+        let moment = if in_utc { self.plus(-self.offset_minutes * MINUTE)? } else { self };
         let mut out = String::new();
         for run in symbols(picture).chunk_by(|left, right| left == right && left.1 && left.0 != 'K') {
             match run[0] {
@@ -149,29 +159,30 @@ impl Moment {
 
     fn write_field(self, letter: char, count: usize, out: &mut String) {
         let (local, width) = (self.local, count.min(2));
+        let ((year, month, day), hour) = (calendar_date(local / DAY), local % DAY / HOUR);
         let name = |name: &'static str| if count == 3 { &name[..3] } else { name };
-        let fraction = format!("{:09}", local.subsec_nanosecond());
+        let fraction = format!("{:07}", local % SECOND);
         let fraction = &fraction[..count.min(7)];
         let sign = if self.offset_minutes < 0 { '-' } else { '+' };
         let (hours, minutes) = (self.offset_minutes.abs() / 60, self.offset_minutes.abs() % 60);
         let _ = match letter {
-            'y' if count <= 2 => write!(out, "{:0width$}", local.year() % 100),
-            'y' => write!(out, "{:0width$}", local.year(), width = count.min(16)),
-            'M' if count > 2 => out.write_str(name(MONTHS[local.month() as usize - 1])),
-            'M' => write!(out, "{:0width$}", local.month()),
-            'd' if count > 2 => out.write_str(name(DAYS[local.weekday().to_sunday_zero_offset() as usize])),
-            'd' => write!(out, "{:0width$}", local.day()),
-            'h' => write!(out, "{:0width$}", (local.hour() + 11) % 12 + 1),
-            'H' => write!(out, "{:0width$}", local.hour()),
-            'm' => write!(out, "{:0width$}", local.minute()),
-            's' => write!(out, "{:0width$}", local.second()),
+            'y' if count <= 2 => write!(out, "{:0width$}", year % 100),
+            'y' => write!(out, "{:0width$}", year, width = count.min(16)),
+            'M' if count > 2 => out.write_str(name(MONTHS[month as usize - 1])),
+            'M' => write!(out, "{:0width$}", month),
+            'd' if count > 2 => out.write_str(name(DAYS[(local / DAY + 1) as usize % 7])),
+            'd' => write!(out, "{:0width$}", day),
+            'h' => write!(out, "{:0width$}", (hour + 11) % 12 + 1),
+            'H' => write!(out, "{:0width$}", hour),
+            'm' => write!(out, "{:0width$}", local % HOUR / MINUTE),
+            's' => write!(out, "{:0width$}", local % MINUTE / SECOND),
             'f' => out.write_str(fraction),
             'F' if fraction.trim_end_matches('0').is_empty() && out.ends_with('.') => {
                 out.pop();
                 Ok(())
             }
             'F' => out.write_str(fraction.trim_end_matches('0')),
-            't' => out.write_str(&if local.hour() < 12 { "AM" } else { "PM" }[..width]),
+            't' => out.write_str(&if hour < 12 { "AM" } else { "PM" }[..width]),
             'z' if count <= 2 => write!(out, "{sign}{hours:0width$}"),
             'z' | 'K' => write!(out, "{sign}{hours:02}:{minutes:02}"),
             'g' => out.write_str("A.D."),
@@ -182,7 +193,7 @@ impl Moment {
 }
 
 /// Year first, or month first, or with the month's name.
-fn calendar_day(text: &str) -> Option<(i16, i8, i8)> {
+fn read_day(text: &str) -> Option<i64> {
     let named = |names: &[&str], word: &str| {
         names.iter().position(|name| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..3]))
     };
@@ -197,10 +208,25 @@ fn calendar_day(text: &str) -> Option<(i16, i8, i8)> {
         [month, day, year] => (year, month, day),
         _ => return None,
     };
-    let month = named(&MONTHS, month).map(|index| index as i8 + 1).or(month.parse().ok())?;
-    let century = |year: i16| if year < 50 { 2000 } else { 1900 };
+    let month = named(&MONTHS, month).map(|index| index as i64 + 1).or(month.parse().ok())?;
+    let century = |year: i64| if year < 50 { 2000 } else { 1900 };
     let year = year.parse().ok().map(|number| if year.len() <= 2 { number + century(number) } else { number })?;
-    Some((year, month, day.parse().ok()?))
+    let day = day.parse().ok()?;
+    let is_plausible = (1..10_000).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day);
+    is_plausible.then(|| day_number(year, month, day)).filter(|number| calendar_date(*number) == (year, month, day))
+}
+
+/// Days since the first of January of the year 1.
+const fn day_number(year: i64, month: i64, day: i64) -> i64 {
+    // Counted from March, a year has its leap day last, and its months follow a pattern of 153 days in five.
+    let (years, months) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 307
+}
+
+fn calendar_date(number: i64) -> (i64, i64, i64) {
+    let year = (number / 366 + 1..).find(|year| day_number(year + 1, 1, 1) > number).unwrap_or(1);
+    let month = (1..=12).rfind(|month| day_number(year, *month, 1) <= number).unwrap_or(1);
+    (year, month, number - day_number(year, month, 1) + 1)
 }
 
 fn offset_minutes(text: &str) -> Option<i64> {

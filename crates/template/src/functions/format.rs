@@ -3,7 +3,7 @@
 use super::{check_length, strings};
 use crate::Value;
 use crate::failure::{Failure, Outcome};
-use crate::value::{Rope, float_text};
+use crate::value::{Decimal, Rope, float_text};
 
 const MAX_PRECISION: usize = 1000;
 
@@ -134,7 +134,7 @@ fn without_trailing_zeros(digits: &str) -> &str {
 fn custom(mut decimal: Decimal, style: &str) -> String {
     let mut sections = style.split(';');
     let first = sections.next().unwrap_or("");
-    let own = match (decimal.negative, decimal.digits.is_empty()) {
+    let own = match (decimal.negative, decimal.is_zero()) {
         (true, _) => sections.next(),
         (_, true) => sections.nth(1),
         _ => None,
@@ -191,64 +191,4 @@ pub fn symbols(picture: &str) -> Vec<(char, bool)> {
         }
     }
     symbols
-}
-
-/// `0.digits × 10^point`, so that rounding is half up on the decimal digits, as .NET's is.
-#[derive(Clone)]
-struct Decimal {
-    negative: bool,
-    /// The first is not zero.
-    digits: Vec<u8>,
-    point: i32,
-}
-
-impl Decimal {
-    fn parse(text: &str) -> Option<Self> {
-        let (mantissa, exponent) =
-            text.trim_start_matches('-').split_once('E').unwrap_or((text.trim_start_matches('-'), "0"));
-        let all: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0').collect();
-        let zeros = all.iter().take_while(|digit| **digit == 0).count();
-        let point =
-            mantissa.find('.').unwrap_or(mantissa.len()) as i32 - zeros as i32 + exponent.parse::<i32>().ok()?;
-        Some(Self { negative: text.starts_with('-'), digits: all[zeros..].to_vec(), point })
-    }
-
-    fn scaled(&mut self, places: i32) -> &mut Self {
-        self.point += if self.digits.is_empty() { 0 } else { places };
-        self
-    }
-
-    fn round(&mut self, kept: i32) {
-        let up = usize::try_from(kept).ok().and_then(|kept| self.digits.get(kept)).is_some_and(|digit| *digit >= 5);
-        self.digits.truncate(kept.max(0) as usize);
-        if up {
-            while self.digits.pop_if(|digit| *digit == 9).is_some() {}
-            match self.digits.last_mut() {
-                Some(digit) => *digit += 1,
-                None => (self.digits, self.point) = (vec![1], self.point + 1),
-            }
-        }
-    }
-
-    fn fixed(&mut self, places: usize, grouped: bool) -> String {
-        self.round(self.point + places as i32);
-        let mut out = String::new();
-        for at in (self.point - 1).min(0)..self.point + places as i32 {
-            match self.point - at {
-                0 => out.push('.'),
-                left if grouped && left > 0 && left % 3 == 0 && !out.is_empty() => out.push(','),
-                _ => {}
-            }
-            out.push((b'0' + usize::try_from(at).ok().and_then(|at| self.digits.get(at)).unwrap_or(&0)) as char);
-        }
-        out
-    }
-
-    fn scientific(&self, places: usize) -> (String, i32) {
-        let mut rounded = self.clone();
-        rounded.round(places as i32 + 1);
-        let exponent = if rounded.digits.is_empty() { 0 } else { rounded.point - 1 };
-        rounded.point = 1;
-        (rounded.fixed(places, false), exponent)
-    }
 }

@@ -45,9 +45,9 @@ pub fn from_pairs(pairs: impl Iterator<Item = (Value, Value)>) -> Outcome {
 }
 
 fn sorted(object: &Value) -> Outcome<Vec<&(Text, Value)>> {
-    let mut members: Vec<_> = object.members()?.iter().collect();
-    members.sort_by_cached_key(|(key, _)| caseless::upper(key));
-    Ok(members)
+    let members = object.members()?;
+    let order = crate::sorted(members.iter().enumerate().map(|(at, (key, _))| (caseless::upper(key), at)));
+    Ok(order.map(|(_, at)| &members[at]).collect())
 }
 
 pub fn items(arguments: &[Value]) -> Outcome {
@@ -99,11 +99,11 @@ pub fn union(arguments: &[Value]) -> Outcome {
 fn merge(earlier: &Object, later: &Object) -> Outcome<Object> {
     let replaced: FxHashSet<_> = later.iter().map(|(key, _)| Caseless(key.as_str())).collect();
     let (shared, kept): (Vec<_>, Vec<_>) = earlier.iter().partition(|(key, _)| replaced.contains(&Caseless(key)));
-    let exact: FxHashMap<_, _> = shared.iter().map(|(key, value)| (key.as_str(), value)).collect();
-    let loose: FxHashMap<_, _> = shared.iter().rev().map(|(key, value)| (Caseless(key.as_str()), value)).collect();
+
+    let shared: FxHashMap<_, _> = shared.iter().map(|(key, value)| (Caseless(key.as_str()), value)).collect();
     let mut merged: Vec<_> = kept.into_iter().cloned().collect();
     for (key, new) in later.iter() {
-        let old = exact.get(key.as_str()).or_else(|| loose.get(&Caseless(key)));
+        let old = shared.get(&Caseless(key));
         merged.push((key.clone(), old.map_or(Ok(new.clone()), |old| merge_member(old, new))?));
     }
     Ok(Object::new(merged.into()))

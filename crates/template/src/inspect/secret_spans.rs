@@ -31,9 +31,13 @@ pub fn secret_spans(sources: &Sources, request: &Request) -> Vec<Span> {
     while let Some((place, node, path)) = finder.waiting.pop() {
         finder.taint(place, node, &path);
     }
-    finder.spans.sort_by_key(|span| (span.file, span.start, std::cmp::Reverse(span.end)));
-    finder.spans.dedup_by(|inner, outer| inner.file == outer.file && inner.start < outer.end);
-    finder.spans
+    let mut spans: Vec<Span> = crate::sorted(finder.spans).collect();
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.file == earlier.file && later.start < earlier.end;
+        earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
+        overlaps
+    });
+    spans
 }
 
 /// A template, and where its parameters come from.

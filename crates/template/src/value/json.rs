@@ -5,7 +5,7 @@ use std::fmt::Write;
 use armplan_syntax::{Json, JsonKind};
 use serde_json::{Map, json};
 
-use super::{Cause, Object, Value};
+use super::{Cause, Decimal, Object, Value};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,9 +153,7 @@ fn write_string(text: &str, out: &mut String) {
 
 /// The shortest text that reads back the same, in .NET's notation.
 pub fn float_text(value: f64) -> String {
-    let scientific = format!("{value:E}");
-    match scientific.split_once('E').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((digits, exponent)) if !(-4..17).contains(&exponent) => format!("{digits}E{exponent:+03}"),
-        _ => value.to_string(),
-    }
+    // serde_json has its own way to the shortest digits, so std's stays out of the page.
+    let decimal = Decimal::parse(&serde_json::Value::from(value).to_string().replace('e', "E"));
+    decimal.map_or(String::new(), Decimal::shortest)
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod containers;
+mod decimal;
 mod json;
 mod rope;
 mod unknown;
@@ -13,6 +14,7 @@ use armplan_syntax::Text;
 
 use containers::Summary;
 pub use containers::{Array, Object};
+pub use decimal::Decimal;
 pub use json::{Secrets, float_text};
 pub use rope::{Part, Rope};
 pub use unknown::{Cause, Shape, Unknown};

@@ -99,6 +99,10 @@ fn addresses_dates_and_ids() {
         parseCidr('10.0.0.5/24').lastUsable => "10.0.0.254"
         dateTimeAdd('2020-01-31T00:00:00Z', 'P1M') => "2020-03-01T00:00:00Z"
         dateTimeAdd('20200105T130203Z', '-PT1H', 'ddd d MMM yy h:mm tt') => "Sun 5 Jan 20 12:02 PM"
+        createArray(dateTimeFromEpoch(951782400), dateTimeFromEpoch(-1)) => ["2000-02-29T00:00:00Z","1969-12-31T23:59:59Z"]
+        dateTimeAdd('9999-12-31', 'PT1S', 'dddd o') => "Friday o"
+        dateTimeAdd('9999-12-31', 'P1D') => !invalid-argument
+        dateTimeToEpoch('1900-02-29') => !invalid-argument
         dateTimeToEpoch('2020-01-31T00:00:00+02:00') => 1580421600
         resourceId('o', 'A.b/c/d', 'x', 'y') => "/subscriptions/s/resourceGroups/o/providers/A.b/c/x/d/y"
         resourceId('A.b/c/d', 'x/y') => !invalid-argument
