@@ -1,0 +1,96 @@
+//! Bicep and `.bicepparam` to an ARM template, with a map back to the source.
+//!
+//! `syntax` parses a file, `lower` turns it into the tree of `arm`, and `write` prints that. Nothing here knows the
+//! schemas of Azure's resource types.
+
+mod arm;
+mod compiler;
+mod content;
+mod json_unit;
+mod locate;
+mod lower;
+mod parameter_file;
+mod syntax;
+mod write;
+
+use std::collections::BTreeMap;
+
+use armplan_syntax::{Diagnostic, FileId, Sources, join_path};
+
+use compiler::Compiler;
+use syntax::{Declared, Term};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The path of Bicep's cache folder among the host's files.
+    pub cache: String,
+    /// What `readEnvironmentVariable` can see.
+    pub environment: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
+    /// Generated JSON that maps back to its sources, or the JSON file that a `.bicepparam` uses. `None` after an error.
+    pub template: Option<FileId>,
+    /// The file that the template was made from.
+    pub template_path: Option<String>,
+    /// The generated parameter file, for a `.bicepparam`.
+    pub parameters: Option<FileId>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub missing: Vec<Missing>,
+    /// All that `readEnvironmentVariable` asked for, set or not.
+    pub environment_names: Vec<String>,
+}
+
+/// A file that the host could supply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Missing {
+    /// Where the host should put it.
+    pub path: String,
+    /// Where a public copy is.
+    pub url: Option<String>,
+    pub message: String,
+}
+
+/// Compiles a `.bicep` or a `.bicepparam` file, with all that it names.
+pub fn compile(sources: &Sources, entry: FileId, options: &Options) -> Compiled {
+    let mut compiler = Compiler::new(sources, options, entry);
+    if is_parameter_file(&sources.get(entry).path) {
+        compiler.compile_parameter_file(entry);
+    } else {
+        compiler.compile_template(entry);
+    }
+    compiler.finish()
+}
+
+fn is_parameter_file(path: &str) -> bool {
+    path.to_ascii_lowercase().ends_with(".bicepparam")
+}
+
+/// The paths that a file names directly, sorted: modules, imports, loaded files, `using` and `extends`. It opens none
+/// of them, and makes what it can of a file with errors.
+pub fn dependencies(sources: &Sources, file: FileId, options: &Options) -> Vec<String> {
+    let source = sources.get(file);
+    let (tree, _) = syntax::parse(file, &source.text);
+    let located = tree.references.iter().filter_map(|it| locate::locate(sources, options, &source.path, it).ok());
+    let mut paths: Vec<String> = located.map(|located| located.path).collect();
+    let variable = |name: &str| {
+        tree.declarations.iter().find_map(|declaration| match &declaration.kind {
+            Declared::Variable(value) if declaration.name.text == name => value.as_str(),
+            _ => None,
+        })
+    };
+    let mut pending: Vec<_> = tree.declarations.iter().flat_map(|declaration| declaration.expressions()).collect();
+    while let Some(expression) = pending.pop() {
+        if let Term::Call { name, arguments, .. } = &*expression.kind
+            && let Some(path) = arguments.first().filter(|_| lower::LOADERS.contains(&name.text.as_str()))
+        {
+            let path = if let Term::Name(name) = &*path.kind { variable(name) } else { path.as_str() };
+            paths.extend(path.map(|path| join_path(&source.path, path)));
+        }
+        pending.extend(expression.parts());
+    }
+    paths.sort();
+    paths.dedup();
+    paths
+}

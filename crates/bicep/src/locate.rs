@@ -1,0 +1,118 @@
+//! Where a module's path leads: to a local file, or into Bicep's cache of registries and template specs.
+
+use armplan_syntax::{Document, Sources, join_path};
+
+use crate::Options;
+
+const PUBLIC_REGISTRY: &str = "mcr.microsoft.com";
+const PUBLIC_SOURCES: &str = "https://raw.githubusercontent.com/Azure/bicep-registry-modules";
+/// How far above a file its `bicepconfig.json` is looked for.
+const CONFIG_LEVELS: usize = 24;
+
+#[derive(Default)]
+pub struct Located {
+    /// Among the host's files.
+    pub path: String,
+    pub is_cached: bool,
+    pub url: Option<String>,
+    /// The id of a template spec's version.
+    pub spec: Option<String>,
+}
+
+/// The error says what is wrong with `reference`.
+pub fn locate(sources: &Sources, options: &Options, from: &str, reference: &str) -> Result<Located, String> {
+    let Some((scheme, rest)) = reference.split_once(':') else {
+        return local(from, reference).map(|path| Located { path, ..Located::default() });
+    };
+    let (scheme, alias) = scheme.split_once('/').map_or((scheme, None), |(scheme, alias)| (scheme, Some(alias)));
+    let setting = |name| setting(sources, from, &["moduleAliases", scheme, alias?, name]);
+    let start = match (scheme, alias) {
+        ("br" | "ts", None) => Some(Vec::new()),
+        ("br", Some(alias)) => match setting("registry") {
+            Some(registry) => Some([registry].into_iter().chain(setting("modulePath")).collect()),
+            None => (alias == "public").then(|| vec![PUBLIC_REGISTRY.into(), "bicep".into()]),
+        },
+        ("ts", _) => setting("subscription").zip(setting("resourceGroup")).map(|(one, other)| vec![one, other]),
+        _ => return Err("a path is relative, or starts with `br:`, `br/ALIAS:`, `ts:` or `ts/ALIAS:`".into()),
+    };
+    let no_alias = || format!("no `bicepconfig.json` at or above this file has the alias `{}`", alias.unwrap_or(""));
+    let full = [start.ok_or_else(no_alias)?, vec![rest.into()]].concat().join("/");
+    let mut located = if scheme == "br" { in_registry(&full) } else { in_spec(&full) }.ok_or(match scheme {
+        "br" => "expected `br:REGISTRY/PATH:TAG`, or `@sha256:DIGEST` in place of the tag",
+        _ => "expected `ts:SUBSCRIPTION/GROUP/NAME:VERSION`",
+    })?;
+    let cache = if options.cache.is_empty() { "." } else { &options.cache };
+    located.path = join_path("", &format!("{cache}/{scheme}/{}/main.json", located.path));
+    Ok(located)
+}
+
+pub fn local(from: &str, path: &str) -> Result<String, String> {
+    if path.is_empty() || path.starts_with('/') || path.contains(['\\', ':']) {
+        return Err("a local path must be relative, with `/` between its parts".into());
+    }
+    Ok(join_path(from, path))
+}
+
+/// Parts become folders of the cache and of a URL, so none may lead elsewhere.
+fn is_plain(part: &str) -> bool {
+    !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c))
+}
+
+fn in_registry(full: &str) -> Option<Located> {
+    let (registry, rest) = full.split_once('/')?;
+    let (repository, version) = rest.rsplit_once(':')?;
+    let (repository, folder) = match repository.strip_suffix("@sha256") {
+        Some(repository) => (repository, format!("sha256#{version}")),
+        None => (repository, tag_folder(version)),
+    };
+    registry.split(':').chain(repository.split('/')).chain([version]).all(is_plain).then_some(())?;
+    let public = repository.strip_prefix("bicep/").filter(|it| registry == PUBLIC_REGISTRY && it.starts_with("avm/"));
+    let public = public.filter(|_| !rest.contains('@'));
+    Some(Located {
+        path: format!("{}/{}/{folder}", registry.to_lowercase().replace(':', "$"), repository.replace('/', "$")),
+        is_cached: true,
+        url: public.map(|module| format!("{PUBLIC_SOURCES}/{module}/{version}/{module}/main.json")),
+        spec: None,
+    })
+}
+
+/// Tags differ by case and some disks do not, so Bicep adds a mask of the capitals.
+fn tag_folder(tag: &str) -> String {
+    let capitals = tag.bytes().take(128).enumerate().filter(|(_, byte)| byte.is_ascii_uppercase());
+    match capitals.fold(0u128, |mask, (index, _)| mask | 1 << index) {
+        0 => format!("{tag}$"),
+        mask => format!("{tag}${mask:x}"),
+    }
+}
+
+fn in_spec(full: &str) -> Option<Located> {
+    let (path, version) = full.rsplit_once(':')?;
+    let [subscription, group, name] = path.split('/').collect::<Vec<_>>().try_into().ok()?;
+    [subscription, group, name, version].into_iter().all(is_plain).then(|| Located {
+        path: format!("{path}/{version}").to_lowercase(),
+        is_cached: true,
+        url: None,
+        spec: Some(format!(
+            "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Resources/templateSpecs/{name}\
+             /versions/{version}"
+        )),
+    })
+}
+
+/// A string from the nearest `bicepconfig.json`.
+pub fn setting(sources: &Sources, from: &str, keys: &[&str]) -> Option<String> {
+    let candidates = (0..CONFIG_LEVELS).map(|level| join_path(from, &("../".repeat(level) + "bicepconfig.json")));
+    let source = sources.get(candidates.into_iter().find_map(|path| sources.load(&path).ok())?);
+    let (document, _) = Document::parse(source.id, source.text.clone());
+    keys.iter().try_fold(document.root(), |json, key| json.get(key))?.as_str().map(String::from)
+}
+
+/// `path` as the file `from` would name it.
+pub fn relative(from: &str, path: &str) -> String {
+    let folders: Vec<&str> = from.rsplit_once('/').map_or(Vec::new(), |(folder, _)| folder.split('/').collect());
+    let shared = folders.iter().zip(path.split('/')).take_while(|(own, other)| *own == other).count();
+    if shared == 0 && path.starts_with('/') {
+        return path.into();
+    }
+    "../".repeat(folders.len() - shared) + &path.split('/').skip(shared).collect::<Vec<_>>().join("/")
+}
