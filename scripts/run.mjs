@@ -47,7 +47,7 @@ function lint() {
   tools.installComponent("rustfmt");
   tools.installComponent("clippy");
   run("oxlint", ["--deny-warnings"]);
-  run("tsc", ["--project", "."]);
+  for (const project of [".", "web/js/offline"]) run("tsc", ["--project", project]);
   run("cargo", ["fmt", "--all", "--check"]);
   run("cargo", ["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
   for (const folder of WASM_PACKAGES) {

@@ -1,0 +1,57 @@
+// A benchmark, not a test: the longest task on the page's thread while typing in a template, and while scrolling
+// a plan of 10,000 rows. Run `npm run build`, then `npm run bench:page -- TEMPLATE [PARAMETERS]`.
+
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { chromium, expect } from "@playwright/test";
+import config from "../../playwright.config.js";
+import { App } from "./support/app.js";
+import { startSite } from "./support/site.js";
+import { many } from "./support/templates.js";
+
+const paths = process.argv.slice(2);
+if (paths.length === 0) throw new Error("Usage: npm run bench:page -- TEMPLATE [PARAMETERS]");
+
+const site = await startSite();
+const browser = await chromium.launch(config.use.launchOptions);
+const page = await browser.newPage({ viewport: config.use.viewport, serviceWorkers: "block" });
+const app = new App(page, site.url);
+
+async function measure(label, act) {
+  await page.waitForTimeout(2000);
+  await browser.startTracing(page, { categories: ["toplevel"] });
+  await act();
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const thread = ({ pid, tid }) => `${pid} ${tid}`;
+  const main = new Set(traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(thread));
+  const tasks = traceEvents.filter((event) => main.has(thread(event)) && event.name.endsWith("RunTask") && event.dur);
+  const longest = (field) => (tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000).toFixed(1);
+  const over = tasks.filter(({ dur }) => dur > 50_000).length;
+  console.log(`${label}: ${tasks.length} tasks, ${over} over 50 ms, the longest ${longest("dur")} ms (most CPU time: ${longest("tdur")} ms)`);
+}
+
+await app.open(Object.fromEntries(paths.map((path) => [basename(path), readFileSync(path)])));
+await app.rows.first().waitFor();
+await app.go("Files");
+await app.editor.getByText('"1.0.0.0"').first().click();
+await measure(`Typing in ${basename(paths[0])}`, async () => {
+  // Bursts with pauses between them, so that each is planned and drawn.
+  for (let burst = 0; burst < 20; burst++) {
+    await page.keyboard.type("12345", { delay: 60 });
+    await page.waitForTimeout(500);
+  }
+});
+await expect(app.preview.locator(".tally")).toBeVisible();
+
+await app.open({ "many.json": many(20, 500) });
+await app.rows.first().hover();
+await measure("Scrolling 10,000 rows", async () => {
+  for (let turn = 0; turn < 200; turn++) {
+    await page.mouse.wheel(0, turn % 2 ? 120 : 5000);
+    await page.waitForTimeout(16);
+  }
+});
+await expect(app.row("id-19-499")).toBeAttached();
+
+await browser.close();
+site.stop();

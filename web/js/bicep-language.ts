@@ -1,0 +1,55 @@
+// Colours for Bicep. Only a tokenizer: diagnostics come from the compiler.
+
+import { StreamLanguage, type StringStream } from "@codemirror/language";
+
+const DECLARATION = /^(?:param|var|resource|module|output|type|func|import|metadata|targetScope|using|extends|extension)\b(?!\s*:)/;
+const KEYWORD = /^(?:existing|if|for|in|from|as|with)\b(?!\s*:)/;
+const TYPE = /^(?:string|int|bool|object|array)\b(?!\s*[:(])/;
+
+/** What is open, innermost last: a string, a multi-line string, a comment, an interpolation or a brace. */
+type Open = ("'" | "'''" | "/*" | "${" | "{")[];
+
+function token(stream: StringStream, open: Open): string | null {
+  const inside = open.at(-1);
+  if (inside === "/*") return until(stream, open, /^.*?\*\//, "comment");
+  if (inside === "'''") return until(stream, open, /^.*?'{3,}/, "string");
+  if (inside === "'") {
+    stream.match(/^(?:\\.?|\$(?!\{)|[^'\\$])*/);
+    if (stream.match("${")) open.push("${");
+    else {
+      stream.next();
+      open.pop();
+    }
+    return "string";
+  }
+  for (const opener of ["/*", "'''", "'", "{"] as const) {
+    if (!stream.match(opener)) continue;
+    open.push(opener);
+    return opener === "{" ? null : opener === "/*" ? "comment" : "string";
+  }
+  if (stream.match("}")) return open.pop() === "${" ? "string" : null;
+  if (stream.match(/^(?:\/\/|#).*/)) return "comment";
+  if (stream.match(/^@[\w.]+/)) return "meta";
+  if (stream.match(DECLARATION) || stream.match(KEYWORD)) return "keyword";
+  if (stream.match(TYPE)) return "typeName";
+  if (stream.match(/^(?:true|false|null)\b/)) return "atom";
+  if (stream.match(/^\d+/)) return "number";
+  if (stream.match(/^\w+(?=\()/)) return "meta";
+  if (stream.match(/^\w+(?=:)/)) return "propertyName";
+  if (!stream.match(/^\w+/)) stream.next();
+  return null;
+}
+
+function until(stream: StringStream, open: Open, end: RegExp, style: string): string {
+  if (stream.match(end)) open.pop();
+  else stream.skipToEnd();
+  return style;
+}
+
+export const bicep = StreamLanguage.define<Open>({
+  name: "bicep",
+  startState: () => [],
+  copyState: (open) => [...open],
+  token,
+  languageData: { commentTokens: { line: "//", block: { open: "/*", close: "*/" } } },
+});

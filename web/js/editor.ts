@@ -1,0 +1,137 @@
+// CodeMirror, in a shadow root: there it styles itself without the inline styles that the policy forbids.
+
+import { json } from "@codemirror/lang-json";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
+import { tags } from "@lezer/highlight";
+import { EditorView, basicSetup } from "codemirror";
+import { bicep } from "./bicep-language";
+
+/** Lines and columns start at 1, and columns count characters. */
+interface Place {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+interface Report {
+  severity: "error" | "warning";
+  code: string;
+  location: Place;
+  message: string;
+  hint?: string;
+}
+
+/** A burst of typing is reported once. */
+const PAUSE_MS = 120;
+
+const colours = HighlightStyle.define([
+  { tag: [tags.keyword, tags.atom, tags.bool, tags.null], color: "light-dark(#0b50b8, #7cb8f7)" },
+  { tag: tags.string, color: "light-dark(#a3311a, #e9a88c)" },
+  { tag: tags.number, color: "light-dark(#0b6a4b, #a5d6a7)" },
+  { tag: tags.comment, color: "light-dark(#5c6166, #a9afb5)", fontStyle: "italic" },
+  { tag: tags.propertyName, color: "light-dark(#12396e, #b4dcfa)" },
+  { tag: [tags.meta, tags.typeName], color: "light-dark(#6b3fa0, #d3b5f5)" },
+]);
+
+const surface = { backgroundColor: "var(--colorNeutralBackground1)", color: "var(--colorNeutralForeground1)" };
+const faint = { backgroundColor: "light-dark(#0000000a, #ffffff0d)" };
+const theme = EditorView.theme({
+  "&": { ...surface, height: "100%", fontSize: "13px" },
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "20px" },
+  ".cm-gutters": { ...surface, color: "var(--colorNeutralForeground3)", border: "none" },
+  ".cm-activeLine, .cm-activeLineGutter": faint,
+  ".cm-cursor": { borderLeftColor: "var(--colorNeutralForeground1)" },
+  ".cm-selectionBackground": { background: "light-dark(#cfe4fa, #0e3a5f) !important" },
+  ".cm-tooltip, .cm-panels, .cm-textfield, .cm-button, .cm-foldPlaceholder": {
+    ...surface,
+    backgroundImage: "none",
+    borderColor: "var(--colorNeutralStroke1)",
+  },
+  ".cm-diagnostic": { maxWidth: "60ch", fontFamily: "var(--fontFamilyBase)" },
+});
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #onEdit: (key: string, text: string) => void;
+  #key = "";
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(parent: HTMLElement, onEdit: (key: string, text: string) => void) {
+    const root = parent.shadowRoot ?? parent.attachShadow({ mode: "open" });
+    this.#view = new EditorView({ root, parent: root });
+    this.#onEdit = onEdit;
+  }
+
+  /** Edits are reported with `key`. */
+  show(key: string, path: string, text: string, readOnly: boolean): void {
+    this.#flush();
+    this.#key = key;
+    const extensions = [
+      basicSetup,
+      /\.bicep(param)?$/i.test(path) ? bicep : json(),
+      lintGutter(),
+      syntaxHighlighting(colours),
+      theme,
+      // Line ends inside a multi-line string are part of its value, so an edit must keep them.
+      text.includes("\r\n") && !/(?<!\r)\n/.test(text) ? EditorState.lineSeparator.of("\r\n") : [],
+      EditorView.clipboardInputFilter.of((pasted, { lineBreak }) => pasted.replace(/\r?\n/g, lineBreak)),
+      EditorState.readOnly.of(readOnly),
+      EditorView.contentAttributes.of({ "aria-label": `Text of ${path}`, tabindex: "0" }),
+      EditorView.domEventHandlers({ blur: () => this.#flush() }),
+      EditorView.updateListener.of((update) => update.docChanged && this.#schedule()),
+    ];
+    this.#view.setState(EditorState.create({ doc: text, extensions }));
+  }
+
+  report(reports: Report[]): void {
+    // They are about an older text, and new ones will follow.
+    if (this.#timer !== undefined) return;
+    const diagnostics = reports.map(({ severity, code, location, message, hint }) => ({
+      ...this.#range(location),
+      severity,
+      source: code,
+      message: hint ? `${message}\n${hint}` : message,
+    }));
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  reveal(place: Place): void {
+    const { from } = this.#range(place);
+    this.#view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+    this.#view.focus();
+  }
+
+  destroy(): void {
+    this.#flush();
+    this.#view.destroy();
+  }
+
+  #range({ line, column, endLine, endColumn }: Place): { from: number; to: number } {
+    const from = this.#offset(line, column);
+    return { from, to: Math.max(from, this.#offset(endLine, endColumn)) };
+  }
+
+  #offset(number: number, column: number): number {
+    const { doc } = this.#view.state;
+    const { from, text } = doc.line(Math.min(Math.max(number, 1), doc.lines));
+    let units = 0;
+    for (let left = column - 1; left > 0 && units < text.length; left--) units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
+    return from + units;
+  }
+
+  #schedule(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#flush(), PAUSE_MS);
+  }
+
+  #flush(): void {
+    if (this.#timer === undefined) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#onEdit(this.#key, this.#view.state.sliceDoc());
+  }
+}

@@ -1,0 +1,104 @@
+//! Watches a live plan or a run: passes its events on in batches, stores its journal, and carries the wish to cancel.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use armplan_plan::{Event, Journal};
+use armplan_planner::Observer;
+use armplan_web::browser::thrown;
+use armplan_web::protocol::{Notice, Ticket, key};
+use armplan_web::worker::host;
+use futures::lock::Mutex;
+use gloo_timers::callback::Timeout;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::demo;
+
+/// The page draws at most this often, however many resources finish.
+const BATCH_MS: u32 = 80;
+
+thread_local! {
+    static ALL: RefCell<Vec<Weak<Progress>>> = const { RefCell::new(Vec::new()) };
+}
+
+pub struct Progress {
+    this: Weak<Self>,
+    ticket: Ticket,
+    cancelled: Cell<bool>,
+    events: RefCell<Vec<Event>>,
+    /// The newest journal that is not stored yet.
+    journal: RefCell<Option<String>>,
+    key: RefCell<Option<String>>,
+    writing: Mutex<()>,
+}
+
+impl Progress {
+    pub fn start(ticket: Ticket) -> Rc<Self> {
+        let progress = Rc::new_cyclic(|this| Self {
+            this: this.clone(),
+            ticket,
+            cancelled: Cell::new(false),
+            events: RefCell::default(),
+            journal: RefCell::default(),
+            key: RefCell::default(),
+            writing: Mutex::new(()),
+        });
+        ALL.with_borrow_mut(|all| {
+            all.retain(|other| other.strong_count() > 0);
+            all.push(Rc::downgrade(&progress));
+        });
+        progress
+    }
+
+    pub fn cancel(ticket: Ticket) {
+        let found = ALL.with_borrow(|all| all.iter().filter_map(Weak::upgrade).find(|one| one.ticket == ticket));
+        found.inspect(|progress| progress.cancelled.set(true));
+    }
+
+    /// A run that has `ended` needs its journal no more.
+    pub async fn finish(&self, ended: bool) {
+        self.write().await;
+        if let Some(key) = self.key.take().filter(|_| ended) {
+            // One that stays behind only offers to resume a run that has nothing left to do.
+            let _ = host::remove(&key).await;
+        }
+    }
+
+    async fn write(&self) {
+        let _one_at_a_time = self.writing.lock().await;
+        // After a reload the journal must not be ahead of the demo subscription.
+        demo::keep().await;
+        let key = self.key.borrow().clone();
+        if let Some((key, journal)) = key.zip(self.journal.take())
+            && let Err(error) = host::store(&key, &journal).await
+        {
+            host::notify(&Notice::NoJournal(thrown(error)));
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn event(&self, event: Event) {
+        let mut events = self.events.borrow_mut();
+        if events.is_empty() {
+            let this = self.this.clone();
+            let send =
+                move |progress: Rc<Self>| host::notify(&Notice::Progress(progress.ticket, progress.events.take()));
+            Timeout::new(BATCH_MS, move || this.upgrade().into_iter().for_each(send)).forget();
+        }
+        events.push(event);
+    }
+
+    fn journal(&self, journal: &Journal) {
+        self.key.replace(Some(format!("{}{}", key::JOURNAL, journal.receipt.run)));
+        if self.journal.replace(Some(journal.to_json())).is_none()
+            && let Some(this) = self.this.upgrade()
+        {
+            spawn_local(async move { this.write().await });
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        self.cancelled.get()
+    }
+}
