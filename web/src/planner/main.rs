@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use armplan_planner as planner;
+use armplan_plan::{Job, Request};
+use armplan_planner::{self as planner, Workspace};
 use armplan_syntax::{MemoryFiles, join_path};
 use armplan_web::browser::{now, thrown};
 use armplan_web::keeping::worth_keeping;
@@ -54,25 +55,43 @@ fn open(uploads: Vec<Upload>) -> Result<Opened, String> {
 /// Stores the project, and names the files whose present text could not be stored.
 async fn keep(mut project: Project) -> Result<Vec<String>, String> {
     let stored = host::load(key::PROJECT).await.map_err(thrown)?.as_string();
-    let earlier = stored.and_then(|text| Project::from_json(&text).ok()).filter(|earlier| earlier.name == project.name);
-    let asked = std::mem::take(&mut project.request);
+    let earlier = stored.and_then(|text| Project::from_json(&text).ok()).filter(|one| one.name == project.name);
+    let (earlier, asked) = (earlier.unwrap_or_else(|| Project::named("")), project.request.clone());
     let mut unsaved = Vec::new();
-    for side in [Side::Old, Side::New] {
+    for side in [Side::New, Side::Old] {
         let contents = files::contents(side);
         let paths = worth_keeping(&contents, &asked);
-        let (texts, request) = planner::without_secrets(&workspace(), &asked, &paths);
-        project.request = request;
+        let texts = match side {
+            Side::Old if paths.is_empty() => continue,
+            Side::Old => {
+                let jobs = vec![Job { template: asked.jobs[0].from.clone(), ..Job::default() }];
+                let request = Request { jobs, ..asked.clone() };
+                planner::without_secrets(&Workspace::new(files::bytes(side)), &request, &paths).0
+            }
+            Side::New => {
+                let (texts, request) = planner::without_secrets(&workspace(), &asked, &paths);
+                project.request = request;
+                texts
+            }
+        };
         for path in paths {
+            let content = &contents[&path];
             let kept = match texts.get(&path) {
-                Some(text) if contents[&path].text.as_ref() == Some(text) => Some(contents[&path].clone()),
+                text if content.text.as_ref() == text => Some(content.clone()),
                 Some(text) => Some(Content::from_text(text)),
                 None => {
                     unsaved.push(path.clone());
-                    earlier.as_ref().and_then(|earlier| earlier.files(side).get(&path).cloned())
+                    earlier.files(side).get(&path).cloned()
                 }
             };
             project.files_mut(side).extend(kept.map(|content| (path, content)));
         }
+    }
+    // While the entry does not parse there is no telling which typed values are secret, so the last known ones stay.
+    if let Some(input) = earlier.input(Side::New).filter(|input| unsaved.contains(&input.entry))
+        && project.input(Side::New).is_some_and(|current| current.entry == input.entry)
+    {
+        *project.input_mut(Side::New) = Some(input.clone());
     }
     host::store(key::PROJECT, &project.to_json()).await.map_err(thrown)?;
     Ok(unsaved)

@@ -46,7 +46,9 @@ fn parameter(project: &Project, description: &Description, declared: &ParameterD
     let typed = project.value(&declared.name);
     let from_file =
         description.supplied.iter().find(|(name, _)| name.eq_ignore_ascii_case(&declared.name)).map(|(_, value)| value);
-    let given = from_file.or(declared.default.as_ref());
+    // ARM's JSON is looser than serde's, and what does not parse is shown as it was written.
+    let default = declared.default.as_ref().map(|text| serde_json::from_str(text).unwrap_or(Value::from(&**text)));
+    let given = from_file.or(default.as_ref());
     let fallback = given.filter(|value| marker(value).is_none()).map(as_typed).unwrap_or_default();
     let origin = match (typed, from_file, &declared.default) {
         (Some(_), ..) => {
@@ -68,7 +70,7 @@ fn parameter(project: &Project, description: &Description, declared: &ParameterD
     let flag = ["false", "true"].iter().position(|word| value.eq_ignore_ascii_case(word));
     match declared.type_name.to_lowercase().as_str() {
         _ if declared.secure => {
-            let field = field.placeholder(if given.is_some() { "Given, and hidden" } else { "" });
+            let field = field.placeholder(if from_file.is_some() { "Given, and hidden" } else { "" });
             field.input("password", typed.unwrap_or_default(), set)
         }
         "bool" if flag.is_some() => field.switch(flag == Some(1), move |on| set.emit(on.to_string())),
