@@ -35,11 +35,11 @@ function test() {
     process.env.ARMPLAN = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/armplan");
   }
   trunk("build", []);
-  run("node", ["scripts/size.mjs"]);
   const files = nodeTests();
   if (files.length > 0) run("node", ["--test", ...files]);
   if (!tools.findChromium()) run("playwright", ["install", "chromium"]);
   run("playwright", ["test"]);
+  run("node", ["scripts/size.mjs"]);
 }
 
 function lint() {

@@ -16,7 +16,7 @@ test("a link opens read-only in a fresh profile, and says what it is", async ({ 
 
   const reviewer = await freshProfile({ viewport: { width: 390, height: 844 } });
   await reviewer.page.goto(link);
-  await reviewer.expectCounts({ Delete: 2, Update: 3, Create: 2 });
+  await reviewer.expectCounts({ Delete: 1, "Held or blocked": 1, Update: 3, Create: 2 });
   for (const said of ["the sender's claim", "orders.json", "made offline", "Complete"]) await expect(reviewer.main).toContainText(said);
   await expect(reviewer.button(/Apply|Edit/)).toHaveCount(0);
   expect(await reviewer.main.evaluate((main) => main.scrollWidth)).toBeLessThanOrEqual(390);
@@ -118,7 +118,7 @@ test("no secret is in the link, the storage or any export", async ({ app, page }
   await app.go("Deployments");
   seen.push(await app.download("Export the record of main"));
   await app.go("Parameters");
-  await app.saved();
+  await expect(app.preview).toContainText("Not saved while it cannot be checked for secrets: other.parameters.json");
   await app.go("Plan");
   await expect(app.main).toContainText("No changes.");
   await app.link("Include the source files");

@@ -43,7 +43,7 @@ test("after one visit, everything but Azure works with no network", async ({ app
 
   const offline = new App(await context.newPage(), site.url);
   await offline.page.goto(link);
-  await offline.expectCounts({ Delete: 2 });
+  await offline.expectCounts({ Update: 3 });
   await offline.openExample("A web app");
   await offline.applyToDemo();
   await offline.go("Files");
@@ -66,7 +66,7 @@ test("an update waits for the runs of all tabs, and then for the user", async ({
   await other.planLive();
   await sim.control("options", { deployMs: 600_000 });
   await other.start();
-  await expect(other.row("stshop")).toContainText("Running");
+  await expect(other.main).toContainText("Deploying");
 
   release(site, true);
   expect(await checkForUpdate(app.page)).toBe("installed");

@@ -32,7 +32,7 @@ for (const viewport of [{ width: 1440, height: 900 }, { width: 390, height: 844 
       await app.go("Plan");
       await check("empty");
       await app.openExample("Review a change");
-      await app.expectCounts({ Delete: 2 });
+      await app.expectCounts({ Update: 3 });
       await check("plan");
       await app.rows.filter({ hasText: /^Update storders/ }).click();
       await check("details");
@@ -45,7 +45,7 @@ for (const viewport of [{ width: 1440, height: 900 }, { width: 390, height: 844 
       const link = await app.link();
       await check("share");
       await page.goto(link);
-      await app.expectCounts({ Delete: 2 });
+      await app.expectCounts({ Update: 3 });
       await check("shared");
       await page.goto(link.slice(0, -9));
       await expect(app.main).toContainText("cannot be opened");

@@ -51,6 +51,11 @@ const theme = EditorView.theme({
     backgroundImage: "none",
     borderColor: "var(--colorNeutralStroke1)",
   },
+  // CodeMirror draws these with `data:` images, which a host's policy may forbid.
+  ".cm-lintRange": { backgroundImage: "none !important", textDecoration: "underline wavy var(--mark)", textUnderlineOffset: "3px" },
+  ".cm-lint-marker": { content: "normal !important", width: "9px", height: "9px", margin: "3px", borderRadius: "50%", background: "var(--mark)" },
+  ".cm-lintRange-error, .cm-lint-marker-error": { "--mark": "light-dark(#d13438, #f1707b)" },
+  ".cm-lintRange-warning, .cm-lint-marker-warning": { "--mark": "light-dark(#bc6a00, #f7c58a)" },
   ".cm-diagnostic": { maxWidth: "60ch", fontFamily: "var(--fontFamilyBase)" },
 });
 

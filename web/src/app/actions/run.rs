@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Event, Journal, Parameter, Plan, Receipt, Request};
+use armplan_plan::{Event, Journal, Parameter, Plan, Receipt, Request, Workload};
 use armplan_planner::Refusal;
 use armplan_web::browser::thrown;
 use armplan_web::protocol::{Call, DEMO_ENDPOINT, Ticket, key};
@@ -79,6 +79,7 @@ fn start(call: Call, ticket: Ticket, plan: Rc<Plan>, intent: Intent, earlier: Ro
     spawn_local(async move {
         let end = reply.await.unwrap_or_else(|message| Err(Refusal { message, details: Vec::new() }));
         drop(hold);
+        let succeeded = end.as_ref().is_ok_and(|receipt| receipt.succeeded);
         edit_run(|run| {
             if let Ok(receipt) = &end {
                 run.rows = rows(receipt);
@@ -91,7 +92,25 @@ fn start(call: Call, ticket: Ticket, plan: Rc<Plan>, intent: Intent, earlier: Ro
             (request.take_over, request.deploy_anyway, request.accept_other_file) = (false, false, false);
         });
         find_journals().await;
+        if succeeded {
+            forget_overtaken().await;
+        }
     });
+}
+
+/// A run that succeeded leaves nothing for earlier ones of its workload to resume.
+async fn forget_overtaken() {
+    let state = state::get();
+    let (Some(run), Some(connection)) = (&state.run, &state.connection) else { return };
+    let is_covered = |workload: &Workload| {
+        run.plan.workloads.iter().any(|own| own.name == workload.name && own.scope == workload.scope)
+    };
+    for journal in &state.journals {
+        if journal.endpoint.eq_ignore_ascii_case(&connection.endpoint) && journal.plan.workloads.iter().all(is_covered)
+        {
+            forget(journal.clone()).await.unwrap_or_else(fail);
+        }
+    }
 }
 
 fn edit_run(edit: impl FnOnce(&mut Run)) {

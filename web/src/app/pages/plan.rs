@@ -139,8 +139,13 @@ fn stop(stop: &Stop) -> Html {
             button("Use them as they are").on(|| amend(|request| request.accept_placeholders = true)),
         ],
         "unfinished-run" => vec![button("Take over").on(|| amend(|request| request.take_over = true))],
-        "no-target" => vec![button("Choose the target").to(Route::Parameters)],
-        _ => vec![button("Parameters").to(Route::Parameters)],
+        "no-target" | "no-group" => vec![button("Choose the target").to(Route::Parameters)],
+        "missing-secret" => vec![button("Enter it").to(Route::Parameters)],
+        "nothing-found" => {
+            let evidence = button("Pick a deployment").to(Route::Deployments);
+            return banner(Tone::Error, "", prose(&stop.message), [evidence]);
+        }
+        _ => Vec::new(),
     };
     banner(Tone::Warning, "Before this can be applied:", prose(&stop.message), way_out)
 }
