@@ -1,0 +1,327 @@
+//! Deletes take only what is ours, in an order that works.
+
+use armplan_plan::{Action, BlockerKind, Decision, Event, Evidence, How, Maker, Request, State};
+use armplan_sim::{Effect, Fault, Options};
+use armplan_tests::*;
+use armplan_transport::{Clock, Method};
+use serde_json::{Value, json};
+
+fn in_new_group(world: &World, name: &str, resources: Value) -> Request {
+    let group = json!({"type": "Microsoft.Resources/resourceGroups", "apiVersion": "2022-09-01", "name": name, "location": LOCATION});
+    let inside =
+        module("inside", json!({}), template(resources)).and("resourceGroup", name).and("dependsOn", json!([name]));
+    world.write("main.json", &subscription_template(json!([group, inside])));
+    request("main.json")
+}
+
+fn destroy_in_subscription() -> Request {
+    destroy().job(|job| (job.target.resource_group, job.target.location) = (None, None))
+}
+
+#[test]
+fn a_group_that_was_there_before_loses_only_our_subnet() {
+    let world = World::default();
+    world.make("Network/virtualNetworks/hub", network("hub", &["theirs"])["properties"].clone());
+    world.apply(&in_new_group(
+        &world,
+        "rg-test",
+        json!([resource("Network/virtualNetworks/hub/subnets/ours", json!({}))]),
+    ));
+    assert_eq!(with_action(&world.plan(&destroy_in_subscription()), Action::Detach), ["rg-test"]);
+    world.apply(&destroy_in_subscription());
+    assert_eq!((world.deletes_sent(), world.names()), (vec!["ours".into()], vec!["hub".to_owned(), "theirs".into()]));
+}
+
+#[test]
+fn our_group_is_blocked_by_foreign_contents_until_they_are_included() {
+    let world = World::default();
+    world.apply(&in_new_group(&world, "rg-ours", json!([address("ours")])));
+    let foreign =
+        format!("{}/resourceGroups/rg-ours/providers/Microsoft.Storage/storageAccounts/theirs", subscription());
+    world.sim.put(&format!("{foreign}/blobServices/default/containers/photos"), json!({}));
+    assert_eq!(blockers(&world.plan(&destroy_in_subscription()), "rg-ours"), [BlockerKind::ForeignContents]);
+    assert!(!world.run(&destroy_in_subscription()).succeeded);
+    assert_eq!(world.deletes_sent(), ["ours"]);
+
+    let request = destroy_in_subscription().deciding(Decision::Include, foreign.parse().unwrap());
+    let removal = change(&world.plan(&request), "rg-ours").removal.clone().unwrap();
+    assert_eq!(removal.takes_along.iter().map(|content| content.id.name()).collect::<Vec<_>>(), ["theirs", "photos"]);
+    world.apply(&request);
+    assert!(world.sim.get(&foreign).is_none() && world.records(&subscription()).is_empty());
+}
+
+#[test]
+fn existing_parents_lose_only_our_children() {
+    let world = World::default();
+    world.make("Storage/storageAccounts/shared", json!({}));
+    world.make("Cdn/profiles/door", json!({}));
+    let existing =
+        |kind: &str, name: &str| json!({"existing": true, "type": kind, "apiVersion": "2023-05-01", "name": name});
+    let resources = json!({
+        "account": existing("Microsoft.Storage/storageAccounts", "shared"),
+        "door": existing("Microsoft.Cdn/profiles", "door"),
+        "container": resource("Storage/storageAccounts/shared/blobServices/default/containers/uploads", json!({})),
+        "endpoint": resource("Cdn/profiles/door/afdEndpoints/edge", json!({})),
+    });
+    world.write("main.json", &template(resources).and("languageVersion", "2.0"));
+    world.apply(&request("main.json"));
+    world.apply(&destroy().job(|job| job.template = Some(input("main.json"))));
+    assert_eq!(world.names(), ["door", "shared"]);
+}
+
+#[test]
+fn a_resource_that_two_workloads_write_is_blocked_and_names_the_other() {
+    let world = World::default();
+    let request = world.declare(json!([address("both")]));
+    world.apply(&request);
+    world.apply(&request.named("second"));
+    let plan = world.plan(&destroy());
+    assert_eq!(blockers(&plan, "both"), [BlockerKind::OtherOwner]);
+    assert!(change(&plan, "both").blockers[0].message.contains("`second`"));
+    world.apply(&destroy().named("second"));
+    assert!(world.has("Network/publicIPAddresses/both"));
+    world.apply(&destroy());
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn a_resource_that_another_tool_wrote_later_is_blocked_too() {
+    let world = World::default();
+    world.apply(&world.declare(json!([module(
+        "inner",
+        json!({}),
+        template(json!([address("both"), address("ours")]))
+    )])));
+    assert!(world.deploy_by_other_tool("theirs", template(json!([address("both")]))));
+    let plan = world.plan(&destroy());
+    assert!(
+        change(&plan, "both").blockers[0].message.contains("deployments/theirs") && blockers(&plan, "ours").is_empty()
+    );
+}
+
+#[test]
+fn an_image_template_goes_before_its_identity_and_its_rights() {
+    let world = World::default();
+    let builder = id("ManagedIdentity/userAssignedIdentities/builder");
+    let image = resource("VirtualMachineImages/imageTemplates/image", json!({}))
+        .and("identity", json!({"type": "UserAssigned", "userAssignedIdentities": {builder.as_str(): {}}}));
+    world.apply(&world.declare(json!([identity("builder"), assignment(1, &principal_of("builder")), image])));
+    world.apply(&destroy());
+    assert_eq!(world.deletes_sent(), ["image", &guid(1), "builder"]);
+}
+
+#[test]
+fn a_linked_subnet_goes_after_site_and_plan_and_is_retried_visibly() {
+    let world = World::new(Options { linger_ms: 60_000, ..Options::default() });
+    world.make("Network/virtualNetworks/hub", json!({}));
+    let subnet = "Network/virtualNetworks/hub/subnets/apps";
+    let mut linked = site("shop").after(&["Web/serverfarms/plan", subnet]);
+    linked["properties"]["virtualNetworkSubnetId"] = json!(id(subnet));
+    world.apply(&world.declare(json!([resource(subnet, json!({})), site_plan(), linked])));
+    world.apply(&destroy());
+    assert_order(&world.deletes_sent(), &["shop", "plan", "apps"]);
+    let is_retry = |event: &Event| matches!(event, Event::Change { row, .. } if row.state == State::Retrying && row.message.is_some());
+    assert!(world.watcher.events.borrow().iter().any(is_retry));
+}
+
+#[test]
+fn a_subnet_that_someone_else_uses_fails_within_a_minute() {
+    let world = World::default();
+    world.apply(&world.declare(json!([network("hub", &["apps"])])));
+    let configuration =
+        json!({"name": "a", "properties": {"subnet": {"id": id("Network/virtualNetworks/hub/subnets/apps")}}});
+    world.make("Network/networkInterfaces/theirs", json!({"ipConfigurations": [configuration]}));
+    let began = world.clock.now();
+    assert_eq!(row(&world.run(&destroy()), "hub").error.as_ref().unwrap().code, "InUseSubnetCannotBeDeleted");
+    assert!((world.clock.now() - began).as_secs() < 60);
+}
+
+#[test]
+fn the_old_depends_on_is_reversed_also_across_modules() {
+    let world = World::default();
+    world.make("ApiManagement/service/api", json!({}));
+    let one = |name: &str, path: &str| {
+        module(name, json!({}), template(json!([resource(&format!("ApiManagement/service/api/{path}"), json!({}))])))
+    };
+    world.apply(
+        &world.declare(json!([
+            one("a", "products/gold"),
+            one("b", "subscriptions/partner").and("dependsOn", json!(["a"]))
+        ])),
+    );
+    let request = world.declare(json!([]));
+    let plan = world.plan(&request);
+    assert_eq!(plan.changes[change(&plan, "gold").after[0]].id, change(&plan, "partner").id);
+    world.apply(&request);
+    assert_eq!(world.deletes_sent(), ["partner", "gold"]);
+}
+
+#[test]
+fn a_renamed_role_assignment_can_be_deleted_first() {
+    let world = World::default();
+    world.apply(&world.declare(json!([assignment(1, &guid(9))])));
+    let request = world.declare(json!([assignment(2, &guid(9))]));
+    let plan = world.plan(&request);
+    assert_eq!(warnings(&plan, &guid(2)), ["duplicate-assignment"]);
+    assert!(change(&plan, &guid(1)).removal.as_ref().unwrap().offers.contains(&Decision::DeleteFirst));
+
+    let request = request.deciding(Decision::DeleteFirst, id(&format!("Authorization/roleAssignments/{}", guid(1))));
+    assert!(warnings(&world.plan(&request), &guid(2)).is_empty());
+    world.apply(&request);
+    assert_eq!(world.names(), [guid(2)]);
+}
+
+#[test]
+fn tags_and_placements_are_detached_with_their_effect() {
+    let world = World::default();
+    let tags = json!({"type": "Microsoft.Resources/tags", "apiVersion": "2022-09-01", "name": "default", "properties": {"tags": {"a": "b"}}});
+    let placement = json!({"type": "Microsoft.Management/managementGroups/subscriptions", "apiVersion": "2023-04-01", "scope": "/", "name": format!("mg-test/{}", armplan_sim::SUBSCRIPTION)});
+    world.apply(&world.declare(json!([tags, placement])));
+    let plan = world.plan(&destroy());
+    assert_eq!(with_action(&plan, Action::Detach).len(), 2);
+    assert!(change(&plan, "default").reason.contains("wipe every tag"), "{}", plan.to_json());
+    assert!(change(&plan, armplan_sim::SUBSCRIPTION).reason.contains("move the subscription"));
+    world.apply(&destroy());
+    assert!(world.deletes_sent().is_empty());
+}
+
+#[test]
+fn a_new_name_on_every_run_is_one_workload() {
+    let world = World::default();
+    let run =
+        |name: &str, resources| world.declare(resources).named(name).job(|job| job.workload = Some("shop".into()));
+    world.apply(&run("run-1", json!([address("a"), address("b")])));
+    world.apply(&run("run-2", json!([address("b")])));
+    assert_eq!((world.names(), world.records(&group()).len()), (vec!["b".into()], 1));
+}
+
+#[test]
+fn past_deployments_are_adopted_as_one_series() {
+    let world = World::default();
+    world.make("Network/publicIPAddresses/older", json!({}));
+    assert!(world.deploy_by_other_tool("shop-1", template(json!([address("a"), address("b"), address("older")]))));
+    assert!(world.deploy_by_other_tool("shop-2", template(json!([address("b"), address("c")]))));
+    assert!(world.deploy_by_other_tool("other", template(json!([address("unrelated")]))));
+    world.apply(&world.declare(json!([address("c")])).job(|job| job.evidence = vec![Evidence::Series("shop-".into())]));
+    assert_eq!(world.names(), ["c", "older", "unrelated"]);
+    world.apply(&destroy());
+    assert_eq!(world.names(), ["older", "unrelated"]);
+}
+
+#[test]
+fn a_permanent_refusal_is_tried_once_and_offers_detach() {
+    let world = World::default();
+    let pricing = json!({"type": "Microsoft.Security/pricings", "apiVersion": "2024-01-01", "name": "VirtualMachines", "properties": {"pricingTier": "Standard"}});
+    world.write("main.json", &subscription_template(json!([pricing])));
+    world.apply(&request("main.json"));
+    assert_eq!(row(&world.apply(&destroy_in_subscription()), "VirtualMachines").state, State::Detached);
+
+    world.apply(&world.declare(json!([resource("Example/settings/odd", json!({}))])).named("other"));
+    world.sim.inject(Fault::always(Method::Delete, "/odd$", Effect::error(405, "MethodNotAllowed", "No.")));
+    assert!(
+        row(&world.run(&destroy().named("other")), "odd")
+            .error
+            .as_ref()
+            .unwrap()
+            .hint
+            .as_ref()
+            .unwrap()
+            .contains("--detach")
+    );
+    assert_eq!(world.deletes_sent(), ["odd"]);
+    world.apply(&destroy().named("other").deciding(Decision::Detach, id("Example/settings/odd")));
+}
+
+#[test]
+fn deleting_a_site_keeps_its_plan() {
+    let world = World::default();
+    world.apply(&world.declare(json!([site_plan(), site("shop")])));
+    world.apply(&world.declare(json!([site_plan()])));
+    assert_eq!(world.names(), ["plan"]);
+}
+
+#[test]
+fn our_own_lock_goes_first_even_when_it_lingers() {
+    let world = World::new(Options { lock_linger_ms: 20_000, ..Options::default() });
+    world.apply(
+        &world.declare(json!([address("a"), resource("Authorization/locks/all", json!({"level": "CanNotDelete"}))])),
+    );
+    world.apply(&destroy());
+    assert!(world.deletes_sent()[0] == "all" && world.names().is_empty());
+}
+
+#[test]
+fn what_azure_made_does_not_block_and_what_others_made_does() {
+    let world = World::default();
+    world.apply(&world.declare(json!([resource("Sql/servers/sql", json!({"administratorLogin": "admin"}))])));
+    let plan = world.plan(&destroy());
+    let along = &change(&plan, "sql").removal.as_ref().unwrap().takes_along;
+    assert_eq!((along[0].id.name(), along[0].maker, blockers(&plan, "sql")), ("master", Maker::Azure, vec![]));
+
+    world.make("Sql/servers/sql/databases/theirs", json!({}));
+    world.make(&format!("Sql/servers/sql/providers/Microsoft.Authorization/roleAssignments/{}", guid(1)), json!({}));
+    assert!(world.carry_out(&destroy(), &plan).is_ok_and(|receipt| row(&receipt, "sql").state == State::Blocked));
+    assert_eq!(change(&world.plan(&destroy()), "sql").blockers[0].ids.len(), 2);
+}
+
+#[test]
+fn a_machines_disk_is_offered_and_a_blob_is_reported() {
+    let world = World::default();
+    let blob = json!({"lun": 0, "createOption": "Empty", "vhd": {"uri": "https://disks.example/data.vhd"}});
+    let profile = json!({"osDisk": {"createOption": "FromImage", "managedDisk": {}}, "dataDisks": [blob]});
+    world.apply(&world.declare(json!([resource("Compute/virtualMachines/vm", json!({"storageProfile": profile}))])));
+    let plan = world.plan(&destroy());
+    let disk = plan.changes.iter().find(|change| change.resource_type == "Microsoft.Compute/disks").unwrap();
+    assert!(disk.action == Action::Detach && disk.removal.as_ref().unwrap().offers.contains(&Decision::Delete));
+    assert!(change(&plan, "vm").removal.as_ref().unwrap().notes[0].contains("data.vhd"));
+    world.apply(&destroy().deciding(Decision::Delete, disk.id.known().unwrap().clone()));
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn a_machine_that_would_take_along_a_kept_disk_is_blocked() {
+    let world = World::default();
+    let disk = resource("Compute/disks/data", json!({}));
+    let attached = json!({"lun": 0, "createOption": "Attach", "deleteOption": "Delete", "managedDisk": {"id": id("Compute/disks/data")}});
+    let machine = resource("Compute/virtualMachines/vm", json!({"storageProfile": {"dataDisks": [attached]}}))
+        .after(&["Compute/disks/data"]);
+    world.apply(&world.declare(json!([disk, machine])));
+    assert_eq!(blockers(&world.plan(&world.declare(json!([disk]))), "vm"), [BlockerKind::InUse]);
+}
+
+#[test]
+fn a_vault_is_purged_only_on_request() {
+    let world = World::default();
+    let request = world.declare(json!([vault("kept"), vault("purged")]));
+    world.apply(&request);
+    world.apply(&destroy().deciding(Decision::Purge, id("KeyVault/vaults/purged")));
+    let plan = world.plan(&request);
+    assert_eq!((warnings(&plan, "kept"), warnings(&plan, "purged")), (vec!["soft-deleted-name"], vec![]));
+}
+
+#[test]
+fn a_detached_secret_goes_with_its_vault_but_a_foreign_one_blocks_it() {
+    let world = World::default();
+    let secret = resource("KeyVault/vaults/keys/secrets/ours", json!({"value": "s3cret-value"}))
+        .after(&["KeyVault/vaults/keys"]);
+    world.apply(&world.declare(json!([vault("keys"), secret])));
+    assert_eq!(change(&world.plan(&destroy()), "ours").how(), How::WithParent);
+    world.apply(&world.declare(json!([vault("keys")])));
+    assert!(blockers(&world.plan(&destroy()), "keys").is_empty());
+    world.make("KeyVault/vaults/keys/secrets/theirs", json!({}));
+    assert_eq!(blockers(&world.plan(&destroy()), "keys"), [BlockerKind::ForeignContents]);
+}
+
+#[test]
+fn a_failure_inside_a_202_is_told_with_or_without_headers() {
+    for (hide_headers, code) in [(false, "Stuck"), (true, "StillThere")] {
+        let world = World::new(Options { hide_headers, ..Options::default() });
+        world.apply(&world.declare(json!([address("fine"), address("stuck")])));
+        world.sim.inject(Fault::always(Method::Delete, "/stuck$", Effect::async_error(500, "Stuck", "It is stuck.")));
+        let receipt = world.run(&destroy());
+        assert_eq!(
+            (row(&receipt, "fine").state, row(&receipt, "stuck").error.as_ref().unwrap().code.as_str()),
+            (State::Deleted, code)
+        );
+    }
+}

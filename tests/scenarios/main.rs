@@ -1,0 +1,10 @@
+//! What goes wrong for people with other tools, and what armplan does instead.
+
+mod deleting;
+mod five;
+mod formats;
+mod model;
+mod ownership;
+mod planning;
+mod runs;
+mod sharing;

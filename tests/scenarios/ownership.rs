@@ -1,0 +1,256 @@
+//! The record, and the safety rules that rest on it.
+
+use armplan_azure::{Call, stack_id};
+use armplan_plan::{Action, BlockerKind, Decision, Evidence, Origin, Request, State};
+use armplan_planner::{export_record, import_record};
+use armplan_resource::ResourceId;
+use armplan_sim::{Effect, Fault};
+use armplan_tests::*;
+use armplan_transport::Method;
+use serde_json::{Value, json};
+
+/// Creates or updates a stack as another tool would, and returns its list.
+pub fn put_stack(world: &World, name: &str, template: Value, deny: &str) -> Vec<ResourceId> {
+    let (client, id) = (world.client(), stack_id(&group(), name).unwrap());
+    let properties =
+        json!({"template": template, "actionOnUnmanage": {"resources": "delete"}, "denySettings": {"mode": deny}});
+    world
+        .clock
+        .run(client.json(&Call::new(Method::Put, &id, "", "2024-03-01").body(&json!({"properties": properties}))))
+        .unwrap();
+    let stack = world.clock.run(client.await_stack(&id)).unwrap();
+    world.pass(5);
+    stack.resources().collect()
+}
+
+fn lose_records(world: &World) {
+    world
+        .records(&group())
+        .iter()
+        .for_each(|record| world.clock.run(world.client().forget_deployment(record)).unwrap());
+}
+
+#[test]
+fn what_was_there_before_is_detached_and_stays_so() {
+    let world = World::default();
+    world.make("Network/publicIPAddresses/older", json!({}));
+    world.apply(&world.declare(json!([address("older"), address("ours")])));
+    assert_eq!(change(&world.plan(&destroy()), "older").removal.as_ref().unwrap().origin, Origin::Adopted);
+    world.apply(&destroy());
+    world.run(&destroy().job(|job| job.template = Some(input("main.json"))));
+    assert_eq!((world.names(), world.records(&group())), (vec!["older".into()], vec![]));
+}
+
+#[test]
+fn what_was_only_intended_is_never_deleted() {
+    let world = World::default();
+    world.sim.inject(Fault::once(Method::Put, "/first$", Effect::error(400, "Bad", "No.")));
+    assert!(
+        !world
+            .run(
+                &world
+                    .declare(json!([address("first"), address("second").after(&["Network/publicIPAddresses/first"])]))
+            )
+            .succeeded
+    );
+    world.make("Network/publicIPAddresses/first", json!({}));
+    world.make("Network/publicIPAddresses/second", json!({}));
+    let request = destroy().job(|job| job.template = Some(input("main.json")));
+    let _ = world.carry_out(&request, &world.plan(&request));
+    assert_eq!(world.names(), ["first", "second"]);
+}
+
+#[test]
+fn what_someone_has_made_again_is_no_longer_ours() {
+    let world = World::default();
+    let request = world.declare(json!([address("removed"), address("redeployed")]));
+    world.apply(&request);
+    for name in ["removed", "redeployed"] {
+        world.sim.remove(id(&format!("Network/publicIPAddresses/{name}")).as_str());
+        world.make(&format!("Network/publicIPAddresses/{name}"), json!({}));
+    }
+    world.apply(&world.declare(json!([address("redeployed")])));
+    world.apply(&destroy());
+    assert_eq!(world.names(), ["redeployed", "removed"]);
+}
+
+#[test]
+fn what_the_template_still_needs_is_kept_until_it_does_not() {
+    let world = World::default();
+    let rules = resource("Network/networkSecurityGroups/rules", json!({}));
+    let subnet = resource(
+        "Network/virtualNetworks/hub/subnets/apps",
+        json!({"networkSecurityGroup": {"id": id("Network/networkSecurityGroups/rules")}}),
+    );
+    let hub = resource("Network/virtualNetworks/hub", json!({})).and("apiVersion", "2024-01-01");
+    world.apply(&world.declare(json!([
+        hub,
+        rules,
+        subnet.clone().after(&["Network/virtualNetworks/hub", "Network/networkSecurityGroups/rules"])
+    ])));
+    let request = world.declare(json!([subnet]));
+    assert_eq!(with_action(&world.plan(&request), Action::Read), ["rules", "hub"]);
+    world.apply(&request);
+    world.apply(&world.declare(json!([])));
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn protection_lasts_and_covers_ancestors() {
+    let world = World::default();
+    let container = "Storage/storageAccounts/store/blobServices/default/containers/data";
+    let request = world
+        .declare(json!([storage("store"), resource(container, json!({})).after(&["Storage/storageAccounts/store"])]));
+    world.apply(&request.deciding(Decision::Protect, id(container)));
+    let consenting = destroy()
+        .deciding(Decision::Delete, id(container))
+        .deciding(Decision::Delete, id("Storage/storageAccounts/store"));
+    assert_eq!(blockers(&world.plan(&consenting), "store"), [BlockerKind::Protected]);
+    world.run(&consenting);
+    assert!(world.deletes_sent().is_empty());
+    world.apply(&destroy().deciding(Decision::Unprotect, id(container)).deciding(Decision::Include, id(container)));
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn data_of_unknown_origin_needs_consent_by_name() {
+    let world = World::default();
+    assert!(world.deploy_by_other_tool("main", template(json!([storage("store"), address("ip")]))));
+    assert_eq!(row(&world.run(&destroy()), "store").state, State::Held);
+    assert_eq!(world.names(), ["store"]);
+    world.apply(&destroy().deciding(Decision::Delete, id("Storage/storageAccounts/store")));
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn an_unknown_name_holds_a_delete_until_the_deployment_settles_it() {
+    let world = World::default();
+    world.apply(&world.declare(json!([
+        address("same"),
+        address("other"),
+        resource("Network/routeTables/unlike", json!({}))
+    ])));
+    let outputs = json!({"name": {"type": "string", "value": format!("[if(empty({}), '', 'same')]", principal_of("fresh").trim_matches(['[', ']']))}});
+    let named = template(json!([address("x").and("name", "[parameters('name')]")]))
+        .and("parameters", json!({"name": {"type": "string"}}));
+    let request = world.declare(json!([
+        module("first", json!({}), template(json!([identity("fresh")])).and("outputs", outputs)),
+        module("second", json!({"name": {"value": "[reference('first').outputs.name.value]"}}), named),
+    ]));
+    let plan = world.plan(&request);
+    assert_eq!((blockers(&plan, "same"), blockers(&plan, "unlike")), (vec![BlockerKind::Unsettled], vec![]));
+    let receipt = world.carry_out(&request, &plan).unwrap();
+    assert_eq!((row(&receipt, "same").state, row(&receipt, "other").state), (State::Dropped, State::Deleted));
+    assert_eq!(world.names(), ["fresh", "same"]);
+}
+
+#[test]
+fn an_incomplete_plan_deletes_nothing() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("ip")])));
+    let link = json!({"mode": "Incremental", "templateLink": {"relativePath": "absent.json"}});
+    let plan = world.plan(&world.declare(json!([module("linked", json!({}), Value::Null).and("properties", link)])));
+    assert!(!plan.complete && blockers(&plan, "ip") == [BlockerKind::Incomplete]);
+}
+
+#[test]
+fn a_forbidden_read_is_not_absence() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("ip")])));
+    world.sim.inject(Fault::always(
+        Method::Get,
+        "/ip$",
+        Effect::error(403, "AuthorizationFailed", "Not found for you."),
+    ));
+    assert_eq!(warnings(&world.plan(&request("main.json")), "ip"), ["read-failed"]);
+    assert_eq!(row(&world.run(&destroy()), "ip").state, State::Held);
+    world.sim.clear_faults();
+    world.apply(&destroy());
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn another_file_under_the_same_name_holds_deletes_for_good() {
+    let world = World::default();
+    world.write("shop/main.json", &template(json!([address("shop")])));
+    world.write("blog/main.json", &template(json!([address("blog")])));
+    world.apply(&request("shop/main.json"));
+    for _ in 0..2 {
+        assert_eq!(blockers(&world.plan(&request("blog/main.json")), "shop"), [BlockerKind::OtherEntryFile]);
+        world.run(&request("blog/main.json"));
+    }
+    world.apply(&Request { accept_other_file: true, ..request("blog/main.json") });
+    assert_eq!(world.names(), ["blog"]);
+}
+
+#[test]
+fn no_delete_holds_every_delete_and_forgets_none() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("old")])));
+    let request = world.declare(json!([address("new")]));
+    assert_eq!(row(&world.run(&Request { no_delete: true, ..request.clone() }), "old").state, State::Held);
+    assert_eq!(world.names(), ["new", "old"]);
+    world.apply(&request);
+    assert_eq!(world.names(), ["new"]);
+}
+
+#[test]
+fn a_lost_record_only_reduces_deletes_and_an_export_restores_it() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("ip")])));
+    let exported = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+    lose_records(&world);
+    assert_eq!(blockers(&world.plan(&destroy()), "ip"), [BlockerKind::NeedsConsent]);
+    assert_quiet(&world.plan(&world.declare(json!([]))));
+    world.clock.run(import_record(&world.client(), &exported, None)).unwrap();
+    world.apply(&destroy());
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn forks_merge_towards_not_deleting() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("both")])));
+    let earlier = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+    world.apply(&world.declare(json!([address("both"), address("one")])));
+    world.clock.run(import_record(&world.client(), &earlier, None)).unwrap();
+    let plan = world.plan(&destroy());
+    assert_eq!((blockers(&plan, "both"), blockers(&plan, "one")), (vec![], vec![BlockerKind::NeedsConsent]));
+}
+
+#[test]
+fn a_destroy_that_finds_nothing_says_so_and_stops() {
+    let outcome = World::default().outcome(&destroy());
+    assert_eq!(outcome.stops[0].code, "nothing-found");
+    assert!(outcome.plan.unwrap().warnings[0].severe);
+}
+
+#[test]
+fn a_long_history_is_warned_of() {
+    let world = World::default();
+    (0..650).for_each(|number| assert!(world.deploy_by_other_tool(&format!("old-{number}"), template(json!([])))));
+    assert_eq!(world.plan(&world.declare(json!([]))).warnings[0].code, "history-pruning");
+}
+
+#[test]
+fn a_stack_is_updated_with_detach_and_keeps_its_deny_settings() {
+    let world = World::default();
+    put_stack(&world, "shop", template(json!([address("kept"), address("dropped")])), "denyDelete");
+    let stack = || world.sim.get(stack_id(&group(), "shop").unwrap().as_str());
+    let named = world.plan(
+        &destroy().job(|job| job.evidence.clear()).deciding(Decision::Absent, id("Network/publicIPAddresses/dropped")),
+    );
+    assert_eq!(blockers(&named, "dropped"), [BlockerKind::Deny, BlockerKind::OtherOwner]);
+
+    world
+        .apply(&world.declare(json!([address("kept")])).job(|job| job.evidence = vec![Evidence::Stack("shop".into())]));
+    let properties = stack().unwrap()["properties"].take();
+    assert_eq!(
+        (&properties["denySettings"]["mode"], properties["resources"].as_array().unwrap().len()),
+        (&json!("denyDelete"), 1)
+    );
+    assert_eq!(world.deletes_sent(), ["dropped"]);
+
+    world.apply(&destroy());
+    assert_eq!((world.deletes_sent(), stack()), (["dropped", "kept", "shop"].map(String::from).to_vec(), None));
+}

@@ -1,0 +1,108 @@
+//! Links and Markdown carry the plan, never a secret, and keep users' text as text.
+
+use armplan_plan::link::{LinkError, MAX_LINK_CHARS, decode};
+use armplan_plan::{Parameter, Request, markdown, plan_lines};
+use armplan_planner::{ShareOptions, share, without_secrets};
+use armplan_sim::SUBSCRIPTION;
+use armplan_tests::*;
+use serde_json::{Value, json};
+
+fn link(world: &World, request: &Request, options: ShareOptions) -> String {
+    share(&world.workspace(), request, &world.plan_offline(request), options).fragment
+}
+
+fn many(count: usize) -> Value {
+    let tags = json!({"noise": "[concat(guid(deployment().name, string(copyIndex())), guid(string(copyIndex())))]"});
+    let copies = address("x").and("name", "[uniqueString(deployment().name, string(copyIndex()))]").and("tags", tags);
+    let inner = template(json!([copies.and("copy", json!({"name": "all", "count": 500}))]));
+    json!([module("[concat('m', copyIndex())]", json!({}), inner)
+        .and("copy", json!({"name": "modules", "count": count / 500}))])
+}
+
+#[test]
+fn a_link_to_twenty_resources_is_short_and_opens_whole() {
+    let world = World::default();
+    let stage = |name: &str| {
+        [
+            site(name),
+            storage(&format!("{name}data")),
+            vault(&format!("{name}-keys")),
+            network(name, &["web", "db"]),
+            identity(name),
+        ]
+    };
+    let request = world
+        .declare(["orders", "billing", "search", "mail"].into_iter().flat_map(stage).chain([site_plan()]).collect());
+    let link = link(&world, &request, ShareOptions::default());
+    assert!(link.len() < 4000, "{}", link.len());
+    let opened = decode(&format!("https://plans.example/app/#{link}.")).unwrap().plan;
+    assert_eq!(plan_lines(&opened, true), plan_lines(&world.plan_offline(&request), true));
+}
+
+#[test]
+fn a_damaged_link_says_how() {
+    let world = World::default();
+    let link = link(&world, &world.declare(json!([storage("store")])), ShareOptions::default());
+    for length in "/shared/".len()..link.len() {
+        assert!(matches!(decode(&link[..length]), Err(LinkError::Cut { .. })), "{length}");
+    }
+    let middle = link.len() / 2;
+    let other = if &link[middle..=middle] == "A" { "B" } else { "A" };
+    assert_eq!(decode(&format!("{}{other}{}", &link[..middle], &link[middle + 1..])), Err(LinkError::Corrupt));
+    assert_eq!(decode(&link.replacen("/1.", "/2.", 1)), Err(LinkError::Newer));
+    assert_eq!(decode(&format!("{link}{}", "A".repeat(3 << 20))), Err(LinkError::Oversized));
+}
+
+#[test]
+fn a_large_plan_becomes_a_summary_and_a_comment_that_fits() {
+    let world = World::default();
+    world.write("old.json", &template(json!([storage("precious")])));
+    let request = world.declare(many(1500)).job(|job| job.from = Some(input("old.json")));
+    let link = link(&world, &request, ShareOptions::default());
+    let shared = decode(&link).unwrap();
+    assert!(link.len() < MAX_LINK_CHARS && shared.summary_only && shared.counts.create == 1500);
+    assert_eq!(shared.plan.changes[0].id.name(), "precious");
+    let comment = markdown(&world.plan_offline(&request), Some(&link));
+    assert!(comment.len() < 65_536 && comment.contains("more, which do not fit") && comment.contains(&link));
+    assert!(comment.find("precious") < comment.find("**create**"));
+}
+
+#[test]
+fn no_secret_is_in_a_link_or_in_what_is_stored() {
+    let world = World::default();
+    let parameters = json!({"byDefault": {"type": "securestring", "defaultValue": "hunter2-a"}, "byFile": {"type": "secureobject"}, "typed": {"type": "securestring"}, "plain": {"type": "string"}});
+    let server = resource(
+        "Sql/servers/sql",
+        json!({"administratorLoginPassword": "[variables('literal')]", "a": "[parameters('byDefault')]", "b": "[parameters('plain')]"}),
+    );
+    world.write(
+        "main.json",
+        &template(json!([server])).and("parameters", parameters).and("variables", json!({"literal": "hunter2-b"})),
+    );
+    world.write("main.parameters.json", &json!({"parameters": {"byFile": {"value": {"deep": ["hunter2-c"]}}}}));
+    world.write("stray.parameters.json", &json!({"parameters": {"pin": {"value": "hunter2-d"}}}));
+    let request = request("main.json").with("typed", "hunter2-e").with("plain", "visible");
+    let request = request
+        .job(|job| job.template.as_mut().unwrap().parameters.push(Parameter::File("main.parameters.json".into())));
+
+    let shared = decode(&link(&world, &request, ShareOptions { sources: true, mask_ids: true })).unwrap();
+    let paths: Vec<String> = world.files.borrow().paths().map(str::to_owned).collect();
+    let kept = without_secrets(&world.workspace(), &request, &paths);
+    let (shared_text, kept_text) = (format!("{shared:?}"), format!("{kept:?}"));
+    assert!(!shared_text.contains("hunter2") && !kept_text.contains("hunter2"), "{shared_text}{kept_text}");
+    assert!(shared_text.contains("visible") && !shared_text.contains(SUBSCRIPTION));
+
+    shared.sources.iter().for_each(|(path, text)| world.files.borrow_mut().insert(path, text));
+    assert_eq!(world.plan_offline(shared.plan.request.as_ref().unwrap()).counts().create, 1);
+    let refusal = world.carry_out(&request, &world.plan(&request)).unwrap_err();
+    assert!(refusal.details[0].contains("Enter the secret again"), "{refusal}");
+}
+
+#[test]
+fn names_stay_text_in_markdown_and_on_a_terminal() {
+    let world = World::default();
+    let plan =
+        world.plan_offline(&world.declare(json!([address("x").and("name", "`a` <img src=x> @team\n# b\u{1b}[2J")])));
+    assert!(markdown(&plan, None).contains(r"`` `a` <img src=x> @team\n# b\u{1b}[2J ``"));
+    assert!(plan_lines(&plan, true).iter().all(|line| !line.text.contains(char::is_control)));
+}
