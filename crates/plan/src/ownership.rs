@@ -69,6 +69,7 @@ fn still_stands(live: &Live, kept: &Kept, id: &ResourceId, entry: &mut Entry) ->
     let newest = holders.filter_map(|holder| live.created_at(&holder)).chain(created).max();
     if entry.written_at.is_some_and(|written| newest > Some(written)) {
         entry.disowned = Some("someone has deleted it and made it again since the workload last wrote it".into());
+        entry.origin = Origin::Adopted;
         return !declared;
     }
     if let (Origin::Unknown, Some(created), Some(since)) = (entry.origin, created, entry.since) {

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use armplan_plan::{Input, Parameter};
-use armplan_syntax::{Document, FileId, Files, MemoryFiles, decode, join_path};
+use armplan_syntax::{Document, Files, MemoryFiles, Source, Sources, decode, join_path};
 use armplan_template::{FileKind, classify};
 use serde::{Deserialize, Serialize};
 
 pub const DECISIONS_FILE: &str = "armplan.decisions.json";
+const BICEP_CONFIG: &str = "bicepconfig.json";
 const USUAL_ENTRIES: [&str; 4] = ["main", "azuredeploy", "maintemplate", "deploy"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -77,6 +78,10 @@ pub(crate) fn has_ending(path: &str, ending: &str) -> bool {
     path.split('?').next().unwrap_or(path).rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
 }
 
+pub(crate) fn is_bicep(path: &str) -> bool {
+    has_ending(path, "bicep") || has_ending(path, "bicepparam")
+}
+
 /// Bicep keeps a module under `CACHE/br/REGISTRY/PATH/TAG$/main.json`.
 fn cache_folder(path: &str) -> Option<&str> {
     let folders: Vec<&str> = path.strip_suffix("$/main.json")?.rsplitn(5, '/').collect();
@@ -116,8 +121,24 @@ impl Index {
                 FileKind::Other => continue,
             };
         }
+        let sources = Sources::new(files.clone());
         for path in index.templates.iter().chain(&index.parameter_files) {
-            index.uses.insert(path.clone(), linked(&**files, path, &index.templates));
+            let uses = match sources.load(path) {
+                Ok(file) if is_bicep(path) => {
+                    let configs = path
+                        .match_indices('/')
+                        .map(|(end, _)| &path[..=end])
+                        .chain([""])
+                        .map(|folder| format!("{folder}{BICEP_CONFIG}"));
+                    armplan_bicep::dependencies(&sources, file, &Default::default())
+                        .into_iter()
+                        .chain(configs)
+                        .collect()
+                }
+                Ok(file) => linked(&sources.get(file), &index.templates),
+                Err(_) => Vec::new(),
+            };
+            index.uses.insert(path.clone(), uses);
         }
         index
     }
@@ -200,12 +221,11 @@ impl Index {
 
 /// The templates that a JSON file links to. A link's URI is often put together at run time, so any text in the file
 /// that ends in another template's relative path counts.
-fn linked(files: &dyn Files, path: &str, templates: &BTreeSet<String>) -> Vec<String> {
-    let Some(text) = files.read(path).ok().and_then(|bytes| read_text(&bytes).ok()) else { return Vec::new() };
-    if !text.to_lowercase().contains("templatelink") {
+fn linked(source: &Source, templates: &BTreeSet<String>) -> Vec<String> {
+    if !source.text.to_ascii_lowercase().contains("templatelink") {
         return Vec::new();
     }
-    let (document, _) = Document::parse(FileId::default(), text.into());
+    let (path, (document, _)) = (&source.path, Document::parse(source.id, source.text.clone()));
     let texts = document.all().filter_map(|node| node.as_str()).flat_map(|text| text.split(['\'', '?']));
     let tails = texts
         .filter(|text| has_ending(text, "json"))

@@ -3,11 +3,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use armplan_bicep::Options;
 use armplan_plan::{Input, Parameter, Request};
 use armplan_resource::{ScopeKind, Target};
-use armplan_syntax::{Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Report, Sources};
+use armplan_syntax::{Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Report, Sources, Span};
 use armplan_template::{Expansion, Need, Observed, Parameters};
 use serde::{Deserialize, Serialize};
+
+use crate::entries::{has_ending, is_bicep};
 
 /// The files that a request's paths name. A job's `from` is read from `old`.
 #[derive(Clone)]
@@ -71,9 +74,14 @@ impl Loaded {
             parameter_files: Vec::new(),
             files,
         };
-        loaded.template = loaded.open(&input.entry);
+        let options = bicep_options(request);
+        match loaded.open(&input.entry) {
+            Some(entry) if is_bicep(&input.entry) => loaded.compile(entry, &options),
+            entry => loaded.template = entry,
+        }
         for parameter in &input.parameters {
             match parameter {
+                Parameter::File(path) if is_bicep(path) => loaded.add_bicep_parameters(path, &options),
                 Parameter::File(path) => loaded.add_parameter_file(path),
                 Parameter::Value { name, text } => loaded.parameters.add_text(name, text),
             }
@@ -90,11 +98,46 @@ impl Loaded {
         self.sources.load(path).map_err(|error| self.diagnostics.push(unreadable(error))).ok()
     }
 
-    fn add_parameter_file(&mut self, path: &str) {
-        if let Some(file) = self.open(path) {
-            self.diagnostics.extend(self.parameters.add_file(&self.sources, file));
-            self.parameter_files.push(Document::parse(file, self.sources.get(file).text.clone()).0);
+    /// Takes the template, and the parameters if it is a `.bicepparam` file.
+    fn compile(&mut self, entry: FileId, options: &Options) {
+        let compiled = armplan_bicep::compile(&self.sources, entry, options);
+        if compiled.template.is_none()
+            && self.template.is_none()
+            && !compiled.diagnostics.iter().any(Diagnostic::is_error)
+        {
+            let message = "this parameter file says `using none`; give a template, and this file as its parameters";
+            self.diagnostics.push(Diagnostic::error("wrong-file", Span::new(entry, 0..0), message));
         }
+        self.template = self.template.or(compiled.template);
+        self.diagnostics
+            .extend(compiled.diagnostics.into_iter().filter(|new| !self.diagnostics.contains(new)).collect::<Vec<_>>());
+        self.missing.extend(compiled.missing.into_iter().map(|lacking| Missing {
+            path: lacking.path,
+            url: lacking.url,
+            message: lacking.message,
+        }));
+        self.variables.extend(compiled.environment_names);
+        compiled.parameters.into_iter().for_each(|file| self.add_parameters(file));
+    }
+
+    fn add_bicep_parameters(&mut self, path: &str, options: &Options) {
+        match self.open(path) {
+            Some(file) if has_ending(path, "bicep") => {
+                let message = "this is a template, but it was given as parameters";
+                self.diagnostics.push(Diagnostic::error("wrong-file", Span::new(file, 0..0), message));
+            }
+            Some(file) if self.template.is_some() => self.compile(file, options),
+            _ => {}
+        }
+    }
+
+    fn add_parameter_file(&mut self, path: &str) {
+        self.open(path).into_iter().for_each(|file| self.add_parameters(file));
+    }
+
+    fn add_parameters(&mut self, file: FileId) {
+        self.diagnostics.extend(self.parameters.add_file(&self.sources, file));
+        self.parameter_files.push(Document::parse(file, self.sources.get(file).text.clone()).0);
     }
 
     /// A parameter's value as the last file that has it writes it, secret or not.
@@ -155,13 +198,18 @@ impl Loaded {
             Some(Missing { path, url, message: message.into() })
         };
         // A module that Bicep lacks is also a link that the evaluator cannot follow; Bicep knows more about it.
-        let links = expansion.iter().flat_map(|expansion| &expansion.needs).filter(|_| self.missing.is_empty());
-        self.missing.iter().cloned().chain(links.filter_map(missing)).collect()
+        let links = expansion.iter().flat_map(|expansion| &expansion.needs).filter_map(missing);
+        let links = links.filter(|link| !self.missing.iter().any(|module| module.path == link.path));
+        self.missing.iter().cloned().chain(links).collect()
     }
 }
 
+pub(crate) fn bicep_options(request: &Request) -> Options {
+    Options { cache: request.bicep_cache.clone(), environment: request.variables.clone() }
+}
+
 /// ARM's loose JSON as ordinary JSON.
-pub(crate) fn plain(node: Json) -> serde_json::Value {
+fn plain(node: Json) -> serde_json::Value {
     match (node.as_str(), node.as_int(), node.as_bool()) {
         (Some(text), ..) => text.into(),
         (_, Some(number), _) => number.into(),

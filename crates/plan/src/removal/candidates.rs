@@ -50,6 +50,12 @@ impl<'a> Removals<'a> {
             self.draft.changes.iter().filter_map(|change| change.id.known().cloned()).collect();
         for (index, subject) in self.situation.subjects.iter().enumerate() {
             let explainer = subject.new.map(Explainer::new).unwrap_or_default();
+            let in_old: HashMap<&ResourceId, &Location> = subject
+                .old
+                .iter()
+                .flat_map(|old| &old.resources)
+                .filter_map(|old| Some((old.id.known()?, &old.source)))
+                .collect();
             let other_files = self.other_files(index, &explainer);
             let entries =
                 self.draft.records[index].entries.iter().filter(|(id, _)| !self.kept.declared.contains_key(id));
@@ -60,7 +66,7 @@ impl<'a> Removals<'a> {
                     None => ("its template was removed", None),
                 };
                 let mut row = self.row(&id, index, entry, reason);
-                row.change.source = source.cloned();
+                row.change.source = source.or_else(|| in_old.get(&id).copied()).cloned();
                 row.removal.evidence = evidence(subject, &row.entry);
                 self.judge(&mut row, &other_files);
                 match self.by_id.get(&id) {
@@ -267,7 +273,7 @@ fn not_ours(row: &Row) -> Option<String> {
     let intended = entry.intended.then(|| "the workload meant to write it, but nothing shows that it did".to_owned());
     let adopted =
         (entry.origin == Origin::Adopted).then(|| "it was there before the workload first wrote it".to_owned());
-    intended.or(entry.disowned.clone()).or(adopted).or(row.knowledge.rules.detach.clone())
+    row.knowledge.rules.detach.clone().or(intended).or(entry.disowned.clone()).or(adopted)
 }
 
 fn evidence(subject: &Subject, entry: &Entry) -> String {
