@@ -88,7 +88,7 @@ impl fmt::Display for Report {
 
 /// A "did you mean" hint, if one of the candidates is near enough to be a typing slip.
 pub fn closest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let wanted = wanted.to_lowercase();
+    let wanted = Some(wanted).filter(|wanted| wanted.len() <= 256)?.to_lowercase();
     let reach = (wanted.len() / 3).clamp(1, 4);
     candidates
         .into_iter()

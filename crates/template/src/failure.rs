@@ -1,6 +1,6 @@
 //! An error that does not know its place yet.
 
-use crate::Value;
+use crate::{Value, limits};
 
 pub type Outcome<T = Value> = Result<T, Failure>;
 
@@ -14,6 +14,8 @@ pub struct Details {
     pub hint: Option<String>,
     /// Within the string being evaluated.
     pub range: Option<(u32, u32)>,
+    /// How many names were compared to make the hint.
+    candidates: usize,
 }
 
 const LIMIT: &str = "limit-exceeded";
@@ -21,7 +23,7 @@ const LIMIT: &str = "limit-exceeded";
 impl Failure {
     #[cold]
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), hint: None, range: None }))
+        Self(Box::new(Details { code, message: message.into(), hint: None, range: None, candidates: 0 }))
     }
 
     /// The message continues the function's name: "`div` …".
@@ -44,6 +46,16 @@ impl Failure {
     pub fn with_hint(mut self, hint: impl Into<Option<String>>) -> Self {
         self.0.hint = hint.into();
         self
+    }
+
+    pub fn after_comparing(mut self, candidates: usize) -> Self {
+        self.0.candidates = candidates;
+        self
+    }
+
+    /// What it took to make. A loop may fail again and again.
+    pub fn steps(&self) -> usize {
+        limits::FAILURE_STEPS + limits::CANDIDATE_STEPS * self.0.candidates
     }
 
     /// The innermost place wins.

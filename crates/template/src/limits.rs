@@ -26,5 +26,13 @@ pub const STRING_BYTES: usize = 8 << 20;
 pub const VALUE_WEIGHT: usize = 32 << 20;
 pub const RESULT_WEIGHT: usize = 96 << 20;
 pub const ALLOCATED: usize = 128 << 20;
+/// The work that is allowed grows with the resources and modules, so that a small runaway is stopped early.
+pub const LEAST_STEPS: usize = 4_000_000;
+pub const STEPS_PER_INSTANCE: usize = 1000;
 pub const STEPS: usize = 10_000_000;
+/// What a failure costs, and each name that its hint compares.
+pub const FAILURE_STEPS: usize = 40;
+pub const CANDIDATE_STEPS: usize = 10;
+/// A resource's name, scope or id.
+pub const NAME_BYTES: usize = 8192;
 pub const DIAGNOSTICS: usize = 200;

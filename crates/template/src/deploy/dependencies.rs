@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
             Err(failure) => return drop(self.fail(failure, node.span(), env)),
         };
         match (found, entry.bare().as_str()) {
-            (Some(found), _) if self.spend(found.len()) => {
+            (Some(found), _) if self.spend(2 * found.len()) => {
                 // A name may also be that of the resource itself, under another type.
                 let others = found.iter().filter(|target| found.len() == 1 || !std::ptr::eq(**target, instance));
                 self.budget.allocated += found.len() * 2 * size_of::<Edge>();
@@ -49,7 +49,12 @@ impl<'a> Evaluator<'a> {
                     self.link(instance, &Value::from(name.trim()).secret_if(entry.is_secret()), node, env);
                 }
             }
-            (None, Some(_)) if self.diagnostics.len() < crate::limits::DIAGNOSTICS && self.spend(100) => {
+            // A loop's other copies would repeat the warning.
+            (None, Some(_))
+                if self.diagnostics.len() < crate::limits::DIAGNOSTICS
+                    && !self.has_reported("unknown-dependency", node.span())
+                    && self.spend(1000) =>
+            {
                 let details = undeclared(entry, env).0;
                 let message = format!("{}, so ARM would refuse this `dependsOn`", details.message);
                 self.report(

@@ -90,6 +90,10 @@ impl<'a> Evaluator<'a> {
 
     fn indexes(&mut self, declaration: &Declaration<'a>, env: &Env<'a, '_>) -> Vec<Option<Value>> {
         let Some(copy) = declaration.fields.copy else { return vec![None] };
+        if env.frame.layer.is_some() {
+            let message = "ARM refuses a loop's `copyIndex()` in a nested template, unless its scope is `inner`".into();
+            self.warn("wrong-place", copy.span(), message, env);
+        }
         match self.count(copy, env) {
             Ok(count) => (0..count).map(|index| Some(index.into())).collect(),
             Err(cause) => {

@@ -92,6 +92,7 @@ impl<'a> Evaluator<'a> {
         let segments = known_end_of_path(uri);
         let folders: Vec<_> = module.frame.ancestors().map(|frame| frame.link.path.clone()).collect();
         let is_open = |id| module.frame.ancestors().any(|frame| frame.template.node.span().file == id);
+        self.spend(uri.weight() / 8 + 100 * segments.len() * folders.len());
         for start in 0..segments.len() {
             for folder in folders.iter().rev().filter(|folder| !folder.contains("://")) {
                 if let Some(id) =

@@ -14,11 +14,12 @@ use armplan_syntax::{Diagnostic, Json, Sources};
 
 use crate::caseless::{self, Caseless};
 use crate::eval::{Arenas, Env, Evaluator, Frame, Instance, Link, Presence, Stop, Supplied};
+use crate::failure::{Failure, Outcome};
 use crate::functions::ids::{self, Scope};
 use crate::inspect::{classify_node, scope_of_schema};
 use crate::template::{File, Template};
 use crate::value::Object;
-use crate::{Expansion, FileKind, Request, Value, secrets};
+use crate::{Expansion, FileKind, Request, Value, limits, secrets};
 
 /// Pure, and never panics. With errors it still gives what it has.
 pub fn expand(sources: &Sources, request: &Request) -> Expansion {
@@ -144,6 +145,10 @@ impl<'a> Evaluator<'a> {
             self.note_group(instance);
         }
         self.link_dependencies(&instances);
+        if self.stop.is_some() {
+            // Past a limit, the edges may be too many to go through.
+            return instances.iter().for_each(|instance| instance.edges.borrow_mut().clear());
+        }
         // In this order a module seldom has to wait for another's outputs, which would deepen the stack.
         for instance in dependencies::in_order(&instances).into_iter().filter(|instance| instance.is_written()) {
             if instance.is_module() {
@@ -202,7 +207,10 @@ impl<'a> Evaluator<'a> {
     pub fn text_field(&mut self, field: &str, node: Json<'a>, env: &Env<'a, '_>) -> Value {
         let value = self.value(node, env);
         match value.bare() {
-            Value::String(_) | Value::Unknown(_) => value,
+            Value::String(_) | Value::Unknown(_) => {
+                self.budget.steps += value.weight() / 16;
+                check_name(&value).map_or_else(|failure| self.fail(failure, node.span(), env), |()| value)
+            }
             Value::Int(_) if node.as_int().is_some() => value.label().into(),
             _ => self.fail_at(
                 "invalid-template",
@@ -211,6 +219,15 @@ impl<'a> Evaluator<'a> {
                 env,
             ),
         }
+    }
+}
+
+fn check_name(name: &Value) -> Outcome<()> {
+    match name.weight() > limits::NAME_BYTES {
+        true => {
+            Err(Failure::limit(format!("a name or an id is longer than the limit of {} kB", limits::NAME_BYTES >> 10)))
+        }
+        false => Ok(()),
     }
 }
 

@@ -62,12 +62,11 @@ impl<'a> Evaluator<'a> {
             node => Properties::Computed(node, self.value(node, &env)),
         };
         // These come first, so that what they read counts even if the template is missing.
-        let (node, mut given) = self.property(&properties, "parameters", &env);
-        if let (link_node, link @ (Value::Object(_) | Value::Secret(_))) =
-            self.property(&properties, "parametersLink", &env)
-        {
-            given = self.linked_parameters(&link, link_node, module);
-        }
+        let (node, given) = self.property(&properties, "parameters", &env);
+        let linked = match self.property(&properties, "parametersLink", &env) {
+            (node, link) if link.member("uri").is_some() => Some(self.linked_parameters(&link, node, module)),
+            _ => None,
+        };
         let found = self.find_template(module, &properties)?;
         let mut problems = Vec::new();
         let is_recursive = |frame: &Frame<'a>| {
@@ -89,9 +88,10 @@ impl<'a> Evaluator<'a> {
             scope,
             name: head.name.clone(),
             location: location.map(|location| self.value(location, &env)),
-            link: found.link,
+
             complete_mode: is_word(&self.property(&properties, "mode", &env).1, "Complete"),
-            supplied: self.module_inputs(template, &given, node, &env),
+            supplied: self.module_inputs(template, linked.as_ref().unwrap_or(&given), node, &env),
+            link: Link { parameters: linked, ..found.link },
         };
         Some(self.launch(template, launch))
     }

@@ -4,6 +4,7 @@ use armplan_resource::ResourceId;
 use armplan_syntax::{Term, closest};
 use smallvec::SmallVec;
 
+use super::check_name;
 use crate::caseless::{self, Caseless};
 use crate::eval::{Edge, Env, Evaluator, Instance, Origin, Output, Parsed, Place, Presence, Read, known_id};
 use crate::failure::{Failure, Outcome};
@@ -184,6 +185,8 @@ impl<'a> Evaluator<'a> {
 
     /// The frame's instances of this symbolic name, name or id.
     pub fn find(&mut self, name: &Value, env: &Env<'a, '_>) -> Outcome<Instances<'a>> {
+        check_name(name)?;
+        self.budget.steps += name.weight() / 16;
         if let Some(found) = name.bare().as_str().map(|symbol| self.by_symbol(symbol, env)).transpose()?.flatten() {
             return Ok(found);
         }
@@ -361,8 +364,11 @@ fn absolute(name: &Value, scope: &Scope) -> Value {
 }
 
 pub fn undeclared(name: &Value, env: &Env) -> Failure {
-    let names: Vec<String> = env.frame.instances().take(2000).map(Instance::label).collect();
+    let names: Vec<String> = env.frame.instances().take(1000).map(Instance::label).collect();
+    let count = names.len() + env.frame.template.symbols.len();
     let names = names.iter().map(String::as_str).chain(env.frame.template.symbols.keys().copied());
     let hint = name.as_str().and_then(|name| closest(name, names));
-    Failure::new("unknown-resource", format!("the template declares no resource `{}`", name.label())).with_hint(hint)
+    Failure::new("unknown-resource", format!("the template declares no resource `{}`", name.label()))
+        .with_hint(hint)
+        .after_comparing(count)
 }

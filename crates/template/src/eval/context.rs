@@ -17,7 +17,13 @@ impl<'a> Evaluator<'a> {
         let observed = self.request.observed;
         match function {
             Special::Deployment => Ok(env.frame.context[2].get_or_init(|| self.deployment(env.frame)).clone()),
-            Special::Environment => encoding::json(&environment::of(self.request.target.cloud)),
+            Special::Environment => {
+                let cloud = self.request.target.cloud;
+                Ok(self
+                    .environment
+                    .get_or_insert_with(|| encoding::json(&environment::of(cloud)).unwrap_or(Value::Null))
+                    .clone())
+            }
             Special::Tenant => {
                 let id = self.request.target.tenant();
                 let known = [("tenantId", id.into()), ("id", format!("/tenants/{id}").into())];

@@ -31,7 +31,7 @@ impl<'a> Evaluator<'a> {
         };
         for key in keys {
             if let Value::Object(members) = value.bare() {
-                self.budget.steps += members.len() / 8;
+                self.budget.steps += members.len() / 4;
             }
             value = objects::access(&value, &self.expression(key, env)?)
                 .map_err(|failure| failure.at(key.start, key.end))?;
@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
             }
             Special::CopyIndex => copy_index(arguments, env),
             Special::TryGet => {
-                self.budget.steps += arguments[0].bare().members().map_or(0, |members| members.len() / 8);
+                self.budget.steps += arguments[0].bare().members().map_or(0, |members| members.len() / 4);
                 objects::try_get(arguments)
             }
             Special::TryIndexFromEnd => objects::try_index_from_end(arguments),
@@ -113,7 +113,10 @@ impl<'a> Evaluator<'a> {
     /// Evaluates what an unknown may leave unevaluated. It may then well have an error, which is not reported.
     pub fn attempt(&mut self, expression: &Parsed, env: &Env<'a, '_>) -> Outcome {
         match self.expression(expression, &env.tentative()) {
-            Err(failure) if !failure.is_limit() => Ok(self.failed()),
+            Err(failure) if !failure.is_limit() => {
+                self.spend(failure.steps());
+                Ok(self.failed())
+            }
             result => result,
         }
     }
@@ -145,7 +148,9 @@ impl<'a> Evaluator<'a> {
             let own: Vec<String> =
                 template.functions.keys().map(|(space, name)| format!("{}.{}", space.0, name.0)).collect();
             let hint = closest(name, functions::names().chain(own.iter().map(String::as_str)));
-            return Err(Failure::new("unknown-function", format!("there is no function `{name}`")).with_hint(hint));
+            let failure =
+                Failure::new("unknown-function", format!("there is no function `{}`", Value::from(name).label()));
+            return Err(failure.with_hint(hint).after_comparing(functions::names().count() + own.len()));
         };
         let declared: Vec<Json> = function.get("parameters").into_iter().flat_map(Json::items).collect();
         if declared.len() != expressions.len() {

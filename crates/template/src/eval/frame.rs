@@ -64,6 +64,8 @@ pub struct Link {
     pub uri: Option<Value>,
     pub spec: Option<ResourceId>,
     pub is_inline: bool,
+    /// What the deployment's `parametersLink` led to.
+    pub parameters: Option<Value>,
 }
 
 #[derive(Clone)]

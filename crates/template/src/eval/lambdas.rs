@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
             match self.invoke(lambda, &items, &env.tentative()) {
                 Ok(sample) => (cause, secret) = (cause.derive(sample.fingerprint()), secret || sample.has_secret()),
                 Err(failure) if failure.is_limit() => return Err(failure),
-                Err(_) => {}
+                Err(failure) => self.budget.steps += failure.steps(),
             }
         }
         Ok(match function {

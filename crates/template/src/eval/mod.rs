@@ -67,6 +67,7 @@ pub struct Evaluator<'a> {
     defer_depth: usize,
     /// Where the evaluation is, for a limit's message.
     pub place: Span,
+    environment: Option<Value>,
     failed: Value,
     serial: u64,
 }
@@ -118,6 +119,7 @@ impl<'a> Evaluator<'a> {
             defer_depth: usize::MAX,
             place: Span { file: request.template, start: 0, end: 0 },
             failed: Cause::new("a value that has an error").any(),
+            environment: None,
             serial: 0,
         }
     }
@@ -136,6 +138,7 @@ impl<'a> Evaluator<'a> {
     /// Reports a failure, and gives the unknown that takes the value's place.
     #[cold]
     pub fn fail(&mut self, failure: Failure, span: impl Into<Option<Span>>, env: &Env<'a, '_>) -> Value {
+        self.spend(failure.steps());
         let (is_limit, details) = (failure.is_limit(), *failure.0);
         let diagnostic = Diagnostic::error(details.code, span, details.message).with_hint(details.hint);
         if is_limit {
@@ -165,6 +168,10 @@ impl<'a> Evaluator<'a> {
         if self.diagnostics.len() < room && self.reported.insert((diagnostic.code, diagnostic.span, detail)) {
             self.diagnostics.push(Diagnostic { trace: env.trace(), ..diagnostic });
         }
+    }
+
+    pub fn has_reported(&self, code: &'static str, span: Span) -> bool {
+        [0, 1].iter().any(|severity| self.reported.contains(&(code, Some(span), *severity)))
     }
 
     pub fn warn(&mut self, code: &'static str, span: Span, message: String, env: &Env<'a, '_>) {
@@ -198,8 +205,12 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn spend(&mut self, steps: usize) -> bool {
         self.budget.steps = self.budget.steps.saturating_add(steps);
-        if self.budget.steps > limits::STEPS {
-            self.halt(format!("the evaluation takes more than the limit of {} steps", limits::STEPS));
+        if self.budget.steps > limits::LEAST_STEPS && self.stop.is_none() {
+            let limit = limits::STEPS
+                .min(limits::LEAST_STEPS + limits::STEPS_PER_INSTANCE * self.budget.instances.min(limits::INSTANCES));
+            if self.budget.steps > limit {
+                self.halt(format!("the evaluation takes more than the limit of {limit} steps"));
+            }
         }
         self.stop.is_none()
     }
@@ -207,7 +218,7 @@ impl<'a> Evaluator<'a> {
     /// Runs `inner` unless a limit forbids it. `levels` stands for the stack that it takes.
     #[inline]
     pub fn deeper<T>(&mut self, levels: usize, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.budget.depth > limits::DEPTH {
+        if self.budget.depth > limits::DEPTH && self.stop.is_none() {
             self.halt(format!(
                 "the evaluation nests deeper than the limit of {} levels; look for recursion",
                 limits::DEPTH

@@ -2,7 +2,7 @@
 
 use armplan_syntax::{Expression, Json, JsonKind, Quoted, Text};
 
-use super::{Env, Evaluator, Local, LocalKind};
+use super::{Env, Evaluator, Instance, Local, LocalKind};
 use crate::failure::{Failure, Outcome};
 use crate::functions::{self, Callee, objects};
 use crate::template::is_loop_list;
@@ -122,8 +122,7 @@ impl<'a> Evaluator<'a> {
 
     fn bracketed(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Value {
         if let Some(layer) = env.frame.layer {
-            let outside = Env { frame: layer.frame, instance: Some(layer), ..*env };
-            let first = self.deeper(2, |this| this.bracketed(node, &outside)).unwrap_or(self.failed());
+            let first = self.deeper(2, |this| this.outside(node, layer, env)).unwrap_or(self.failed());
             return self.evaluate_again(&first, node, env).unwrap_or(first);
         } else if Quoted::of(node.name()) == Quoted::Escaped {
             return Value::String(node.text().slice(1..node.name().len()));
@@ -133,6 +132,18 @@ impl<'a> Evaluator<'a> {
             let span = failure.0.range.map_or(node.span(), |(start, end)| node.span_within(start, end));
             self.fail(failure, span, env)
         })
+    }
+
+    /// Evaluates a string of a nested template where its deployment resource stands. ARM has no `copyIndex()` there for a
+    /// loop of the nested template; that loop has had its warning, and is given its index so that the plan can go on.
+    fn outside(&mut self, node: Json<'a>, layer: &'a Instance<'a>, env: &Env<'a, '_>) -> Value {
+        let outside = Env { frame: layer.frame, instance: Some(layer), ..*env };
+        let own = env.instance.and_then(|instance| instance.declaration.loop_name().zip(instance.index.clone()));
+        let Some((name, index)) = own else { return self.bracketed(node, &outside) };
+        let names = [(name, index.clone()), ("", index)];
+        let names = &names[..if layer.index.is_some() { 1 } else { 2 }];
+        self.with_locals(LocalKind::Loop, names, &outside, &mut |this, env| Ok(this.bracketed(node, env)))
+            .unwrap_or(self.failed())
     }
 
     pub fn parsed(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Outcome<&'a Expression<Callee>> {

@@ -43,6 +43,7 @@ impl<'a> Evaluator<'a> {
             Value::String(text) => text.as_str(),
             _ => return Err(Failure::expected("a name", name)),
         };
+        self.budget.steps += text.len() / 32 * if text.is_ascii() { 1 } else { 32 };
         let template = env.frame.template;
         let (what, names, local) = match function {
             Special::LambdaVariables => ("lambda variable", None, LocalKind::Lambda),
@@ -62,7 +63,9 @@ impl<'a> Evaluator<'a> {
                 }
                 None => closest(text, env.locals(local).map(|local| local.name)),
             };
-            Failure::new("unknown-name", format!("there is no {what} `{}`", name.label())).with_hint(hint)
+            Failure::new("unknown-name", format!("there is no {what} `{}`", name.label()))
+                .with_hint(hint)
+                .after_comparing(names.map_or(0, |names| names.len()))
         })
     }
 
@@ -122,9 +125,10 @@ impl<'a> Evaluator<'a> {
                 None => return self.missing(slot, env),
             },
         };
-        // The declaration tells the kind of an unknown, which is then not null.
+        // The declaration tells the kind of an unknown, unless a null could pass, or give way to the default.
+        let is_typed = || !declared.nullable && (env.frame.owner.is_none() || slot.node.get("defaultValue").is_none());
         let value = match value.bare() {
-            Value::Unknown(unknown) if unknown.may_be_null() && !declared.nullable && env.frame.owner.is_none() => {
+            Value::Unknown(unknown) if unknown.may_be_null() && is_typed() => {
                 typed(unknown.cause.clone(), declared.base).secret_if(value.is_secret())
             }
             _ => value,

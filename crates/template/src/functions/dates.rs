@@ -159,10 +159,11 @@ impl Moment {
 
     fn write_field(self, letter: char, count: usize, out: &mut String) {
         let (local, width) = (self.local, count.min(2));
-        let ((year, month, day), hour) = (calendar_date(local / DAY), local % DAY / HOUR);
+        let (year, month, day) = if matches!(letter, 'y' | 'M' | 'd') { calendar_date(local / DAY) } else { (1, 1, 1) };
+        let hour = local % DAY / HOUR;
         let name = |name: &'static str| if count == 3 { &name[..3] } else { name };
-        let fraction = format!("{:07}", local % SECOND);
-        let fraction = &fraction[..count.min(7)];
+        let fraction = if matches!(letter, 'f' | 'F') { format!("{:07}", local % SECOND) } else { String::new() };
+        let fraction = &fraction[..count.min(fraction.len())];
         let sign = if self.offset_minutes < 0 { '-' } else { '+' };
         let (hours, minutes) = (self.offset_minutes.abs() / 60, self.offset_minutes.abs() % 60);
         let _ = match letter {

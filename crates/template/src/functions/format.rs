@@ -49,7 +49,7 @@ impl<'a> Item<'a> {
         }
         let (place, style) = text.split_once(':').unwrap_or((text, ""));
         let (index, width) = place.split_once(',').unwrap_or((place, "0"));
-        if place.contains('+') || style.contains('{') {
+        if place.contains('+') || style.contains('{') || style.len() > MAX_PRECISION {
             return None;
         }
         let width = width.trim_matches(' ').parse().ok().filter(|width: &i32| width.unsigned_abs() < 1_000_000)?;

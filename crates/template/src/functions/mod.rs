@@ -47,6 +47,8 @@ pub struct Pure {
     reach: Reach,
     /// What is known of the result although an argument is unknown.
     partial: Partial,
+    /// The steps that 64 bytes of its arguments take.
+    effort: usize,
 }
 
 type Partial = fn(&[Value], Cause) -> Outcome;
@@ -91,13 +93,16 @@ impl Pure {
 
     /// The steps that a call may take, beyond making its result.
     pub fn cost(&self, arguments: &[Value]) -> usize {
-        let cost = |argument: &Value| match argument {
+        let cost = |argument: &Value| match argument.bare() {
             _ if self.reach == Reach::Nothing => 0,
+            Value::Int(_) if self.reach == Reach::Top => self.effort / 16,
             Value::Array(_) if self.reach == Reach::Top && !argument.has_unknown() => 0,
-            Value::Object(members) if self.reach == Reach::Top && !argument.has_unknown() => members.len() / 8,
-            _ => argument.weight() / 64,
+            Value::Object(members) if self.reach == Reach::Top && !argument.has_unknown() => members.len() / 4,
+            // Outside ASCII, case and length take a look at each character.
+            Value::String(text) if !text.is_ascii() => text.len() / 2 + text.len() / 64 * self.effort,
+            _ => argument.weight() / 64 * self.effort,
         };
-        arguments.iter().map(cost).sum()
+        arguments.iter().map(cost).fold(0, usize::saturating_add)
     }
 }
 

@@ -189,7 +189,9 @@ pub fn access(container: &Value, key: &Value) -> Outcome {
                 return failure;
             }
             let names = || members.iter().map(|(key, _)| key.as_str());
-            failure.with_hint(closest(name, names()).unwrap_or_else(|| format!("it has {}", enumerate(names()))))
+            failure
+                .with_hint(closest(name, names()).unwrap_or_else(|| format!("it has {}", enumerate(names()))))
+                .after_comparing(members.len())
         }
         (Value::Array(items), Value::Int(_)) => {
             Failure::new("index-out-of-range", format!("this array has no item at index {}", key.label()))

@@ -85,7 +85,17 @@ const fn pure(
     run: fn(&[Value]) -> Outcome,
     partial: Partial,
 ) -> Function {
-    Function { name, least, most, body: Body::Pure(Pure { run, reach, partial }) }
+    Function { name, least, most, body: Body::Pure(Pure { run, reach, partial, effort: 1 }) }
+}
+
+impl Function {
+    /// For one that takes this many times as long as copying its arguments, so that the limit on work bounds time.
+    const fn slow(mut self, effort: usize) -> Self {
+        if let Body::Pure(pure) = &mut self.body {
+            pure.effort = effort;
+        }
+        self
+    }
 }
 
 const fn special(name: &'static str, (least, most): (usize, usize), special: Special) -> Function {
@@ -104,10 +114,11 @@ static FUNCTIONS: &[Function] = &[
     pure("bool", (1, 1), Top, numbers::bool, boolean),
     pure("coalesce", (1, MANY), Nothing, partial::coalesce, any),
     pure("equals", (2, 2), All, numbers::equals, partial::equals),
-    pure("less", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_lt()), boolean),
-    pure("lessOrEquals", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_le()), boolean),
-    pure("greater", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_gt()), boolean),
-    pure("greaterOrEquals", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_ge()), boolean),
+    pure("less", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_lt()), boolean).slow(16),
+    pure("lessOrEquals", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_le()), boolean).slow(16),
+    pure("greater", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_gt()), boolean).slow(16),
+    pure("greaterOrEquals", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_ge()), boolean)
+        .slow(16),
     pure("fail", (1, 1), Top, strings::fail, strings::fail_unknown),
     // Numbers
     pure("add", (2, 2), Top, |arguments| numbers::calculate(arguments, i64::checked_add), number),
@@ -124,8 +135,8 @@ static FUNCTIONS: &[Function] = &[
     pure("format", (1, MANY), All, format::format, partial::format),
     pure("string", (1, 1), All, strings::string, partial::string),
     pure("join", (2, 2), Items, strings::join, partial::join),
-    pure("split", (2, 2), Items, strings::split, partial::split),
-    pure("replace", (3, 3), Top, strings::replace, partial::replace),
+    pure("split", (2, 2), Items, strings::split, partial::split).slow(2),
+    pure("replace", (3, 3), Top, strings::replace, partial::replace).slow(2),
     pure("substring", (2, 3), Top, strings::substring, partial::substring),
     pure("toLower", (1, 1), Top, |arguments| Ok(caseless::lower(arguments[0].text()?).into()), partial::to_lower),
     pure("toUpper", (1, 1), Top, |arguments| Ok(caseless::upper(arguments[0].text()?).into()), partial::to_upper),
@@ -135,19 +146,19 @@ static FUNCTIONS: &[Function] = &[
     pure("endsWith", (2, 2), Top, strings::ends_with, partial::ends_with),
     pure("like", (2, 2), Top, strings::like, boolean),
     // Encodings and hashes
-    pure("json", (1, 1), Top, |arguments| encoding::json(arguments[0].text()?), any),
+    pure("json", (1, 1), Top, |arguments| encoding::json(arguments[0].text()?), any).slow(6),
     pure("base64", (1, 1), Top, encoding::base64, text::<0>),
     pure("base64ToString", (1, 1), Top, encoding::base64_to_string, text::<0>),
-    pure("base64ToJson", (1, 1), Top, encoding::base64_to_json, any),
+    pure("base64ToJson", (1, 1), Top, encoding::base64_to_json, any).slow(6),
     pure("dataUri", (1, 1), All, encoding::data_uri, text::<1>),
     pure("dataUriToString", (1, 1), Top, encoding::data_uri_to_string, text::<0>),
-    pure("guid", (1, MANY), Top, encoding::guid, text::<36>),
+    pure("guid", (1, MANY), Top, encoding::guid, text::<36>).slow(6),
     pure("uniqueString", (1, MANY), Top, encoding::unique_string, text::<13>),
-    pure("uri", (2, 2), Top, uri::uri, partial::uri),
-    pure("uriComponent", (1, 1), Top, uri::component, text::<0>),
-    pure("uriComponentToString", (1, 1), Top, uri::component_to_string, text::<0>),
-    pure("parseUri", (1, 1), Top, uri::parse, record),
-    pure("buildUri", (1, 1), All, uri::build, text::<1>),
+    pure("uri", (2, 2), Top, uri::uri, partial::uri).slow(24),
+    pure("uriComponent", (1, 1), Top, uri::component, text::<0>).slow(6),
+    pure("uriComponentToString", (1, 1), Top, uri::component_to_string, text::<0>).slow(6),
+    pure("parseUri", (1, 1), Top, uri::parse, record).slow(24),
+    pure("buildUri", (1, 1), All, uri::build, text::<1>).slow(24),
     // Arrays, and what takes strings or objects as well
     pure("array", (1, 1), Top, arrays::array, list),
     pure("createArray", (0, MANY), Nothing, |arguments| Ok(Value::array(arguments.iter().cloned())), any),
@@ -164,13 +175,13 @@ static FUNCTIONS: &[Function] = &[
     pure("indexOf", (2, 2), All, arrays::index_of, number),
     pure("lastIndexOf", (2, 2), All, arrays::last_index_of, number),
     pure("flatten", (1, 1), Items, arrays::flatten, partial::flatten),
-    pure("distinct", (1, 1), Compares, arrays::distinct, list),
-    pure("union", (2, MANY), Compares, objects::union, partial::union),
-    pure("intersection", (2, MANY), All, objects::intersection, partial::intersection),
+    pure("distinct", (1, 1), Compares, arrays::distinct, list).slow(2),
+    pure("union", (2, MANY), Compares, objects::union, partial::union).slow(2),
+    pure("intersection", (2, MANY), All, objects::intersection, partial::intersection).slow(2),
     // Objects
     pure("createObject", (0, MANY), Nothing, objects::create, any),
-    pure("items", (1, 1), Top, objects::items, list),
-    pure("objectKeys", (1, 1), Top, objects::keys, list),
+    pure("items", (1, 1), Top, objects::items, list).slow(2),
+    pure("objectKeys", (1, 1), Top, objects::keys, list).slow(2),
     pure("shallowMerge", (1, 1), Items, objects::shallow_merge, partial::shallow_merge),
     special("tryGet", (2, MANY), Special::TryGet),
     // Lambdas
@@ -184,12 +195,12 @@ static FUNCTIONS: &[Function] = &[
     special("groupBy", (2, 2), Special::GroupBy),
     special("mapValues", (2, 2), Special::MapValues),
     // Networks and dates
-    pure("parseCidr", (1, 1), Top, cidr::parse, record),
-    pure("cidrSubnet", (3, 3), Top, cidr::subnet, text::<1>),
-    pure("cidrHost", (2, 2), Top, cidr::host, text::<1>),
-    pure("dateTimeAdd", (2, 3), Top, dates::add, text::<0>),
-    pure("dateTimeToEpoch", (1, 1), Top, dates::to_epoch, number),
-    pure("dateTimeFromEpoch", (1, 1), Top, dates::from_epoch, text::<1>),
+    pure("parseCidr", (1, 1), Top, cidr::parse, record).slow(6),
+    pure("cidrSubnet", (3, 3), Top, cidr::subnet, text::<1>).slow(6),
+    pure("cidrHost", (2, 2), Top, cidr::host, text::<1>).slow(6),
+    pure("dateTimeAdd", (2, 3), Top, dates::add, text::<0>).slow(48),
+    pure("dateTimeToEpoch", (1, 1), Top, dates::to_epoch, number).slow(48),
+    pure("dateTimeFromEpoch", (1, 1), Top, dates::from_epoch, text::<1>).slow(48),
     special("utcNow", (0, 1), Special::UtcNow),
     special("newGuid", (0, 0), Special::NewGuid),
     // The template and its place

@@ -116,6 +116,19 @@ fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a
             None => Ok(()),
         };
     };
+    // Each template outside that evaluates this one's text takes one bracket off.
+    let layers = std::iter::successors(live[0].frame.layer, |layer| layer.frame.layer).count();
+    if let Some(linked) = first.link.parameters.as_ref().filter(|linked| !linked.has_unknown()) {
+        let is_alike =
+            |frame: &&Frame| frame.link.parameters.as_ref().and_then(|other| other.equals(linked)) == Some(true);
+        if !frames.iter().all(is_alike) {
+            return Err(refuse("its copies link to different parameter files").into());
+        }
+        let mut content = linked.to_json(Secrets::Show);
+        (0..=layers).for_each(|_| escape(&mut content));
+        properties.retain(|key, _| !key.eq_ignore_ascii_case("parametersLink"));
+        properties.insert("parameters".into(), content);
+    }
     if first.link.is_inline && !written("template").is_some_and(Json::is_object) {
         return Ok(());
     } else if frames.len() < live.len() || frames.iter().any(|frame| !std::ptr::eq(frame.template, first.template)) {
@@ -128,8 +141,6 @@ fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a
     properties.retain(|key, _| !replaced.iter().any(|name| key.eq_ignore_ascii_case(name)));
     if !first.link.is_inline {
         properties.insert("expressionEvaluationOptions".into(), json!({ "scope": "inner" }));
-        // Each template outside that evaluates this one's text takes one bracket off.
-        let layers = std::iter::successors(live[0].frame.layer, |layer| layer.frame.layer).count();
         (0..layers).for_each(|_| escape(&mut content));
     }
     properties.insert("template".into(), content);

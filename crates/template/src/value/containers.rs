@@ -128,7 +128,9 @@ impl Value {
             Self::String(text) if text.is_unshared() => text.len() + 16,
             Self::Array(array) if Rc::strong_count(&array.items) == 1 => size_of_val(&*array.items) + 16,
             Self::Object(object) if Rc::strong_count(&object.members) == 1 => size_of_val(&*object.members) + 16,
-            Self::Unknown(unknown) if Rc::strong_count(unknown) == 1 => unknown.summary.weight.min(1 << 20) as usize,
+            Self::Unknown(unknown) if Rc::strong_count(unknown) == 1 => {
+                2 * unknown.summary.weight.min(1 << 20) as usize
+            }
             Self::Secret(inner) if Rc::strong_count(inner) == 1 => inner.fresh_bytes() + 48,
             _ => 0,
         }

@@ -183,7 +183,7 @@ impl Value {
     /// A name for a message, with `…` for what is unknown. Never a secret's text.
     pub(crate) fn label(&self) -> String {
         let full = match self {
-            Self::String(text) => text.to_string(),
+            Self::String(text) => text[..text.ceil_char_boundary(241)].to_owned(),
             Self::Unknown(_) => self.pattern().join("…"),
             Self::Secret(_) => "(secret)".into(),
             other => other.to_json(Secrets::Hide).to_string(),

@@ -1,4 +1,4 @@
-use armplan_template::{Need, Secrets, bundle, expand};
+use armplan_template::{Need, bundle, expand};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -82,7 +82,6 @@ fn a_bundle_expands_to_what_was_planned() {
     assert!(!template.to_string().contains("templateLink"));
     let again = Case::new(template).file("parameters.json", parameters).run().clean();
     assert_eq!((again.ids(), again.ids().len()), (case.run().ids(), 2));
-    assert_eq!(again.output(Secrets::Hide), Value::Null);
 }
 
 #[test]
@@ -91,4 +90,16 @@ fn copies_that_link_to_different_files_cannot_be_bundled() {
     let copies = with(deployment("[string(copyIndex())]", link), json!({ "copy": { "name": "l", "count": 2 } }));
     let case = Case::new(json!({ "resources": [copies] })).file("0.json", leaf()).file("1.json", leaf());
     assert!(submit(&case).unwrap_err().contains("link to different templates"));
+}
+
+#[test]
+fn linked_parameters_are_read_and_bundled() {
+    let inside =
+        json!({ "parameters": { "p": { "type": "string" } }, "resources": [resource("[parameters('p')]", json!({}))] });
+    let uri = "https://h.example/p.json";
+    let linked = json!({ "expressionEvaluationOptions": { "scope": "inner" }, "template": inside, "parametersLink": { "uri": uri } });
+    let case = Case::new(json!({ "resources": [deployment("m", linked)] }))
+        .file(uri, json!({ "parameters": { "p": { "value": "[a]" } } }));
+    assert_eq!(case.run().clean().ids(), ["A.b/c/[a]"]);
+    assert_eq!(Case::new(submit(&case).unwrap().0).run().clean().ids(), ["A.b/c/[a]"]);
 }

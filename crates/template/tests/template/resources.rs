@@ -142,3 +142,11 @@ fn what_a_false_condition_leaves_out_is_explained_and_may_have_errors() {
     let names: Vec<_> = outcome.expansion.skipped.iter().map(|it| it.id.as_ref().map(|id| id.name())).collect();
     assert_eq!((names, outcome.ids().len(), outcome.expansion.gaps.len()), (vec![Some("kept"), None], 0, 0));
 }
+
+#[test]
+fn a_loop_under_outer_scope_is_listed_with_a_warning() {
+    let looped = resource("[string(copyIndex())]", json!({ "copy": { "name": "l", "count": 2 } }));
+    let outcome = run(json!({ "resources": [deployment("m", json!({ "template": { "resources": [looped] } }))] }));
+    assert_eq!(outcome.ids(), ["A.b/c/0", "A.b/c/1"]);
+    assert_eq!((outcome.codes(), outcome.expansion.has_errors()), (vec!["wrong-place"], false));
+}
