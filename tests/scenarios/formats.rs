@@ -1,1 +1,70 @@
+//! What an earlier release stored still opens, whole. The fixtures are frozen: a new format gets a new one.
 
+use armplan_plan::{Decision, Decisions, FormatError, Journal, Plan, Record, link};
+use armplan_tests::*;
+use serde_json::Value;
+
+const PLAN: &str = include_str!("../fixtures/plan-v1.json");
+const JOURNAL: &str = include_str!("../fixtures/journal-v1.json");
+const RECORD: &str = include_str!("../fixtures/record-v1.json");
+const PACKED_RECORD: &str = include_str!("../fixtures/record-v1.packed.txt");
+const DECISIONS: &str = include_str!("../fixtures/decisions-v1.json");
+const LINK: &str = include_str!("../fixtures/link-v1.txt");
+
+/// Whether all that `stored` says is in `written`, which may say more.
+fn keeps(stored: &Value, written: &Value) -> bool {
+    match (stored, written) {
+        (Value::Object(fields), _) => fields.iter().all(|(key, field)| key == "version" || keeps(field, &written[key])),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| keeps(a, b)),
+        _ => stored == written,
+    }
+}
+
+type Rewrite = fn(&str) -> Result<String, FormatError>;
+
+const FORMATS: [(&str, Rewrite); 4] = [
+    (PLAN, |text| Plan::from_json(text).map(|plan| plan.to_json())),
+    (JOURNAL, |text| Journal::from_json(text).map(|journal| journal.to_json())),
+    (RECORD, |text| Record::from_json(text).map(|record| record.to_json())),
+    (DECISIONS, |text| Decisions::from_json(text).map(|decisions| decisions.to_json())),
+];
+
+#[test]
+fn version_1_files_open_with_nothing_lost() {
+    for (stored, rewrite) in FORMATS {
+        let written = rewrite(stored).unwrap();
+        assert!(keeps(&stored.parse().unwrap(), &written.parse().unwrap()), "{written}");
+    }
+    assert!(Decisions::from_json(DECISIONS).unwrap().has(Decision::Protect, &id("KeyVault/vaults/keys")));
+}
+
+#[test]
+fn a_newer_or_a_cut_file_is_named_as_such() {
+    for (stored, rewrite) in FORMATS {
+        assert!(matches!(
+            rewrite(&stored.replacen("\"version\": 1", "\"version\": 99", 1)),
+            Err(FormatError::Newer { .. })
+        ));
+        assert!(matches!(rewrite(&stored[..stored.len() / 2]), Err(FormatError::Invalid { .. })));
+    }
+}
+
+#[test]
+fn a_version_1_record_in_azure_is_found_and_read() {
+    assert_eq!(Record::unpack(PACKED_RECORD.trim()), Record::from_json(RECORD));
+    let (world, record) = (World::default(), Record::from_json(RECORD).unwrap());
+    let stored = template(serde_json::json!([]))
+        .and("parameters", serde_json::json!({"record": {"type": "array", "defaultValue": [PACKED_RECORD.trim()]}}));
+    assert!(world.deploy_by_other_tool(&format!("armplan-record-66fa465bce52-{}", record.run.id), stored));
+    assert_eq!(change(&world.plan(&destroy()), "hub").removal.as_ref().unwrap().origin, armplan_plan::Origin::Created);
+}
+
+#[test]
+fn a_version_1_link_opens_with_its_plan_and_sources() {
+    let (shared, plan) = (link::decode(LINK).unwrap(), Plan::from_json(PLAN).unwrap());
+    assert_eq!(
+        (shared.counts, shared.plan.counts(), &shared.plan.request),
+        (plan.counts(), plan.counts(), &plan.request)
+    );
+    assert!(shared.sources["main.json"].contains("publicIPAddresses"));
+}

@@ -69,9 +69,15 @@ pub fn plan_commits(
     extra: &[Parameter],
     request: &mut Request,
 ) -> Result<(), String> {
-    let base = Tree::read(&workspace.old, &commits.base_paths, flags, request)
+    let mut base = Tree::read(&workspace.old, &commits.base_paths, flags, request)
         .map_err(|why| format!("in the base commit, {why}"))?;
     let mut head = Tree::read(&workspace.new, &commits.head_paths, flags, request)?;
+    match (base.configured, head.configured) {
+        // Starting to list the workloads says nothing about what should exist.
+        (false, true) => base.units = head.units.iter().filter(|unit| base.has_files(unit)).cloned().collect(),
+        (true, false) => return Err(format!("{CONFIG_FILE} was removed, so where its workloads belong is no longer known")),
+        _ => {}
+    }
     head.units.retain(|unit| head.configured || !is_left_over(unit, &base));
 
     let (mut affected, mut bystanders, mut reached) = (Vec::new(), Vec::new(), BTreeSet::new());
@@ -253,12 +259,15 @@ impl<'a> Tree<'a> {
         files_of(&unit.input).flat_map(|path| self.index.closure(path)).collect()
     }
 
+    fn has_files(&self, unit: &Unit) -> bool {
+        files_of(&unit.input).all(|path| self.paths.iter().any(|own| own == path))
+    }
+
     /// Whether a unit's files are all here, and yet nothing is made of them.
     fn has_unusable(&self, unit: &Unit) -> bool {
         let is_used = |path: &str| self.units.iter().any(|other| self.paths_of(other).contains(path));
         let is_broken = |path: &str| !self.index.is_source(path);
-        files_of(&unit.input).all(|path| self.paths.iter().any(|own| own == path))
-            && (files_of(&unit.input).any(is_broken) || !is_used(&unit.input.entry))
+        self.has_files(unit) && (files_of(&unit.input).any(is_broken) || !is_used(&unit.input.entry))
     }
 }
 

@@ -1,0 +1,100 @@
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::{Folder, Ran, Simulator, address, changes};
+
+#[test]
+fn a_workload_is_applied_changed_and_destroyed() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
+    folder.write("main.bicep", address("a", "kept") + &address("b", "dropped") + "output firstName string = a.name");
+    assert!(run("apply main.bicep").exits(1).err.contains("not confirmed") && azure.names().is_empty());
+    assert_eq!(run("apply main.bicep --yes --output json").json()["outputs"]["firstName"], "kept");
+
+    folder.write("main.bicep", address("a", "kept"));
+    assert_eq!(
+        changes(&run("plan main.bicep --live --out plan.json --output json").json()),
+        ["delete dropped", "unchanged kept"]
+    );
+    let mut confirming = folder
+        .command(&format!("apply --plan plan.json --endpoint {}", azure.url))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    confirming.stdin.take().unwrap().write_all(b"main\n").unwrap();
+    assert!(confirming.wait().unwrap().success());
+    assert_eq!(azure.names(), ["kept"]);
+
+    folder.write("main.bicep", address("a", "renamed"));
+    assert!(run("apply --plan plan.json --yes").exits(1).err.contains("stale"));
+    run("destroy --name main --yes").exits(0);
+    assert!(azure.names().is_empty());
+    assert!(run("destroy --name misspelt --yes").exits(1).err.contains("NOTHING was found"));
+}
+
+#[test]
+fn a_plan_file_holds_no_secret_and_asks_for_it_again() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
+    folder.write("main.bicep", "@secure()\nparam key string\nresource a 'Example.Test/things@2023-05-01' = {\n  name: 'a'\n  properties: { value: key }\n}");
+    run("plan main.bicep --live -p key=hunter2 --out plan.json").exits(0);
+    assert!(!std::fs::read_to_string(folder.0.path().join("plan.json")).unwrap().contains("hunter2"));
+    assert!(run("apply --plan plan.json --yes").exits(1).err.contains("needs a value for `key`"));
+    run("apply --plan plan.json -p key=hunter2 --yes").exits(0);
+}
+
+#[test]
+fn a_committed_decisions_file_is_read_and_a_slip_in_it_refused() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
+    folder.write("main.bicep", address("a", "precious"));
+    let id = run("apply main.bicep --yes --output json").json()["results"][0]["id"].take();
+    folder.write("armplan.decisions.json", format!(r#"{{"version": 1, "protekt": [{id}]}}"#));
+    assert!(run("destroy main.bicep --yes").exits(1).err.contains("protekt"));
+    folder.write("armplan.decisions.json", format!(r#"{{"version": 1, "protect": [{id}]}}"#));
+    run("destroy main.bicep --yes").exits(0);
+    assert_eq!(azure.names(), ["precious"]);
+}
+
+#[test]
+fn a_killed_run_is_resumed_here_and_taken_over_elsewhere() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let apply = format!("apply main.bicep --yes --endpoint {}", azure.url);
+    folder.write(
+        "main.bicep",
+        "@batchSize(1)\nresource a 'Example.Test/things@2023-05-01' = [for i in range(0, 20): { name: 'a${i}' }]",
+    );
+    let mut running = folder.command(&apply).stdout(Stdio::null()).spawn().unwrap();
+    while azure.names().is_empty() {
+        assert!(running.try_wait().unwrap().is_none(), "the run ended before it made anything");
+    }
+    running.kill().and_then(|()| running.wait()).unwrap();
+    let elsewhere = Ran::of(folder.command(&apply).env("XDG_STATE_HOME", folder.0.path().join("other-machine")));
+    assert!(elsewhere.exits(1).err.contains("--take-over"));
+    folder.run(&apply).exits(0);
+    folder.run(&format!("destroy --name main --yes --endpoint {}", azure.url)).exits(0);
+    assert!(azure.names().is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn without_a_token_the_azure_cli_is_asked() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    folder.write("main.bicep", address("a", "a"));
+    let plan = || {
+        Ran::of(
+            folder
+                .command(&format!("plan main.bicep --live --endpoint {}", azure.url))
+                .env_remove("ARMPLAN_TOKEN")
+                .env("PATH", folder.0.path()),
+        )
+    };
+    assert!(plan().exits(1).err.contains("ARMPLAN_TOKEN"));
+    folder.write("az", "#!/bin/sh\necho '{\"accessToken\": \"reader\"}'");
+    std::fs::set_permissions(folder.0.path().join("az"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    assert!(plan().exits(0).out.contains("Your roles on its scope do not allow"));
+}
