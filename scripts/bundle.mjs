@@ -14,6 +14,7 @@ async function scripts() {
     ...options,
     entryPoints: ["boot", "host", "worker", "worker-host"].map((name) => `web/js/${name}.ts`),
     external: ["./app.js", "./planner.js", "./runner.js"],
+    define: { PACKED: String(minify) },
     splitting: true,
   });
   await build({ ...options, entryPoints: ["web/js/signin-reply.ts"] });

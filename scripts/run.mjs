@@ -55,9 +55,20 @@ function lint() {
   }
 }
 
+/** @param {string[]} rows The rows of the benchmark to measure; none means all. */
+function bench(rows) {
+  tools.installWasmTarget();
+  tools.installWasmBindgen();
+  run("cargo", ["run", "--release", "-p", "armplan-bench", "--", ...rows], { CHROMIUM: tools.findChromium() ?? "" });
+  if (rows.length > 0) return;
+  trunk("build", []);
+  run("node", ["tests/browser/responsiveness.js", "../shared/corpus/arm/avm-storage-storage-account/main.test.json"]);
+  run("node", ["scripts/size.mjs"]);
+}
+
 const [task = "", ...args] = process.argv.slice(2);
 /** @type {Record<string, () => void>} */
-const tasks = { start: () => trunk("serve", args), build: () => trunk("build", args), test, lint };
+const tasks = { start: () => trunk("serve", args), build: () => trunk("build", args), test, lint, bench: () => bench(args) };
 
 tools.installPackages();
 const chosen = tasks[task];

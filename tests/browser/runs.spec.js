@@ -63,9 +63,9 @@ test("a cancelled run sends no further delete", async ({ app, sim }) => {
 
 test("a stale plan is refused, with what changed", async ({ app, sim }) => {
   await planDeletes(app, sim);
-  await sim.control("put", { id: `${SITE}/slots/staging`, body: { location: "westeurope" } });
+  await sim.control("remove", { id: `${GROUP}/providers/Microsoft.Storage/storageAccounts/stshop` });
   await app.apply("shop", "The run did not go ahead.");
-  await expect(app.main.getByRole("alert")).toContainText("app-shop");
+  await expect(app.main.getByRole("alert")).toContainText("stshop");
   expect(await sim.names()).toContain("app-shop");
 });
 

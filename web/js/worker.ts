@@ -1,11 +1,17 @@
 // Both workers start here, and load the WebAssembly that their name says.
 
+import { unpack } from "./unpack";
 import { crash, post } from "./worker-host";
 
-const ready = (self.name === "planner" ? import("./planner.js") : import("./runner.js")).then(async (module) => {
-  await module.default();
+async function load(): Promise<(call: string) => Promise<string>> {
+  const isPlanner = self.name === "planner";
+  const wasm = isPlanner ? unpack("planner") : undefined;
+  const module = await (isPlanner ? import("./planner.js") : import("./runner.js"));
+  await module.default(await wasm);
   return module.answer;
-});
+}
+
+const ready = load();
 
 addEventListener("message", ({ data }: MessageEvent<{ id: number; call: string }>) => {
   ready

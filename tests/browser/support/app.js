@@ -116,7 +116,9 @@ export class App {
   }
 
   async expectEnd(outcome = "The run succeeded.") {
-    await expect(this.main.getByRole("status").filter({ hasText: /^The run / })).toContainText(outcome, { timeout: 60_000 });
+    const summary = this.main.getByRole("status").filter({ hasText: /^The run / });
+    await summary.waitFor({ timeout: 60_000 });
+    expect(await summary.textContent()).toContain(outcome);
   }
 
   async apply(name, outcome) {

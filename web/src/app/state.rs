@@ -39,6 +39,8 @@ pub struct State {
     pub live: Live,
     /// The plan that stays on show while a decision about it is worked in.
     pub replaced: Option<Rc<Review>>,
+    /// The user wants the offline plan, although the demo subscription is connected.
+    pub stay_offline: bool,
     pub validation: Option<Rc<Loading<Vec<Failure>>>>,
     pub run: Option<Rc<Run>>,
     /// Runs that stopped before their end.
@@ -166,6 +168,12 @@ impl State {
 
     pub fn is_running(&self) -> bool {
         self.run.as_ref().is_some_and(|run| run.end.is_none())
+    }
+
+    /// Reading the demo costs nothing and goes nowhere, so its plan is live without being asked for.
+    pub fn awaits_demo_plan(&self) -> bool {
+        let is_sound = self.evaluating || self.offline.as_ref().is_some_and(|review| review.plan.is_some());
+        self.is_demo() && is_sound && matches!(self.live, Live::None) && !self.stay_offline && !self.is_running()
     }
 
     /// The live plan if there is one, or else the offline one.

@@ -130,13 +130,11 @@ fn renewed(token: Option<TokenInfo>) {
 
 /// Changes the demo subscription behind armplan's back, and lists what it then holds.
 pub fn control_demo(controls: Vec<DemoControl>) -> impl Future<Output = Result<Vec<ResourceId>, String>> {
+    // The runner hears calls in order, so the next plan sees these changes.
     let changes = !controls.is_empty();
     let reply = worker::call(Call::Demo(controls));
-    async move {
-        let ids = reply.await;
-        if changes && state::get().is_demo() {
-            planning::changed();
-        }
-        ids
+    if changes && state::get().is_demo() {
+        planning::changed();
     }
+    reply
 }

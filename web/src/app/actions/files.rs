@@ -98,6 +98,7 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
         Purpose::Start => project.add(Side::New, files, &entries),
         Purpose::Add(side) => project.add(side, files, &entries),
         Purpose::Older => {
+            state::update(|state| state.stay_offline = true);
             project.forget_old();
             project.add(Side::Old, files, &entries);
         }
@@ -127,6 +128,7 @@ pub fn replace(project: Project) {
     state::update(|state| {
         (state.offline, state.description, state.entries, state.open_file) = (None, None, None, None)
     });
+    state::update(|state| state.stay_offline = project.job().from.is_some());
     planning::edit(|current| *current = project);
     let untouched = state::get().examples.iter().any(|example| example.has_files_of(&before));
     if !before.is_empty() && !untouched {
@@ -166,13 +168,11 @@ pub fn take_step(example: &Example, index: usize) {
 fn prepare_demo(controls: Vec<DemoControl>, destroy: bool) {
     connection::connect_to_demo();
     let prepared = connection::control_demo(controls);
-    attempt(async move {
-        prepared.await?;
-        if destroy && state::get().is_demo() {
-            planning::plan_live(Intent::Destroy(None), false);
-        }
-        Ok(())
-    });
+    attempt(async { prepared.await.map(drop) });
+    state::update(|state| state.stay_offline = false);
+    if destroy {
+        planning::plan_live(Intent::Destroy(None), false);
+    }
 }
 
 pub fn select(side: Side, path: String) {

@@ -113,14 +113,16 @@ async fn save() {
     }
 }
 
-/// Reading the demo costs nothing and goes nowhere, so its plan is live without being asked for.
 pub fn refresh_demo_plan() {
     let state = state::get();
-    let sound = state.offline.as_ref().is_some_and(|review| review.plan.is_some()) && !state.evaluating;
-    let wanted = matches!(state.route, Route::Plan | Route::Graph) && matches!(state.live, Live::None);
-    if state.is_demo() && sound && wanted && !state.is_running() {
+    if state.awaits_demo_plan() && !state.evaluating && matches!(state.route, Route::Plan | Route::Graph) {
         read(Intent::Deploy, false, None);
     }
+}
+
+pub fn plan_offline() {
+    state::update(|state| state.stay_offline = true);
+    drop_live_plan();
 }
 
 /// Plans against Azure and, if `confirm`, goes on to ask whether to apply.
@@ -129,6 +131,7 @@ pub fn plan_live(intent: Intent, confirm: bool) {
     if state.connection.is_none() {
         return show(Dialog::Where(intent, confirm));
     }
+    state::update(|state| state.stay_offline = false);
     match &state.live {
         Live::Ready(review) if confirm && review.intent == intent => ask_to_apply(review),
         _ => read(intent, confirm, None),

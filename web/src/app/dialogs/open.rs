@@ -65,6 +65,7 @@ pub fn compare(state: &State) -> Html {
         move || {
             close_dialog();
             planning::edit(edit);
+            planning::plan_offline();
             say(said);
         }
     };

@@ -19,7 +19,7 @@ use crate::ui::*;
 pub fn view(state: &State) -> Html {
     let reading = if let Live::Reading(intent, activity) = &state.live { Some((intent, activity)) } else { None };
     // While Azure is read, the offline plan would only mislead.
-    let review = if reading.is_some() { state.replaced.as_ref() } else { state.review() };
+    let review = if reading.is_some() || state.awaits_demo_plan() { state.replaced.as_ref() } else { state.review() };
     if review.is_none() && reading.is_none() && !state.project.has_something_to_plan() {
         return super::nothing_open(state.route.title());
     }
@@ -65,10 +65,10 @@ fn commands(state: &State, intent: &Intent, review: Option<&Rc<Review>>) -> Vec<
     } else {
         button("Destroy").icon(Icon::Delete).class("button danger")
     };
-    let refresh = if is_live || state.is_demo() {
-        command(Icon::ArrowSync, "Refresh")
-    } else {
-        command(Icon::Cloud, "Plan against Azure")
+    let refresh = match (is_live, state.is_demo()) {
+        (true, _) => command(Icon::ArrowSync, "Refresh"),
+        (false, true) => command(Icon::Beaker, "Plan against the demo"),
+        (false, false) => command(Icon::Cloud, "Plan against Azure"),
     };
     let mut commands = vec![
         apply.enabled(can_apply).on(move || plan_live(applied.clone(), true)),
@@ -76,6 +76,7 @@ fn commands(state: &State, intent: &Intent, review: Option<&Rc<Review>>) -> Vec<
     ];
     commands.extend(match deploys {
         true => vec![
+            when(is_live, || command(Icon::CloudOff, "Plan offline").on(planning::plan_offline)),
             command(Icon::ShieldCheckmark, "Validate").enabled(idle && is_live).on(planning::validate),
             command(Icon::Delete, "Destroy").enabled(idle).on(|| plan_live(Intent::Destroy(None), false)),
             divider(),
@@ -94,7 +95,7 @@ fn commands(state: &State, intent: &Intent, review: Option<&Rc<Review>>) -> Vec<
 fn waiting(activity: Option<&Activity>) -> Html {
     let Some(activity) = activity else { return div("empty", [busy("Planning…")]) };
     let reads = activity.reads.map(|(done, total)| text("p", "muted", format!("{done} of {total} read")));
-    let cancel = when(!crate::state::get().is_demo(), || button("Cancel").on(planning::drop_live_plan));
+    let cancel = button("Cancel").on(planning::plan_offline);
     div("empty", [busy(&activity.phase), progress_bar("Reading", activity.reads), reads.unwrap_or_default(), cancel])
 }
 
