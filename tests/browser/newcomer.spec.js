@@ -57,7 +57,7 @@ test("an example is applied to the demo, loses a condition, and is destroyed", a
   const deletes = app.rows.filter({ hasText: /^Delete / }).locator("b");
   await expect(deletes).toContainText(["pe-shop-blob", "vnet-shop", "nsg-shop"]);
   await app.click("Apply");
-  await app.field("Type shop to confirm").fill("shap");
+  await app.field("Type “shop” to confirm").fill("shap");
   await expect(app.button(/^Apply and delete/)).toBeDisabled();
   await app.confirm("shop");
   await app.expectEnd();

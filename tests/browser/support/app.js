@@ -110,7 +110,7 @@ export class App {
   }
 
   async confirm(name) {
-    if (name) await this.field(`Type ${name} to confirm`).fill(name);
+    if (name) await this.field(`Type “${name}” to confirm`).fill(name);
     await this.click(/^(Apply|Delete)/, this.dialog);
     await expect(this.page).toHaveURL(/#\/run$/);
   }

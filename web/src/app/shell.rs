@@ -21,9 +21,8 @@ pub fn App() -> Html {
     let state = state::get();
     let (menu_open, dragging) = (use_state_eq(|| false), use_state_eq(|| false));
 
-    let (menu, first) = (menu_open.setter(), use_mut_ref(|| true));
+    let first = use_mut_ref(|| true);
     use_effect_with(state.route.clone(), move |_| {
-        menu.set(false);
         if !first.replace(false) {
             wasm_bindgen_futures::spawn_local(async { focus_title() });
         }
@@ -48,6 +47,8 @@ pub fn App() -> Html {
             {div("", [Icon::ArrowUpload.html(), text("p", "", "Drop files or a folder")])}
         </div>
     };
+    let close_menu = menu_open.setter();
+    let close_menu = Callback::from(move |_| close_menu.set(false));
     let toggle_menu = {
         let menu = menu_open.clone();
         move || menu.set(!*menu)
@@ -57,8 +58,8 @@ pub fn App() -> Html {
             <div class={classes!("shell", menu_open.then_some("menu-open"))}
                 {ondragover} ondrop={dragging.then_some(ondrop)}>
                 {top_bar(&state, icon_button(Icon::Navigation, "Menu").class("button square menu").on(toggle_menu))}
-                {navigation(&state)}
-                <main>
+                {navigation(&state, close_menu.clone())}
+                <main onclick={close_menu}>
                     {breadcrumb(&state)}
                     {div("page-notices", notices(&state))}
                     {if state.ready { pages::current(&state) } else { div("empty", [busy("Opening your work…")]) }}
@@ -112,7 +113,7 @@ fn top_bar(state: &State, menu: Html) -> Html {
     }
 }
 
-fn navigation(state: &State) -> Html {
+fn navigation(state: &State, onclick: Callback<MouseEvent>) -> Html {
     let item = |route: Route, icon: Icon, badge: Html| {
         let current = (state.route == route).then_some("page");
         html! {
@@ -125,7 +126,7 @@ fn navigation(state: &State) -> Html {
     let errors = state.offline.iter().flat_map(|review| &review.diagnostics).filter(|report| report.is_error()).count();
     let dot = |class: &'static str| html! { <i {class} aria-hidden="true" /> };
     html! {
-        <nav class="side" aria-label="Main">
+        <nav class="side" aria-label="Main" {onclick}>
             {plain(Route::Home, Icon::Home)}
             {text("p", "", "Workspace")}
             {item(Route::Files, Icon::Code, when(errors > 0, || dot("dot")))}

@@ -43,7 +43,8 @@ async fn azure() -> Simulator {
 /// Without storage, the demo merely starts afresh on each visit.
 async fn restore() -> Simulator {
     // Slow enough to watch, and quick enough not to bore. Lenient, so that a visitor's own template deploys.
-    let azure = Simulator::new(Options { deploy_ms: 600, delete_ms: 500, lenient: true, ..Options::default() });
+    let azure =
+        Simulator::new(Options { latency_ms: 30, deploy_ms: 600, delete_ms: 500, lenient: true, ..Options::default() });
     if let Some(snapshot) = host::load(key::DEMO).await.ok().and_then(|stored| stored.as_string()) {
         let _ = azure.restore(&snapshot);
     }

@@ -45,7 +45,7 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
     };
     let name = plan
         .confirmation()
-        .map(|name| field(format!("Type {name} to confirm")).input("text", typed.get(), typed.set()));
+        .map(|name| field(format!("Type “{name}” to confirm")).input("text", typed.get(), typed.set()));
     let go = match deletes {
         0 => button("Apply").primary(),
         _ if plan.destroy => button(format!("Delete {}", count(deletes, "resource"))).class("button danger"),

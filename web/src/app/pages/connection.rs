@@ -37,13 +37,13 @@ fn demo(state: &State) -> Html {
 
 fn connected(state: &State, connection: &Connection) -> Html {
     let token = connection.token.as_ref();
-    let known = |value: Option<String>| Html::from(value.unwrap_or_else(|| "The token does not say".into()));
-    let facts = facts([
-        ("Signed in as", known(token.and_then(|token| token.user.clone()))),
-        ("Until", known(token.and_then(|token| token.expires_at).map(host::format_time))),
-        ("Tenant", known(token.and_then(|token| token.tenant.clone()))),
-        ("Endpoint", connection.endpoint.as_str().into()),
-    ]);
+    let known = [
+        ("Signed in as", token.and_then(|token| token.user.clone())),
+        ("Until", token.and_then(|token| token.expires_at).map(host::format_time)),
+        ("Tenant", token.and_then(|token| token.tenant.clone())),
+        ("Endpoint", Some(connection.endpoint.clone())),
+    ];
+    let facts = facts(known.into_iter().filter_map(|(label, value)| Some((label, value?.into()))));
     let leave = button(if connection.signed_in { "Sign out" } else { "Disconnect" }).enabled(!state.is_running());
     let plan = button("Plan against Azure").primary().enabled(state.project.has_something_to_plan());
     let onward = [plan.on(|| plan_live(Intent::Deploy, false)), button("See what is deployed").to(Route::Deployments)];

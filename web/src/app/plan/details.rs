@@ -89,7 +89,7 @@ fn links(plan: &Plan, change: &Change, id: &ResourceId) -> Html {
         let id = copied.clone();
         attempt(async move { actions::copy(&id, "The id").await });
     });
-    let exists = Kind::of(change) != Kind::Create || !plan.live;
+    let exists = !plan.live || Kind::of(change) != Kind::Create && !state::get().is_demo();
     let portal = format!("{}/#resource{}", plan.cloud.portal(), utf8_percent_encode(id.as_str(), IN_FRAGMENT));
     html! {
         <>
@@ -130,5 +130,5 @@ fn identity(change: &Change) -> Html {
     };
     let module = (!change.module.is_empty()).then(|| ("Module", change.module.join(" / ").into()));
     let version = change.api_version.as_ref().map(|version| ("API version", version.into()));
-    section("Resource", [facts([("Id", id)].into_iter().chain(module).chain(version))])
+    section("Resource", [tag("p", "reason", [id]), facts(module.into_iter().chain(version))])
 }

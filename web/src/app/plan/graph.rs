@@ -212,5 +212,9 @@ fn shorten(name: &str, room: usize) -> String {
     if length <= room {
         return name.into();
     }
+    // A child is told apart by its own name, and its parent stands next to it.
+    if let Some((_, own)) = name.rsplit_once('/').filter(|(_, own)| own.chars().count() + 2 <= room) {
+        return format!("…/{own}");
+    }
     name.chars().take(room / 2 - 1).chain(['…']).chain(name.chars().skip(length - room / 2)).collect()
 }

@@ -1,6 +1,6 @@
 //! The list of changes. Only the lines in sight exist in the page, so its length costs nothing.
 
-use armplan_plan::{Change, DifferenceKind, Plan, Row};
+use armplan_plan::{Change, DifferenceKind, How, Plan, Row};
 use armplan_web::browser::now;
 use armplan_web::rows::{Filter, Kind, Line};
 use gloo_timers::callback::Interval;
@@ -15,6 +15,8 @@ use crate::ui::*;
 /// As in the style sheet.
 const LINE_HEIGHT: i32 = 52;
 const OVERSCAN: usize = 5;
+/// How many changed properties a line names.
+const MAX_PATHS: usize = 3;
 
 #[derive(PartialEq, Properties)]
 pub struct ListProps {
@@ -155,17 +157,33 @@ fn line(props: &ListProps, line: &Line, place: usize, is_cursor: bool, onclick: 
 /// `run` is there during and after a run, with the row once there is one.
 fn cells(change: &Change, run: Option<Option<&Row>>) -> Vec<Html> {
     let (kind, row) = (Kind::of(change), run.flatten());
-    let said = row.and_then(|row| row.error.as_ref().map(|error| &error.message).or(row.message.as_ref()));
-    let why = said.or(change.blockers.first().map(|blocker| &blocker.message)).unwrap_or(&change.reason);
     vec![
         tag("span", "mark", [Icon::of(kind).html(), text("span", "hidden", format!("{} ", kind.label()))]),
         div(
             "what",
             [text("b", "", change.id.name()), " ".into(), text("small", "", short_type(&change.resource_type))],
         ),
-        tag("span", "why", [" ".into(), prose(why), " ".into()]),
+        tag("span", "why", [" ".into(), prose(&why(change, row)), " ".into()]),
         div("flags", if run.is_some() { vec![state(row)] } else { flags(change) }),
     ]
+}
+
+/// The one line that says most about a change.
+fn why(change: &Change, row: Option<&Row>) -> String {
+    let waiting = |row: &Row| Some(format!("waits on {}", row.waiting_on.as_ref()?.full_name()));
+    let news =
+        |row: &Row| row.error.as_ref().map(|error| error.message.clone()).or(row.message.clone()).or(waiting(row));
+    let changed = change.diff.iter().filter(|difference| difference.kind != DifferenceKind::Suppressed);
+    let paths: Vec<&str> = changed.take(MAX_PATHS + 1).map(|one| one.path.trim_start_matches("properties.")).collect();
+    match (row.and_then(news), change.blockers.first()) {
+        (Some(news), _) => news,
+        (None, Some(blocker)) => format!("{}. {}", change.reason, blocker.message),
+        (None, None) if Kind::of(change) == Kind::Update && !paths.is_empty() => {
+            let more = if paths.len() > MAX_PATHS { " and more" } else { "" };
+            format!("changes `{}`{more}", paths[..paths.len().min(MAX_PATHS)].join("`, `"))
+        }
+        (None, None) => change.reason.clone(),
+    }
 }
 
 fn flags(change: &Change) -> Vec<Html> {
@@ -175,11 +193,13 @@ fn flags(change: &Change) -> Vec<Html> {
     let severe = change.warnings.iter().any(|warning| warning.severe);
     let holds_data =
         change.removal.as_ref().is_some_and(|removal| removal.holds_data) && Kind::of(change) <= Kind::Blocked;
+    let is_gone = change.removal.as_ref().is_some_and(|removal| removal.how == How::AlreadyGone);
     let drifted = change.diff.iter().any(|difference| difference.kind == DifferenceKind::Drift);
     let all = [
         (holds_data, "delete", Icon::Database, "holds data"),
         (!change.warnings.is_empty(), if severe { "delete" } else { "blocked" }, Icon::Warning, "warning"),
         (drifted, "blocked", Icon::History, "drift"),
+        (is_gone, "unchanged", Icon::Checkmark, "already gone"),
         (change.maybe, "unchanged", Icon::Info, "maybe"),
     ];
     all.into_iter().filter(|(shown, ..)| *shown).map(|(_, class, icon, label)| flag(class, icon, label)).collect()
@@ -192,7 +212,7 @@ pub fn state(row: Option<&Row>) -> Html {
     let seconds = row.and_then(|row| Some(until(row)?.saturating_sub(row.started_at?)));
     html! {
         <span class={classes!("state", class)}>
-            {icon.html()}{sentence(state.label())}{" "}<small>{seconds.map(duration).unwrap_or_default()}</small>
+            {icon.html()}{sentence(state.label().trim_end_matches(" on"))}{" "}<small>{seconds.map(duration).unwrap_or_default()}</small>
         </span>
     }
 }
