@@ -14,7 +14,7 @@ use crate::{Compiled, Missing, Options, lower, write};
 const MAX_NESTING: usize = 32;
 const MAX_DIAGNOSTICS: usize = 200;
 /// Expressions that one compilation may lower. A name is lowered again wherever its resource is used.
-const FUEL: usize = 2_000_000;
+const FUEL: usize = 1_000_000;
 
 pub struct Compiler<'s> {
     pub sources: &'s Sources,
@@ -46,8 +46,8 @@ pub struct Unit {
 #[derive(Clone)]
 pub enum Loaded {
     Ready(Rc<Unit>),
-    /// It, or something that it imports, is not among the host's files.
-    Absent,
+    /// It, or something that it imports, is not among the host's files: the one at this path.
+    Absent(String),
     /// Its errors have been reported.
     Broken,
 }
@@ -79,7 +79,7 @@ impl<'s> Compiler<'s> {
         self.result.template_path = Some(self.entry_path.clone());
         match self.unit(file, Purpose::Module, Span::new(file, 0..0)) {
             Loaded::Ready(unit) => self.result.template = unit.template.as_ref().and_then(|it| self.emit(file, it)),
-            Loaded::Absent => self.demand_missing(),
+            Loaded::Absent(_) => self.demand_missing(),
             Loaded::Broken => {}
         }
     }
@@ -148,7 +148,7 @@ impl<'s> Compiler<'s> {
                 return Loaded::Broken;
             }
             missing.into_iter().for_each(|diagnostic| self.note_missing(located, reference, diagnostic));
-            Loaded::Absent
+            Loaded::Absent(located.path.clone())
         })
     }
 

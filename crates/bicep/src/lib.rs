@@ -5,13 +5,15 @@
 
 mod arm;
 mod compiler;
-mod content;
+mod json_path;
 mod json_unit;
 mod locate;
 mod lower;
 mod parameter_file;
+mod spelling;
 mod syntax;
 mod write;
+mod yaml;
 
 use std::collections::BTreeMap;
 

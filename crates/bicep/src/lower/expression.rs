@@ -222,7 +222,10 @@ impl<'a> Lowerer<'a, '_> {
         let input = self.value(body, &inner)?;
         // ARM takes only an object or a string as an input.
         let input = match input.node() {
-            Node::Null | Node::Bool(_) | Node::Int(_) | Node::Array(_) => call("coalesce", [input], body.span),
+            Node::Null => call("null", [], body.span),
+            Node::Bool(value) => call(&value.to_string(), [], body.span),
+            Node::Int(_) => call("int", [input], body.span),
+            Node::Array(items) => call("createArray", items.clone(), body.span),
             _ => input,
         };
         Ok(object(name.map(|name| ("name", name)).into_iter().chain([("count", count), ("input", input)]), span))

@@ -5,9 +5,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Env, Failed, Lowered, Lowerer, all};
 use crate::arm::{Arm, Node, SymbolKind, call, object, string};
-use crate::content;
 use crate::locate::{Located, local};
 use crate::syntax::{Expr, Name};
+use crate::{json_path, yaml};
 
 pub const LOADERS: [&str; 4] = ["loadTextContent", "loadFileAsBase64", "loadJsonContent", "loadYamlContent"];
 /// Bicep's own limits.
@@ -47,11 +47,11 @@ impl<'a> Lowerer<'a, '_> {
         self.compiler.fuel = self.compiler.fuel.saturating_sub(size / 16);
         let value = text.and_then(|text| match function {
             "loadJsonContent" => self.json(&path, &text, span),
-            "loadYamlContent" => content::yaml(&text, span),
+            "loadYamlContent" => yaml::parse(&text, span),
             _ => Ok(string(text, span)),
         });
         let selected = value.and_then(|value| match texts.get(1).filter(|_| most == 3) {
-            Some(path) => content::select(&value, path).map_err(String::from),
+            Some(path) => json_path::select(&value, path).map_err(String::from),
             None => Ok(value),
         });
         match selected {

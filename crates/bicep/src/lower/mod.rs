@@ -50,8 +50,10 @@ struct Lowerer<'a, 's> {
     linked: HashMap<usize, (Loaded, Arm)>,
     /// What a use of each variable stands for.
     variables: HashMap<usize, Lowered<Meaning>>,
-    /// Types that are being lowered, or have failed.
+    resource_types: HashMap<usize, (String, &'a str)>,
+    /// Types that are being lowered.
     open_types: Vec<usize>,
+    is_sketching: bool,
     uses: Vec<Vec<uses::Use<'a>>>,
     /// Variables made for the content of loaded files.
     hoisted: Vec<Symbol>,
@@ -121,7 +123,9 @@ impl<'a, 's> Lowerer<'a, 's> {
             nested: HashMap::new(),
             linked: HashMap::new(),
             variables: HashMap::new(),
+            resource_types: HashMap::new(),
             open_types: Vec::new(),
+            is_sketching: false,
             uses: Vec::new(),
             hoisted: Vec::new(),
             depth: 0,
@@ -186,10 +190,11 @@ impl<'a, 's> Lowerer<'a, 's> {
         nested.map(|&index| Global::Declared(index)).or_else(|| self.globals.get(name).cloned())
     }
 
-    /// Declares every name, and compiles the files that this one names. False if an import is missing.
-    fn declare_all(&mut self) -> bool {
+    /// Declares every name, and compiles the files that this one names. Returns the path of an import that is
+    /// missing.
+    fn declare_all(&mut self) -> Option<String> {
         let mut spellings: HashMap<_, &Name> = HashMap::new();
-        let mut is_whole = true;
+        let mut absent = None;
         for (index, Declaration { name, kind, .. }) in self.declarations.iter().enumerate() {
             // ARM tells these apart without regard to case.
             let is_caseless = !matches!(kind, Declared::Resource(_) | Declared::Broken) && !name.text.is_empty();
@@ -199,7 +204,7 @@ impl<'a, 's> Lowerer<'a, 's> {
             }
             match kind {
                 Declared::Output(..) | Declared::Metadata(_) | Declared::Extension { .. } => {}
-                Declared::Import { symbols, path } => is_whole &= self.import(index, symbols, path),
+                Declared::Import { symbols, path } => absent = self.import(index, symbols, path).or(absent),
                 Declared::Resource(Resource { holder: Some(holder), .. }) => {
                     if self.nested.insert((*holder, &name.text), index).is_some() {
                         self.duplicate(name, &name.text);
@@ -213,7 +218,7 @@ impl<'a, 's> Lowerer<'a, 's> {
                 self.link(index, &module.source, Purpose::Module);
             }
         }
-        is_whole
+        absent
     }
 
     fn declare(&mut self, name: &'a Name, meaning: Global) {
@@ -228,15 +233,19 @@ impl<'a, 's> Lowerer<'a, 's> {
 
     fn link(&mut self, index: usize, path: &Name, purpose: Purpose) -> Loaded {
         let mut link = Node::Null.at(path.span);
-        let loaded = self.compiler.locate(path).map_or(Loaded::Broken, |located| {
+        let loaded = self.compiler.locate(path).map_or(Loaded::Broken, |mut located| {
+            let loaded = self.compiler.load(&located, path, purpose);
+            if let Loaded::Absent(absent) = &loaded {
+                located.path.clone_from(absent);
+            }
             link = modules::template_link(&located, &self.compiler.entry_path, path.span);
-            self.compiler.load(&located, path, purpose)
+            loaded
         });
         self.linked.insert(index, (loaded.clone(), link));
         loaded
     }
 
-    fn import(&mut self, index: usize, symbols: &'a [(Name, Name)], path: &Name) -> bool {
+    fn import(&mut self, index: usize, symbols: &'a [(Name, Name)], path: &Name) -> Option<String> {
         let loaded = self.link(index, path, Purpose::Import);
         let wildcard = &self.declarations[index].name;
         if !wildcard.text.is_empty() {
@@ -246,7 +255,7 @@ impl<'a, 's> Lowerer<'a, 's> {
             let symbol = self.export(index, own);
             self.declare(alias, symbol.map_or(Global::Broken, Global::Imported));
         }
-        !matches!(loaded, Loaded::Absent)
+        if let Loaded::Absent(path) = loaded { Some(path) } else { None }
     }
 
     fn export(&mut self, import: usize, name: &Name) -> Lowered<Symbol> {

@@ -6,7 +6,8 @@ use super::modules::{API_VERSION, DEPLOYMENTS, generated_name};
 use super::scopes::Scope;
 use super::{Env, Failed, Instance, Lowered, Lowerer, Meaning, all};
 use crate::arm::{Arm, Node, array, call, format, object, string, verbatim};
-use crate::syntax::{Declaration, Declared, Resource, Term};
+use crate::spelling::canonical;
+use crate::syntax::{Declaration, Declared, Expr, Resource, Term};
 
 /// Members that say what and where a resource is, and are not part of its body.
 const ENVELOPE: [&str; 4] = ["name", "parent", "scope", "dependsOn"];
@@ -14,6 +15,14 @@ const ENVELOPE: [&str; 4] = ["name", "parent", "scope", "dependsOn"];
 impl<'a> Lowerer<'a, '_> {
     /// The full type and the api-version.
     pub(super) fn type_of(&mut self, index: usize) -> Lowered<(String, &'a str)> {
+        if !self.resource_types.contains_key(&index) {
+            let found = self.read_type(index)?;
+            self.resource_types.insert(index, found);
+        }
+        Ok(self.resource_types[&index].clone())
+    }
+
+    fn read_type(&mut self, index: usize) -> Lowered<(String, &'a str)> {
         let Resource { is_module, source, holder, .. } = self.resource(index);
         if *is_module {
             return Ok((DEPLOYMENTS.into(), API_VERSION));
@@ -22,11 +31,12 @@ impl<'a> Lowerer<'a, '_> {
         let (name, version) = written.split_once('@').map_or((written, None), |(name, version)| (name, Some(version)));
         let is_sound = !name.split('/').chain(version).any(|part| part.is_empty() || part.contains([' ', '@']));
         match (holder, version) {
-            (None, Some(version)) if is_sound && name.contains('/') => Ok((name.into(), version)),
+            (None, Some(version)) if is_sound && name.contains('/') => Ok((canonical(name, version).into(), version)),
             (Some(holder), _) if is_sound && !name.contains('/') => {
                 self.as_resource(*holder).ok_or(Failed)?;
                 let (above, inherited) = self.type_of(*holder)?;
-                Ok((format!("{above}/{name}"), version.unwrap_or(inherited)))
+                let version = version.unwrap_or(inherited);
+                Ok((canonical(&format!("{above}/{name}"), version).into(), version))
             }
             (None, _) => {
                 self.fail("bicep-resource", source.span, "expected a type such as `Microsoft.Web/sites@2024-04-01`")
@@ -237,7 +247,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The dependencies themselves are found with all other uses; this only reports what cannot be one.
-    fn check_dependencies(&mut self, expression: &'a crate::syntax::Expr, env: &Env<'a>) -> Lowered<()> {
+    fn check_dependencies(&mut self, expression: &'a Expr, env: &Env<'a>) -> Lowered<()> {
         match &*expression.ungrouped().kind {
             Term::Array(items) => items.iter().try_for_each(|item| self.check_dependencies(item, env)),
             Term::Ternary(_, yes, no) => [yes, no].into_iter().try_for_each(|it| self.check_dependencies(it, env)),

@@ -82,6 +82,8 @@ impl<'a> Lowerer<'a, '_> {
             schema = match text.as_str() {
                 "secure" => self.secured(&schema, *span)?,
                 "sealed" => schema.with("additionalProperties", Node::Bool(false).at(*span)),
+                // On an array it lists the items that are allowed, and here there is no telling whether this is one.
+                "allowed" if derived_source(&schema).is_some() && schema.get("type").is_none() => continue,
                 "allowed" => schema.with("allowedValues", self.decoration(decorators, text)?),
                 bound if BOUNDS.contains(&bound) => schema.with(bound, self.decoration(decorators, text)?),
                 _ => continue,
@@ -109,6 +111,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn schema(&mut self, declared: &'a Type, discriminator: Option<&Arm>) -> Lowered {
         let span = declared.span;
         self.deeper(span, |lowerer| match &*declared.kind {
+            Shape::Part(..) if lowerer.is_sketching => Ok(object([], span)),
+            Shape::Union(_) if lowerer.is_sketching && discriminator.is_some() => Ok(object([], span)),
             Shape::Name(name) => lowerer.named_type(name, span),
             Shape::Literal(_) => lowerer.union(std::slice::from_ref(declared), None, span),
             Shape::Union(members) => lowerer.union(members, discriminator, span),
@@ -124,14 +128,11 @@ impl<'a> Lowerer<'a, '_> {
             }
             Shape::Array(item) => {
                 let item = lowerer.schema(item, discriminator)?;
-                let is_union =
-                    item.get("allowedValues").is_some() && !is_array(&item) && item.get("nullable").is_none();
-                let (key, value) = if is_union {
-                    ("allowedValues", item.get("allowedValues").cloned())
-                } else {
-                    ("items", Some(item))
+                let Some(allowed) = item.get("allowedValues").filter(|_| !is_array(&item)) else {
+                    return Ok(typed("array", span).with("items", item));
                 };
-                Ok(typed("array", span).with(key, value))
+                let null = item.get("nullable").map(|_| Node::Null.at(span));
+                Ok(typed("array", span).with("allowedValues", array(allowed.items().iter().cloned().chain(null), span)))
             }
             Shape::Tuple(fields) => {
                 let items = all(fields.iter().map(|field| lowerer.decorated(&field.value, &field.decorators)))?;
@@ -162,10 +163,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.type_reference(self.symbol(SymbolKind::Type, name), span)
             }
             Some(Global::Imported(symbol)) => self.type_reference(symbol, span),
-            _ if name == "any" => {
-                self.is_symbolic = true;
-                Ok(object([], span))
-            }
+            _ if name == "any" => Ok(object([], span)),
             _ if PRIMITIVES.contains(&name) => Ok(typed(name, span)),
             Some(Global::Broken) => Err(Failed),
             Some(_) => self.fail("bicep-type", span, format!("`{name}` is not a type")),
@@ -215,25 +213,28 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// Lowers a type's declaration, once.
+    /// Lowers a type's declaration, once. One that looks into itself on the way is shown a sketch, which lacks the
+    /// parts that would look further.
     pub(super) fn define_type(&mut self, index: usize) -> Lowered {
         let declaration = &self.declarations[index];
         let (symbol, name) = (self.symbol(SymbolKind::Type, &declaration.name.text), &declaration.name);
         let Declared::Type(declared) = &declaration.kind else { return Err(Failed) };
         if let Some(known) = self.compiler.definitions.get(&symbol) {
             return Ok(known.clone());
-        } else if self.open_types.contains(&index) {
-            let is_explained = self.compiler.has_errors();
-            return if is_explained {
-                Err(Failed)
-            } else {
-                self.fail("bicep-cycle", name.span, format!("`{}` is defined by itself", name.text))
-            };
         }
+        let is_open = self.open_types.contains(&index);
+        if is_open && self.is_sketching {
+            return self.fail("bicep-cycle", name.span, format!("`{}` is defined by itself", name.text));
+        }
+        let was_sketching = std::mem::replace(&mut self.is_sketching, is_open);
         self.open_types.push(index);
-        let schema = self.decorated(declared, &declaration.decorators)?;
-        self.open_types.retain(|open| *open != index);
-        self.compiler.definitions.insert(symbol, schema.clone());
+        let schema = self.decorated(declared, &declaration.decorators);
+        self.open_types.pop();
+        self.is_sketching = was_sketching;
+        let schema = schema?;
+        if !is_open {
+            self.compiler.definitions.insert(symbol, schema.clone());
+        }
         Ok(schema)
     }
 

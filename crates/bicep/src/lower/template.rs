@@ -32,8 +32,8 @@ struct Sections {
 
 pub fn template(compiler: &mut Compiler, file: FileId, tree: &File) -> Loaded {
     let mut lowerer = Lowerer::new(compiler, file, tree);
-    if !lowerer.declare_all() {
-        return Loaded::Absent;
+    if let Some(path) = lowerer.declare_all() {
+        return Loaded::Absent(path);
     }
     let Ok(sections) = lowerer.sections() else { return Loaded::Broken };
     let names = |section| sections.named.get(section).into_iter().flatten();
@@ -54,7 +54,7 @@ pub fn template(compiler: &mut Compiler, file: FileId, tree: &File) -> Loaded {
 pub fn assignments(compiler: &mut Compiler, file: FileId, tree: &File, base: Arm) -> Option<(Arm, Vec<Name>)> {
     let mut lowerer = Lowerer::new(compiler, file, tree);
     (lowerer.is_parameter_file, lowerer.is_symbolic) = (true, true);
-    if !lowerer.declare_all() {
+    if lowerer.declare_all().is_some() {
         lowerer.compiler.demand_missing();
         return None;
     } else if tree.declarations.iter().any(|declaration| matches!(declaration.kind, Declared::Extends(_))) {

@@ -4,11 +4,14 @@ use armplan_syntax::Span;
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use super::{Field, Shape, Step, Term, Type};
+use super::{Expr, Field, Shape, Step, Term, Type};
 
 impl Parser<'_> {
     fn shaped(&mut self, start: Span, shape: Shape) -> Type {
-        let is_simple = matches!(shape, Shape::Name(_) | Shape::Literal(_) | Shape::Derived { .. } | Shape::Part(..));
+        let is_simple = match &shape {
+            Shape::Name(name) | Shape::Part(_, Step::Property(name)) => name != "any",
+            shape => matches!(shape, Shape::Literal(_)),
+        };
         self.file.has_rich_types |= !is_simple;
         Type { kind: Box::new(shape), span: self.since(start) }
     }
@@ -67,6 +70,11 @@ impl Parser<'_> {
             (Kind::Number, _) | (_, "true" | "false" | "null" | "-") => Shape::Literal(self.literal()?),
             (Kind::Text { opens: true, .. }, _) => {
                 Shape::Literal(super::expressions::string(self.plain_string("a type")?))
+            }
+            (_, "!") if ["true", "false"].contains(&self.peek(1)) => {
+                let value = self.peek(1) == "false";
+                self.at += 2;
+                Shape::Literal(Expr { kind: Box::new(Term::Bool(value)), span: self.since(start) })
             }
             (Kind::Word, "resource") if matches!(self.kind(1), Kind::Text { .. }) => {
                 return self

@@ -1,4 +1,4 @@
-//! The data of `loadJsonContent` and `loadYamlContent`.
+//! The data of `loadYamlContent`.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use yaml_rust2::scanner::TScalarStyle;
 use crate::arm::{Arm, Node, array, string};
 
 /// The first document. An alias shares its anchor's tree, so a small file cannot fill the memory.
-pub fn yaml(text: &str, span: Span) -> Result<Arm, String> {
+pub fn parse(text: &str, span: Span) -> Result<Arm, String> {
     let mut parser = Parser::new_from_str(text);
     let mut anchors: HashMap<usize, Arm> = HashMap::new();
     let mut open: Vec<(usize, Vec<Arm>)> = Vec::new();
@@ -63,37 +63,4 @@ fn mapping(items: &[Arm], span: Span) -> Arm {
         _ => key.text().unwrap_or("null").into(),
     };
     Node::Object(items.chunks_exact(2).map(|pair| (string(key(&pair[0]), span), pair[1].clone())).collect()).at(span)
-}
-
-/// Follows a JSONPath of names, indexes and `*`. Several matches make an array.
-pub fn select(root: &Arm, path: &str) -> Result<Arm, &'static str> {
-    const UNSUPPORTED: &str = "only names, indexes and `*` are supported in a JSONPath";
-    let mut found = vec![root.clone()];
-    let mut rest = path.strip_prefix('$').unwrap_or(path);
-    while !rest.is_empty() {
-        rest = rest.strip_prefix('.').unwrap_or(rest);
-        let (step, is_name);
-        if let Some(quoted) = rest.strip_prefix("['") {
-            ((step, rest), is_name) = (quoted.split_once("']").ok_or(UNSUPPORTED)?, true);
-        } else if let Some(bracketed) = rest.strip_prefix('[') {
-            ((step, rest), is_name) = (bracketed.split_once(']').ok_or(UNSUPPORTED)?, false);
-        } else {
-            (step, rest) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
-            is_name = !matches!(step, "*" | "");
-        }
-        let index = if is_name || step == "*" { None } else { Some(step.parse::<usize>().map_err(|_| UNSUPPORTED)?) };
-        let matches = |value: &Arm| -> Vec<Arm> {
-            match index {
-                Some(index) => value.items().get(index).cloned().into_iter().collect(),
-                None if is_name => value.get(step).cloned().into_iter().collect(),
-                None => value.items().iter().chain(value.members().iter().map(|(_, it)| it)).cloned().collect(),
-            }
-        };
-        found = found.iter().flat_map(matches).collect();
-    }
-    match found.len() {
-        0 => Err("the JSONPath matches nothing in the file"),
-        1 => Ok(found.remove(0)),
-        _ => Ok(array(found, root.span)),
-    }
 }
