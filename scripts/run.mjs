@@ -2,6 +2,7 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { buildPackage, writeSchema } from "./package.mjs";
 import * as tools from "./tools.mjs";
 
 const { root, run } = tools;
@@ -35,6 +36,7 @@ function test() {
     process.env.ARMPLAN = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/armplan");
   }
   trunk("build", []);
+  buildPackage();
   const files = nodeTests();
   if (files.length > 0) run("node", ["--test", ...files]);
   if (!tools.findChromium()) run("playwright", ["install", "chromium"]);
@@ -68,7 +70,7 @@ function bench(rows) {
 
 const [task = "", ...args] = process.argv.slice(2);
 /** @type {Record<string, () => void>} */
-const tasks = { start: () => trunk("serve", args), build: () => trunk("build", args), test, lint, bench: () => bench(args) };
+const tasks = { start: () => trunk("serve", args), build: () => trunk("build", args), test, lint, bench: () => bench(args), package: buildPackage, schema: writeSchema };
 
 tools.installPackages();
 const chosen = tasks[task];

@@ -127,7 +127,8 @@ fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), Str
 
 /// Replaces, in the source, a literal text that reaches exactly one property of one resource.
 fn edit_one_property(world: &World, request: &Request, plan: &Plan) -> Option<()> {
-    let before = world.plan_offline(request);
+    let expand = || armplan_planner::expand(&world.workspace(), request, true).expansion;
+    let before = expand()?;
     let bodies = plan
         .changes
         .iter()
@@ -144,11 +145,13 @@ fn edit_one_property(world: &World, request: &Request, plan: &Plan) -> Option<()
         let literal = format!("{quote}{text}{quote}");
         (source.matches(&literal).count() == 1).then_some(())?;
         world.files.borrow_mut().insert(path, source.replace(&literal, &format!("{quote}{EDIT}{quote}")));
-        let after = armplan_planner::plan_offline(&world.workspace(), request, before.made_at).plan;
-        let reaches_one = after.is_some_and(|after| {
-            after.to_json().replacen(&format!("\"{EDIT}\""), &Value::from(text).to_string(), 1) == before.to_json()
-                && after != before
-        });
+        let mut after = expand().unwrap_or_default();
+        let is_named = |resource: &&mut Value| resource["id"].is_string() && resource["maybe"].is_null();
+        let named = after["resources"].as_array_mut().into_iter().flatten().filter(is_named);
+        let mut properties =
+            named.filter_map(|resource| resource["body"].get_mut("properties")?.as_object_mut()).flatten();
+        let undone = properties.find(|(_, value)| *value == EDIT).map(|(_, value)| *value = text.into());
+        let reaches_one = undone.is_some() && after == before;
         reaches_one.then_some(()).or_else(|| {
             world.files.borrow_mut().insert(path, source);
             None

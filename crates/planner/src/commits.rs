@@ -52,6 +52,9 @@ struct Unit {
     workload: Option<String>,
 }
 
+/// Whether a unit of the base and one of the head are the same workload.
+type Likeness<'a> = &'a dyn Fn(&Unit, &Unit) -> bool;
+
 struct Tree<'a> {
     files: &'a Rc<dyn Files>,
     paths: &'a [String],
@@ -75,7 +78,9 @@ pub fn plan_commits(
     match (base.configured, head.configured) {
         // Starting to list the workloads says nothing about what should exist.
         (false, true) => base.units = head.units.iter().filter(|unit| base.has_files(unit)).cloned().collect(),
-        (true, false) => return Err(format!("{CONFIG_FILE} was removed, so where its workloads belong is no longer known")),
+        (true, false) => {
+            return Err(format!("{CONFIG_FILE} was removed, so where its workloads belong is no longer known"));
+        }
         _ => {}
     }
     head.units.retain(|unit| head.configured || !is_left_over(unit, &base));
@@ -135,7 +140,7 @@ fn pair(base: &Tree, head: &Tree, commits: &Commits, flags: &Job) -> Vec<(Option
     let named_by_flags = flags.target.name.is_some() || flags.workload.is_some();
     let same_place =
         |old: &Unit, new: &Unit| ScopeKind::ALL.iter().all(|&kind| old.target.scope(kind) == new.target.scope(kind));
-    let tests: [&dyn Fn(&Unit, &Unit) -> bool; 3] = [
+    let tests: [Likeness; 3] = [
         &|old, new| old.workload == new.workload && (old.workload.is_some() || old.input == new.input),
         &|old, new| {
             old.input.entry == new.input.entry && old.input.parameters.is_empty() && old.workload == new.workload

@@ -2,6 +2,9 @@
 //!
 //! Futures need not be `Send`: the page has one thread, and the command line runs the same code on one.
 
+#[cfg(feature = "fetch")]
+pub mod fetch;
+
 use std::fmt;
 use std::time::Duration;
 

@@ -1,5 +1,6 @@
 //! Runs the rows that the command line names, or all, and prints them as a Markdown table.
 
+mod azure;
 mod bicep;
 mod browser;
 mod corpus;
@@ -13,8 +14,13 @@ use std::time::Instant;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Measure = fn(&Setup) -> Result<Vec<Row>>;
 
-const ROWS: &[(&str, Measure)] =
-    &[("native", corpus::measure), ("wasm", browser::measure), ("bicep", bicep::measure), ("scale", scale::measure)];
+const ROWS: &[(&str, Measure)] = &[
+    ("native", corpus::measure),
+    ("wasm", browser::measure),
+    ("bicep", bicep::measure),
+    ("scale", scale::measure),
+    ("azure", azure::measure),
+];
 
 pub struct Row {
     pub measure: String,

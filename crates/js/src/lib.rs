@@ -1,0 +1,96 @@
+//! The planner for JavaScript. `package/api.ts` gives these functions their types.
+#![cfg(target_arch = "wasm32")]
+
+mod host;
+
+use std::rc::Rc;
+
+use armplan_plan::{Plan, Request, link};
+use armplan_planner::{self as planner, Workspace};
+use armplan_syntax::{Files, MemoryFiles};
+use armplan_transport::Clock;
+use armplan_transport::fetch::BrowserClock;
+use js_sys::{Array, JSON, Uint8Array};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+use crate::host::Host;
+
+type Returned = Result<JsValue, JsError>;
+
+#[wasm_bindgen]
+extern "C" {
+    /// Each file is a pair of its path and its bytes.
+    pub type Input;
+    #[wasm_bindgen(method, getter)]
+    fn files(this: &Input) -> Array;
+    #[wasm_bindgen(method, getter, js_name = oldFiles)]
+    fn old_files(this: &Input) -> Option<Array>;
+    #[wasm_bindgen(method, getter)]
+    fn request(this: &Input) -> JsValue;
+}
+
+fn read<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T, JsError> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| JsError::new(&format!("{what}: {error}")))
+}
+
+/// A template's integers may be too large for JavaScript, which then rounds them as `JSON.parse` would.
+fn write(value: &impl Serialize) -> Returned {
+    JSON::parse(&serde_json::to_string(value)?).map_err(|_| JsError::new("the result is too large"))
+}
+
+/// The bytes of the plan file, so that its version is checked as anywhere else.
+fn read_plan(plan: &JsValue) -> Result<Plan, JsError> {
+    Ok(Plan::from_json(&JSON::stringify(plan).ok().and_then(|text| text.as_string()).unwrap_or_default())?)
+}
+
+fn open(input: &Input) -> Result<(Workspace, Request), JsError> {
+    let files = |pairs: Array| -> Rc<dyn Files> {
+        let file = |pair: Array| (pair.get(0).as_string().unwrap_or_default(), Uint8Array::new(&pair.get(1)).to_vec());
+        Rc::new(pairs.iter().map(|pair| file(pair.into())).collect::<MemoryFiles>())
+    };
+    let new = files(input.files());
+    Ok((Workspace { old: input.old_files().map_or(new.clone(), files), new }, read("request", input.request())?))
+}
+
+#[wasm_bindgen]
+pub fn expand(input: &Input, show_secrets: bool) -> Returned {
+    let (workspace, request) = open(input)?;
+    write(&planner::expand(&workspace, &request, show_secrets))
+}
+
+#[wasm_bindgen]
+pub fn plan(input: &Input) -> Returned {
+    let (workspace, request) = open(input)?;
+    write(&planner::plan_offline(&workspace, &request, BrowserClock.now().as_secs()))
+}
+
+#[wasm_bindgen(js_name = planLive)]
+pub async fn plan_live(input: Input, host: Host) -> Returned {
+    let (workspace, request) = open(&input)?;
+    write(&planner::plan_live(&workspace, &request, &host.client()?, &host).await)
+}
+
+#[wasm_bindgen]
+pub async fn apply(input: Input, plan: JsValue, host: Host) -> Returned {
+    #[derive(Serialize)]
+    struct Ended {
+        receipt: Option<armplan_plan::Receipt>,
+        refusal: Option<planner::Refusal>,
+    }
+    let (workspace, request) = open(&input)?;
+    let outcome = planner::apply(&workspace, &request, &read_plan(&plan)?, &host.client()?, &host).await;
+    write(&Ended { refusal: outcome.as_ref().err().cloned(), receipt: outcome.ok() })
+}
+
+#[wasm_bindgen(js_name = encodeLink)]
+pub fn encode_link(input: &Input, plan: &JsValue, options: JsValue) -> Returned {
+    let (workspace, request) = open(input)?;
+    write(&planner::share(&workspace, &request, &read_plan(plan)?, read("options", options)?))
+}
+
+#[wasm_bindgen(js_name = decodeLink)]
+pub fn decode_link(text: &str) -> Returned {
+    write(&link::decode(text)?)
+}

@@ -1,0 +1,78 @@
+// The packed tarball, installed in an empty project as a user would.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import Ajv from "ajv";
+import { createGenerator } from "ts-json-schema-generator";
+import { root } from "../../scripts/tools.mjs";
+
+const json = (path) => JSON.parse(readFileSync(join(root, path), "utf8"));
+const project = mkdtempSync(join(tmpdir(), "armplan-package-"));
+const inProject = (command, ...args) => execFileSync(command, args, { cwd: project, encoding: "utf8" });
+const target = { subscription: "22222222-2222-2222-2222-222222222222", resourceGroup: "rg-test" };
+const address = (name) => `resource ${name} 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: '${name}' }\n`;
+const input = (source) => ({ files: { "main.bicep": source }, request: { jobs: [{ template: { entry: "main.bicep" }, target }] } });
+let armplan;
+
+before(async () => {
+  const tarball = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", `armplan-${json("crates/js/package/package.json").version}.tgz`);
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  inProject("npm", "install", "--offline", "--no-audit", "--no-fund", tarball);
+  writeFileSync(join(project, "entry.js"), 'export * from "armplan";');
+  armplan = await import(pathToFileURL(join(project, "entry.js")));
+});
+
+after(() => rmSync(project, { recursive: true }));
+
+test("a type-checked script plans a template", () => {
+  copyFileSync(join(root, "tests/package/consumer.ts"), join(project, "consumer.ts"));
+  inProject("tsc", "--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts");
+  assert.equal(inProject("node", "consumer.js"), "delete old\ncreate new\n");
+});
+
+test("diagnostics are data, and a bad argument or link throws", () => {
+  const { plan, diagnostics } = armplan.plan(input("output a string = nothing"));
+  assert.deepEqual([plan, diagnostics[0].location.line, diagnostics[0].location.column], [null, 1, 19]);
+  assert.equal(armplan.expand(input("output a int = 1 + 1")).expansion.outputs.a, 2);
+  assert.throws(() => armplan.plan({ files: {}, request: { jobs: 1 } }), /request/);
+  const { fragment } = armplan.encodeLink(armplan.plan(input(address("a"))).plan, { sources: input(address("a")) });
+  assert.equal(armplan.decodeLink(`https://plans.example/#${fragment}`).sources["main.bicep"], address("a"));
+  assert.throws(() => armplan.decodeLink(fragment.slice(0, -5)), /cut short/);
+});
+
+test("a plan is run with the host's token and progress events", async (context) => {
+  const simulator = spawn(process.env.ARMPLAN, ["sim", "--port", "0"]);
+  context.after(() => simulator.kill());
+  const endpoint = String(await once(simulator.stdout, "data")).trim();
+  await fetch(`${endpoint}/_sim/expire`, { method: "POST", body: '{ "token": "old" }' });
+  const states = [];
+  let token = "old";
+  const connection = {
+    endpoint,
+    getToken: async (rejection) => (token = rejection ? "new" : token),
+    onProgress: ({ row }) => row && states.push(`${row.id.split("/").pop()} ${row.state}`),
+  };
+  const run = async (source) => armplan.apply(input(source), (await armplan.planLive(input(source), connection)).plan, connection);
+  assert.equal((await run(address("a") + address("b"))).receipt.succeeded, true);
+  const stale = (await armplan.planLive(input(address("b")), connection)).plan;
+  assert.match((await armplan.apply(input(address("a")), stale, connection)).refusal.message, /stale/);
+  await run(address("a"));
+  assert.deepEqual(states.slice(-2), ["b running", "b deleted"]);
+});
+
+test("the schema is current, and plans keep to it", () => {
+  const schema = json("docs/plan.schema.json");
+  const generated = createGenerator({ path: join(root, "crates/js/package/types.ts"), skipTypeCheck: true }).createSchema("Plan");
+  assert.deepEqual(JSON.parse(JSON.stringify(generated)), schema, "run `npm run schema`");
+  const valid = new Ajv({ allowUnionTypes: true }).compile(schema);
+  for (const plan of [json("tests/fixtures/plan-v1.json"), armplan.plan(input(address("a"))).plan]) {
+    assert.ok(valid(plan), JSON.stringify(valid.errors));
+    assert.ok(!valid({ ...plan, changes: [{ ...plan.changes[0], action: "explode" }] }));
+  }
+});
