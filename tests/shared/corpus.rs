@@ -20,6 +20,8 @@ struct Tally {
     incomparable_cases: usize,
     /// Resources whose names or conditions differ with each deployment, such as by `newGuid()`.
     unnameable_resources: usize,
+    /// Resources that take a value from one of those, and so cannot be compared either.
+    pending_resources: usize,
     edited: usize,
     one_change: usize,
 }
@@ -81,7 +83,13 @@ fn deploy(world: &World, request: &Request) -> Result<(), String> {
     }
 }
 
+fn only_pending(change: &armplan_plan::Change) -> bool {
+    let mut real = change.diff.iter().filter(|found| found.kind.is_real()).peekable();
+    real.peek().is_some() && real.all(|found| found.kind == DifferenceKind::Pending)
+}
+
 fn definite(plan: &Plan) -> Vec<String> {
+    let has_unnamed = plan.changes.iter().any(|change| change.id.known().is_none());
     let named =
         plan.changes.iter().filter(|change| change.id.known().is_some() && !change.maybe && change.blockers.is_empty());
     let changing = named.filter(|change| !matches!(change.action, Action::Unchanged | Action::Read));
@@ -90,7 +98,7 @@ fn definite(plan: &Plan) -> Vec<String> {
             change.diff.iter().filter(|found| found.kind.is_real()).map(|found| (&found.path, found.kind)).collect();
         format!("{} {} {}: {} {real:?}", change.action.as_str(), change.resource_type, change.id.name(), change.reason)
     };
-    changing.map(describe).collect()
+    changing.filter(|change| !(has_unnamed && only_pending(change))).map(describe).collect()
 }
 
 fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), String> {
@@ -106,6 +114,7 @@ fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), Str
     tally.incomparable_cases += usize::from(incomparable > 0);
     tally.unnameable_resources +=
         plan.changes.iter().filter(|change| change.id.known().is_none() || change.maybe).count();
+    tally.pending_resources += plan.changes.iter().filter(|change| only_pending(change)).count();
     if !definite(&plan).is_empty() {
         return Err(format!("not quiet: {:?}", definite(&plan)));
     }
