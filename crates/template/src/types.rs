@@ -36,6 +36,15 @@ impl Base {
         }
     }
 
+    fn hint(self, refused: &Value) -> Option<&'static str> {
+        match (self, refused) {
+            (Self::Int, Value::Float(_)) => Some("write it without a decimal point"),
+            (Self::Int | Self::Bool, Value::String(_)) => Some("in JSON, write it without quotes"),
+            (Self::String, Value::Int(_) | Value::Float(_) | Value::Bool(_)) => Some("in JSON, put it in quotes"),
+            _ => None,
+        }
+    }
+
     fn admits(self, value: &Value) -> bool {
         matches!(
             (self, value),
@@ -196,11 +205,8 @@ impl<'a> Checker<'a> {
             Value::Unknown(_) => None,
             Value::Null if declared.nullable || declared.base == Base::Any => return Ok(None),
             bare if !declared.base.admits(bare) => {
-                return Err(self.failure(format!(
-                    "must be of type {}, but is {}",
-                    declared.base.name(),
-                    shown().describe()
-                )));
+                let message = format!("must be of type {}, but is {}", declared.base.name(), shown().describe());
+                return Err(self.failure(message).with_hint(declared.base.hint(bare).map(String::from)));
             }
             bare => {
                 self.check_bounds(declared, bare, secret)?;

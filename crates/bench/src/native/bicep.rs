@@ -7,7 +7,10 @@ use super::{Result, Row, Setup, milliseconds, output};
 use crate::case::{PARAMETERS, median, target};
 
 pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
-    setup.build(&["--release", "--bin", "armplan"])?;
+    let armplan = match std::env::var_os("ARMPLAN") {
+        Some(built) => built.into(),
+        None => setup.build(&["--release", "--bin", "armplan"]).map(|()| setup.target.join("release/armplan"))?,
+    };
     let mut folders = setup.folders("bicep")?;
     folders.retain(|folder| folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("sample-")));
     // The first call may install the compiler.
@@ -15,7 +18,7 @@ pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
     let (mut ours, mut theirs) = (0.0, 0.0);
     for folder in &folders {
         let entry = folder.join(read_answer(folder)?["entry"].as_str().ok_or("a case has no entry")?);
-        let mut expand = Command::new(setup.target.join("release/armplan"));
+        let mut expand = Command::new(&armplan);
         expand.arg("expand").arg(&entry).arg("--parameters").arg(folder.join(PARAMETERS)).args(["--output", "json"]);
         let target = target();
         let flags = [

@@ -292,6 +292,9 @@ impl Parser<'_> {
             Some('“' | '”' | '„' | '‘' | '’') => {
                 self.error(&format!("expected {wanted}"), Some("this is a typographic quote; use `\"`"))
             }
+            Some('`') => {
+                self.error(&format!("expected {wanted}"), Some("remove the Markdown code fence around the JSON"))
+            }
             Some('\0') => self.error(&format!("expected {wanted}"), Some("this may be UTF-16; save the file as UTF-8")),
             Some('\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{1a}') => {
                 self.error(&format!("expected {wanted}"), Some("there is an invisible character here; delete it"))

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Root;
 use crate::caseless::Caseless;
-use crate::eval::{Evaluator, Frame, Head, Instance, Presence, Read, known_id};
+use crate::eval::{Evaluator, FAILED, Frame, Head, Instance, Presence, Read, known_id};
+use crate::value::Cause;
 use crate::{Deployment, Expansion, Gap, Node, Reference, ReferenceKind, Resource, Skipped, Value};
 
 impl<'a> Evaluator<'a> {
@@ -156,11 +157,7 @@ impl<'a> Collector<'a> {
             id_value: head.id.clone(),
             resource_type: head.resource_type.trim_end_matches('/').into(),
             api_version: head.api_version.to_string(),
-            body: instance
-                .body
-                .get()
-                .cloned()
-                .unwrap_or_else(|| crate::value::Cause::new("a value that has an error").any()),
+            body: instance.body.get().cloned().unwrap_or_else(|| Cause::new(FAILED).any()),
             maybe: head.presence == Presence::Maybe,
             managed,
             deployment: instance.frame.number.get(),

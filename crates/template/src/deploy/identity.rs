@@ -262,6 +262,9 @@ fn resource_id(home: &Scope, scope: Option<&Value>, resource_type: &str, name: &
     let id = rope.finish().secret_if(name.is_secret());
     match id.bare().as_str().map(armplan_resource::ResourceId::parse) {
         Some(Err(error)) => Err(Failure::new("invalid-id", format!("`{}` is {error}", id.label()))),
+        _ if id.bare().as_str().is_some_and(|text| text.bytes().any(|byte| byte.is_ascii_control())) => {
+            Err(Failure::new("invalid-id", "this name holds a line break, a tab or another control character"))
+        }
         _ => Ok(id),
     }
 }

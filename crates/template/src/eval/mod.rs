@@ -27,6 +27,9 @@ use crate::template::{File, Store};
 use crate::value::Cause;
 use crate::{Need, Request, Value, limits};
 
+/// The cause of a value whose error has been reported.
+pub const FAILED: &str = "a value that has an error";
+
 #[derive(Default)]
 pub struct Arenas<'a> {
     pub store: Store<'a>,
@@ -118,7 +121,7 @@ impl<'a> Evaluator<'a> {
             active_slots: Vec::new(),
             defer_depth: usize::MAX,
             place: Span { file: request.template, start: 0, end: 0 },
-            failed: Cause::new("a value that has an error").any(),
+            failed: Cause::new(FAILED).any(),
             environment: None,
             serial: 0,
         }
@@ -181,7 +184,10 @@ impl<'a> Evaluator<'a> {
     /// Says that resources may be missing from the expansion.
     pub fn gap(&mut self, message: String, span: Span, env: &Env<'a, '_>) {
         if self.stop.is_none() && env.presence != Presence::Skipped {
-            self.warn("incomplete", span, message.clone(), env);
+            // What merely follows from an error needs no word of its own.
+            if !message.ends_with(FAILED) || env.presence == Presence::Maybe {
+                self.warn("incomplete", span, message.clone(), env);
+            }
             self.gaps.push((message, span, env.frame));
         }
     }

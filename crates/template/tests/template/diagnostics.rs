@@ -43,6 +43,13 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
         ("wrong-scope", expression("managementGroup()"), "a management group"),
         ("wrong-place", expression("newGuid()"), "default value"),
         ("invalid-id", resources(json!([resource("a/b", json!({}))])), "needs a name of 1 segment"),
+        ("invalid-id", resources(json!([resource("a\n", json!({}))])), "control character"),
+        ("invalid-json", Case::new("```json\n{}"), "Markdown code fence"),
+        (
+            "invalid-argument",
+            resources(json!([resource("a", json!({ "copy": { "name": "l", "count": "[int('x')]" } }))])),
+            "`int` expects",
+        ),
         ("unknown-resource", expression("reference('a')"), "no resource `a`"),
         (
             "unknown-dependency",
