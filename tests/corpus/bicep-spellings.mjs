@@ -1,5 +1,6 @@
 // Rewrites crates/bicep/src/spellings.txt: how Microsoft's compiler spells resource types, whatever their case in the
-// source. It asks about the types and api-versions in ../shared, by compiling them in capitals.
+// source. It asks about the types and api-versions in ../shared and in bicep-types.txt, by compiling
+// them in capitals.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bicepBuild, scratch, shared } from "./bicep-cases.mjs";
@@ -44,6 +45,11 @@ const pairs = [...versions].flatMap(([namespace, known]) => {
   const own = [...types].filter((type) => namespaceOf(type) === namespace);
   return [...known].toSorted().flatMap((version) => own.map((type) => [type, version]));
 });
+for (const line of readFileSync(new URL("bicep-types.txt", import.meta.url), "utf8").trim().split("\n")) {
+  const [type, version] = line.split("@");
+  types.add(type.toUpperCase());
+  pairs.unshift([type.toUpperCase(), version]);
+}
 const found = new Map([...types].toSorted().map((type) => [type, []]));
 for (let start = 0; start < pairs.length; start += 400) {
   for (const [spelling, version] of ask(pairs.slice(start, start + 400))) {

@@ -29,7 +29,8 @@ pub struct Options {
     pub fault_rate: f64,
     pub require_mfa: bool,
     pub role: Role,
-    /// Deployments make up the groups, parents and `existing` resources that they lack, and accept any name.
+    /// Deployments make up the groups, parents and `existing` resources that they lack, and accept any name and
+    /// api-version.
     pub lenient: bool,
     /// Types that accept only these api-versions. Others accept any well-formed one.
     pub api_versions: BTreeMap<String, Vec<String>>,

@@ -144,7 +144,9 @@ impl<'a, 's> Lowerer<'a, 's> {
         message: String,
         candidates: impl Iterator<Item = &'c str>,
     ) -> Lowered<T> {
-        let hint = closest(&name.text, candidates.take(1000));
+        // Hints are costly, and a file can have any number of unknown names.
+        let wanted = if self.compiler.result.diagnostics.len() < 100 { 1000 } else { 0 };
+        let hint = closest(&name.text, candidates.take(wanted));
         self.compiler.report(Diagnostic::error("bicep-unknown-name", name.span, message).with_hint(hint));
         Err(Failed)
     }

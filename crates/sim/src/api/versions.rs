@@ -37,7 +37,7 @@ impl World {
     pub fn check_version(&self, resource_type: &str, version: &str) -> Result<()> {
         let supported = match self.pinned_versions(resource_type) {
             Some(versions) => versions.iter().any(|own| own.eq_ignore_ascii_case(version)),
-            None => (Kind::of_type(resource_type).since.as_str().."2030").contains(&version),
+            None => self.options.lenient || (Kind::of_type(resource_type).since.as_str().."2030").contains(&version),
         };
         if supported {
             return Ok(());

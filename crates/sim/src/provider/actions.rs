@@ -29,6 +29,8 @@ impl StandIn {
                 (Some(key), _) if place.is_object() || place.is_null() => place = entry(place, key),
                 (_, Some(index)) if place.is_array() || place.is_null() => {
                     let mut items = place.as_array().cloned().unwrap_or_default();
+                    // Earlier items are empty objects, which a later read can add to.
+                    items.resize(items.len().max(index as usize), json!({}));
                     items.resize(items.len().max(index as usize + 1), Value::Null);
                     *place = items.into();
                     place = &mut place[index as usize];

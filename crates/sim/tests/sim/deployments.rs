@@ -86,7 +86,7 @@ fn run_time_values_flow_through_modules() {
 #[test]
 fn a_property_that_is_not_modelled_gets_a_lasting_stand_in() {
     let azure = Azure::new();
-    let reads = json!({ "url": "[concat(reference('a').nested.items[1].serviceUrl, 'x')]" });
+    let reads = json!({ "url": "[concat(reference('a').nested.items[1].serviceUrl, 'x')]", "earlier": "[reference('a').nested.items[0].name]" });
     let template = template(json!([thing("a", json!({}), &[]), thing("b", reads, &["a"])]), json!({}));
     for _ in 0..2 {
         let result = azure.deploy(template.clone(), json!({}));
