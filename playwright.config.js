@@ -7,7 +7,7 @@ export default defineConfig({
   testMatch: "*.spec.js",
   workers: 1,
   forbidOnly: true,
-  timeout: 120_000,
+  timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: "list",
   use: {

@@ -64,7 +64,8 @@ function bench(rows) {
   run("cargo", ["run", "--release", "-p", "armplan-bench", "--", ...rows], { CHROMIUM: tools.findChromium() ?? "" });
   if (rows.length > 0) return;
   trunk("build", []);
-  run("node", ["tests/browser/responsiveness.js", "../shared/corpus/arm/avm-storage-storage-account/main.test.json"]);
+  const largest = "../shared/corpus/arm/avm-storage-storage-account";
+  run("node", ["tests/browser/responsiveness.js", `${largest}/main.test.json`, `${largest}/case.parameters.json`]);
   run("node", ["scripts/size.mjs"]);
 }
 

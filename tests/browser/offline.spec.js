@@ -64,17 +64,18 @@ test("an update waits for the runs of all tabs, and then for the user", async ({
   await other.open({ "shop.json": shop() });
   await other.connect(sim);
   await other.planLive();
-  await sim.control("options", { deployMs: 600_000 });
+  await sim.control("expire", { token: "a-token" });
   await other.start();
-  await expect(other.main).toContainText("Deploying");
+  await expect(other.dialog).toContainText("The run is paused");
 
   release(site, true);
   expect(await checkForUpdate(app.page)).toBe("installed");
   await app.click("Reload");
   await expect(app.page.getByRole("alert")).toContainText("A run is under way in another tab.");
-  await expect(other.button("Reload")).toBeHidden();
+  await expect(other.main).not.toContainText("A new version");
 
-  await sim.control("settle");
+  await other.field("New access token").fill("another-token");
+  await other.click("Continue");
   await other.expectEnd();
   await app.click("Reload");
   await expect(app.button(/^A newer web app/)).toBeVisible();

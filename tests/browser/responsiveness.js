@@ -47,7 +47,7 @@ await app.open({ "many.json": many(20, 500) });
 await app.rows.first().hover();
 await measure("Scrolling 10,000 rows", async () => {
   for (let turn = 0; turn < 200; turn++) {
-    await page.mouse.wheel(0, turn % 2 ? 120 : 5000);
+    await page.mouse.wheel(0, turn % 2 ? 120 : 5200);
     await page.waitForTimeout(16);
   }
 });

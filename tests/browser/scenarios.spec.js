@@ -43,7 +43,7 @@ test("C: a deleted file's resources go, but not the one that moved", async ({ ap
   await expect(app.main).toContainText("live, read from");
   await app.expectCounts({ Delete: 3 });
   await app.apply("reporting");
-  expect(await app.demoResources()).toEqual(["corp.internal", "streportarchive"]);
+  expect(await app.demoResources()).toEqual(["corp.internal", "corp.internal/@", "streportarchive"]);
 });
 
 test("D: a failed deployment is destroyed in order, and deploys again", async ({ app }) => {

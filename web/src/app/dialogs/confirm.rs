@@ -26,6 +26,7 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
         .iter()
         .filter(|change| may_be_deleted(change))
         .partition(|change| change.removal.as_ref().is_some_and(|removal| removal.holds_data));
+    let gone = plan.changes.iter().filter(|change| change.action == Action::Delete && is_gone(change)).count();
     let deletes = with_data.len() + others.len();
     let severe = plan
         .changes
@@ -68,6 +69,7 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
                 [listed("Deletes", &others)],
             )
         }),
+        when(gone > 0, || para("muted", format!("Already gone, and only forgotten: {}.", count(gone, "resource")))),
         name.unwrap_or_default(),
         buttons(go.enabled(confirmed).submit()),
     ];
@@ -83,7 +85,11 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
 fn may_be_deleted(change: &Change) -> bool {
     change.action == Action::Delete
         && change.blockers.iter().all(|blocker| blocker.kind == BlockerKind::Unsettled)
-        && change.removal.as_ref().is_none_or(|removal| removal.how != How::AlreadyGone)
+        && !is_gone(change)
+}
+
+fn is_gone(change: &Change) -> bool {
+    change.removal.as_ref().is_some_and(|removal| removal.how == How::AlreadyGone)
 }
 
 fn listed(label: &'static str, changes: &[&Change]) -> Html {

@@ -14,7 +14,7 @@ use crate::ui::*;
 
 /// As in the style sheet.
 const LINE_HEIGHT: i32 = 52;
-const OVERSCAN: usize = 5;
+const OVERSCAN: usize = 4;
 /// How many changed properties a line names.
 const MAX_PATHS: usize = 3;
 
@@ -129,6 +129,7 @@ fn spacer(lines: usize) -> Html {
     html! { <svg class="spacer" aria-hidden="true" width="1" height={(lines as i32 * LINE_HEIGHT).to_string()} /> }
 }
 
+/// Lines have no keys: after a jump, changing their text is much quicker than making new elements.
 fn line(props: &ListProps, line: &Line, place: usize, is_cursor: bool, onclick: Callback<MouseEvent>) -> Html {
     let (class, level, expanded, selected, content) = match line {
         Line::Heading { label, count: members, deletes, folded } => {
@@ -147,7 +148,7 @@ fn line(props: &ListProps, line: &Line, place: usize, is_cursor: bool, onclick: 
         }
     };
     html! {
-        <div key={place} id={format!("line-{place}")} class={classes!("line", class, is_cursor.then_some("cursor"))}
+        <div id={format!("line-{place}")} class={classes!("line", class, is_cursor.then_some("cursor"))}
             role="treeitem" aria-level={level} aria-expanded={expanded} aria-selected={selected.to_string()} {onclick}>
             {for content}
         </div>
