@@ -59,6 +59,7 @@ impl<'a> Evaluator<'a> {
         }
         let result = match function.body {
             Body::Special(Special::If) => return self.choose(expressions, env),
+            Body::Special(Special::Coalesce) => return self.coalesce(expressions, env),
             Body::Special(Special::And) => return self.decide(function.name, false, expressions, env),
             Body::Special(Special::Or) => return self.decide(function.name, true, expressions, env),
             Body::Special(special) if super::lambdas::takes_lambda(special) => self.iterate(special, expressions, env),
@@ -108,6 +109,25 @@ impl<'a> Evaluator<'a> {
             _ => return Err(named("if", Failure::expected("a boolean", &condition))),
         };
         Ok(chosen.secret_if(condition.is_secret()))
+    }
+
+    /// Stops at the first value that is not null, so that `a ?? fail('…')` works.
+    fn coalesce(&mut self, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+        for (at, expression) in expressions.iter().enumerate() {
+            let value = self.expression(expression, env)?;
+            if let Some(unknown) = value.first_unknown(0).filter(|unknown| unknown.may_be_null()) {
+                let (mut cause, mut secret) = (unknown.cause.clone(), value.has_secret());
+                for fallback in &expressions[at + 1..] {
+                    let fallback = self.attempt(fallback, env)?;
+                    self.spend(fallback.weight() / 64);
+                    (cause, secret) = (cause.derive(fallback.fingerprint()), secret || fallback.has_secret());
+                }
+                return Ok(cause.any().secret_if(secret));
+            } else if !value.is_null() {
+                return Ok(value);
+            }
+        }
+        Ok(Value::Null)
     }
 
     /// Evaluates what an unknown may leave unevaluated. It may then well have an error, which is not reported.

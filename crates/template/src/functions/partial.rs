@@ -34,18 +34,6 @@ fn alike(value: &Value, cause: Cause) -> Outcome {
     })
 }
 
-pub fn coalesce(arguments: &[Value]) -> Outcome {
-    let Some(at) = arguments.iter().position(|argument| !argument.is_null()) else { return Ok(Value::Null) };
-    let (first, rest) = (&arguments[at], &arguments[at + 1..]);
-    Ok(match first.first_unknown(0) {
-        Some(unknown) if unknown.may_be_null() => {
-            let cause = unknown.cause.derive(rest.iter().map(Value::fingerprint).collect::<Vec<_>>());
-            cause.any().secret_if(arguments.iter().any(Value::has_secret))
-        }
-        _ => first.clone(),
-    })
-}
-
 pub fn equals(arguments: &[Value], cause: Cause) -> Outcome {
     truth(arguments[0].equals(&arguments[1]), cause)
 }

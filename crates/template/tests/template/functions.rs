@@ -71,6 +71,7 @@ fn collections() {
         tryGet(json('{}'), 'a', 'b') => null
         tryGet(json('{"a":{}}'), 'a', 'b') => !missing-property
         createArray(and(false(), div(1, 0)), if(true(), 1, div(1, 0))) => [false,1]
+        coalesce(null(), '', fail('unreached')) => ""
         add(9223372036854775807, 1) => !invalid-argument"#,
     );
 }
