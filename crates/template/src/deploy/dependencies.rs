@@ -25,6 +25,7 @@ impl<'a> Evaluator<'a> {
 
     fn link(&mut self, instance: &'a Instance<'a>, entry: &Value, node: Json<'a>, env: &Env<'a, '_>) {
         let found = match entry.bare() {
+            _ if self.stop.is_some() => return,
             Value::String(text) if text.is_empty() => return,
             Value::String(_) | Value::Unknown(_) => self.find(entry, env),
             _ => Err(Failure::new(

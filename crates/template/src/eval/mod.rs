@@ -244,7 +244,7 @@ impl<'a> Evaluator<'a> {
     pub fn admit(&mut self, value: Value) -> Value {
         let (summary, fresh) = (value.summary(), value.fresh_bytes());
         self.budget.allocated += fresh;
-        self.budget.steps += fresh / 128;
+        self.budget.steps += fresh / 32;
         let is_small = (summary.weight as usize) < limits::STRING_BYTES && summary.depth <= limits::VALUE_DEPTH;
         if is_small && self.budget.allocated <= limits::ALLOCATED { value } else { self.admit_large(value) }
     }

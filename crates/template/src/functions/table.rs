@@ -147,10 +147,10 @@ static FUNCTIONS: &[Function] = &[
     pure("endsWith", (2, 2), Top, strings::ends_with, partial::ends_with),
     pure("like", (2, 2), Top, strings::like, boolean),
     // Encodings and hashes
-    pure("json", (1, 1), Top, |arguments| encoding::json(arguments[0].text()?), any).slow(6),
+    pure("json", (1, 1), Top, |arguments| encoding::json(arguments[0].text()?), any).slow(16),
     pure("base64", (1, 1), Top, encoding::base64, text::<0>),
     pure("base64ToString", (1, 1), Top, encoding::base64_to_string, text::<0>),
-    pure("base64ToJson", (1, 1), Top, encoding::base64_to_json, any).slow(6),
+    pure("base64ToJson", (1, 1), Top, encoding::base64_to_json, any).slow(16),
     pure("dataUri", (1, 1), All, encoding::data_uri, text::<1>),
     pure("dataUriToString", (1, 1), Top, encoding::data_uri_to_string, text::<0>),
     pure("guid", (1, MANY), Top, encoding::guid, text::<36>).slow(6),

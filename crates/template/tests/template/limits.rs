@@ -37,7 +37,7 @@ fn runaways() -> Vec<(&'static str, Value)> {
                 each(&format!("length(filter(range(0, 10000), lambda('j', {})))", "not(not(not(true())))"))
             )),
         ),
-        ("MB", giving(&each(&each("1")))),
+        ("limit", giving(&each(&each("1")))),
         ("50000", copies(1 << 40, resource(name, json!({})))),
         ("50000", copies(800, module(name, json!({}), copies(800, resource(name, json!({})))))),
         ("96 MB", with(copies(800, resource(name, json!({ "tags": "[variables('v17')]" }))), big)),
