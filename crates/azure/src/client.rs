@@ -14,7 +14,7 @@ use crate::{ArmError, Call, Credential, ErrorKind, Rejection, TokenInfo, token_i
 
 const CONCURRENCY: usize = 32;
 /// Tries of a request that meets a server fault or gets no reply, about eight seconds in all.
-const TRIES: u32 = 6;
+pub(crate) const TRIES: u32 = 6;
 /// ARM itself gives up after this long when it empties a group.
 const THROTTLE_PATIENCE: Duration = Duration::from_secs(15 * 60);
 const TOKEN_TRIES: u32 = 5;
@@ -99,7 +99,7 @@ impl Client {
         if call.if_match_any {
             request.headers.push("if-match", "*");
         }
-        self.send_with_retries(request).await
+        self.send_with_retries(request, if call.repeatable { TRIES } else { 1 }).await
     }
 
     pub(crate) async fn get_link(&self, url: &str) -> Result<Response, ArmError> {
@@ -107,15 +107,15 @@ impl Client {
             let message = format!("the reply links away from {}, and the token goes nowhere else", self.endpoint());
             return Err(ArmError::new(ErrorKind::Server, "ForeignLink", message));
         }
-        self.send_with_retries(self.request(Method::Get, url.to_owned())).await
+        self.send_with_retries(self.request(Method::Get, url.to_owned()), TRIES).await
     }
 
     fn request(&self, method: Method, url: String) -> Request {
         Request { method, url, headers: Headers::default(), body: None }
     }
 
-    /// Every request that we make can be repeated without harm, so a lost reply is simply tried again.
-    async fn send_with_retries(&self, request: Request) -> Result<Response, ArmError> {
+    /// `tries` bounds the attempts that may have taken effect. A 401 or a throttled request has not.
+    async fn send_with_retries(&self, request: Request, tries: u32) -> Result<Response, ArmError> {
         let (mut faults, mut rejections, mut throttled_for) = (0, 0, Duration::ZERO);
         loop {
             let (token, reply) = self.send_once(request.clone()).await?;
@@ -138,10 +138,10 @@ impl Client {
                     throttled_for += wait;
                     self.throttled_until.set(self.throttled_until.get().max(self.clock.now() + wait));
                 }
-                kind if faults + 1 < TRIES
+                kind if faults + 1 < tries
                     && (matches!(kind, ErrorKind::Server | ErrorKind::Unreachable) || error.status == 429) =>
                 {
-                    self.clock.sleep(asked.unwrap_or(Duration::from_millis(250 << faults))).await;
+                    self.clock.sleep(asked.unwrap_or(backoff(faults))).await;
                     faults += 1;
                 }
                 _ => return Err(error),
@@ -184,6 +184,10 @@ impl Client {
         }
         Ok(())
     }
+}
+
+pub(crate) fn backoff(faults: u32) -> Duration {
+    Duration::from_millis(250 << faults)
 }
 
 pub(crate) fn body(response: &Response) -> Result<Value, ArmError> {

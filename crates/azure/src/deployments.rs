@@ -7,6 +7,7 @@ use armplan_transport::Method;
 use futures::future::try_join_all;
 use serde_json::{Map, Value, json};
 
+use crate::client::{TRIES, backoff};
 use crate::polling::{Pace, is_final};
 use crate::resources::absent_as_none;
 use crate::{ArmError, Call, Client, ErrorKind};
@@ -183,17 +184,30 @@ impl Client {
         Ok(items.into_iter().flatten().filter_map(parse).collect())
     }
 
-    /// Starts a deployment. Its tags must tell it from any other of the same name: after a lost reply they show
-    /// whether it has started.
+    /// Starts a deployment, once: a second PUT would erase the first one's operations. After a lost reply its tags,
+    /// which must tell it from any other of the same name, show whether it has started.
     pub async fn start_deployment(&self, id: &ResourceId, submission: &Submission) -> Result<(), ArmError> {
-        let error = match self.send(&Call::new(Method::Put, id, "", VERSION).body(&submission.body(id))).await {
-            Ok(_) => return Ok(()),
-            Err(error) if error.cause().code == "DeploymentActive" || error.kind == ErrorKind::Server => error,
-            Err(error) => return Err(error),
-        };
-        let is_ours =
-            |found: &Deployment| submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str());
-        self.deployment(id).await?.filter(is_ours).map(drop).ok_or(error)
+        let mut call = Call::new(Method::Put, id, "", VERSION).body(&submission.body(id));
+        call.repeatable = false;
+        let is_ours = |found: Deployment| submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str());
+        let mut faults = 0;
+        loop {
+            let error = match self.send(&call).await {
+                Ok(_) => return Ok(()),
+                Err(error) => error,
+            };
+            let passing = matches!(error.kind, ErrorKind::Server | ErrorKind::Unreachable) || error.status == 429;
+            if !passing && (faults == 0 || error.cause().code != "DeploymentActive") {
+                return Err(error);
+            }
+            self.clock().sleep(backoff(faults)).await;
+            faults += 1;
+            match self.deployment(id).await?.is_some_and(is_ours) {
+                true => return Ok(()),
+                false if !passing || faults == TRIES => return Err(error),
+                false => {}
+            }
+        }
     }
 
     /// Reads the deployment itself until it ends, which needs no response header. `meanwhile` runs between reads.

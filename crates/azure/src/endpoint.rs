@@ -62,13 +62,15 @@ pub struct Call {
     query: Vec<(String, String)>,
     pub(crate) body: Option<String>,
     pub(crate) if_match_any: bool,
+    /// Whether it may be sent again when its reply is lost.
+    pub(crate) repeatable: bool,
 }
 
 impl Call {
     /// `suffix` is empty, or what follows the id, such as `/providers/Microsoft.Authorization/locks`.
     pub fn new(method: Method, id: &ResourceId, suffix: &str, api_version: &str) -> Self {
         let (path, query) = (format!("{}{suffix}", id.prefix()), vec![("api-version".into(), api_version.into())]);
-        Self { method, path, query, body: None, if_match_any: false }
+        Self { method, path, query, body: None, if_match_any: false, repeatable: true }
     }
 
     pub fn get(id: &ResourceId, suffix: &str, api_version: &str) -> Self {
