@@ -47,11 +47,11 @@ pub enum ErrorKind {
     Refused,
 }
 
-/// Parts of codes, in lower case. Sources: the failures that people report for each type, listed in `docs/deleting.md`.
+/// Parts of codes, in lower case, from recordings and from the failures that people report.
 const IN_USE_CODES: &[&str] = &[
     "inuse",
     "reservedforanother",
-    "cannotbedeleted",
+    "publicipaddresscannotbedeleted",
     "cannotdeleteresource",
     "anotheroperation",
     "retryableerror",

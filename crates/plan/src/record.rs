@@ -152,6 +152,14 @@ pub struct Write {
     pub api_version: Option<String>,
     pub at: Option<i64>,
     pub succeeded: bool,
+    /// It did not succeed, and no read tells whether it left the resource.
+    pub unverified: bool,
+}
+
+impl Write {
+    fn doubt(&self) -> Option<String> {
+        self.unverified.then(|| "its write failed, and it could not be read afterwards".into())
+    }
 }
 
 impl Entry {
@@ -258,7 +266,7 @@ impl Record {
         for write in writes.writes {
             let entry = Entry {
                 evidence: Some(evidence.into()),
-                doubt: doubt.map(str::to_owned),
+                doubt: doubt.map(str::to_owned).or(write.doubt()),
                 transient: doubt.is_some(),
                 api_version: write.api_version,
                 since: writes.started_at,
@@ -285,6 +293,7 @@ impl Record {
                 unnamed.map_or_else(Entry::default, |(_, entry)| entry.clone())
             });
             entry.file = pending.file.clone();
+            entry.doubt = entry.doubt.take().or(write.doubt().filter(|_| !entry.confirmed));
             entry.intended = false;
             entry.confirmed = true;
             entry.since = entry.since.or(writes.started_at);

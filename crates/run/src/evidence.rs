@@ -2,8 +2,9 @@
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Operation, deployment_id, stack_id};
 use armplan_plan::{Entry, Evidence, Record, Warning, Write, Writes};
-use armplan_resource::{ResourceId, at, types};
+use armplan_resource::{ResourceId, at};
 use futures::future::try_join_all;
+use serde_json::Value;
 
 use crate::{RUN_TAG, is_record};
 
@@ -27,41 +28,54 @@ pub(crate) async fn writes_of(client: &Client, deployment: &Deployment) -> Resul
     for (operation, left) in
         creates.iter().zip(try_join_all(creates.iter().map(|found| left_something(client, found))).await?)
     {
-        whole &= left.is_some();
-        writes.extend((left == Some(true)).then(|| Write {
+        whole &= left != Left::Unclear;
+        writes.extend(matches!(left, Left::Resource | Left::Unreadable).then(|| Write {
             id: operation.target.clone(),
             api_version: operation.api_version.clone(),
             at: operation.at,
             succeeded: operation.succeeded(),
+            unverified: left == Left::Unreadable,
         }));
     }
     if !lost.is_empty() {
         // A success lists what all its modules wrote, even when their own history is gone.
         let unlisted =
             deployment.output_resources().filter(|id| !creates.iter().any(|operation| operation.target == *id));
-        writes.extend(unlisted.map(|id| Write { id, api_version: None, at: deployment.changed_at(), succeeded: true }));
+        writes.extend(unlisted.map(|id| Write {
+            id,
+            api_version: None,
+            at: deployment.changed_at(),
+            succeeded: true,
+            unverified: false,
+        }));
         whole = deployment.succeeded();
     }
     let correlation_id = deployment.correlation_id().map(str::to_owned);
     Ok((Writes { writes, whole, started_at: deployment.started_at(), correlation_id }, operations))
 }
 
-/// A write that did not succeed may or may not have left its resource. `None` when there is no telling.
-async fn left_something(client: &Client, operation: &Operation) -> Result<Option<bool>, ArmError> {
+/// What a write has left. One that did not succeed may have left its resource all the same.
+#[derive(Clone, Copy, PartialEq)]
+enum Left {
+    Resource,
+    Nothing,
+    Unreadable,
+    /// It may yet appear; or it is healthy, and so someone else's or there from before.
+    Unclear,
+}
+
+async fn left_something(client: &Client, operation: &Operation) -> Result<Left, ArmError> {
     if operation.succeeded() {
-        return Ok(Some(true));
+        return Ok(Left::Resource);
     }
-    if types::of(&operation.target).can_read == Some(false) {
-        return Ok(None);
-    }
+    let is_unsound =
+        |body: &Value| at(body, "properties.provisioningState").as_str().is_some_and(|state| state != "Succeeded");
     Ok(match client.read(&operation.target, operation.api_version.as_deref()).await {
         Err(error) if error.ends_session() => return Err(error),
-        Ok(None) => operation.error.is_some().then_some(false),
-        // A healthy resource in the place of a failed write is someone else's, or was there before.
-        Ok(Some(body)) => {
-            at(&body, "properties.provisioningState").as_str().filter(|state| *state != "Succeeded").map(|_| true)
-        }
-        Err(_) => None,
+        Err(_) => Left::Unreadable,
+        Ok(None) if operation.error.is_some() => Left::Nothing,
+        Ok(Some(body)) if is_unsound(&body) => Left::Resource,
+        Ok(_) => Left::Unclear,
     })
 }
 
