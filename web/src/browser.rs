@@ -1,22 +1,8 @@
-//! The browser's clock and its errors, for all three binaries.
+//! The time and JavaScript's errors, for all three binaries.
 
-use std::time::Duration;
-
-use armplan_transport::{Clock, LocalBoxFuture};
+use armplan_transport::Clock;
+use armplan_transport::fetch::BrowserClock;
 use wasm_bindgen::{JsCast, JsValue};
-
-pub struct BrowserClock;
-
-impl Clock for BrowserClock {
-    fn now(&self) -> Duration {
-        Duration::from_millis(js_sys::Date::now() as u64)
-    }
-
-    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
-        // A longer timeout would overflow and fire at once.
-        Box::pin(gloo_timers::future::TimeoutFuture::new(duration.as_millis().min(i32::MAX as u128) as u32))
-    }
-}
 
 /// Seconds since the Unix epoch.
 pub fn now() -> u64 {

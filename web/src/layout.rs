@@ -87,6 +87,7 @@ pub fn layout(plan: &Plan, folded: &BTreeSet<Vec<String>>, shows: impl Fn(&Chang
     }
     let mut layout = Layout { nodes, edges: edges.into_iter().collect(), ..Layout::default() };
     layout.place();
+    layout.drop_implied_edges();
     layout
 }
 
@@ -113,6 +114,23 @@ fn gather(
 }
 
 impl Layout {
+    /// All in a module waits for all that the module waits for, so most edges only repeat what a path already says.
+    fn drop_implied_edges(&mut self) {
+        let nodes = &self.nodes;
+        // The nearest edge into each node comes first, and a node's own edges before any that leave it.
+        self.edges.sort_unstable_by_key(|&(from, to)| (nodes[to].x, to, -nodes[from].x, from));
+        let mut reached_from = vec![vec![0_u64; nodes.len().div_ceil(64)]; nodes.len()];
+        self.edges.retain(|&(from, to)| {
+            let (word, bit) = (from / 64, 1 << (from % 64));
+            let is_new = reached_from[to][word] & bit == 0;
+            if let (true, Ok([own, earlier])) = (is_new, reached_from.get_disjoint_mut([to, from])) {
+                own.iter_mut().zip(earlier).for_each(|(own, earlier)| *own |= *earlier);
+                own[word] |= bit;
+            }
+            is_new
+        });
+    }
+
     fn place(&mut self) {
         let mut waits_for = vec![Vec::new(); self.nodes.len()];
         for &(from, to) in self.edges.iter().filter(|&&(from, to)| self.nodes[from].phase == self.nodes[to].phase) {
@@ -177,6 +195,7 @@ mod tests {
         let bands: Vec<_> = layout.bands.iter().map(|band| (band.phase, band.step)).collect();
         assert_eq!(bands, [(Phase::Deploy, 1), (Phase::Delete, 1), (Phase::Delete, 2), (Phase::Delete, 3)]);
         assert!(layout.nodes.is_sorted_by(|a, b| a.x > b.x));
+        assert_eq!(layout.edges, [(2, 1), (1, 0)], "that the address waits for the machine follows from these");
     }
 
     #[test]

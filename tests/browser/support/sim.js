@@ -2,14 +2,16 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+export const ARMPLAN = resolve(process.env.ARMPLAN ?? "target/debug/armplan");
 export const TENANT = "11111111-1111-1111-1111-111111111111";
 export const SUBSCRIPTION = "22222222-2222-2222-2222-222222222222";
 export const GROUP = `/subscriptions/${SUBSCRIPTION}/resourceGroups/rg-test`;
 
 export async function startSim() {
-  const child = spawn(process.env.ARMPLAN ?? "target/debug/armplan", ["sim", "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(ARMPLAN, ["sim", "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
   await once(child, "spawn");
   const [line] = await once(createInterface(child.stdout), "line");
   const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(line);

@@ -4,14 +4,13 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use armplan_planner::{Client, Credential, Rejection, TokenInfo, token_info};
+use armplan_transport::fetch::{BrowserClock, Fetch};
 use armplan_transport::{LocalBoxFuture, Transport};
-use armplan_web::browser::BrowserClock;
 use armplan_web::protocol::{DEMO_ENDPOINT, Notice};
 use armplan_web::worker::host;
 use futures::channel::oneshot;
 
 use crate::demo::Demo;
-use crate::transport::Fetch;
 
 thread_local! {
     static CLIENT: RefCell<Option<Rc<Client>>> = const { RefCell::new(None) };

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use armplan_resource::ResourceId;
 use armplan_sim::{Options, SUBSCRIPTION, Simulator};
+use armplan_transport::fetch::BrowserClock;
 use armplan_transport::{LocalBoxFuture, Method, NoReply, Request, Response, Transport};
-use armplan_web::browser::BrowserClock;
 use armplan_web::protocol::{DemoControl, key};
 use armplan_web::worker::host;
 use futures::FutureExt;

@@ -3,7 +3,6 @@
 mod azure;
 mod demo;
 mod progress;
-mod transport;
 
 use armplan_plan::link::Link;
 use armplan_plan::{Receipt, markdown};
