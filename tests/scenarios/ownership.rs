@@ -38,7 +38,7 @@ fn what_was_there_before_is_detached_and_stays_so() {
     assert_eq!(change(&world.plan(&destroy()), "older").removal.as_ref().unwrap().origin, Origin::Adopted);
     world.apply(&destroy());
     world.run(&destroy().job(|job| job.template = Some(input("main.json"))));
-    assert_eq!((world.names(), world.records(&group())), (vec!["older".into()], vec![]));
+    assert_eq!(world.names(), ["older"]);
 }
 
 #[test]
@@ -253,4 +253,37 @@ fn a_stack_is_updated_with_detach_and_keeps_its_deny_settings() {
 
     world.apply(&destroy());
     assert_eq!((world.deletes_sent(), stack()), (["dropped", "kept", "shop"].map(String::from).to_vec(), None));
+}
+
+#[test]
+fn an_older_template_does_not_outrank_the_record_or_its_loss() {
+    let world = World::default();
+    world.make("Network/publicIPAddresses/older", json!({}));
+    world.make("Network/publicIPAddresses/never-written", json!({}));
+    world.apply(&world.declare(json!([address("older"), address("ours")])));
+    world.write("old.json", &template(json!([address("older"), address("ours"), address("never-written")])));
+    let removal = request("main.json").job(|job| (job.template, job.from) = (None, Some(input("old.json"))));
+    for lose in [false, false, true] {
+        lose.then(|| lose_records(&world));
+        world.run(&removal);
+        assert_eq!(world.names(), ["never-written", "older"]);
+    }
+}
+
+#[test]
+fn a_file_above_or_another_stages_parameters_is_not_the_same_workload() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("prod")])));
+    world.write("net/main.json", &template(json!([address("net")])));
+    assert_eq!(blockers(&world.plan(&request("net/main.json")), "prod"), [BlockerKind::OtherEntryFile]);
+    let dev = Request { destroy: true, ..world.declare(json!([address("dev")])) };
+    assert_eq!(blockers(&world.plan(&dev), "prod"), [BlockerKind::OtherEntryFile]);
+}
+
+#[test]
+fn a_slip_in_a_protected_id_stops_the_delete_that_it_meant() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("precious")])));
+    let stops = |path: &str| world.outcome(&destroy().deciding(Decision::Protect, id(path))).stops.len();
+    assert_eq!((stops("Network/publicIPAddress/precious"), stops("Network/publicIPAddresses/long-gone")), (1, 0));
 }

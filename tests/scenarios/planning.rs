@@ -337,3 +337,15 @@ fn validation_reports_what_arm_would_refuse() {
     assert_eq!(validate(&world.declare(json!([storage("Not-Fine")]))).len(), 1);
     assert!(world.names().is_empty());
 }
+
+#[test]
+fn a_secret_that_differs_from_the_older_templates_is_deployed() {
+    let world = World::default();
+    let server = |password: &str| json!([resource("Sql/servers/sql", json!({"administratorLoginPassword": password}))]);
+    world.apply(&world.declare(server("hunter2-old")));
+    world.write("old.json", &template(server("hunter2-old")));
+    let request = world.declare(server("hunter2-new")).job(|job| job.from = Some(input("old.json")));
+    let plan = world.plan(&request);
+    assert!(change(&plan, "sql").action == Action::Update && !plan.to_json().contains("hunter2"));
+    assert_eq!(world.carry_out(&request, &world.plan_offline(&request)).unwrap().deployments.len(), 1);
+}

@@ -99,10 +99,26 @@ fn no_secret_is_in_a_link_or_in_what_is_stored() {
 }
 
 #[test]
-fn names_stay_text_in_markdown_and_on_a_terminal() {
+fn users_text_stays_text_in_markdown_and_on_a_terminal() {
     let world = World::default();
-    let plan =
-        world.plan_offline(&world.declare(json!([address("x").and("name", "`a` <img src=x> @team\n# b\u{1b}[2J")])));
-    assert!(markdown(&plan, None).contains(r"`` `a` <img src=x> @team\n# b\u{1b}[2J ``"));
+    world.write("old.json", &template(json!([address("ip").and("tags", json!({"a": "b"}))])));
+    let tags = json!({"a": "b", "`a` <img src=x> @team\n# b\u{1b}[2J": "c"});
+    let request = world.declare(json!([address("ip").and("tags", tags)])).job(|job| job.from = Some(input("old.json")));
+    let plan = world.plan_offline(&request);
+    assert!(markdown(&plan, None).contains(r#"`` tags.`a` <img src=x> @team\n# b\u{1b}[2J: (not set) → "c" ``"#));
     assert!(plan_lines(&plan, true).iter().all(|line| !line.text.contains(char::is_control)));
+}
+
+#[test]
+fn a_bicep_parameter_file_is_shared_blanked_or_not_at_all() {
+    let world = World::default();
+    world.files.borrow_mut().insert("main.bicep", "@secure()\nparam key string");
+    let shared = |lines: &str| {
+        world.files.borrow_mut().insert("main.bicepparam", format!("using 'main.bicep'\n{lines}\n"));
+        let link = link(&world, &request("main.bicepparam"), ShareOptions { sources: true, mask_ids: false });
+        decode(&link).unwrap().sources.remove("main.bicepparam")
+    };
+    assert_eq!(shared(r"param key = 'a\'b'").unwrap(), "using 'main.bicep'\nparam key = '(secret removed)'\n");
+    assert_eq!(shared("var word = 'hunter2'\nparam key = 'Password=${word}'"), None);
+    assert_eq!(shared("param key = base64('hunter2')"), None);
 }

@@ -258,7 +258,7 @@ pub struct EvidenceArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Decisions")]
 pub struct DecisionArgs {
-    /// A file of decisions [default: armplan.decisions.json beside the template, or here]
+    /// A file of decisions. An armplan.decisions.json beside the template, or here, counts too
     #[arg(long, value_name = "FILE")]
     pub decisions: Option<String>,
     /// Consent to a delete that is held, or that would be a detach

@@ -1,13 +1,13 @@
 //! From flags to the planner's request and files.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
 use armplan_plan::{Decision, Decisions, Evidence, Input, Job, Parameter, Request, Tone};
 use armplan_planner::{DECISIONS_FILE, Missing, Workspace, parse_env, plan_commits};
-use armplan_syntax::{MemoryFiles, join_path};
+use armplan_syntax::{MemoryFiles, ReadError, join_path};
 
 use crate::args::{DecisionArgs, InputArgs, What};
 use crate::disk::{Disk, WithDownloads, known_as, read_text};
@@ -85,7 +85,6 @@ impl Setup {
         if is_planned {
             request.jobs.iter_mut().filter(|job| !job.bystander).for_each(|job| overlay(job, &flags, &what.input));
         } else {
-            request.decisions = decisions_file(what)?;
             request.jobs.extend(range.is_none().then(|| flags.clone()));
         }
         add_decisions(&mut request, &what.decisions);
@@ -93,7 +92,37 @@ impl Setup {
         if let Some(range) = range.filter(|_| !is_planned) {
             setup.add_commits(&range, flags, &what.input)?;
         }
+        setup.add_decision_files(what.decisions.decisions.as_deref())?;
         Ok(setup)
+    }
+
+    /// Every file counts, since overlooking a `protect` cannot be undone: the one named, the one in this folder (for a
+    /// git change, at the repository's root), and the one beside each template.
+    fn add_decision_files(&mut self, named: Option<&str>) -> Result<(), Exit> {
+        let Workspace { new, old } = &self.workspace;
+        let mut texts =
+            Vec::from_iter(named.map(|path| read_text(path).map(|text| (path.to_owned(), text))).transpose()?);
+        let inputs = self
+            .request
+            .jobs
+            .iter()
+            .filter_map(|job| Some((job.template.as_ref().or(job.from.as_ref())?, job.template.is_none())));
+        let places: BTreeSet<(String, bool)> =
+            inputs.map(|(input, removed)| (join_path(&input.entry, DECISIONS_FILE), removed)).collect();
+        for (path, removed) in places.into_iter().chain([(DECISIONS_FILE.into(), false)]) {
+            match new.read(&path).or_else(|error| if removed { old.read(&path) } else { Err(error) }) {
+                Ok(bytes) => texts
+                    .push((path.clone(), armplan_planner::read_text(&bytes).map_err(|why| format!("{path}: {why}"))?)),
+                Err(ReadError::Missing) => {}
+                Err(ReadError::Unreadable(why)) => return Err(format!("{path}: {why}").into()),
+            }
+        }
+        for (path, text) in texts {
+            self.request
+                .decisions
+                .merge(Decisions::from_json(&text).map_err(|error| format!("{path}: {error}"))?.read_from(&path));
+        }
+        Ok(())
     }
 
     fn add_commits(&mut self, range: &Range, mut flags: Job, args: &InputArgs) -> Result<(), Exit> {
@@ -179,17 +208,6 @@ fn overlay(planned: &mut Job, flags: &Job, args: &InputArgs) {
     }
     planned.target = flags.target.clone().or(&planned.target);
     planned.workload = flags.workload.clone().or(planned.workload.take());
-}
-
-fn decisions_file(what: &What) -> Result<Decisions, Exit> {
-    let usual = what.template.iter().map(|template| join_path(template, DECISIONS_FILE)).chain([DECISIONS_FILE.into()]);
-    let Some(path) =
-        what.decisions.decisions.clone().or_else(|| usual.into_iter().find(|path| Path::new(path).is_file()))
-    else {
-        return Ok(Decisions::default());
-    };
-    let decisions = Decisions::from_json(&read_text(&path)?).map_err(|error| format!("{path}: {error}"))?;
-    Ok(decisions.read_from(&path))
 }
 
 fn add_decisions(request: &mut Request, args: &DecisionArgs) {

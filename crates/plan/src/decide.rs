@@ -72,14 +72,21 @@ impl Situation<'_> {
 pub fn decide(situation: &Situation) -> Draft {
     let kept = Kept::new(situation);
     let mut draft = Draft {
-        complete: situation.outlines().all(Outline::is_complete),
+        complete: situation.outlines().all(Outline::is_complete)
+            && !situation.request.notes.iter().any(|note| note.code == "incomplete"),
         changes: Vec::new(),
-        warnings: situation.outlines().flat_map(|outline| outline.gaps.clone()).collect(),
+        warnings: situation
+            .outlines()
+            .flat_map(|outline| &outline.gaps)
+            .chain(&situation.request.notes)
+            .cloned()
+            .collect(),
         stops: Vec::new(),
         deploys: Vec::new(),
         records: situation.subjects.iter().map(|subject| subject.record.clone()).collect(),
         moved: Vec::new(),
     };
+    draft.warnings.dedup();
     ownership::appraise(situation, &kept, &mut draft);
     for index in 0..situation.subjects.len() {
         writes::plan(situation, index, &kept, &mut draft);

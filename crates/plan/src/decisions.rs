@@ -131,6 +131,12 @@ impl Decisions {
         self.add(decision, id);
     }
 
+    pub fn merge(&mut self, mut other: Self) {
+        Decision::ALL.into_iter().for_each(|decision| self.ids_mut(decision).append(other.ids_mut(decision)));
+        other.absent_templates.retain(|input| !self.absent_templates.contains(input));
+        self.absent_templates.append(&mut other.absent_templates);
+    }
+
     pub fn withdraw(&mut self, decision: Decision, id: &ResourceId) {
         self.ids_mut(decision).remove(id);
     }

@@ -47,6 +47,8 @@ pub struct History {
     pub stacks: Vec<(ResourceId, Vec<ResourceId>)>,
     /// Those that armplan did not start.
     pub deployments: Vec<PastDeployment>,
+    /// Those that it did.
+    pub own_deployments: Vec<ResourceId>,
     /// All entries, ours included.
     pub length: usize,
 }

@@ -50,7 +50,8 @@ fn hand_over(situation: &Situation, kept: &Kept, draft: &mut Draft) {
         let still_declared = declared_ids(subject.new);
         for (id, entry) in subject.record.entries.iter().filter(|(id, _)| !still_declared.contains(id)) {
             if let Some(&to) = kept.declared.get(id) {
-                draft.records[to].entries.entry(id.clone()).or_insert_with(|| entry.clone());
+                let file = situation.subjects[to].file.map(str::to_owned);
+                draft.records[to].entries.entry(id.clone()).or_insert_with(|| Entry { file, ..entry.clone() });
                 draft.moved.push((from, id.clone()));
             }
         }

@@ -8,10 +8,11 @@ use serde_json::Value;
 use crate::live::identified;
 use crate::marks::is_unknown;
 use crate::restrictions::{denials, is_lock, locks, missing_right};
-use crate::{Action, Change, Decision, DifferenceKind, Draft, How, Live, Seen, Situation, Stop, Warning};
+use crate::{Action, Change, Decision, DifferenceKind, Draft, How, Live, Seen, Situation, Stop, Subject, Warning};
 
 /// ARM starts to prune a scope's history at 700 entries.
 const HISTORY_WARNING: usize = 650;
+const MAX_SLIPS: usize = 2;
 
 pub(crate) fn check(situation: &Situation, draft: &mut Draft) {
     warn_of_incomparable_values(situation, draft);
@@ -42,6 +43,28 @@ pub(crate) fn check(situation: &Situation, draft: &mut Draft) {
         draft.changes[row].warnings.extend(warnings);
     }
     check_scopes(situation, live, draft);
+    check_for_slips(situation, live, draft);
+}
+
+/// A decision to keep something that does not exist, spelt nearly as something that is deleted, meant that one.
+fn check_for_slips(situation: &Situation, live: &Live, draft: &mut Draft) {
+    let decisions = &situation.request.decisions;
+    for id in decisions.ids(Decision::Protect).union(decisions.ids(Decision::Detach)) {
+        let is_known =
+            |subject: &Subject| subject.record.entries.contains_key(id) || subject.record.released.contains_key(id);
+        let named = || draft.changes.iter().filter_map(|change| Some((change.id.known()?, change)));
+        let near = |other: &ResourceId| strsim::osa_distance(id.key(), other.key()) <= MAX_SLIPS;
+        let meant = named().find(|(other, change)| change.runs() && near(other)).map(|(other, _)| other);
+        if let Some(meant) =
+            meant.filter(|_| !situation.subjects.iter().any(is_known) && named().all(|(other, _)| other != id))
+            && !matches!(live.resource(id, None), Seen::Present(_))
+        {
+            let message = format!(
+                "You chose to keep {id}, which does not exist, and this plan deletes {meant}. Correct the id, or remove it."
+            );
+            draft.stops.push(Stop::new("unmatched-decision", message));
+        }
+    }
 }
 
 fn warn_of_incomparable_values(situation: &Situation, draft: &mut Draft) {

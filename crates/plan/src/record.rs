@@ -197,9 +197,12 @@ impl Record {
         }
     }
 
-    /// Whether there is nothing left to remember.
+    /// Whether there is nothing left to remember. What was kept must be: old evidence would name it again.
     pub fn is_spent(&self) -> bool {
-        self.entries.values().all(|entry| entry.transient) && self.protected.is_empty() && self.pending.is_none()
+        self.entries.values().all(|entry| entry.transient)
+            && self.protected.is_empty()
+            && self.pending.is_none()
+            && !self.released.values().any(|release| *release == Release::Kept)
     }
 
     /// Joins a record that another run wrote from the same past. Every disagreement ends on the side of not deleting.

@@ -48,7 +48,8 @@ pub struct Request {
     /// The two commits, as `BASE..HEAD`, when the files come from git.
     #[serde(skip_serializing_if = "is_default")]
     pub git: Option<String>,
-    /// What was noticed while the jobs were put together. The plan shows these among its warnings.
+    /// What was noticed while the jobs were put together. The plan shows these among its warnings, and one with
+    /// the code `incomplete` makes it so.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Warning>,
 }

@@ -138,7 +138,7 @@ impl Writer<'_> {
                 return (Action::Update, "it could not be read, so it may be created or changed");
             }
         };
-        let differences = compare(Sides {
+        let sides = Sides {
             id,
             new: &declared.body,
             revealed: declared.revealed.as_ref(),
@@ -147,7 +147,22 @@ impl Writer<'_> {
             echo: entry.and_then(|entry| entry.echo.as_ref()),
             follows_change,
             is_declared: &|child| self.kept.declared.contains_key(child),
-        });
+        };
+        let mut differences = compare(sides);
+        // What Azure does not return may still differ from the older template, whose secrets we have.
+        if let Some(old) = self.old_by_id.get(id).filter(|_| self.situation.live.is_some()) {
+            let current = Current::Offline(old.revealed.as_ref().unwrap_or(&old.body));
+            let edits = compare(Sides { last: Some(&old.body), current, echo: None, ..sides });
+            for (difference, _) in
+                differences.iter_mut().filter(|(found, _)| found.kind == DifferenceKind::Incomparable)
+            {
+                if let Some((edit, _)) =
+                    edits.iter().find(|(edit, _)| edit.path == difference.path && edit.kind.is_real())
+                {
+                    *difference = edit.clone();
+                }
+            }
+        }
         let rules = types::of(id).rules;
         for (difference, rule_path) in differences {
             let is_fixed = covered(&rule_path, &rules.fixed) || covered(&rule_path, &types::common().fixed);

@@ -73,6 +73,9 @@ async fn run(
     client: &Client,
     observer: &dyn Observer,
 ) -> Result<Receipt, Refusal> {
+    // An update that the review showed is deployed, even if it is one that Azure cannot be asked about.
+    let updates = reviewed.changes.iter().any(|change| change.action == Action::Update);
+    let request = &Request { deploy_anyway: request.deploy_anyway || updates, ..request.clone() };
     let mut session = Session::open(workspace, request);
     let resuming = earlier.map_or("", |receipt| &receipt.run);
     let (mut draft, standing) =

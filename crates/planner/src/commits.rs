@@ -120,7 +120,9 @@ pub fn plan_commits(
             "{path} has changed, but no entry template uses it, so its effect is not in this plan. If it is deployed, \
              give it a parameter file or list it in {CONFIG_FILE}."
         );
-        request.notes.push(Warning::severe("unreached-file", message));
+        // What seems to have been removed elsewhere may only have moved into a new file.
+        let may_hold_moved = with_bystanders && !commits.base_paths.contains(path);
+        request.notes.push(Warning::severe(if may_hold_moved { "incomplete" } else { "unreached-file" }, message));
     }
     Ok(())
 }

@@ -89,6 +89,8 @@ impl Session<'_> {
         };
         for (job, fresh) in self.jobs.iter().zip(self.fresh_records()) {
             let (mut store, history) = Store::open(client, &job.workload.scope, &job.workload.name).await?;
+            let was_ours =
+                history.own_deployments.iter().any(|id| id.name().eq_ignore_ascii_case(&job.workload.deployment));
             live.answer(Query::History(job.workload.scope.clone()), Answer::History(history));
             let stop = self.unfinished(job, &store, applying);
             let (merged, running) = store.merged(client, applying.is_some() && stop.is_none()).await?;
@@ -106,7 +108,7 @@ impl Session<'_> {
                 admit_deployment_named(client, &mut record, &job.workload.deployment, &mut admitted).await?;
             }
             store.location = job.job.target.location.clone().or(store.location.take()).or(admitted.location);
-            standing.should_have_record.push(has_record || admitted.was_ours);
+            standing.should_have_record.push(has_record || was_ours);
             standing.warnings.extend(admitted.warnings);
             standing.warnings.extend(stop.iter().map(|stop| Warning::severe(&stop.code, &stop.message)));
             standing.stops.extend(stop);

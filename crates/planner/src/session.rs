@@ -46,6 +46,8 @@ pub(crate) struct Session<'a> {
     pub request: &'a Request,
     pub jobs: Vec<PlannedJob<'a>>,
     bystanders: Vec<(String, Outline)>,
+    /// Those that could not be evaluated whole.
+    unread_bystanders: Vec<String>,
     absent: Vec<Template>,
     /// Errors that belong to no file.
     pub errors: Vec<Report>,
@@ -123,13 +125,22 @@ impl Template {
 
 impl<'a> Session<'a> {
     pub fn open(workspace: &Workspace, request: &'a Request) -> Self {
-        let mut session =
-            Self { request, jobs: Vec::new(), bystanders: Vec::new(), absent: Vec::new(), errors: Vec::new() };
+        let mut session = Self {
+            request,
+            jobs: Vec::new(),
+            bystanders: Vec::new(),
+            unread_bystanders: Vec::new(),
+            absent: Vec::new(),
+            errors: Vec::new(),
+        };
         for job in &request.jobs {
             let load = |files, input: &Input, target| Template::new(Loaded::new(files, request, input), target);
             let mut template = job.template.as_ref().map(|input| load(&workspace.new, input, job.target.clone()));
             if let Some(bystander) = template.as_mut().filter(|_| job.bystander) {
                 bystander.evaluate(&Observed::default());
+                if bystander.has_errors() || !bystander.outline.is_complete() {
+                    session.unread_bystanders.push(bystander.loaded.input.entry.clone());
+                }
                 session.bystanders.push((bystander.loaded.input.entry.clone(), std::mem::take(&mut bystander.outline)));
                 continue;
             }
@@ -217,19 +228,14 @@ impl<'a> Session<'a> {
     /// the workloads that armplan has deployed: for them a template must not stand in for the record.
     pub fn admit_templates(&self, records: &mut [Record], should_have_record: &[bool]) {
         for (index, (job, record)) in self.jobs.iter().zip(records).enumerate() {
-            if let Some(old) = &job.from {
-                record.admit_template(
-                    &old.outline,
-                    &format!("the older template {} declares it", old.loaded.input.entry),
-                    None,
-                );
-            }
-            if let Some(template) = job.template.as_ref().filter(|_| self.request.destroy) {
-                let doubt = (should_have_record.get(index) == Some(&true))
-                    .then_some("the template declares it, but no record shows that the workload wrote it");
+            let doubt = (should_have_record.get(index) == Some(&true))
+                .then_some("a template declares it, but no record shows that the workload wrote it");
+            let destroyed =
+                job.template.iter().filter(|_| self.request.destroy).map(|template| ("the template", template));
+            for (what, template) in job.from.iter().map(|old| ("the older template", old)).chain(destroyed) {
                 record.admit_template(
                     &template.outline,
-                    &format!("the template {} declares it", template.loaded.input.entry),
+                    &format!("{what} {} declares it", template.loaded.input.entry),
                     doubt,
                 );
             }
@@ -285,7 +291,13 @@ impl<'a> Session<'a> {
             draft.stops.extend(job.missing_target().map(|message| Stop::new("no-target", message)));
             draft.stops.extend(job.stops(self.request, workload.deploys));
         }
-        draft.warnings.extend(self.request.notes.iter().cloned());
+        if !self.unread_bystanders.is_empty() && draft.changes.iter().any(armplan_plan::Change::runs) {
+            let files = self.unread_bystanders.join(", ");
+            let message = format!(
+                "These untouched files cannot be evaluated whole, and may declare something that this plan deletes: {files}."
+            );
+            draft.warnings.push(Warning::severe("owners-unread", message));
+        }
         let plan = Plan {
             version: PLAN_VERSION,
             complete: draft.complete,

@@ -10,6 +10,7 @@ use armplan_syntax::{Diagnostic, MemoryFiles};
 use armplan_template::{Observed, describe, secret_spans};
 use serde::{Deserialize, Serialize};
 
+use crate::entries::{has_ending, is_bicep};
 use crate::load::Loaded;
 use crate::session::Session;
 use crate::{Workspace, entries, read_text};
@@ -136,7 +137,10 @@ pub fn without_secrets(
         let lower = text.to_lowercase();
         let is_harmless = !TELLTALES.iter().any(|word| lower.contains(word))
             && !found.parameter_files.iter().any(|other| other == path);
-        if found.env_file.as_deref() == Some(path) || !(findings.analysed.contains(path) || is_harmless) {
+        if found.env_file.as_deref() == Some(path)
+            || findings.withheld.contains(path)
+            || !(findings.analysed.contains(path) || is_harmless)
+        {
             return None;
         }
         let mut untouched_to = text.len();
@@ -162,6 +166,8 @@ pub fn without_secrets(
 struct Findings {
     /// Files in which every secret literal has been found.
     analysed: BTreeSet<String>,
+    /// Files that a secret is computed or loaded from, in a way that cannot be blanked.
+    withheld: BTreeSet<String>,
     /// For each path, the ranges of secret literals and what replaces each.
     literals: BTreeMap<String, BTreeMap<(usize, usize), String>>,
 }
@@ -170,22 +176,47 @@ impl Findings {
     fn add(&mut self, loaded: &Loaded) {
         let (target, observed, sources) = (Target::default(), Observed::default(), &loaded.sources);
         let Some(request) = loaded.request(&target, &observed) else { return };
+        let paths = sources.loaded_paths();
         for span in secret_spans(sources, &request) {
             let original = sources.original(span);
             let source = sources.get(original.file);
+            let mut range = original.range();
+            if has_ending(&source.path, "bicepparam") {
+                let Some(literal) = assigned_literal(&source.text, range.end) else {
+                    self.withheld.extend(paths.iter().filter(|path| !has_ending(path, "bicep")).cloned());
+                    continue;
+                };
+                range = literal;
+            } else if original != span && source.text[range.clone()].contains("load") {
+                self.withheld.extend(paths.iter().filter(|path| !is_bicep(path)).cloned());
+            }
             // In JSON the span is the inside of a string, or a number; in Bicep it is a whole expression.
-            let in_quotes = original == span && source.text[..span.start as usize].ends_with(['"', '\'']);
+            let in_quotes = original == span && source.text[..range.start].ends_with(['"', '\'']);
             let filler = if in_quotes { SECRET_REMOVED.to_owned() } else { format!("'{SECRET_REMOVED}'") };
-            self.literals
-                .entry(source.path.clone())
-                .or_default()
-                .insert((original.start as usize, original.end as usize), filler);
+            if !range.is_empty() {
+                self.literals.entry(source.path.clone()).or_default().insert((range.start, range.end), filler);
+            }
         }
         let parsed = !loaded
             .diagnostics
             .iter()
             .chain(&describe(sources, request.template).diagnostics)
             .any(Diagnostic::is_error);
-        self.analysed.extend(sources.loaded_paths().into_iter().filter(|_| parsed));
+        self.analysed.extend(paths.into_iter().filter(|_| parsed));
     }
+}
+
+/// A `.bicepparam` file is evaluated when it is compiled, so only the name of a secret's parameter can be located.
+/// Finds the plain string assigned after that name: empty if the value comes from outside the files, and `None` if it
+/// is computed, perhaps from anywhere in them.
+fn assigned_literal(text: &str, name_end: usize) -> Option<Range<usize>> {
+    let line = text[name_end..].lines().next()?.trim_end();
+    let value = line.trim_start().strip_prefix('=')?.trim_start();
+    let end = name_end + line.len();
+    let variable = value.strip_prefix("readEnvironmentVariable('").and_then(|rest| rest.strip_suffix("')"));
+    if variable.is_some_and(|name| !name.contains('\'')) || value.trim_start_matches("az.").starts_with("getSecret(") {
+        return Some(end..end);
+    }
+    let inside = value.strip_prefix('\'')?.strip_suffix('\'')?;
+    (!inside.contains("${") && !inside.starts_with('\'')).then_some(end - value.len()..end)
 }

@@ -14,8 +14,6 @@ pub struct Admitted {
     pub warnings: Vec<Warning>,
     /// Where the evidence itself was deployed.
     pub location: Option<String>,
-    /// armplan has deployed under this name, so a record should exist.
-    pub was_ours: bool,
 }
 
 /// What a deployment wrote, and all its operations.
@@ -182,7 +180,6 @@ async fn admit(
     let ours = deployment.tag(RUN_TAG).is_some();
     let lost = ours.then_some("armplan deployed it, but the record that would show who created it is gone");
     record.admit_writes(writes, &format!("a `Create` operation of the deployment `{name}`"), doubt.or(lost));
-    admitted.was_ours |= ours;
     admitted.location = admitted.location.take().or(deployment.location().map(str::to_owned));
     Ok(())
 }

@@ -88,6 +88,11 @@ pub fn history(deployments: &[Deployment], stacks: &[Stack]) -> History {
         ),
         stacks: stacks.iter().map(|stack| (stack.id.clone(), stack.resources().collect())).collect(),
         deployments: others.map(past).collect(),
+        own_deployments: deployments
+            .iter()
+            .filter(|found| found.tag(RUN_TAG).is_some())
+            .map(|found| found.id.clone())
+            .collect(),
         length: deployments.len(),
     }
 }

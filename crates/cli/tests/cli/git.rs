@@ -179,3 +179,25 @@ fn a_git_plan_is_checked_live_and_applied() {
     run("destroy --name edge --yes").exits(0);
     assert!(azure.names().is_empty());
 }
+
+#[test]
+fn a_rename_that_leaves_its_parameter_files_behind_deletes_nothing() {
+    let folder = repository();
+    folder.git("mv shop/shop.bicep shop/store.bicep");
+    let plan = folder.plan_change();
+    assert_eq!(plan["complete"], false);
+    assert!(plan["changes"].as_array().unwrap().iter().all(|change| change["blockers"][0]["kind"] == "incomplete"));
+}
+
+#[test]
+fn a_committed_decision_beside_the_template_counts() {
+    let folder = repository();
+    let id = format!(
+        "/subscriptions/{}/resourceGroups/rg-test/providers/Microsoft.Network/publicIPAddresses/blog-own",
+        armplan_sim::SUBSCRIPTION
+    );
+    folder.write("blog/armplan.decisions.json", format!(r#"{{"version": 1, "protect": ["{id}"]}}"#));
+    folder.commit();
+    folder.git("rm -rq blog");
+    assert_eq!(changes(&folder.plan_change()), ["delete blog-ip", "detach blog-own"]);
+}

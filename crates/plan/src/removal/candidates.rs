@@ -160,7 +160,7 @@ impl<'a> Removals<'a> {
             self.hold_for_ignorance(row, named);
             if let Some(file) = row.entry.file.as_ref().filter(|file| other_files.contains(*file) && !named) {
                 let message = format!(
-                    "The workload got it from another file, {file}. If this template replaces that one, say so \
+                    "The workload got it from another file or other parameters ({file}). If this template replaces that, say so \
                      (--accept-other-file); if not, use another workload name."
                 );
                 row.block(Blocker::new(BlockerKind::OtherEntryFile, message).lifted_by(Decision::Delete, &id));
@@ -217,13 +217,12 @@ impl<'a> Removals<'a> {
             );
         }
         let is_same = |other: &str| {
-            let ends_alike = |long: &str, short: &str| long == short || long.ends_with(&format!("/{short}"));
+            let (all, known) = tally.get(other).copied().unwrap_or_default();
+            // A destroy given one stage's parameters must not take another stage's resources.
+            let unrelated = !destroyed.is_empty() && all > 0 && known == 0;
             // Folders move and differ between machines, so a file of the same name counts if it is mostly the same.
-            let mostly_same = tally.get(other).is_some_and(|(all, known)| known * 2 >= *all);
-            ends_alike(other, file)
-                || ends_alike(file, other)
-                || subject.old_file == Some(other)
-                || (other.rsplit('/').next() == file.rsplit('/').next() && mostly_same)
+            let moved = other.rsplit('/').next() == file.rsplit('/').next() && known * 2 >= all;
+            !unrelated && (other == file || subject.old_file == Some(other) || moved)
         };
         let files = self.draft.records[index].entries.values().filter_map(|entry| entry.file.as_deref());
         files.collect::<HashSet<_>>().into_iter().filter(|other| !is_same(other)).map(str::to_owned).collect()
