@@ -26,7 +26,7 @@ pub enum Quick {
     /// `Opened`
     Open(Vec<Upload>),
     /// `Analysis`
-    Analyse(Request),
+    Analyse(Box<Request>),
     /// `Vec<String>`, the files that could not be kept. Stores the project, with the worker's files and no secrets.
     Keep(Box<Project>),
 }

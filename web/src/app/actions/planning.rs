@@ -80,7 +80,7 @@ async fn evaluate() {
         if state.project.is_empty() && !state.project.has_something_to_plan() {
             break (request, None);
         }
-        let reply = worker::send(&Quick::Analyse(request.clone())).await;
+        let reply = worker::send(&Quick::Analyse(Box::new(request.clone()))).await;
         if state::get().revision == state.revision {
             break (request, Some(worker::parse::<Analysis>(reply)));
         }
