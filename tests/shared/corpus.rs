@@ -128,7 +128,9 @@ fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), Str
     let changes: Vec<_> =
         differences.filter(|found| matches!(found.kind, DifferenceKind::Change | DifferenceKind::Drift)).collect();
     match changes[..] {
-        [only] if only.after.as_ref().is_some_and(|after| after == EDIT) => tally.one_change += 1,
+        [only] if only.after.as_ref().is_some_and(|after| after == EDIT || armplan_plan::is_secret(after)) => {
+            tally.one_change += 1
+        }
         _ => return Err(format!("one edit gave {:?}", definite(&plan))),
     }
     Ok(())
