@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use armplan_sim::Options;
 use armplan_tests::{Declaration, World, address, destroy};
-use armplan_transport::{Clock, Method};
+use armplan_transport::Clock;
 use serde_json::{Value, json};
 
 use super::{Result, Row, Setup};
@@ -78,7 +78,7 @@ fn destroy_chains() -> Row {
     });
     let first_delete =
         receipt.iter().flat_map(|receipt| &receipt.results).filter_map(|row| row.started_at).min().unwrap_or(began);
-    let deletes = world.sim.log().iter().filter(|call| call.method == Method::Delete && call.status == 202).count();
+    let deletes = plan.counts().delete;
     let chain = (CHAIN_LENGTH as u64 * DELETE_SECONDS) as f64;
     Row {
         measure: format!(
