@@ -122,6 +122,28 @@ fn data_of_unknown_origin_needs_consent_by_name() {
     assert!(world.names().is_empty());
 }
 
+/// The name is known only once the identity `fresh` exists.
+fn address_named_at_run_time(name: &str) -> Value {
+    let late = format!("[if(empty({}), '', '{name}')]", principal_of("fresh").trim_matches(['[', ']']));
+    let outputs = json!({"name": {"type": "string", "value": late}});
+    let named = template(json!([address("x").and("name", "[parameters('name')]")]))
+        .and("parameters", json!({"name": {"type": "string"}}));
+    json!([
+        module("first", json!({}), template(json!([identity("fresh")])).and("outputs", outputs)),
+        module("second", json!({"name": {"value": "[reference('first').outputs.name.value]"}}), named),
+    ])
+}
+
+#[test]
+fn what_is_made_anew_under_a_run_time_name_does_not_inherit_an_old_origin() {
+    let (world, path) = (World::default(), "Network/publicIPAddresses/again");
+    world.make(path, json!({}));
+    world.apply(&world.declare(json!([address("again")])));
+    world.sim.remove(id(path).as_str());
+    world.apply(&world.declare(address_named_at_run_time("again")));
+    assert_eq!(row(&world.apply(&destroy()), "again").state, State::Deleted);
+}
+
 #[test]
 fn an_unknown_name_holds_a_delete_until_the_deployment_settles_it() {
     let world = World::default();
@@ -130,13 +152,7 @@ fn an_unknown_name_holds_a_delete_until_the_deployment_settles_it() {
         address("other"),
         resource("Network/routeTables/unlike", json!({}))
     ])));
-    let outputs = json!({"name": {"type": "string", "value": format!("[if(empty({}), '', 'same')]", principal_of("fresh").trim_matches(['[', ']']))}});
-    let named = template(json!([address("x").and("name", "[parameters('name')]")]))
-        .and("parameters", json!({"name": {"type": "string"}}));
-    let request = world.declare(json!([
-        module("first", json!({}), template(json!([identity("fresh")])).and("outputs", outputs)),
-        module("second", json!({"name": {"value": "[reference('first').outputs.name.value]"}}), named),
-    ]));
+    let request = world.declare(address_named_at_run_time("same"));
     let plan = world.plan(&request);
     assert_eq!((blockers(&plan, "same"), blockers(&plan, "unlike")), (vec![BlockerKind::Unsettled], vec![]));
     let receipt = world.carry_out(&request, &plan).unwrap();

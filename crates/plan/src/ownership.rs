@@ -62,8 +62,9 @@ fn hand_over(situation: &Situation, kept: &Kept, draft: &mut Draft) {
 fn still_stands(live: &Live, kept: &Kept, id: &ResourceId, entry: &mut Entry) -> bool {
     let declared = kept.declared.contains_key(id);
     if let Seen::Absent = live.resource(id, entry.api_version.as_deref()) {
+        let may_be_written = declared || kept.unnamed.iter().any(|pattern| pattern.could_be(id));
         // Otherwise the plan shows it once, as already gone.
-        return !(declared || entry.intended || entry.transient || kept.reason(id).is_some());
+        return !(may_be_written || entry.intended || entry.transient || kept.reason(id).is_some());
     }
     let created = live.created_at(id);
     let holders = id.ancestors().take_while(|ancestor| ancestor.scope_kind().is_none());
