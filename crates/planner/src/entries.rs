@@ -49,7 +49,7 @@ pub fn entries(files: &MemoryFiles) -> Entries {
 }
 
 pub fn read_text(bytes: &[u8]) -> Result<String, String> {
-    decode(bytes).map(Into::into).map_err(|error| error.to_string())
+    decode(bytes).map_err(|error| error.to_string())
 }
 
 /// `NAME=VALUE` lines as azd and shells write them. Nothing in a value is expanded.

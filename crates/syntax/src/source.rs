@@ -1,12 +1,12 @@
 //! The texts that one evaluation has opened, and places in them.
 
-use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
+use file_content::{TextData, TextDataError};
 use serde::{Deserialize, Serialize};
 
 use crate::{Files, ReadError, join_path};
@@ -99,6 +99,7 @@ pub enum LoadError {
     Encoding {
         line: usize,
     },
+    NotText(&'static str),
 }
 
 impl fmt::Display for LoadError {
@@ -108,22 +109,23 @@ impl fmt::Display for LoadError {
             Self::Unreadable(reason) => write!(f, "{reason}"),
             Self::TooLarge => write!(f, "it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20),
             Self::Encoding { line } => write!(f, "line {line} is not valid UTF-8; save the file as UTF-8"),
+            Self::NotText(reason) => write!(f, "{reason}; save the file as UTF-8"),
         }
     }
 }
 
 /// A file's text: UTF-8, or UTF-16 after a byte order mark.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        Ok(String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(Cow::from).map_err(|error| {
-            LoadError::Encoding { line: rest[..error.valid_up_to()].split(|byte| *byte == b'\n').count() }
-        }),
-    }
+pub fn decode(bytes: &[u8]) -> Result<String, LoadError> {
+    TextData::try_from(bytes).map(|text| text.data).map_err(|error| match error {
+        TextDataError::FromUtf8(error) => {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            LoadError::Encoding { line: valid.split(|byte| *byte == b'\n').count() }
+        }
+        TextDataError::Binary => {
+            LoadError::NotText("it holds NUL bytes, so it is not text, or is UTF-16 with no byte order mark")
+        }
+        _ => LoadError::NotText("it begins as UTF-16, but is cut short or damaged"),
+    })
 }
 
 /// Opens the host's files on demand, each once, and holds generated texts beside them.
@@ -210,6 +212,9 @@ mod tests {
             assert_eq!(&*sources.get(sources.load("./a").unwrap()).text, "é");
         }
         assert_eq!(sources(b"a\n\xe9 ").load("a"), Err(LoadError::Encoding { line: 2 }));
+        for (bytes, cause) in [(&b"{\0}\0"[..], "no byte order mark"), (b"\xff\xfe{\0}", "cut short")] {
+            assert!(sources(bytes).load("a").unwrap_err().to_string().contains(cause));
+        }
     }
 
     #[test]

@@ -109,5 +109,5 @@ fn decode(bytes: &[u8], encoding: &str) -> Result<String, String> {
         "us-ascii" => return Ok(bytes.iter().map(|&byte| if byte.is_ascii() { byte.into() } else { '?' }).collect()),
         _ => return Err("the encodings are utf-8, utf-16, utf-16BE, iso-8859-1 and us-ascii".into()),
     };
-    armplan_syntax::decode(&[mark, bytes].concat()).map(String::from).map_err(|error| error.to_string())
+    armplan_syntax::decode(&[mark, bytes].concat()).map_err(|error| error.to_string())
 }
