@@ -13,8 +13,7 @@ async function scripts() {
   await build({
     ...options,
     entryPoints: ["boot", "host", "worker", "worker-host"].map((name) => `web/js/${name}.ts`),
-    external: ["./app.js", "./planner.js", "./runner.js"],
-    define: { PACKED: String(minify) },
+    external: ["./app.js", "./runner.js"],
     splitting: true,
   });
   await build({ ...options, entryPoints: ["web/js/signin-reply.ts"] });

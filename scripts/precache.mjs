@@ -1,6 +1,5 @@
-// A Trunk hook: packs the WebAssembly of the first plan, and writes the service worker with the hash of every file.
+// A Trunk hook: writes the service worker with the hash of every file.
 
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -12,9 +11,6 @@ const hash = (content) => createHash("sha256").update(content).digest("base64");
 
 // In a debug build a service worker would only serve stale files.
 if (process.env.TRUNK_PROFILE === "release") {
-  const wasm = ["app", "planner"].map((name) => join(folder, `${name}_bg.wasm`));
-  execFileSync("cargo", ["run", "--quiet", "--package", "armplan-pack", "--", ...wasm], { stdio: "inherit" });
-
   const names = readdirSync(folder).toSorted();
   const files = JSON.stringify(Object.fromEntries(names.map((name) => [name, `sha256-${hash(readFileSync(join(folder, name)))}`])));
   await build({

@@ -19,7 +19,7 @@ function trunk(command, args) {
   tools.installTrunk();
   tools.installWasmBindgen();
   const release = !args.includes("--debug");
-  // Trunk builds one binary at a time; Cargo links all three side by side.
+  // Trunk builds one binary at a time; Cargo links both side by side.
   run("cargo", ["build", "--manifest-path", "web/Cargo.toml", "--bins", ...WASM, "--profile", release ? "wasm" : "dev"]);
   run("trunk", [command, "--offline", ...(release ? ["--release"] : []), ...args.filter((arg) => arg !== "--debug")]);
 }

@@ -1,5 +1,6 @@
 // Calls to the workers, as promises. Calls, replies and notices are JSON that only the Rust sides read.
 
+export type ToWorker = { module: WebAssembly.Module } | { id: number; call: string };
 export type FromWorker = { id: number; reply: string } | { notice: string } | { crash: string };
 
 interface Running {
@@ -9,7 +10,16 @@ interface Running {
 
 const running = new Map<string, Running>();
 let nextId = 0;
+let compiled: Promise<WebAssembly.Module> | undefined;
 let listeners: { onNotice: (notice: string) => void; onCrash: (name: string) => void } | undefined;
+
+/** The page and the planner run the same WebAssembly, which is downloaded and compiled once. */
+export function sharedModule(): Promise<WebAssembly.Module> {
+  return (compiled ??= fetch("app_bg.wasm").then(async (response) => {
+    if (!response.ok) throw new Error(`${response.url} answered with status ${response.status}`);
+    return WebAssembly.compile(await response.arrayBuffer());
+  }));
+}
 
 export function listenToWorkers(onNotice: (notice: string) => void, onCrash: (name: string) => void): void {
   listeners = { onNotice, onCrash };
@@ -35,6 +45,9 @@ export function startWorker(name: string): Running {
       pending.delete(data.id);
     }
   });
+  if (name === "planner") {
+    sharedModule().then((module) => worker.postMessage({ module }, []), (error: unknown) => crashed(String(error)));
+  }
   running.set(name, started);
   return started;
 }

@@ -1,10 +1,10 @@
-//! What the page asks of its two workers. All three ship as one version.
+//! What the page asks of its two workers. They all ship as one version.
 //!
 //! Each call is answered with a `Result<T, String>`, whose `T` is named here.
 
 use std::rc::Rc;
 
-use armplan_plan::{Change, Event, Journal, Plan, Request};
+use armplan_plan::{Change, Event, Journal, Plan, Request, Row};
 use armplan_planner::{Description, Entries, Listing, Outcome};
 use armplan_resource::ResourceId;
 use serde::{Deserialize, Serialize};
@@ -75,13 +75,33 @@ pub enum Call {
 /// What the runner says unasked.
 #[derive(Serialize, Deserialize)]
 pub enum Notice {
-    Progress(Ticket, Vec<Event>),
+    Progress(Ticket, News),
     NeedToken {
         message: String,
         claims: Option<String>,
     },
     /// The journal could not be stored, for this reason.
     NoJournal(String),
+}
+
+/// What a live plan or a run has done since the last notice.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct News {
+    pub phase: Option<String>,
+    /// How many reads of the phase are done, of how many.
+    pub reads: Option<(usize, usize)>,
+    /// With the index of each one's change.
+    pub rows: Vec<(usize, Rc<Row>)>,
+}
+
+impl News {
+    pub fn add(&mut self, event: Event) {
+        match event {
+            Event::Phase { label } => (self.phase, self.reads) = (Some(label), None),
+            Event::Reading { done, total } => self.reads = Some((done, total)),
+            Event::Change { index, row } => self.rows.push((index, row.into())),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use armplan_resource::ResourceId;
 use armplan_syntax::join_path;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, FormatError, is_default};
@@ -35,6 +36,9 @@ pub enum Decision {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Decisions {
+    /// The file has one, which is checked before the rest is read.
+    #[serde(skip_serializing)]
+    version: IgnoredAny,
     #[serde(skip_serializing_if = "is_default")]
     delete: BTreeSet<ResourceId>,
     #[serde(skip_serializing_if = "is_default")]
@@ -142,11 +146,7 @@ impl Decisions {
     }
 
     pub fn from_json(text: &str) -> Result<Self, FormatError> {
-        const WHAT: &str = "decisions file";
-        let mut fields: serde_json::Map<String, serde_json::Value> = stored::read(WHAT, VERSION, text)?;
-        fields.shift_remove("version");
-        serde_json::from_value(fields.into())
-            .map_err(|error| FormatError::Invalid { what: WHAT, cause: error.to_string() })
+        stored::read("decisions file", VERSION, text)
     }
 
     /// With the paths that the file at `path` gives taken from its own folder.

@@ -2,7 +2,9 @@
 //!
 //! In any JSON value here, `{"$unknown": cause}` is not known yet and `{"$secret": true}` is hidden.
 
-use armplan_resource::{Cloud, ResourceId};
+use std::rc::Rc;
+
+use armplan_resource::{Cloud, IdError, ResourceId};
 use armplan_syntax::Location;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -62,7 +64,7 @@ pub enum Action {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, try_from = "Value")]
 pub enum ChangeId {
     Known(ResourceId),
     Unknown {
@@ -100,7 +102,7 @@ pub struct Change {
     pub address: Option<String>,
     /// What ARM will PUT or, for a delete, what it last did.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub body: Option<Value>,
+    pub body: Option<Rc<Value>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub diff: Vec<Difference>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -359,6 +361,17 @@ impl ChangeId {
     /// The name as a template writes it.
     pub fn name(&self) -> String {
         self.known().map_or_else(|| "(name not known yet)".into(), ResourceId::full_name)
+    }
+}
+
+impl TryFrom<Value> for ChangeId {
+    type Error = IdError;
+
+    fn try_from(value: Value) -> Result<Self, IdError> {
+        match value["$unknown"].as_str() {
+            Some(cause) => Ok(Self::Unknown { cause: cause.into() }),
+            None => ResourceId::parse(value.as_str().unwrap_or("")).map(Self::Known),
+        }
     }
 }
 

@@ -88,9 +88,18 @@ impl Live {
     }
 
     pub fn answer(&mut self, query: Query, answer: Answer) {
-        if let (Query::List(..), Answer::Found(Value::Array(items))) = (&query, &answer) {
-            let dated = |item: &Value| Some((ResourceId::from_json(&item["id"])?, instant(&item["createdTime"])?));
-            self.created.extend(items.iter().filter_map(dated));
+        match (&query, &answer) {
+            (Query::List(..), Answer::Found(Value::Array(items))) => {
+                let dated = |item: &Value| Some((ResourceId::from_json(&item["id"])?, instant(&item["createdTime"])?));
+                self.created.extend(items.iter().filter_map(dated));
+            }
+            // ARM's own list outranks what a provider reports.
+            (Query::Resource(id), Answer::Found(body)) => {
+                if let Some(time) = CREATION_TIMES.iter().find_map(|path| instant(at(body, path))) {
+                    self.created.entry(id.clone()).or_insert(time);
+                }
+            }
+            _ => {}
         }
         self.answers.insert(query, answer);
     }
@@ -162,16 +171,13 @@ impl Live {
         }
     }
 
-    /// When Azure says that it was made, if it says so. ARM's own list outranks what a provider reports.
+    /// When Azure says that it was made, if it says so.
     pub(crate) fn created_at(&self, id: &ResourceId) -> Option<i64> {
         let scope = id.scope();
         if scope.resource_group().is_some() && scope != *id {
             let _ = self.members(&scope);
         }
-        self.created.get(id).copied().or_else(|| match self.answers.get(&Query::Resource(id.clone()))? {
-            Answer::Found(body) => CREATION_TIMES.iter().find_map(|path| instant(at(body, path))),
-            _ => None,
-        })
+        self.created.get(id).copied()
     }
 }
 

@@ -104,8 +104,8 @@ pub(crate) fn intend(situation: &Situation, draft: &mut Draft) {
         let entry = change.id.known().and_then(|id| draft.records[change.workload].entries.get_mut(id));
         if let (Some(entry), Some(body), true) = (entry, &change.body, draft.deploys[change.workload]) {
             // Of a resource that is written twice, the change has the body that is written last.
-            if change.address.is_some() && entry.body.as_deref() != Some(body) {
-                entry.next_body = Some(body.clone().into());
+            if change.address.is_some() && entry.body.as_ref() != Some(body) {
+                entry.next_body = Some(body.clone());
             }
         }
     }

@@ -117,7 +117,7 @@ pub struct Journal {
     pub receipt: Receipt,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "camelCase")]
 pub enum Event {
     /// What the run is busy with, such as "Deploying main".

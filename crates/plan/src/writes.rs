@@ -87,7 +87,7 @@ impl Writer<'_> {
             maybe: declared.maybe,
             source: Some(declared.source.clone()),
             address: Some(declared.address.clone()),
-            body: Some(Value::clone(&declared.body)),
+            body: Some(declared.body.clone()),
             ..Change::new(declared.id.clone(), &declared.resource_type, Action::Create, "")
         };
         let (action, reason) = match declared.id.known() {

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use armplan_plan::{Event, Journal};
 use armplan_planner::Observer;
 use armplan_web::browser::thrown;
-use armplan_web::protocol::{Notice, Ticket, key};
+use armplan_web::protocol::{News, Notice, Ticket, key};
 use armplan_web::worker::host;
 use futures::lock::Mutex;
 use gloo_timers::callback::Timeout;
@@ -25,7 +25,7 @@ pub struct Progress {
     this: Weak<Self>,
     ticket: Ticket,
     cancelled: Cell<bool>,
-    events: RefCell<Vec<Event>>,
+    news: RefCell<News>,
     /// The newest journal that is not stored yet.
     journal: RefCell<Option<String>>,
     key: RefCell<Option<String>>,
@@ -38,7 +38,7 @@ impl Progress {
             this: this.clone(),
             ticket,
             cancelled: Cell::new(false),
-            events: RefCell::default(),
+            news: RefCell::default(),
             journal: RefCell::default(),
             key: RefCell::default(),
             writing: Mutex::new(()),
@@ -79,14 +79,13 @@ impl Progress {
 
 impl Observer for Progress {
     fn event(&self, event: Event) {
-        let mut events = self.events.borrow_mut();
-        if events.is_empty() {
+        let mut news = self.news.borrow_mut();
+        if *news == News::default() {
             let this = self.this.clone();
-            let send =
-                move |progress: Rc<Self>| host::notify(&Notice::Progress(progress.ticket, progress.events.take()));
+            let send = move |progress: Rc<Self>| host::notify(&Notice::Progress(progress.ticket, progress.news.take()));
             Timeout::new(BATCH_MS, move || this.upgrade().into_iter().for_each(send)).forget();
         }
-        events.push(event);
+        news.add(event);
     }
 
     fn journal(&self, journal: &Journal) {

@@ -36,7 +36,7 @@ impl Removals<'_> {
 
     fn add_unlisted(&mut self, parent: usize, id: &ResourceId, rule: &Inline) {
         let change = &self.draft.changes[parent];
-        let (workload, body) = (change.workload, change.body.as_ref().unwrap_or(&Value::Null));
+        let (workload, body) = (change.workload, change.body.as_deref().unwrap_or(&Value::Null));
         let omitted = field(field(body, "properties"), &rule.property).is_null();
         if omitted
             && rule.kept_when_omitted_since.as_ref().is_some_and(|since| change.api_version.as_ref() >= Some(since))

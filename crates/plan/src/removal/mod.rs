@@ -84,7 +84,7 @@ impl<'a> Removals<'a> {
             workload,
             api_version: entry.api_version.clone(),
             module: entry.module.clone(),
-            body: entry.body.as_deref().cloned(),
+            body: entry.body.clone(),
             ..Change::new(ChangeId::Known(id.clone()), id.resource_type(), Action::Delete, reason)
         };
         let seen = self.situation.live.map(|live| live.resource(id, entry.api_version.as_deref()));

@@ -78,7 +78,7 @@ async fn own_file<T: DeserializeOwned>(name: &str) -> Result<T, String> {
 
 fn hear(notice: Notice) {
     match notice {
-        Notice::Progress(ticket, events) => run::progress(ticket, events),
+        Notice::Progress(ticket, news) => run::progress(ticket, news),
         Notice::NeedToken { message, claims } => spawn_local(connection::token_refused(message, claims)),
         Notice::NoJournal(cause) => {
             fail(format!("The run's journal cannot be stored ({cause}). If this tab closes, plan and apply again."));

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Event, Journal, Parameter, Plan, Receipt, Request, Workload};
+use armplan_plan::{Journal, Parameter, Plan, Receipt, Request, Workload};
 use armplan_planner::Refusal;
 use armplan_web::browser::thrown;
-use armplan_web::protocol::{Call, DEMO_ENDPOINT, Ticket, key};
+use armplan_web::protocol::{Call, DEMO_ENDPOINT, News, Ticket, key};
 use armplan_web::route::Route;
 use wasm_bindgen_futures::spawn_local;
 
@@ -128,7 +128,7 @@ pub fn cancel() {
     }
 }
 
-pub fn progress(ticket: Ticket, events: Vec<Event>) {
+pub fn progress(ticket: Ticket, news: News) {
     state::update(|state| {
         let run = state.run.as_mut().filter(|run| run.activity.ticket == ticket && run.end.is_none()).map(Rc::make_mut);
         let (activity, mut rows) = match (run, &mut state.live) {
@@ -136,15 +136,13 @@ pub fn progress(ticket: Ticket, events: Vec<Event>) {
             (None, Live::Reading(_, activity)) if activity.ticket == ticket => (activity, None),
             _ => return,
         };
-        for event in events {
-            match event {
-                Event::Phase { label } => (activity.phase, activity.reads) = (label, None),
-                Event::Reading { done, total } => activity.reads = Some((done, total)),
-                Event::Change { index, row } => {
-                    if let Some(slot) = rows.as_mut().and_then(|rows| rows.get_mut(index)) {
-                        *slot = Some(row.into());
-                    }
-                }
+        if let Some(phase) = news.phase {
+            (activity.phase, activity.reads) = (phase, None);
+        }
+        activity.reads = news.reads.or(activity.reads);
+        for (index, row) in news.rows {
+            if let Some(slot) = rows.as_mut().and_then(|rows| rows.get_mut(index)) {
+                *slot = Some(row);
             }
         }
     });

@@ -13,10 +13,6 @@ use armplan_web::worker::files::{self, workspace};
 use armplan_web::worker::{self, host, reply};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-fn main() {
-    worker::report_panics();
-}
-
 #[wasm_bindgen]
 pub async fn answer(call: String) -> String {
     worker::answer(&call, dispatch).await
