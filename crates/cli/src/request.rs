@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use armplan_plan::{Decision, Decisions, Evidence, Input, Job, Parameter, Request, Tone};
 use armplan_planner::{DECISIONS_FILE, Missing, Workspace, parse_env, plan_commits};
-use armplan_syntax::{MemoryFiles, ReadError, join_path};
+use armplan_syntax::{MemoryFiles, ReadError, join_path, without_query};
 
 use crate::args::{DecisionArgs, InputArgs, What};
 use crate::disk::{Disk, WithDownloads, known_as, read_text};
@@ -165,11 +165,6 @@ impl Setup {
             terminal::say(Tone::Caution, &format!("missing: {} ({message}){offer}", without_query(path)));
         }
     }
-}
-
-/// A URL's query is usually a signature.
-fn without_query(url: &str) -> &str {
-    url.split('?').next().unwrap_or(url)
 }
 
 fn job(what: &What) -> Job {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use armplan_plan::{Input, Parameter};
-use armplan_syntax::{Document, Files, MemoryFiles, Source, Sources, decode, join_path};
+use armplan_syntax::{Document, Files, MemoryFiles, Source, Sources, decode, join_path, without_query};
 use armplan_template::{FileKind, classify};
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ fn file_name(path: &str) -> &str {
 }
 
 pub(crate) fn has_ending(path: &str, ending: &str) -> bool {
-    path.split('?').next().unwrap_or(path).rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
+    without_query(path).rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
 }
 
 pub(crate) fn is_bicep(path: &str) -> bool {

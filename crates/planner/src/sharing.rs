@@ -6,7 +6,7 @@ use std::ops::Range;
 use armplan_plan::link::{self, Link};
 use armplan_plan::{Input, Parameter, Plan, Request, secret, secret_texts};
 use armplan_resource::Target;
-use armplan_syntax::{Diagnostic, MemoryFiles};
+use armplan_syntax::{Diagnostic, MemoryFiles, without_query};
 use armplan_template::{Observed, describe, secret_spans};
 use serde::{Deserialize, Serialize};
 
@@ -94,9 +94,8 @@ pub(crate) fn stored_request(session: &Session) -> Request {
             Parameter::Value { text, .. } => understood && !is_secret(text),
             Parameter::File(_) => true,
         });
-        // A URL's query is usually a signature.
         for url in input.template_uri.iter_mut().chain([&mut input.entry]).filter(|url| url.contains("://")) {
-            url.truncate(url.find('?').unwrap_or(url.len()));
+            url.truncate(without_query(url).len());
         }
     }
     request
@@ -157,7 +156,7 @@ pub fn without_secrets(
         }
         let searched = known.iter().filter(|secret| secret.chars().count() >= MIN_SEARCHED_CHARS);
         let text = searched.fold(text, |text, secret| text.replace(secret, SECRET_REMOVED));
-        Some((path.split('?').next().unwrap_or(path).to_owned(), text))
+        Some((without_query(path).to_owned(), text))
     };
     (files.paths().filter_map(cleaned).collect(), stored_request(&session))
 }

@@ -44,6 +44,11 @@ impl Files for MemoryFiles {
     }
 }
 
+/// A URL's query is usually a signature, which must be neither shown nor stored.
+pub fn without_query(url: &str) -> &str {
+    url.split('?').next().unwrap_or(url)
+}
+
 /// The path that `relative` names from inside the file `from`, with `.` and `..` folded. Either may be a URL.
 pub fn join_path(from: &str, relative: &str) -> String {
     if relative.contains("://") {
@@ -52,7 +57,7 @@ pub fn join_path(from: &str, relative: &str) -> String {
     let relative = relative.replace('\\', "/");
     let (origin, from) = match from.split_once("://") {
         Some((scheme, rest)) => {
-            let rest = rest.split('?').next().unwrap_or(rest);
+            let rest = without_query(rest);
             let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
             (format!("{scheme}://{host}/"), path)
         }

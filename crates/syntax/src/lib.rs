@@ -9,7 +9,7 @@ mod text;
 
 pub use diagnostic::{Diagnostic, Report, Severity, closest};
 pub use expression::{Expression, ExpressionError, Quoted, Term};
-pub use files::{Files, MemoryFiles, ReadError, join_path};
+pub use files::{Files, MemoryFiles, ReadError, join_path, without_query};
 pub use json::{Document, Json, JsonKind};
 pub use source::{FileId, LoadError, Location, MAX_FILE_BYTES, Mapping, Source, Sources, Span, decode};
 pub use text::Text;

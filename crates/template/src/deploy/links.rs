@@ -1,7 +1,7 @@
 //! Finds linked templates and parameter files among the sources, or says what to add.
 
 use armplan_resource::ResourceId;
-use armplan_syntax::{FileId, Json, LoadError, join_path};
+use armplan_syntax::{FileId, Json, LoadError, join_path, without_query};
 use percent_encoding::percent_decode_str;
 
 use super::modules::Found;
@@ -192,10 +192,6 @@ fn needs_uri(uri: &str, file: &str) -> Missing {
     let message =
         format!("links to {}: allow fetching it, or add `{}` as a file", without_query(uri), without_query(file));
     (message, Some(Need::Uri { uri: uri.into() }.into()))
-}
-
-fn without_query(uri: &str) -> &str {
-    uri.split(['?', '#']).next().unwrap_or(uri)
 }
 
 /// The last segments of a URI's path, as far as they are known. What follows a file name is taken for its query.

@@ -6,6 +6,7 @@ use super::{arrays, check_count, format, objects, strings};
 use crate::failure::Outcome;
 use crate::value::{Cause, Object, Part, Rope, Shape};
 use crate::{Value, caseless};
+use armplan_syntax::without_query;
 
 fn shape(value: &Value) -> Option<&Shape> {
     if let Value::Unknown(unknown) = value { Some(&unknown.shape) } else { None }
@@ -166,7 +167,7 @@ pub fn uri(arguments: &[Value], cause: Cause) -> Outcome {
     let relative = arguments[1].known_start();
     let relative = relative.rsplit_once("./").map_or(relative, |(_, rest)| rest);
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
-    let path = relative.split('?').next().unwrap_or("");
+    let path = without_query(relative);
     if !path.bytes().all(is_plain) || path.ends_with('.') || path.starts_with("//") || path.is_empty() {
         return Ok(cause.text(1));
     }

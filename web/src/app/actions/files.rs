@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use armplan_plan::{Decisions, Plan};
 use armplan_planner::Missing;
-use armplan_syntax::{Location, MAX_FILE_BYTES};
+use armplan_syntax::{Location, MAX_FILE_BYTES, without_query};
 use armplan_web::example::Example;
 use armplan_web::project::{Content, Project, Side};
 use armplan_web::protocol::{DemoControl, Opened, Quick, Upload, key};
@@ -187,7 +187,7 @@ pub fn jump(side: Side, place: &Location) {
 
 async fn fetch(url: &str, path: &str) -> Result<Upload, String> {
     let url = file_url(url)?;
-    let shown = url.split('?').next().unwrap_or_default();
+    let shown = without_query(&url);
     let unreachable = |_| {
         format!(
             "{shown} could not be fetched. Its host may not let pages read it (CORS); download the file and add it."
@@ -217,7 +217,7 @@ async fn fetch(url: &str, path: &str) -> Result<Upload, String> {
 pub async fn open_url(given: &str) -> Result<(), String> {
     let url = file_url(given)?;
     // The query is usually a signature, which must not be kept or shared.
-    let path = url.split('?').next().unwrap_or_default();
+    let path = without_query(&url);
     open(vec![fetch(&url, path).await?], Purpose::Start).await?;
     planning::edit(|project| {
         if let Some(input) = project.input_mut(Side::New).as_mut().filter(|input| input.entry == path) {

@@ -2,7 +2,7 @@
 
 use armplan_plan::{Failure, Plan, Warning};
 use armplan_planner::Missing;
-use armplan_syntax::{Location, Report};
+use armplan_syntax::{Location, Report, without_query};
 use armplan_web::project::Side;
 use yew::prelude::*;
 
@@ -83,7 +83,7 @@ pub fn MissingFiles(MissingFilesProps { missing }: &MissingFilesProps) -> Html {
         let path = one.path.clone();
         let add = button("Add this file").name(format!("Add {path}")).icon(Icon::DocumentAdd).class("link");
         let add = add.choose(Choice::File, move |read| files::open_read(read, Purpose::Missing(path.clone())));
-        let address = one.url.as_ref().map(|url| text("code", "", url.split('?').next().unwrap_or_default()));
+        let address = one.url.as_ref().map(|url| text("code", "", without_query(url)));
         tag("li", "", [para("", sentence(&one.message)), div("links", address.into_iter().chain([add]))])
     });
     let fetchable: Vec<Missing> = missing.iter().filter(|one| one.url.is_some()).cloned().collect();
