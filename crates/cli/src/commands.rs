@@ -2,14 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
-use armplan_plan::{Job, Plan, Request, Tone, expansion_lines, markdown, plan_lines, receipt_lines};
+use armplan_plan::{Job, Plan, Record, Request, Tone, expansion_lines, markdown, plan_lines, receipt_lines};
 use armplan_planner::{self as planner, Client, ShareOptions, Stop};
-use armplan_resource::Target;
+use armplan_resource::{ScopeKind, Target};
 use armplan_sim::Simulator;
 use armplan_transport::Clock;
 
 use crate::Exit;
-use crate::args::{self, Format, InputArgs, PlanFormat, RecordCommand, RunArgs, What};
+use crate::args::{self, Format, InputArgs, PlanFormat, RecordCommand, RunArgs, TargetArgs, What};
 use crate::disk::read_text;
 use crate::net::{self, SystemClock, block_on};
 use crate::request::{Setup, input};
@@ -201,7 +201,9 @@ pub fn record(command: &RecordCommand) -> Code {
     let client = net::client(flags.endpoint.as_deref(), &target)?;
     let text = match command {
         RecordCommand::Import { file, .. } => {
-            block_on(planner::import_record(&client, &read_text(file)?, flags.location.as_deref()))?? + "\n"
+            let text = read_text(file)?;
+            check_place(&Record::from_json(&text).map_err(|error| format!("{file}: {error}"))?, flags)?;
+            block_on(planner::import_record(&client, &text, flags.location.as_deref()))?? + "\n"
         }
         RecordCommand::Export(_) => {
             let workload = flags
@@ -213,6 +215,25 @@ pub fn record(command: &RecordCommand) -> Code {
         }
     };
     terminal::result(&text).map(|()| 0)
+}
+
+/// A record goes back where it came from, so flags that name another place are a mistake.
+fn check_place(record: &Record, flags: &TargetArgs) -> Result<(), Exit> {
+    let (scope, target) = (&record.scope, flags.target());
+    let management_group = Some(scope.name()).filter(|_| scope.scope_kind() == Some(ScopeKind::ManagementGroup));
+    let parts = [
+        (&target.subscription, scope.subscription()),
+        (&target.resource_group, scope.resource_group()),
+        (&target.management_group, management_group),
+        (&flags.workload, Some(&*record.workload)),
+    ];
+    match parts
+        .iter()
+        .find_map(|(given, own)| given.as_ref().filter(|given| own.is_some_and(|own| !own.eq_ignore_ascii_case(given))))
+    {
+        Some(given) => Err(format!("this is the record of `{}` in {scope}, not of `{given}`", record.workload).into()),
+        None => Ok(()),
+    }
 }
 
 pub fn simulate(port: u16) -> Code {

@@ -78,6 +78,17 @@ fn a_killed_run_is_resumed_here_and_taken_over_elsewhere() {
     assert!(azure.names().is_empty());
 }
 
+#[test]
+fn a_record_is_imported_only_where_it_belongs() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let run = |command: &str| folder.run(&format!("{command} --endpoint {}", azure.url));
+    folder.write("main.bicep", address("a", "a"));
+    run("apply main.bicep --yes").exits(0);
+    folder.write("record.json", &run("record export --workload main").exits(0).out);
+    assert!(run("record import record.json --workload other").exits(1).err.contains("not of `other`"));
+    assert!(run("record import record.json --workload main").exits(0).out.contains("merged"));
+}
+
 #[cfg(unix)]
 #[test]
 fn without_a_token_the_azure_cli_is_asked() {
