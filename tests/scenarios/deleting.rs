@@ -6,7 +6,7 @@ use armplan_tests::*;
 use armplan_transport::{Clock, Method};
 use serde_json::{Value, json};
 
-fn in_new_group(world: &World, name: &str, resources: Value) -> Request {
+pub fn in_new_group(world: &World, name: &str, resources: Value) -> Request {
     let group = json!({"type": "Microsoft.Resources/resourceGroups", "apiVersion": "2022-09-01", "name": name, "location": LOCATION});
     let inside =
         module("inside", json!({}), template(resources)).and("resourceGroup", name).and("dependsOn", json!([name]));
@@ -14,7 +14,7 @@ fn in_new_group(world: &World, name: &str, resources: Value) -> Request {
     request("main.json")
 }
 
-fn destroy_in_subscription() -> Request {
+pub fn destroy_in_subscription() -> Request {
     destroy().job(|job| (job.target.resource_group, job.target.location) = (None, None))
 }
 
@@ -48,6 +48,47 @@ fn our_group_is_blocked_by_foreign_contents_until_they_are_included() {
     assert_eq!(removal.takes_along.iter().map(|content| content.id.name()).collect::<Vec<_>>(), ["theirs", "photos"]);
     world.apply(&request);
     assert!(world.sim.get(&foreign).is_none() && world.records(&subscription()).is_empty());
+}
+
+#[test]
+fn a_group_that_holds_anothers_record_or_stack_is_blocked() {
+    let world = World::default();
+    world.apply(&in_new_group(&world, "rg-ours", json!([])));
+    let far = module("far", json!({}), template(json!([address("far")]))).and("resourceGroup", "rg-test");
+    world.write("other.json", &template(json!([far])));
+    world.apply(&request("other.json").named("other").job(|job| job.target.resource_group = Some("rg-ours".into())));
+    assert_eq!(blockers(&world.plan(&destroy_in_subscription()), "rg-ours"), [BlockerKind::OtherOwner]);
+
+    let stack =
+        format!("{}/resourceGroups/rg-ours/providers/Microsoft.Resources/deploymentStacks/theirs", subscription());
+    world.sim.put(&stack, json!({}));
+    let plan = world.plan(&destroy_in_subscription());
+    assert_eq!(change(&plan, "rg-ours").blockers[0].ids, [stack.parse().unwrap()]);
+}
+
+#[test]
+fn a_management_group_is_blocked_by_definitions_that_others_put_in_it() {
+    let world = World::default();
+    let declared = json!({"type": "Microsoft.Management/managementGroups", "apiVersion": "2023-04-01", "name": "ours", "properties": {}});
+    let schema = "https://schema.management.azure.com/schemas/2019-08-01/tenantDeploymentTemplate.json#";
+    world.write("main.json", &template(json!([declared])).and("$schema", schema));
+    world.apply(&request("main.json"));
+    let policy = "/providers/Microsoft.Management/managementGroups/ours/providers/Microsoft.Authorization/policyDefinitions/theirs";
+    world.sim.put(policy, json!({"properties": {}}));
+    let plan = world.plan(&Request { destroy: true, ..request("main.json") });
+    assert_eq!(change(&plan, "ours").blockers[0].ids, [policy.parse().unwrap()]);
+}
+
+#[test]
+fn an_undated_child_that_an_earlier_deployment_wrote_too_is_blocked() {
+    let world = World::default();
+    let zone = "Network/privateDnsZones/shop.internal";
+    let record = |name: &str| resource(&format!("{zone}/A/{name}"), json!({}));
+    let platform = template(json!([resource(zone, json!({})), record("shared").after(&[zone])]));
+    assert!(world.deploy_by_other_tool("platform", platform));
+    assert!(world.deploy_by_other_tool("app", template(json!([record("shared"), record("own")]))));
+    let plan = world.plan(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("app".into())]));
+    assert_eq!((blockers(&plan, "shared"), blockers(&plan, "own")), (vec![BlockerKind::OtherOwner], vec![]));
 }
 
 #[test]
@@ -251,6 +292,24 @@ fn our_own_lock_goes_first_even_when_it_lingers() {
 }
 
 #[test]
+fn our_own_lock_stays_on_what_is_blocked() {
+    let (world, path) = (World::default(), "Storage/storageAccounts/store");
+    let lock = resource("Authorization/locks/keep", json!({"level": "CanNotDelete"})).and("scope", id(path).as_str());
+    world.apply(&world.declare(json!([storage("store"), lock.after(&[path])])));
+    world.make("Storage/storageAccounts/store/blobServices/default/containers/theirs", json!({}));
+    assert_eq!(row(&world.run(&destroy()), "keep").state, State::Blocked);
+    assert!(world.deletes_sent().is_empty());
+}
+
+#[test]
+fn a_lock_that_would_shut_out_the_record_is_warned_of() {
+    let world = World::default();
+    let lock = |level: &str| resource(&format!("Authorization/locks/{level}"), json!({"level": level}));
+    let plan = world.plan(&world.declare(json!([lock("ReadOnly"), lock("CanNotDelete")])));
+    assert_eq!((warnings(&plan, "ReadOnly"), warnings(&plan, "CanNotDelete")), (vec!["locks-record"], vec![]));
+}
+
+#[test]
 fn what_azure_made_does_not_block_and_what_others_made_does() {
     let world = World::default();
     world.apply(&world.declare(json!([resource("Sql/servers/sql", json!({"administratorLogin": "admin"}))])));
@@ -297,6 +356,20 @@ fn a_vault_is_purged_only_on_request() {
     world.apply(&destroy().deciding(Decision::Purge, id("KeyVault/vaults/purged")));
     let plan = world.plan(&request);
     assert_eq!((warnings(&plan, "kept"), warnings(&plan, "purged")), (vec!["soft-deleted-name"], vec![]));
+}
+
+#[test]
+fn a_purge_that_failed_is_finished_by_the_next_run() {
+    let world = World::default();
+    let request = world.declare(json!([vault("keys")]));
+    world.apply(&request);
+    let purge = destroy().deciding(Decision::Purge, id("KeyVault/vaults/keys"));
+    world.sim.inject(Fault::once(Method::Post, "/purge$", Effect::error(403, "AuthorizationFailed", "No.")));
+    assert_eq!(row(&world.run(&purge), "keys").state, State::Failed);
+    assert!(world.carry_out(&purge, &world.plan(&destroy())).unwrap_err().details[0].contains("purged"));
+    world.apply(&purge);
+    assert!(warnings(&world.plan(&request), "keys").is_empty());
+    assert_eq!(world.deletes_sent(), ["keys"]);
 }
 
 #[test]

@@ -112,8 +112,8 @@ fn a_workspace_that_a_failed_stack_lists_is_never_deleted() {
     for name in ["first", "second"] {
         world.make(&format!("OperationalInsights/workspaces/{name}"), json!({}));
     }
-    crate::ownership::put_stack(&world, "alerts", alert("errors", "first"), "none");
-    let listed = crate::ownership::put_stack(&world, "alerts", alert("errors", "second"), "none");
+    crate::stacks::put_stack(&world, "alerts", alert("errors", "first"), "none");
+    let listed = crate::stacks::put_stack(&world, "alerts", alert("errors", "second"), "none");
     assert!(
         listed.contains(&id("OperationalInsights/workspaces/second")),
         "the simulator should show the stack's fault"
@@ -191,6 +191,10 @@ fn what_must_be_absent_is_deleted_if_there_and_nothing_if_not() {
     world.apply(&request);
     assert_eq!(world.names(), ["kept"]);
     assert_quiet(&world.plan(&request));
+
+    let mut alone = destroy().named("retired");
+    alone.decisions.absent_templates.push(input("gone.json"));
+    world.apply(&alone);
 }
 
 /// The machine's `dependsOn` omits the second card.

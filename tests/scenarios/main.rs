@@ -6,5 +6,7 @@ mod formats;
 mod model;
 mod ownership;
 mod planning;
+mod races;
 mod runs;
 mod sharing;
+mod stacks;

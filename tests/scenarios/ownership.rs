@@ -1,27 +1,11 @@
 //! The record, and the safety rules that rest on it.
 
-use armplan_azure::{Call, stack_id};
-use armplan_plan::{Action, BlockerKind, Decision, Evidence, Origin, Request, State};
+use armplan_plan::{Action, BlockerKind, Decision, Evidence, Origin, Record, Request, State};
 use armplan_planner::{export_record, import_record};
-use armplan_resource::ResourceId;
 use armplan_sim::{Effect, Fault};
 use armplan_tests::*;
 use armplan_transport::Method;
 use serde_json::{Value, json};
-
-/// Creates or updates a stack as another tool would, and returns its list.
-pub fn put_stack(world: &World, name: &str, template: Value, deny: &str) -> Vec<ResourceId> {
-    let (client, id) = (world.client(), stack_id(&group(), name).unwrap());
-    let properties =
-        json!({"template": template, "actionOnUnmanage": {"resources": "delete"}, "denySettings": {"mode": deny}});
-    world
-        .clock
-        .run(client.json(&Call::new(Method::Put, &id, "", "2024-03-01").body(&json!({"properties": properties}))))
-        .unwrap();
-    let stack = world.clock.run(client.await_stack(&id)).unwrap();
-    world.pass(5);
-    stack.resources().collect()
-}
 
 fn lose_records(world: &World) {
     world
@@ -229,7 +213,11 @@ fn forks_merge_towards_not_deleting() {
     world.apply(&world.declare(json!([address("both")])));
     let earlier = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
     world.apply(&world.declare(json!([address("both"), address("one")])));
-    world.clock.run(import_record(&world.client(), &earlier, None)).unwrap();
+    let mut fork = Record::from_json(&earlier).unwrap();
+    fork.run.id = "fork".into();
+    let name = format!("{}-fork", world.records(&group())[0].name().rsplit_once('-').unwrap().0);
+    let parameters = json!({"record": {"type": "array", "defaultValue": [fork.pack()]}});
+    assert!(world.deploy_by_other_tool(&name, template(json!([])).and("parameters", parameters)));
     let plan = world.plan(&destroy());
     assert_eq!((blockers(&plan, "both"), blockers(&plan, "one")), (vec![], vec![BlockerKind::NeedsConsent]));
 }
@@ -246,29 +234,6 @@ fn a_long_history_is_warned_of() {
     let world = World::default();
     (0..650).for_each(|number| assert!(world.deploy_by_other_tool(&format!("old-{number}"), template(json!([])))));
     assert_eq!(world.plan(&world.declare(json!([]))).warnings[0].code, "history-pruning");
-}
-
-#[test]
-fn a_stack_is_updated_with_detach_and_keeps_its_deny_settings() {
-    let world = World::default();
-    put_stack(&world, "shop", template(json!([address("kept"), address("dropped")])), "denyDelete");
-    let stack = || world.sim.get(stack_id(&group(), "shop").unwrap().as_str());
-    let named = world.plan(
-        &destroy().job(|job| job.evidence.clear()).deciding(Decision::Absent, id("Network/publicIPAddresses/dropped")),
-    );
-    assert_eq!(blockers(&named, "dropped"), [BlockerKind::Deny, BlockerKind::OtherOwner]);
-
-    world
-        .apply(&world.declare(json!([address("kept")])).job(|job| job.evidence = vec![Evidence::Stack("shop".into())]));
-    let properties = stack().unwrap()["properties"].take();
-    assert_eq!(
-        (&properties["denySettings"]["mode"], properties["resources"].as_array().unwrap().len()),
-        (&json!("denyDelete"), 1)
-    );
-    assert_eq!(world.deletes_sent(), ["dropped"]);
-
-    world.apply(&destroy());
-    assert_eq!((world.deletes_sent(), stack()), (["dropped", "kept", "shop"].map(String::from).to_vec(), None));
 }
 
 #[test]
@@ -302,4 +267,29 @@ fn a_slip_in_a_protected_id_stops_the_delete_that_it_meant() {
     world.apply(&world.declare(json!([address("precious")])));
     let stops = |path: &str| world.outcome(&destroy().deciding(Decision::Protect, id(path))).stops.len();
     assert_eq!((stops("Network/publicIPAddress/precious"), stops("Network/publicIPAddresses/long-gone")), (1, 0));
+}
+
+#[test]
+fn an_older_export_neither_takes_back_a_detach_nor_doubts_what_is_newer() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("detached")])));
+    let copy = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+    world.apply(
+        &world.declare(json!([address("newer")])).deciding(Decision::Detach, id("Network/publicIPAddresses/detached")),
+    );
+    world.clock.run(import_record(&world.client(), &copy, None)).unwrap();
+    world.apply(&destroy());
+    assert_eq!(world.names(), ["detached"]);
+}
+
+#[test]
+fn finding_nothing_in_a_history_with_gaps_is_no_success() {
+    let world = World::default();
+    let inner = |name: &str| module("inner", json!({}), template(json!([address(name)])));
+    world.sim.inject(Fault::once(Method::Put, "/broken$", Effect::error(400, "Bad", "No.")));
+    let broken = address("broken").and("dependsOn", json!(["inner"]));
+    assert!(!world.deploy_by_other_tool("failed", template(json!([inner("ours"), broken]))));
+    assert!(world.deploy_by_other_tool("later", template(json!([inner("theirs")]))));
+    let outcome = world.outcome(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("failed".into())]));
+    assert_eq!(outcome.stops[0].code, "nothing-found");
 }

@@ -40,6 +40,17 @@ fn a_stale_plan_is_refused_with_what_changed() {
 }
 
 #[test]
+fn a_plan_is_stale_once_its_edit_is_taken_back() {
+    let world = World::default();
+    let before = json!([address("edited"), address("removed")]);
+    world.apply(&world.declare(before.clone()));
+    let plan = world.plan(&world.declare(json!([address("edited").and("tags", json!({"a": "b"})), address("added")])));
+    let details = world.carry_out(&world.declare(before), &plan).unwrap_err().details;
+    let expected = ["edited: planned as update", "removed: planned as delete", "added: planned as create"];
+    assert!(details.len() == 3 && details.iter().zip(expected).all(|(line, part)| line.contains(part)), "{details:?}");
+}
+
+#[test]
 fn contents_added_during_the_deployment_block_the_delete() {
     let world = World::new(Options { deploy_ms: 60_000, ..Options::default() });
     world.apply(&world.declare(json!([storage("store")])));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use armplan_azure::{ArmError, Call, Client, Deleted, ErrorKind, Submission};
-use armplan_plan::{Action, Answer, Live, Query, Record, Request, Situation, Subject, decide};
+use armplan_plan::{Action, Answer, Live, Query, Record, Request, Situation, Subject, decide_live};
 use armplan_resource::ResourceId;
 use armplan_tests::{ENDPOINT, World};
 use armplan_transport::{Clock, Headers, LocalBoxFuture, Method, NoReply, Response, Transport};
@@ -358,12 +358,15 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         old: None,
         record: &Record::new("main", &workload.scope),
     };
-    let draft = decide(&Situation {
-        request: &Request::default(),
-        subjects: &[subject],
-        bystanders: &[],
-        absent: &[],
-        live: Some(&live),
-    });
+    let draft = decide_live(
+        &Situation {
+            request: &Request::default(),
+            subjects: &[subject],
+            bystanders: &[],
+            absent: &[],
+            live: Some(&live),
+        },
+        &live,
+    );
     assert_eq!(draft.changes[0].action, Action::Unchanged, "{id}: {:#?}", draft.changes[0].diff);
 }

@@ -4,6 +4,7 @@ mod resources;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use armplan_azure::{Submission, deployment_id};
 use armplan_plan::{Action, BlockerKind, Change, Event, Input, Job, Journal, Parameter, Plan, Receipt, Request, Row};
@@ -12,7 +13,7 @@ use armplan_resource::{ResourceId, Target};
 use armplan_sim::{Options, SUBSCRIPTION, Simulator, VirtualClock};
 use armplan_syntax::MemoryFiles;
 use armplan_transport::{Clock, LocalBoxFuture, Method, NoReply, Response, Transport};
-use futures::future::{Either, select};
+use futures::future::{Either, join, select};
 use serde_json::{Value, json};
 
 pub use resources::*;
@@ -98,7 +99,7 @@ impl World {
     }
 
     pub fn pass(&self, seconds: u64) {
-        self.clock.advance(std::time::Duration::from_secs(seconds));
+        self.clock.advance(Duration::from_secs(seconds));
     }
 
     pub fn write(&self, path: &str, json: &Value) {
@@ -136,6 +137,30 @@ impl World {
             self.clock.run(armplan_planner::apply(&self.workspace(), request, plan, &self.client(), &self.watcher));
         self.pass(5);
         receipt
+    }
+
+    /// Plans and applies, while someone else acts as soon as a request to a path with this ending has been sent.
+    pub fn run_meanwhile(
+        &self,
+        request: &Request,
+        (method, ending): (Method, &str),
+        act: impl AsyncFnOnce(),
+    ) -> Receipt {
+        let (plan, workspace, client) = (self.plan(request), self.workspace(), self.client());
+        self.sim.clear_log();
+        let meddle = async {
+            let is_sent = || self.sim.log().iter().any(|call| call.method == method && call.path.ends_with(ending));
+            let deadline = self.clock.now() + Duration::from_secs(600);
+            while !is_sent() {
+                assert!(self.clock.now() < deadline, "no {method:?} was sent to {ending}");
+                self.clock.sleep(Duration::from_millis(10)).await;
+            }
+            act().await;
+        };
+        let apply = armplan_planner::apply(&workspace, request, &plan, &client, &self.watcher);
+        let (receipt, ()) = self.clock.run(join(apply, meddle));
+        self.pass(5);
+        receipt.unwrap()
     }
 
     /// Plans and applies, whatever comes of it.

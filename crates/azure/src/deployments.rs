@@ -65,6 +65,16 @@ impl Submission {
         json!({"$schema": schema, "contentVersion": "1.0.0.0", "parameters": parameters, "resources": []})
     }
 
+    /// With one more parameter, which the template does not use.
+    pub fn with_parameter(&self, name: &str, value: &str) -> Self {
+        let mut submission = self.clone();
+        let mut sections = self.template.as_object().into_iter().flat_map(Map::keys);
+        let section = sections.find(|key| key.eq_ignore_ascii_case("parameters")).map_or("parameters", String::as_str);
+        submission.template[section][name] = json!({"type": "string"});
+        submission.parameters[name] = json!({"value": value});
+        submission
+    }
+
     /// Always incremental: ARM is never asked to delete.
     fn body(&self, id: &ResourceId) -> Value {
         let properties = json!({"mode": "Incremental", "template": self.template, "parameters": self.parameters});
@@ -185,15 +195,21 @@ impl Client {
     }
 
     /// Starts a deployment, once: a second PUT would erase the first one's operations. After a lost reply its tags,
-    /// which must tell it from any other of the same name, show whether it has started.
-    pub async fn start_deployment(&self, id: &ResourceId, submission: &Submission) -> Result<(), ArmError> {
+    /// which must tell it from any other of the same name, show whether it has started. Returns its
+    /// correlation id, if the reply has one.
+    pub async fn start_deployment(&self, id: &ResourceId, submission: &Submission) -> Result<Option<String>, ArmError> {
         let mut call = Call::new(Method::Put, id, "", VERSION).body(&submission.body(id));
         call.repeatable = false;
-        let is_ours = |found: Deployment| submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str());
+        let is_ours =
+            |found: &Deployment| submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str());
+        let correlation_id = |found: Deployment| found.correlation_id().map(str::to_owned);
         let mut faults = 0;
         loop {
             let error = match self.send(&call).await {
-                Ok(_) => return Ok(()),
+                Ok(reply) => {
+                    let body = serde_json::from_str(&reply.body).unwrap_or_default();
+                    return Ok(correlation_id(Deployment::new(id.clone(), body)));
+                }
                 Err(error) => error,
             };
             let passing = matches!(error.kind, ErrorKind::Server | ErrorKind::Unreachable) || error.status == 429;
@@ -202,10 +218,10 @@ impl Client {
             }
             self.clock().sleep(backoff(faults)).await;
             faults += 1;
-            match self.deployment(id).await?.is_some_and(is_ours) {
-                true => return Ok(()),
-                false if !passing || faults == TRIES => return Err(error),
-                false => {}
+            match self.deployment(id).await?.filter(is_ours) {
+                Some(started) => return Ok(correlation_id(started)),
+                None if !passing || faults == TRIES => return Err(error),
+                None => {}
             }
         }
     }
@@ -243,15 +259,17 @@ impl Client {
         }
     }
 
-    /// The operations of a deployment and of those nested in it, and the nested ones whose history is lost:
-    /// pruned, unreadable, or overwritten by a deployment that `correlation_id` shows to be another's.
+    /// The operations of a deployment and of those nested in it, and the deployments whose history is lost:
+    /// pruned, unreadable, or overwritten by one that `correlation_id` shows to be another's.
     pub async fn operations(
         &self,
         id: &ResourceId,
         correlation_id: Option<&str>,
     ) -> Result<(Vec<Operation>, Vec<ResourceId>), ArmError> {
         let (mut all, mut lost, mut seen) = (Vec::new(), Vec::new(), HashSet::from([id.clone()]));
-        let mut level = self.own_operations(id).await?;
+        let Some(mut level) = self.operations_if_same(id, correlation_id).await? else {
+            return Ok((all, vec![id.clone()]));
+        };
         while !level.is_empty() {
             let modules: Vec<ResourceId> = (level.iter())
                 .filter(|operation| operation.writes && operation.is_module() && seen.insert(operation.target.clone()))
@@ -275,18 +293,22 @@ impl Client {
         id: &ResourceId,
         correlation_id: Option<&str>,
     ) -> Result<Option<Vec<Operation>>, ArmError> {
-        let operations = async {
-            if correlation_id.is_some()
-                && self.deployment(id).await?.is_none_or(|m| m.correlation_id() != correlation_id)
-            {
-                return Ok(None);
-            }
-            self.own_operations(id).await.map(Some)
-        };
-        match operations.await {
+        match self.operations_if_same(id, correlation_id).await {
             Err(error) if matches!(error.kind, ErrorKind::Absent | ErrorKind::Forbidden) => Ok(None),
             result => result,
         }
+    }
+
+    /// Anyone may reuse a deployment's name at any moment, so whose operations these are is checked afterwards.
+    async fn operations_if_same(
+        &self,
+        id: &ResourceId,
+        correlation_id: Option<&str>,
+    ) -> Result<Option<Vec<Operation>>, ArmError> {
+        let operations = self.own_operations(id).await?;
+        let is_same = correlation_id.is_none()
+            || self.deployment(id).await?.is_some_and(|found| found.correlation_id() == correlation_id);
+        Ok(is_same.then_some(operations))
     }
 
     async fn own_operations(&self, id: &ResourceId) -> Result<Vec<Operation>, ArmError> {

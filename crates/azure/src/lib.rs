@@ -13,6 +13,6 @@ pub use client::Client;
 pub use deployments::{Deployment, Operation, Submission, deployment_id};
 pub use endpoint::Call;
 pub use error::{ArmError, Cause, ErrorKind};
-pub use resources::{Deleted, RESOURCES_VERSION};
+pub use resources::Deleted;
 pub use stacks::{Stack, stack_id};
 pub use token::{Credential, FixedToken, Rejection, TokenInfo, token_info};

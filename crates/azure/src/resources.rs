@@ -2,15 +2,13 @@
 
 use std::time::Duration;
 
-use armplan_resource::{ResourceId, field, types};
+use armplan_resource::{RESOURCES_VERSION, ResourceId, is_being_deleted, types};
 use armplan_transport::Method;
 use serde_json::Value;
 
 use crate::polling::{Ending, PATIENCE, Pace, still_running};
 use crate::{ArmError, Call, Client, ErrorKind};
 
-/// For groups, providers and lists of resources.
-pub const RESOURCES_VERSION: &str = "2021-04-01";
 /// How long a resource may outlive a delete that Azure has reported as done.
 const LINGER: Duration = Duration::from_secs(60);
 /// How long a resource may show no sign of a delete whose progress cannot be read.
@@ -102,8 +100,7 @@ impl Client {
                 }
                 Err(error) => return Err(error),
             };
-            let state = field(field(&body, "properties"), "provisioningState").as_str().unwrap_or("");
-            let deleting = state.eq_ignore_ascii_case("Deleting");
+            let deleting = is_being_deleted(&body);
             if !deleting && (seen_deleting || pace.elapsed() >= patience) {
                 let message =
                     "Azure accepted the delete, but the resource is still there; its activity log has the cause";

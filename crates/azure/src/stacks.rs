@@ -27,6 +27,10 @@ impl Stack {
         self.body["properties"]["provisioningState"].as_str().unwrap_or("")
     }
 
+    pub fn is_finished(&self) -> bool {
+        is_final(self.state())
+    }
+
     pub fn location(&self) -> Option<&str> {
         self.body["location"].as_str()
     }
@@ -97,7 +101,7 @@ impl Client {
         let pace = Pace::new(self.clock());
         loop {
             let stack = Stack { id: id.clone(), body: self.json(&Call::get(id, "", VERSION)).await? };
-            if is_final(stack.state()) {
+            if stack.is_finished() {
                 return Ok(stack);
             }
             pace.wait(None).await;

@@ -1,10 +1,12 @@
 //! From templates, records and what Azure has said, to the list of changes.
 
+use std::collections::HashMap;
+
 use armplan_resource::ResourceId;
 use serde::{Deserialize, Serialize};
 
 use crate::kept::Kept;
-use crate::{Action, Change, Decision, How, Live, Outline, Record, Request, Warning, Workload};
+use crate::{Action, Change, Decision, How, Live, Outline, Record, Request, Wanted, Warning, Workload};
 use crate::{ownership, preflight, removal, writes};
 
 pub struct Situation<'a> {
@@ -43,7 +45,11 @@ pub struct Draft {
     pub records: Vec<Record>,
     /// Entries that leave a subject's record once another's has them.
     pub moved: Vec<(usize, ResourceId)>,
+    pub inventory: Inventory,
 }
+
+/// For each delete, the lists that showed what it takes along. A run reads them again before a delete that had to wait.
+pub type Inventory = HashMap<ResourceId, Vec<Wanted>>;
 
 /// Why an apply would refuse to start.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,8 +75,31 @@ impl Situation<'_> {
     }
 }
 
-pub fn decide(situation: &Situation) -> Draft {
+/// Kept apart from `decide_live`, so that a build which only plans offline carries none of that.
+pub fn decide_offline(situation: &Situation) -> Draft {
     let kept = Kept::new(situation);
+    let mut draft = begin(situation, &kept);
+    writes::plan(situation, &kept, &mut draft);
+    removal::plan_offline(situation, &kept, &mut draft);
+    note_deploys(situation, &mut draft);
+    preflight::check_offline(&mut draft);
+    draft
+}
+
+/// `live` is the situation's own.
+pub fn decide_live(situation: &Situation, live: &Live) -> Draft {
+    let kept = Kept::new(situation);
+    let mut draft = begin(situation, &kept);
+    ownership::drop_outdated(live, &kept, &mut draft);
+    writes::plan(situation, &kept, &mut draft);
+    removal::plan_live(situation, live, &kept, &mut draft);
+    note_deploys(situation, &mut draft);
+    preflight::check_live(situation, live, &mut draft);
+    ownership::intend(situation, live, &mut draft);
+    draft
+}
+
+fn begin(situation: &Situation, kept: &Kept) -> Draft {
     let mut draft = Draft {
         complete: situation.outlines().all(Outline::is_complete)
             && !situation.request.notes.iter().any(|note| note.code == "incomplete"),
@@ -85,20 +114,15 @@ pub fn decide(situation: &Situation) -> Draft {
         deploys: Vec::new(),
         records: situation.subjects.iter().map(|subject| subject.record.clone()).collect(),
         moved: Vec::new(),
+        inventory: Inventory::new(),
     };
     draft.warnings.dedup();
-    ownership::appraise(situation, &kept, &mut draft);
-    for index in 0..situation.subjects.len() {
-        writes::plan(situation, index, &kept, &mut draft);
-    }
-    writes::plan_reads(situation, &kept, &mut draft);
-    removal::plan(situation, &kept, &mut draft);
-    draft.deploys = (0..situation.subjects.len()).map(|index| deploys(situation, index, &draft)).collect();
-    preflight::check(situation, &mut draft);
-    if situation.live.is_some() {
-        ownership::intend(situation, &mut draft);
-    }
+    ownership::appraise(situation, kept, &mut draft);
     draft
+}
+
+fn note_deploys(situation: &Situation, draft: &mut Draft) {
+    draft.deploys = (0..situation.subjects.len()).map(|index| deploys(situation, index, draft)).collect();
 }
 
 fn deploys(situation: &Situation, index: usize, draft: &Draft) -> bool {

@@ -13,6 +13,8 @@ use crate::stored::{self, FormatError, is_default};
 use crate::{Decision, Request};
 
 pub const PLAN_VERSION: u32 = 1;
+/// The first clause of the reason for what the new template has no trace of.
+pub(crate) const REMOVED: &str = "removed from the template";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -399,6 +401,15 @@ impl Change {
 
     pub fn how(&self) -> How {
         self.removal.as_ref().map_or(How::Request, |removal| removal.how)
+    }
+
+    /// What has left the template stands in the older version, while a false condition stands in the present one.
+    pub fn source_is_old(&self) -> bool {
+        self.reason.split(';').next() == Some(REMOVED)
+    }
+
+    pub fn purges(&self) -> bool {
+        self.removal.as_ref().is_some_and(|removal| removal.purge)
     }
 
     /// Whether this is a delete that an apply will attempt: nothing is in its way but what the deployment settles.

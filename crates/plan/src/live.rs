@@ -3,12 +3,11 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use armplan_resource::{ResourceId, at, instant, types};
+use armplan_resource::{RESOURCES_VERSION, ResourceId, at, instant, types};
 use serde_json::Value;
 
 use crate::Record;
 
-const RESOURCES_VERSION: &str = "2021-04-01";
 const AUTHORIZATION_VERSION: &str = "2022-04-01";
 const CREATION_TIMES: [&str; 6] = [
     "systemData.createdAt",
@@ -24,8 +23,8 @@ pub enum Query {
     Resource(ResourceId),
     /// A `list…` action, with its body as JSON text.
     Action(ResourceId, String, Option<String>),
-    /// What follows the id, and an optional `$expand`.
-    List(ResourceId, String, Option<&'static str>),
+    /// What follows the id, and perhaps a parameter such as `$expand` with its value.
+    List(ResourceId, String, Option<(&'static str, &'static str)>),
     Provider(ResourceId, String),
     History(ResourceId),
 }
@@ -139,13 +138,12 @@ impl Live {
     }
 
     /// A list that does not exist for this resource is empty.
-    pub(crate) fn list(&self, id: &ResourceId, suffix: &str, api_version: &str) -> Result<&[Value], &str> {
-        items(self.ask(Query::List(id.clone(), suffix.into(), None), Some(api_version)))
+    pub(crate) fn items(&self, (query, api_version): &Wanted) -> Result<&[Value], &str> {
+        self.ask(query.clone(), api_version.as_deref()).map_or(Err("not read"), Answer::items)
     }
 
-    /// The top-level resources of a group.
-    pub(crate) fn members(&self, group: &ResourceId) -> Result<&[Value], &str> {
-        items(self.ask(Query::List(group.clone(), "/resources".into(), Some("createdTime")), Some(RESOURCES_VERSION)))
+    pub(crate) fn list(&self, id: &ResourceId, suffix: &str, api_version: &str) -> Result<&[Value], &str> {
+        self.items(&list_of(id, suffix, api_version))
     }
 
     pub(crate) fn groups(&self, subscription: &ResourceId) -> Result<&[Value], &str> {
@@ -175,19 +173,36 @@ impl Live {
     pub(crate) fn created_at(&self, id: &ResourceId) -> Option<i64> {
         let scope = id.scope();
         if scope.resource_group().is_some() && scope != *id {
-            let _ = self.members(&scope);
+            let _ = self.items(&members_of(&scope));
         }
         self.created.get(id).copied()
     }
+
+    /// The latest creation time of it and of the resources that hold it.
+    pub(crate) fn no_older_than(&self, id: &ResourceId) -> Option<i64> {
+        let holders = id.ancestors().take_while(|ancestor| ancestor.scope_kind().is_none());
+        holders.filter_map(|holder| self.created_at(&holder)).chain(self.created_at(id)).max()
+    }
 }
 
-fn items(answer: Option<&Answer>) -> Result<&[Value], &str> {
-    match answer {
-        Some(Answer::Found(Value::Array(items))) => Ok(items),
-        Some(Answer::Absent | Answer::Unsupported(_)) => Ok(&[]),
-        Some(Answer::Failed(cause)) => Err(cause),
-        _ => Err("not read"),
+impl Answer {
+    pub fn items(&self) -> Result<&[Value], &str> {
+        match self {
+            Self::Found(Value::Array(items)) => Ok(items),
+            Self::Absent | Self::Unsupported(_) => Ok(&[]),
+            Self::Failed(cause) => Err(cause),
+            _ => Err("not read"),
+        }
     }
+}
+
+pub(crate) fn list_of(id: &ResourceId, suffix: &str, api_version: &str) -> Wanted {
+    (Query::List(id.clone(), suffix.into(), None), Some(api_version.into()))
+}
+
+/// The top-level resources of a group.
+pub(crate) fn members_of(group: &ResourceId) -> Wanted {
+    (Query::List(group.clone(), "/resources".into(), Some(("$expand", "createdTime"))), Some(RESOURCES_VERSION.into()))
 }
 
 /// The items of a list that have a usable id.

@@ -17,6 +17,11 @@ pub fn secret() -> Value {
     json!({"$secret": true})
 }
 
+/// Whether any part is secret, or will be once it is known.
+pub fn holds_secret(value: &Value) -> bool {
+    anywhere(value, |part| is_secret(part) || (is_unknown(part) && part.get("secret").is_some()))
+}
+
 pub(crate) fn anywhere(value: &Value, test: fn(&Value) -> bool) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| anywhere(item, test)),

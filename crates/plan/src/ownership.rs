@@ -34,9 +34,12 @@ pub(crate) fn appraise(situation: &Situation, kept: &Kept, draft: &mut Draft) {
                 None => {}
             }
         }
-        if let Some(live) = situation.live {
-            record.entries.retain(|id, entry| still_stands(live, kept, id, entry));
-        }
+    }
+}
+
+pub(crate) fn drop_outdated(live: &Live, kept: &Kept, draft: &mut Draft) {
+    for record in &mut draft.records {
+        record.entries.retain(|id, entry| still_stands(live, kept, id, entry));
     }
 }
 
@@ -67,9 +70,7 @@ fn still_stands(live: &Live, kept: &Kept, id: &ResourceId, entry: &mut Entry) ->
         return !(may_be_written || entry.intended || entry.transient || kept.reason(id).is_some());
     }
     let created = live.created_at(id);
-    let holders = id.ancestors().take_while(|ancestor| ancestor.scope_kind().is_none());
-    let newest = holders.filter_map(|holder| live.created_at(&holder)).chain(created).max();
-    if entry.written_at.is_some_and(|written| newest > Some(written)) {
+    if entry.written_at.is_some_and(|written| live.no_older_than(id) > Some(written)) {
         entry.disowned = Some("someone has deleted it and made it again since the workload last wrote it".into());
         entry.origin = Origin::Adopted;
         return !declared;
@@ -84,8 +85,7 @@ fn still_stands(live: &Live, kept: &Kept, id: &ResourceId, entry: &mut Entry) ->
     true
 }
 
-pub(crate) fn intend(situation: &Situation, draft: &mut Draft) {
-    let Some(live) = situation.live else { return };
+pub(crate) fn intend(situation: &Situation, live: &Live, draft: &mut Draft) {
     for (index, (subject, record)) in situation.subjects.iter().zip(&mut draft.records).enumerate() {
         if let (Some(outline), true) = (subject.new, draft.deploys[index]) {
             let deployment =

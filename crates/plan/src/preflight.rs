@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use armplan_resource::{ResourceId, at, types};
+use armplan_resource::{ResourceId, at, is_being_deleted, types};
 use serde_json::Value;
 
 use crate::live::identified;
@@ -14,15 +14,15 @@ use crate::{Action, Change, Decision, DifferenceKind, Draft, How, Live, Seen, Si
 const HISTORY_WARNING: usize = 650;
 const MAX_SLIPS: usize = 2;
 
-pub(crate) fn check(situation: &Situation, draft: &mut Draft) {
-    warn_of_incomparable_values(situation, draft);
-    let Some(live) = situation.live else {
-        for change in draft.changes.iter_mut().filter(|change| change.action == Action::Update) {
-            let last = change.id.known().and_then(|id| draft.records[change.workload].entries.get(id)?.body.as_deref());
-            change.warnings.extend(last.and_then(|last| assigned_parameters(change, last)));
-        }
-        return;
-    };
+pub(crate) fn check_offline(draft: &mut Draft) {
+    for change in draft.changes.iter_mut().filter(|change| change.action == Action::Update) {
+        let last = change.id.known().and_then(|id| draft.records[change.workload].entries.get(id)?.body.as_deref());
+        change.warnings.extend(last.and_then(|last| assigned_parameters(change, last)));
+    }
+}
+
+pub(crate) fn check_live(situation: &Situation, live: &Live, draft: &mut Draft) {
+    warn_of_incomparable_values(draft);
     let deletes: HashMap<ResourceId, usize> = (draft.changes.iter().enumerate())
         .filter_map(|(row, change)| Some((change.id.known().filter(|_| change.action == Action::Delete)?.clone(), row)))
         .collect();
@@ -32,7 +32,10 @@ pub(crate) fn check(situation: &Situation, draft: &mut Draft) {
             continue;
         };
         let mut warnings = restrictions(live, id, draft.records[change.workload].stack.as_ref());
+        warnings.extend(locks_out(id, change, &situation.subjects[change.workload].workload.scope));
         if let Seen::Present(body) = live.resource(id, None) {
+            let message = || format!("Azure is deleting {id}, which the template declares. Wait until it is gone.");
+            draft.stops.extend(is_being_deleted(body).then(|| Stop::new("being-deleted", message())));
             warnings.extend(assigned_parameters(change, body));
         } else if change.action == Action::Create {
             warnings.extend(soft_deleted(live, id, change));
@@ -44,6 +47,30 @@ pub(crate) fn check(situation: &Situation, draft: &mut Draft) {
     }
     check_scopes(situation, live, draft);
     check_for_slips(situation, live, draft);
+    warn_of_lifted_denies(live, draft);
+}
+
+/// A stack lets go of all that leaves its template, also of what then stays in Azure.
+fn warn_of_lifted_denies(live: &Live, draft: &mut Draft) {
+    for change in draft.changes.iter_mut().filter(|change| change.removal.is_some() && !change.runs()) {
+        let stack = draft.records[change.workload].stack.as_ref().filter(|_| draft.deploys[change.workload]);
+        let Some((id, stack)) = change.id.known().zip(stack) else { continue };
+        if denials(live, id, "delete", None).len() > denials(live, id, "delete", Some(stack)).len() {
+            let message = format!(
+                "It stays, but leaves the stack `{}`, whose deny settings then no longer guard it.",
+                stack.name()
+            );
+            change.warnings.push(Warning::severe("stack-deny-lifted", message));
+        }
+    }
+}
+
+fn locks_out(id: &ResourceId, change: &Change, scope: &ResourceId) -> Option<Warning> {
+    let level = at(change.body.as_ref().filter(|_| is_lock(id))?, "properties.level").as_str()?;
+    let message = "This lock keeps armplan from writing the workload's record. This run will end unfinished, and no \
+                   other can start until the lock is lifted. Use `CanNotDelete`, or deploy from the scope above.";
+    (level.eq_ignore_ascii_case("ReadOnly") && id.parent()?.covers(scope))
+        .then(|| Warning::severe("locks-record", message))
 }
 
 /// A decision to keep something that does not exist, spelt nearly as something that is deleted, meant that one.
@@ -67,10 +94,10 @@ fn check_for_slips(situation: &Situation, live: &Live, draft: &mut Draft) {
     }
 }
 
-fn warn_of_incomparable_values(situation: &Situation, draft: &mut Draft) {
+fn warn_of_incomparable_values(draft: &mut Draft) {
     let idle = draft.changes.iter().filter(|change| !draft.deploys[change.workload]);
     let count = idle.flat_map(|change| &change.diff).filter(|found| found.kind == DifferenceKind::Incomparable).count();
-    if count > 0 && situation.live.is_some() {
+    if count > 0 {
         let message = format!(
             "{count} value(s), such as secrets, cannot be compared with Azure. Nothing else differs, so nothing is \
              deployed; if one of them has changed, deploy anyway (--deploy-anyway)."

@@ -206,28 +206,35 @@ impl Record {
     }
 
     /// Joins a record that another run wrote from the same past. Every disagreement ends on the side of not deleting.
-    pub fn merge(&mut self, mut fork: Self) {
-        let doubt = || Some("two runs wrote the record at once, and only one of them knew this resource".to_owned());
-        for (id, entry) in &mut self.entries {
-            match fork.entries.remove(id) {
-                None => entry.doubt = doubt(),
-                Some(other) => {
-                    entry.origin = entry.origin.max(other.origin);
-                    entry.intended |= other.intended;
-                    entry.doubt = entry.doubt.take().or(other.doubt);
-                    entry.disowned = entry.disowned.take().or(other.disowned);
-                    if entry.file != other.file {
-                        entry.doubt = Some("two runs wrote it at once, from different files".into());
-                    }
-                }
+    pub fn merge(&mut self, fork: Self) {
+        const DOUBT: &str = "two runs wrote the record at once, and only one of them knew this resource";
+        for (_, entry) in self.entries.iter_mut().filter(|(id, _)| !fork.entries.contains_key(id)) {
+            entry.doubt = Some(DOUBT.into());
+        }
+        self.absorb(fork, DOUBT);
+    }
+
+    /// Adds another version of the record. Deleting what only that one knows needs consent, for the reason given.
+    pub fn absorb(&mut self, fork: Self, doubt: &str) {
+        for (id, other) in fork.entries {
+            let Some(entry) = self.entries.get_mut(&id) else {
+                self.entries.insert(id, Entry { doubt: Some(doubt.into()), ..other });
+                continue;
+            };
+            entry.origin = entry.origin.max(other.origin);
+            entry.intended |= other.intended;
+            entry.doubt = entry.doubt.take().or(other.doubt);
+            entry.disowned = entry.disowned.take().or(other.disowned);
+            if entry.file != other.file {
+                entry.doubt = Some("two versions of the record have it from different files".into());
             }
         }
-        self.entries.extend(fork.entries.into_iter().map(|(id, entry)| (id, Entry { doubt: doubt(), ..entry })));
         self.modules.extend(fork.modules);
         self.protected.extend(fork.protected);
         self.released.extend(fork.released);
+        self.entries.retain(|id, _| !self.released.contains_key(id));
         self.stack = self.stack.take().or(fork.stack);
-        self.correlation_ids.extend(fork.correlation_ids);
+        fork.correlation_ids.into_iter().for_each(|id| self.note_correlation(Some(id)));
     }
 
     /// Takes in a resource that some evidence names. What the record already knows outranks that.
@@ -312,11 +319,13 @@ impl Record {
         });
         for entry in self.entries.values_mut().filter(|entry| entry.intended) {
             entry.doubt = Some("an interrupted run may or may not have made it".into());
+            // Otherwise the next deployment would find it older than itself, and take it for adopted.
+            entry.since = entry.since.or(i64::try_from(self.run.started_at).ok().map(|seconds| seconds * 1000));
         }
         self.note_correlation(writes.correlation_id);
     }
 
-    fn note_correlation(&mut self, id: Option<String>) {
+    pub fn note_correlation(&mut self, id: Option<String>) {
         self.correlation_ids.extend(id.filter(|id| !self.correlation_ids.contains(id)));
         self.correlation_ids.drain(..self.correlation_ids.len().saturating_sub(CORRELATIONS_KEPT));
     }

@@ -1,6 +1,6 @@
 //! Holds a fresh plan against the one that the user reviewed. An apply does nothing that the review did not show.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -41,26 +41,52 @@ pub fn review(reviewed: &Plan, fresh: &Plan, resuming: bool) -> Result<Vec<Revie
     Ok(fresh.changes.iter().map(relate).collect())
 }
 
+/// Every reason why the reviewed plan no longer holds.
+pub fn surprises(reviewed: &Plan, fresh: &Plan, relation: &[Reviewed]) -> Vec<String> {
+    let line = |change: &Change, what: &str| format!("{} {}: {what}", change.resource_type, change.id.name());
+    let unshown =
+        fresh.changes.iter().zip(relation).filter_map(|(change, found)| Some(line(change, found.surprise.as_ref()?)));
+    let places: HashSet<usize> = relation.iter().filter_map(|found| found.place).collect();
+    let undeclared = reviewed.changes.iter().enumerate().filter(|(place, change)| {
+        is_write(change) && !change.maybe && change.id.known().is_some() && !places.contains(place)
+    });
+    let undeclared = undeclared
+        .map(|(_, change)| line(change, &format!("planned as {}, but no longer declared", change.action.as_str())));
+    unshown.chain(undeclared).collect()
+}
+
+fn is_write(change: &Change) -> bool {
+    matches!(change.action, Action::Create | Action::Update)
+}
+
 fn surprise(shown: Option<&Change>, fresh: &Change, resuming: bool) -> Option<String> {
     let was = shown.map_or("not in the plan".into(), |shown| format!("planned as {}", shown.action.as_str()));
     let now = |what: &str| Some(format!("{was}, but {what}"));
+    let same_body = |shown: &Change| {
+        shown.body.as_ref().zip(fresh.body.as_ref()).is_some_and(|(shown, fresh)| agrees(shown, fresh))
+    };
+    let purges_unshown = || fresh.purges() && !shown.is_some_and(Change::purges);
     match (fresh.action, shown) {
+        (Action::Unchanged, Some(shown)) if shown.removal.is_some() => now("the template declares it now"),
+        (Action::Unchanged | Action::Create | Action::Update, Some(shown))
+            if shown.address.is_some() && (is_write(shown) || is_write(fresh)) && !same_body(shown) =>
+        {
+            now("the template or its parameters have changed since")
+        }
         (Action::Read | Action::Unchanged, _) => None,
+        (Action::Delete, _) if fresh.runs() && purges_unshown() => now("it would now be purged"),
         (Action::Delete, _) if !fresh.runs() || fresh.how() == How::AlreadyGone => None,
         (Action::Delete, Some(shown)) if shown.action == Action::Delete => {
             wider_delete(shown, fresh).and_then(|what| now(&what))
         }
         (Action::Detach, Some(shown)) if shown.action == Action::Detach => None,
         (Action::Create | Action::Update, Some(shown)) if shown.address.is_some() => {
-            let same_body =
-                shown.body.as_ref().zip(fresh.body.as_ref()).is_some_and(|(shown, fresh)| agrees(shown, fresh));
             let half_done = shown.action == Action::Create && (resuming || shown.id.known().is_none());
             let was_shown = |path: &str| {
                 shown.diff.iter().any(|old| old.kind != DifferenceKind::Suppressed && path.starts_with(&old.path))
             };
             let unshown = fresh.diff.iter().find(|found| found.kind.is_real() && !was_shown(&found.path));
             match unshown {
-                _ if !same_body => now("the template or its parameters have changed since"),
                 _ if half_done => None,
                 Some(found) if shown.action != Action::Create => now(&format!("`{}` would now change too", found.path)),
                 _ if shown.action == fresh.action => None,
@@ -80,8 +106,8 @@ fn wider_delete(shown: &Change, fresh: &Change) -> Option<String> {
     match new_content {
         _ if !shown.runs() => Some("it was held or blocked, and no longer is".into()),
         _ if before.how == How::AlreadyGone => Some("it was gone, and is there again".into()),
-        _ if (after.purge && !before.purge) || (after.how == How::First && before.how != How::First) => {
-            Some("it would now be deleted in another way".into())
+        _ if after.how == How::First && before.how != How::First => {
+            Some("it would now be deleted before the deployment".into())
         }
         Some(content) => Some(format!("it would now take along {}", content.id)),
         None => None,

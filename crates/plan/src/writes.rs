@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use armplan_resource::{ResourceId, at, types};
+use armplan_resource::{ResourceId, at, is_being_deleted, types};
 use serde_json::{Value, json};
 
 use crate::diff::{Current, Sides, compare};
@@ -21,7 +21,14 @@ struct Writer<'a> {
     old_by_address: HashMap<&'a str, &'a Declared>,
 }
 
-pub(crate) fn plan(situation: &Situation, index: usize, kept: &Kept, draft: &mut Draft) {
+pub(crate) fn plan(situation: &Situation, kept: &Kept, draft: &mut Draft) {
+    for index in 0..situation.subjects.len() {
+        plan_subject(situation, index, kept, draft);
+    }
+    plan_reads(situation, kept, draft);
+}
+
+fn plan_subject(situation: &Situation, index: usize, kept: &Kept, draft: &mut Draft) {
     let subject = &situation.subjects[index];
     let Some(outline) = subject.new else { return };
     let all_old = situation.subjects.iter().filter_map(|subject| subject.old).chain(subject.old);
@@ -188,6 +195,7 @@ impl Writer<'_> {
 fn verdict(change: &Change, current: Current) -> (Action, &'static str) {
     let has = |kind| change.diff.iter().any(|difference| difference.kind == kind);
     match current {
+        Current::Live(body) if is_being_deleted(body) => (Action::Update, "Azure is deleting it"),
         _ if has(DifferenceKind::Change) => (Action::Update, "the template changes it"),
         _ if has(DifferenceKind::Drift) => (Action::Update, "drift: it was changed in Azure since the last apply"),
         _ if has(DifferenceKind::Pending) => {
@@ -225,7 +233,7 @@ pub(crate) fn unnamed_removal(old: &Declared) -> Warning {
     Warning { source: Some(old.source.clone()), ..Warning::new("unnamed-removal", message) }
 }
 
-pub(crate) fn plan_reads(situation: &Situation, kept: &Kept, draft: &mut Draft) {
+fn plan_reads(situation: &Situation, kept: &Kept, draft: &mut Draft) {
     let mut listed: HashSet<ResourceId> = HashSet::new();
     let read = |id: &ResourceId, reason: &str| {
         Change::new(ChangeId::Known(id.clone()), id.resource_type(), Action::Read, reason)

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fmt;
 
 use armplan_azure::{ArmError, Client, ErrorKind, Submission, deployment_id};
-use armplan_plan::{Action, Draft, Failure, Journal, Plan, Receipt, Record, Request, State, review, settle};
+use armplan_plan::{Action, Draft, Failure, Journal, Plan, Receipt, Record, Request, State, review, settle, surprises};
 use armplan_run::{Observer, Part, Survey, Unobserved, Work, execute, failures};
 use armplan_syntax::Report;
 use armplan_template::{Observed, bundle};
@@ -82,16 +82,14 @@ async fn run(
         session.plan_live(client, observer, Some(resuming)).await.map_err(|outcome| unplannable(&outcome))?;
     earlier.inspect(|receipt| skip_deployed(&session, receipt, &mut draft));
     let (records, moved) = (std::mem::take(&mut draft.records), std::mem::take(&mut draft.moved));
+    let inventory = std::mem::take(&mut draft.inventory);
     let outcome = session.outcome(draft, true, client.clock().now().as_secs());
     let fresh = outcome.plan.as_ref().ok_or_else(|| unplannable(&outcome))?;
 
     const STALE: &str = "The plan is stale: Azure or the files have changed since it was made. Plan again.";
     let relation =
         review(reviewed, fresh, earlier.is_some()).map_err(|why| refusal("This plan is for something else.", [why]))?;
-    let surprise = |(change, reviewed): (&armplan_plan::Change, &armplan_plan::Reviewed)| {
-        Some(format!("{} {}: {}", change.resource_type, change.id.name(), reviewed.surprise.as_ref()?))
-    };
-    let surprises: Vec<String> = fresh.changes.iter().zip(&relation).filter_map(surprise).collect();
+    let surprises = surprises(reviewed, fresh, &relation);
     if !surprises.is_empty() {
         return Err(refusal(STALE, surprises));
     }
@@ -114,7 +112,16 @@ async fn run(
         });
     }
     let secrets = secrets(&session);
-    let work = Work { reviewed, fresh, relation: &relation, parts, moved: &moved, secrets: &secrets, earlier };
+    let work = Work {
+        reviewed,
+        fresh,
+        relation: &relation,
+        parts,
+        moved: &moved,
+        inventory: &inventory,
+        secrets: &secrets,
+        earlier,
+    };
     let survey = async |records: Vec<Record>| survey(&mut session, client, observer, &records).await;
     execute(client, &work, observer, survey)
         .await
@@ -143,14 +150,16 @@ async fn survey(
     records: &[Record],
 ) -> Result<Survey, ArmError> {
     let mut live = new_live(client).await;
-    let Some(draft) = session.converge(client, &mut live, observer, records, None).await? else {
+    let Some(mut draft) = session.converge(client, &mut live, observer, records, None).await? else {
         return Err(ArmError::new(ErrorKind::Refused, "StalePlan", unplannable(&session.failure()).to_string()));
     };
     let settled = session.decide(records, Some(&live), |situation| settle(situation, &draft));
+    let inventory = std::mem::take(&mut draft.inventory);
     let plan = session.outcome(draft, true, client.clock().now().as_secs()).plan;
     Ok(Survey {
         plan: plan.ok_or_else(|| ArmError::new(ErrorKind::Refused, "StalePlan", "there is no plan"))?,
         settled,
+        inventory,
     })
 }
 

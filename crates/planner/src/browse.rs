@@ -1,7 +1,7 @@
 //! The lists that a user picks a target or evidence from.
 
-use armplan_azure::{ArmError, Call, Client, RESOURCES_VERSION};
-use armplan_resource::{ResourceId, at};
+use armplan_azure::{ArmError, Call, Client};
+use armplan_resource::{RESOURCES_VERSION, ResourceId, at};
 use armplan_run::{history, is_record};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

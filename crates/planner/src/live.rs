@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use armplan_azure::{ArmError, Client, ErrorKind, RESOURCES_VERSION, deployment_id};
+use armplan_azure::{ArmError, Client, ErrorKind, deployment_id};
 use armplan_plan::{
-    Action, Answer, Draft, Event, Live, Query, Record, Request, Seen, Stop, Warning, decide, lasting_part,
+    Action, Answer, Draft, Event, Live, Query, Record, Request, Seen, Stop, Warning, decide_live, lasting_part,
 };
-use armplan_resource::{ResourceId, ScopeKind};
-use armplan_run::{Admitted, Observer, Store, admit_deployment_named, admit_evidence, observe};
+use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind};
+use armplan_run::{Admitted, Observer, Store, admit_deployment_named, admit_evidence, observe, refresh_stack};
 use armplan_template::{Need, Observed};
 use serde_json::{Value, json};
 
@@ -76,6 +76,10 @@ impl Session<'_> {
         };
         draft.warnings.extend(standing.warnings.iter().cloned());
         draft.stops.extend(standing.stops.iter().cloned());
+        // With gaps in the evidence, finding nothing does not show that nothing is left.
+        let warning = |code: &str| draft.warnings.iter().find(|warning| warning.code == code);
+        let unproven = warning("evidence-partial").and(warning("nothing-found"));
+        draft.stops.extend(unproven.map(|found| Stop::new(&found.code, &found.message)));
         Ok(Some((draft, standing)))
     }
 
@@ -98,14 +102,15 @@ impl Session<'_> {
             standing.warnings.extend(running.then(|| Warning::new("deployment-running", message)));
             let (has_record, mut record, mut admitted) =
                 (merged.is_some(), merged.unwrap_or(fresh), Admitted::default());
-            if let Some(stack) = record.stack.clone() {
-                record.stack = client.stack(&stack).await?.map(|_| stack);
-            }
+            let had_stack = record.stack.is_some();
             for evidence in &job.job.evidence {
                 admit_evidence(client, &mut record, evidence, &mut admitted).await?;
             }
             if self.request.destroy && job.job.evidence.is_empty() {
                 admit_deployment_named(client, &mut record, &job.workload.deployment, &mut admitted).await?;
+            }
+            if had_stack {
+                refresh_stack(client, &mut record).await?;
             }
             store.location = job.job.target.location.clone().or(store.location.take()).or(admitted.location);
             standing.should_have_record.push(has_record || was_ours);
@@ -214,7 +219,7 @@ impl Session<'_> {
                 continue;
             }
             let draft = loop {
-                let draft = self.decide(&records, Some(live), decide);
+                let draft = self.decide(&records, Some(live), |situation| decide_live(situation, live));
                 if !observe(client, live, observer).await? {
                     break draft;
                 }

@@ -23,7 +23,7 @@ pub async fn import_record(client: &Client, text: &str, location: Option<&str>) 
     let present = store.merged(client, false).await.map_err(describe)?.0;
     let how = if present.is_some() { "merged with the record in" } else { "stored in" };
     if let Some(mut present) = present {
-        present.merge(record);
+        present.absorb(record, "only an imported copy of the record has it");
         record = present;
     }
     let run = new_run_id(client);

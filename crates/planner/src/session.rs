@@ -4,7 +4,7 @@ use armplan_plan::{
     Draft, Input, Job, Live, Outline, PLAN_VERSION, Plan, Record, Request, Situation, Stop, Subject, Warning, Workload,
 };
 use armplan_resource::{ResourceId, ScopeKind, Target};
-use armplan_syntax::{Report, Severity};
+use armplan_syntax::{Report, Severity, without_query};
 use armplan_template::{Expansion, Need, Observed};
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ pub fn plan_offline(workspace: &Workspace, request: &Request, now: u64) -> Outco
     }
     let mut records = session.fresh_records();
     session.admit_templates(&mut records, &[]);
-    let draft = session.decide(&records, None, armplan_plan::decide);
+    let draft = session.decide(&records, None, armplan_plan::decide_offline);
     session.outcome(draft, false, now)
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn error(code: &str, message: impl Into<String>) -> Report {
 
 /// The file's name without its folders, endings or query.
 fn stem(path: &str) -> &str {
-    let name = path.split('?').next().unwrap_or(path).rsplit('/').next().unwrap_or(path);
+    let name = without_query(path).rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
@@ -107,7 +107,7 @@ impl Template {
     /// What the record calls it.
     fn file(&self) -> &str {
         let Input { known_as, entry, .. } = &self.loaded.input;
-        known_as.as_deref().unwrap_or(entry.split('?').next().unwrap_or(entry))
+        known_as.as_deref().unwrap_or(without_query(entry))
     }
 
     /// History cannot be mended, so an old version that does not work makes the plan incomplete instead of failing it.
@@ -182,7 +182,7 @@ impl<'a> Session<'a> {
             name: job.workload.clone().unwrap_or_else(|| deployment.clone()),
             scope,
             deployment: deployment.clone(),
-            entry: given.map(|given| given.loaded.input.entry.split('?').next().unwrap_or("").to_owned()),
+            entry: given.map(|given| without_query(&given.loaded.input.entry).to_owned()),
             deploys: false,
             outputs: Default::default(),
         };

@@ -14,6 +14,10 @@ pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
     path.split('.').fold(value, field)
 }
 
+pub fn is_being_deleted(body: &Value) -> bool {
+    at(body, "properties.provisioningState").as_str().is_some_and(|state| state.eq_ignore_ascii_case("Deleting"))
+}
+
 /// A timestamp, as milliseconds since the Unix epoch.
 pub fn instant(value: &Value) -> Option<i64> {
     Some(value.as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond())

@@ -5,6 +5,9 @@ mod id;
 mod target;
 pub mod types;
 
-pub use body::{at, field, instant};
+pub use body::{at, field, instant, is_being_deleted};
 pub use id::{IdError, ResourceId};
 pub use target::{Cloud, ScopeKind, Target};
+
+/// The api-version for groups, providers and lists of resources.
+pub const RESOURCES_VERSION: &str = "2021-04-01";

@@ -37,6 +37,7 @@ fn hint(kind: ErrorKind, code: &str) -> Option<&'static str> {
         (_, "DeploymentActive") => {
             "A deployment of this name is still running. Wait for it or cancel it, and run again."
         }
+        (_, "DeploymentReplaced") => "Give each pipeline a deployment name of its own, and run again.",
         (ErrorKind::Forbidden, _) | (_, "AuthorizationFailed") => "Ask for a role that allows this, and run again.",
         (ErrorKind::Locked, _) => "Remove the lock that the message names, and run again.",
         (ErrorKind::InUse, _) => "Something still uses it. Remove or change what the message names, and run again.",

@@ -2,25 +2,17 @@
 //! waits for it.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
-use armplan_azure::{ArmError, Call, Deleted, ErrorKind};
-use armplan_plan::{Action, Change, How, Plan, Release, Reviewed, State};
+use armplan_azure::{ArmError, Deleted, ErrorKind};
+use armplan_plan::{Action, Change, How, Inventory, Plan, Release, Reviewed, State};
 use armplan_resource::ResourceId;
-use armplan_resource::types::{self, Purge};
-use armplan_transport::Method;
+use armplan_resource::types;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
 use crate::execute::Runner;
 use crate::failures;
-
-/// A NIC stays reserved for three minutes after its machine is gone.
-const IN_USE_PATIENCE: Duration = Duration::from_secs(5 * 60);
-/// For a user that this run does not delete, and that so has no reason to let go.
-const FOREIGN_USE_PATIENCE: Duration = Duration::from_secs(15);
-const LOCK_PATIENCE: Duration = Duration::from_secs(2 * 60);
-const OWNERSHIP_CHECK: Duration = Duration::from_secs(60);
+use crate::request::Refused;
 
 /// How a delete ended, for those that wait for it.
 #[derive(Clone)]
@@ -34,20 +26,31 @@ enum Outcome {
     Needed(ResourceId),
 }
 
-struct Deletion<'a> {
-    runner: &'a Runner<'a>,
-    plan: &'a Plan,
+pub(crate) struct Deletion<'a> {
+    pub runner: &'a Runner<'a>,
+    pub plan: &'a Plan,
     relation: &'a [Reviewed],
+    pub inventory: &'a Inventory,
     /// What the plan means to delete.
-    doomed: HashSet<&'a ResourceId>,
+    pub doomed: HashSet<&'a ResourceId>,
+    /// All that the plan names, as a change or as going along with one.
+    pub shown: HashSet<&'a ResourceId>,
 }
 
 impl Runner<'_> {
     /// Runs the deletes that go `first`, before the deployment, or else all the others and the detaches.
-    pub async fn remove(&self, plan: &Plan, relation: &[Reviewed], first: bool) -> Result<(), ArmError> {
+    pub async fn remove(
+        &self,
+        plan: &Plan,
+        relation: &[Reviewed],
+        inventory: &Inventory,
+        first: bool,
+    ) -> Result<(), ArmError> {
         let doomed =
             plan.changes.iter().filter(|change| change.runs()).filter_map(|change| change.id.known()).collect();
-        let deletion = Deletion { runner: self, plan, relation, doomed };
+        let along = plan.changes.iter().flat_map(|change| &change.removal).flat_map(|removal| &removal.takes_along);
+        let shown = plan.changes.iter().filter_map(|change| change.id.known()).chain(along.map(|content| &content.id));
+        let deletion = Deletion { runner: self, plan, relation, inventory, doomed, shown: shown.collect() };
         let is_due = |change: &Change| {
             change.removal.is_some() && change.how() != How::ByPut && (change.how() == How::First || !first)
         };
@@ -101,7 +104,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn forget(&self, id: &ResourceId) {
+    pub fn forget(&self, id: &ResourceId) {
         self.work.parts.iter().for_each(|part| part.record.borrow_mut().forget(id));
     }
 }
@@ -149,7 +152,7 @@ impl Deletion<'_> {
         Ok(())
     }
 
-    fn set(&self, index: usize, state: State, message: impl Into<Option<String>>) {
+    pub fn set(&self, index: usize, state: State, message: impl Into<Option<String>>) {
         if let Some(place) = self.relation[index].place {
             self.runner.progress.set(place, state, message.into());
         }
@@ -178,7 +181,7 @@ impl Deletion<'_> {
         let stays = Outcome::Stays(id.clone());
         let ended = reviewed.place.map(|place| runner.progress.state(place)).filter(|state| state.is_final());
         let outcome = match change.action {
-            _ if change.how() == How::AlreadyGone => {
+            _ if change.how() == How::AlreadyGone && !change.purges() => {
                 runner.forget(id);
                 ended.is_none().then(|| self.set(index, State::AlreadyGone, None));
                 Outcome::Gone
@@ -231,8 +234,14 @@ impl Deletion<'_> {
             Ok(Deleted::Confirmed) => return Ok(self.done(index, State::Deleted, None)),
             Ok(Deleted::AlreadyGone) => return Ok(self.done(index, State::AlreadyGone, None)),
             Ok(Deleted::Unconfirmed(why)) => return Ok(self.done(index, State::Unconfirmed, Some(why))),
-            Err(error) if error.ends_session() || error.cause().code == "AnotherRun" => return Err(error),
-            Err(error) => error,
+            Err(Refused::ByUs(state, why)) => {
+                self.set(index, state, why);
+                return Ok(Outcome::Stays(id.clone()));
+            }
+            Err(Refused::ByAzure(error)) if error.ends_session() || error.cause().code == "AnotherRun" => {
+                return Err(error);
+            }
+            Err(Refused::ByAzure(error)) => error,
         };
         let goes_with_parent =
             id.ancestors().any(|ancestor| ancestor.scope_kind().is_none() && self.doomed.contains(&ancestor));
@@ -256,92 +265,5 @@ impl Deletion<'_> {
         let notes = self.plan.changes[index].removal.as_ref().map(|removal| removal.notes.join(" "));
         self.set(index, state, message.or(notes).filter(|message| !message.is_empty()));
         Outcome::Gone
-    }
-
-    async fn delete_and_purge(&self, index: usize, id: &ResourceId) -> Result<Deleted, ArmError> {
-        let (client, change, rules) = (self.runner.client, &self.plan.changes[index], types::of(id).rules);
-        let purge = rules.soft_delete.as_ref().filter(|_| change.removal.as_ref().is_some_and(|removal| removal.purge));
-        let mut query = rules.delete_query.clone();
-        query.extend(purge.filter(|rule| rule.purge == Purge::Force).map(|_| ("force".into(), "true".into())));
-        let remains = match purge {
-            Some(rule) => client
-                .read(id, change.api_version.as_deref())
-                .await?
-                .and_then(|body| rule.remains(id, body["location"].as_str()?)),
-            None => None,
-        };
-        let deleted = self.delete_patiently(index, id, &query).await?;
-        self.runner.forget(id);
-        if let Some((rule, remains)) = purge.zip(remains) {
-            self.set(index, State::Running, "deleted; purging".to_owned());
-            let (method, suffix) =
-                if rule.purge == Purge::Post { (Method::Post, "/purge") } else { (Method::Delete, "") };
-            match client.complete(&Call::new(method, &remains, suffix, rule.api_version.as_deref().unwrap_or(""))).await
-            {
-                Ok(Some(_)) => {}
-                Ok(None) => {
-                    return Ok(Deleted::Unconfirmed(
-                        "it is deleted; the purge was accepted, but its end cannot be read".into(),
-                    ));
-                }
-                Err(error) if error.kind == ErrorKind::Absent => {}
-                Err(mut error) => {
-                    error.causes[0].message.insert_str(0, "It is deleted, but could not be purged: ");
-                    return Err(error);
-                }
-            }
-        }
-        Ok(deleted)
-    }
-
-    async fn delete_patiently(
-        &self,
-        index: usize,
-        id: &ResourceId,
-        query: &[(String, String)],
-    ) -> Result<Deleted, ArmError> {
-        let (client, clock) = (self.runner.client, self.runner.client.clock());
-        let began = clock.now();
-        loop {
-            if clock.now() >= self.runner.checked_at.get() + OWNERSHIP_CHECK {
-                self.runner.check_still_ours().await?;
-            }
-            let error = match client.delete(id, self.plan.changes[index].api_version.as_deref(), query).await {
-                Err(error) => error,
-                deleted => return deleted,
-            };
-            let (waited, patience) = (clock.now().saturating_sub(began), self.patience(id, &error));
-            if waited >= patience {
-                return Err(error);
-            }
-            let cause = failures(&error, self.runner.work.secrets).swap_remove(0).message;
-            self.set(
-                index,
-                State::Retrying,
-                format!("{cause} Trying again for up to {} s more.", (patience - waited).as_secs()),
-            );
-            clock.sleep((waited / 3).clamp(Duration::from_secs(1), Duration::from_secs(20))).await;
-        }
-    }
-
-    /// How long a refusal may take to pass. A permanent one is never tried again.
-    fn patience(&self, id: &ResourceId, error: &ArmError) -> Duration {
-        let is_ours = |other: &ResourceId| {
-            id.covers(other)
-                || other.contains(id)
-                || other.ancestors().chain([other.clone()]).any(|above| self.doomed.contains(&above))
-        };
-        let words = error.cause().message.split(|c: char| c.is_whitespace() || "'\",;".contains(c));
-        let mut named = words
-            .filter_map(|word| ResourceId::parse(word.trim_end_matches('.')).ok())
-            .filter(|named| !named.is_tenant());
-        match error.kind {
-            ErrorKind::InUse if named.any(|user| !is_ours(&user)) => FOREIGN_USE_PATIENCE,
-            ErrorKind::InUse => IN_USE_PATIENCE,
-            ErrorKind::Locked if self.doomed.iter().any(|other| other.is_type("Microsoft.Authorization/locks")) => {
-                LOCK_PATIENCE
-            }
-            _ => Duration::ZERO,
-        }
     }
 }

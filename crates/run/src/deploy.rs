@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use armplan_azure::{ArmError, Deployment, ErrorKind, Operation, Submission, deployment_id};
-use armplan_plan::{Action, DeploymentResult, Failure, State, Writes, is_secret, secret};
+use armplan_plan::{Action, DeploymentResult, Failure, State, Writes, holds_secret, secret};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 use serde_json::{Map, Value};
 
 use crate::evidence::writes_of;
 use crate::execute::Runner;
-use crate::{RUN_TAG, failures};
+use crate::{RUN_TAG, failures, stacks};
 
 /// One workload's deployment, and where its resources stand in the reviewed plan.
 struct Rollout<'a> {
@@ -74,7 +74,7 @@ impl<'a> Rollout<'a> {
         progress.phase(format!("Deploying {}", self.id.name()));
         let stack = record.borrow().stack.clone();
         let ended = match &stack {
-            Some(stack) => self.through_stack(stack, submission).await,
+            Some(stack) => stacks::deploy(client, stack, submission, &self.runner.tag(self.index)).await,
             None => self.directly(submission).await,
         };
         let (deployment, stack_error) = match ended {
@@ -110,8 +110,9 @@ impl<'a> Rollout<'a> {
 
     async fn directly(&self, submission: &Submission) -> Result<(Deployment, Option<ArmError>), ArmError> {
         let client = self.runner.client;
-        let tags = [(RUN_TAG.to_owned(), self.runner.tag(self.index).into())].into_iter().collect();
-        client.start_deployment(&self.id, &Submission { tags, ..submission.clone() }).await?;
+        let tag = self.runner.tag(self.index);
+        let tags = [(RUN_TAG.to_owned(), tag.as_str().into())].into_iter().collect();
+        let correlation_id = client.start_deployment(&self.id, &Submission { tags, ..submission.clone() }).await?;
         let next_look = Cell::new(client.clock().now());
         let look = async || {
             let began = client.clock().now();
@@ -123,29 +124,13 @@ impl<'a> Rollout<'a> {
                 next_look.set(began + (client.clock().now().saturating_sub(began)) * 4);
             }
         };
-        Ok((client.await_deployment(&self.id, look).await?, None))
-    }
-
-    async fn through_stack(
-        &self,
-        id: &ResourceId,
-        submission: &Submission,
-    ) -> Result<(Deployment, Option<ArmError>), ArmError> {
-        let client = self.runner.client;
-        let gone = |what: &str| {
-            ArmError::new(ErrorKind::Refused, "StackNotFound", format!("the stack `{}` {what}", id.name()))
-        };
-        let before = client.stack(id).await?.ok_or_else(|| gone("no longer exists"))?;
-        let stack = client.update_stack(&before, submission).await?;
-        let deployment =
-            match stack.deployment().filter(|id| stack.error().is_none() || Some(id) != before.deployment().as_ref()) {
-                Some(id) => client.deployment(&id).await?,
-                None => None,
-            };
-        match deployment {
-            Some(deployment) => Ok((deployment, stack.error())),
-            None => Err(stack.error().unwrap_or_else(|| gone("names no deployment"))),
+        let ended = client.await_deployment(&self.id, look).await?;
+        if ended.tag(RUN_TAG) != Some(&tag) && ended.correlation_id() != correlation_id.as_deref() {
+            let message =
+                format!("another deployment has taken the name `{}`, so how ours ended cannot be told", self.id.name());
+            return Err(ArmError::new(ErrorKind::Refused, "DeploymentReplaced", message));
         }
+        Ok((ended, None))
     }
 
     fn show(&self, operations: &[Operation], correlation_id: Option<&str>) {
@@ -246,18 +231,5 @@ impl<'a> Rollout<'a> {
                 result.outputs = deployment.into_iter().flat_map(Deployment::outputs).map(output).collect();
             }
         });
-    }
-}
-
-/// Whether a planned output is, or will be, secret in any part.
-fn holds_secret(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(holds_secret),
-        Value::Object(fields) => {
-            is_secret(value)
-                || (armplan_plan::is_unknown(value) && value["secret"] == true)
-                || fields.values().any(holds_secret)
-        }
-        _ => false,
     }
 }

@@ -1,12 +1,12 @@
-//! Turns deployments' operations and stacks' lists into what a record can take in.
+//! Turns deployments' operations into what a record can take in.
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Operation, deployment_id, stack_id};
-use armplan_plan::{Entry, Evidence, Record, Warning, Write, Writes};
-use armplan_resource::{ResourceId, at};
+use armplan_plan::{Evidence, Record, Warning, Write, Writes};
+use armplan_resource::at;
 use futures::future::try_join_all;
 use serde_json::Value;
 
-use crate::{RUN_TAG, is_record};
+use crate::{RUN_TAG, is_record, stacks};
 
 /// What admitting evidence brought to light.
 #[derive(Default)]
@@ -81,21 +81,23 @@ async fn left_something(client: &Client, operation: &Operation) -> Result<Left, 
 /// still running, which it never is with `wait`.
 pub(crate) async fn reconcile(client: &Client, record: &mut Record, wait: bool) -> Result<bool, ArmError> {
     let Some(pending) = &record.pending else { return Ok(false) };
-    let mut deployment = match &record.stack {
-        None => client.deployment(&pending.deployment).await?.filter(|found| found.tag(RUN_TAG) == Some(&pending.run)),
-        Some(stack) => match client.stack(stack).await?.and_then(|stack| stack.deployment()) {
-            Some(id) => client.deployment(&id).await?,
-            None => None,
-        },
+    let is_ours = |found: &Deployment| found.tag(RUN_TAG) == Some(&pending.run);
+    let (deployment, running) = match &record.stack {
+        Some(stack) => stacks::pending_deployment(client, stack, &pending.run, wait).await?,
+        None => {
+            let mut deployment = client.deployment(&pending.deployment).await?.filter(is_ours);
+            if wait && deployment.as_ref().is_some_and(|found| !found.is_finished()) {
+                deployment = Some(client.await_deployment(&pending.deployment, async || {}).await?).filter(is_ours);
+            }
+            let running = deployment.as_ref().is_some_and(|found| !found.is_finished());
+            (deployment, running)
+        }
     };
-    if let Some(running) = deployment.as_mut().filter(|found| wait && !found.is_finished()) {
-        *running = client.await_deployment(&running.id, async || {}).await?;
-    }
     record.reconcile(match &deployment {
         Some(deployment) => writes_of(client, deployment).await?.0,
         None => Writes::default(),
     });
-    Ok(deployment.is_some_and(|found| !found.is_finished()))
+    Ok(running)
 }
 
 /// Takes in evidence that the user picked. It must exist: a slip of the pen must not look like an empty workload.
@@ -127,7 +129,7 @@ pub async fn admit_evidence(
             }
             Ok(())
         }
-        Evidence::Stack(name) => match admit_stack(client, record, &stack_id(&scope, name)?, admitted).await? {
+        Evidence::Stack(name) => match stacks::admit(client, record, &stack_id(&scope, name)?, admitted).await? {
             true => Ok(()),
             false => Err(missing(format!("stack `{name}`"))),
         },
@@ -150,7 +152,7 @@ pub async fn admit_deployment_named(
             admit(client, record, &deployment, doubt, admitted).await
         }
         None if has_record || record.scope.is_tenant() => Ok(()),
-        None => match admit_stack(client, record, &stack_id(&record.scope, name)?, admitted).await {
+        None => match stacks::admit(client, record, &stack_id(&record.scope, name)?, admitted).await {
             Err(error) if !error.ends_session() && error.kind != ErrorKind::Server => Ok(()),
             outcome => outcome.map(drop),
         },
@@ -174,53 +176,12 @@ async fn admit(
         let message = format!(
             "Part of what `{name}` did cannot be told from its history, so it may have made more than is listed."
         );
-        admitted.warnings.push(Warning::new("evidence-partial", message));
+        admitted.warnings.push(Warning::severe("evidence-partial", message));
     }
     // Operations cannot show what the lost record knew: what was adopted, protected or detached.
     let ours = deployment.tag(RUN_TAG).is_some();
-    let lost = ours.then_some("armplan deployed it, but the record that would show who created it is gone");
+    let lost = ours.then_some("armplan deployed it, but this workload has no record that would show who created it");
     record.admit_writes(writes, &format!("a `Create` operation of the deployment `{name}`"), doubt.or(lost));
     admitted.location = admitted.location.take().or(deployment.location().map(str::to_owned));
     Ok(())
-}
-
-async fn admit_stack(
-    client: &Client,
-    record: &mut Record,
-    id: &ResourceId,
-    admitted: &mut Admitted,
-) -> Result<bool, ArmError> {
-    let Some(stack) = client.stack(id).await? else { return Ok(false) };
-    let deployment = match stack.deployment() {
-        Some(id) => client.deployment(&id).await?,
-        None => None,
-    };
-    let (writes, operations) = match &deployment {
-        Some(deployment) => writes_of(client, deployment).await?,
-        None => Default::default(),
-    };
-    for member in stack.resources() {
-        let write = writes.writes.iter().find(|write| write.id == member);
-        // Stacks have been known to list what their template only referenced.
-        if write.is_none() && operations.iter().any(|operation| operation.target == member && !operation.writes) {
-            continue;
-        }
-        let entry = Entry {
-            evidence: Some(format!("the list of the stack `{}`", id.name())),
-            api_version: write.and_then(|write| write.api_version.clone()),
-            since: stack.created_at(),
-            written_at: write.and_then(|write| write.at),
-            ..Entry::default()
-        };
-        record.admit(member, entry);
-    }
-    // The stack's earlier updates are its own history, not another owner's.
-    let earlier = client.deployments(&record.scope).await?;
-    let earlier = earlier.iter().filter(|found| found.id.name().starts_with(&format!("{}-", id.name())));
-    record
-        .correlation_ids
-        .extend(earlier.chain(&deployment).filter_map(|found| found.correlation_id().map(str::to_owned)));
-    record.stack = Some(id.clone());
-    admitted.location = admitted.location.take().or(stack.location().map(str::to_owned));
-    Ok(true)
 }

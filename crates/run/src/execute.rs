@@ -5,16 +5,18 @@ use std::collections::HashSet;
 use std::pin::pin;
 use std::time::Duration;
 
-use armplan_azure::{ArmError, Client, ErrorKind, Submission};
-use armplan_plan::{Action, How, Outline, Plan, Receipt, Record, Reviewed, Settled, State, review};
+use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Submission};
+use armplan_plan::{Action, How, Inventory, Outline, Plan, Receipt, Record, Reviewed, Settled, State, review};
 use armplan_resource::ResourceId;
 use futures::future::{Either, select};
+use futures::lock::Mutex;
 
 use crate::evidence::reconcile;
 use crate::progress::Progress;
-use crate::{Observer, Store, new_run_id};
+use crate::{Observer, RUN_TAG, Store, new_run_id};
 
 const CANCEL_CHECK: Duration = Duration::from_millis(500);
+const OWNERSHIP_CHECK: Duration = Duration::from_secs(1);
 
 pub struct Work<'a> {
     pub reviewed: &'a Plan,
@@ -24,6 +26,7 @@ pub struct Work<'a> {
     pub parts: Vec<Part<'a>>,
     /// Entries that leave a part's record once another's has them.
     pub moved: &'a [(usize, ResourceId)],
+    pub inventory: &'a Inventory,
     /// Texts to take out of Azure's messages.
     pub secrets: &'a [String],
     /// The receipt of the attempt that this one resumes.
@@ -43,6 +46,7 @@ pub struct Part<'a> {
 pub struct Survey {
     pub plan: Plan,
     pub settled: Vec<Settled>,
+    pub inventory: Inventory,
 }
 
 pub(crate) struct Runner<'a> {
@@ -55,7 +59,8 @@ pub(crate) struct Runner<'a> {
     pub touched: RefCell<HashSet<ResourceId>>,
     /// Whether deployments ran, and their operations are known in full.
     pub settles_unknowns: Cell<bool>,
-    pub checked_at: Cell<Duration>,
+    /// When the records were last found to be this run's. Parallel deletes wait for one look.
+    checked_at: Mutex<Duration>,
     claimed: Cell<usize>,
 }
 
@@ -75,7 +80,7 @@ pub async fn execute(
         attempt: if work.earlier.is_some() { format!("{run}-{own}") } else { own.clone() },
         touched: RefCell::default(),
         settles_unknowns: Cell::new(false),
-        checked_at: Cell::new(client.clock().now()),
+        checked_at: Mutex::new(client.clock().now()),
         claimed: Cell::new(0),
     };
     let changes_nothing =
@@ -138,15 +143,15 @@ impl Runner<'_> {
         &self,
         survey: impl AsyncFnOnce(Vec<Record>) -> Result<Survey, ArmError>,
     ) -> Result<(), ArmError> {
-        let Work { fresh, relation, parts, .. } = self.work;
-        self.remove(fresh, relation, true).await?;
+        let Work { fresh, relation, parts, inventory, .. } = self.work;
+        self.remove(fresh, relation, inventory, true).await?;
         if let Some(failed) = self.deploy_all().await? {
             self.wait_on(&failed);
             return Ok(());
         }
         self.confirm_inline_deletes().await?;
         if parts.iter().all(|part| part.submission.is_none()) {
-            self.remove(fresh, relation, false).await?;
+            self.remove(fresh, relation, inventory, false).await?;
         } else {
             // A deployment can take hours and tells names that were unknown, so the deletes rest on a fresh look.
             self.progress.phase("Reading what was deployed");
@@ -157,7 +162,7 @@ impl Runner<'_> {
             if after.plan.changes.iter().any(|change| change.runs() && change.how() != How::AlreadyGone) {
                 self.save_all().await?;
             }
-            self.remove(&after.plan, &relation, false).await?;
+            self.remove(&after.plan, &relation, &after.inventory, false).await?;
         }
         self.account_for_the_rest().await
     }
@@ -182,11 +187,20 @@ impl Runner<'_> {
     }
 
     /// Stops the run if another has taken over.
-    pub async fn check_still_ours(&self) -> Result<(), ArmError> {
-        self.checked_at.set(self.client.clock().now());
+    async fn check_still_ours(&self) -> Result<(), ArmError> {
         for part in self.claimed_parts() {
             let run = part.record.borrow().run.clone();
             part.store.check(self.client, &run).await?;
+        }
+        Ok(())
+    }
+
+    /// The same, unless that was checked a moment ago.
+    pub async fn check_before_deleting(&self) -> Result<(), ArmError> {
+        let mut checked_at = self.checked_at.lock().await;
+        if self.client.clock().now() >= *checked_at + OWNERSHIP_CHECK {
+            self.check_still_ours().await?;
+            *checked_at = self.client.clock().now();
         }
         Ok(())
     }
@@ -229,7 +243,10 @@ impl Runner<'_> {
             running.state = State::Cancelled;
             Some(running.id.clone())
         });
-        if let Some(id) = running {
+        let is_ours = |found: &Deployment| found.tag(RUN_TAG).is_some_and(|tag| tag.starts_with(&self.attempt));
+        if let Some(id) = running
+            && self.client.deployment(&id).await?.as_ref().is_some_and(is_ours)
+        {
             // It may have ended by itself meanwhile; either way it is awaited next.
             let _ = self.client.cancel_deployment(&id).await;
         }

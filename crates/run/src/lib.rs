@@ -7,6 +7,8 @@ mod evidence;
 mod execute;
 mod observe;
 mod progress;
+mod request;
+mod stacks;
 mod store;
 
 pub use advice::failures;
@@ -14,6 +16,7 @@ pub use evidence::{Admitted, admit_deployment_named, admit_evidence};
 pub use execute::{Part, Survey, Work, execute};
 pub use observe::observe;
 pub use progress::{Observer, Unobserved};
+pub use stacks::refresh_stack;
 pub use store::{Store, history, is_record, new_run_id};
 
 /// The tag that marks a deployment as armplan's, with the id of the run that started it.

@@ -1,7 +1,8 @@
 //! Answers a plan's queries, in parallel.
 
-use armplan_azure::{ArmError, Call, Client, ErrorKind, RESOURCES_VERSION};
+use armplan_azure::{ArmError, Call, Client, ErrorKind};
 use armplan_plan::{Answer, Event, Live, Query};
+use armplan_resource::RESOURCES_VERSION;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use serde_json::Value;
@@ -17,27 +18,30 @@ pub async fn observe(client: &Client, live: &mut Live, observer: &dyn Observer) 
     let mut answers: FuturesUnordered<_> = live.take_wanted().into_iter().map(ask).collect();
     let total = answers.len();
     while let Some((query, answer)) = answers.next().await {
-        let answer = match answer {
-            Ok(answer) => answer,
-            Err(error) if error.ends_session() => return Err(error),
-            Err(error) => unanswered(&query, &error),
-        };
-        live.answer(query, answer);
+        live.answer(query, answer?);
         observer.event(Event::Reading { done: total - answers.len(), total });
     }
     Ok(total > 0)
 }
 
-async fn answer(client: &Client, query: &Query, api_version: Option<&str>) -> Result<Answer, ArmError> {
+/// Fails only where no other read could work either.
+pub(crate) async fn answer(client: &Client, query: &Query, api_version: Option<&str>) -> Result<Answer, ArmError> {
+    match read(client, query, api_version).await {
+        Err(error) if !error.ends_session() => Ok(unanswered(query, &error)),
+        answer => answer,
+    }
+}
+
+async fn read(client: &Client, query: &Query, api_version: Option<&str>) -> Result<Answer, ArmError> {
     let found = match query {
         Query::Resource(id) => client.read(id, api_version).await?,
         Query::Action(id, action, body) => {
             let body: Option<Value> = body.as_deref().and_then(|body| serde_json::from_str(body).ok());
             client.act(id, action, api_version, body.as_ref()).await?
         }
-        Query::List(id, suffix, expand) => {
+        Query::List(id, suffix, parameter) => {
             let call = Call::get(id, suffix, api_version.unwrap_or(RESOURCES_VERSION));
-            Some(client.list(&expand.iter().fold(call, |call, fields| call.query("$expand", fields))).await?.into())
+            Some(client.list(&parameter.iter().fold(call, |call, (name, value)| call.query(name, value))).await?.into())
         }
         Query::Provider(subscription, namespace) => Some(client.provider(subscription, namespace).await?),
         Query::History(scope) => {

@@ -214,7 +214,7 @@ impl Store {
                 client.await_deployment(&id, async || {}).await?;
                 client.start_deployment(&id, &submission).await?;
             }
-            started => started?,
+            started => drop(started?),
         }
         client.await_deployment(&id, async || {}).await?.error().map_or(Ok(()), Err)
     }

@@ -10,7 +10,7 @@ use armplan_resource::{ResourceId, field};
 use serde_json::{Map, Value};
 
 use crate::DifferenceKind::{self, Change, Drift, Incomparable, Pending, Suppressed};
-use crate::marks::{anywhere, covered, is_empty, is_secret, is_unknown, scrubbed, secret};
+use crate::marks::{anywhere, covered, holds_secret, is_empty, is_secret, is_unknown, scrubbed, secret};
 use crate::{Difference, Echo};
 
 const DEFAULTS_NAMED: usize = 12;
@@ -278,17 +278,13 @@ impl Walker<'_> {
     /// What is there now, unless that could be a secret.
     fn shown_before(&self, spot: Spot) -> Option<Value> {
         let last = spot.last.filter(|last| !last.is_null());
-        let hidden = |value: &Value| is_secret(value) || (is_unknown(value) && value.get("secret").is_some());
         if spot.current.is_null() {
             last.filter(|_| spot.new.is_null()).cloned()
         } else if !self.live {
             last.cloned().or_else(|| Some(secret()))
         } else if last == Some(spot.current) {
             last.cloned()
-        } else if self.rules.read_by.is_some()
-            || anywhere(spot.new, hidden)
-            || last.is_some_and(|last| anywhere(last, hidden))
-        {
+        } else if self.rules.read_by.is_some() || holds_secret(spot.new) || last.is_some_and(holds_secret) {
             Some(secret())
         } else {
             Some(scrubbed(self.rule_path.rsplit('.').next().unwrap_or(""), spot.current))

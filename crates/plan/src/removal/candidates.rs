@@ -6,6 +6,7 @@ use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 
 use super::{Removals, Row};
+use crate::file::REMOVED;
 use crate::writes::unnamed_removal;
 use crate::{Action, Blocker, BlockerKind, Decision, Entry, How, Origin, Outline, Pattern, Seen, Subject, Warning};
 
@@ -39,7 +40,7 @@ impl<'a> Explainer<'a> {
             (None, Some(source), _) => {
                 ("removed from the template, whose declaration now gives other names", Some(source))
             }
-            (None, None, None) => ("removed from the template", None),
+            (None, None, None) => (REMOVED, None),
         }
     }
 }
@@ -242,11 +243,10 @@ impl<'a> Removals<'a> {
             let is_setting = row.change.action == Action::Detach
                 && !chosen
                 && ((undeletable && !rules.holds_data) || rules.detach.is_some());
-            let reason = row.change.reason.split(';').next().unwrap_or("").to_owned();
             match holder {
                 Some(holder) if is_setting || (row.sends_request() && (undeletable || rules.prefer_with_parent)) => {
                     (row.change.action, row.removal.how) = (Action::Delete, How::WithParent);
-                    row.change.reason = format!("{reason}; it goes with {holder}");
+                    row.change.reason = format!("{}; it goes with {holder}", row.cause);
                     row.removal.offers = vec![Decision::Protect];
                 }
                 None if undeletable && (row.sends_request() || is_setting) => {
@@ -257,7 +257,7 @@ impl<'a> Removals<'a> {
                         .unwrap_or("Azure has no DELETE for this type; it goes only with {parent}");
                     let why =
                         why.replace("{parent}", &shell_word(&parent)).replace("{name}", &shell_word(row.id.name()));
-                    (row.change.reason, row.change.blockers, row.removal.how) = (reason, Vec::new(), How::Request);
+                    (row.change.blockers, row.removal.how) = (Vec::new(), How::Request);
                     row.removal.offers.clear();
                     row.detach(&why);
                 }

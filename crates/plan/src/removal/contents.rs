@@ -2,27 +2,29 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use armplan_resource::{ResourceId, at, field, types};
+use armplan_resource::{ResourceId, ScopeKind, at, field, types};
 use serde_json::Value;
 
 use super::Removals;
 use super::inline::listed_names;
-use crate::live::identified;
-use crate::{Action, Answer, Blocker, BlockerKind, Content, Decision, How, Live, Maker, Query, Release, Seen};
+use crate::live::{identified, list_of, members_of};
+use crate::{Action, Answer, Blocker, BlockerKind, Content, Decision, How, Live, Maker, Query, Release, Seen, Wanted};
 
 const DIAGNOSTIC_SETTINGS: (&str, &str) = ("/providers/Microsoft.Insights/diagnosticSettings", "2021-05-01-preview");
+const STACKS: (&str, &str) = ("/providers/Microsoft.Resources/deploymentStacks", "2024-03-01");
 const NAMES_SHOWN: usize = 5;
 
 impl Removals<'_> {
-    pub(super) fn check_contents(&mut self) {
-        if let Some(live) = self.situation.live {
-            let mut listed: HashSet<ResourceId> =
-                self.rows.iter().flat_map(|row| &row.removal.takes_along).map(|content| content.id.clone()).collect();
-            for index in (0..self.rows.len()).filter(|&index| self.rows[index].deletes()).collect::<Vec<_>>() {
-                self.list_children(live, index, &mut listed);
-            }
-            self.list_assignments(live, &mut listed);
+    pub(super) fn list_contents(&mut self, live: &Live) {
+        let mut listed: HashSet<ResourceId> =
+            self.rows.iter().flat_map(|row| &row.removal.takes_along).map(|content| content.id.clone()).collect();
+        for index in (0..self.rows.len()).filter(|&index| self.rows[index].deletes()).collect::<Vec<_>>() {
+            self.list_children(live, index, &mut listed);
         }
+        self.list_assignments(live, &mut listed);
+    }
+
+    pub(super) fn check_contents(&mut self) {
         self.add_detached();
         self.block_on_protected();
         (0..self.rows.len()).for_each(|index| self.block_on_foreign(index));
@@ -35,17 +37,19 @@ impl Removals<'_> {
         // What an included resource holds is included with it, and is shown too.
         let mut holders = vec![(self.rows[index].id.clone(), false)];
         while let Some((holder, included)) = holders.pop() {
-            let lists: Vec<Result<&[Value], &str>> = match holder.scope_kind() {
-                Some(_) if holder.resource_group().is_some() => vec![live.members(&holder)],
-                Some(_) => Vec::new(),
-                None => self
-                    .collections(live, &holder)
-                    .iter()
-                    .map(|(suffix, version)| live.list(&holder, suffix, version))
-                    .collect(),
+            let lists: Vec<Wanted> = match holder.scope_kind() {
+                Some(kind) => lists_of_scope(&holder, kind),
+                None => {
+                    let collections = self.collections(live, &holder);
+                    collections.iter().map(|(suffix, version)| list_of(&holder, suffix, version)).collect()
+                }
             };
             for list in lists {
-                let items = list.unwrap_or_else(|cause| self.hold_unlisted(index, cause));
+                let answer = live.items(&list);
+                if answer.is_ok() && !included {
+                    self.draft.inventory.entry(holder.clone()).or_default().push(list);
+                }
+                let items = answer.unwrap_or_else(|cause| self.hold_unlisted(index, cause));
                 for (id, item) in identified(items).filter(|(id, _)| holder.contains(id)) {
                     if self.by_id.contains_key(&id) || self.holder(&id) != Some(index) || !listed.insert(id.clone()) {
                         continue;
@@ -86,13 +90,13 @@ impl Removals<'_> {
             }
         }
         let children = self.rows.iter().filter(|row| id.contains(&row.id) && row.id.parent().as_ref() == Some(id));
-        let list_of = |row: &super::Row| {
+        let list_beside = |row: &super::Row| {
             Some((
                 row.id.as_str().get(id.as_str().len()..)?.rsplit_once('/')?.0.to_owned(),
                 row.entry.api_version.clone()?,
             ))
         };
-        lists.extend(children.filter_map(list_of));
+        lists.extend(children.filter_map(list_beside));
         lists
     }
 
@@ -185,8 +189,8 @@ impl Removals<'_> {
     }
 
     fn block_on_protected(&mut self) {
-        let protected: BTreeSet<ResourceId> =
-            self.draft.records.iter().flat_map(|record| record.protected.clone()).collect();
+        let protected: Vec<ResourceId> =
+            self.draft.records.iter().flat_map(|record| &record.protected).cloned().collect();
         for id in protected {
             let Some(holder) = self.holder(&id) else { continue };
             if !self.situation.live.is_some_and(|live| matches!(live.resource(&id, None), Seen::Absent)) {
@@ -212,5 +216,24 @@ impl Removals<'_> {
                 ..Blocker::new(BlockerKind::ForeignContents, message).naming(ids)
             });
         }
+    }
+}
+
+/// Azure itself refuses to delete a management group that has subscriptions or other groups in it.
+fn lists_of_scope(scope: &ResourceId, kind: ScopeKind) -> Vec<Wanted> {
+    let stacks = list_of(scope, STACKS.0, STACKS.1);
+    // Without a filter these lists hold thousands of built-in definitions.
+    let own = |kind: &str, filter, version: &str| {
+        let suffix = format!("/providers/Microsoft.Authorization/{kind}");
+        (Query::List(scope.clone(), suffix, Some(("$filter", filter))), Some(version.into()))
+    };
+    match kind {
+        ScopeKind::ResourceGroup => vec![members_of(scope), stacks],
+        ScopeKind::ManagementGroup => vec![
+            own("policyDefinitions", "atExactScope()", "2023-04-01"),
+            own("policySetDefinitions", "atExactScope()", "2023-04-01"),
+            stacks,
+        ],
+        ScopeKind::Subscription | ScopeKind::Tenant => Vec::new(),
     }
 }

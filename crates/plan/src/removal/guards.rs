@@ -14,19 +14,23 @@ use crate::{Blocker, BlockerKind, Decision, History, Live, Origin, PastDeploymen
 const MAX_GROUPS_SEARCHED: usize = 50;
 
 impl Removals<'_> {
-    pub(super) fn check_guards(&mut self) {
-        let requests: Vec<usize> = (0..self.rows.len()).filter(|&index| self.rows[index].sends_request()).collect();
-        for &index in &requests {
-            self.ask_consent(index);
+    pub(super) fn ask_for_consent(&mut self) {
+        self.requests().into_iter().for_each(|index| self.ask_consent(index));
+    }
+
+    fn requests(&self) -> Vec<usize> {
+        (0..self.rows.len()).filter(|&index| self.rows[index].sends_request()).collect()
+    }
+
+    pub(super) fn check_guards(&mut self, live: &Live) {
+        if !self.rows.iter().any(|row| row.deletes()) {
+            return;
         }
-        let Some(live) = self.situation.live.filter(|_| self.rows.iter().any(|row| row.deletes())) else { return };
-        for &index in &requests {
-            self.check_restrictions(live, index);
-        }
+        self.requests().into_iter().for_each(|index| self.check_restrictions(live, index));
         let mut unread = Vec::new();
         for scope in self.scopes_to_search(live) {
             match live.history(&scope) {
-                Ok(history) => self.check_owners(history),
+                Ok(history) => self.check_owners(live, history),
                 Err(_) => unread.push(scope.to_string()),
             }
         }
@@ -89,7 +93,7 @@ impl Removals<'_> {
         scopes
     }
 
-    fn check_owners(&mut self, history: &History) {
+    fn check_owners(&mut self, live: &Live, history: &History) {
         for record in &history.records {
             if self
                 .draft
@@ -102,6 +106,12 @@ impl Removals<'_> {
             let owner = format!("the workload `{}` in {}", record.workload, record.scope);
             let owned = record.entries.iter().filter(|(_, entry)| entry.disowned.is_none()).map(|(id, _)| id);
             owned.chain(&record.protected).for_each(|id| self.block_for_owner(id, &owner));
+            if !record.is_spent() {
+                self.block_for_owner(
+                    &record.scope,
+                    &format!("the workload `{}`, whose record it holds", record.workload),
+                );
+            }
         }
         for (stack, members) in &history.stacks {
             if !self.draft.records.iter().any(|record| record.stack.as_ref() == Some(stack)) {
@@ -109,18 +119,21 @@ impl Removals<'_> {
             }
         }
         for deployment in &history.deployments {
-            for id in deployment.wrote.iter().filter(|id| self.wrote_after_us(deployment, id)).collect::<Vec<_>>() {
+            for id in deployment.wrote.iter().filter(|id| self.shares(live, deployment, id)).collect::<Vec<_>>() {
                 self.block_for_owner(id, &format!("the deployment {}", deployment.id));
             }
         }
     }
 
-    /// An earlier deployment's write makes a resource adopted; only a later one makes it shared.
-    fn wrote_after_us(&self, deployment: &PastDeployment, id: &ResourceId) -> bool {
+    /// Whether a deployment that wrote an id has a claim to what is there now. An earlier one has, unless the resource
+    /// is known to be newer.
+    fn shares(&self, live: &Live, deployment: &PastDeployment, id: &ResourceId) -> bool {
         let is_ours =
             |correlation| self.draft.records.iter().any(|record| record.correlation_ids.contains(correlation));
-        let since = self.deleting(id).and_then(|index| self.rows[index].entry.since);
-        since.is_some_and(|since| deployment.ended_at > Some(since))
+        let entry = self.deleting(id).map(|index| &self.rows[index].entry);
+        let Some(entry) = entry.filter(|entry| entry.since.is_some()) else { return false };
+        let may_have_made_it = || entry.origin == Origin::Unknown && deployment.ended_at >= live.no_older_than(id);
+        (deployment.ended_at > entry.since || may_have_made_it())
             && !deployment.correlation_id.as_ref().is_some_and(is_ours)
     }
 

@@ -15,12 +15,14 @@ use serde_json::Value;
 
 use crate::kept::Kept;
 use crate::{
-    Action, Blocker, BlockerKind, Change, ChangeId, Draft, Entry, How, Removal, Seen, Situation, Stop, Warning,
+    Action, Blocker, BlockerKind, Change, ChangeId, Draft, Entry, How, Live, Removal, Seen, Situation, Stop, Warning,
 };
 
 struct Row<'a> {
     id: ResourceId,
     change: Change,
+    /// Why it leaves the workload. Its change's reason adds what becomes of it.
+    cause: String,
     removal: Removal,
     /// Empty for what is not in any record.
     entry: Entry,
@@ -37,14 +39,20 @@ struct Removals<'a> {
     by_id: HashMap<ResourceId, usize>,
 }
 
-pub(crate) fn plan<'a>(situation: &'a Situation<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) {
-    let mut removals = Removals { situation, kept, draft, rows: Vec::new(), by_id: HashMap::new() };
-    removals.add_candidates();
-    removals.add_inline_children();
-    removals.add_side_effects();
-    removals.fold_into_parents();
+pub(crate) fn plan_offline<'a>(situation: &'a Situation<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) {
+    let mut removals = Removals::new(situation, kept, draft);
     removals.check_contents();
-    removals.check_guards();
+    removals.ask_for_consent();
+    removals.finish();
+}
+
+pub(crate) fn plan_live<'a>(situation: &'a Situation<'a>, live: &Live, kept: &'a Kept<'a>, draft: &'a mut Draft) {
+    let mut removals = Removals::new(situation, kept, draft);
+    removals.add_side_effects(live);
+    removals.list_contents(live);
+    removals.check_contents();
+    removals.ask_for_consent();
+    removals.check_guards(live);
     removals.finish();
 }
 
@@ -73,11 +81,20 @@ impl Row<'_> {
 
     fn detach(&mut self, why: &str) {
         self.change.action = Action::Detach;
-        self.change.reason = format!("{}; it stays in Azure: {why}", self.change.reason);
+        self.change.reason = format!("{}; it stays in Azure: {why}", self.cause);
     }
 }
 
 impl<'a> Removals<'a> {
+    fn new(situation: &'a Situation<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) -> Self {
+        let mut removals = Self { situation, kept, draft, rows: Vec::new(), by_id: HashMap::new() };
+        removals.add_candidates();
+        removals.add_inline_children();
+        removals.fold_into_parents();
+        removals.note_soft_deletes();
+        removals
+    }
+
     fn row(&self, id: &ResourceId, workload: usize, entry: Entry, reason: &str) -> Row<'a> {
         let knowledge = types::of(id);
         let change = Change {
@@ -89,7 +106,7 @@ impl<'a> Removals<'a> {
         };
         let seen = self.situation.live.map(|live| live.resource(id, entry.api_version.as_deref()));
         let removal = Removal { origin: entry.origin, holds_data: knowledge.rules.holds_data, ..Removal::default() };
-        Row { id: id.clone(), change, removal, entry, knowledge, seen }
+        Row { id: id.clone(), change, cause: reason.into(), removal, entry, knowledge, seen }
     }
 
     fn push(&mut self, row: Row<'a>) -> usize {
@@ -117,8 +134,9 @@ impl<'a> Removals<'a> {
         let first = self.draft.changes.len();
         let mut place = vec![0; self.rows.len()];
         order.sequence.iter().enumerate().for_each(|(position, &index)| place[index] = first + position);
-        let mut rows: Vec<(usize, Row)> = std::mem::take(&mut self.rows).into_iter().enumerate().collect();
-        rows.sort_by_key(|(index, _)| place[*index]);
+        let mut unplaced: Vec<Option<Row>> = std::mem::take(&mut self.rows).into_iter().map(Some).collect();
+        let rows: Vec<(usize, Row)> =
+            order.sequence.iter().filter_map(|&index| Some((index, unplaced[index].take()?))).collect();
         self.sum_up(rows.iter().map(|(_, row)| row));
         for (index, Row { mut change, removal, .. }) in rows {
             change.after = order.after[index].iter().map(|&earlier| place[earlier]).collect();
@@ -155,9 +173,9 @@ impl<'a> Removals<'a> {
             let azure_knows_it = |subject: &crate::Subject| {
                 !subject.record.correlation_ids.is_empty() || !subject.record.run.id.is_empty()
             };
-            if !self.situation.subjects.iter().any(azure_knows_it)
-                && self.situation.request.decisions.ids(crate::Decision::Absent).is_empty()
-            {
+            let must_be_absent = !self.situation.absent.is_empty()
+                || !self.situation.request.decisions.ids(crate::Decision::Absent).is_empty();
+            if !self.situation.subjects.iter().any(azure_knows_it) && !must_be_absent {
                 self.draft.stops.push(Stop::new("nothing-found", message));
             }
         }

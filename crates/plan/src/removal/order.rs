@@ -176,6 +176,7 @@ impl Removals<'_> {
                 self.rows[index].block(blocker);
             }
         }
+        self.keep_locks_on_what_stays(order);
         for &index in order.sequence.iter().rev() {
             if self.rows[index].removal.how == How::First {
                 let earlier =
@@ -191,6 +192,22 @@ impl Removals<'_> {
                 self.holder(&row.id).filter(|_| row.removal.how == How::WithParent && row.change.runs())
             {
                 self.rows[index].change.blockers = self.rows[holder].change.blockers.clone();
+            }
+        }
+    }
+
+    /// A lock on a held resource stays on it, unless it is in the way of a delete that does run.
+    fn keep_locks_on_what_stays(&mut self, order: &Order) {
+        for lock in 0..self.rows.len() {
+            let row = &self.rows[lock];
+            let on = row.id.parent().filter(|_| row.change.runs() && row.sends_request() && is_lock(&row.id));
+            let Some(on) = on.filter(|on| self.deleting(on).is_some_and(|index| !self.rows[index].change.runs()))
+            else {
+                continue;
+            };
+            if !self.deletes().any(|(index, row)| row.change.runs() && order.after[index].contains(&lock)) {
+                let message = format!("It guards {}, which is held or blocked.", on.full_name());
+                self.rows[lock].block(Blocker::new(BlockerKind::InUse, message).naming([on]));
             }
         }
     }

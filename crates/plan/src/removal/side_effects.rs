@@ -7,32 +7,51 @@ use serde_json::Value;
 
 use super::Removals;
 use crate::marks::id_in;
-use crate::{Blocker, BlockerKind, Content, Decision, Entry, Maker, Origin};
+use crate::{Blocker, BlockerKind, Content, Decision, Entry, How, Live, Maker, Origin, Seen};
 
 impl Removals<'_> {
-    pub(super) fn add_side_effects(&mut self) {
+    pub(super) fn note_soft_deletes(&mut self) {
+        for row in self.rows.iter_mut().filter(|row| row.sends_request()) {
+            let Some(rule) = &row.knowledge.rules.soft_delete else { continue };
+            row.removal.purge = self.situation.decided(Decision::Purge, &row.id);
+            row.removal.offers.extend((!row.removal.purge).then_some(Decision::Purge));
+            row.removal.notes.push(match row.removal.purge {
+                true => "It is purged too, and cannot be restored.".into(),
+                false => format!("It is soft-deleted: kept for {}. It is purged only on request.", rule.kept),
+            });
+        }
+    }
+
+    pub(super) fn add_side_effects(&mut self, live: &Live) {
         for index in 0..self.rows.len() {
-            if self.rows[index].sends_request() {
-                self.note_remains(index);
-                let Some(body) = self.rows[index].live_body().cloned() else { continue };
+            if self.rows[index].removal.how == How::AlreadyGone {
+                self.purge_remains(live, index);
+            } else if let Some(body) =
+                self.rows[index].live_body().filter(|_| self.rows[index].sends_request()).cloned()
+            {
+                self.add_managed_group(index);
                 let made = self.add_disks(index, &body);
                 self.add_dragged(index, &body, &made);
             }
         }
     }
 
-    fn note_remains(&mut self, index: usize) {
-        let purge = self.situation.decided(Decision::Purge, &self.rows[index].id);
+    /// Finishes what an earlier run began, if that failed or stopped between the delete and the purge.
+    fn purge_remains(&mut self, live: &Live, index: usize) {
+        let (situation, row) = (self.situation, &mut self.rows[index]);
+        let allowed =
+            situation.decided(Decision::Purge, &row.id) && self.draft.complete && !situation.request.no_delete;
+        let Some(rule) = row.knowledge.rules.soft_delete.as_ref().filter(|_| allowed) else { return };
+        let remains = row.entry.body.as_ref().and_then(|body| rule.remains(&row.id, body["location"].as_str()?));
+        if remains.is_some_and(|id| !matches!(live.resource(&id, rule.api_version.as_deref()), Seen::Absent)) {
+            row.removal.purge = true;
+            row.removal.notes.push("Its soft-deleted remains are purged, and cannot be restored.".into());
+        }
+    }
+
+    fn add_managed_group(&mut self, index: usize) {
         let row = &mut self.rows[index];
         let rules = row.knowledge.rules;
-        if let Some(rule) = &rules.soft_delete {
-            row.removal.purge = purge;
-            row.removal.offers.extend((!purge).then_some(Decision::Purge));
-            row.removal.notes.push(match purge {
-                true => "It is purged too, and cannot be restored.".into(),
-                false => format!("It is soft-deleted: kept for {}. It is purged only on request.", rule.kept),
-            });
-        }
         let group = rules.managed_group.as_ref().zip(row.live_body()).and_then(|(path, body)| at(body, path).as_str());
         let in_subscription = |name| format!("{}/resourceGroups/{name}", row.id.subscription_id()?).parse().ok();
         if let Some(id) = group.and_then(|group| id_in(group).or_else(|| in_subscription(group))) {

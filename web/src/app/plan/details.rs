@@ -77,10 +77,8 @@ pub fn Details(props: &DetailsProps) -> Html {
     }
 }
 
-/// What has left the template stands in the older version, while a false condition stands in the present one.
 fn side_of(change: &Change, place: &Location) -> Side {
-    let has_left = change.reason == "removed from the template";
-    if has_left && state::get().project.old.contains_key(&place.file) { Side::Old } else { Side::New }
+    if change.source_is_old() && state::get().project.old.contains_key(&place.file) { Side::Old } else { Side::New }
 }
 
 fn links(plan: &Plan, change: &Change, id: &ResourceId) -> Html {
