@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -17,8 +18,10 @@ use crate::ScopeKind;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ResourceId {
-    text: Arc<str>,
-    key: Arc<str>,
+    /// An id as written and then in lower case. Its ancestors share it, and use less of each half.
+    buffer: Arc<str>,
+    text_end: usize,
+    key: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +70,18 @@ impl ResourceId {
     }
 
     fn unchecked(text: &str) -> Self {
-        Self { text: text.into(), key: text.to_lowercase().into() }
+        let buffer: Arc<str> = [text, &text.to_lowercase()].concat().into();
+        Self { text_end: text.len(), key: text.len()..buffer.len(), buffer }
+    }
+
+    /// Without its last segments. Lower case can change their length, but not their number.
+    fn without(&self, segments: usize) -> Self {
+        let end = |text: &str| {
+            let mut slashes = text.bytes().enumerate().rev().filter(|(_, byte)| *byte == b'/');
+            slashes.nth(segments - 1).map_or(0, |(at, _)| at).max(1)
+        };
+        let key = self.key.start..self.key.start + end(self.key());
+        Self { buffer: self.buffer.clone(), text_end: end(self.as_str()), key }
     }
 
     /// The id of a resource in, or extending, this scope. `name` has one segment for each type after the namespace.
@@ -86,22 +100,22 @@ impl ResourceId {
     }
 
     pub fn as_str(&self) -> &str {
-        &self.text
+        &self.buffer[..self.text_end]
     }
 
     /// The id in lower case.
     pub fn key(&self) -> &str {
-        &self.key
+        &self.buffer[self.key.clone()]
     }
 
     /// The id as the start of a longer path: empty for the tenant.
     pub fn prefix(&self) -> &str {
-        self.text.trim_end_matches('/')
+        self.as_str().trim_end_matches('/')
     }
 
     /// The last name alone: `default` for a subnet `vnet/default`.
     pub fn name(&self) -> &str {
-        self.text.rsplit('/').next().unwrap_or("")
+        self.as_str().rsplit('/').next().unwrap_or("")
     }
 
     /// The name as a template writes it: `vnet/default`.
@@ -120,8 +134,8 @@ impl ResourceId {
                 segments.next().into_iter().chain(segments.step_by(2)).collect::<Vec<_>>().join("/")
             }
             None if self.is_tenant() => "Microsoft.Resources/tenants".into(),
-            None if self.text.matches('/').count() == 2 => "Microsoft.Resources/subscriptions".into(),
-            None => format!("Microsoft.Resources/{}", self.text.rsplit('/').nth(1).unwrap_or("")),
+            None if self.as_str().matches('/').count() == 2 => "Microsoft.Resources/subscriptions".into(),
+            None => format!("Microsoft.Resources/{}", self.as_str().rsplit('/').nth(1).unwrap_or("")),
         }
     }
 
@@ -132,23 +146,19 @@ impl ResourceId {
     /// Splits before the last `providers` keyword, into the scope's prefix and `providers/{namespace}/…`.
     fn provider_part(&self) -> Option<(&str, &str)> {
         let (mut offset, mut found) = (0, None);
-        for (index, segment) in self.text[1..].split('/').enumerate() {
+        for (index, segment) in self.as_str()[1..].split('/').enumerate() {
             if index % 2 == 0 && segment.eq_ignore_ascii_case("providers") {
                 found = Some(offset);
             }
             offset += segment.len() + 1;
         }
-        found.map(|offset| (&self.text[..offset], &self.text[offset + 1..]))
+        found.map(|offset| (&self.as_str()[..offset], &self.as_str()[offset + 1..]))
     }
 
     /// What this goes away with: its parent, the resource that it extends, its group, and so on up to the tenant.
     pub fn parent(&self) -> Option<Self> {
-        let prefix = match self.provider_part() {
-            _ if self.is_tenant() => return None,
-            Some((scope, rest)) if rest.matches('/').count() == 3 => scope,
-            _ => self.text.rsplitn(3, '/').nth(2).unwrap_or(""),
-        };
-        Some(if prefix.is_empty() { Self::tenant() } else { Self::unchecked(prefix) })
+        let is_top_level = || self.key().rsplit('/').nth(3) == Some("providers");
+        (!self.is_tenant()).then(|| self.without(if is_top_level() { 4 } else { 2 }))
     }
 
     /// From the parent up to the tenant.
@@ -158,8 +168,8 @@ impl ResourceId {
 
     /// Whether `other` lies strictly below this.
     pub fn contains(&self, other: &Self) -> bool {
-        let prefix = self.key.trim_end_matches('/');
-        other.key.strip_prefix(prefix).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
+        let prefix = self.key().trim_end_matches('/');
+        other.key().strip_prefix(prefix).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
     }
 
     /// Whether `other` is this or lies below it.
@@ -168,12 +178,12 @@ impl ResourceId {
     }
 
     pub fn is_tenant(&self) -> bool {
-        self.text.len() == 1
+        self.text_end == 1
     }
 
     /// The kind of scope that this is, if deployments can go to it.
     pub fn scope_kind(&self) -> Option<ScopeKind> {
-        let mut segments = self.key.split('/').skip(1);
+        let mut segments = self.key().split('/').skip(1);
         match [segments.next(), segments.next(), segments.next(), segments.next(), segments.next()] {
             [Some(""), ..] => Some(ScopeKind::Tenant),
             [Some("subscriptions"), _, None, ..] => Some(ScopeKind::Subscription),
@@ -204,14 +214,14 @@ impl ResourceId {
     }
 
     fn named_at(&self, index: usize, keyword: &str) -> Option<&str> {
-        let mut segments = self.text.split('/').skip(index);
+        let mut segments = self.as_str().split('/').skip(index);
         segments.next().filter(|segment| segment.eq_ignore_ascii_case(keyword)).and(segments.next())
     }
 }
 
 impl PartialEq for ResourceId {
     fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.key() == other.key()
     }
 }
 
@@ -219,13 +229,13 @@ impl Eq for ResourceId {}
 
 impl Hash for ResourceId {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
+        self.key().hash(state);
     }
 }
 
 impl Ord for ResourceId {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.key.cmp(&other.key)
+        self.key().cmp(other.key())
     }
 }
 
@@ -237,13 +247,13 @@ impl PartialOrd for ResourceId {
 
 impl fmt::Display for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+        f.write_str(self.as_str())
     }
 }
 
 impl fmt::Debug for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+        f.write_str(self.as_str())
     }
 }
 
@@ -265,7 +275,7 @@ impl TryFrom<String> for ResourceId {
 
 impl From<ResourceId> for String {
     fn from(id: ResourceId) -> Self {
-        id.text.to_string()
+        id.as_str().into()
     }
 }
 
@@ -290,6 +300,14 @@ mod tests {
         assert_eq!(lock.scope(), id("/SUBSCRIPTIONS/s/resourcegroups/G/"));
         assert!(group.contains(&lock) && !group.contains(&group) && ResourceId::tenant().contains(&group));
         assert!(!group.contains(&id("/subscriptions/s/resourceGroups/g2")));
+    }
+
+    #[test]
+    fn an_ancestor_is_the_id_that_its_text_gives() {
+        let child = id("/subscriptions/s/resourceGroups/İΣ/providers/N/things/providers/kids/K");
+        let texts: Vec<String> = child.ancestors().map(String::from).collect();
+        assert_eq!(texts[1..], ["/subscriptions/s/resourceGroups/İΣ", "/subscriptions/s", "/"]);
+        assert!(child.ancestors().zip(&texts).all(|(ancestor, text)| ancestor.key() == id(text).key()));
     }
 
     #[test]
