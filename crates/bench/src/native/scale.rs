@@ -9,17 +9,22 @@ use armplan_syntax::MemoryFiles;
 use serde_json::{Value, json};
 
 use super::{Result, Row, Setup, milliseconds, output};
-use crate::case::{medians, target};
+use crate::case::{median, medians, target};
 
 /// Each size runs in a process of its own, so that its peak memory is its own.
 pub const CHILD_FLAG: &str = "--plan-resources";
 const PER_MODULE: usize = 10;
+const TURNS: usize = 5;
 
 pub fn measure(_: &Setup) -> Result<Vec<Row>> {
     let child = |resources: &str| -> Result<(f64, Option<f64>)> {
         Ok(serde_json::from_str(&output(Command::new(std::env::current_exe()?).args([CHILD_FLAG, resources]))?)?)
     };
-    let ((small, _), (large, memory)) = (child("1000")?, child("10000")?);
+    // In turns, so that a busy spell of the machine does not fall on one size alone.
+    let turns = (0..TURNS).map(|_| Ok((child("1000")?, child("10000")?))).collect::<Result<Vec<_>>>()?;
+    let small = median(turns.iter().map(|((time, _), _)| *time).collect());
+    let large = median(turns.iter().map(|(_, (time, _))| *time).collect());
+    let memory = turns.iter().filter_map(|(_, (_, megabytes))| *megabytes).reduce(f64::max);
     Ok(vec![
         Row {
             measure: "Plan 1,000 and 10,000 resources in modules: expand both versions, diff and order".into(),
