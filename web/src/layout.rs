@@ -1,6 +1,6 @@
 //! The plan as a graph, from left to right in the order of the run: each band holds what can happen at the same time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use armplan_plan::{Action, Change, How, Plan};
 
@@ -47,7 +47,7 @@ pub struct Band {
     pub width: i32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Phase {
     DeleteFirst,
     Deploy,
@@ -71,21 +71,23 @@ impl Phase {
 }
 
 /// The paths of all modules, nested ones too.
-pub fn modules(plan: &Plan) -> BTreeSet<Vec<String>> {
+pub fn modules(plan: &Plan) -> HashSet<Vec<String>> {
     plan.changes
         .iter()
         .flat_map(|change| (1..=change.module.len()).map(|depth| change.module[..depth].to_vec()))
         .collect()
 }
 
-pub fn layout(plan: &Plan, folded: &BTreeSet<Vec<String>>, shows: impl Fn(&Change) -> bool) -> Layout {
+pub fn layout(plan: &Plan, folded: &HashSet<Vec<String>>, shows: impl Fn(&Change) -> bool) -> Layout {
     let (nodes, node_of) = gather(plan, folded, shows);
-    let mut edges = BTreeSet::new();
+    let mut edges = Vec::new();
     for (index, change) in plan.changes.iter().enumerate() {
         let pairs = change.after.iter().filter_map(|&earlier| node_of[earlier].zip(node_of[index]));
         edges.extend(pairs.filter(|(from, to)| from != to));
     }
-    let mut layout = Layout { nodes, edges: edges.into_iter().collect(), ..Layout::default() };
+    edges.sort_unstable();
+    edges.dedup();
+    let mut layout = Layout { nodes, edges, ..Layout::default() };
     layout.place();
     layout.drop_implied_edges();
     layout
@@ -93,12 +95,12 @@ pub fn layout(plan: &Plan, folded: &BTreeSet<Vec<String>>, shows: impl Fn(&Chang
 
 fn gather(
     plan: &Plan,
-    folded: &BTreeSet<Vec<String>>,
+    folded: &HashSet<Vec<String>>,
     shows: impl Fn(&Change) -> bool,
 ) -> (Vec<Node>, Vec<Option<usize>>) {
     let mut nodes: Vec<Node> = Vec::new();
     let mut node_of = vec![None; plan.changes.len()];
-    let mut module_nodes = BTreeMap::new();
+    let mut module_nodes = HashMap::new();
     for (index, change) in plan.changes.iter().enumerate().filter(|(_, change)| shows(change)) {
         let (phase, kind) = (Phase::of(change), Kind::of(change));
         let module = (1..=change.module.len()).map(|depth| &change.module[..depth]).find(|path| folded.contains(*path));
@@ -191,7 +193,7 @@ mod tests {
             change("vm", Action::Delete, &[], &[]),
             change("site", Action::Create, &[], &[]),
         ]);
-        let layout = layout(&plan, &BTreeSet::new(), |_| true);
+        let layout = layout(&plan, &HashSet::new(), |_| true);
         let bands: Vec<_> = layout.bands.iter().map(|band| (band.phase, band.step)).collect();
         assert_eq!(bands, [(Phase::Deploy, 1), (Phase::Delete, 1), (Phase::Delete, 2), (Phase::Delete, 3)]);
         assert!(layout.nodes.is_sorted_by(|a, b| a.x > b.x));

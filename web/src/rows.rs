@@ -1,6 +1,7 @@
 //! Which lines the list of changes shows, and in what order: dangers first.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use armplan_plan::{Action, Change, Counts, Plan};
 
@@ -30,10 +31,10 @@ pub struct Filter {
     /// Every word must occur in the id, type, module or reason.
     pub search: String,
     /// Empty shows all.
-    pub kinds: BTreeSet<Kind>,
+    pub kinds: HashSet<Kind>,
     pub group_by: GroupBy,
     /// The headings that are folded.
-    pub folded: BTreeSet<String>,
+    pub folded: HashSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,7 +147,7 @@ fn matches(change: &Change, words: &[String]) -> bool {
 }
 
 /// Adds the item, or removes it if it is there.
-pub fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
+pub fn toggle<T: Eq + Hash>(set: &mut HashSet<T>, item: T) {
     if !set.remove(&item) {
         set.insert(item);
     }

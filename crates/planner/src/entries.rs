@@ -1,6 +1,6 @@
 //! Tells what a set of files is: which are entry templates, and which parameter files go with them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use armplan_plan::{Input, Parameter};
 use armplan_syntax::{Document, Files, MemoryFiles, Source, Sources, decode, join_path, without_query};
@@ -27,7 +27,7 @@ pub struct Entries {
 pub(crate) struct Index {
     pub templates: BTreeSet<String>,
     pub parameter_files: BTreeSet<String>,
-    pub uses: BTreeMap<String, Vec<String>>,
+    pub uses: HashMap<String, Vec<String>>,
 }
 
 pub fn entries(files: &MemoryFiles) -> Entries {
@@ -159,7 +159,7 @@ impl Index {
     }
 
     pub fn entries(&self) -> Vec<Input> {
-        let used_by = |users: &BTreeSet<String>| -> BTreeSet<&String> {
+        let used_by = |users: &BTreeSet<String>| -> HashSet<&String> {
             users.iter().filter_map(|user| self.uses.get(user)).flatten().collect()
         };
         let (modules, served) = (used_by(&self.templates), used_by(&self.parameter_files));
@@ -171,7 +171,7 @@ impl Index {
         let bicep_parameters =
             self.parameter_files.iter().filter(|path| has_ending(path, "bicepparam") && !served.contains(path));
         let mut entries: Vec<Input> = bicep_parameters.map(|path| input(path, None)).collect();
-        let mut paired: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
+        let mut paired: HashMap<&String, Vec<&String>> = HashMap::new();
         for parameters in self.parameter_files.iter().filter(|path| !has_ending(path, "bicepparam")) {
             self.template_of(parameters).inspect(|template| paired.entry(template).or_default().push(parameters));
         }

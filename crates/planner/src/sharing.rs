@@ -1,6 +1,6 @@
 //! Requests and sources without their secrets, for plan files, browser storage and links.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use armplan_plan::link::{self, Link};
@@ -168,7 +168,7 @@ struct Findings {
     /// Files that a secret is computed or loaded from, in a way that cannot be blanked.
     withheld: BTreeSet<String>,
     /// For each path, the ranges of secret literals and what replaces each.
-    literals: BTreeMap<String, BTreeMap<(usize, usize), String>>,
+    literals: HashMap<String, BTreeMap<(usize, usize), String>>,
 }
 
 impl Findings {

@@ -1,6 +1,6 @@
 //! The plan as a graph of what waits for what.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use armplan_plan::{Plan, State};
@@ -19,7 +19,7 @@ const UNFOLDED_UP_TO: usize = 60;
 const MAX_NODES: usize = 1000;
 const MAX_EDGES: usize = 4000;
 
-type Modules = BTreeSet<Vec<String>>;
+type Modules = HashSet<Vec<String>>;
 
 #[derive(PartialEq, Properties)]
 pub struct GraphProps {
