@@ -5,7 +5,8 @@ import { findChromium } from "./scripts/tools.mjs";
 export default defineConfig({
   testDir: "tests/browser",
   testMatch: "*.spec.js",
-  workers: 1,
+  // The tests mostly wait for simulated runs.
+  workers: 2,
   forbidOnly: true,
   timeout: 180_000,
   expect: { timeout: 30_000 },

@@ -117,4 +117,5 @@ test("the first plan downloads nothing that the size check leaves out", async ({
   await app.openExample("Hub and spokes");
   await app.expectCounts({ Create: 15 });
   expect(site.requests.filter((name) => LATER.test(name))).toEqual([]);
+  expect(site.requests.filter((name) => name.endsWith(".wasm"))).toEqual(["app_bg.wasm"]);
 });
