@@ -19,11 +19,15 @@ pub struct Corpus {
 pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
     let Corpus { cases, engine } = setup.corpus()?;
     let expand = case::expander(cases);
-    let ours = case::medians(cases.len(), |index| milliseconds(|| expand(index)).0);
+    let strict = strict_json(cases);
+    let parse = |index: usize| drop(black_box(serde_json::from_slice::<Value>(&strict[index])));
+    // Both in each round, so that a busy spell of the machine does not fall on one alone.
+    let work = |index: usize| index.checked_sub(cases.len()).map_or_else(|| expand(index), parse);
+    let times = case::medians(cases.len() + strict.len(), |index| milliseconds(|| work(index)).0);
+    let (ours, parsing) = (&times[..cases.len()], times[cases.len()..].iter().sum::<f64>());
     let (total, engine_total) = (ours.iter().sum::<f64>(), engine.iter().sum::<f64>());
-    let ratios = cases.iter().zip(engine.iter().zip(&ours)).map(|(case, (engine, ours))| (engine / ours, &case.name));
+    let ratios = cases.iter().zip(engine.iter().zip(ours)).map(|(case, (engine, ours))| (engine / ours, &case.name));
     let (least, closest) = ratios.min_by(|left, right| left.0.total_cmp(&right.0)).ok_or("the corpus is empty")?;
-    let parsing = time_serde_json(cases)?;
     Ok(vec![
         Row {
             measure: format!("Parse and expand {} ARM cases, native", cases.len()),
@@ -46,19 +50,17 @@ pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
     ])
 }
 
-/// Only the files that are strict JSON count for it.
-fn time_serde_json(cases: &[Case]) -> Result<f64> {
-    let parse = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes);
-    let is_strict = |bytes: &&[u8]| parse(bytes).is_ok();
+/// The files that count for `serde_json`.
+fn strict_json(cases: &[Case]) -> Vec<Vec<u8>> {
     let without_mark = |bytes: &'_ [u8]| bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).to_vec();
-    let files: Vec<Vec<u8>> = cases.iter().flat_map(|case| &case.files).map(|(_, bytes)| without_mark(bytes)).collect();
-    let strict: Vec<&[u8]> = files.iter().map(Vec::as_slice).filter(is_strict).collect();
+    let files = cases.iter().flat_map(|case| &case.files).map(|(_, bytes)| without_mark(bytes));
+    let (strict, loose): (Vec<_>, Vec<_>) = files.partition(|bytes| serde_json::from_slice::<Value>(bytes).is_ok());
     eprintln!(
         "serde_json cannot read {} of the {} files; they count for armplan alone",
-        files.len() - strict.len(),
-        files.len()
+        loose.len(),
+        loose.len() + strict.len()
     );
-    Ok(case::medians(strict.len(), |index| milliseconds(|| drop(black_box(parse(strict[index])))).0).iter().sum())
+    strict
 }
 
 impl Setup {
