@@ -15,6 +15,10 @@ use clap::{CommandFactory, Parser};
 
 use crate::args::{Cli, Command};
 
+/// A large plan makes millions of small allocations, and the system's allocator slows down as they add up.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why a command ends early.
 pub enum Exit {
     /// Bad input, or a run that could not start.

@@ -43,13 +43,13 @@ impl ResourceId {
         }
         let path = path.strip_suffix('/').unwrap_or(path);
         let (mut count, mut after_namespace) = (0, false);
-        for (index, segment) in path.split('/').enumerate() {
-            if matches!(segment, "" | "." | "..") {
+        for (index, segment) in path.as_bytes().split(|byte| *byte == b'/').enumerate() {
+            if matches!(segment, b"" | b"." | b"..") {
                 return Err(IdError("a segment is empty, `.` or `..`"));
             }
             if index % 2 == 0 {
-                after_namespace = segment.eq_ignore_ascii_case("providers");
-                if index == 0 && !after_namespace && !segment.eq_ignore_ascii_case("subscriptions") {
+                after_namespace = segment.eq_ignore_ascii_case(b"providers");
+                if index == 0 && !after_namespace && !segment.eq_ignore_ascii_case(b"subscriptions") {
                     return Err(IdError("it must start with `/subscriptions` or `/providers`"));
                 }
             }
@@ -70,8 +70,9 @@ impl ResourceId {
     }
 
     fn unchecked(text: &str) -> Self {
-        let buffer: Arc<str> = [text, &text.to_lowercase()].concat().into();
-        Self { text_end: text.len(), key: text.len()..buffer.len(), buffer }
+        let mut buffer = if text.is_ascii() { text.repeat(2) } else { [text, &text.to_lowercase()].concat() };
+        buffer[text.len()..].make_ascii_lowercase();
+        Self { text_end: text.len(), key: text.len()..buffer.len(), buffer: buffer.into() }
     }
 
     /// Without its last segments. Lower case can change their length, but not their number.
@@ -146,8 +147,8 @@ impl ResourceId {
     /// Splits before the last `providers` keyword, into the scope's prefix and `providers/{namespace}/…`.
     fn provider_part(&self) -> Option<(&str, &str)> {
         let (mut offset, mut found) = (0, None);
-        for (index, segment) in self.as_str()[1..].split('/').enumerate() {
-            if index % 2 == 0 && segment.eq_ignore_ascii_case("providers") {
+        for (index, segment) in self.as_str().as_bytes()[1..].split(|byte| *byte == b'/').enumerate() {
+            if index % 2 == 0 && segment.eq_ignore_ascii_case(b"providers") {
                 found = Some(offset);
             }
             offset += segment.len() + 1;

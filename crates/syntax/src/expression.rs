@@ -120,7 +120,12 @@ impl<F> Parser<'_, F> {
             if !arguments.is_empty() && !self.eat(b',') {
                 return Err(self.error("expected `,` or `)`", None));
             }
-            arguments.push(self.expression(depth + 1)?);
+            let argument = self.expression(depth + 1)?;
+            // Most calls have one argument, and a vector would make room for four.
+            if self.peek() == Some(b')') {
+                arguments.reserve_exact(1);
+            }
+            arguments.push(argument);
         }
         Ok(self.since(start, Term::Call((self.function)(name), arguments)))
     }

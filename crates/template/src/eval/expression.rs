@@ -63,6 +63,10 @@ impl<'a> Evaluator<'a> {
             Body::Special(Special::And) => return self.decide(function.name, false, expressions, env),
             Body::Special(Special::Or) => return self.decide(function.name, true, expressions, env),
             Body::Special(special) if super::lambdas::takes_lambda(special) => self.iterate(special, expressions, env),
+            // Most calls have one argument, which needs no list.
+            _ if expressions.len() == 1 => {
+                self.expression(&expressions[0], env).and_then(|only| self.apply(function, &[only], env))
+            }
             _ => self.arguments(expressions, env).and_then(|arguments| self.apply(function, &arguments, env)),
         };
         result.map(|value| self.admit(value)).map_err(|failure| named(function.name, failure))
