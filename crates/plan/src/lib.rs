@@ -26,7 +26,7 @@ pub use decide::{Draft, Inventory, Situation, Stop, Subject, decide_live, decide
 pub use decisions::{Decision, Decisions};
 pub use file::*;
 pub use live::{Answer, History, Live, PastDeployment, Query, Seen, Wanted};
-pub use marks::{holds_secret, is_secret, is_unknown, secret, secret_texts};
+pub use marks::{holds_secret, is_secret, secret, secret_texts};
 pub use outline::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped};
 pub use ownership::{Settled, settle};
 pub use receipt::*;

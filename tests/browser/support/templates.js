@@ -14,7 +14,6 @@ export function parameterFile(values) {
 const resource = (type, apiVersion) => (name, rest = {}) => ({ type: `Microsoft.${type}`, apiVersion, name, location: "westeurope", ...rest });
 
 export const identity = resource("ManagedIdentity/userAssignedIdentities", "2023-01-31");
-export const publicIp = resource("Network/publicIPAddresses", "2024-05-01");
 export const sqlServer = resource("Sql/servers", "2023-08-01");
 export const storage = (name, rest) =>
   resource("Storage/storageAccounts", "2023-05-01")(name, { kind: "StorageV2", sku: { name: "Standard_LRS" }, ...rest });
