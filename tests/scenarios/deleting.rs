@@ -373,6 +373,19 @@ fn a_purge_that_failed_is_finished_by_the_next_run() {
 }
 
 #[test]
+fn anothers_remains_under_our_old_name_are_not_purged() {
+    let world = World::default();
+    world.apply(&world.declare(json!([vault("keys")])));
+    world.sim.remove(id("KeyVault/vaults/keys").as_str());
+    world.write("theirs.json", &template(json!([vault("keys")])));
+    let theirs = request("theirs.json").job(|job| job.target.resource_group = Some("rg-demo".into()));
+    world.apply(&theirs);
+    world.apply(&Request { destroy: true, ..theirs.clone() });
+    world.apply(&destroy().deciding(Decision::Purge, id("KeyVault/vaults/keys")));
+    assert_eq!(warnings(&world.plan(&theirs), "keys"), ["soft-deleted-name"]);
+}
+
+#[test]
 fn a_detached_secret_goes_with_its_vault_but_a_foreign_one_blocks_it() {
     let world = World::default();
     let secret = resource("KeyVault/vaults/keys/secrets/ours", json!({"value": "s3cret-value"}))

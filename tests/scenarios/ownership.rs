@@ -283,6 +283,30 @@ fn an_older_export_neither_takes_back_a_detach_nor_doubts_what_is_newer() {
 }
 
 #[test]
+fn an_older_exports_detach_does_not_drop_what_was_made_since() {
+    let (world, again) = (World::default(), id("Network/publicIPAddresses/again"));
+    world.apply(&world.declare(json!([address("again")])));
+    world.apply(&world.declare(json!([])).deciding(Decision::Detach, again.clone()));
+    let copy = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+    world.sim.remove(again.as_str());
+    world.apply(&world.declare(json!([address("again")])));
+    world.clock.run(import_record(&world.client(), &copy, None)).unwrap();
+    assert_eq!(blockers(&world.plan(&destroy()), "again"), [BlockerKind::NeedsConsent]);
+}
+
+#[test]
+fn an_offline_update_under_a_run_time_name_can_be_applied() {
+    let world = World::default();
+    let mut resources = address_named_at_run_time("late");
+    world.apply(&world.declare(resources.clone()));
+    world.write("old.json", &template(resources.clone()));
+    resources[1]["properties"]["template"]["resources"][0]["tags"] = json!({"edited": "yes"});
+    let request = world.declare(resources).job(|job| job.from = Some(input("old.json")));
+    assert!(world.carry_out(&request, &world.plan_offline(&request)).unwrap().succeeded);
+    assert_eq!(world.sim.get(id("Network/publicIPAddresses/late").as_str()).unwrap()["tags"]["edited"], "yes");
+}
+
+#[test]
 fn finding_nothing_in_a_history_with_gaps_is_no_success() {
     let world = World::default();
     let inner = |name: &str| module("inner", json!({}), template(json!([address(name)])));

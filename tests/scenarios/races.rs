@@ -53,6 +53,18 @@ fn what_arrives_in_a_group_while_its_members_are_deleted_blocks_it() {
 }
 
 #[test]
+fn what_is_made_again_after_our_delete_blocks_its_group() {
+    let world = slow_deletes();
+    let first = address("again").and("dependsOn", json!(["last"]));
+    world.apply(&in_new_group(&world, "rg-ours", json!([address("last"), first])));
+    let again =
+        format!("{}/resourceGroups/rg-ours/providers/Microsoft.Network/publicIPAddresses/again", subscription());
+    let remake = async || world.sim.put(&again, json!({}));
+    let receipt = world.run_meanwhile(&destroy_in_subscription(), (Method::Delete, "/last"), remake);
+    assert_eq!((row(&receipt, "again").state, row(&receipt, "rg-ours").state), (State::Deleted, State::Blocked));
+}
+
+#[test]
 fn a_child_that_arrives_while_its_parent_waits_blocks_it() {
     let world = slow_deletes();
     world.apply(&world.declare(json!([storage("store"), address("first").after(&["Storage/storageAccounts/store"])])));

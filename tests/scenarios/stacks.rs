@@ -58,7 +58,7 @@ fn another_tools_update_is_not_taken_for_the_one_that_we_began() {
     assert!(!world.run(&request).succeeded);
 
     put_stack(&world, "shop", template(json!([address("first"), storage("theirs")])), "none");
-    assert_eq!(row(&world.apply(&request), "theirs").state, State::Detached);
+    assert_eq!(row(&world.apply(&from_stack(request)), "theirs").state, State::Detached);
     world.apply(&destroy());
     assert_eq!(world.names(), ["theirs"]);
 }
@@ -116,4 +116,15 @@ fn what_stays_but_loses_the_stacks_deny_is_called_out() {
     put_stack(&world, "shop", template(json!([address("goes"), storage("held")])), "denyDelete");
     let plan = world.plan(&from_stack(destroy()));
     assert_eq!((warnings(&plan, "held"), warnings(&plan, "goes")), (vec!["stack-deny-lifted"], vec![]));
+}
+
+#[test]
+fn a_deployment_that_is_only_named_after_the_stack_is_anothers() {
+    let world = World::default();
+    put_stack(&world, "shop", template(json!([address("written"), identity("consulted")])), "none");
+    let reads = address("theirs").and("tags", json!({"principal": principal_of("consulted")}));
+    assert!(world.deploy_by_other_tool("shop-frontend", template(json!([address("written"), reads]))));
+    let plan = world.plan(&from_stack(destroy()));
+    assert_eq!((blockers(&plan, "written"), blockers(&plan, "consulted")), (vec![BlockerKind::OtherOwner], vec![]));
+    assert_eq!(change(&plan, "consulted").action, Action::Delete);
 }

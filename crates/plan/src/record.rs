@@ -216,7 +216,7 @@ impl Record {
 
     /// Adds another version of the record. Deleting what only that one knows needs consent, for the reason given.
     pub fn absorb(&mut self, fork: Self, doubt: &str) {
-        for (id, other) in fork.entries {
+        for (id, other) in fork.entries.into_iter().filter(|(id, _)| !self.released.contains_key(id)) {
             let Some(entry) = self.entries.get_mut(&id) else {
                 self.entries.insert(id, Entry { doubt: Some(doubt.into()), ..other });
                 continue;
@@ -231,8 +231,12 @@ impl Record {
         }
         self.modules.extend(fork.modules);
         self.protected.extend(fork.protected);
-        self.released.extend(fork.released);
-        self.entries.retain(|id, _| !self.released.contains_key(id));
+        for (id, release) in fork.released {
+            match self.entries.get_mut(&id) {
+                Some(entry) => entry.doubt = Some("another version of the record has it as detached".into()),
+                None => drop(self.released.insert(id, release)),
+            }
+        }
         self.stack = self.stack.take().or(fork.stack);
         fork.correlation_ids.into_iter().for_each(|id| self.note_correlation(Some(id)));
     }

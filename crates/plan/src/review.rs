@@ -81,7 +81,8 @@ fn surprise(shown: Option<&Change>, fresh: &Change, resuming: bool) -> Option<St
         }
         (Action::Detach, Some(shown)) if shown.action == Action::Detach => None,
         (Action::Create | Action::Update, Some(shown)) if shown.address.is_some() => {
-            let half_done = shown.action == Action::Create && (resuming || shown.id.known().is_none());
+            let half_done =
+                (shown.action == Action::Create && resuming) || (is_write(shown) && shown.id.known().is_none());
             let was_shown = |path: &str| {
                 shown.diff.iter().any(|old| old.kind != DifferenceKind::Suppressed && path.starts_with(&old.path))
             };

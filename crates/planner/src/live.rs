@@ -102,15 +102,12 @@ impl Session<'_> {
             standing.warnings.extend(running.then(|| Warning::new("deployment-running", message)));
             let (has_record, mut record, mut admitted) =
                 (merged.is_some(), merged.unwrap_or(fresh), Admitted::default());
-            let had_stack = record.stack.is_some();
+            refresh_stack(client, &mut record).await?;
             for evidence in &job.job.evidence {
                 admit_evidence(client, &mut record, evidence, &mut admitted).await?;
             }
             if self.request.destroy && job.job.evidence.is_empty() {
                 admit_deployment_named(client, &mut record, &job.workload.deployment, &mut admitted).await?;
-            }
-            if had_stack {
-                refresh_stack(client, &mut record).await?;
             }
             store.location = job.job.target.location.clone().or(store.location.take()).or(admitted.location);
             standing.should_have_record.push(has_record || was_ours);

@@ -1,7 +1,7 @@
 //! Runs deletes in parallel where their order allows. Each ends in a named state, and a failure stops only what
 //! waits for it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use armplan_azure::{ArmError, Deleted, ErrorKind};
 use armplan_plan::{Action, Change, How, Inventory, Plan, Release, Reviewed, State};
@@ -33,8 +33,8 @@ pub(crate) struct Deletion<'a> {
     pub inventory: &'a Inventory,
     /// What the plan means to delete.
     pub doomed: HashSet<&'a ResourceId>,
-    /// All that the plan names, as a change or as going along with one.
-    pub shown: HashSet<&'a ResourceId>,
+    /// All that the plan names, as going along with a change or as the change with this index.
+    pub shown: HashMap<&'a ResourceId, Option<usize>>,
 }
 
 impl Runner<'_> {
@@ -49,7 +49,9 @@ impl Runner<'_> {
         let doomed =
             plan.changes.iter().filter(|change| change.runs()).filter_map(|change| change.id.known()).collect();
         let along = plan.changes.iter().flat_map(|change| &change.removal).flat_map(|removal| &removal.takes_along);
-        let shown = plan.changes.iter().filter_map(|change| change.id.known()).chain(along.map(|content| &content.id));
+        let changed =
+            plan.changes.iter().enumerate().filter_map(|(index, change)| Some((change.id.known()?, Some(index))));
+        let shown = along.map(|content| (&content.id, None)).chain(changed);
         let deletion = Deletion { runner: self, plan, relation, inventory, doomed, shown: shown.collect() };
         let is_due = |change: &Change| {
             change.removal.is_some() && change.how() != How::ByPut && (change.how() == How::First || !first)
@@ -150,6 +152,11 @@ impl Deletion<'_> {
             }
         }
         Ok(())
+    }
+
+    pub fn was_seen_gone(&self, index: usize) -> bool {
+        let state = self.relation[index].place.map(|place| self.runner.progress.state(place));
+        matches!(state, Some(State::Deleted | State::AlreadyGone))
     }
 
     pub fn set(&self, index: usize, state: State, message: impl Into<Option<String>>) {

@@ -109,19 +109,29 @@ impl Deletion<'_> {
         let answers = lists.map(|(query, version)| answer(self.runner.client, query, version.as_deref()));
         let unlisted =
             |cause: &str| Refused::ByUs(State::Held, format!("What it holds could not be listed again: {cause}"));
-        let is_new = |item: &ResourceId| {
-            id.contains(item) && !self.shown.contains(item) && !types::of(item).rules.is_azure_made(item.name())
-        };
         let mut arrived = Vec::new();
         for answer in try_join_all(answers).await? {
             let items = answer.items().map_err(unlisted)?.iter().filter_map(|item| ResourceId::from_json(&item["id"]));
-            arrived.extend(items.filter(is_new).map(|item| item.full_name()));
+            for item in items.filter(|item| id.contains(item)) {
+                arrived.extend(self.is_new(&item).await?.then(|| item.full_name()));
+            }
         }
         if arrived.is_empty() {
             return Ok(());
         }
         let why = format!("It would take along what has appeared in it during this run: {}.", arrived.join(", "));
         Err(Refused::ByUs(State::Blocked, why))
+    }
+
+    async fn is_new(&self, item: &ResourceId) -> Result<bool, ArmError> {
+        Ok(match self.shown.get(item) {
+            // Either the list lags behind our delete, or someone has made it again.
+            Some(&Some(index)) if self.was_seen_gone(index) => {
+                self.runner.client.read(item, self.plan.changes[index].api_version.as_deref()).await?.is_some()
+            }
+            Some(_) => false,
+            None => !types::of(item).rules.is_azure_made(item.name()),
+        })
     }
 
     /// How long a refusal may take to pass. A permanent one is never tried again.

@@ -94,11 +94,16 @@ pub(crate) async fn admit(
 
 /// The stack's deployments, newest first. The record notes them as its own history, not another owner's.
 async fn note_updates(client: &Client, record: &mut Record, stack: &Stack) -> Result<Vec<Deployment>, ArmError> {
-    // Azure names them after the stack, with a dash and one word more.
-    let is_named_so =
-        |name: &str| name.rsplit_once('-').is_some_and(|(stem, _)| stem.eq_ignore_ascii_case(stack.id.name()));
+    // Only the latest is known for sure. Azure names all alike: after the stack, with a stamp of one length.
+    let latest = stack.deployment();
+    let shape = |id: &ResourceId| {
+        let (stem, stamp) =
+            id.name().rsplit_once('-').filter(|(_, stamp)| stamp.contains(|c: char| c.is_ascii_digit()))?;
+        Some((stem.to_lowercase(), stamp.len()))
+    };
+    let known = latest.as_ref().and_then(shape);
     let mut updates = history(client, stack).await?;
-    updates.retain(|found| is_named_so(found.id.name()) || stack.deployment().as_ref() == Some(&found.id));
+    updates.retain(|found| latest.as_ref() == Some(&found.id) || (known.is_some() && shape(&found.id) == known));
     updates.iter().rev().for_each(|update| record.note_correlation(update.correlation_id().map(str::to_owned)));
     Ok(updates)
 }

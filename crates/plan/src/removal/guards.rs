@@ -106,7 +106,7 @@ impl Removals<'_> {
             let owner = format!("the workload `{}` in {}", record.workload, record.scope);
             let owned = record.entries.iter().filter(|(_, entry)| entry.disowned.is_none()).map(|(id, _)| id);
             owned.chain(&record.protected).for_each(|id| self.block_for_owner(id, &owner));
-            if !record.is_spent() {
+            if !record.entries.is_empty() || !record.protected.is_empty() {
                 self.block_for_owner(
                     &record.scope,
                     &format!("the workload `{}`, whose record it holds", record.workload),

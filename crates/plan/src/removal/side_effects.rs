@@ -6,7 +6,7 @@ use armplan_resource::{ResourceId, at, field};
 use serde_json::Value;
 
 use super::Removals;
-use crate::marks::id_in;
+use crate::marks::{id_in, ids_in};
 use crate::{Blocker, BlockerKind, Content, Decision, Entry, How, Live, Maker, Origin, Seen};
 
 impl Removals<'_> {
@@ -43,9 +43,19 @@ impl Removals<'_> {
             situation.decided(Decision::Purge, &row.id) && self.draft.complete && !situation.request.no_delete;
         let Some(rule) = row.knowledge.rules.soft_delete.as_ref().filter(|_| allowed) else { return };
         let remains = row.entry.body.as_ref().and_then(|body| rule.remains(&row.id, body["location"].as_str()?));
-        if remains.is_some_and(|id| !matches!(live.resource(&id, rule.api_version.as_deref()), Seen::Absent)) {
-            row.removal.purge = true;
-            row.removal.notes.push("Its soft-deleted remains are purged, and cannot be restored.".into());
+        let Some(remains) = remains else { return };
+        // Remains go by name alone, and someone else may have had the name since.
+        let is_ours = |body| remains.key().contains("/resourcegroups/") || ids_in(body, &[]).contains(&row.id);
+        match live.resource(&remains, rule.api_version.as_deref()) {
+            Seen::Present(body) if is_ours(body) => {
+                row.removal.purge = true;
+                row.removal.notes.push("Its soft-deleted remains are purged, and cannot be restored.".into());
+            }
+            Seen::Failed(cause) => {
+                row.block(Blocker::new(BlockerKind::Unreadable, format!("Its remains could not be read: {cause}")));
+                row.removal.purge = true;
+            }
+            _ => {}
         }
     }
 
