@@ -102,7 +102,8 @@ impl Pure {
             Value::String(text) if !text.is_ascii() => text.len() / 2 + text.len() / 64 * self.effort,
             _ => argument.weight() / 64 * self.effort,
         };
-        arguments.iter().map(cost).fold(0, usize::saturating_add)
+        // A slow function takes its time over the shortest argument too.
+        arguments.iter().map(cost).fold(self.effort.clamp(1, 8) - 1, usize::saturating_add)
     }
 }
 
