@@ -1,4 +1,4 @@
-//! The time and JavaScript's errors, for all three binaries.
+//! The time and JavaScript's errors, for the page and its workers.
 
 use armplan_transport::Clock;
 use armplan_transport::fetch::BrowserClock;

@@ -1,6 +1,6 @@
 //! Deployment stacks. We only ever ask a stack to detach; the deleting is ours.
 
-use armplan_resource::{ResourceId, instant};
+use armplan_resource::{ResourceId, STACKS_VERSION, instant};
 use armplan_transport::Method;
 use serde_json::{Value, json};
 
@@ -8,7 +8,6 @@ use crate::polling::{Pace, is_final};
 use crate::resources::absent_as_none;
 use crate::{ArmError, Call, Client, ErrorKind, Submission};
 
-const VERSION: &str = "2024-03-01";
 const TYPE: &str = "Microsoft.Resources/deploymentStacks";
 
 #[derive(Clone, Debug)]
@@ -62,7 +61,7 @@ impl Stack {
 
 impl Client {
     pub async fn stack(&self, id: &ResourceId) -> Result<Option<Stack>, ArmError> {
-        let body = absent_as_none(self.json(&Call::get(id, "", VERSION)).await)?;
+        let body = absent_as_none(self.json(&Call::get(id, "", STACKS_VERSION)).await)?;
         Ok(body.map(|body| Stack { id: id.clone(), body }))
     }
 
@@ -71,7 +70,7 @@ impl Client {
         if scope.is_tenant() {
             return Ok(Vec::new());
         }
-        let items = absent_as_none(self.list(&Call::get(scope, &format!("/providers/{TYPE}"), VERSION)).await)?;
+        let items = absent_as_none(self.list(&Call::get(scope, &format!("/providers/{TYPE}"), STACKS_VERSION)).await)?;
         let parse = |body: Value| Some(Stack { id: ResourceId::from_json(&body["id"])?, body });
         Ok(items.into_iter().flatten().filter_map(parse).collect())
     }
@@ -93,14 +92,14 @@ impl Client {
         if let Some(location) = stack.location().filter(|_| stack.id.resource_group().is_none()) {
             body["location"] = location.into();
         }
-        self.send(&Call::new(Method::Put, &stack.id, "", VERSION).body(&body)).await?;
+        self.send(&Call::new(Method::Put, &stack.id, "", STACKS_VERSION).body(&body)).await?;
         self.await_stack(&stack.id).await
     }
 
     pub async fn await_stack(&self, id: &ResourceId) -> Result<Stack, ArmError> {
         let pace = Pace::new(self.clock());
         loop {
-            let stack = Stack { id: id.clone(), body: self.json(&Call::get(id, "", VERSION)).await? };
+            let stack = Stack { id: id.clone(), body: self.json(&Call::get(id, "", STACKS_VERSION)).await? };
             if stack.is_finished() {
                 return Ok(stack);
             }

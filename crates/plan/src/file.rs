@@ -408,6 +408,10 @@ impl Change {
         self.reason.split(';').next() == Some(REMOVED)
     }
 
+    pub fn is_write(&self) -> bool {
+        matches!(self.action, Action::Create | Action::Update)
+    }
+
     pub fn purges(&self) -> bool {
         self.removal.as_ref().is_some_and(|removal| removal.purge)
     }

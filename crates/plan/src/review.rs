@@ -48,15 +48,11 @@ pub fn surprises(reviewed: &Plan, fresh: &Plan, relation: &[Reviewed]) -> Vec<St
         fresh.changes.iter().zip(relation).filter_map(|(change, found)| Some(line(change, found.surprise.as_ref()?)));
     let places: HashSet<usize> = relation.iter().filter_map(|found| found.place).collect();
     let undeclared = reviewed.changes.iter().enumerate().filter(|(place, change)| {
-        is_write(change) && !change.maybe && change.id.known().is_some() && !places.contains(place)
+        change.is_write() && !change.maybe && change.id.known().is_some() && !places.contains(place)
     });
     let undeclared = undeclared
         .map(|(_, change)| line(change, &format!("planned as {}, but no longer declared", change.action.as_str())));
     unshown.chain(undeclared).collect()
-}
-
-fn is_write(change: &Change) -> bool {
-    matches!(change.action, Action::Create | Action::Update)
 }
 
 fn surprise(shown: Option<&Change>, fresh: &Change, resuming: bool) -> Option<String> {
@@ -69,7 +65,7 @@ fn surprise(shown: Option<&Change>, fresh: &Change, resuming: bool) -> Option<St
     match (fresh.action, shown) {
         (Action::Unchanged, Some(shown)) if shown.removal.is_some() => now("the template declares it now"),
         (Action::Unchanged | Action::Create | Action::Update, Some(shown))
-            if shown.address.is_some() && (is_write(shown) || is_write(fresh)) && !same_body(shown) =>
+            if shown.address.is_some() && (shown.is_write() || fresh.is_write()) && !same_body(shown) =>
         {
             now("the template or its parameters have changed since")
         }
@@ -82,7 +78,7 @@ fn surprise(shown: Option<&Change>, fresh: &Change, resuming: bool) -> Option<St
         (Action::Detach, Some(shown)) if shown.action == Action::Detach => None,
         (Action::Create | Action::Update, Some(shown)) if shown.address.is_some() => {
             let half_done =
-                (shown.action == Action::Create && resuming) || (is_write(shown) && shown.id.known().is_none());
+                (shown.action == Action::Create && resuming) || (shown.is_write() && shown.id.known().is_none());
             let was_shown = |path: &str| {
                 shown.diff.iter().any(|old| old.kind != DifferenceKind::Suppressed && path.starts_with(&old.path))
             };

@@ -134,9 +134,7 @@ fn skip_deployed(session: &Session, earlier: &Receipt, draft: &mut Draft) {
         let id = deployment_id(&job.workload.scope, &job.workload.deployment);
         let succeeded =
             earlier.deployments.iter().any(|found| found.state == State::Succeeded && id.as_ref() == Ok(&found.id));
-        let writes = |change: &armplan_plan::Change| {
-            matches!(change.action, Action::Create | Action::Update) && change.id.known().is_some()
-        };
+        let writes = |change: &armplan_plan::Change| change.is_write() && change.id.known().is_some();
         if succeeded && !draft.changes.iter().any(|change| change.workload == index && writes(change)) {
             draft.deploys[index] = false;
         }

@@ -11,3 +11,4 @@ pub use target::{Cloud, ScopeKind, Target};
 
 /// The api-version for groups, providers and lists of resources.
 pub const RESOURCES_VERSION: &str = "2021-04-01";
+pub const STACKS_VERSION: &str = "2024-03-01";

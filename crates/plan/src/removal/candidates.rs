@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, STACKS_VERSION};
 use armplan_syntax::Location;
 
 use super::{Removals, Row};
@@ -89,7 +89,7 @@ impl<'a> Removals<'a> {
 
     fn add_stack(&mut self, index: usize) {
         if let Some(stack) = self.draft.records[index].stack.clone() {
-            let entry = Entry { api_version: Some("2024-03-01".into()), ..Entry::default() };
+            let entry = Entry { api_version: Some(STACKS_VERSION.into()), ..Entry::default() };
             let mut row = self.row(&stack, index, entry, "the stack is empty once its resources are gone");
             row.removal.evidence = "you named this stack".into();
             self.judge(&mut row, &HashSet::new());

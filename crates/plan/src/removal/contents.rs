@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use armplan_resource::{ResourceId, ScopeKind, at, field, types};
+use armplan_resource::{ResourceId, STACKS_VERSION, ScopeKind, at, field, types};
 use serde_json::Value;
 
 use super::Removals;
@@ -11,7 +11,6 @@ use crate::live::{identified, list_of, members_of};
 use crate::{Action, Answer, Blocker, BlockerKind, Content, Decision, How, Live, Maker, Query, Release, Seen, Wanted};
 
 const DIAGNOSTIC_SETTINGS: (&str, &str) = ("/providers/Microsoft.Insights/diagnosticSettings", "2021-05-01-preview");
-const STACKS: (&str, &str) = ("/providers/Microsoft.Resources/deploymentStacks", "2024-03-01");
 const NAMES_SHOWN: usize = 5;
 
 impl Removals<'_> {
@@ -221,7 +220,7 @@ impl Removals<'_> {
 
 /// Azure itself refuses to delete a management group that has subscriptions or other groups in it.
 fn lists_of_scope(scope: &ResourceId, kind: ScopeKind) -> Vec<Wanted> {
-    let stacks = list_of(scope, STACKS.0, STACKS.1);
+    let stacks = list_of(scope, "/providers/Microsoft.Resources/deploymentStacks", STACKS_VERSION);
     // Without a filter these lists hold thousands of built-in definitions.
     let own = |kind: &str, filter, version: &str| {
         let suffix = format!("/providers/Microsoft.Authorization/{kind}");
