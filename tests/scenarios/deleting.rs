@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 pub fn in_new_group(world: &World, name: &str, resources: Value) -> Request {
     let group = json!({"type": "Microsoft.Resources/resourceGroups", "apiVersion": "2022-09-01", "name": name, "location": LOCATION});
-    let inside =
-        module("inside", json!({}), template(resources)).and("resourceGroup", name).and("dependsOn", json!([name]));
+    let inside = module("inside", json!({}), template(resources))
+        .and("resourceGroup", name)
+        .and("dependsOn", json!([name]));
     world.write("main.json", &subscription_template(json!([group, inside])));
     request("main.json")
 }
@@ -29,23 +30,34 @@ fn a_group_that_was_there_before_loses_only_our_subnet() {
     ));
     assert_eq!(with_action(&world.plan(&destroy_in_subscription()), Action::Detach), ["rg-test"]);
     world.apply(&destroy_in_subscription());
-    assert_eq!((world.deletes_sent(), world.names()), (vec!["ours".into()], vec!["hub".to_owned(), "theirs".into()]));
+    assert_eq!(
+        (world.deletes_sent(), world.names()),
+        (vec!["ours".into()], vec!["hub".to_owned(), "theirs".into()])
+    );
 }
 
 #[test]
 fn our_group_is_blocked_by_foreign_contents_until_they_are_included() {
     let world = World::default();
     world.apply(&in_new_group(&world, "rg-ours", json!([address("ours")])));
-    let foreign =
-        format!("{}/resourceGroups/rg-ours/providers/Microsoft.Storage/storageAccounts/theirs", subscription());
+    let foreign = format!(
+        "{}/resourceGroups/rg-ours/providers/Microsoft.Storage/storageAccounts/theirs",
+        subscription()
+    );
     world.sim.put(&format!("{foreign}/blobServices/default/containers/photos"), json!({}));
-    assert_eq!(blockers(&world.plan(&destroy_in_subscription()), "rg-ours"), [BlockerKind::ForeignContents]);
+    assert_eq!(
+        blockers(&world.plan(&destroy_in_subscription()), "rg-ours"),
+        [BlockerKind::ForeignContents]
+    );
     assert!(!world.run(&destroy_in_subscription()).succeeded);
     assert_eq!(world.deletes_sent(), ["ours"]);
 
     let request = destroy_in_subscription().deciding(Decision::Include, foreign.parse().unwrap());
     let removal = change(&world.plan(&request), "rg-ours").removal.clone().unwrap();
-    assert_eq!(removal.takes_along.iter().map(|content| content.id.name()).collect::<Vec<_>>(), ["theirs", "photos"]);
+    assert_eq!(
+        removal.takes_along.iter().map(|content| content.id.name()).collect::<Vec<_>>(),
+        ["theirs", "photos"]
+    );
     world.apply(&request);
     assert!(world.sim.get(&foreign).is_none() && world.records(&subscription()).is_empty());
 }
@@ -54,13 +66,23 @@ fn our_group_is_blocked_by_foreign_contents_until_they_are_included() {
 fn a_group_that_holds_anothers_record_or_stack_is_blocked() {
     let world = World::default();
     world.apply(&in_new_group(&world, "rg-ours", json!([])));
-    let far = module("far", json!({}), template(json!([address("far")]))).and("resourceGroup", "rg-test");
+    let far =
+        module("far", json!({}), template(json!([address("far")]))).and("resourceGroup", "rg-test");
     world.write("other.json", &template(json!([far])));
-    world.apply(&request("other.json").named("other").job(|job| job.target.resource_group = Some("rg-ours".into())));
-    assert_eq!(blockers(&world.plan(&destroy_in_subscription()), "rg-ours"), [BlockerKind::OtherOwner]);
+    world.apply(
+        &request("other.json")
+            .named("other")
+            .job(|job| job.target.resource_group = Some("rg-ours".into())),
+    );
+    assert_eq!(
+        blockers(&world.plan(&destroy_in_subscription()), "rg-ours"),
+        [BlockerKind::OtherOwner]
+    );
 
-    let stack =
-        format!("{}/resourceGroups/rg-ours/providers/Microsoft.Resources/deploymentStacks/theirs", subscription());
+    let stack = format!(
+        "{}/resourceGroups/rg-ours/providers/Microsoft.Resources/deploymentStacks/theirs",
+        subscription()
+    );
     world.sim.put(&stack, json!({}));
     let plan = world.plan(&destroy_in_subscription());
     assert_eq!(change(&plan, "rg-ours").blockers[0].ids, [stack.parse().unwrap()]);
@@ -70,10 +92,12 @@ fn a_group_that_holds_anothers_record_or_stack_is_blocked() {
 fn a_management_group_is_blocked_by_definitions_that_others_put_in_it() {
     let world = World::default();
     let declared = json!({"type": "Microsoft.Management/managementGroups", "apiVersion": "2023-04-01", "name": "ours", "properties": {}});
-    let schema = "https://schema.management.azure.com/schemas/2019-08-01/tenantDeploymentTemplate.json#";
+    let schema =
+        "https://schema.management.azure.com/schemas/2019-08-01/tenantDeploymentTemplate.json#";
     world.write("main.json", &template(json!([declared])).and("$schema", schema));
     world.apply(&request("main.json"));
-    let policy = "/providers/Microsoft.Management/managementGroups/ours/providers/Microsoft.Authorization/policyDefinitions/theirs";
+    let policy = "/providers/Microsoft.Management/managementGroups/ours/providers/Microsoft.\
+                  Authorization/policyDefinitions/theirs";
     world.sim.put(policy, json!({"properties": {}}));
     let plan = world.plan(&Request { destroy: true, ..request("main.json") });
     assert_eq!(change(&plan, "ours").blockers[0].ids, [policy.parse().unwrap()]);
@@ -87,8 +111,12 @@ fn an_undated_child_that_an_earlier_deployment_wrote_too_is_blocked() {
     let platform = template(json!([resource(zone, json!({})), record("shared").after(&[zone])]));
     assert!(world.deploy_by_other_tool("platform", platform));
     assert!(world.deploy_by_other_tool("app", template(json!([record("shared"), record("own")]))));
-    let plan = world.plan(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("app".into())]));
-    assert_eq!((blockers(&plan, "shared"), blockers(&plan, "own")), (vec![BlockerKind::OtherOwner], vec![]));
+    let plan =
+        world.plan(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("app".into())]));
+    assert_eq!(
+        (blockers(&plan, "shared"), blockers(&plan, "own")),
+        (vec![BlockerKind::OtherOwner], vec![])
+    );
 }
 
 #[test]
@@ -96,8 +124,7 @@ fn existing_parents_lose_only_our_children() {
     let world = World::default();
     world.make("Storage/storageAccounts/shared", json!({}));
     world.make("Cdn/profiles/door", json!({}));
-    let existing =
-        |kind: &str, name: &str| json!({"existing": true, "type": kind, "apiVersion": "2023-05-01", "name": name});
+    let existing = |kind: &str, name: &str| json!({"existing": true, "type": kind, "apiVersion": "2023-05-01", "name": name});
     let resources = json!({
         "account": existing("Microsoft.Storage/storageAccounts", "shared"),
         "door": existing("Microsoft.Cdn/profiles", "door"),
@@ -136,7 +163,8 @@ fn a_resource_that_another_tool_wrote_later_is_blocked_too() {
     assert!(world.deploy_by_other_tool("theirs", template(json!([address("both")]))));
     let plan = world.plan(&destroy());
     assert!(
-        change(&plan, "both").blockers[0].message.contains("deployments/theirs") && blockers(&plan, "ours").is_empty()
+        change(&plan, "both").blockers[0].message.contains("deployments/theirs")
+            && blockers(&plan, "ours").is_empty()
     );
 }
 
@@ -144,9 +172,15 @@ fn a_resource_that_another_tool_wrote_later_is_blocked_too() {
 fn an_image_template_goes_before_its_identity_and_its_rights() {
     let world = World::default();
     let builder = id("ManagedIdentity/userAssignedIdentities/builder");
-    let image = resource("VirtualMachineImages/imageTemplates/image", json!({}))
-        .and("identity", json!({"type": "UserAssigned", "userAssignedIdentities": {builder.as_str(): {}}}));
-    world.apply(&world.declare(json!([identity("builder"), assignment(1, &principal_of("builder")), image])));
+    let image = resource("VirtualMachineImages/imageTemplates/image", json!({})).and(
+        "identity",
+        json!({"type": "UserAssigned", "userAssignedIdentities": {builder.as_str(): {}}}),
+    );
+    world.apply(&world.declare(json!([
+        identity("builder"),
+        assignment(1, &principal_of("builder")),
+        image
+    ])));
     world.apply(&destroy());
     assert_eq!(world.deletes_sent(), ["image", &guid(1), "builder"]);
 }
@@ -169,11 +203,13 @@ fn a_linked_subnet_goes_after_site_and_plan_and_is_retried_visibly() {
 fn a_subnet_that_someone_else_uses_fails_within_a_minute() {
     let world = World::default();
     world.apply(&world.declare(json!([network("hub", &["apps"])])));
-    let configuration =
-        json!({"name": "a", "properties": {"subnet": {"id": id("Network/virtualNetworks/hub/subnets/apps")}}});
+    let configuration = json!({"name": "a", "properties": {"subnet": {"id": id("Network/virtualNetworks/hub/subnets/apps")}}});
     world.make("Network/networkInterfaces/theirs", json!({"ipConfigurations": [configuration]}));
     let began = world.clock.now();
-    assert_eq!(row(&world.run(&destroy()), "hub").error.as_ref().unwrap().code, "InUseSubnetCannotBeDeleted");
+    assert_eq!(
+        row(&world.run(&destroy()), "hub").error.as_ref().unwrap().code,
+        "InUseSubnetCannotBeDeleted"
+    );
     assert!((world.clock.now() - began).as_secs() < 60);
 }
 
@@ -182,14 +218,16 @@ fn the_old_depends_on_is_reversed_also_across_modules() {
     let world = World::default();
     world.make("ApiManagement/service/api", json!({}));
     let one = |name: &str, path: &str| {
-        module(name, json!({}), template(json!([resource(&format!("ApiManagement/service/api/{path}"), json!({}))])))
+        module(
+            name,
+            json!({}),
+            template(json!([resource(&format!("ApiManagement/service/api/{path}"), json!({}))])),
+        )
     };
-    world.apply(
-        &world.declare(json!([
-            one("a", "products/gold"),
-            one("b", "subscriptions/partner").and("dependsOn", json!(["a"]))
-        ])),
-    );
+    world.apply(&world.declare(json!([
+        one("a", "products/gold"),
+        one("b", "subscriptions/partner").and("dependsOn", json!(["a"]))
+    ])));
     let request = world.declare(json!([]));
     let plan = world.plan(&request);
     assert_eq!(plan.changes[change(&plan, "gold").after[0]].id, change(&plan, "partner").id);
@@ -204,9 +242,12 @@ fn a_renamed_role_assignment_can_be_deleted_first() {
     let request = world.declare(json!([assignment(2, &guid(9))]));
     let plan = world.plan(&request);
     assert_eq!(warnings(&plan, &guid(2)), ["duplicate-assignment"]);
-    assert!(change(&plan, &guid(1)).removal.as_ref().unwrap().offers.contains(&Decision::DeleteFirst));
+    assert!(
+        change(&plan, &guid(1)).removal.as_ref().unwrap().offers.contains(&Decision::DeleteFirst)
+    );
 
-    let request = request.deciding(Decision::DeleteFirst, id(&format!("Authorization/roleAssignments/{}", guid(1))));
+    let request = request
+        .deciding(Decision::DeleteFirst, id(&format!("Authorization/roleAssignments/{}", guid(1))));
     assert!(warnings(&world.plan(&request), &guid(2)).is_empty());
     world.apply(&request);
     assert_eq!(world.names(), [guid(2)]);
@@ -229,8 +270,9 @@ fn tags_and_placements_are_detached_with_their_effect() {
 #[test]
 fn a_new_name_on_every_run_is_one_workload() {
     let world = World::default();
-    let run =
-        |name: &str, resources| world.declare(resources).named(name).job(|job| job.workload = Some("shop".into()));
+    let run = |name: &str, resources| {
+        world.declare(resources).named(name).job(|job| job.workload = Some("shop".into()))
+    };
     world.apply(&run("run-1", json!([address("a"), address("b")])));
     world.apply(&run("run-2", json!([address("b")])));
     assert_eq!((world.names(), world.records(&group()).len()), (vec!["b".into()], 1));
@@ -240,10 +282,17 @@ fn a_new_name_on_every_run_is_one_workload() {
 fn past_deployments_are_adopted_as_one_series() {
     let world = World::default();
     world.make("Network/publicIPAddresses/older", json!({}));
-    assert!(world.deploy_by_other_tool("shop-1", template(json!([address("a"), address("b"), address("older")]))));
+    assert!(world.deploy_by_other_tool(
+        "shop-1",
+        template(json!([address("a"), address("b"), address("older")]))
+    ));
     assert!(world.deploy_by_other_tool("shop-2", template(json!([address("b"), address("c")]))));
     assert!(world.deploy_by_other_tool("other", template(json!([address("unrelated")]))));
-    world.apply(&world.declare(json!([address("c")])).job(|job| job.evidence = vec![Evidence::Series("shop-".into())]));
+    world.apply(
+        &world
+            .declare(json!([address("c")]))
+            .job(|job| job.evidence = vec![Evidence::Series("shop-".into())]),
+    );
     assert_eq!(world.names(), ["c", "older", "unrelated"]);
     world.apply(&destroy());
     assert_eq!(world.names(), ["older", "unrelated"]);
@@ -255,10 +304,18 @@ fn a_permanent_refusal_is_tried_once_and_offers_detach() {
     let pricing = json!({"type": "Microsoft.Security/pricings", "apiVersion": "2024-01-01", "name": "VirtualMachines", "properties": {"pricingTier": "Standard"}});
     world.write("main.json", &subscription_template(json!([pricing])));
     world.apply(&request("main.json"));
-    assert_eq!(row(&world.apply(&destroy_in_subscription()), "VirtualMachines").state, State::Detached);
+    assert_eq!(
+        row(&world.apply(&destroy_in_subscription()), "VirtualMachines").state,
+        State::Detached
+    );
 
-    world.apply(&world.declare(json!([resource("Example/settings/odd", json!({}))])).named("other"));
-    world.sim.inject(Fault::always(Method::Delete, "/odd$", Effect::error(405, "MethodNotAllowed", "No.")));
+    world
+        .apply(&world.declare(json!([resource("Example/settings/odd", json!({}))])).named("other"));
+    world.sim.inject(Fault::always(
+        Method::Delete,
+        "/odd$",
+        Effect::error(405, "MethodNotAllowed", "No."),
+    ));
     assert!(
         row(&world.run(&destroy().named("other")), "odd")
             .error
@@ -284,9 +341,10 @@ fn deleting_a_site_keeps_its_plan() {
 #[test]
 fn our_own_lock_goes_first_even_when_it_lingers() {
     let world = World::new(Options { lock_linger_ms: 20_000, ..Options::default() });
-    world.apply(
-        &world.declare(json!([address("a"), resource("Authorization/locks/all", json!({"level": "CanNotDelete"}))])),
-    );
+    world.apply(&world.declare(json!([
+        address("a"),
+        resource("Authorization/locks/all", json!({"level": "CanNotDelete"}))
+    ])));
     world.apply(&destroy());
     assert!(world.deletes_sent()[0] == "all" && world.names().is_empty());
 }
@@ -294,7 +352,8 @@ fn our_own_lock_goes_first_even_when_it_lingers() {
 #[test]
 fn our_own_lock_stays_on_what_is_blocked() {
     let (world, path) = (World::default(), "Storage/storageAccounts/store");
-    let lock = resource("Authorization/locks/keep", json!({"level": "CanNotDelete"})).and("scope", id(path).as_str());
+    let lock = resource("Authorization/locks/keep", json!({"level": "CanNotDelete"}))
+        .and("scope", id(path).as_str());
     world.apply(&world.declare(json!([storage("store"), lock.after(&[path])])));
     world.make("Storage/storageAccounts/store/blobServices/default/containers/theirs", json!({}));
     assert_eq!(row(&world.run(&destroy()), "keep").state, State::Blocked);
@@ -304,22 +363,39 @@ fn our_own_lock_stays_on_what_is_blocked() {
 #[test]
 fn a_lock_that_would_shut_out_the_record_is_warned_of() {
     let world = World::default();
-    let lock = |level: &str| resource(&format!("Authorization/locks/{level}"), json!({"level": level}));
+    let lock =
+        |level: &str| resource(&format!("Authorization/locks/{level}"), json!({"level": level}));
     let plan = world.plan(&world.declare(json!([lock("ReadOnly"), lock("CanNotDelete")])));
-    assert_eq!((warnings(&plan, "ReadOnly"), warnings(&plan, "CanNotDelete")), (vec!["locks-record"], vec![]));
+    assert_eq!(
+        (warnings(&plan, "ReadOnly"), warnings(&plan, "CanNotDelete")),
+        (vec!["locks-record"], vec![])
+    );
 }
 
 #[test]
 fn what_azure_made_does_not_block_and_what_others_made_does() {
     let world = World::default();
-    world.apply(&world.declare(json!([resource("Sql/servers/sql", json!({"administratorLogin": "admin"}))])));
+    world.apply(
+        &world
+            .declare(json!([resource("Sql/servers/sql", json!({"administratorLogin": "admin"}))])),
+    );
     let plan = world.plan(&destroy());
     let along = &change(&plan, "sql").removal.as_ref().unwrap().takes_along;
-    assert_eq!((along[0].id.name(), along[0].maker, blockers(&plan, "sql")), ("master", Maker::Azure, vec![]));
+    assert_eq!(
+        (along[0].id.name(), along[0].maker, blockers(&plan, "sql")),
+        ("master", Maker::Azure, vec![])
+    );
 
     world.make("Sql/servers/sql/databases/theirs", json!({}));
-    world.make(&format!("Sql/servers/sql/providers/Microsoft.Authorization/roleAssignments/{}", guid(1)), json!({}));
-    assert!(world.carry_out(&destroy(), &plan).is_ok_and(|receipt| row(&receipt, "sql").state == State::Blocked));
+    world.make(
+        &format!("Sql/servers/sql/providers/Microsoft.Authorization/roleAssignments/{}", guid(1)),
+        json!({}),
+    );
+    assert!(
+        world
+            .carry_out(&destroy(), &plan)
+            .is_ok_and(|receipt| row(&receipt, "sql").state == State::Blocked)
+    );
     assert_eq!(change(&world.plan(&destroy()), "sql").blockers[0].ids.len(), 2);
 }
 
@@ -327,11 +403,22 @@ fn what_azure_made_does_not_block_and_what_others_made_does() {
 fn a_machines_disk_is_offered_and_a_blob_is_reported() {
     let world = World::default();
     let blob = json!({"lun": 0, "createOption": "Empty", "vhd": {"uri": "https://disks.example/data.vhd"}});
-    let profile = json!({"osDisk": {"createOption": "FromImage", "managedDisk": {}}, "dataDisks": [blob]});
-    world.apply(&world.declare(json!([resource("Compute/virtualMachines/vm", json!({"storageProfile": profile}))])));
+    let profile =
+        json!({"osDisk": {"createOption": "FromImage", "managedDisk": {}}, "dataDisks": [blob]});
+    world.apply(&world.declare(json!([resource(
+        "Compute/virtualMachines/vm",
+        json!({"storageProfile": profile})
+    )])));
     let plan = world.plan(&destroy());
-    let disk = plan.changes.iter().find(|change| change.resource_type == "Microsoft.Compute/disks").unwrap();
-    assert!(disk.action == Action::Detach && disk.removal.as_ref().unwrap().offers.contains(&Decision::Delete));
+    let disk = plan
+        .changes
+        .iter()
+        .find(|change| change.resource_type == "Microsoft.Compute/disks")
+        .unwrap();
+    assert!(
+        disk.action == Action::Detach
+            && disk.removal.as_ref().unwrap().offers.contains(&Decision::Delete)
+    );
     assert!(change(&plan, "vm").removal.as_ref().unwrap().notes[0].contains("data.vhd"));
     world.apply(&destroy().deciding(Decision::Delete, disk.id.known().unwrap().clone()));
     assert!(world.names().is_empty());
@@ -342,8 +429,11 @@ fn a_machine_that_would_take_along_a_kept_disk_is_blocked() {
     let world = World::default();
     let disk = resource("Compute/disks/data", json!({}));
     let attached = json!({"lun": 0, "createOption": "Attach", "deleteOption": "Delete", "managedDisk": {"id": id("Compute/disks/data")}});
-    let machine = resource("Compute/virtualMachines/vm", json!({"storageProfile": {"dataDisks": [attached]}}))
-        .after(&["Compute/disks/data"]);
+    let machine = resource(
+        "Compute/virtualMachines/vm",
+        json!({"storageProfile": {"dataDisks": [attached]}}),
+    )
+    .after(&["Compute/disks/data"]);
     world.apply(&world.declare(json!([disk, machine])));
     assert_eq!(blockers(&world.plan(&world.declare(json!([disk]))), "vm"), [BlockerKind::InUse]);
 }
@@ -355,7 +445,10 @@ fn a_vault_is_purged_only_on_request() {
     world.apply(&request);
     world.apply(&destroy().deciding(Decision::Purge, id("KeyVault/vaults/purged")));
     let plan = world.plan(&request);
-    assert_eq!((warnings(&plan, "kept"), warnings(&plan, "purged")), (vec!["soft-deleted-name"], vec![]));
+    assert_eq!(
+        (warnings(&plan, "kept"), warnings(&plan, "purged")),
+        (vec!["soft-deleted-name"], vec![])
+    );
 }
 
 #[test]
@@ -364,9 +457,15 @@ fn a_purge_that_failed_is_finished_by_the_next_run() {
     let request = world.declare(json!([vault("keys")]));
     world.apply(&request);
     let purge = destroy().deciding(Decision::Purge, id("KeyVault/vaults/keys"));
-    world.sim.inject(Fault::once(Method::Post, "/purge$", Effect::error(403, "AuthorizationFailed", "No.")));
+    world.sim.inject(Fault::once(
+        Method::Post,
+        "/purge$",
+        Effect::error(403, "AuthorizationFailed", "No."),
+    ));
     assert_eq!(row(&world.run(&purge), "keys").state, State::Failed);
-    assert!(world.carry_out(&purge, &world.plan(&destroy())).unwrap_err().details[0].contains("purged"));
+    assert!(
+        world.carry_out(&purge, &world.plan(&destroy())).unwrap_err().details[0].contains("purged")
+    );
     world.apply(&purge);
     assert!(warnings(&world.plan(&request), "keys").is_empty());
     assert_eq!(world.deletes_sent(), ["keys"]);
@@ -378,7 +477,8 @@ fn anothers_remains_under_our_old_name_are_not_purged() {
     world.apply(&world.declare(json!([vault("keys")])));
     world.sim.remove(id("KeyVault/vaults/keys").as_str());
     world.write("theirs.json", &template(json!([vault("keys")])));
-    let theirs = request("theirs.json").job(|job| job.target.resource_group = Some("rg-demo".into()));
+    let theirs =
+        request("theirs.json").job(|job| job.target.resource_group = Some("rg-demo".into()));
     world.apply(&theirs);
     world.apply(&Request { destroy: true, ..theirs.clone() });
     world.apply(&destroy().deciding(Decision::Purge, id("KeyVault/vaults/keys")));
@@ -403,10 +503,17 @@ fn a_failure_inside_a_202_is_told_with_or_without_headers() {
     for (hide_headers, code) in [(false, "Stuck"), (true, "StillThere")] {
         let world = World::new(Options { hide_headers, ..Options::default() });
         world.apply(&world.declare(json!([address("fine"), address("stuck")])));
-        world.sim.inject(Fault::always(Method::Delete, "/stuck$", Effect::async_error(500, "Stuck", "It is stuck.")));
+        world.sim.inject(Fault::always(
+            Method::Delete,
+            "/stuck$",
+            Effect::async_error(500, "Stuck", "It is stuck."),
+        ));
         let receipt = world.run(&destroy());
         assert_eq!(
-            (row(&receipt, "fine").state, row(&receipt, "stuck").error.as_ref().unwrap().code.as_str()),
+            (
+                row(&receipt, "fine").state,
+                row(&receipt, "stuck").error.as_ref().unwrap().code.as_str()
+            ),
             (State::Deleted, code)
         );
     }

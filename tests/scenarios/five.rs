@@ -20,10 +20,16 @@ fn preview_stage(world: &World) -> Request {
         resources.extend(
             [
                 site(name),
-                resource(&format!("KeyVault/vaults/keys/secrets/{name}-key"), json!({"value": "s3cret-value"}))
-                    .after(&["KeyVault/vaults/keys"]),
-                resource(&format!("Network/dnsZones/shop.example/CNAME/{name}-alias"), json!({"TTL": 60}))
-                    .after(&["Network/dnsZones/shop.example", &site_path]),
+                resource(
+                    &format!("KeyVault/vaults/keys/secrets/{name}-key"),
+                    json!({"value": "s3cret-value"}),
+                )
+                .after(&["KeyVault/vaults/keys"]),
+                resource(
+                    &format!("Network/dnsZones/shop.example/CNAME/{name}-alias"),
+                    json!({"TTL": 60}),
+                )
+                .after(&["Network/dnsZones/shop.example", &site_path]),
                 resource(&origins, json!({})).after(&["Cdn/profiles/door"]),
                 identity(&format!("{name}-identity")),
             ]
@@ -32,7 +38,10 @@ fn preview_stage(world: &World) -> Request {
         let site = resources.iter_mut().find(|declared| declared["name"] == name).unwrap();
         site["identity"] = json!({"type": "UserAssigned", "userAssignedIdentities": {id(&format!("ManagedIdentity/userAssignedIdentities/{name}-identity")).as_str(): {}}});
     }
-    world.write("main.json", &template(resources.into()).and("parameters", json!({"preview": {"type": "bool"}})));
+    world.write(
+        "main.json",
+        &template(resources.into()).and("parameters", json!({"preview": {"type": "bool"}})),
+    );
     request("main.json")
 }
 
@@ -51,9 +60,16 @@ fn a_flag_turned_off_deletes_all_it_can_and_explains_the_rest() {
     let off = request.with("preview", "false");
     let plan = world.plan(&off);
     assert_eq!(change(&plan, "north").reason, "condition is now false");
-    assert_eq!(change(&plan, "north").source.as_ref().unwrap().line, world.line_of("main.json", "\"condition\""));
+    assert_eq!(
+        change(&plan, "north").source.as_ref().unwrap().line,
+        world.line_of("main.json", "\"condition\"")
+    );
     assert_eq!(with_action(&plan, Action::Detach), ["north-key", "south-key"]);
-    assert!(change(&plan, "north-key").reason.contains("az keyvault secret delete --vault-name keys --name north-key"));
+    assert!(
+        change(&plan, "north-key")
+            .reason
+            .contains("az keyvault secret delete --vault-name keys --name north-key")
+    );
 
     let receipt = world.carry_out(&off, &plan).unwrap();
     let failure = row(&receipt, "north").error.as_ref().unwrap();
@@ -64,7 +80,18 @@ fn a_flag_turned_off_deletes_all_it_can_and_explains_the_rest() {
     assert!(row(&receipt, "north-key").message.as_ref().unwrap().contains("stays live"));
     assert_eq!(
         world.names(),
-        ["@", "@", "door", "keys", "north", "north-identity", "north-key", "plan", "shop.example", "south-key"]
+        [
+            "@",
+            "@",
+            "door",
+            "keys",
+            "north",
+            "north-identity",
+            "north-key",
+            "plan",
+            "shop.example",
+            "south-key"
+        ]
     );
 
     world.sim.clear_faults();
@@ -95,7 +122,10 @@ fn a_referenced_workspace_is_never_deleted() {
 
     world.write("main.json", &alert("errors", "second"));
     let plan = world.plan(&request);
-    assert_eq!((with_action(&plan, Action::Read), warnings(&plan, "errors")), (vec!["second"], vec!["fixed-property"]));
+    assert_eq!(
+        (with_action(&plan, Action::Read), warnings(&plan, "errors")),
+        (vec!["second"], vec!["fixed-property"])
+    );
     assert!(!world.run(&request).succeeded);
 
     world.write("main.json", &alert("errors-2", "second"));
@@ -138,7 +168,8 @@ fn a_lock_on_our_resource_is_a_named_blocker() {
     assert_eq!(world.deletes_sent(), ["back"]);
 }
 
-/// The second module's names depend on the first one's outputs, one of which is known only at run time.
+/// The second module's names depend on the first one's outputs, one of which is known only at run
+/// time.
 fn chained_modules() -> Value {
     let outputs = json!({"name": {"type": "string", "value": "worker"}, "principal": {"type": "string", "value": principal_of("worker")}});
     let inner = json!([
@@ -148,10 +179,15 @@ fn chained_modules() -> Value {
         resource("ServiceBus/namespaces/worker-bus/queues/jobs", json!({}))
             .after(&["ServiceBus/namespaces/worker-bus"]),
     ]);
-    let from_first = |output: &str| json!({"value": format!("[reference('first').outputs.{output}.value]")});
+    let from_first =
+        |output: &str| json!({"value": format!("[reference('first').outputs.{output}.value]")});
     let declared = json!({"name": {"type": "string"}, "principal": {"type": "string"}});
     template(json!([
-        module("first", json!({}), template(json!([identity("worker"), address("moved")])).and("outputs", outputs)),
+        module(
+            "first",
+            json!({}),
+            template(json!([identity("worker"), address("moved")])).and("outputs", outputs)
+        ),
         module(
             "second",
             json!({"name": from_first("name"), "principal": from_first("principal")}),
@@ -175,7 +211,10 @@ fn a_deleted_file_deletes_its_resources_but_not_one_that_moved() {
     world.apply(&both);
     assert_eq!(world.names(), ["moved"]);
     world.apply(&destroy().named("other"));
-    assert!(world.names().is_empty(), "the other workload should have taken the address over as its own");
+    assert!(
+        world.names().is_empty(),
+        "the other workload should have taken the address over as its own"
+    );
 }
 
 #[test]
@@ -184,8 +223,9 @@ fn what_must_be_absent_is_deleted_if_there_and_nothing_if_not() {
     world.make("Network/publicIPAddresses/by-id", json!({}));
     world.make("Network/publicIPAddresses/by-template", json!({}));
     world.write("gone.json", &template(json!([address("by-template"), address("never-there")])));
-    let mut request =
-        world.declare(json!([identity("kept")])).deciding(Decision::Absent, id("Network/publicIPAddresses/by-id"));
+    let mut request = world
+        .declare(json!([identity("kept")]))
+        .deciding(Decision::Absent, id("Network/publicIPAddresses/by-id"));
     request.decisions.absent_templates.push(input("gone.json"));
     assert_eq!(with_action(&world.plan(&request), Action::Delete), ["by-template", "by-id"]);
     world.apply(&request);
@@ -200,23 +240,31 @@ fn what_must_be_absent_is_deleted_if_there_and_nothing_if_not() {
 /// The machine's `dependsOn` omits the second card.
 fn appliance(world: &World) -> Value {
     let subnet = format!(
-        "{}/resourceGroups/rg-demo/providers/Microsoft.Network/virtualNetworks/shared/subnets/inside",
+        "{}/resourceGroups/rg-demo/providers/Microsoft.Network/virtualNetworks/shared/subnets/\
+         inside",
         subscription()
     );
     world.sim.put(&subnet, json!({"properties": {"addressPrefix": "10.0.0.0/24"}}));
     world.pass(5);
     let card = |name: &str, address: Value| {
-        let configuration =
-            json!({"name": "main", "properties": {"subnet": {"id": subnet}, "publicIPAddress": address}});
-        resource(&format!("Network/networkInterfaces/{name}"), json!({"ipConfigurations": [configuration]}))
+        let configuration = json!({"name": "main", "properties": {"subnet": {"id": subnet}, "publicIPAddress": address}});
+        resource(
+            &format!("Network/networkInterfaces/{name}"),
+            json!({"ipConfigurations": [configuration]}),
+        )
     };
-    let cards = ["outer", "inner"].map(|name| json!({"id": id(&format!("Network/networkInterfaces/{name}"))}));
+    let cards = ["outer", "inner"]
+        .map(|name| json!({"id": id(&format!("Network/networkInterfaces/{name}"))}));
     template(json!([
         address("ip"),
-        card("outer", json!({"id": id("Network/publicIPAddresses/ip")})).after(&["Network/publicIPAddresses/ip"]),
+        card("outer", json!({"id": id("Network/publicIPAddresses/ip")}))
+            .after(&["Network/publicIPAddresses/ip"]),
         card("inner", Value::Null),
-        resource("Compute/virtualMachines/firewall", json!({"networkProfile": {"networkInterfaces": cards}}))
-            .after(&["Network/networkInterfaces/outer"]),
+        resource(
+            "Compute/virtualMachines/firewall",
+            json!({"networkProfile": {"networkInterfaces": cards}})
+        )
+        .after(&["Network/networkInterfaces/outer"]),
     ]))
 }
 
@@ -239,14 +287,19 @@ fn a_failed_deployment_is_destroyed_from_its_operations_or_its_template() {
         let world = World::default();
         world.write("main.json", &appliance(&world));
         world.sim.inject(out_of_cores());
-        assert!(!world.deploy_by_other_tool(if by_operations { "main" } else { "elsewhere" }, appliance(&world)));
+        assert!(!world.deploy_by_other_tool(
+            if by_operations { "main" } else { "elsewhere" },
+            appliance(&world)
+        ));
 
         let request = destroy().job(|job| job.template = by_template.then(|| input("main.json")));
         let plan = world.plan(&request);
         assert_order(&with_action(&plan, Action::Delete), &["firewall", "outer", "ip"]);
         assert_order(&with_action(&plan, Action::Delete), &["firewall", "inner"]);
         world.apply(&request);
-        assert!(only_the_disk_is_left(&world) && world.sim.ids().iter().any(|id| id.name() == "inside"));
+        assert!(
+            only_the_disk_is_left(&world) && world.sim.ids().iter().any(|id| id.name() == "inside")
+        );
     }
 }
 
@@ -277,15 +330,21 @@ fn a_setting_is_detached_and_a_child_is_deleted() {
     let world = World::default();
     world.apply(&world.declare(with_children()));
     let request = world.declare(with_children().as_array().unwrap()[..3].into());
-    assert!(change(&world.plan(&request), "web").reason.ends_with("a setting of the site; its values stay"));
+    assert!(
+        change(&world.plan(&request), "web")
+            .reason
+            .ends_with("a setting of the site; its values stay")
+    );
     world.apply(&request);
     assert_eq!(world.deletes_sent(), ["office"]);
 }
 
 #[test]
 fn children_are_destroyed_with_whichever_api_version_works() {
-    let pinned =
-        [("Microsoft.DBforPostgreSQL/flexibleServers/firewallRules".to_owned(), vec!["2017-12-01".to_owned()])];
+    let pinned = [(
+        "Microsoft.DBforPostgreSQL/flexibleServers/firewallRules".to_owned(),
+        vec!["2017-12-01".to_owned()],
+    )];
     let world = World::default();
     assert!(world.deploy_by_other_tool("main", template(with_children())));
     world.sim.set_options(Options { api_versions: pinned.into(), ..Options::default() });
@@ -293,7 +352,10 @@ fn children_are_destroyed_with_whichever_api_version_works() {
     let request = destroy().deciding(Decision::Delete, id("DBforPostgreSQL/flexibleServers/db"));
     assert_eq!(change(&world.plan(&request), "web").how(), How::WithParent);
     let receipt = world.apply(&request);
-    assert_eq!((row(&receipt, "web").state, row(&receipt, "office").state), (State::Deleted, State::Deleted));
+    assert_eq!(
+        (row(&receipt, "web").state, row(&receipt, "office").state),
+        (State::Deleted, State::Deleted)
+    );
     assert!(world.names().is_empty() && !world.deletes_sent().contains(&"web".into()));
 }
 

@@ -1,4 +1,5 @@
-//! What an earlier release stored still opens, whole. The fixtures are frozen: a new format gets a new one.
+//! What an earlier release stored still opens, whole. The fixtures are frozen: a new format gets a
+//! new one.
 
 use armplan_plan::{Decision, Decisions, FormatError, Journal, Plan, Record, link};
 use armplan_tests::*;
@@ -14,8 +15,12 @@ const LINK: &str = include_str!("../fixtures/link-v1.txt");
 /// Whether all that `stored` says is in `written`, which may say more.
 fn keeps(stored: &Value, written: &Value) -> bool {
     match (stored, written) {
-        (Value::Object(fields), _) => fields.iter().all(|(key, field)| key == "version" || keeps(field, &written[key])),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| keeps(a, b)),
+        (Value::Object(fields), _) => {
+            fields.iter().all(|(key, field)| key == "version" || keeps(field, &written[key]))
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| keeps(a, b))
+        }
         _ => stored == written,
     }
 }
@@ -35,7 +40,11 @@ fn version_1_files_open_with_nothing_lost() {
         let written = rewrite(stored).unwrap();
         assert!(keeps(&stored.parse().unwrap(), &written.parse().unwrap()), "{written}");
     }
-    assert!(Decisions::from_json(DECISIONS).unwrap().has(Decision::Protect, &id("KeyVault/vaults/keys")));
+    assert!(
+        Decisions::from_json(DECISIONS)
+            .unwrap()
+            .has(Decision::Protect, &id("KeyVault/vaults/keys"))
+    );
 }
 
 #[test]
@@ -53,10 +62,20 @@ fn a_newer_or_a_cut_file_is_named_as_such() {
 fn a_version_1_record_in_azure_is_found_and_read() {
     assert_eq!(Record::unpack(PACKED_RECORD.trim()), Record::from_json(RECORD));
     let (world, record) = (World::default(), Record::from_json(RECORD).unwrap());
-    let stored = template(serde_json::json!([]))
-        .and("parameters", serde_json::json!({"record": {"type": "array", "defaultValue": [PACKED_RECORD.trim()]}}));
-    assert!(world.deploy_by_other_tool(&format!("armplan-record-66fa465bce52-{}", record.run.id), stored));
-    assert_eq!(change(&world.plan(&destroy()), "hub").removal.as_ref().unwrap().origin, armplan_plan::Origin::Created);
+    let stored = template(serde_json::json!([])).and(
+        "parameters",
+        serde_json::json!({"record": {"type": "array", "defaultValue": [PACKED_RECORD.trim()]}}),
+    );
+    assert!(
+        world.deploy_by_other_tool(
+            &format!("armplan-record-66fa465bce52-{}", record.run.id),
+            stored
+        )
+    );
+    assert_eq!(
+        change(&world.plan(&destroy()), "hub").removal.as_ref().unwrap().origin,
+        armplan_plan::Origin::Created
+    );
 }
 
 #[test]

@@ -18,12 +18,14 @@ const ADDRESSES: [&str; 3] =
     ["Network/publicIPAddresses/a", "Network/publicIPAddresses/b", "Network/publicIPAddresses/c"];
 const STORE: &str = "Storage/storageAccounts/store";
 const CONTAINER: &str = "Storage/storageAccounts/store/blobServices/default/containers/ours";
-const FOREIGN_CONTAINER: &str = "Storage/storageAccounts/store/blobServices/default/containers/theirs";
+const FOREIGN_CONTAINER: &str =
+    "Storage/storageAccounts/store/blobServices/default/containers/theirs";
 const HUB: &str = "Network/virtualNetworks/hub";
 const SUBNET: &str = "Network/virtualNetworks/hub/subnets/apps";
 const CARD: &str = "Network/networkInterfaces/card";
 const IDENTITY: &str = "ManagedIdentity/userAssignedIdentities/worker";
-const ALL: [&str; 9] = [ADDRESSES[0], ADDRESSES[1], ADDRESSES[2], STORE, CONTAINER, HUB, SUBNET, CARD, IDENTITY];
+const ALL: [&str; 9] =
+    [ADDRESSES[0], ADDRESSES[1], ADDRESSES[2], STORE, CONTAINER, HUB, SUBNET, CARD, IDENTITY];
 
 /// What the template's author means.
 #[derive(Default)]
@@ -60,7 +62,8 @@ fn declaration(path: &str) -> Value {
         STORE => storage("store"),
         HUB => resource(HUB, json!({})).and("apiVersion", "2024-01-01"),
         CARD => {
-            let links = json!({"subnet": {"id": id(SUBNET)}, "publicIPAddress": {"id": id(ADDRESSES[0])}});
+            let links =
+                json!({"subnet": {"id": id(SUBNET)}, "publicIPAddress": {"id": id(ADDRESSES[0])}});
             resource(CARD, json!({"ipConfigurations": [{"name": "main", "properties": links}]}))
         }
         _ => resource(path, json!({})),
@@ -70,9 +73,14 @@ fn declaration(path: &str) -> Value {
 /// The address `c`, under a name that is known only once the identity exists.
 fn named_at_run_time() -> Value {
     let name = format!("[if(empty({}), '', 'c')]", principal_of("worker").trim_matches(['[', ']']));
-    let inner = template(json!([resource(ADDRESSES[2], json!({})).and("name", "[parameters('name')]")]));
-    module("late", json!({"name": {"value": name}}), inner.and("parameters", json!({"name": {"type": "string"}})))
-        .after(&[IDENTITY])
+    let inner =
+        template(json!([resource(ADDRESSES[2], json!({})).and("name", "[parameters('name')]")]));
+    module(
+        "late",
+        json!({"name": {"value": name}}),
+        inner.and("parameters", json!({"name": {"type": "string"}})),
+    )
+    .after(&[IDENTITY])
 }
 
 impl Model {
@@ -95,10 +103,15 @@ impl Model {
     }
 
     fn edit(&mut self, may_be_incomplete: bool) {
-        let mut intent = Intent { incomplete: may_be_incomplete && self.random.u8(..8) == 0, ..Intent::default() };
+        let mut intent = Intent {
+            incomplete: may_be_incomplete && self.random.u8(..8) == 0,
+            ..Intent::default()
+        };
         for path in ALL {
             match self.random.u8(..10) {
-                0..5 if needs(path).iter().all(|need| intent.declared.contains(need)) => intent.declared.insert(path),
+                0..5 if needs(path).iter().all(|need| intent.declared.contains(need)) => {
+                    intent.declared.insert(path)
+                }
                 5 if needs(path).is_empty() => intent.referenced.insert(path),
                 _ => false,
             };
@@ -112,19 +125,29 @@ impl Model {
                 }
                 _ if !intent.declared.contains(path) && self.random.bool() => continue,
                 _ if !intent.declared.contains(path) => own.and("condition", false),
-                _ if path == ADDRESSES[2] && intent.declared.contains(IDENTITY) && self.random.bool() => {
+                _ if path == ADDRESSES[2]
+                    && intent.declared.contains(IDENTITY)
+                    && self.random.bool() =>
+                {
                     named_at_run_time()
                 }
                 // The module that cannot be read is the one that declares it.
                 _ if path == ADDRESSES[1] && intent.incomplete => continue,
-                _ if path == ADDRESSES[1] && self.random.bool() => module("inner", json!({}), template(json!([own]))),
-                _ => own.after(needs(path)).and("tags", json!({"edit": self.random.u8(..2).to_string()})),
+                _ if path == ADDRESSES[1] && self.random.bool() => {
+                    module("inner", json!({}), template(json!([own])))
+                }
+                _ => own
+                    .after(needs(path))
+                    .and("tags", json!({"edit": self.random.u8(..2).to_string()})),
             };
             resources.insert(format!("r{index}"), declared);
         }
         if intent.incomplete {
             let link = json!({"mode": "Incremental", "templateLink": {"uri": "https://templates.example/part.json"}});
-            resources.insert("part".into(), module("part", json!({}), Value::Null).and("properties", link));
+            resources.insert(
+                "part".into(),
+                module("part", json!({}), Value::Null).and("properties", link),
+            );
         }
         self.world.write("main.json", &template(resources.into()).and("languageVersion", "2.0"));
         self.story.push(format!(
@@ -152,7 +175,8 @@ impl Model {
             self.world.sim.remove(id(path).as_str());
             self.foreign.retain(|other| !id(path).covers(other));
         }
-        let can_be_made = !matches!(path, CONTAINER | CARD) && (path != FOREIGN_CONTAINER || self.world.has(STORE));
+        let can_be_made = !matches!(path, CONTAINER | CARD)
+            && (path != FOREIGN_CONTAINER || self.world.has(STORE));
         if can_be_made && self.random.u8(..3) > 0 {
             self.story.push(format!("someone makes {path}"));
             self.world.make(path, json!({}));
@@ -161,11 +185,19 @@ impl Model {
     }
 
     fn trouble(&mut self) {
-        let (path, method) =
-            (format!("{}$", self.pick(&ALL)), self.pick(&[Method::Put, Method::Put, Method::Delete, Method::Get]));
+        let (path, method) = (
+            format!("{}$", self.pick(&ALL)),
+            self.pick(&[Method::Put, Method::Put, Method::Delete, Method::Get]),
+        );
         let effect = match (method, self.random.u8(..3)) {
-            (Method::Get, 0) => Effect::error(400, "NoRegisteredProviderFound", "That version is not found."),
-            (Method::Get, _) => Effect::error(403, "AuthorizationFailed", "It was not found, or you may not see it."),
+            (Method::Get, 0) => {
+                Effect::error(400, "NoRegisteredProviderFound", "That version is not found.")
+            }
+            (Method::Get, _) => Effect::error(
+                403,
+                "AuthorizationFailed",
+                "It was not found, or you may not see it.",
+            ),
             (_, 0) => Effect::async_error(500, "Broken", "It broke."),
             (Method::Delete, 1) => Effect::DropAfter,
             _ => Effect::error(400, "Refused", "No."),
@@ -176,14 +208,19 @@ impl Model {
             hide_headers: self.random.u8(..4) == 0,
             ..self.world.sim.options()
         };
-        self.story.push(format!("{method:?} {path} meets {effect:?}; fault rate {}", options.fault_rate));
+        self.story
+            .push(format!("{method:?} {path} meets {effect:?}; fault rate {}", options.fault_rate));
         self.world.sim.inject(Fault::always(method, &path, effect));
         self.world.sim.set_options(options);
     }
 
     fn calm(&self) {
         self.world.sim.clear_faults();
-        self.world.sim.set_options(Options { fault_rate: 0.0, hide_headers: false, ..self.world.sim.options() });
+        self.world.sim.set_options(Options {
+            fault_rate: 0.0,
+            hide_headers: false,
+            ..self.world.sim.options()
+        });
     }
 
     /// Plans and applies, or resumes, and then checks what vanished.
@@ -194,7 +231,9 @@ impl Model {
         world.watcher.journal.take();
         world.watcher.events.take();
         let ended = world.until_request(requests, async |client| match &journal {
-            Some(journal) => resume(&workspace, &request, journal, client, &world.watcher).await.ok(),
+            Some(journal) => {
+                resume(&workspace, &request, journal, client, &world.watcher).await.ok()
+            }
             None => apply(
                 &workspace,
                 &request,
@@ -206,10 +245,13 @@ impl Model {
             .ok(),
         });
         world.pass(600);
-        let outcome =
-            ended.as_ref().map(|receipt| receipt.as_ref().map(|receipt| (receipt.succeeded, &receipt.stopped)));
-        self.story
-            .push(format!("run (destroy: {}, resuming: {resuming}, stop at {requests}): {outcome:?}", request.destroy));
+        let outcome = ended
+            .as_ref()
+            .map(|receipt| receipt.as_ref().map(|receipt| (receipt.succeeded, &receipt.stopped)));
+        self.story.push(format!(
+            "run (destroy: {}, resuming: {resuming}, stop at {requests}): {outcome:?}",
+            request.destroy
+        ));
 
         let needed: Vec<ResourceId> = self
             .intent
@@ -219,7 +261,10 @@ impl Model {
             .map(|path| id(path))
             .collect();
         for gone in world.sim.removed() {
-            self.check(!self.foreign.contains(&gone), &format!("{gone} is someone else's, and was deleted"));
+            self.check(
+                !self.foreign.contains(&gone),
+                &format!("{gone} is someone else's, and was deleted"),
+            );
             self.check(
                 !needed.iter().any(|id| gone.covers(id)),
                 &format!("{gone} is declared or referenced, and was deleted"),
@@ -227,7 +272,9 @@ impl Model {
         }
         world.sim.clear_removed();
         world.sim.clear_log();
-        self.handed_over.extend(self.intent.referenced.iter().filter(|_| !request.destroy).map(|path| id(path)));
+        self.handed_over.extend(
+            self.intent.referenced.iter().filter(|_| !request.destroy).map(|path| id(path)),
+        );
         self.stopped = ended.is_none().then_some(request);
         ended.flatten()
     }
@@ -238,7 +285,8 @@ impl Model {
     }
 
     fn step(&mut self) {
-        let requests = if self.random.u8(..3) == 0 { self.random.usize(1..120) } else { usize::MAX };
+        let requests =
+            if self.random.u8(..3) == 0 { self.random.usize(1..120) } else { usize::MAX };
         match (self.random.u8(..12), self.stopped.clone()) {
             (0..2, Some(request)) => drop(self.run(request, requests, true)),
             (0..3, _) => self.edit(true),
@@ -257,8 +305,11 @@ impl Model {
         // What the planner could not tell, it holds. The user knows, and decides.
         let decided = |model: &Self, mut request: Request| {
             let plan = model.world.plan(&Request { take_over: true, ..request.clone() });
-            let in_doubt =
-                plan.changes.iter().flat_map(|change| &change.blockers).filter(|blocker| blocker.remedy.is_some());
+            let in_doubt = plan
+                .changes
+                .iter()
+                .flat_map(|change| &change.blockers)
+                .filter(|blocker| blocker.remedy.is_some());
             for id in in_doubt.flat_map(|blocker| &blocker.ids) {
                 let decision = if model.foreign.contains(id) {
                     armplan_plan::Decision::Detach
@@ -276,15 +327,23 @@ impl Model {
         );
         let plan = self.world.plan(&request("main.json"));
         self.check(!plan.has_changes(), &format!("a clean run left changes: {}", plan.to_json()));
-        self.check(self.intent.declared.iter().all(|path| self.world.has(path)), "something declared is missing");
+        self.check(
+            self.intent.declared.iter().all(|path| self.world.has(path)),
+            "something declared is missing",
+        );
 
         let plan = self.world.plan(&destroy());
         self.run(decided(self, destroy()), usize::MAX, false);
         for left in ALL.into_iter().filter(|path| self.world.has(path)).map(id) {
-            let told =
-                plan.changes.iter().find(|change| change.id.known() == Some(&left) && change.action == Action::Detach);
+            let told = plan
+                .changes
+                .iter()
+                .find(|change| change.id.known() == Some(&left) && change.action == Action::Detach);
             let excused = self.foreign.contains(&left) || self.handed_over.contains(&left);
-            self.check(excused, &format!("{left} is ours, and was left: {:?}", told.map(|change| &change.reason)));
+            self.check(
+                excused,
+                &format!("{left} is ours, and was left: {:?}", told.map(|change| &change.reason)),
+            );
         }
     }
 }
@@ -301,6 +360,7 @@ fn random_histories_lose_nothing_forget_nothing_and_converge() {
         model.converge();
     };
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
-    let failed: Vec<u64> = seeds.filter(|&seed| std::panic::catch_unwind(|| history(seed)).is_err()).take(5).collect();
+    let failed: Vec<u64> =
+        seeds.filter(|&seed| std::panic::catch_unwind(|| history(seed)).is_err()).take(5).collect();
     assert!(failed.is_empty(), "the first seeds that fail are {failed:?}");
 }

@@ -19,7 +19,10 @@ fn what_was_there_before_is_detached_and_stays_so() {
     let world = World::default();
     world.make("Network/publicIPAddresses/older", json!({}));
     world.apply(&world.declare(json!([address("older"), address("ours")])));
-    assert_eq!(change(&world.plan(&destroy()), "older").removal.as_ref().unwrap().origin, Origin::Adopted);
+    assert_eq!(
+        change(&world.plan(&destroy()), "older").removal.as_ref().unwrap().origin,
+        Origin::Adopted
+    );
     world.apply(&destroy());
     world.run(&destroy().job(|job| job.template = Some(input("main.json"))));
     assert_eq!(world.names(), ["older"]);
@@ -31,10 +34,10 @@ fn what_was_only_intended_is_never_deleted() {
     world.sim.inject(Fault::once(Method::Put, "/first$", Effect::error(400, "Bad", "No.")));
     assert!(
         !world
-            .run(
-                &world
-                    .declare(json!([address("first"), address("second").after(&["Network/publicIPAddresses/first"])]))
-            )
+            .run(&world.declare(json!([
+                address("first"),
+                address("second").after(&["Network/publicIPAddresses/first"])
+            ])))
             .succeeded
     );
     world.make("Network/publicIPAddresses/first", json!({}));
@@ -68,10 +71,12 @@ fn what_the_template_still_needs_is_kept_until_it_does_not() {
     );
     let hub = resource("Network/virtualNetworks/hub", json!({})).and("apiVersion", "2024-01-01");
     world.apply(&world.declare(json!([
-        hub,
-        rules,
-        subnet.clone().after(&["Network/virtualNetworks/hub", "Network/networkSecurityGroups/rules"])
-    ])));
+            hub,
+            rules,
+            subnet
+                .clone()
+                .after(&["Network/virtualNetworks/hub", "Network/networkSecurityGroups/rules"])
+        ])));
     let request = world.declare(json!([subnet]));
     assert_eq!(with_action(&world.plan(&request), Action::Read), ["rules", "hub"]);
     world.apply(&request);
@@ -83,8 +88,10 @@ fn what_the_template_still_needs_is_kept_until_it_does_not() {
 fn protection_lasts_and_covers_ancestors() {
     let world = World::default();
     let container = "Storage/storageAccounts/store/blobServices/default/containers/data";
-    let request = world
-        .declare(json!([storage("store"), resource(container, json!({})).after(&["Storage/storageAccounts/store"])]));
+    let request = world.declare(json!([
+        storage("store"),
+        resource(container, json!({})).after(&["Storage/storageAccounts/store"])
+    ]));
     world.apply(&request.deciding(Decision::Protect, id(container)));
     let consenting = destroy()
         .deciding(Decision::Delete, id(container))
@@ -92,7 +99,11 @@ fn protection_lasts_and_covers_ancestors() {
     assert_eq!(blockers(&world.plan(&consenting), "store"), [BlockerKind::Protected]);
     world.run(&consenting);
     assert!(world.deletes_sent().is_empty());
-    world.apply(&destroy().deciding(Decision::Unprotect, id(container)).deciding(Decision::Include, id(container)));
+    world.apply(
+        &destroy()
+            .deciding(Decision::Unprotect, id(container))
+            .deciding(Decision::Include, id(container)),
+    );
     assert!(world.names().is_empty());
 }
 
@@ -108,13 +119,18 @@ fn data_of_unknown_origin_needs_consent_by_name() {
 
 /// The name is known only once the identity `fresh` exists.
 fn address_named_at_run_time(name: &str) -> Value {
-    let late = format!("[if(empty({}), '', '{name}')]", principal_of("fresh").trim_matches(['[', ']']));
+    let late =
+        format!("[if(empty({}), '', '{name}')]", principal_of("fresh").trim_matches(['[', ']']));
     let outputs = json!({"name": {"type": "string", "value": late}});
     let named = template(json!([address("x").and("name", "[parameters('name')]")]))
         .and("parameters", json!({"name": {"type": "string"}}));
     json!([
         module("first", json!({}), template(json!([identity("fresh")])).and("outputs", outputs)),
-        module("second", json!({"name": {"value": "[reference('first').outputs.name.value]"}}), named),
+        module(
+            "second",
+            json!({"name": {"value": "[reference('first').outputs.name.value]"}}),
+            named
+        ),
     ])
 }
 
@@ -138,9 +154,15 @@ fn an_unknown_name_holds_a_delete_until_the_deployment_settles_it() {
     ])));
     let request = world.declare(address_named_at_run_time("same"));
     let plan = world.plan(&request);
-    assert_eq!((blockers(&plan, "same"), blockers(&plan, "unlike")), (vec![BlockerKind::Unsettled], vec![]));
+    assert_eq!(
+        (blockers(&plan, "same"), blockers(&plan, "unlike")),
+        (vec![BlockerKind::Unsettled], vec![])
+    );
     let receipt = world.carry_out(&request, &plan).unwrap();
-    assert_eq!((row(&receipt, "same").state, row(&receipt, "other").state), (State::Dropped, State::Deleted));
+    assert_eq!(
+        (row(&receipt, "same").state, row(&receipt, "other").state),
+        (State::Dropped, State::Deleted)
+    );
     assert_eq!(world.names(), ["fresh", "same"]);
 }
 
@@ -149,7 +171,11 @@ fn an_incomplete_plan_deletes_nothing() {
     let world = World::default();
     world.apply(&world.declare(json!([address("ip")])));
     let link = json!({"mode": "Incremental", "templateLink": {"relativePath": "absent.json"}});
-    let plan = world.plan(&world.declare(json!([module("linked", json!({}), Value::Null).and("properties", link)])));
+    let plan =
+        world
+            .plan(&world.declare(json!([
+                module("linked", json!({}), Value::Null).and("properties", link)
+            ])));
     assert!(!plan.complete && blockers(&plan, "ip") == [BlockerKind::Incomplete]);
 }
 
@@ -176,7 +202,10 @@ fn another_file_under_the_same_name_holds_deletes_for_good() {
     world.write("blog/main.json", &template(json!([address("blog")])));
     world.apply(&request("shop/main.json"));
     for _ in 0..2 {
-        assert_eq!(blockers(&world.plan(&request("blog/main.json")), "shop"), [BlockerKind::OtherEntryFile]);
+        assert_eq!(
+            blockers(&world.plan(&request("blog/main.json")), "shop"),
+            [BlockerKind::OtherEntryFile]
+        );
         world.run(&request("blog/main.json"));
     }
     world.apply(&Request { accept_other_file: true, ..request("blog/main.json") });
@@ -188,7 +217,10 @@ fn no_delete_holds_every_delete_and_forgets_none() {
     let world = World::default();
     world.apply(&world.declare(json!([address("old")])));
     let request = world.declare(json!([address("new")]));
-    assert_eq!(row(&world.run(&Request { no_delete: true, ..request.clone() }), "old").state, State::Held);
+    assert_eq!(
+        row(&world.run(&Request { no_delete: true, ..request.clone() }), "old").state,
+        State::Held
+    );
     assert_eq!(world.names(), ["new", "old"]);
     world.apply(&request);
     assert_eq!(world.names(), ["new"]);
@@ -219,7 +251,10 @@ fn forks_merge_towards_not_deleting() {
     let parameters = json!({"record": {"type": "array", "defaultValue": [fork.pack()]}});
     assert!(world.deploy_by_other_tool(&name, template(json!([])).and("parameters", parameters)));
     let plan = world.plan(&destroy());
-    assert_eq!((blockers(&plan, "both"), blockers(&plan, "one")), (vec![], vec![BlockerKind::NeedsConsent]));
+    assert_eq!(
+        (blockers(&plan, "both"), blockers(&plan, "one")),
+        (vec![], vec![BlockerKind::NeedsConsent])
+    );
 }
 
 #[test]
@@ -232,7 +267,9 @@ fn a_destroy_that_finds_nothing_says_so_and_stops() {
 #[test]
 fn a_long_history_is_warned_of() {
     let world = World::default();
-    (0..650).for_each(|number| assert!(world.deploy_by_other_tool(&format!("old-{number}"), template(json!([])))));
+    (0..650).for_each(|number| {
+        assert!(world.deploy_by_other_tool(&format!("old-{number}"), template(json!([]))))
+    });
     assert_eq!(world.plan(&world.declare(json!([]))).warnings[0].code, "history-pruning");
 }
 
@@ -242,8 +279,12 @@ fn an_older_template_does_not_outrank_the_record_or_its_loss() {
     world.make("Network/publicIPAddresses/older", json!({}));
     world.make("Network/publicIPAddresses/never-written", json!({}));
     world.apply(&world.declare(json!([address("older"), address("ours")])));
-    world.write("old.json", &template(json!([address("older"), address("ours"), address("never-written")])));
-    let removal = request("main.json").job(|job| (job.template, job.from) = (None, Some(input("old.json"))));
+    world.write(
+        "old.json",
+        &template(json!([address("older"), address("ours"), address("never-written")])),
+    );
+    let removal =
+        request("main.json").job(|job| (job.template, job.from) = (None, Some(input("old.json"))));
     for lose in [false, false, true] {
         lose.then(|| lose_records(&world));
         world.run(&removal);
@@ -256,7 +297,10 @@ fn a_file_above_or_another_stages_parameters_is_not_the_same_workload() {
     let world = World::default();
     world.apply(&world.declare(json!([address("prod")])));
     world.write("net/main.json", &template(json!([address("net")])));
-    assert_eq!(blockers(&world.plan(&request("net/main.json")), "prod"), [BlockerKind::OtherEntryFile]);
+    assert_eq!(
+        blockers(&world.plan(&request("net/main.json")), "prod"),
+        [BlockerKind::OtherEntryFile]
+    );
     let dev = Request { destroy: true, ..world.declare(json!([address("dev")])) };
     assert_eq!(blockers(&world.plan(&dev), "prod"), [BlockerKind::OtherEntryFile]);
 }
@@ -265,8 +309,12 @@ fn a_file_above_or_another_stages_parameters_is_not_the_same_workload() {
 fn a_slip_in_a_protected_id_stops_the_delete_that_it_meant() {
     let world = World::default();
     world.apply(&world.declare(json!([address("precious")])));
-    let stops = |path: &str| world.outcome(&destroy().deciding(Decision::Protect, id(path))).stops.len();
-    assert_eq!((stops("Network/publicIPAddress/precious"), stops("Network/publicIPAddresses/long-gone")), (1, 0));
+    let stops =
+        |path: &str| world.outcome(&destroy().deciding(Decision::Protect, id(path))).stops.len();
+    assert_eq!(
+        (stops("Network/publicIPAddress/precious"), stops("Network/publicIPAddresses/long-gone")),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -275,7 +323,9 @@ fn an_older_export_neither_takes_back_a_detach_nor_doubts_what_is_newer() {
     world.apply(&world.declare(json!([address("detached")])));
     let copy = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
     world.apply(
-        &world.declare(json!([address("newer")])).deciding(Decision::Detach, id("Network/publicIPAddresses/detached")),
+        &world
+            .declare(json!([address("newer")]))
+            .deciding(Decision::Detach, id("Network/publicIPAddresses/detached")),
     );
     world.clock.run(import_record(&world.client(), &copy, None)).unwrap();
     world.apply(&destroy());
@@ -303,7 +353,10 @@ fn an_offline_update_under_a_run_time_name_can_be_applied() {
     resources[1]["properties"]["template"]["resources"][0]["tags"] = json!({"edited": "yes"});
     let request = world.declare(resources).job(|job| job.from = Some(input("old.json")));
     assert!(world.carry_out(&request, &world.plan_offline(&request)).unwrap().succeeded);
-    assert_eq!(world.sim.get(id("Network/publicIPAddresses/late").as_str()).unwrap()["tags"]["edited"], "yes");
+    assert_eq!(
+        world.sim.get(id("Network/publicIPAddresses/late").as_str()).unwrap()["tags"]["edited"],
+        "yes"
+    );
 }
 
 #[test]
@@ -314,6 +367,7 @@ fn finding_nothing_in_a_history_with_gaps_is_no_success() {
     let broken = address("broken").and("dependsOn", json!(["inner"]));
     assert!(!world.deploy_by_other_tool("failed", template(json!([inner("ours"), broken]))));
     assert!(world.deploy_by_other_tool("later", template(json!([inner("theirs")]))));
-    let outcome = world.outcome(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("failed".into())]));
+    let outcome = world
+        .outcome(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("failed".into())]));
     assert_eq!(outcome.stops[0].code, "nothing-found");
 }

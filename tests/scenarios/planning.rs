@@ -7,7 +7,8 @@ use armplan_transport::{Clock, Method};
 use serde_json::{Value, json};
 
 fn differences<'a>(plan: &'a Plan, name: &str) -> Vec<(&'a str, DifferenceKind)> {
-    let shown = change(plan, name).diff.iter().filter(|found| found.kind != DifferenceKind::Suppressed);
+    let shown =
+        change(plan, name).diff.iter().filter(|found| found.kind != DifferenceKind::Suppressed);
     shown.map(|found| (found.path.as_str(), found.kind)).collect()
 }
 
@@ -21,7 +22,9 @@ fn edit_by_hand(world: &World, path: &str, edit: impl FnOnce(&mut Value)) {
 fn server_defaults_are_folded_and_a_dropped_property_is_a_change() {
     let world = World::default();
     world.make("ServiceBus/namespaces/bus", json!({}));
-    let queue = |properties| world.declare(json!([resource("ServiceBus/namespaces/bus/queues/jobs", properties)]));
+    let queue = |properties| {
+        world.declare(json!([resource("ServiceBus/namespaces/bus/queues/jobs", properties)]))
+    };
     world.apply(&queue(json!({"maxDeliveryCount": 3})));
     let plan = world.plan(&request("main.json"));
     assert_quiet(&plan);
@@ -39,7 +42,8 @@ fn app_settings_are_listed_or_compared_with_the_last_template() {
         world.declare(json!([
             site_plan(),
             site("shop"),
-            resource("Web/sites/shop/config/appsettings", json!({"MODE": mode})).after(&["Web/sites/shop"])
+            resource("Web/sites/shop/config/appsettings", json!({"MODE": mode}))
+                .after(&["Web/sites/shop"])
         ]))
     };
     world.apply(&settings("live"));
@@ -59,17 +63,24 @@ fn app_settings_are_listed_or_compared_with_the_last_template() {
     );
 
     world.sim.set_options(Options { role: Role::Reader, ..Options::default() });
-    assert!(change(&world.plan(&settings("live")), "appsettings").reason.contains("compared with the last template"));
+    assert!(
+        change(&world.plan(&settings("live")), "appsettings")
+            .reason
+            .contains("compared with the last template")
+    );
     assert_eq!(change(&world.plan(&settings("test")), "appsettings").action, Action::Update);
 }
 
 #[test]
 fn a_principal_from_reference_is_read_live() {
     let world = World::default();
-    world.apply(&world.declare(json!([identity("worker"), assignment(1, &principal_of("worker"))])));
+    world
+        .apply(&world.declare(json!([identity("worker"), assignment(1, &principal_of("worker"))])));
     assert!(differences(&world.plan(&request("main.json")), &guid(1)).is_empty());
-    let retagged = world
-        .declare(json!([identity("worker").and("tags", json!({"a": "b"})), assignment(1, &principal_of("worker"))]));
+    let retagged = world.declare(json!([
+        identity("worker").and("tags", json!({"a": "b"})),
+        assignment(1, &principal_of("worker"))
+    ]));
     assert_eq!(with_action(&world.plan(&retagged), Action::Update), ["worker"]);
 }
 
@@ -77,8 +88,7 @@ fn a_principal_from_reference_is_read_live() {
 fn a_value_from_a_changing_resource_stays_unknown() {
     let world = World::default();
     let declare = |method: &str| {
-        let alias =
-            json!({"target": format!("[reference('{}', '2023-05-01').ipAddress]", id("Network/publicIPAddresses/ip"))});
+        let alias = json!({"target": format!("[reference('{}', '2023-05-01').ipAddress]", id("Network/publicIPAddresses/ip"))});
         world.declare(json!([
             address("ip").and("properties", json!({"publicIPAllocationMethod": method})),
             resource("Example/aliases/www", alias)
@@ -86,7 +96,10 @@ fn a_value_from_a_changing_resource_stays_unknown() {
     };
     world.apply(&declare("Static"));
     assert_quiet(&world.plan(&declare("Static")));
-    assert_eq!(differences(&world.plan(&declare("Dynamic")), "www"), [("properties.target", DifferenceKind::Pending)]);
+    assert_eq!(
+        differences(&world.plan(&declare("Dynamic")), "www"),
+        [("properties.target", DifferenceKind::Pending)]
+    );
 }
 
 #[test]
@@ -105,7 +118,9 @@ fn peerings_survive_and_unlisted_subnets_are_deletes() {
     );
     assert!(world.carry_out(&request, &plan).unwrap_err().details[0].contains("would delete"));
 
-    let receipt = world.apply(&request.deciding(Decision::Include, id("Network/virtualNetworks/hub/subnets/foreign")));
+    let receipt = world.apply(
+        &request.deciding(Decision::Include, id("Network/virtualNetworks/hub/subnets/foreign")),
+    );
     assert_eq!(
         (row(&receipt, "dropped").state, world.names()),
         (State::Deleted, ["hub", "kept", "theirs"].map(String::from).to_vec())
@@ -116,14 +131,21 @@ fn peerings_survive_and_unlisted_subnets_are_deletes() {
 fn hundreds_of_modules_are_all_expanded_and_read_in_parallel() {
     let world = World::new(Options { latency_ms: 100, ..Options::default() });
     let inner = template(json!([address("x").and("name", "[deployment().name]")]));
-    let request =
-        world
-            .declare(json!([module("[concat('m', copyIndex())]", json!({}), inner)
-                .and("copy", json!({"name": "all", "count": 600}))]));
+    let request = world.declare(json!([module("[concat('m', copyIndex())]", json!({}), inner)
+        .and("copy", json!({"name": "all", "count": 600}))]));
     let began = world.clock.now();
     assert_eq!(world.plan(&request).counts().create, 600);
-    assert!((world.clock.now() - began).as_secs() < 6, "600 reads one after another would take a simulated minute");
-    assert!(world.watcher.events.borrow().contains(&armplan_plan::Event::Reading { done: 300, total: 600 }));
+    assert!(
+        (world.clock.now() - began).as_secs() < 6,
+        "600 reads one after another would take a simulated minute"
+    );
+    assert!(
+        world
+            .watcher
+            .events
+            .borrow()
+            .contains(&armplan_plan::Event::Reading { done: 300, total: 600 })
+    );
 }
 
 fn named_at_run_time() -> Value {
@@ -159,9 +181,16 @@ fn an_unknown_output_passes_type_checks_offline() {
 #[test]
 fn a_duplicate_assignment_is_foretold() {
     let world = World::default();
-    world.make(&format!("Authorization/roleAssignments/{}", guid(1)), assignment(1, &guid(9))["properties"].clone());
-    let plan = world.plan(&world.declare(json!([assignment(2, &guid(9)), assignment(3, &guid(8))])));
-    assert!(change(&plan, &guid(2)).warnings[0].message.contains(&guid(1)) && warnings(&plan, &guid(3)).is_empty());
+    world.make(
+        &format!("Authorization/roleAssignments/{}", guid(1)),
+        assignment(1, &guid(9))["properties"].clone(),
+    );
+    let plan =
+        world.plan(&world.declare(json!([assignment(2, &guid(9)), assignment(3, &guid(8))])));
+    assert!(
+        change(&plan, &guid(2)).warnings[0].message.contains(&guid(1))
+            && warnings(&plan, &guid(3)).is_empty()
+    );
 }
 
 #[test]
@@ -176,8 +205,12 @@ fn a_fixed_property_is_warned_of_and_never_recreated() {
 #[test]
 fn a_false_module_may_read_another_false_one() {
     let world = World::default();
-    let resources: Vec<Value> =
-        named_at_run_time().as_array().unwrap().iter().map(|module| module.clone().and("condition", false)).collect();
+    let resources: Vec<Value> = named_at_run_time()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|module| module.clone().and("condition", false))
+        .collect();
     let outcome = world.outcome(&world.declare(resources.into()));
     assert!(outcome.diagnostics.is_empty() && outcome.plan.unwrap().changes.is_empty());
 }
@@ -186,8 +219,9 @@ fn a_false_module_may_read_another_false_one() {
 fn a_failure_three_modules_deep_is_shown_at_its_line() {
     let world = World::default();
     world.apply(&world.declare(json!([address("old")])));
-    let nested =
-        ["c", "b", "a"].iter().fold(identity("deep"), |inner, name| module(name, json!({}), template(json!([inner]))));
+    let nested = ["c", "b", "a"]
+        .iter()
+        .fold(identity("deep"), |inner, name| module(name, json!({}), template(json!([inner]))));
     world.sim.inject(Fault::always(
         Method::Put,
         "/deep$",
@@ -199,7 +233,10 @@ fn a_failure_three_modules_deep_is_shown_at_its_line() {
         (failure.message.as_str(), failure.resource.as_ref().unwrap().name()),
         ("No identities are left.", "deep")
     );
-    assert_eq!(failure.source.as_ref().unwrap().line + 1, world.line_of("main.json", "userAssignedIdentities"));
+    assert_eq!(
+        failure.source.as_ref().unwrap().line + 1,
+        world.line_of("main.json", "userAssignedIdentities")
+    );
     assert!(
         failure.correlation_id.is_some()
             && row(&receipt, "old").state == State::WaitingOn
@@ -210,9 +247,12 @@ fn a_failure_three_modules_deep_is_shown_at_its_line() {
 #[test]
 fn drift_is_marked_and_case_matters_in_tag_values() {
     let world = World::default();
-    let request = world.declare(json!([address("ip").and("tags", json!({"team": "web", "tier": "gold"}))]));
+    let request =
+        world.declare(json!([address("ip").and("tags", json!({"team": "web", "tier": "gold"}))]));
     world.apply(&request);
-    edit_by_hand(&world, "Network/publicIPAddresses/ip", |body| body["tags"] = json!({"TEAM": "Web", "extra": "1"}));
+    edit_by_hand(&world, "Network/publicIPAddresses/ip", |body| {
+        body["tags"] = json!({"TEAM": "Web", "extra": "1"})
+    });
     let drift = ["tags.team", "tags.tier", "tags.extra"].map(|path| (path, DifferenceKind::Drift));
     assert_eq!(differences(&world.plan(&request), "ip"), drift);
     world.apply(&request);
@@ -225,7 +265,10 @@ fn other_spellings_and_orders_are_folded_with_their_reasons() {
     let ours = json!({"mode": "standard", "port": "80", "from": "10.0.0.1", "peer": id("Example/peers/A"), "rules": [{"name": "a", "n": 1}, {"name": "b", "n": 2}]});
     let theirs = json!({"Mode": "Standard", "port": 80, "from": "10.0.0.1/32", "peer": id("Example/peers/A").key(), "rules": [{"name": "B", "n": 2}, {"name": "a", "n": 1}]});
     world.make("Example/things/one", theirs);
-    let plan = world.plan(&world.declare(json!([resource("Example/things/one", ours).and("location", "West Europe")])));
+    let plan = world.plan(
+        &world
+            .declare(json!([resource("Example/things/one", ours).and("location", "West Europe")])),
+    );
     assert_quiet(&plan);
     assert!(change(&plan, "one").diff.iter().filter(|found| found.note.is_some()).count() >= 6);
 }
@@ -241,20 +284,32 @@ fn secrets_are_compared_where_they_can_be_and_never_shown() {
     let secure = json!({"type": "securestring"});
     world.write(
         "main.json",
-        &template(json!([server, readable])).and("parameters", json!({"password": secure, "key": secure})),
+        &template(json!([server, readable]))
+            .and("parameters", json!({"password": secure, "key": secure})),
     );
     assert_eq!(world.outcome(&request("main.json")).stops[0].code, "missing-secret");
-    let with = |password: &str, key: &str| request("main.json").with("password", password).with("key", key);
+    let with = |password: &str, key: &str| {
+        request("main.json").with("password", password).with("key", key)
+    };
     let receipt = world.apply(&with("hunter2-one", "hunter2-two"));
 
     let same = world.plan(&with("hunter2-new", "hunter2-two"));
-    assert_eq!(differences(&same, "sql"), [("properties.administratorLoginPassword", DifferenceKind::Incomparable)]);
+    assert_eq!(
+        differences(&same, "sql"),
+        [("properties.administratorLoginPassword", DifferenceKind::Incomparable)]
+    );
     assert!(!same.workloads[0].deploys && same.warnings[0].code == "incomparable");
-    assert!(world.plan(&Request { deploy_anyway: true, ..with("hunter2-new", "hunter2-two") }).workloads[0].deploys);
+    assert!(
+        world
+            .plan(&Request { deploy_anyway: true, ..with("hunter2-new", "hunter2-two") })
+            .workloads[0]
+            .deploys
+    );
     let changed = world.plan(&with("hunter2-one", "hunter2-new"));
     assert_eq!(differences(&changed, "one"), [("properties.value", DifferenceKind::Change)]);
 
-    let record = world.clock.run(armplan_planner::export_record(&world.client(), &group(), "main")).unwrap();
+    let record =
+        world.clock.run(armplan_planner::export_record(&world.client(), &group(), "main")).unwrap();
     let stored = [
         same.to_json(),
         changed.to_json(),
@@ -277,8 +332,11 @@ fn policy_parameters_locks_and_rights_are_warned_of() {
     };
     world.apply(&policy(json!({"old": {"type": "String"}})));
     assert!(
-        warnings(&world.plan(&policy(json!({"old": {"type": "String"}, "new": {"defaultValue": "a"}}))), "policy")
-            .is_empty()
+        warnings(
+            &world.plan(&policy(json!({"old": {"type": "String"}, "new": {"defaultValue": "a"}}))),
+            "policy"
+        )
+        .is_empty()
     );
     world.make(
         "Network/publicIPAddresses/ip/providers/Microsoft.Authorization/locks/frozen",
@@ -311,8 +369,7 @@ fn the_group_providers_and_template_specs_come_from_azure() {
         json!({"mainTemplate": template(json!([address("from-spec").and("location", "[resourceGroup().location]")]))}),
     );
     let link = json!({"mode": "Incremental", "templateLink": {"id": id(spec)}});
-    let tags =
-        json!({"provider": "[toLower(providers('Microsoft.Web').namespace)]", "tenant": "[subscription().tenantId]"});
+    let tags = json!({"provider": "[toLower(providers('Microsoft.Web').namespace)]", "tenant": "[subscription().tenantId]"});
     let request = world.declare(json!([
         module("m", json!({}), Value::Null).and("properties", link),
         identity("own").and("tags", tags)
@@ -331,8 +388,9 @@ fn the_group_providers_and_template_specs_come_from_azure() {
 #[test]
 fn validation_reports_what_arm_would_refuse() {
     let world = World::default();
-    let validate =
-        |request: &Request| world.clock.run(armplan_planner::validate(&world.workspace(), request, &world.client()));
+    let validate = |request: &Request| {
+        world.clock.run(armplan_planner::validate(&world.workspace(), request, &world.client()))
+    };
     assert_eq!(validate(&world.declare(json!([storage("fine")]))), []);
     assert_eq!(validate(&world.declare(json!([storage("Not-Fine")]))).len(), 1);
     assert!(world.names().is_empty());
@@ -341,11 +399,17 @@ fn validation_reports_what_arm_would_refuse() {
 #[test]
 fn a_secret_that_differs_from_the_older_templates_is_deployed() {
     let world = World::default();
-    let server = |password: &str| json!([resource("Sql/servers/sql", json!({"administratorLoginPassword": password}))]);
+    let server = |password: &str| {
+        json!([resource("Sql/servers/sql", json!({"administratorLoginPassword": password}))])
+    };
     world.apply(&world.declare(server("hunter2-old")));
     world.write("old.json", &template(server("hunter2-old")));
-    let request = world.declare(server("hunter2-new")).job(|job| job.from = Some(input("old.json")));
+    let request =
+        world.declare(server("hunter2-new")).job(|job| job.from = Some(input("old.json")));
     let plan = world.plan(&request);
     assert!(change(&plan, "sql").action == Action::Update && !plan.to_json().contains("hunter2"));
-    assert_eq!(world.carry_out(&request, &world.plan_offline(&request)).unwrap().deployments.len(), 1);
+    assert_eq!(
+        world.carry_out(&request, &world.plan_offline(&request)).unwrap().deployments.len(),
+        1
+    );
 }

@@ -16,7 +16,10 @@ use serde_json::json;
 fn replacement(world: &World) -> Request {
     world.apply(&world.declare(json!([site_plan(), site("old")])));
     world.watcher.journal.take();
-    world.declare(json!([identity("new"), module("inner", json!({}), template(json!([address("nested")])))]))
+    world.declare(json!([
+        identity("new"),
+        module("inner", json!({}), template(json!([address("nested")])))
+    ]))
 }
 
 #[test]
@@ -30,12 +33,21 @@ fn a_stale_plan_is_refused_with_what_changed() {
         json!({"location": LOCATION, "tags": {"owner": "them"}}),
     );
     let refusal = world.carry_out(&request, &plan).unwrap_err();
-    assert!(refusal.message.contains("stale") && refusal.details[0].contains("new: planned as create"), "{refusal}");
+    assert!(
+        refusal.message.contains("stale") && refusal.details[0].contains("new: planned as create"),
+        "{refusal}"
+    );
 
     let plan = world.plan(&request);
     let edited = world.declare(json!([identity("new").and("tags", json!({"a": "b"}))]));
     assert!(world.carry_out(&edited, &plan).unwrap_err().details[0].contains("have changed since"));
-    assert!(world.carry_out(&request.named("other"), &plan).unwrap_err().message.contains("something else"));
+    assert!(
+        world
+            .carry_out(&request.named("other"), &plan)
+            .unwrap_err()
+            .message
+            .contains("something else")
+    );
     assert_eq!(world.names(), ["new", "old", "plan"]);
 }
 
@@ -44,10 +56,16 @@ fn a_plan_is_stale_once_its_edit_is_taken_back() {
     let world = World::default();
     let before = json!([address("edited"), address("removed")]);
     world.apply(&world.declare(before.clone()));
-    let plan = world.plan(&world.declare(json!([address("edited").and("tags", json!({"a": "b"})), address("added")])));
+    let plan = world.plan(
+        &world.declare(json!([address("edited").and("tags", json!({"a": "b"})), address("added")])),
+    );
     let details = world.carry_out(&world.declare(before), &plan).unwrap_err().details;
-    let expected = ["edited: planned as update", "removed: planned as delete", "added: planned as create"];
-    assert!(details.len() == 3 && details.iter().zip(expected).all(|(line, part)| line.contains(part)), "{details:?}");
+    let expected =
+        ["edited: planned as update", "removed: planned as delete", "added: planned as create"];
+    assert!(
+        details.len() == 3 && details.iter().zip(expected).all(|(line, part)| line.contains(part)),
+        "{details:?}"
+    );
 }
 
 #[test]
@@ -58,9 +76,13 @@ fn contents_added_during_the_deployment_block_the_delete() {
     let (plan, workspace, client) = (world.plan(&request), world.workspace(), world.client());
     let meddle = async {
         world.clock.sleep(Duration::from_secs(20)).await;
-        world.sim.put(id("Storage/storageAccounts/store/blobServices/default/containers/late").as_str(), json!({}));
+        world.sim.put(
+            id("Storage/storageAccounts/store/blobServices/default/containers/late").as_str(),
+            json!({}),
+        );
     };
-    let (receipt, ()) = world.clock.run(join(apply(&workspace, &request, &plan, &client, &world.watcher), meddle));
+    let (receipt, ()) =
+        world.clock.run(join(apply(&workspace, &request, &plan, &client, &world.watcher), meddle));
     assert_eq!(row(&receipt.unwrap(), "store").state, State::Blocked);
 }
 
@@ -81,15 +103,19 @@ fn a_run_stopped_at_any_request_resumes_from_its_journal_or_the_record() {
                 break;
             }
             let receipt = match world.journal().filter(|_| by_journal) {
-                Some(journal) => {
-                    world.clock.run(resume(&workspace, &request, &journal, &world.client(), &world.watcher)).unwrap()
-                }
+                Some(journal) => world
+                    .clock
+                    .run(resume(&workspace, &request, &journal, &world.client(), &world.watcher))
+                    .unwrap(),
                 None => world.run(&Request { take_over: true, ..request }),
             };
             assert!(receipt.succeeded, "stopped at {requests}: {}", receipt.to_json());
             assert_eq!(world.names(), ["nested", "new"], "stopped at {requests}");
             world.apply(&destroy());
-            assert!(world.names().is_empty() && world.records(&group()).is_empty(), "stopped at {requests}");
+            assert!(
+                world.names().is_empty() && world.records(&group()).is_empty(),
+                "stopped at {requests}"
+            );
         }
     }
 }
@@ -103,7 +129,9 @@ fn an_unfinished_run_stops_others_until_they_take_over() {
         world.clock.sleep(Duration::from_secs(20)).await;
         apply(&workspace, &request, &plan, &world.client(), &world.watcher).await
     };
-    let (first, second) = world.clock.run(join(apply(&workspace, &request, &plan, &client, &world.watcher), colleague));
+    let (first, second) = world
+        .clock
+        .run(join(apply(&workspace, &request, &plan, &client, &world.watcher), colleague));
     assert!(first.unwrap().succeeded && second.unwrap_err().details[0].contains("--take-over"));
 }
 
@@ -134,13 +162,26 @@ fn a_cancelled_run_deletes_nothing_and_remembers_what_it_made() {
         world.clock.sleep(Duration::from_secs(40)).await;
         world.watcher.cancel.set(true);
     };
-    let receipt = world.clock.run(join(apply(&workspace, &request, &plan, &client, &world.watcher), cancel)).0.unwrap();
-    assert_eq!((receipt.stopped.as_deref(), row(&receipt, "old").state), (Some("cancelled"), State::Cancelled));
-    assert!(world.has("Network/publicIPAddresses/quick") && !world.has("Network/publicIPAddresses/never"));
+    let receipt = world
+        .clock
+        .run(join(apply(&workspace, &request, &plan, &client, &world.watcher), cancel))
+        .0
+        .unwrap();
+    assert_eq!(
+        (receipt.stopped.as_deref(), row(&receipt, "old").state),
+        (Some("cancelled"), State::Cancelled)
+    );
+    assert!(
+        world.has("Network/publicIPAddresses/quick")
+            && !world.has("Network/publicIPAddresses/never")
+    );
     world.watcher.cancel.set(false);
     world.pass(600);
     world.run(&destroy());
-    assert!(!world.has("Network/publicIPAddresses/quick") && !world.has("Network/publicIPAddresses/old"));
+    assert!(
+        !world.has("Network/publicIPAddresses/quick")
+            && !world.has("Network/publicIPAddresses/old")
+    );
 }
 
 /// A user who takes a minute to answer each prompt with the next token.
@@ -175,9 +216,20 @@ fn a_run_pauses_once_for_a_new_token_and_once_for_mfa() {
         tokens: vec!["expired", "plain", "with-mfa"].into(),
         prompts: RefCell::default(),
     });
-    let client =
-        Client::new(ENDPOINT, world.sim.transport(world.clock.clone()), world.clock.clone(), user.clone()).unwrap();
-    assert!(world.clock.run(apply(&world.workspace(), &request, &plan, &client, &world.watcher)).unwrap().succeeded);
+    let client = Client::new(
+        ENDPOINT,
+        world.sim.transport(world.clock.clone()),
+        world.clock.clone(),
+        user.clone(),
+    )
+    .unwrap();
+    assert!(
+        world
+            .clock
+            .run(apply(&world.workspace(), &request, &plan, &client, &world.watcher))
+            .unwrap()
+            .succeeded
+    );
     let claims: Vec<bool> = user
         .prompts
         .borrow()
@@ -190,9 +242,15 @@ fn a_run_pauses_once_for_a_new_token_and_once_for_mfa() {
 #[test]
 fn throttling_paging_and_hidden_headers_change_nothing() {
     for hide_headers in [false, true] {
-        let world = World::new(Options { throttle: true, page_size: 7, hide_headers, ..Options::default() });
-        let many =
-            address("x").and("name", "[concat('ip', copyIndex())]").and("copy", json!({"name": "all", "count": 300}));
+        let world = World::new(Options {
+            throttle: true,
+            page_size: 7,
+            hide_headers,
+            ..Options::default()
+        });
+        let many = address("x")
+            .and("name", "[concat('ip', copyIndex())]")
+            .and("copy", json!({"name": "all", "count": 300}));
         world.apply(&world.declare(json!([many])));
         world.apply(&destroy());
         assert!(world.names().is_empty() && world.sim.log().iter().any(|call| call.status == 429));
@@ -203,11 +261,19 @@ fn throttling_paging_and_hidden_headers_change_nothing() {
 struct Redirecting(Rc<dyn Transport>);
 
 impl Transport for Redirecting {
-    fn send(&self, request: armplan_transport::Request) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
-        assert!(request.url.starts_with(&format!("{ENDPOINT}/")), "the token went to {}", request.url);
+    fn send(
+        &self,
+        request: armplan_transport::Request,
+    ) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
+        assert!(
+            request.url.starts_with(&format!("{ENDPOINT}/")),
+            "the token went to {}",
+            request.url
+        );
         Box::pin(async move {
             let mut response = self.0.send(request).await?;
-            let elsewhere = |text: &mut String| *text = text.replace(ENDPOINT, "http://127.0.0.1:11");
+            let elsewhere =
+                |text: &mut String| *text = text.replace(ENDPOINT, "http://127.0.0.1:11");
             response.headers.0.iter_mut().for_each(|(_, value)| elsewhere(value));
             elsewhere(&mut response.body);
             Ok(response)
@@ -219,13 +285,17 @@ impl Transport for Redirecting {
 fn the_token_follows_no_link_to_another_origin() {
     let world = World::default();
     world.apply(&world.declare(json!([address("a"), address("b")])));
-    let client = world.client_on(Rc::new(Redirecting(world.sim.transport(world.clock.clone()))), "owner");
+    let client =
+        world.client_on(Rc::new(Redirecting(world.sim.transport(world.clock.clone()))), "owner");
     assert_eq!(
         world.clock.run(client.delete(&id("Network/publicIPAddresses/a"), None, &[])),
         Ok(armplan_azure::Deleted::Confirmed)
     );
     world.sim.set_options(Options { page_size: 1, ..Options::default() });
-    assert_eq!(world.clock.run(client.deployments(&group())).unwrap_err().cause().code, "ForeignLink");
+    assert_eq!(
+        world.clock.run(client.deployments(&group())).unwrap_err().cause().code,
+        "ForeignLink"
+    );
 }
 
 #[test]
@@ -236,8 +306,17 @@ fn a_placeholder_stops_an_apply_until_it_is_filled_or_accepted() {
         .and("parameters", json!({"name": {"type": "string"}}));
     world.write("main.json", &named.and("outputs", outputs));
     let request = request("main.json").with("name", "ip-${STAGE}");
-    assert!(world.carry_out(&request, &world.plan(&request)).unwrap_err().details[0].contains("placeholder"));
-    assert!(world.outcome(&Request { accept_placeholders: true, ..request.clone() }).stops.is_empty());
-    let filled = Request { fill_placeholders: true, variables: [("STAGE".into(), "test".into())].into(), ..request };
+    assert!(
+        world.carry_out(&request, &world.plan(&request)).unwrap_err().details[0]
+            .contains("placeholder")
+    );
+    assert!(
+        world.outcome(&Request { accept_placeholders: true, ..request.clone() }).stops.is_empty()
+    );
+    let filled = Request {
+        fill_placeholders: true,
+        variables: [("STAGE".into(), "test".into())].into(),
+        ..request
+    };
     assert_eq!(world.apply(&filled).outputs["OUT_NAME"], "ip-test");
 }

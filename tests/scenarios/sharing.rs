@@ -13,7 +13,9 @@ fn link(world: &World, request: &Request, options: ShareOptions) -> String {
 
 fn many(count: usize) -> Value {
     let tags = json!({"noise": "[concat(guid(deployment().name, string(copyIndex())), guid(string(copyIndex())))]"});
-    let copies = address("x").and("name", "[uniqueString(deployment().name, string(copyIndex()))]").and("tags", tags);
+    let copies = address("x")
+        .and("name", "[uniqueString(deployment().name, string(copyIndex()))]")
+        .and("tags", tags);
     let inner = template(json!([copies.and("copy", json!({"name": "all", "count": 500}))]));
     json!([module("[concat('m', copyIndex())]", json!({}), inner)
         .and("copy", json!({"name": "modules", "count": count / 500}))])
@@ -31,8 +33,13 @@ fn a_link_to_twenty_resources_is_short_and_opens_whole() {
             identity(name),
         ]
     };
-    let request = world
-        .declare(["orders", "billing", "search", "mail"].into_iter().flat_map(stage).chain([site_plan()]).collect());
+    let request = world.declare(
+        ["orders", "billing", "search", "mail"]
+            .into_iter()
+            .flat_map(stage)
+            .chain([site_plan()])
+            .collect(),
+    );
     let link = link(&world, &request, ShareOptions::default());
     assert!(link.len() < 4000, "{}", link.len());
     let opened = decode(&format!("https://plans.example/app/#{link}.")).unwrap().plan;
@@ -48,7 +55,10 @@ fn a_damaged_link_says_how() {
     }
     let middle = link.len() / 2;
     let other = if &link[middle..=middle] == "A" { "B" } else { "A" };
-    assert_eq!(decode(&format!("{}{other}{}", &link[..middle], &link[middle + 1..])), Err(LinkError::Corrupt));
+    assert_eq!(
+        decode(&format!("{}{other}{}", &link[..middle], &link[middle + 1..])),
+        Err(LinkError::Corrupt)
+    );
     assert_eq!(decode(&link.replacen("/1.", "/2.", 1)), Err(LinkError::Newer));
     assert_eq!(decode(&format!("{link}{}", "A".repeat(3 << 20))), Err(LinkError::Oversized));
 }
@@ -63,7 +73,11 @@ fn a_large_plan_becomes_a_summary_and_a_comment_that_fits() {
     assert!(link.len() < MAX_LINK_CHARS && shared.summary_only && shared.counts.create == 1500);
     assert_eq!(shared.plan.changes[0].id.name(), "precious");
     let comment = markdown(&world.plan_offline(&request), Some(&link));
-    assert!(comment.len() < 65_536 && comment.contains("more, which do not fit") && comment.contains(&link));
+    assert!(
+        comment.len() < 65_536
+            && comment.contains("more, which do not fit")
+            && comment.contains(&link)
+    );
     assert!(comment.find("precious") < comment.find("**create**"));
 }
 
@@ -77,19 +91,33 @@ fn no_secret_is_in_a_link_or_in_what_is_stored() {
     );
     world.write(
         "main.json",
-        &template(json!([server])).and("parameters", parameters).and("variables", json!({"literal": "hunter2-b"})),
+        &template(json!([server]))
+            .and("parameters", parameters)
+            .and("variables", json!({"literal": "hunter2-b"})),
     );
-    world.write("main.parameters.json", &json!({"parameters": {"byFile": {"value": {"deep": ["hunter2-c"]}}}}));
+    world.write(
+        "main.parameters.json",
+        &json!({"parameters": {"byFile": {"value": {"deep": ["hunter2-c"]}}}}),
+    );
     world.write("stray.parameters.json", &json!({"parameters": {"pin": {"value": "hunter2-d"}}}));
     let request = request("main.json").with("typed", "hunter2-e").with("plain", "visible");
-    let request = request
-        .job(|job| job.template.as_mut().unwrap().parameters.push(Parameter::File("main.parameters.json".into())));
+    let request = request.job(|job| {
+        job.template
+            .as_mut()
+            .unwrap()
+            .parameters
+            .push(Parameter::File("main.parameters.json".into()))
+    });
 
-    let shared = decode(&link(&world, &request, ShareOptions { sources: true, mask_ids: true })).unwrap();
+    let shared =
+        decode(&link(&world, &request, ShareOptions { sources: true, mask_ids: true })).unwrap();
     let paths: Vec<String> = world.files.borrow().paths().map(str::to_owned).collect();
     let kept = without_secrets(&world.workspace(), &request, &paths);
     let (shared_text, kept_text) = (format!("{shared:?}"), format!("{kept:?}"));
-    assert!(!shared_text.contains("hunter2") && !kept_text.contains("hunter2"), "{shared_text}{kept_text}");
+    assert!(
+        !shared_text.contains("hunter2") && !kept_text.contains("hunter2"),
+        "{shared_text}{kept_text}"
+    );
     assert!(shared_text.contains("visible") && !shared_text.contains(SUBSCRIPTION));
 
     shared.sources.iter().for_each(|(path, text)| world.files.borrow_mut().insert(path, text));
@@ -103,9 +131,14 @@ fn users_text_stays_text_in_markdown_and_on_a_terminal() {
     let world = World::default();
     world.write("old.json", &template(json!([address("ip").and("tags", json!({"a": "b"}))])));
     let tags = json!({"a": "b", "`a` <img src=x> @team\n# b\u{1b}[2J": "c"});
-    let request = world.declare(json!([address("ip").and("tags", tags)])).job(|job| job.from = Some(input("old.json")));
+    let request = world
+        .declare(json!([address("ip").and("tags", tags)]))
+        .job(|job| job.from = Some(input("old.json")));
     let plan = world.plan_offline(&request);
-    assert!(markdown(&plan, None).contains(r#"`` tags.`a` <img src=x> @team\n# b\u{1b}[2J: (not set) → "c" ``"#));
+    assert!(
+        markdown(&plan, None)
+            .contains(r#"`` tags.`a` <img src=x> @team\n# b\u{1b}[2J: (not set) → "c" ``"#)
+    );
     assert!(plan_lines(&plan, true).iter().all(|line| !line.text.contains(char::is_control)));
 }
 
@@ -114,11 +147,21 @@ fn a_bicep_parameter_file_is_shared_blanked_or_not_at_all() {
     let world = World::default();
     world.files.borrow_mut().insert("main.bicep", "@secure()\nparam key string");
     let shared = |lines: &str| {
-        world.files.borrow_mut().insert("main.bicepparam", format!("using 'main.bicep'\n{lines}\n"));
-        let link = link(&world, &request("main.bicepparam"), ShareOptions { sources: true, mask_ids: false });
+        world
+            .files
+            .borrow_mut()
+            .insert("main.bicepparam", format!("using 'main.bicep'\n{lines}\n"));
+        let link = link(
+            &world,
+            &request("main.bicepparam"),
+            ShareOptions { sources: true, mask_ids: false },
+        );
         decode(&link).unwrap().sources.remove("main.bicepparam")
     };
-    assert_eq!(shared(r"param key = 'a\'b'").unwrap(), "using 'main.bicep'\nparam key = '(secret removed)'\n");
+    assert_eq!(
+        shared(r"param key = 'a\'b'").unwrap(),
+        "using 'main.bicep'\nparam key = '(secret removed)'\n"
+    );
     assert_eq!(shared("var word = 'hunter2'\nparam key = 'Password=${word}'"), None);
     assert_eq!(shared("param key = base64('hunter2')"), None);
 }

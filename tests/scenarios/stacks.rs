@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 /// Creates or updates a stack as another tool would, and returns its list.
 pub fn put_stack(world: &World, name: &str, template: Value, deny: &str) -> Vec<ResourceId> {
     let (client, id) = (world.client(), stack_id(&group(), name).unwrap());
-    let properties =
-        json!({"template": template, "actionOnUnmanage": {"resources": "delete"}, "denySettings": {"mode": deny}});
+    let properties = json!({"template": template, "actionOnUnmanage": {"resources": "delete"}, "denySettings": {"mode": deny}});
     world
         .clock
-        .run(client.json(&Call::new(Method::Put, &id, "", "2024-03-01").body(&json!({"properties": properties}))))
+        .run(client.json(
+            &Call::new(Method::Put, &id, "", "2024-03-01").body(&json!({"properties": properties})),
+        ))
         .unwrap();
     let stack = world.clock.run(client.await_stack(&id)).unwrap();
     world.pass(5);
@@ -32,7 +33,9 @@ fn a_stack_is_updated_with_detach_and_keeps_its_deny_settings() {
     put_stack(&world, "shop", template(json!([address("kept"), address("dropped")])), "denyDelete");
     let stack = || world.sim.get(stack_id(&group(), "shop").unwrap().as_str());
     let named = world.plan(
-        &destroy().job(|job| job.evidence.clear()).deciding(Decision::Absent, id("Network/publicIPAddresses/dropped")),
+        &destroy()
+            .job(|job| job.evidence.clear())
+            .deciding(Decision::Absent, id("Network/publicIPAddresses/dropped")),
     );
     assert_eq!(blockers(&named, "dropped"), [BlockerKind::Deny, BlockerKind::OtherOwner]);
 
@@ -45,7 +48,10 @@ fn a_stack_is_updated_with_detach_and_keeps_its_deny_settings() {
     assert_eq!(world.deletes_sent(), ["dropped"]);
 
     world.apply(&destroy());
-    assert_eq!((world.deletes_sent(), stack()), (["dropped", "kept", "shop"].map(String::from).to_vec(), None));
+    assert_eq!(
+        (world.deletes_sent(), stack()),
+        (["dropped", "kept", "shop"].map(String::from).to_vec(), None)
+    );
 }
 
 #[test]
@@ -54,7 +60,11 @@ fn another_tools_update_is_not_taken_for_the_one_that_we_began() {
     put_stack(&world, "shop", template(json!([address("first")])), "none");
     world.apply(&from_stack(world.declare(json!([address("first")]))));
     let request = world.declare(json!([address("first"), address("second")]));
-    world.sim.inject(Fault::once(Method::Put, "/shop$", Effect::error(403, "AuthorizationFailed", "No.")));
+    world.sim.inject(Fault::once(
+        Method::Put,
+        "/shop$",
+        Effect::error(403, "AuthorizationFailed", "No."),
+    ));
     assert!(!world.run(&request).succeeded);
 
     put_stack(&world, "shop", template(json!([address("first"), storage("theirs")])), "none");
@@ -71,8 +81,9 @@ fn an_interrupted_update_is_found_again_behind_a_later_one() {
         world.apply(&from_stack(world.declare(json!([address("first")]))));
         let request = world.declare(json!([address("first"), address("second")]));
         let (plan, workspace) = (world.plan(&request), world.workspace());
-        let apply =
-            async |client: &_| armplan_planner::apply(&workspace, &request, &plan, client, &world.watcher).await;
+        let apply = async |client: &_| {
+            armplan_planner::apply(&workspace, &request, &plan, client, &world.watcher).await
+        };
         if world.until_request(requests, apply).is_some() {
             break;
         }
@@ -88,7 +99,10 @@ fn an_interrupted_update_is_found_again_behind_a_later_one() {
         let plan = world.plan(&Request { take_over: true, ..destroy() });
         let expected = if world.has("Network/publicIPAddresses/second") { 3 } else { 2 };
         let deletes = with_action(&plan, Action::Delete);
-        assert!(deletes.len() == expected && !deletes.contains(&"theirs"), "stopped at {requests}: {deletes:?}");
+        assert!(
+            deletes.len() == expected && !deletes.contains(&"theirs"),
+            "stopped at {requests}: {deletes:?}"
+        );
     }
 }
 
@@ -100,14 +114,18 @@ fn what_an_earlier_failed_update_only_referenced_is_not_deleted() {
     world.sim.inject(Fault::always(Method::Put, "/broken$", Effect::error(400, "Bad", "No.")));
     let reads = address("broken").and("tags", json!({"principal": principal_of("shared")}));
     put_stack(&world, "shop", template(json!([address("ours"), reads])), "none");
-    let listed = put_stack(&world, "shop", template(json!([address("ours"), address("broken")])), "none");
+    let listed =
+        put_stack(&world, "shop", template(json!([address("ours"), address("broken")])), "none");
     assert!(listed.iter().any(|member| member.name() == "shared"));
     assert!(!with_action(&world.plan(&from_stack(destroy())), Action::Delete).contains(&"shared"));
 
     for update in world.clock.run(world.client().deployments(&group())).unwrap() {
         world.clock.run(world.client().forget_deployment(&update.id)).unwrap();
     }
-    assert_eq!(blockers(&world.plan(&from_stack(destroy())), "shared"), [BlockerKind::NeedsConsent]);
+    assert_eq!(
+        blockers(&world.plan(&from_stack(destroy())), "shared"),
+        [BlockerKind::NeedsConsent]
+    );
 }
 
 #[test]
@@ -115,7 +133,10 @@ fn what_stays_but_loses_the_stacks_deny_is_called_out() {
     let world = World::default();
     put_stack(&world, "shop", template(json!([address("goes"), storage("held")])), "denyDelete");
     let plan = world.plan(&from_stack(destroy()));
-    assert_eq!((warnings(&plan, "held"), warnings(&plan, "goes")), (vec!["stack-deny-lifted"], vec![]));
+    assert_eq!(
+        (warnings(&plan, "held"), warnings(&plan, "goes")),
+        (vec!["stack-deny-lifted"], vec![])
+    );
 }
 
 #[test]
@@ -123,8 +144,13 @@ fn a_deployment_that_is_only_named_after_the_stack_is_anothers() {
     let world = World::default();
     put_stack(&world, "shop", template(json!([address("written"), identity("consulted")])), "none");
     let reads = address("theirs").and("tags", json!({"principal": principal_of("consulted")}));
-    assert!(world.deploy_by_other_tool("shop-frontend", template(json!([address("written"), reads]))));
+    assert!(
+        world.deploy_by_other_tool("shop-frontend", template(json!([address("written"), reads])))
+    );
     let plan = world.plan(&from_stack(destroy()));
-    assert_eq!((blockers(&plan, "written"), blockers(&plan, "consulted")), (vec![BlockerKind::OtherOwner], vec![]));
+    assert_eq!(
+        (blockers(&plan, "written"), blockers(&plan, "consulted")),
+        (vec![BlockerKind::OtherOwner], vec![])
+    );
     assert_eq!(change(&plan, "consulted").action, Action::Delete);
 }

@@ -1,4 +1,5 @@
-//! Applies every complete corpus case to the simulator. The next plan must be quiet, and one edit one change.
+//! Applies every complete corpus case to the simulator. The next plan must be quiet, and one edit
+//! one change.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -27,10 +28,14 @@ struct Tally {
 }
 
 pub fn check(corpus: &Path) {
-    let (mut tally, mut undeployable, mut faults) = (Tally::default(), BTreeMap::<String, usize>::new(), Vec::new());
+    let (mut tally, mut undeployable, mut faults) =
+        (Tally::default(), BTreeMap::<String, usize>::new(), Vec::new());
     for kind in ["arm", "bicep"] {
-        for folder in std::fs::read_dir(corpus.join(kind)).unwrap().map(|entry| entry.unwrap().path()) {
-            let case: Value = std::fs::read_to_string(folder.join("case.json")).unwrap().parse().unwrap();
+        for folder in
+            std::fs::read_dir(corpus.join(kind)).unwrap().map(|entry| entry.unwrap().path())
+        {
+            let case: Value =
+                std::fs::read_to_string(folder.join("case.json")).unwrap().parse().unwrap();
             if case["complete"] != true {
                 continue;
             }
@@ -40,12 +45,19 @@ pub fn check(corpus: &Path) {
             add_files(&world, &corpus.join("bicep-cache"), "cache/");
             let request = request(case["entry"].as_str().unwrap()).job(|job| {
                 job.target.management_group = Some("mg-test".into());
-                job.template.as_mut().unwrap().parameters.push(Parameter::File("case.parameters.json".into()));
+                job.template
+                    .as_mut()
+                    .unwrap()
+                    .parameters
+                    .push(Parameter::File("case.parameters.json".into()));
             });
-            let request = Request { bicep_cache: "cache".into(), accept_placeholders: true, ..request };
+            let request =
+                Request { bicep_cache: "cache".into(), accept_placeholders: true, ..request };
             match deploy(&world, &request) {
                 Ok(()) => faults.extend(
-                    replan(&world, &request, &mut tally).err().map(|fault| format!("{}: {fault}", folder.display())),
+                    replan(&world, &request, &mut tally)
+                        .err()
+                        .map(|fault| format!("{}: {fault}", folder.display())),
                 ),
                 Err(cause) => *undeployable.entry(cause).or_default() += 1,
             }
@@ -90,13 +102,25 @@ fn only_pending(change: &armplan_plan::Change) -> bool {
 
 fn definite(plan: &Plan) -> Vec<String> {
     let has_unnamed = plan.changes.iter().any(|change| change.id.known().is_none());
-    let named =
-        plan.changes.iter().filter(|change| change.id.known().is_some() && !change.maybe && change.blockers.is_empty());
-    let changing = named.filter(|change| !matches!(change.action, Action::Unchanged | Action::Read));
+    let named = plan.changes.iter().filter(|change| {
+        change.id.known().is_some() && !change.maybe && change.blockers.is_empty()
+    });
+    let changing =
+        named.filter(|change| !matches!(change.action, Action::Unchanged | Action::Read));
     let describe = |change: &armplan_plan::Change| {
-        let real: Vec<_> =
-            change.diff.iter().filter(|found| found.kind.is_real()).map(|found| (&found.path, found.kind)).collect();
-        format!("{} {} {}: {} {real:?}", change.action.as_str(), change.resource_type, change.id.name(), change.reason)
+        let real: Vec<_> = change
+            .diff
+            .iter()
+            .filter(|found| found.kind.is_real())
+            .map(|found| (&found.path, found.kind))
+            .collect();
+        format!(
+            "{} {} {}: {} {real:?}",
+            change.action.as_str(),
+            change.resource_type,
+            change.id.name(),
+            change.reason
+        )
     };
     changing.filter(|change| !(has_unnamed && only_pending(change))).map(describe).collect()
 }
@@ -125,10 +149,16 @@ fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), Str
     tally.edited += 1;
     let plan = world.plan(request);
     let differences = plan.changes.iter().flat_map(|change| &change.diff);
-    let changes: Vec<_> =
-        differences.filter(|found| matches!(found.kind, DifferenceKind::Change | DifferenceKind::Drift)).collect();
+    let changes: Vec<_> = differences
+        .filter(|found| matches!(found.kind, DifferenceKind::Change | DifferenceKind::Drift))
+        .collect();
     match changes[..] {
-        [only] if only.after.as_ref().is_some_and(|after| after == EDIT || armplan_plan::is_secret(after)) => {
+        [only]
+            if only
+                .after
+                .as_ref()
+                .is_some_and(|after| after == EDIT || armplan_plan::is_secret(after)) =>
+        {
             tally.one_change += 1
         }
         _ => return Err(format!("one edit gave {:?}", definite(&plan))),
@@ -149,19 +179,27 @@ fn edit_one_property(world: &World, request: &Request, plan: &Plan) -> Option<()
         .flat_map(|body| body["properties"].as_object().into_iter().flatten())
         .filter_map(|(_, value)| value.as_str());
     let files = world.files.borrow().clone();
-    let paths: Vec<&str> = files.paths().filter(|path| *path != "case.json" && !path.starts_with("cache/")).collect();
+    let paths: Vec<&str> =
+        files.paths().filter(|path| *path != "case.json" && !path.starts_with("cache/")).collect();
     let edit = |text: &str, path: &str| {
-        let source = armplan_planner::read_text(&armplan_syntax::Files::read(&files, path).ok()?).ok()?;
+        let source =
+            armplan_planner::read_text(&armplan_syntax::Files::read(&files, path).ok()?).ok()?;
         let quote = if path.ends_with(".bicep") { '\'' } else { '"' };
         let literal = format!("{quote}{text}{quote}");
         (source.matches(&literal).count() == 1).then_some(())?;
-        world.files.borrow_mut().insert(path, source.replace(&literal, &format!("{quote}{EDIT}{quote}")));
+        world
+            .files
+            .borrow_mut()
+            .insert(path, source.replace(&literal, &format!("{quote}{EDIT}{quote}")));
         let mut after = expand().unwrap_or_default();
-        let is_named = |resource: &&mut Value| resource["id"].is_string() && resource["maybe"].is_null();
+        let is_named =
+            |resource: &&mut Value| resource["id"].is_string() && resource["maybe"].is_null();
         let named = after["resources"].as_array_mut().into_iter().flatten().filter(is_named);
-        let mut properties =
-            named.filter_map(|resource| resource["body"].get_mut("properties")?.as_object_mut()).flatten();
-        let undone = properties.find(|(_, value)| *value == EDIT).map(|(_, value)| *value = text.into());
+        let mut properties = named
+            .filter_map(|resource| resource["body"].get_mut("properties")?.as_object_mut())
+            .flatten();
+        let undone =
+            properties.find(|(_, value)| *value == EDIT).map(|(_, value)| *value = text.into());
         let reaches_one = undone.is_some() && after == before;
         reaches_one.then_some(()).or_else(|| {
             world.files.borrow_mut().insert(path, source);

@@ -13,8 +13,9 @@ use serde_json::{Value, json};
 
 const RECORDED_ORIGIN: &str = "https://management.azure.com";
 
-/// Answers each request with the first exchange not yet played that has its method and path, or else with the last
-/// that was. A read that was not recorded finds nothing, as it would after a delete.
+/// Answers each request with the first exchange not yet played that has its method and path, or
+/// else with the last that was. A read that was not recorded finds nothing, as it would after a
+/// delete.
 struct Player(RefCell<Vec<(Value, bool)>>);
 
 struct Recording {
@@ -32,17 +33,27 @@ fn path_of(url: &str) -> String {
         .next()
         .unwrap()
         .replace("%2F", "/");
-    path.split('/').filter(|segment| !segment.is_empty()).map(|segment| format!("/{segment}")).collect()
+    path.split('/')
+        .filter(|segment| !segment.is_empty())
+        .map(|segment| format!("/{segment}"))
+        .collect()
 }
 
 impl Transport for Player {
-    fn send(&self, request: armplan_transport::Request) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
+    fn send(
+        &self,
+        request: armplan_transport::Request,
+    ) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
         let mut exchanges = self.0.borrow_mut();
         let fits = |(exchange, _): &(Value, bool)| {
             exchange["request"]["method"] == request.method.as_str()
-                && path_of(exchange["request"]["url"].as_str().unwrap()).eq_ignore_ascii_case(&path_of(&request.url))
+                && path_of(exchange["request"]["url"].as_str().unwrap())
+                    .eq_ignore_ascii_case(&path_of(&request.url))
         };
-        let found = exchanges.iter().position(|entry| fits(entry) && !entry.1).or(exchanges.iter().rposition(fits));
+        let found = exchanges
+            .iter()
+            .position(|entry| fits(entry) && !entry.1)
+            .or(exchanges.iter().rposition(fits));
         assert!(
             found.is_some() || request.method == Method::Get,
             "{} {} was not recorded",
@@ -60,9 +71,13 @@ impl Transport for Player {
             .unwrap()
             .iter()
             .map(|(name, value)| (name.clone(), local(value.as_str().unwrap())));
-        let body = if reply["body"].is_null() { String::new() } else { local(&reply["body"].to_string()) };
-        let response =
-            Response { status: reply["status"].as_u64().unwrap() as u16, headers: Headers(headers.collect()), body };
+        let body =
+            if reply["body"].is_null() { String::new() } else { local(&reply["body"].to_string()) };
+        let response = Response {
+            status: reply["status"].as_u64().unwrap() as u16,
+            headers: Headers(headers.collect()),
+            body,
+        };
         Box::pin(async move { Ok(response) })
     }
 }
@@ -77,10 +92,15 @@ impl Recording {
             .unwrap();
         let recording: Value = std::fs::read_to_string(file.path()).unwrap().parse().unwrap();
         let exchanges = recording["exchanges"].as_array().unwrap().clone();
-        let chosen = exchanges.iter().enumerate().filter(|(index, _)| played.is_empty() || played.contains(index));
+        let chosen = exchanges
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| played.is_empty() || played.contains(index));
         let world = World::default();
         let client = world.client_on(
-            Rc::new(Player(RefCell::new(chosen.map(|(_, exchange)| (exchange.clone(), false)).collect()))),
+            Rc::new(Player(RefCell::new(
+                chosen.map(|(_, exchange)| (exchange.clone(), false)).collect(),
+            ))),
             "any",
         );
         Self { exchanges, world, client }
@@ -111,14 +131,23 @@ impl Recording {
     /// Sends the recorded request, and follows it to its end.
     fn complete(&self, index: usize) -> Result<Option<Value>, ArmError> {
         let request = &self.exchanges[index]["request"];
-        let (method, path) =
-            (Method::parse(request["method"].as_str().unwrap()).unwrap(), path_of(request["url"].as_str().unwrap()));
-        self.run(async |client| client.complete(&Call::new(method, &ResourceId::tenant(), &path, "2020-06-01")).await)
+        let (method, path) = (
+            Method::parse(request["method"].as_str().unwrap()).unwrap(),
+            path_of(request["url"].as_str().unwrap()),
+        );
+        self.run(async |client| {
+            client.complete(&Call::new(method, &ResourceId::tenant(), &path, "2020-06-01")).await
+        })
     }
 }
 
 fn submission() -> Submission {
-    Submission { location: None, tags: Default::default(), template: json!({}), parameters: json!({}) }
+    Submission {
+        location: None,
+        tags: Default::default(),
+        template: json!({}),
+        parameters: json!({}),
+    }
 }
 
 fn codes(error: &ArmError) -> Vec<&str> {
@@ -132,7 +161,16 @@ pub fn check(folder: &Path) {
     deletes(&open);
     errors_and_lists(&open);
     // (recording, PUT, GET)
-    let pairs = [(23, 0, 1), (24, 1, 2), (24, 3, 4), (26, 0, 2), (27, 0, 2), (27, 3, 4), (27, 5, 7), (28, 0, 1)];
+    let pairs = [
+        (23, 0, 1),
+        (24, 1, 2),
+        (24, 3, 4),
+        (26, 0, 2),
+        (27, 0, 2),
+        (27, 3, 4),
+        (27, 5, 7),
+        (28, 0, 1),
+    ];
     // Where no GET was recorded, the PUT's own reply stands in.
     for (number, put, get) in pairs.into_iter().chain([(24, 0, 0), (26, 3, 3)]) {
         let recording = open(number, &[]);
@@ -142,7 +180,10 @@ pub fn check(folder: &Path) {
             &recording.exchanges[get]["response"]["body"],
         );
     }
-    println!("recordings: the client agrees with each that it has a call for, and every PUT plans as unchanged");
+    println!(
+        "recordings: the client agrees with each that it has a call for, and every PUT plans as \
+         unchanged"
+    );
 }
 
 type Open<'a> = &'a dyn Fn(u32, &[usize]) -> Recording;
@@ -168,7 +209,9 @@ fn deployments(open: Open) {
     );
     assert!(
         deployment.started_at().is_some()
-            && deployment.outputs().any(|(name, _)| name.eq_ignore_ascii_case("AZURE_STORAGE_ACCOUNT_ID"))
+            && deployment
+                .outputs()
+                .any(|(name, _)| name.eq_ignore_ascii_case("AZURE_STORAGE_ACCOUNT_ID"))
     );
 
     let recording = open(2, &[0, 3, 4]);
@@ -178,21 +221,37 @@ fn deployments(open: Open) {
             && deployment.output_resources().count() == 0
             && deployment.error().unwrap().cause().code != "DeploymentFailed"
     );
-    let (made, failed): (Vec<_>, Vec<_>) =
-        operations(&recording, 0).0.into_iter().filter(|found| found.writes).partition(|found| found.succeeded());
+    let (made, failed): (Vec<_>, Vec<_>) = operations(&recording, 0)
+        .0
+        .into_iter()
+        .filter(|found| found.writes)
+        .partition(|found| found.succeeded());
     assert!(
-        made.len() == 5 && failed[0].target.is_type("Microsoft.Compute/virtualMachines") && failed[0].error.is_some()
+        made.len() == 5
+            && failed[0].target.is_type("Microsoft.Compute/virtualMachines")
+            && failed[0].error.is_some()
     );
 
     let recording = open(3, &[]);
     assert!(deploy(&recording, 1).unwrap().succeeded());
-    assert_eq!(operations(&recording, 1).0.iter().filter(|found| found.writes && found.at.is_some()).count(), 6);
+    assert_eq!(
+        operations(&recording, 1)
+            .0
+            .iter()
+            .filter(|found| found.writes && found.at.is_some())
+            .count(),
+        6
+    );
 
     let recording = open(4, &[]);
-    let innermost =
-        operations(&recording, 0).0.into_iter().find(|found| !found.is_module() && found.error.is_some()).unwrap();
+    let innermost = operations(&recording, 0)
+        .0
+        .into_iter()
+        .find(|found| !found.is_module() && found.error.is_some())
+        .unwrap();
     assert_eq!(innermost.error.unwrap().kind, ErrorKind::ApiVersion);
-    let deployment = recording.run(async |client| client.deployment(&recording.id(0)).await).unwrap().unwrap();
+    let deployment =
+        recording.run(async |client| client.deployment(&recording.id(0)).await).unwrap().unwrap();
     assert!(codes(&deployment.error().unwrap()).contains(&"NoRegisteredProviderFound"));
 
     let recording = open(5, &[]);
@@ -208,33 +267,42 @@ fn deployments(open: Open) {
 
     let recording = open(7, &[]);
     assert_eq!(codes(&deploy(&recording, 0).unwrap_err()), ["InvalidTemplate"]);
-    let preflight =
-        recording.run(async |client| client.validate(&recording.above(1, 1), &submission()).await).unwrap_err();
+    let preflight = recording
+        .run(async |client| client.validate(&recording.above(1, 1), &submission()).await)
+        .unwrap_err();
     assert!(
         !codes(&preflight).contains(&"InvalidTemplateDeployment")
             && !codes(&preflight).contains(&"PreflightValidationCheckFailed")
     );
     assert_eq!(deploy(&recording, 2).unwrap_err().kind, ErrorKind::Server);
-    assert!(recording.run(async |client| client.deployment(&recording.id(3)).await).unwrap().is_none());
+    assert!(
+        recording.run(async |client| client.deployment(&recording.id(3)).await).unwrap().is_none()
+    );
 
     let recording = open(8, &[]);
     assert!(
-        deploy(&recording, 0).unwrap().parameter("hostingPlanName").is_null() && operations(&recording, 0).0[0].writes
+        deploy(&recording, 0).unwrap().parameter("hostingPlanName").is_null()
+            && operations(&recording, 0).0[0].writes
     );
 
     let recording = open(25, &[]);
-    let deployment = recording.run(async |client| client.deployment(&recording.id(0)).await).unwrap().unwrap();
-    let settings: Vec<_> = deployment.output_resources().filter(|id| id.name() == "appsettings").collect();
+    let deployment =
+        recording.run(async |client| client.deployment(&recording.id(0)).await).unwrap().unwrap();
+    let settings: Vec<_> =
+        deployment.output_resources().filter(|id| id.name() == "appsettings").collect();
     assert!(
-        !settings.is_empty() && settings.iter().all(|id| armplan_resource::types::of(id).can_delete == Some(false))
+        !settings.is_empty()
+            && settings.iter().all(|id| armplan_resource::types::of(id).can_delete == Some(false))
     );
 }
 
 fn stacks(open: Open) {
     for (number, put, members) in [(11, 2, 2), (12, 0, 1)] {
         let recording = open(number, &[]);
-        let stack = recording.run(async |client| client.stack(&recording.id(put)).await).unwrap().unwrap();
-        let updated = recording.run(async |client| client.update_stack(&stack, &submission()).await).unwrap();
+        let stack =
+            recording.run(async |client| client.stack(&recording.id(put)).await).unwrap().unwrap();
+        let updated =
+            recording.run(async |client| client.update_stack(&stack, &submission()).await).unwrap();
         assert!(
             updated.error().is_none()
                 && updated.resources().count() == members
@@ -247,13 +315,18 @@ fn stacks(open: Open) {
     let stacks = recording.run(async |client| client.stacks(&recording.above(0, 3)).await).unwrap();
     assert!(
         stacks.len() == 3
-            && stacks.iter().all(|stack| stack.error().is_some_and(|error| !error.cause().message.is_empty()))
+            && stacks
+                .iter()
+                .all(|stack| stack.error().is_some_and(|error| !error.cause().message.is_empty()))
     );
 }
 
 fn deletes(open: Open) {
     let recording = open(14, &[]);
-    assert_eq!([recording.delete(0), recording.delete(2)], [Ok(Deleted::Confirmed), Ok(Deleted::Confirmed)]);
+    assert_eq!(
+        [recording.delete(0), recording.delete(2)],
+        [Ok(Deleted::Confirmed), Ok(Deleted::Confirmed)]
+    );
     let began = recording.world.clock.now();
     assert_eq!(
         (recording.delete(5), (recording.world.clock.now() - began).as_secs()),
@@ -298,25 +371,34 @@ fn errors_and_lists(open: Open) {
     assert_eq!(recording.read(5).unwrap_err().kind, ErrorKind::ApiVersion);
 
     use ErrorKind::{Forbidden, InUse, Refused, Server};
-    let kinds = [0, 1, 2, 3, 4, 5, 6].map(|index| open(18, &[index]).complete(index).unwrap_err().kind);
+    let kinds =
+        [0, 1, 2, 3, 4, 5, 6].map(|index| open(18, &[index]).complete(index).unwrap_err().kind);
     assert_eq!(kinds, [Server, InUse, Forbidden, Refused, Refused, Refused, Refused]);
 
     let recording = open(10, &[]);
-    assert!(recording.run(async |client| client.deployments(&recording.above(0, 3)).await).unwrap().is_empty());
+    assert!(
+        recording
+            .run(async |client| client.deployments(&recording.above(0, 3)).await)
+            .unwrap()
+            .is_empty()
+    );
     for (number, index, suffix) in [
         (19, 3, "/providers/Microsoft.Authorization/locks"),
         (20, 0, "/providers/Microsoft.Authorization/permissions"),
         (28, 2, "/resources"),
     ] {
         let recording = open(number, &[]);
-        let call = Call::get(&recording.above(index, suffix.matches('/').count()), suffix, "2020-06-01");
+        let call =
+            Call::get(&recording.above(index, suffix.matches('/').count()), suffix, "2020-06-01");
         assert_eq!(
             Value::from(recording.run(async |client| client.list(&call).await).unwrap()),
             recording.exchanges[index]["response"]["body"]["value"]
         );
     }
     let recording = open(21, &[]);
-    let listing = recording.run(async |client| client.provider(&recording.above(0, 2), "Microsoft.Web").await).unwrap();
+    let listing = recording
+        .run(async |client| client.provider(&recording.above(0, 2), "Microsoft.Web").await)
+        .unwrap();
     assert_eq!(listing["resourceTypes"].as_array().unwrap().len(), 63);
 }
 
@@ -336,10 +418,16 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         declaration: String::new(),
         address: String::new(),
         depends_on: Vec::new(),
-        source: serde_json::from_value(json!({"file": "", "line": 1, "column": 1, "endLine": 1, "endColumn": 1}))
-            .unwrap(),
+        source: serde_json::from_value(
+            json!({"file": "", "line": 1, "column": 1, "endLine": 1, "endColumn": 1}),
+        )
+        .unwrap(),
     };
-    let outline = Outline { resources: vec![declared], modules: vec![Module::default()], ..Outline::default() };
+    let outline = Outline {
+        resources: vec![declared],
+        modules: vec![Module::default()],
+        ..Outline::default()
+    };
     let workload = Workload {
         name: "main".into(),
         scope: id.scope(),

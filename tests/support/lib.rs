@@ -7,7 +7,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use armplan_azure::{Submission, deployment_id};
-use armplan_plan::{Action, BlockerKind, Change, Event, Input, Job, Journal, Parameter, Plan, Receipt, Request, Row};
+use armplan_plan::{
+    Action, BlockerKind, Change, Event, Input, Job, Journal, Parameter, Plan, Receipt, Request, Row,
+};
 use armplan_planner::{Client, FixedToken, Observer, Outcome, Refusal, Workspace};
 use armplan_resource::{ResourceId, Target};
 use armplan_sim::{Options, SUBSCRIPTION, Simulator, VirtualClock};
@@ -50,7 +52,8 @@ impl Observer for Watcher {
     }
 }
 
-/// Lets some requests through, and then closes the tab: the last one takes effect, and nothing more happens.
+/// Lets some requests through, and then closes the tab: the last one takes effect, and nothing more
+/// happens.
 struct Fuse {
     transport: Rc<dyn Transport>,
     left: Cell<usize>,
@@ -58,7 +61,10 @@ struct Fuse {
 }
 
 impl Transport for Fuse {
-    fn send(&self, request: armplan_transport::Request) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
+    fn send(
+        &self,
+        request: armplan_transport::Request,
+    ) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
         Box::pin(async move {
             let left = self.left.replace(self.left.get().saturating_sub(1));
             let reply = if left > 0 { Some(self.transport.send(request).await) } else { None };
@@ -91,7 +97,8 @@ impl World {
     }
 
     pub fn client_on(&self, transport: Rc<dyn Transport>, token: &str) -> Client {
-        Client::new(ENDPOINT, transport, self.clock.clone(), Rc::new(FixedToken(token.into()))).unwrap()
+        Client::new(ENDPOINT, transport, self.clock.clone(), Rc::new(FixedToken(token.into())))
+            .unwrap()
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -115,11 +122,17 @@ impl World {
     /// The line of a file that first holds some text.
     pub fn line_of(&self, path: &str, text: &str) -> u32 {
         let bytes = armplan_syntax::Files::read(&*self.files.borrow(), path).unwrap();
-        String::from_utf8_lossy(&bytes).lines().position(|line| line.contains(text)).unwrap() as u32 + 1
+        String::from_utf8_lossy(&bytes).lines().position(|line| line.contains(text)).unwrap() as u32
+            + 1
     }
 
     pub fn outcome(&self, request: &Request) -> Outcome {
-        self.clock.run(armplan_planner::plan_live(&self.workspace(), request, &self.client(), &self.watcher))
+        self.clock.run(armplan_planner::plan_live(
+            &self.workspace(),
+            request,
+            &self.client(),
+            &self.watcher,
+        ))
     }
 
     pub fn plan(&self, request: &Request) -> Plan {
@@ -128,18 +141,25 @@ impl World {
     }
 
     pub fn plan_offline(&self, request: &Request) -> Plan {
-        let outcome = armplan_planner::plan_offline(&self.workspace(), request, self.clock.now().as_secs());
+        let outcome =
+            armplan_planner::plan_offline(&self.workspace(), request, self.clock.now().as_secs());
         outcome.plan.unwrap_or_else(|| panic!("{:#?}", outcome.diagnostics))
     }
 
     pub fn carry_out(&self, request: &Request, plan: &Plan) -> Result<Receipt, Refusal> {
-        let receipt =
-            self.clock.run(armplan_planner::apply(&self.workspace(), request, plan, &self.client(), &self.watcher));
+        let receipt = self.clock.run(armplan_planner::apply(
+            &self.workspace(),
+            request,
+            plan,
+            &self.client(),
+            &self.watcher,
+        ));
         self.pass(5);
         receipt
     }
 
-    /// Plans and applies, while someone else acts as soon as a request to a path with this ending has been sent.
+    /// Plans and applies, while someone else acts as soon as a request to a path with this ending
+    /// has been sent.
     pub fn run_meanwhile(
         &self,
         request: &Request,
@@ -149,7 +169,12 @@ impl World {
         let (plan, workspace, client) = (self.plan(request), self.workspace(), self.client());
         self.sim.clear_log();
         let meddle = async {
-            let is_sent = || self.sim.log().iter().any(|call| call.method == method && call.path.ends_with(ending));
+            let is_sent = || {
+                self.sim
+                    .log()
+                    .iter()
+                    .any(|call| call.method == method && call.path.ends_with(ending))
+            };
             let deadline = self.clock.now() + Duration::from_secs(600);
             while !is_sent() {
                 assert!(self.clock.now() < deadline, "no {method:?} was sent to {ending}");
@@ -175,7 +200,11 @@ impl World {
     }
 
     /// Runs `work` with a client that dies after so many requests. `None` if it did.
-    pub fn until_request<T>(&self, requests: usize, work: impl AsyncFnOnce(&Client) -> T) -> Option<T> {
+    pub fn until_request<T>(
+        &self,
+        requests: usize,
+        work: impl AsyncFnOnce(&Client) -> T,
+    ) -> Option<T> {
         let (blown, closed) = futures::channel::oneshot::channel();
         let fuse = Fuse {
             transport: self.sim.transport(self.clock.clone()),
@@ -196,9 +225,15 @@ impl World {
     /// Deploys to the group as any other tool would. Returns whether that succeeded.
     pub fn deploy_by_other_tool(&self, name: &str, template: Value) -> bool {
         let (client, id) = (self.client(), deployment_id(&group(), name).unwrap());
-        let submission = Submission { location: None, tags: Default::default(), template, parameters: json!({}) };
+        let submission = Submission {
+            location: None,
+            tags: Default::default(),
+            template,
+            parameters: json!({}),
+        };
         self.clock.run(client.start_deployment(&id, &submission)).unwrap();
-        let succeeded = self.clock.run(client.await_deployment(&id, async || {})).unwrap().succeeded();
+        let succeeded =
+            self.clock.run(client.await_deployment(&id, async || {})).unwrap().succeeded();
         self.pass(5);
         succeeded
     }
@@ -215,25 +250,33 @@ impl World {
 
     /// The last names of what is in the group, sorted.
     pub fn names(&self) -> Vec<String> {
-        let mut names: Vec<String> =
-            self.sim.ids().iter().filter(|id| group().contains(id)).map(|id| id.name().to_owned()).collect();
+        let mut names: Vec<String> = self
+            .sim
+            .ids()
+            .iter()
+            .filter(|id| group().contains(id))
+            .map(|id| id.name().to_owned())
+            .collect();
         names.sort();
         names
     }
 
     /// The last names of what was sent a DELETE, in order, apart from deployments.
     pub fn deletes_sent(&self) -> Vec<String> {
-        let log = self
-            .sim
-            .log()
-            .into_iter()
-            .filter(|call| call.method == Method::Delete && !call.path.contains("/deployments/"));
+        let log =
+            self.sim.log().into_iter().filter(|call| {
+                call.method == Method::Delete && !call.path.contains("/deployments/")
+            });
         log.map(|call| call.path.rsplit('/').next().unwrap().to_owned()).collect()
     }
 
     pub fn records(&self, scope: &ResourceId) -> Vec<ResourceId> {
         let deployments = self.clock.run(self.client().deployments(scope)).unwrap();
-        deployments.into_iter().map(|found| found.id).filter(|id| id.name().starts_with("armplan-record-")).collect()
+        deployments
+            .into_iter()
+            .map(|found| found.id)
+            .filter(|id| id.name().starts_with("armplan-record-"))
+            .collect()
     }
 }
 
@@ -261,7 +304,11 @@ pub fn request(entry: &str) -> Request {
 
 /// From the record and the deployment named `main` alone.
 pub fn destroy() -> Request {
-    Request { jobs: vec![Job { target: target(), ..Job::default() }], destroy: true, ..Request::default() }
+    Request {
+        jobs: vec![Job { target: target(), ..Job::default() }],
+        destroy: true,
+        ..Request::default()
+    }
 }
 
 pub trait RequestExt: Sized {
@@ -270,7 +317,11 @@ pub trait RequestExt: Sized {
 
     fn with(self, name: &str, text: &str) -> Self {
         self.job(|job| {
-            job.template.as_mut().unwrap().parameters.push(Parameter::Value { name: name.into(), text: text.into() })
+            job.template
+                .as_mut()
+                .unwrap()
+                .parameters
+                .push(Parameter::Value { name: name.into(), text: text.into() })
         })
     }
 
@@ -326,8 +377,14 @@ pub fn warnings<'a>(plan: &'a Plan, name: &str) -> Vec<&'a str> {
 
 #[track_caller]
 pub fn assert_order<T: AsRef<str> + std::fmt::Debug>(names: &[T], expected: &[&str]) {
-    let places: Vec<_> = expected.iter().map(|name| names.iter().position(|found| found.as_ref() == *name)).collect();
-    assert!(places.iter().all(Option::is_some) && places.is_sorted(), "{expected:?} is not the order in {names:?}");
+    let places: Vec<_> = expected
+        .iter()
+        .map(|name| names.iter().position(|found| found.as_ref() == *name))
+        .collect();
+    assert!(
+        places.iter().all(Option::is_some) && places.is_sorted(),
+        "{expected:?} is not the order in {names:?}"
+    );
 }
 
 #[track_caller]

@@ -5,7 +5,8 @@ use armplan_sim::{SUBSCRIPTION, TENANT};
 use serde_json::{Value, json};
 
 pub const LOCATION: &str = "westeurope";
-pub const READER: &str = "/providers/Microsoft.Authorization/roleDefinitions/acdd72a7-3385-48ef-bd42-f606fba81ae7";
+pub const READER: &str =
+    "/providers/Microsoft.Authorization/roleDefinitions/acdd72a7-3385-48ef-bd42-f606fba81ae7";
 
 pub fn subscription() -> ResourceId {
     format!("/subscriptions/{SUBSCRIPTION}").parse().unwrap()
@@ -15,7 +16,8 @@ pub fn group() -> ResourceId {
     format!("{}/resourceGroups/rg-test", subscription()).parse().unwrap()
 }
 
-/// `path` is what follows `Microsoft.` in the id of something in the group, such as `Web/sites/shop`.
+/// `path` is what follows `Microsoft.` in the id of something in the group, such as
+/// `Web/sites/shop`.
 pub fn id(path: &str) -> ResourceId {
     format!("{}/providers/Microsoft.{path}", group()).parse().unwrap()
 }
@@ -62,7 +64,10 @@ pub fn storage(name: &str) -> Value {
 }
 
 pub fn address(name: &str) -> Value {
-    resource(&format!("Network/publicIPAddresses/{name}"), json!({"publicIPAllocationMethod": "Static"}))
+    resource(
+        &format!("Network/publicIPAddresses/{name}"),
+        json!({"publicIPAllocationMethod": "Static"}),
+    )
 }
 
 pub fn identity(name: &str) -> Value {

@@ -37,7 +37,11 @@ pub struct Step {
 
 impl Example {
     pub fn project(&self) -> Project {
-        let mut project = Project { files: self.files.clone(), old: self.old.clone(), ..Project::named(&self.title) };
+        let mut project = Project {
+            files: self.files.clone(),
+            old: self.old.clone(),
+            ..Project::named(&self.title)
+        };
         *project.job_mut() = self.job.clone();
         self.prepare(&mut project, 0);
         project

@@ -1,4 +1,5 @@
-//! Which files are kept across a reload: only what a plan can use, since a dropped folder can hold keys too.
+//! Which files are kept across a reload: only what a plan can use, since a dropped folder can hold
+//! keys too.
 
 use armplan_plan::{Parameter, Request};
 
@@ -8,18 +9,24 @@ const CREDENTIALS: [&str; 6] = [".env", ".pfx", ".p12", ".pem", ".key", ".publis
 
 pub fn worth_keeping(files: &FileSet, request: &Request) -> Vec<String> {
     let text = |path: &str| files[path].text.as_deref().unwrap_or_default();
-    let bicep: Vec<&str> = files.keys().filter(|path| path.ends_with(".bicep")).map(|path| text(path)).collect();
+    let bicep: Vec<&str> =
+        files.keys().filter(|path| path.ends_with(".bicep")).map(|path| text(path)).collect();
     let inputs = || request.jobs.iter().flat_map(|job| job.template.iter().chain(&job.from));
     let is_worth = |path: &&String| {
         let name = path.rsplit('/').next().unwrap_or(path);
         let lower = name.to_lowercase();
-        let chosen = inputs()
-            .any(|input| input.entry == **path || input.parameters.contains(&Parameter::File(path.to_string())));
-        let is_source = lower.ends_with(".bicep") || lower.ends_with(".bicepparam") || lower == "bicepconfig.json";
-        let is_arm = || ["\"resources\"", "\"contentVersion\""].iter().any(|mark| text(path).contains(mark));
+        let chosen = inputs().any(|input| {
+            input.entry == **path || input.parameters.contains(&Parameter::File(path.to_string()))
+        });
+        let is_source = lower.ends_with(".bicep")
+            || lower.ends_with(".bicepparam")
+            || lower == "bicepconfig.json";
+        let is_arm =
+            || ["\"resources\"", "\"contentVersion\""].iter().any(|mark| text(path).contains(mark));
         let is_loaded = || bicep.iter().any(|source| source.contains(&format!("{name}'")));
         // The query of a URL is usually a signature.
-        let is_secret = path.contains('?') || CREDENTIALS.iter().any(|ending| lower.ends_with(ending));
+        let is_secret =
+            path.contains('?') || CREDENTIALS.iter().any(|ending| lower.ends_with(ending));
         !is_secret && (chosen || is_source || is_arm() || is_loaded())
     };
     files.keys().filter(is_worth).cloned().collect()
@@ -33,7 +40,10 @@ mod tests {
     #[test]
     fn only_what_a_plan_can_use_is_kept() {
         let files = [
-            ("a/main.bicep", "var s = loadTextContent('../setup.sh')\nvar c = loadFileAsBase64('tls.pfx')"),
+            (
+                "a/main.bicep",
+                "var s = loadTextContent('../setup.sh')\nvar c = loadFileAsBase64('tls.pfx')",
+            ),
             ("a/main.bicepparam", "param password = loadTextContent('password.txt')"),
             ("a/password.txt", "x"),
             ("a/tls.pfx", "x"),
@@ -42,7 +52,10 @@ mod tests {
             ("local.settings.json", "{\"Values\": {}}"),
             ("setup.sh", "echo"),
         ];
-        let files = files.into_iter().map(|(path, text)| (path.to_owned(), Content::from_text(text))).collect();
+        let files = files
+            .into_iter()
+            .map(|(path, text)| (path.to_owned(), Content::from_text(text)))
+            .collect();
         assert_eq!(
             worth_keeping(&files, &Request::default()),
             ["a/main.bicep", "a/main.bicepparam", "linked.json", "setup.sh"]

@@ -1,4 +1,5 @@
-//! The plan as a graph, from left to right in the order of the run: each band holds what can happen at the same time.
+//! The plan as a graph, from left to right in the order of the run: each band holds what can happen
+//! at the same time.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -57,7 +58,9 @@ pub enum Phase {
 impl Phase {
     fn of(change: &Change) -> Self {
         match change.action {
-            Action::Delete if change.removal.as_ref().is_some_and(|removal| removal.how == How::First) => {
+            Action::Delete
+                if change.removal.as_ref().is_some_and(|removal| removal.how == How::First) =>
+            {
                 Self::DeleteFirst
             }
             Action::Delete | Action::Detach => Self::Delete,
@@ -78,7 +81,11 @@ pub fn modules(plan: &Plan) -> HashSet<Vec<String>> {
         .collect()
 }
 
-pub fn layout(plan: &Plan, folded: &HashSet<Vec<String>>, shows: impl Fn(&Change) -> bool) -> Layout {
+pub fn layout(
+    plan: &Plan,
+    folded: &HashSet<Vec<String>>,
+    shows: impl Fn(&Change) -> bool,
+) -> Layout {
     let (nodes, node_of) = gather(plan, folded, shows);
     let mut edges = Vec::new();
     for (index, change) in plan.changes.iter().enumerate() {
@@ -103,10 +110,20 @@ fn gather(
     let mut module_nodes = HashMap::new();
     for (index, change) in plan.changes.iter().enumerate().filter(|(_, change)| shows(change)) {
         let (phase, kind) = (Phase::of(change), Kind::of(change));
-        let module = (1..=change.module.len()).map(|depth| &change.module[..depth]).find(|path| folded.contains(*path));
-        let at = module.map_or(nodes.len(), |path| *module_nodes.entry((phase, path)).or_insert(nodes.len()));
+        let module = (1..=change.module.len())
+            .map(|depth| &change.module[..depth])
+            .find(|path| folded.contains(*path));
+        let at = module
+            .map_or(nodes.len(), |path| *module_nodes.entry((phase, path)).or_insert(nodes.len()));
         if at == nodes.len() {
-            nodes.push(Node { changes: Vec::new(), module: module.map(<[_]>::to_vec), kind, x: 0, y: 0, phase });
+            nodes.push(Node {
+                changes: Vec::new(),
+                module: module.map(<[_]>::to_vec),
+                kind,
+                x: 0,
+                y: 0,
+                phase,
+            });
         }
         nodes[at].changes.push(index);
         nodes[at].kind = nodes[at].kind.min(kind);
@@ -116,16 +133,19 @@ fn gather(
 }
 
 impl Layout {
-    /// All in a module waits for all that the module waits for, so most edges only repeat what a path already says.
+    /// All in a module waits for all that the module waits for, so most edges only repeat what a
+    /// path already says.
     fn drop_implied_edges(&mut self) {
         let nodes = &self.nodes;
-        // The nearest edge into each node comes first, and a node's own edges before any that leave it.
+        // The nearest edge into each node comes first, and a node's own edges before any that leave
+        // it.
         self.edges.sort_unstable_by_key(|&(from, to)| (nodes[to].x, to, -nodes[from].x, from));
         let mut reached_from = vec![vec![0_u64; nodes.len().div_ceil(64)]; nodes.len()];
         self.edges.retain(|&(from, to)| {
             let (word, bit) = (from / 64, 1 << (from % 64));
             let is_new = reached_from[to][word] & bit == 0;
-            if let (true, Ok([own, earlier])) = (is_new, reached_from.get_disjoint_mut([to, from])) {
+            if let (true, Ok([own, earlier])) = (is_new, reached_from.get_disjoint_mut([to, from]))
+            {
                 own.iter_mut().zip(earlier).for_each(|(own, earlier)| *own |= *earlier);
                 own[word] |= bit;
             }
@@ -135,7 +155,9 @@ impl Layout {
 
     fn place(&mut self) {
         let mut waits_for = vec![Vec::new(); self.nodes.len()];
-        for &(from, to) in self.edges.iter().filter(|&&(from, to)| self.nodes[from].phase == self.nodes[to].phase) {
+        for &(from, to) in
+            self.edges.iter().filter(|&&(from, to)| self.nodes[from].phase == self.nodes[to].phase)
+        {
             waits_for[to].push(from);
         }
         let mut bands: BTreeMap<(Phase, usize), Vec<usize>> = BTreeMap::new();
@@ -148,7 +170,8 @@ impl Layout {
             // Level with what they wait for, so that few edges cross.
             members.sort_by_cached_key(|&member| {
                 let earlier = &waits_for[member];
-                earlier.iter().map(|&other| i64::from(self.nodes[other].y)).sum::<i64>() / earlier.len().max(1) as i64
+                earlier.iter().map(|&other| i64::from(self.nodes[other].y)).sum::<i64>()
+                    / earlier.len().max(1) as i64
             });
             for (place, &member) in members.iter().enumerate() {
                 let node = &mut self.nodes[member];
@@ -156,7 +179,8 @@ impl Layout {
                 node.y = MARGIN + HEADER + (place % rows) as i32 * (NODE_HEIGHT + ROW_GAP);
                 self.height = self.height.max(node.y + NODE_HEIGHT + 2 * MARGIN);
             }
-            let width = members.len().div_ceil(rows) as i32 * (NODE_WIDTH + ROW_GAP) - ROW_GAP + 2 * MARGIN;
+            let width =
+                members.len().div_ceil(rows) as i32 * (NODE_WIDTH + ROW_GAP) - ROW_GAP + 2 * MARGIN;
             self.bands.push(Band { phase, step: step + 1, x, width });
             self.width = x + width + MARGIN;
             x += width + BAND_GAP;
@@ -164,14 +188,21 @@ impl Layout {
     }
 }
 
-/// The longest chain of waits before each node. Folding modules can close a cycle; its last edge is ignored.
+/// The longest chain of waits before each node. Folding modules can close a cycle; its last edge is
+/// ignored.
 fn steps(waits_for: &[Vec<usize>]) -> Vec<usize> {
     let mut steps: Vec<Option<usize>> = vec![None; waits_for.len()];
     let mut seen = vec![false; waits_for.len()];
     let mut stack: Vec<(usize, bool)> = (0..waits_for.len()).map(|node| (node, false)).collect();
     while let Some((node, ready)) = stack.pop() {
         if ready {
-            steps[node] = Some(waits_for[node].iter().filter_map(|&other| Some(steps[other]? + 1)).max().unwrap_or(0));
+            steps[node] = Some(
+                waits_for[node]
+                    .iter()
+                    .filter_map(|&other| Some(steps[other]? + 1))
+                    .max()
+                    .unwrap_or(0),
+            );
         } else if !std::mem::replace(&mut seen[node], true) {
             stack.push((node, true));
             stack.extend(waits_for[node].iter().map(|&other| (other, false)));
@@ -195,9 +226,16 @@ mod tests {
         ]);
         let layout = layout(&plan, &HashSet::new(), |_| true);
         let bands: Vec<_> = layout.bands.iter().map(|band| (band.phase, band.step)).collect();
-        assert_eq!(bands, [(Phase::Deploy, 1), (Phase::Delete, 1), (Phase::Delete, 2), (Phase::Delete, 3)]);
+        assert_eq!(
+            bands,
+            [(Phase::Deploy, 1), (Phase::Delete, 1), (Phase::Delete, 2), (Phase::Delete, 3)]
+        );
         assert!(layout.nodes.is_sorted_by(|a, b| a.x > b.x));
-        assert_eq!(layout.edges, [(2, 1), (1, 0)], "that the address waits for the machine follows from these");
+        assert_eq!(
+            layout.edges,
+            [(2, 1), (1, 0)],
+            "that the address waits for the machine follows from these"
+        );
     }
 
     #[test]
@@ -208,7 +246,8 @@ mod tests {
             change("a2", Action::Update, &["a"], &[1]),
         ]);
         let layout = layout(&plan, &modules(&plan), |_| true);
-        let nodes: Vec<_> = layout.nodes.iter().map(|node| (node.changes.clone(), node.kind)).collect();
+        let nodes: Vec<_> =
+            layout.nodes.iter().map(|node| (node.changes.clone(), node.kind)).collect();
         assert_eq!(nodes, [(vec![0, 2], Kind::Update), (vec![1], Kind::Create)]);
         assert_eq!((layout.edges.len(), layout.bands.len()), (2, 2));
     }

@@ -18,7 +18,10 @@ mod sample {
     use armplan_resource::{Cloud, ResourceId};
 
     pub fn change(name: &str, action: Action, module: &[&str], after: &[usize]) -> Change {
-        let id = ResourceId::parse(&format!("/subscriptions/s/resourceGroups/g/providers/A.B/things/{name}")).unwrap();
+        let id = ResourceId::parse(&format!(
+            "/subscriptions/s/resourceGroups/g/providers/A.B/things/{name}"
+        ))
+        .unwrap();
         Change {
             module: module.iter().map(|name| name.to_string()).collect(),
             after: after.to_vec(),

@@ -24,7 +24,8 @@ pub fn marker(value: &Value) -> Option<Marker<'_>> {
 }
 
 pub fn holds_secret(value: &Value) -> bool {
-    marker(value) == Some(Marker::Secret) || members(value).iter().any(|(_, member)| holds_secret(member))
+    marker(value) == Some(Marker::Secret)
+        || members(value).iter().any(|(_, member)| holds_secret(member))
 }
 
 /// The first `limit` properties, parents before their members.
@@ -34,13 +35,21 @@ pub fn outline(body: &Value, limit: usize) -> Vec<Property<'_>> {
     lines
 }
 
-fn descend<'a>(parent: &'a Value, path: &mut Vec<String>, lines: &mut Vec<Property<'a>>, limit: usize) {
+fn descend<'a>(
+    parent: &'a Value,
+    path: &mut Vec<String>,
+    lines: &mut Vec<Property<'a>>,
+    limit: usize,
+) {
     for (key, value) in members(parent) {
         if lines.len() == limit {
             return;
         }
         path.push(key);
-        lines.push(Property { path: path.clone(), value: members(value).is_empty().then_some(value) });
+        lines.push(Property {
+            path: path.clone(),
+            value: members(value).is_empty().then_some(value),
+        });
         descend(value, path, lines, limit);
         path.pop();
     }
@@ -51,7 +60,9 @@ fn members(value: &Value) -> Vec<(String, &Value)> {
         Value::Object(fields) if marker(value).is_none() => {
             fields.iter().map(|(key, value)| (key.clone(), value)).collect()
         }
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -65,7 +76,10 @@ mod tests {
     #[test]
     fn markers_are_leaves() {
         let body = json!({"a": {"b": [{"$secret": true}], "c": {}}, "d": {"$unknown": "later"}});
-        let lines: Vec<_> = outline(&body, 9).iter().map(|line| (line.path.join("."), line.value.is_some())).collect();
+        let lines: Vec<_> = outline(&body, 9)
+            .iter()
+            .map(|line| (line.path.join("."), line.value.is_some()))
+            .collect();
         let expected = [("a", false), ("a.b", false), ("a.b.0", true), ("a.c", true), ("d", true)];
         assert_eq!(lines, expected.map(|(path, leaf)| (path.to_owned(), leaf)));
         assert_eq!(outline(&body, 2).len(), 2);

@@ -66,10 +66,12 @@ impl Project {
         Self { name: name.into(), request, ..Self::default() }
     }
 
-    /// Takes from a link its sources and target, but none of the sender's consents: those are the recipient's to give.
+    /// Takes from a link its sources and target, but none of the sender's consents: those are the
+    /// recipient's to give.
     pub fn from_link(sources: &BTreeMap<String, String>, sent: &Request, masked: bool) -> Self {
         let mut project = Self::named("Shared plan");
-        project.files = sources.iter().map(|(path, text)| (path.clone(), Content::from_text(text))).collect();
+        project.files =
+            sources.iter().map(|(path, text)| (path.clone(), Content::from_text(text))).collect();
         project.request.bicep_cache = sent.bicep_cache.clone();
         for decision in [Decision::Detach, Decision::Protect] {
             for id in sent.decisions.ids(decision) {
@@ -87,17 +89,21 @@ impl Project {
     }
 
     pub fn from_json(text: &str) -> Result<Self, String> {
-        let version = serde_json::from_str::<Stored<serde::de::IgnoredAny>>(text).map_err(|e| e.to_string())?.version;
+        let version = serde_json::from_str::<Stored<serde::de::IgnoredAny>>(text)
+            .map_err(|e| e.to_string())?
+            .version;
         if version > VERSION {
             return Err(format!("it has format version {version}, from a newer armplan"));
         }
-        let mut project = serde_json::from_str::<Stored<Self>>(text).map_err(|error| error.to_string())?.project;
+        let mut project =
+            serde_json::from_str::<Stored<Self>>(text).map_err(|error| error.to_string())?.project;
         project.job_mut();
         Ok(project)
     }
 
     pub fn to_json(&self) -> String {
-        serde_json::to_string(&Stored { version: VERSION, project: self }).expect("a project has only string keys")
+        serde_json::to_string(&Stored { version: VERSION, project: self })
+            .expect("a project has only string keys")
     }
 
     pub fn is_empty(&self) -> bool {
@@ -137,14 +143,16 @@ impl Project {
         if side == Side::New { &mut job.template } else { &mut job.from }
     }
 
-    /// Adds files, whose roles `found` gives. They become the entry or its parameters where those are lacking.
+    /// Adds files, whose roles `found` gives. They become the entry or its parameters where those
+    /// are lacking.
     pub fn add(&mut self, side: Side, files: Vec<(String, Rc<Content>)>, found: &Entries) {
         let only_file = if let [(path, _)] = &files[..] { Some(path.clone()) } else { None };
         self.files_mut(side).extend(files);
         if let Some(cache) = &found.bicep_cache {
             self.request.bicep_cache = cache.clone();
         }
-        let parameters = if let [file] = &found.parameter_files[..] { Some(file.clone()) } else { None };
+        let parameters =
+            if let [file] = &found.parameter_files[..] { Some(file.clone()) } else { None };
         match (self.input(side), found.templates.first()) {
             (None, Some(best)) => *self.input_mut(side) = Some(best.clone()),
             // The planner can say best what is wrong with a file that looks like nothing.
@@ -163,7 +171,9 @@ impl Project {
     fn borrow_parameter_file(&mut self) {
         let Some(path) = self.parameter_file(Side::New).map(str::to_owned) else { return };
         let alone = self.old.len() == 1 && self.parameter_file(Side::Old).is_none();
-        if let Some(content) = self.files.get(&path).filter(|_| alone && !self.old.contains_key(&path)) {
+        if let Some(content) =
+            self.files.get(&path).filter(|_| alone && !self.old.contains_key(&path))
+        {
             self.old.insert(path.clone(), content.clone());
             self.set_parameter_file(Side::Old, Some(path));
         }
@@ -204,10 +214,12 @@ impl Project {
 
     /// What was typed into the form, by name.
     pub fn values(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.input(Side::New).into_iter().flat_map(|input| &input.parameters).filter_map(|parameter| match parameter {
-            Parameter::Value { name, text } => Some((name.as_str(), text.as_str())),
-            Parameter::File(_) => None,
-        })
+        self.input(Side::New).into_iter().flat_map(|input| &input.parameters).filter_map(
+            |parameter| match parameter {
+                Parameter::Value { name, text } => Some((name.as_str(), text.as_str())),
+                Parameter::File(_) => None,
+            },
+        )
     }
 
     pub fn value(&self, name: &str) -> Option<&str> {
@@ -223,10 +235,14 @@ impl Project {
     }
 }
 
-/// What turns `before` into `after`. Contents are compared by identity, since an edit replaces them.
+/// What turns `before` into `after`. Contents are compared by identity, since an edit replaces
+/// them.
 pub fn differences(before: &FileSet, after: &FileSet) -> Vec<(String, Option<Rc<Content>>)> {
-    let removed = before.keys().filter(|path| !after.contains_key(*path)).map(|path| (path.clone(), None));
-    let changed = after.iter().filter(|(path, content)| !before.get(*path).is_some_and(|old| Rc::ptr_eq(old, content)));
+    let removed =
+        before.keys().filter(|path| !after.contains_key(*path)).map(|path| (path.clone(), None));
+    let changed = after
+        .iter()
+        .filter(|(path, content)| !before.get(*path).is_some_and(|old| Rc::ptr_eq(old, content)));
     removed.chain(changed.map(|(path, content)| (path.clone(), Some(content.clone())))).collect()
 }
 
@@ -242,23 +258,35 @@ mod tests {
         assert_eq!(project.files["main.json"].text.as_deref(), Some("{\"resources\": []}"));
         assert_eq!(project.files["logo.png"].bytes.as_deref(), Some("iVBORw=="));
         assert_eq!(project.input(Side::Old).unwrap().entry, "main.json");
-        assert_eq!((project.parameter_file(Side::New), project.value("SIZE")), (Some("p.json"), Some("2")));
+        assert_eq!(
+            (project.parameter_file(Side::New), project.value("SIZE")),
+            (Some("p.json"), Some("2"))
+        );
         assert_eq!(project.job().target.resource_group.as_deref(), Some("rg-shop"));
         assert_eq!(project.request.decisions.ids(Decision::Protect).len(), 1);
-        assert_eq!((project.demo_group.as_deref(), project.guide.as_ref().unwrap().step), (Some("rg-test"), 1));
+        assert_eq!(
+            (project.demo_group.as_deref(), project.guide.as_ref().unwrap().step),
+            (Some("rg-test"), 1)
+        );
         assert_eq!(Project::from_json(&project.to_json()).unwrap(), project);
     }
 
     #[test]
     fn a_newer_project_is_refused() {
-        assert!(Project::from_json(r#"{"version": 2, "project": 7}"#).unwrap_err().contains("newer"));
+        assert!(
+            Project::from_json(r#"{"version": 2, "project": 7}"#).unwrap_err().contains("newer")
+        );
     }
 
     #[test]
     fn a_link_passes_on_no_consent() {
         let id = ResourceId::parse("/subscriptions/s/resourceGroups/g").unwrap();
-        let mut sent =
-            Request { destroy: true, take_over: true, accept_placeholders: true, ..Project::named("").request };
+        let mut sent = Request {
+            destroy: true,
+            take_over: true,
+            accept_placeholders: true,
+            ..Project::named("").request
+        };
         sent.jobs[0].evidence.push(armplan_plan::Evidence::Series(String::new()));
         Decision::ALL.into_iter().for_each(|decision| sent.decisions.add(decision, id.clone()));
 
@@ -276,6 +304,9 @@ mod tests {
         project.set_value("Size", Some("2".into()));
         project.set_parameter_file(Side::New, Some("p.json".into()));
         let value = Parameter::Value { name: "Size".into(), text: "2".into() };
-        assert_eq!(project.input(Side::New).unwrap().parameters, [Parameter::File("p.json".into()), value]);
+        assert_eq!(
+            project.input(Side::New).unwrap().parameters,
+            [Parameter::File("p.json".into()), value]
+        );
     }
 }

@@ -18,7 +18,8 @@ pub type Ticket = u32;
 /// The paths that have changed, with their content or `None` where they are gone.
 pub type FileChanges = Vec<(String, Option<Rc<Content>>)>;
 
-/// For the worker that plans as the user types. It holds no more than the first plan needs, and never a token.
+/// For the worker that plans as the user types. It holds no more than the first plan needs, and
+/// never a token.
 #[derive(Serialize, Deserialize)]
 pub enum Quick {
     /// `()`
@@ -27,7 +28,8 @@ pub enum Quick {
     Open(Vec<Upload>),
     /// `Analysis`
     Analyse(Box<Request>),
-    /// `Vec<String>`, the files that could not be kept. Stores the project, with the worker's files and no secrets.
+    /// `Vec<String>`, the files that could not be kept. Stores the project, with the worker's files
+    /// and no secrets.
     Keep(Box<Project>),
 }
 
@@ -143,7 +145,8 @@ pub struct Sharing {
 /// The address that stands for the demo subscription. No request ever goes there.
 pub const DEMO_ENDPOINT: &str = "https://demo.armplan.invalid";
 
-/// What is done to the demo subscription behind armplan's back, as a colleague or Azure itself would.
+/// What is done to the demo subscription behind armplan's back, as a colleague or Azure itself
+/// would.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum DemoControl {

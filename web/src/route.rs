@@ -1,4 +1,5 @@
-//! The page's addresses. They live in the fragment, so any static host serves them and no server sees them.
+//! The page's addresses. They live in the fragment, so any static host serves them and no server
+//! sees them.
 
 use percent_encoding::percent_decode_str;
 
@@ -72,17 +73,22 @@ impl Route {
 /// The template that a "Deploy to Azure" button names, from the fragment of its address.
 fn template_uri(fragment: &str) -> Option<String> {
     let fragment = fragment.trim_start_matches('/');
-    let rest = fragment.strip_prefix("create/Microsoft.Template/").unwrap_or(fragment).strip_prefix("uri/")?;
+    let rest = fragment
+        .strip_prefix("create/Microsoft.Template/")
+        .unwrap_or(fragment)
+        .strip_prefix("uri/")?;
     // The portal's other arguments follow the escaped URL.
     let escaped = if rest.contains("://") { rest } else { rest.split('/').next()? };
     Some(percent_decode_str(escaped).decode_utf8_lossy().into_owned())
 }
 
-/// The file to fetch for what the user gave: its own URL, its page on GitHub, or a "Deploy to Azure" button's address.
+/// The file to fetch for what the user gave: its own URL, its page on GitHub, or a "Deploy to
+/// Azure" button's address.
 pub fn file_url(given: &str) -> Result<String, &'static str> {
     let (address, fragment) = given.trim().split_once('#').unwrap_or((given.trim(), ""));
     let url = template_uri(fragment).unwrap_or_else(|| address.to_owned());
-    let on_github = url.strip_prefix("https://github.com/").and_then(|rest| rest.split_once("/blob/"));
+    let on_github =
+        url.strip_prefix("https://github.com/").and_then(|rest| rest.split_once("/blob/"));
     if let Some((repository, path)) = on_github {
         return Ok(format!("https://raw.githubusercontent.com/{repository}/{path}"));
     }
@@ -110,8 +116,12 @@ mod tests {
 
     #[test]
     fn a_deploy_button_names_its_template() {
-        let tail = "uri/https%3A%2F%2Fh.example%2Fa.json/createUIDefinitionUri/https%3A%2F%2Fh.example%2Fui.json";
-        assert_eq!(Route::parse(&format!("#/{tail}")), Route::Uri("https://h.example/a.json".into()));
+        let tail = "uri/https%3A%2F%2Fh.example%2Fa.json/createUIDefinitionUri/https%3A%2F%2Fh.\
+                    example%2Fui.json";
+        assert_eq!(
+            Route::parse(&format!("#/{tail}")),
+            Route::Uri("https://h.example/a.json".into())
+        );
         let button = format!("https://portal.azure.com/#create/Microsoft.Template/{tail}");
         assert_eq!(file_url(&button).unwrap(), "https://h.example/a.json");
     }
@@ -121,7 +131,12 @@ mod tests {
         let raw = file_url("https://github.com/o/r/blob/main/a.bicep#L3").unwrap();
         assert_eq!(raw, "https://raw.githubusercontent.com/o/r/main/a.bicep");
         assert!(file_url("http://localhost:8/a.json").is_ok());
-        for url in ["http://h.example/a", "javascript:alert(1)", "http://localhost:1@h.example/a", "a.json"] {
+        for url in [
+            "http://h.example/a",
+            "javascript:alert(1)",
+            "http://localhost:1@h.example/a",
+            "a.json",
+        ] {
             assert!(file_url(url).is_err(), "{url}");
         }
     }

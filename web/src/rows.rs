@@ -50,8 +50,15 @@ pub enum Line {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::Delete, Self::Blocked, Self::Detach, Self::Update, Self::Create, Self::Read, Self::Unchanged];
+    pub const ALL: [Self; 7] = [
+        Self::Delete,
+        Self::Blocked,
+        Self::Detach,
+        Self::Update,
+        Self::Create,
+        Self::Read,
+        Self::Unchanged,
+    ];
 
     pub fn of(change: &Change) -> Self {
         match change.action {
@@ -71,7 +78,8 @@ impl Kind {
     }
 
     pub fn label(self) -> &'static str {
-        ["Delete", "Held or blocked", "Detach", "Update", "Create", "Read", "Unchanged"][self as usize]
+        ["Delete", "Held or blocked", "Detach", "Update", "Create", "Read", "Unchanged"]
+            [self as usize]
     }
 
     /// Its name in the style sheet.
@@ -104,7 +112,10 @@ impl GroupBy {
 impl Filter {
     pub fn shows(&self) -> impl Fn(&Change) -> bool {
         let words: Vec<String> = self.search.split_whitespace().map(str::to_lowercase).collect();
-        move |change| (self.kinds.is_empty() || self.kinds.contains(&Kind::of(change))) && matches(change, &words)
+        move |change| {
+            (self.kinds.is_empty() || self.kinds.contains(&Kind::of(change)))
+                && matches(change, &words)
+        }
     }
 
     pub fn lines(&self, plan: &Plan) -> Vec<Line> {
@@ -126,7 +137,10 @@ impl Filter {
         let mut lines = Vec::new();
         for (label, members) in groups {
             let folded = self.folded.contains(&label);
-            let deletes = members.iter().filter(|&&index| Kind::of(&plan.changes[index]) == Kind::Delete).count();
+            let deletes = members
+                .iter()
+                .filter(|&&index| Kind::of(&plan.changes[index]) == Kind::Delete)
+                .count();
             lines.push(Line::Heading { label, count: members.len(), deletes, folded });
             lines.extend(members.into_iter().filter(|_| !folded).map(Line::Change));
         }
@@ -139,11 +153,16 @@ fn matches(change: &Change, words: &[String]) -> bool {
         return true;
     }
     let (id, name) = (change.id.known().map_or("", |id| id.key()), change.id.name());
-    let text =
-        [&name, change.resource_type.as_str(), &change.reason, &change.module.join(" ")].join(" ").to_lowercase();
-    // Every id holds "subscriptions" and "providers", so only a word that looks like a path is sought in all of it.
-    let group = change.id.known().and_then(|id| id.resource_group()).unwrap_or_default().to_lowercase();
-    words.iter().all(|word| text.contains(word) || group.contains(word) || word.contains('/') && id.contains(word))
+    let text = [&name, change.resource_type.as_str(), &change.reason, &change.module.join(" ")]
+        .join(" ")
+        .to_lowercase();
+    // Every id holds "subscriptions" and "providers", so only a word that looks like a path is
+    // sought in all of it.
+    let group =
+        change.id.known().and_then(|id| id.resource_group()).unwrap_or_default().to_lowercase();
+    words.iter().all(|word| {
+        text.contains(word) || group.contains(word) || word.contains('/') && id.contains(word)
+    })
 }
 
 /// Adds the item, or removes it if it is there.
@@ -175,15 +194,27 @@ mod tests {
     #[test]
     fn dangers_come_first_in_any_grouping() {
         assert_eq!(shown(Filter::default()), "[Delete 2] nic ip [Update 1] vnet [Create 1] Web");
-        assert_eq!(shown(Filter { group_by: GroupBy::Module, ..Filter::default() }), "[net 3] nic ip vnet [app 1] Web");
+        assert_eq!(
+            shown(Filter { group_by: GroupBy::Module, ..Filter::default() }),
+            "[net 3] nic ip vnet [app 1] Web"
+        );
     }
 
     #[test]
     fn search_kinds_and_folding_narrow_the_list() {
-        assert_eq!(shown(Filter { search: " wEB app".into(), ..Filter::default() }), "[Create 1] Web");
+        assert_eq!(
+            shown(Filter { search: " wEB app".into(), ..Filter::default() }),
+            "[Create 1] Web"
+        );
         assert_eq!(shown(Filter { search: "ip".into(), ..Filter::default() }), "[Delete 1] ip");
-        assert_eq!(shown(Filter { kinds: [Kind::Update].into(), ..Filter::default() }), "[Update 1] vnet");
+        assert_eq!(
+            shown(Filter { kinds: [Kind::Update].into(), ..Filter::default() }),
+            "[Update 1] vnet"
+        );
         let folded = ["Delete".to_owned(), "Update".to_owned()].into();
-        assert_eq!(shown(Filter { folded, ..Filter::default() }), "[Delete 2] [Update 1] [Create 1] Web");
+        assert_eq!(
+            shown(Filter { folded, ..Filter::default() }),
+            "[Delete 2] [Update 1] [Create 1] Web"
+        );
     }
 }

@@ -59,7 +59,9 @@ impl Settings {
     }
 
     pub fn endpoint(&self, hosting: &Hosting) -> String {
-        first_given([&self.endpoint, self.cloud(hosting).arm_endpoint()]).trim_end_matches('/').to_owned()
+        first_given([&self.endpoint, self.cloud(hosting).arm_endpoint()])
+            .trim_end_matches('/')
+            .to_owned()
     }
 
     pub fn registration(&self, hosting: &Hosting) -> Result<Registration, &'static str> {
@@ -84,10 +86,12 @@ fn first_given<const N: usize>(choices: [&str; N]) -> &str {
     choices.into_iter().map(str::trim).find(|choice| !choice.is_empty()).unwrap_or_default()
 }
 
-/// The token in what people paste: alone, quoted, wrapped by a terminal, after `Bearer`, or the Azure CLI's whole JSON.
+/// The token in what people paste: alone, quoted, wrapped by a terminal, after `Bearer`, or the
+/// Azure CLI's whole JSON.
 pub fn pasted_token(text: &str) -> Result<String, &'static str> {
     let printed: Option<serde_json::Value> = serde_json::from_str(text).ok();
-    let text = printed.as_ref().and_then(|json| json.get("accessToken")?.as_str()).unwrap_or(text).trim();
+    let text =
+        printed.as_ref().and_then(|json| json.get("accessToken")?.as_str()).unwrap_or(text).trim();
     let text = text.strip_prefix("Bearer ").unwrap_or(text).trim_matches(['"', '\'']);
     let token: String = text.split_whitespace().collect();
     match token.chars().all(|c| c.is_ascii_alphanumeric() || "-._~+/=".contains(c)) {
@@ -114,19 +118,33 @@ mod tests {
 
     #[test]
     fn the_users_registration_wins_over_the_hosts() {
-        let hosting = Hosting { client_id: "host".into(), tenant: "contoso.com".into(), cloud: Cloud::UsGovernment };
-        let registration =
-            Settings { client_id: " mine ".into(), ..Settings::default() }.registration(&hosting).unwrap();
+        let hosting = Hosting {
+            client_id: "host".into(),
+            tenant: "contoso.com".into(),
+            cloud: Cloud::UsGovernment,
+        };
+        let registration = Settings { client_id: " mine ".into(), ..Settings::default() }
+            .registration(&hosting)
+            .unwrap();
         assert_eq!(registration.client_id, "mine");
         assert_eq!(registration.authority, "https://login.microsoftonline.us/contoso.com");
         assert_eq!(registration.scope, "https://management.usgovcloudapi.net/user_impersonation");
-        assert!(Settings { tenant: "a/../b".into(), ..Settings::default() }.registration(&hosting).is_err());
+        assert!(
+            Settings { tenant: "a/../b".into(), ..Settings::default() }
+                .registration(&hosting)
+                .is_err()
+        );
     }
 
     #[test]
     fn a_token_is_found_however_it_was_copied() {
-        for text in ["a.b-c", " \"a.b-c\"\r\n", "Bearer a.b-c", "a.b\n-c", r#"{"accessToken": "a.b-c", "tenant": "t"}"#]
-        {
+        for text in [
+            "a.b-c",
+            " \"a.b-c\"\r\n",
+            "Bearer a.b-c",
+            "a.b\n-c",
+            r#"{"accessToken": "a.b-c", "tenant": "t"}"#,
+        ] {
             assert_eq!(pasted_token(text).as_deref(), Ok("a.b-c"), "{text}");
         }
         assert!(pasted_token("ERROR: Please run 'az login'").is_err());

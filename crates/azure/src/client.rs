@@ -30,8 +30,8 @@ pub struct Client {
     credential: Rc<dyn Credential>,
     slots: Semaphore,
     throttled_until: Cell<Duration>,
-    /// Locked while the credential is asked, so that one 401 pauses every request. Holds the token, if any,
-    /// that ARM refused and the credential could not better.
+    /// Locked while the credential is asked, so that one 401 pauses every request. Holds the
+    /// token, if any, that ARM refused and the credential could not better.
     token_gate: Mutex<Option<(String, ArmError)>>,
     renewed: RefCell<Option<(String, String)>>,
 }
@@ -82,12 +82,22 @@ impl Client {
             match if page.is_object() { page["value"].take() } else { page } {
                 Value::Array(values) => items.extend(values),
                 _ if next.is_some() => {}
-                _ => return Err(ArmError::new(ErrorKind::Unsupported, "UnreadableReply", "the reply is not a list")),
+                _ => {
+                    return Err(ArmError::new(
+                        ErrorKind::Unsupported,
+                        "UnreadableReply",
+                        "the reply is not a list",
+                    ));
+                }
             }
             let Some(link) = next else { return Ok(items) };
             page = body(&self.get_link(&link.replace(' ', "%20")).await?)?;
         }
-        Err(ArmError::new(ErrorKind::Server, "EndlessList", format!("the list goes on past {MAX_PAGES} pages")))
+        Err(ArmError::new(
+            ErrorKind::Server,
+            "EndlessList",
+            format!("the list goes on past {MAX_PAGES} pages"),
+        ))
     }
 
     pub(crate) async fn send(&self, call: &Call) -> Result<Response, ArmError> {
@@ -104,7 +114,10 @@ impl Client {
 
     pub(crate) async fn get_link(&self, url: &str) -> Result<Response, ArmError> {
         if !self.endpoint.owns(url) {
-            let message = format!("the reply links away from {}, and the token goes nowhere else", self.endpoint());
+            let message = format!(
+                "the reply links away from {}, and the token goes nowhere else",
+                self.endpoint()
+            );
             return Err(ArmError::new(ErrorKind::Server, "ForeignLink", message));
         }
         self.send_with_retries(self.request(Method::Get, url.to_owned()), TRIES).await
@@ -114,7 +127,8 @@ impl Client {
         Request { method, url, headers: Headers::default(), body: None }
     }
 
-    /// `tries` bounds the attempts that may have taken effect. A 401 or a throttled request has not.
+    /// `tries` bounds the attempts that may have taken effect. A 401 or a throttled request has
+    /// not.
     async fn send_with_retries(&self, request: Request, tries: u32) -> Result<Response, ArmError> {
         let (mut faults, mut rejections, mut throttled_for) = (0, 0, Duration::ZERO);
         loop {
@@ -136,10 +150,12 @@ impl Client {
                 ErrorKind::Throttled if throttled_for < THROTTLE_PATIENCE => {
                     let wait = asked.unwrap_or(throttled_for / 2).max(Duration::from_secs(1));
                     throttled_for += wait;
-                    self.throttled_until.set(self.throttled_until.get().max(self.clock.now() + wait));
+                    self.throttled_until
+                        .set(self.throttled_until.get().max(self.clock.now() + wait));
                 }
                 kind if faults + 1 < tries
-                    && (matches!(kind, ErrorKind::Server | ErrorKind::Unreachable) || error.status == 429) =>
+                    && (matches!(kind, ErrorKind::Server | ErrorKind::Unreachable)
+                        || error.status == 429) =>
                 {
                     self.clock.sleep(asked.unwrap_or(backoff(faults))).await;
                     faults += 1;
@@ -149,9 +165,14 @@ impl Client {
         }
     }
 
-    async fn send_once(&self, mut request: Request) -> Result<(String, Result<Response, String>), ArmError> {
+    async fn send_once(
+        &self,
+        mut request: Request,
+    ) -> Result<(String, Result<Response, String>), ArmError> {
         let _slot = self.slots.acquire().await;
-        while let Some(wait) = self.throttled_until.get().checked_sub(self.clock.now()).filter(|wait| !wait.is_zero()) {
+        while let Some(wait) =
+            self.throttled_until.get().checked_sub(self.clock.now()).filter(|wait| !wait.is_zero())
+        {
             self.clock.sleep(wait).await;
         }
         let token = self.token().await?;
@@ -162,7 +183,8 @@ impl Client {
     async fn token(&self) -> Result<String, ArmError> {
         let _gate = self.token_gate.lock().await;
         let token = self.credential.token(None).await;
-        let token = token.ok_or_else(|| ArmError::new(ErrorKind::SignedOut, "SignedOut", "there is no token"))?;
+        let token = token
+            .ok_or_else(|| ArmError::new(ErrorKind::SignedOut, "SignedOut", "there is no token"))?;
         Ok(match &*self.renewed.borrow() {
             Some((refused, successor)) if *refused == token => successor.clone(),
             _ => token,
@@ -175,12 +197,22 @@ impl Client {
         if let Some((_, error)) = hopeless.as_ref().filter(|(token, _)| *token == refused) {
             return Err(error.clone());
         }
-        if self.renewed.borrow().as_ref().is_some_and(|(old, successor)| *old == refused && *successor != refused) {
+        if self
+            .renewed
+            .borrow()
+            .as_ref()
+            .is_some_and(|(old, successor)| *old == refused && *successor != refused)
+        {
             return Ok(());
         }
         match self.credential.token(Some(Rejection::from_response(response))).await {
             Some(successor) => *self.renewed.borrow_mut() = Some((refused, successor)),
-            None => return Err(hopeless.insert((refused, ArmError::from_response(response))).1.clone()),
+            None => {
+                return Err(hopeless
+                    .insert((refused, ArmError::from_response(response)))
+                    .1
+                    .clone());
+            }
         }
         Ok(())
     }
@@ -193,7 +225,8 @@ pub(crate) fn backoff(faults: u32) -> Duration {
 pub(crate) fn body(response: &Response) -> Result<Value, ArmError> {
     match response.body.trim_start_matches('\u{feff}').trim() {
         "" => Ok(Value::Null),
-        text => serde_json::from_str(text).map_err(|_| ArmError::not_json(response).correlated(response)),
+        text => serde_json::from_str(text)
+            .map_err(|_| ArmError::not_json(response).correlated(response)),
     }
 }
 

@@ -47,7 +47,8 @@ pub fn deployment_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmEr
     let allowed = |c: char| c.is_alphanumeric() || "-_.()".contains(c);
     let valid = name.chars().all(allowed) && name.chars().count() <= 64;
     scope.resource(TYPE, name).ok().filter(|_| valid).ok_or_else(|| {
-        let message = format!("`{name}` cannot name a deployment: use 1 to 64 letters, digits and `-_.()`");
+        let message =
+            format!("`{name}` cannot name a deployment: use 1 to 64 letters, digits and `-_.()`");
         ArmError::new(ErrorKind::Refused, "InvalidDeploymentName", message)
     })
 }
@@ -69,7 +70,9 @@ impl Submission {
     pub fn with_parameter(&self, name: &str, value: &str) -> Self {
         let mut submission = self.clone();
         let mut sections = self.template.as_object().into_iter().flat_map(Map::keys);
-        let section = sections.find(|key| key.eq_ignore_ascii_case("parameters")).map_or("parameters", String::as_str);
+        let section = sections
+            .find(|key| key.eq_ignore_ascii_case("parameters"))
+            .map_or("parameters", String::as_str);
         submission.template[section][name] = json!({"type": "string"});
         submission.parameters[name] = json!({"value": value});
         submission
@@ -138,7 +141,11 @@ impl Deployment {
 
     /// Secure outputs come without a value, and are null here.
     pub fn outputs(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.property("outputs").as_object().into_iter().flatten().map(|(name, output)| (name, &output["value"]))
+        self.property("outputs")
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, output)| (name, &output["value"]))
     }
 
     /// Missing after a failure, although resources may exist.
@@ -151,7 +158,9 @@ impl Deployment {
     }
 
     pub fn error(&self) -> Option<ArmError> {
-        Some(self.property("error")).filter(|error| !error.is_null()).map(|error| ArmError::from_body(0, error))
+        Some(self.property("error"))
+            .filter(|error| !error.is_null())
+            .map(|error| ArmError::from_body(0, error))
     }
 }
 
@@ -189,19 +198,26 @@ impl Client {
 
     /// A scope that does not exist has none.
     pub async fn deployments(&self, scope: &ResourceId) -> Result<Vec<Deployment>, ArmError> {
-        let items = absent_as_none(self.list(&Call::get(scope, &format!("/providers/{TYPE}"), VERSION)).await)?;
+        let items = absent_as_none(
+            self.list(&Call::get(scope, &format!("/providers/{TYPE}"), VERSION)).await,
+        )?;
         let parse = |body: Value| Some(Deployment::new(ResourceId::from_json(&body["id"])?, body));
         Ok(items.into_iter().flatten().filter_map(parse).collect())
     }
 
-    /// Starts a deployment, once: a second PUT would erase the first one's operations. After a lost reply its tags,
-    /// which must tell it from any other of the same name, show whether it has started. Returns its
-    /// correlation id, if the reply has one.
-    pub async fn start_deployment(&self, id: &ResourceId, submission: &Submission) -> Result<Option<String>, ArmError> {
+    /// Starts a deployment, once: a second PUT would erase the first one's operations. After a lost
+    /// reply its tags, which must tell it from any other of the same name, show whether it has
+    /// started. Returns its correlation id, if the reply has one.
+    pub async fn start_deployment(
+        &self,
+        id: &ResourceId,
+        submission: &Submission,
+    ) -> Result<Option<String>, ArmError> {
         let mut call = Call::new(Method::Put, id, "", VERSION).body(&submission.body(id));
         call.repeatable = false;
-        let is_ours =
-            |found: &Deployment| submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str());
+        let is_ours = |found: &Deployment| {
+            submission.tags.iter().all(|(name, value)| found.tag(name) == value.as_str())
+        };
         let correlation_id = |found: Deployment| found.correlation_id().map(str::to_owned);
         let mut faults = 0;
         loop {
@@ -212,7 +228,8 @@ impl Client {
                 }
                 Err(error) => error,
             };
-            let passing = matches!(error.kind, ErrorKind::Server | ErrorKind::Unreachable) || error.status == 429;
+            let passing = matches!(error.kind, ErrorKind::Server | ErrorKind::Unreachable)
+                || error.status == 429;
             if !passing && (faults == 0 || error.cause().code != "DeploymentActive") {
                 return Err(error);
             }
@@ -226,11 +243,17 @@ impl Client {
         }
     }
 
-    /// Reads the deployment itself until it ends, which needs no response header. `meanwhile` runs between reads.
-    pub async fn await_deployment(&self, id: &ResourceId, meanwhile: impl AsyncFn()) -> Result<Deployment, ArmError> {
+    /// Reads the deployment itself until it ends, which needs no response header. `meanwhile` runs
+    /// between reads.
+    pub async fn await_deployment(
+        &self,
+        id: &ResourceId,
+        meanwhile: impl AsyncFn(),
+    ) -> Result<Deployment, ArmError> {
         let pace = Pace::new(self.clock());
         loop {
-            let deployment = Deployment::new(id.clone(), self.json(&Call::get(id, "", VERSION)).await?);
+            let deployment =
+                Deployment::new(id.clone(), self.json(&Call::get(id, "", VERSION)).await?);
             if deployment.is_finished() {
                 return Ok(deployment);
             }
@@ -250,17 +273,23 @@ impl Client {
 
     /// ARM's own checks: the template, policy, and each provider's preflight.
     pub async fn validate(&self, id: &ResourceId, submission: &Submission) -> Result<(), ArmError> {
-        match self.complete(&Call::new(Method::Post, id, "/validate", VERSION).body(&submission.body(id))).await? {
+        match self
+            .complete(&Call::new(Method::Post, id, "/validate", VERSION).body(&submission.body(id)))
+            .await?
+        {
             Some(result) if result["error"].is_null() => Ok(()),
             Some(result) => Err(ArmError::from_body(0, &result)),
-            None => {
-                Err(ArmError::new(ErrorKind::Server, "NoResult", "the validation's result cannot be read from here"))
-            }
+            None => Err(ArmError::new(
+                ErrorKind::Server,
+                "NoResult",
+                "the validation's result cannot be read from here",
+            )),
         }
     }
 
-    /// The operations of a deployment and of those nested in it, and the deployments whose history is lost:
-    /// pruned, unreadable, or overwritten by one that `correlation_id` shows to be another's.
+    /// The operations of a deployment and of those nested in it, and the deployments whose history
+    /// is lost: pruned, unreadable, or overwritten by one that `correlation_id` shows to be
+    /// another's.
     pub async fn operations(
         &self,
         id: &ResourceId,
@@ -272,12 +301,18 @@ impl Client {
         };
         while !level.is_empty() {
             let modules: Vec<ResourceId> = (level.iter())
-                .filter(|operation| operation.writes && operation.is_module() && seen.insert(operation.target.clone()))
+                .filter(|operation| {
+                    operation.writes
+                        && operation.is_module()
+                        && seen.insert(operation.target.clone())
+                })
                 .map(|operation| operation.target.clone())
                 .collect();
             all.append(&mut level);
-            let lists =
-                try_join_all(modules.iter().map(|module| self.module_operations(module, correlation_id))).await?;
+            let lists = try_join_all(
+                modules.iter().map(|module| self.module_operations(module, correlation_id)),
+            )
+            .await?;
             for (module, list) in modules.into_iter().zip(lists) {
                 match list {
                     Some(operations) => level.extend(operations),
@@ -294,12 +329,15 @@ impl Client {
         correlation_id: Option<&str>,
     ) -> Result<Option<Vec<Operation>>, ArmError> {
         match self.operations_if_same(id, correlation_id).await {
-            Err(error) if matches!(error.kind, ErrorKind::Absent | ErrorKind::Forbidden) => Ok(None),
+            Err(error) if matches!(error.kind, ErrorKind::Absent | ErrorKind::Forbidden) => {
+                Ok(None)
+            }
             result => result,
         }
     }
 
-    /// Anyone may reuse a deployment's name at any moment, so whose operations these are is checked afterwards.
+    /// Anyone may reuse a deployment's name at any moment, so whose operations these are is checked
+    /// afterwards.
     async fn operations_if_same(
         &self,
         id: &ResourceId,
@@ -307,7 +345,10 @@ impl Client {
     ) -> Result<Option<Vec<Operation>>, ArmError> {
         let operations = self.own_operations(id).await?;
         let is_same = correlation_id.is_none()
-            || self.deployment(id).await?.is_some_and(|found| found.correlation_id() == correlation_id);
+            || self
+                .deployment(id)
+                .await?
+                .is_some_and(|found| found.correlation_id() == correlation_id);
         Ok(is_same.then_some(operations))
     }
 

@@ -16,14 +16,18 @@ impl Endpoint {
     pub fn parse(text: &str) -> Result<Self, String> {
         let wrong = |why: &str| format!("`{text}` cannot be the ARM endpoint: {why}");
         let uri: http::Uri = text.trim().parse().map_err(|_| wrong("it is not a URL"))?;
-        let origin = origin(&uri).ok_or_else(|| wrong("it must be https://HOST, with no user name"))?;
+        let origin =
+            origin(&uri).ok_or_else(|| wrong("it must be https://HOST, with no user name"))?;
         if uri.path() != "/" || uri.query().is_some() {
             return Err(wrong("it must have no path or query"));
         }
         let host = uri.host().unwrap_or("").trim_matches(['[', ']']);
-        let loopback = host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let loopback = host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
         if origin.starts_with("http:") && !loopback {
-            return Err(wrong("plain HTTP would expose the token, so it is allowed only on loopback"));
+            return Err(wrong(
+                "plain HTTP would expose the token, so it is allowed only on loopback",
+            ));
         }
         Ok(Self(origin))
     }
@@ -38,8 +42,11 @@ impl Endpoint {
     }
 
     pub fn url(&self, call: &Call) -> String {
-        let query: Vec<String> =
-            call.query.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, IN_QUERY))).collect();
+        let query: Vec<String> = call
+            .query
+            .iter()
+            .map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, IN_QUERY)))
+            .collect();
         format!("{}{}?{}", self.0, utf8_percent_encode(&call.path, IN_PATH), query.join("&"))
     }
 }
@@ -51,7 +58,8 @@ fn origin(uri: &http::Uri) -> Option<String> {
         "http" => ":80",
         _ => return None,
     };
-    (!authority.contains('@')).then(|| format!("{scheme}://{}", authority.trim_end_matches(usual_port)))
+    (!authority.contains('@'))
+        .then(|| format!("{scheme}://{}", authority.trim_end_matches(usual_port)))
 }
 
 /// One request to ARM, before escaping.
@@ -67,9 +75,11 @@ pub struct Call {
 }
 
 impl Call {
-    /// `suffix` is empty, or what follows the id, such as `/providers/Microsoft.Authorization/locks`.
+    /// `suffix` is empty, or what follows the id, such as
+    /// `/providers/Microsoft.Authorization/locks`.
     pub fn new(method: Method, id: &ResourceId, suffix: &str, api_version: &str) -> Self {
-        let (path, query) = (format!("{}{suffix}", id.prefix()), vec![("api-version".into(), api_version.into())]);
+        let (path, query) =
+            (format!("{}{suffix}", id.prefix()), vec![("api-version".into(), api_version.into())]);
         Self { method, path, query, body: None, if_match_any: false, repeatable: true }
     }
 
@@ -93,11 +103,18 @@ mod tests {
 
     #[test]
     fn plain_http_is_for_loopback_only() {
-        for good in ["http://127.0.0.1:9", "http://localhost:9/", "http://[::1]:9", "https://arm.example"] {
+        for good in
+            ["http://127.0.0.1:9", "http://localhost:9/", "http://[::1]:9", "https://arm.example"]
+        {
             assert!(Endpoint::parse(good).is_ok(), "{good}");
         }
-        for bad in ["http://arm.example", "http://localhost.example", "http://localhost@a.example", "a", "https://a/b"]
-        {
+        for bad in [
+            "http://arm.example",
+            "http://localhost.example",
+            "http://localhost@a.example",
+            "a",
+            "https://a/b",
+        ] {
             assert!(Endpoint::parse(bad).is_err(), "{bad}");
         }
     }
@@ -106,7 +123,12 @@ mod tests {
     fn only_the_same_origin_is_owned() {
         let endpoint = Endpoint::parse("https://arm.example").unwrap();
         assert!(endpoint.owns("https://ARM.example:443/x?y"));
-        for other in ["https://arm.example.org/", "https://arm.example@b.example/", "http://arm.example/", "/x"] {
+        for other in [
+            "https://arm.example.org/",
+            "https://arm.example@b.example/",
+            "http://arm.example/",
+            "/x",
+        ] {
             assert!(!endpoint.owns(other), "{other}");
         }
     }

@@ -58,13 +58,21 @@ const IN_USE_CODES: &[&str] = &[
     "hascontainerapps",
     "operationinprogress",
 ];
-const IN_USE_PHRASES: &[&str] =
-    &["in use", "being used", "is attached", "assigned to it", "still associated", "in progress", "exclusive lock"];
+const IN_USE_PHRASES: &[&str] = &[
+    "in use",
+    "being used",
+    "is attached",
+    "assigned to it",
+    "still associated",
+    "in progress",
+    "exclusive lock",
+];
 const VERSION_CODES: &[&str] = &["noregisteredproviderfound", "apiversion", "invalidresourcetype"];
 const ABSENT_PHRASES: &[&str] =
     &["notfound", "doesnotexist", "not found", "not be found", "does not exist", "cannot find"];
 /// A 404 with one of these is about the route or the caller, and says nothing of the resource.
-const NOT_ABSENT_CODES: &[&str] = &["subscriptionnotfound", "invalidresourcenamespace", "httpresourcenotfound"];
+const NOT_ABSENT_CODES: &[&str] =
+    &["subscriptionnotfound", "invalidresourcenamespace", "httpresourcenotfound"];
 
 impl ArmError {
     pub fn new(kind: ErrorKind, code: &str, message: impl Into<String>) -> Self {
@@ -75,7 +83,9 @@ impl ArmError {
     pub(crate) fn from_response(response: &Response) -> Self {
         let error = match serde_json::from_str::<Value>(&response.body) {
             Ok(body) => Self::from_body(response.status, &body),
-            Err(_) if response.body.trim().is_empty() => Self::from_body(response.status, &Value::Null),
+            Err(_) if response.body.trim().is_empty() => {
+                Self::from_body(response.status, &Value::Null)
+            }
             Err(_) => Self::not_json(response),
         };
         error.correlated(response)
@@ -96,11 +106,23 @@ impl ArmError {
     pub fn from_body(status: u16, body: &Value) -> Self {
         let mut causes = Vec::new();
         innermost(body, &Cause::default(), 0, &mut causes);
-        let outer = field(field(body, "error"), "code").as_str().or(field(body, "code").as_str()).unwrap_or("");
-        let codes = causes.iter().fold(outer.to_owned(), |codes, cause| codes + &cause.code).to_lowercase();
-        let kind = classify(status, &codes, &causes.first().map_or("", |cause| &cause.message).to_lowercase());
+        let outer = field(field(body, "error"), "code")
+            .as_str()
+            .or(field(body, "code").as_str())
+            .unwrap_or("");
+        let codes =
+            causes.iter().fold(outer.to_owned(), |codes, cause| codes + &cause.code).to_lowercase();
+        let kind = classify(
+            status,
+            &codes,
+            &causes.first().map_or("", |cause| &cause.message).to_lowercase(),
+        );
         if causes.is_empty() {
-            causes.push(Cause { code: outer.into(), message: format!("HTTP {status} with no message"), target: None });
+            causes.push(Cause {
+                code: outer.into(),
+                message: format!("HTTP {status} with no message"),
+                target: None,
+            });
         }
         Self { kind, status, causes, correlation_id: None }
     }
@@ -123,14 +145,21 @@ impl ArmError {
     pub(crate) fn supported_versions(&self) -> Vec<String> {
         let message = &self.cause().message;
         let listed = message.find("supported").map_or("", |start| &message[start..]);
-        let is_version = |word: &&str| word.starts_with("20") && word.len() >= 10 && word.as_bytes()[4] == b'-';
-        listed.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').filter(is_version).map(str::to_owned).collect()
+        let is_version =
+            |word: &&str| word.starts_with("20") && word.len() >= 10 && word.as_bytes()[4] == b'-';
+        listed
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+            .filter(is_version)
+            .map(str::to_owned)
+            .collect()
     }
 }
 
 fn classify(status: u16, codes: &str, message: &str) -> ErrorKind {
     let any = |parts: &[&str], text: &str| parts.iter().any(|part| text.contains(part));
-    let says_absent = any(ABSENT_PHRASES, codes) || any(ABSENT_PHRASES, message) || codes.len() + message.len() == 0;
+    let says_absent = any(ABSENT_PHRASES, codes)
+        || any(ABSENT_PHRASES, message)
+        || codes.len() + message.len() == 0;
     match status {
         401 => ErrorKind::SignedOut,
         403 => ErrorKind::Forbidden,
@@ -138,7 +167,9 @@ fn classify(status: u16, codes: &str, message: &str) -> ErrorKind {
         _ if any(VERSION_CODES, codes) => ErrorKind::ApiVersion,
         404 if says_absent && !any(NOT_ABSENT_CODES, codes) => ErrorKind::Absent,
         405 | 501 => ErrorKind::Unsupported,
-        _ if codes.contains("disallowedresourceoperation") || message.contains("method not supported") => {
+        _ if codes.contains("disallowedresourceoperation")
+            || message.contains("method not supported") =>
+        {
             ErrorKind::Unsupported
         }
         _ if any(IN_USE_CODES, codes) || any(IN_USE_PHRASES, message) => ErrorKind::InUse,
@@ -157,7 +188,8 @@ fn innermost(value: &Value, outer: &Cause, depth: usize, found: &mut Vec<Cause>)
     if !wrapped.is_null() {
         return innermost(wrapped, outer, depth + 1, found);
     }
-    let text = |name| field(value, name).as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    let text =
+        |name| field(value, name).as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     let here = Cause {
         code: text("code").unwrap_or_else(|| outer.code.clone()),
         message: value.as_str().map(str::to_owned).or_else(|| text("message")).unwrap_or_default(),
@@ -203,8 +235,9 @@ mod tests {
 
     #[test]
     fn only_a_404_about_the_resource_means_absent() {
-        let kind =
-            |status, code: &str| error(status, json!({"error": {"code": code, "message": "was not found"}})).kind;
+        let kind = |status, code: &str| {
+            error(status, json!({"error": {"code": code, "message": "was not found"}})).kind
+        };
         assert_eq!(kind(404, "ParentResourceNotFound"), ErrorKind::Absent);
         assert_eq!(kind(404, "InvalidResourceType"), ErrorKind::ApiVersion);
         assert_eq!(kind(404, "SubscriptionNotFound"), ErrorKind::Refused);
@@ -214,17 +247,22 @@ mod tests {
 
     #[test]
     fn the_cause_is_dug_out_of_escaped_json() {
-        let inner = json!({"Error": {"Code": "QuotaExceeded", "Message": "No cores left."}}).to_string();
-        let middle = json!({"status": "Failed", "error": {"code": "X", "details": [{"message": inner}]}}).to_string();
-        let outer =
-            json!({"error": {"code": "DeploymentFailed", "message": "See details.", "details": [{"message": middle}]}});
+        let inner =
+            json!({"Error": {"Code": "QuotaExceeded", "Message": "No cores left."}}).to_string();
+        let middle =
+            json!({"status": "Failed", "error": {"code": "X", "details": [{"message": inner}]}})
+                .to_string();
+        let outer = json!({"error": {"code": "DeploymentFailed", "message": "See details.", "details": [{"message": middle}]}});
         assert_eq!(error(400, outer).to_string(), "QuotaExceeded: No cores left.");
     }
 
     #[test]
     fn markup_becomes_a_status_and_an_excerpt() {
         let text = error(405, format!("<html>\n  {}</html>", "é".repeat(500))).to_string();
-        assert!(text.starts_with("UnreadableReply: HTTP 405 with a reply that is not JSON: <html> é"), "{text}");
+        assert!(
+            text.starts_with("UnreadableReply: HTTP 405 with a reply that is not JSON: <html> é"),
+            "{text}"
+        );
         assert!(text.chars().count() < 300);
     }
 }

@@ -1,4 +1,5 @@
-//! The ARM protocol: tokens, retries, polling, paging and errors. Nothing here decides what to change.
+//! The ARM protocol: tokens, retries, polling, paging and errors. Nothing here decides what to
+//! change.
 
 mod client;
 mod deployments;

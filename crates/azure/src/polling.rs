@@ -14,12 +14,13 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(3 * 3600);
 
 pub(crate) enum Ending {
     Finished(Value),
-    /// Accepted, but its progress cannot be read: the headers are hidden, or the poll URL does not work.
-    /// The caller must watch the resource itself.
+    /// Accepted, but its progress cannot be read: the headers are hidden, or the poll URL does not
+    /// work. The caller must watch the resource itself.
     OutOfSight,
 }
 
-/// Polls at a fixed share of the time waited so far: short operations end promptly, and long ones cost few reads.
+/// Polls at a fixed share of the time waited so far: short operations end promptly, and long ones
+/// cost few reads.
 pub(crate) struct Pace<'a> {
     clock: &'a dyn Clock,
     started: Duration,
@@ -55,17 +56,24 @@ impl Client {
     }
 
     pub(crate) async fn follow(&self, first: Response) -> Result<Ending, ArmError> {
-        let link = |name| first.headers.get(name).filter(|url| self.endpoint.owns(url)).map(str::to_owned);
+        let link =
+            |name| first.headers.get(name).filter(|url| self.endpoint.owns(url)).map(str::to_owned);
         let ending = match (link("azure-asyncoperation"), link("location")) {
             (Some(url), _) => self.poll_status(&url, retry_after(&first)).await,
-            (None, Some(url)) if first.status == 202 => self.poll_location(url, retry_after(&first)).await,
+            (None, Some(url)) if first.status == 202 => {
+                self.poll_location(url, retry_after(&first)).await
+            }
             _ if first.status == 202 => Ok(Ending::OutOfSight),
             _ => body(&first).map(Ending::Finished),
         };
         ending.map_err(|error| error.correlated(&first))
     }
 
-    async fn poll_status(&self, url: &str, mut asked: Option<Duration>) -> Result<Ending, ArmError> {
+    async fn poll_status(
+        &self,
+        url: &str,
+        mut asked: Option<Duration>,
+    ) -> Result<Ending, ArmError> {
         let pace = Pace::new(self.clock());
         while pace.elapsed() < PATIENCE {
             pace.wait(asked).await;
@@ -77,7 +85,9 @@ impl Client {
             let status = body(&response).unwrap_or_default();
             match field(&status, "status").as_str() {
                 None if response.status != 202 => return Ok(Ending::OutOfSight),
-                Some(state) if state.eq_ignore_ascii_case("Succeeded") => return Ok(Ending::Finished(status)),
+                Some(state) if state.eq_ignore_ascii_case("Succeeded") => {
+                    return Ok(Ending::Finished(status));
+                }
                 Some(state) if is_final(state) && field(&status, "error").is_null() => {
                     return Err(ArmError::new(
                         ErrorKind::Refused,
@@ -92,7 +102,11 @@ impl Client {
         Err(still_running())
     }
 
-    async fn poll_location(&self, mut url: String, mut asked: Option<Duration>) -> Result<Ending, ArmError> {
+    async fn poll_location(
+        &self,
+        mut url: String,
+        mut asked: Option<Duration>,
+    ) -> Result<Ending, ArmError> {
         let pace = Pace::new(self.clock());
         while pace.elapsed() < PATIENCE {
             pace.wait(asked).await;
@@ -107,7 +121,9 @@ impl Client {
                 return body(&response).map(Ending::Finished);
             }
             asked = retry_after(&response);
-            if let Some(next) = response.headers.get("location").filter(|next| self.endpoint.owns(next)) {
+            if let Some(next) =
+                response.headers.get("location").filter(|next| self.endpoint.owns(next))
+            {
                 url = next.to_owned();
             }
         }

@@ -26,7 +26,11 @@ pub enum Deleted {
 
 impl Client {
     /// The resource's body, or `None` if it is surely absent.
-    pub async fn read(&self, id: &ResourceId, api_version: Option<&str>) -> Result<Option<Value>, ArmError> {
+    pub async fn read(
+        &self,
+        id: &ResourceId,
+        api_version: Option<&str>,
+    ) -> Result<Option<Value>, ArmError> {
         let read = async |version: &str| self.json(&Call::get(id, "", version)).await;
         absent_as_none(self.with_version(id, api_version, read).await)
     }
@@ -39,7 +43,9 @@ impl Client {
         api_version: Option<&str>,
         body: Option<&Value>,
     ) -> Result<Option<Value>, ArmError> {
-        if !action.to_lowercase().starts_with("list") || !action.chars().all(|c| c.is_ascii_alphanumeric()) {
+        if !action.to_lowercase().starts_with("list")
+            || !action.chars().all(|c| c.is_ascii_alphanumeric())
+        {
             return Err(ArmError::new(
                 ErrorKind::Refused,
                 "NotAListAction",
@@ -53,8 +59,13 @@ impl Client {
         absent_as_none(self.with_version(id, api_version, post).await)
     }
 
-    /// A provider's listing of its types, read once. `subscription` is the tenant for resources outside any.
-    pub async fn provider(&self, subscription: &ResourceId, namespace: &str) -> Result<Value, ArmError> {
+    /// A provider's listing of its types, read once. `subscription` is the tenant for resources
+    /// outside any.
+    pub async fn provider(
+        &self,
+        subscription: &ResourceId,
+        namespace: &str,
+    ) -> Result<Value, ArmError> {
         let cell = self.providers.borrow_mut().entry(namespace.to_lowercase()).or_default().clone();
         let call = Call::get(subscription, &format!("/providers/{namespace}"), RESOURCES_VERSION);
         cell.get_or_try_init(|| self.json(&call)).await.cloned()
@@ -75,7 +86,9 @@ impl Client {
             Ok((version.to_owned(), self.send(&call).await?))
         };
         let api_version = api_version.max(knowledge.rules.delete_since.as_deref());
-        let Some((version, response)) = absent_as_none(self.with_version(id, api_version, send).await)? else {
+        let Some((version, response)) =
+            absent_as_none(self.with_version(id, api_version, send).await)?
+        else {
             return Ok(Deleted::AlreadyGone);
         };
         let correlation_id = response.headers.get("x-ms-correlation-request-id").map(str::to_owned);
@@ -86,24 +99,33 @@ impl Client {
         if knowledge.can_read == Some(false) {
             return Ok(Deleted::Unconfirmed("this type cannot be read".into()));
         }
-        self.await_absence(id, &version, patience).await.map_err(|error| ArmError { correlation_id, ..error })
+        self.await_absence(id, &version, patience)
+            .await
+            .map_err(|error| ArmError { correlation_id, ..error })
     }
 
-    async fn await_absence(&self, id: &ResourceId, version: &str, patience: Duration) -> Result<Deleted, ArmError> {
+    async fn await_absence(
+        &self,
+        id: &ResourceId,
+        version: &str,
+        patience: Duration,
+    ) -> Result<Deleted, ArmError> {
         let (pace, mut seen_deleting) = (Pace::new(self.clock()), false);
         while pace.elapsed() < PATIENCE {
             let body = match self.read(id, Some(version)).await {
                 Ok(None) => return Ok(Deleted::Confirmed),
                 Ok(Some(body)) => body,
-                Err(error) if matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Forbidden) => {
+                Err(error)
+                    if matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Forbidden) =>
+                {
                     return Ok(Deleted::Unconfirmed(error.to_string()));
                 }
                 Err(error) => return Err(error),
             };
             let deleting = is_being_deleted(&body);
             if !deleting && (seen_deleting || pace.elapsed() >= patience) {
-                let message =
-                    "Azure accepted the delete, but the resource is still there; its activity log has the cause";
+                let message = "Azure accepted the delete, but the resource is still there; its \
+                               activity log has the cause";
                 return Err(ArmError::new(ErrorKind::Refused, "StillThere", message));
             }
             seen_deleting |= deleting;
@@ -112,8 +134,8 @@ impl Client {
         Err(still_running())
     }
 
-    /// Tries the version given, else the one listed for the type or its nearest parent, then those that ARM's
-    /// error names.
+    /// Tries the version given, else the one listed for the type or its nearest parent, then those
+    /// that ARM's error names.
     async fn with_version<T>(
         &self,
         id: &ResourceId,
@@ -127,7 +149,11 @@ impl Client {
         let mut tried = Vec::new();
         loop {
             let error = match attempt(&version).await {
-                Err(error) if error.kind == ErrorKind::ApiVersion && tried.len() + 1 < VERSIONS_TRIED => error,
+                Err(error)
+                    if error.kind == ErrorKind::ApiVersion && tried.len() + 1 < VERSIONS_TRIED =>
+                {
+                    error
+                }
                 result => return result,
             };
             tried.push(version);
@@ -143,18 +169,25 @@ impl Client {
     async fn listed_version(&self, id: &ResourceId) -> Result<String, ArmError> {
         let resource_type = id.resource_type();
         let fallback = types::of(id).api_version.unwrap_or(RESOURCES_VERSION).to_owned();
-        let Some((namespace, mut wanted)) = resource_type.split_once('/').filter(|_| id.scope_kind().is_none()) else {
+        let Some((namespace, mut wanted)) =
+            resource_type.split_once('/').filter(|_| id.scope_kind().is_none())
+        else {
             return Ok(fallback);
         };
-        let listing = match self.provider(&id.subscription_id().unwrap_or_else(ResourceId::tenant), namespace).await {
+        let listing = match self
+            .provider(&id.subscription_id().unwrap_or_else(ResourceId::tenant), namespace)
+            .await
+        {
             Err(error) if error.ends_session() => return Err(error),
             listing => listing.unwrap_or_default(),
         };
         loop {
-            let is_wanted =
-                |entry: &&Value| entry["resourceType"].as_str().is_some_and(|t| t.eq_ignore_ascii_case(wanted));
+            let is_wanted = |entry: &&Value| {
+                entry["resourceType"].as_str().is_some_and(|t| t.eq_ignore_ascii_case(wanted))
+            };
             let entry = listing["resourceTypes"].as_array().into_iter().flatten().find(is_wanted);
-            let versions = entry.and_then(|entry| serde_json::from_value(entry["apiVersions"].clone()).ok());
+            let versions =
+                entry.and_then(|entry| serde_json::from_value(entry["apiVersions"].clone()).ok());
             match (versions.and_then(newest), wanted.rsplit_once('/')) {
                 (Some(version), _) => return Ok(version),
                 (None, Some((parent, _))) => wanted = parent,

@@ -17,7 +17,9 @@ pub struct Stack {
 }
 
 pub fn stack_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmError> {
-    let wrong = |error| ArmError::new(ErrorKind::Refused, "InvalidStackName", format!("`{name}` is {error}"));
+    let wrong = |error| {
+        ArmError::new(ErrorKind::Refused, "InvalidStackName", format!("`{name}` is {error}"))
+    };
     scope.resource(TYPE, name).map_err(wrong)
 }
 
@@ -70,14 +72,20 @@ impl Client {
         if scope.is_tenant() {
             return Ok(Vec::new());
         }
-        let items = absent_as_none(self.list(&Call::get(scope, &format!("/providers/{TYPE}"), STACKS_VERSION)).await)?;
+        let items = absent_as_none(
+            self.list(&Call::get(scope, &format!("/providers/{TYPE}"), STACKS_VERSION)).await,
+        )?;
         let parse = |body: Value| Some(Stack { id: ResourceId::from_json(&body["id"])?, body });
         Ok(items.into_iter().flatten().filter_map(parse).collect())
     }
 
-    /// Gives the stack a new template, with its own deny settings and tags, and waits. It lets go of what the
-    /// template no longer has.
-    pub async fn update_stack(&self, stack: &Stack, submission: &Submission) -> Result<Stack, ArmError> {
+    /// Gives the stack a new template, with its own deny settings and tags, and waits. It lets go
+    /// of what the template no longer has.
+    pub async fn update_stack(
+        &self,
+        stack: &Stack,
+        submission: &Submission,
+    ) -> Result<Stack, ArmError> {
         let mut properties = json!({
             "template": submission.template,
             "parameters": submission.parameters,
@@ -99,7 +107,10 @@ impl Client {
     pub async fn await_stack(&self, id: &ResourceId) -> Result<Stack, ArmError> {
         let pace = Pace::new(self.clock());
         loop {
-            let stack = Stack { id: id.clone(), body: self.json(&Call::get(id, "", STACKS_VERSION)).await? };
+            let stack = Stack {
+                id: id.clone(),
+                body: self.json(&Call::get(id, "", STACKS_VERSION)).await?,
+            };
             if stack.is_finished() {
                 return Ok(stack);
             }

@@ -52,10 +52,13 @@ pub struct TokenInfo {
 }
 
 pub fn token_info(token: &str) -> Option<TokenInfo> {
-    let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()?;
+    let claims: Value =
+        serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()?;
     let text = |name: &str| claims[name].as_str().map(str::to_owned);
     Some(TokenInfo {
-        user: ["upn", "preferred_username", "unique_name", "email", "appid"].into_iter().find_map(text),
+        user: ["upn", "preferred_username", "unique_name", "email", "appid"]
+            .into_iter()
+            .find_map(text),
         object_id: text("oid"),
         tenant: text("tid"),
         expires_at: claims["exp"].as_u64(),

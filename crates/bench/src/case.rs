@@ -36,7 +36,8 @@ pub fn target() -> Target {
 
 /// Gives the work for the case at an index: from its files' bytes to its expansion, freed again.
 pub fn expander(cases: &[Case]) -> impl Fn(usize) {
-    let files: Vec<Rc<MemoryFiles>> = cases.iter().map(|case| Rc::new(case.files.iter().cloned().collect())).collect();
+    let files: Vec<Rc<MemoryFiles>> =
+        cases.iter().map(|case| Rc::new(case.files.iter().cloned().collect())).collect();
     let target = target();
     move |index| {
         let case = &cases[index];
@@ -49,15 +50,26 @@ fn count_resources(sources: Sources, entry: &str, target: &Target) -> Option<usi
     let (template, mut parameters) = (sources.load(entry).ok()?, Parameters::default());
     parameters.add_file(&sources, sources.load(PARAMETERS).ok()?);
     let observed = &Observed::default();
-    let request = Request { template, parameters: &parameters, target, scope: None, template_uri: None, observed };
+    let request = Request {
+        template,
+        parameters: &parameters,
+        target,
+        scope: None,
+        template_uri: None,
+        observed,
+    };
     let expansion = expand(&sources, &request);
     (!expansion.has_errors()).then_some(expansion.resources.len())
 }
 
-/// Goes through all the cases in each round, so that none finds its own data in the processor's cache.
+/// Goes through all the cases in each round, so that none finds its own data in the processor's
+/// cache.
 pub fn medians(count: usize, mut time: impl FnMut(usize) -> f64) -> Vec<f64> {
-    let rounds: Vec<Vec<f64>> = (0..2 * ROUNDS).map(|_| (0..count).map(&mut time).collect()).collect();
-    (0..count).map(|index| median(rounds[ROUNDS..].iter().map(|round| round[index]).collect())).collect()
+    let rounds: Vec<Vec<f64>> =
+        (0..2 * ROUNDS).map(|_| (0..count).map(&mut time).collect()).collect();
+    (0..count)
+        .map(|index| median(rounds[ROUNDS..].iter().map(|round| round[index]).collect()))
+        .collect()
 }
 
 pub fn median(mut times: Vec<f64>) -> f64 {

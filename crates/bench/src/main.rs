@@ -1,4 +1,5 @@
-//! The benchmark. Natively it measures and prints the rows; as WebAssembly it is the part that runs in the browser.
+//! The benchmark. Natively it measures and prints the rows; as WebAssembly it is the part that runs
+//! in the browser.
 
 mod case;
 #[cfg(not(target_arch = "wasm32"))]

@@ -10,7 +10,8 @@ extern "C" {
     fn now() -> f64;
 }
 
-/// The browser's clock is too coarse for one small case, so this is the median of the totals of whole rounds.
+/// The browser's clock is too coarse for one small case, so this is the median of the totals of
+/// whole rounds.
 #[wasm_bindgen]
 pub fn total_milliseconds(cases: &str) -> Result<f64, JsError> {
     let cases: Vec<Case> = serde_json::from_str(cases)?;

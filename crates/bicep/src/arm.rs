@@ -1,4 +1,5 @@
-//! What is emitted: one tree for both JSON and ARM's expressions, with a place in the source for each node.
+//! What is emitted: one tree for both JSON and ARM's expressions, with a place in the source for
+//! each node.
 
 use std::rc::Rc;
 
@@ -7,7 +8,8 @@ use armplan_syntax::{Json, JsonKind, MAX_FILE_BYTES, Span};
 /// Bounds the stack of all that walks the tree.
 const MAX_DEPTH: u32 = 500;
 
-/// Cheap to clone. Subtrees are shared, so its size as text can be far more than its size in memory.
+/// Cheap to clone. Subtrees are shared, so its size as text can be far more than its size in
+/// memory.
 #[derive(Clone)]
 pub struct Arm {
     shared: Rc<Measured>,
@@ -70,7 +72,8 @@ impl Node {
             _ => 4,
         };
         let (mut size, mut depth) = (own_size.min(MAX_FILE_BYTES) as u32, 0);
-        let mut is_run_time = matches!(&self, Self::Call(function, _) if function.text().is_some_and(reads_azure));
+        let mut is_run_time =
+            matches!(&self, Self::Call(function, _) if function.text().is_some_and(reads_azure));
         self.each_part(&mut |part| {
             size = size.saturating_add(part.shared.size);
             depth = depth.max(part.shared.depth + 1);
@@ -88,8 +91,12 @@ impl Node {
     pub fn each_part(&self, visit: &mut dyn FnMut(&Arm)) {
         match self {
             Self::Array(items) | Self::Spliced(items) => items.iter().for_each(visit),
-            Self::Object(members) => members.iter().flat_map(|(key, value)| [key, value]).for_each(visit),
-            Self::Call(function, arguments) => std::iter::once(function).chain(arguments).for_each(visit),
+            Self::Object(members) => {
+                members.iter().flat_map(|(key, value)| [key, value]).for_each(visit)
+            }
+            Self::Call(function, arguments) => {
+                std::iter::once(function).chain(arguments).for_each(visit)
+            }
             Self::Index(base, key) => [base, key].into_iter().for_each(visit),
             Self::Template(_, body) => visit(body),
             _ => {}
@@ -119,7 +126,10 @@ pub fn array(items: impl IntoIterator<Item = Arm>, span: Span) -> Arm {
 
 /// An object with keys of the template's own, each placed where its value is.
 pub fn object<'k>(members: impl IntoIterator<Item = (&'k str, Arm)>, span: Span) -> Arm {
-    Node::Object(members.into_iter().map(|(key, value)| (verbatim(key, value.span), value)).collect()).at(span)
+    Node::Object(
+        members.into_iter().map(|(key, value)| (verbatim(key, value.span), value)).collect(),
+    )
+    .at(span)
 }
 
 /// `format(pattern, arguments…)`.
@@ -188,7 +198,8 @@ impl Arm {
         Node::Index(self, string(name, span)).at(span)
     }
 
-    /// Converts parsed JSON, with `text` for its strings and keys. The parser has bounded its depth.
+    /// Converts parsed JSON, with `text` for its strings and keys. The parser has bounded its
+    /// depth.
     pub fn of_json(json: Json, text: &mut dyn FnMut(Json) -> Self) -> Self {
         let node = match json.kind() {
             JsonKind::Null => Node::Null,
@@ -196,10 +207,12 @@ impl Arm {
             JsonKind::Int(value) => Node::Int(value),
             JsonKind::Float(value) => Node::Fraction(format!("{value:?}")),
             JsonKind::String => return text(json),
-            JsonKind::Array => Node::Array(json.items().map(|item| Self::of_json(item, text)).collect()),
-            JsonKind::Object => {
-                Node::Object(json.members().map(|(key, it)| (text(key), Self::of_json(it, text))).collect())
+            JsonKind::Array => {
+                Node::Array(json.items().map(|item| Self::of_json(item, text)).collect())
             }
+            JsonKind::Object => Node::Object(
+                json.members().map(|(key, it)| (text(key), Self::of_json(it, text))).collect(),
+            ),
         };
         node.at(json.span())
     }

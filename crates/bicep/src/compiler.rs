@@ -13,7 +13,8 @@ use crate::{Compiled, Missing, Options, lower, write};
 
 const MAX_NESTING: usize = 32;
 const MAX_DIAGNOSTICS: usize = 200;
-/// Expressions that one compilation may lower. A name is lowered again wherever its resource is used.
+/// Expressions that one compilation may lower. A name is lowered again wherever its resource is
+/// used.
 const FUEL: usize = 1_000_000;
 
 pub struct Compiler<'s> {
@@ -78,7 +79,9 @@ impl<'s> Compiler<'s> {
         self.entry_path = self.sources.get(file).path.clone();
         self.result.template_path = Some(self.entry_path.clone());
         match self.unit(file, Purpose::Module, Span::new(file, 0..0)) {
-            Loaded::Ready(unit) => self.result.template = unit.template.as_ref().and_then(|it| self.emit(file, it)),
+            Loaded::Ready(unit) => {
+                self.result.template = unit.template.as_ref().and_then(|it| self.emit(file, it))
+            }
             Loaded::Absent(_) => self.demand_missing(),
             Loaded::Broken => {}
         }
@@ -86,7 +89,9 @@ impl<'s> Compiler<'s> {
 
     /// Nothing can be planned without what the entry file itself imports.
     pub fn demand_missing(&mut self) {
-        for diagnostic in self.result.diagnostics.iter_mut().filter(|it| it.code == "bicep-missing-import") {
+        for diagnostic in
+            self.result.diagnostics.iter_mut().filter(|it| it.code == "bicep-missing-import")
+        {
             diagnostic.severity = armplan_syntax::Severity::Error;
         }
     }
@@ -98,7 +103,10 @@ impl<'s> Compiler<'s> {
         }
         let written = write::write(root);
         if written.is_none() {
-            let message = format!("the template would be larger than {} MB, or nest too deeply", MAX_FILE_BYTES >> 20);
+            let message = format!(
+                "the template would be larger than {} MB, or nest too deeply",
+                MAX_FILE_BYTES >> 20
+            );
             self.error("bicep-limit", Span::new(file, 0..0), message);
         }
         written.map(|(text, map)| self.sources.add(&self.sources.get(file).path, &text, map))
@@ -119,7 +127,8 @@ impl<'s> Compiler<'s> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        let has_room = self.result.diagnostics.len() < MAX_DIAGNOSTICS || diagnostic.is_error() && !self.has_errors();
+        let has_room = self.result.diagnostics.len() < MAX_DIAGNOSTICS
+            || diagnostic.is_error() && !self.has_errors();
         if has_room && self.reported.insert((diagnostic.span, diagnostic.code)) {
             self.result.diagnostics.push(diagnostic);
         }
@@ -141,29 +150,52 @@ impl<'s> Compiler<'s> {
     }
 
     /// Reports a file that cannot be read as an error, and one that is missing as `missing` says.
-    pub fn open(&mut self, located: &Located, reference: &Name, missing: Option<Diagnostic>) -> Result<FileId, Loaded> {
+    pub fn open(
+        &mut self,
+        located: &Located,
+        reference: &Name,
+        missing: Option<Diagnostic>,
+    ) -> Result<FileId, Loaded> {
         self.sources.load(&located.path).map_err(|error| {
             if error != LoadError::Missing {
-                self.error("bicep-path", reference.span, format!("cannot read `{}`: {error}", located.path));
+                self.error(
+                    "bicep-path",
+                    reference.span,
+                    format!("cannot read `{}`: {error}", located.path),
+                );
                 return Loaded::Broken;
             }
-            missing.into_iter().for_each(|diagnostic| self.note_missing(located, reference, diagnostic));
+            missing
+                .into_iter()
+                .for_each(|diagnostic| self.note_missing(located, reference, diagnostic));
             Loaded::Absent(located.path.clone())
         })
     }
 
-    pub fn note_missing(&mut self, located: &Located, reference: &Name, mut diagnostic: Diagnostic) {
+    pub fn note_missing(
+        &mut self,
+        located: &Located,
+        reference: &Name,
+        mut diagnostic: Diagnostic,
+    ) {
         let (path, name) = (&located.path, &reference.text);
         let (message, hint) = match located.is_cached {
             true => (
                 format!("`{name}` is not in Bicep's cache"),
-                format!("run `bicep restore` on this file and give its cache folder, or put the template at `{path}`"),
+                format!(
+                    "run `bicep restore` on this file and give its cache folder, or put the \
+                     template at `{path}`"
+                ),
             ),
             false => (format!("`{name}` is missing"), format!("add the file `{path}`")),
         };
         if !self.result.missing.iter().any(|known| known.path == *path) {
             let message = format!("{message}: {hint}");
-            self.result.missing.push(Missing { path: path.clone(), url: located.url.clone(), message });
+            self.result.missing.push(Missing {
+                path: path.clone(),
+                url: located.url.clone(),
+                message,
+            });
         }
         diagnostic.message = message;
         self.report(diagnostic.with_hint(hint));
@@ -173,8 +205,12 @@ impl<'s> Compiler<'s> {
         let missing = match purpose {
             // The evaluator asks Azure for it.
             Purpose::Module if located.spec.is_some() => None,
-            Purpose::Module => Some(Diagnostic::warning("bicep-missing-module", reference.span, "")),
-            Purpose::Import => Some(Diagnostic::warning("bicep-missing-import", reference.span, "")),
+            Purpose::Module => {
+                Some(Diagnostic::warning("bicep-missing-module", reference.span, ""))
+            }
+            Purpose::Import => {
+                Some(Diagnostic::warning("bicep-missing-import", reference.span, ""))
+            }
         };
         match self.open(located, reference, missing) {
             Ok(file) => self.unit(file, purpose, reference.span),
@@ -194,20 +230,38 @@ impl<'s> Compiler<'s> {
         }
         let loaded = match self.is_json(file) {
             true => self.json_unit(file, purpose).map(|unit| Loaded::Ready(Rc::new(unit))),
-            false => self.within(file, used_at, |compiler, tree| lower::template(compiler, file, tree)),
+            false => {
+                self.within(file, used_at, |compiler, tree| lower::template(compiler, file, tree))
+            }
         };
         self.units.entry(key).or_insert(loaded.unwrap_or(Loaded::Broken)).clone()
     }
 
     /// Parses a file and works on it, unless it is being worked on already.
-    pub fn within<T>(&mut self, file: FileId, used_at: Span, work: impl FnOnce(&mut Self, &File) -> T) -> Option<T> {
+    pub fn within<T>(
+        &mut self,
+        file: FileId,
+        used_at: Span,
+        work: impl FnOnce(&mut Self, &File) -> T,
+    ) -> Option<T> {
         if let Some(start) = self.open.iter().position(|open| *open == file) {
-            let paths = self.open[start..].iter().chain([&file]).map(|file| self.sources.get(*file).path.clone());
+            let paths = self.open[start..]
+                .iter()
+                .chain([&file])
+                .map(|file| self.sources.get(*file).path.clone());
             let paths: Vec<String> = paths.collect();
-            self.error("bicep-cycle", used_at, format!("these files name each other: {}", paths.join(" → ")));
+            self.error(
+                "bicep-cycle",
+                used_at,
+                format!("these files name each other: {}", paths.join(" → ")),
+            );
             return None;
         } else if self.open.len() >= MAX_NESTING {
-            self.error("bicep-limit", used_at, format!("files name each other more than {MAX_NESTING} deep"));
+            self.error(
+                "bicep-limit",
+                used_at,
+                format!("files name each other more than {MAX_NESTING} deep"),
+            );
             return None;
         }
         let (tree, errors) = parse(file, &self.sources.get(file).text);

@@ -1,10 +1,12 @@
-//! The JSONPath that picks a part of a loaded file: names, indexes, `*`, `..` and filters of one comparison.
+//! The JSONPath that picks a part of a loaded file: names, indexes, `*`, `..` and filters of one
+//! comparison.
 
 use std::cmp::Ordering;
 
 use crate::arm::{Arm, Node, array};
 
-const UNSUPPORTED: &str = "a JSONPath can have only names, indexes, `*`, `..` and filters such as `[?(@.size > 1)]`";
+const UNSUPPORTED: &str =
+    "a JSONPath can have only names, indexes, `*`, `..` and filters such as `[?(@.size > 1)]`";
 /// YAML's aliases can make a small file hold far more values than this.
 const MAX_MATCHES: usize = 500_000;
 
@@ -34,11 +36,14 @@ fn follow(root: &Arm, mut rest: &str) -> Found {
     while !rest.is_empty() {
         if rest.starts_with("..") {
             let mut pending: Vec<&Arm> = found.iter().rev().collect();
-            found =
-                bounded(std::iter::from_fn(|| pending.pop().inspect(|value| pending.extend(children(value).rev()))))?;
+            found = bounded(std::iter::from_fn(|| {
+                pending.pop().inspect(|value| pending.extend(children(value).rev()))
+            }))?;
         }
         rest = rest.trim_start_matches('.');
-        let brackets = [("[?(", ")]"), ("['", "']"), ("[", "]")].into_iter().find(|(open, _)| rest.starts_with(open));
+        let brackets = [("[?(", ")]"), ("['", "']"), ("[", "]")]
+            .into_iter()
+            .find(|(open, _)| rest.starts_with(open));
         let step;
         (step, rest) = match brackets {
             Some((open, close)) => rest[open.len()..].split_once(close).ok_or(UNSUPPORTED)?,
@@ -61,9 +66,16 @@ fn filter(candidates: Vec<Arm>, test: &str) -> Found {
     let (path, comparison) = test.split_at(test.find(['=', '!', '<', '>']).unwrap_or(test.len()));
     let literal = comparison.trim_start_matches(['=', '!', '<', '>']);
     let operator = &comparison[..comparison.len() - literal.len()];
-    let path = path.trim().strip_prefix('@').filter(|_| !test.contains(['&', '|', '~', '['])).ok_or(UNSUPPORTED)?;
+    let path = path
+        .trim()
+        .strip_prefix('@')
+        .filter(|_| !test.contains(['&', '|', '~', '[']))
+        .ok_or(UNSUPPORTED)?;
     let is_kept = |candidate: &Arm| {
-        let value = path.split('.').filter(|name| !name.is_empty()).try_fold(candidate, |value, name| value.get(name));
+        let value = path
+            .split('.')
+            .filter(|name| !name.is_empty())
+            .try_fold(candidate, |value, name| value.get(name));
         value.is_some_and(|value| match compare(value, literal.trim()) {
             _ if operator.is_empty() => true,
             Some(Ordering::Less) => ["<", "<=", "!="].contains(&operator),

@@ -34,16 +34,24 @@ impl Compiler<'_> {
         let spec = root.get("properties").filter(|spec| spec.get("mainTemplate").is_some());
         let template = spec.and_then(|spec| spec.get("mainTemplate")).unwrap_or(root);
         if template.get("resources").is_none() {
-            self.error("bicep-path", root.span(), "this file is not an ARM template: it has no `resources`");
+            self.error(
+                "bicep-path",
+                root.span(),
+                "this file is not an ARM template: it has no `resources`",
+            );
             return None;
         } else if purpose == Purpose::Import {
             return Some(Unit { exports: self.define_all(template), ..Unit::default() });
         }
-        let stands_alone = items(spec.and_then(|spec| spec.get("linkedTemplates"))).next().is_none();
+        let stands_alone =
+            items(spec.and_then(|spec| spec.get("linkedTemplates"))).next().is_none();
         Some(Unit {
-            template: stands_alone.then(|| Arm::of_json(template, &mut |json| verbatim(json.name(), json.span()))),
+            template: stands_alone
+                .then(|| Arm::of_json(template, &mut |json| verbatim(json.name(), json.span()))),
             parameters: members(template, "parameters").map(|(name, _)| name.into()).collect(),
-            outputs: members(template, "outputs").map(|(name, it)| (name.into(), is_secure(it, template))).collect(),
+            outputs: members(template, "outputs")
+                .map(|(name, it)| (name.into(), is_secure(it, template)))
+                .collect(),
             ..Unit::default()
         })
     }
@@ -63,14 +71,17 @@ impl Compiler<'_> {
             exports.extend(exported_as.map(|name| (name.to_owned(), symbol.clone())));
             self.definitions.insert(symbol, value);
         };
-        let is_exported = |json: Json| json.get("metadata").and_then(|it| it.get(EXPORT)?.as_bool()) == Some(true);
+        let is_exported = |json: Json| {
+            json.get("metadata").and_then(|it| it.get(EXPORT)?.as_bool()) == Some(true)
+        };
         for (name, json) in members(template, "definitions") {
             define(SymbolKind::Type, name, json, is_exported(json).then_some(name));
         }
         for namespace in items(template.get("functions")) {
             for (name, json) in members(namespace, "members") {
                 let full = format!("{}.{name}", text(namespace, "namespace"));
-                let exported = if text(namespace, "namespace") == OWN_NAMESPACE { name } else { &full };
+                let exported =
+                    if text(namespace, "namespace") == OWN_NAMESPACE { name } else { &full };
                 define(SymbolKind::Function, &full, json, is_exported(json).then_some(exported));
             }
         }
@@ -78,12 +89,18 @@ impl Compiler<'_> {
             define(SymbolKind::Variable, name, json, None);
         }
         for each in items(template.get("variables").and_then(|variables| variables.get("copy"))) {
-            let value = Arm::of_json(each, &mut |json| relocated(json, unit, text(each, "name"))).with("name", None);
-            self.definitions.insert(Symbol::caseless(unit, SymbolKind::Variable, text(each, "name")), value);
+            let value = Arm::of_json(each, &mut |json| relocated(json, unit, text(each, "name")))
+                .with("name", None);
+            self.definitions
+                .insert(Symbol::caseless(unit, SymbolKind::Variable, text(each, "name")), value);
         }
         let variables = items(template.get("metadata").and_then(|it| it.get(EXPORTED_VARIABLES)));
-        let variables = variables
-            .map(|it| (text(it, "name").into(), Symbol::caseless(unit, SymbolKind::Variable, text(it, "name"))));
+        let variables = variables.map(|it| {
+            (
+                text(it, "name").into(),
+                Symbol::caseless(unit, SymbolKind::Variable, text(it, "name")),
+            )
+        });
         exports.extend(variables);
         exports
     }
@@ -92,7 +109,11 @@ impl Compiler<'_> {
 impl Symbol {
     /// A JSON template may spell one name in several cases.
     fn caseless(unit: usize, kind: SymbolKind, name: &str) -> Self {
-        Self { unit, kind, name: if kind == SymbolKind::Type { name.into() } else { name.to_lowercase().into() } }
+        Self {
+            unit,
+            kind,
+            name: if kind == SymbolKind::Type { name.into() } else { name.to_lowercase().into() },
+        }
     }
 }
 
@@ -102,18 +123,22 @@ fn is_secure(output: Json, template: Json) -> bool {
         if text(schema, "type").to_ascii_lowercase().starts_with("secure") {
             return true;
         }
-        if let Some(path) = text(schema, "$ref").strip_prefix("#/").filter(|path| !followed.contains(path)) {
+        if let Some(path) =
+            text(schema, "$ref").strip_prefix("#/").filter(|path| !followed.contains(path))
+        {
             followed.push(path);
             pending.extend(path.split('/').try_fold(template, |json, key| json.get(key)));
         }
         pending.extend(members(schema, "properties").map(|(_, property)| property));
-        pending.extend(["items", "additionalProperties"].into_iter().filter_map(|key| schema.get(key)));
+        pending.extend(
+            ["items", "additionalProperties"].into_iter().filter_map(|key| schema.get(key)),
+        );
     }
     false
 }
 
-/// A string of an imported template, with the names in it turned into symbols so that they can be renamed.
-/// `own_loop` names the variable loop that it stands in.
+/// A string of an imported template, with the names in it turned into symbols so that they can be
+/// renamed. `own_loop` names the variable loop that it stands in.
 fn relocated(json: Json, unit: usize, own_loop: &str) -> Arm {
     let (text, span) = (json.name(), json.span());
     let symbol = |kind, name: &str| Node::Symbol(Symbol::caseless(unit, kind, name)).at(span);
@@ -128,16 +153,26 @@ fn relocated(json: Json, unit: usize, own_loop: &str) -> Arm {
     // Stretches of code and of quoted text alternate.
     for (index, stretch) in text.split('\'').enumerate() {
         if index % 2 == 1 {
-            let is_variable = callee.ends_with("variables(") && !callee.ends_with("lambdavariables(")
+            let is_variable = callee.ends_with("variables(")
+                && !callee.ends_with("lambdavariables(")
                 || callee.ends_with("copyindex(") && stretch.eq_ignore_ascii_case(own_loop);
-            let name = if is_variable { symbol(SymbolKind::Variable, stretch) } else { verbatim(stretch, span) };
+            let name = if is_variable {
+                symbol(SymbolKind::Variable, stretch)
+            } else {
+                verbatim(stretch, span)
+            };
             parts.extend([verbatim("'", span), name, verbatim("'", span)]);
             continue;
         }
         callee = stretch.replace(char::is_whitespace, "").to_lowercase();
         for piece in stretch.split_inclusive(|c: char| !c.is_alphanumeric() && !"_.".contains(c)) {
-            match piece.strip_suffix('(').filter(|name| name.contains('.') && !name.starts_with('.')) {
-                Some(name) => parts.extend([symbol(SymbolKind::Function, name), verbatim("(", span)]),
+            match piece
+                .strip_suffix('(')
+                .filter(|name| name.contains('.') && !name.starts_with('.'))
+            {
+                Some(name) => {
+                    parts.extend([symbol(SymbolKind::Function, name), verbatim("(", span)])
+                }
                 None => parts.push(verbatim(piece, span)),
             }
         }

@@ -1,7 +1,7 @@
 //! Bicep and `.bicepparam` to an ARM template, with a map back to the source.
 //!
-//! `syntax` parses a file, `lower` turns it into the tree of `arm`, and `write` prints that. Nothing here knows the
-//! schemas of Azure's resource types.
+//! `syntax` parses a file, `lower` turns it into the tree of `arm`, and `write` prints that.
+//! Nothing here knows the schemas of Azure's resource types.
 
 mod arm;
 mod compiler;
@@ -32,7 +32,8 @@ pub struct Options {
 
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
-    /// Generated JSON that maps back to its sources, or the JSON file that a `.bicepparam` uses. `None` after an error.
+    /// Generated JSON that maps back to its sources, or the JSON file that a `.bicepparam` uses.
+    /// `None` after an error.
     pub template: Option<FileId>,
     /// The file that the template was made from.
     pub template_path: Option<String>,
@@ -69,12 +70,15 @@ fn is_parameter_file(path: &str) -> bool {
     path.to_ascii_lowercase().ends_with(".bicepparam")
 }
 
-/// The paths that a file names directly, sorted: modules, imports, loaded files, `using` and `extends`. It opens none
-/// of them, and makes what it can of a file with errors.
+/// The paths that a file names directly, sorted: modules, imports, loaded files, `using` and
+/// `extends`. It opens none of them, and makes what it can of a file with errors.
 pub fn dependencies(sources: &Sources, file: FileId, options: &Options) -> Vec<String> {
     let source = sources.get(file);
     let (tree, _) = syntax::parse(file, &source.text);
-    let located = tree.references.iter().filter_map(|it| locate::locate(sources, options, &source.path, it).ok());
+    let located = tree
+        .references
+        .iter()
+        .filter_map(|it| locate::locate(sources, options, &source.path, it).ok());
     let mut paths: Vec<String> = located.map(|located| located.path).collect();
     let variable = |name: &str| {
         tree.declarations.iter().find_map(|declaration| match &declaration.kind {
@@ -82,12 +86,15 @@ pub fn dependencies(sources: &Sources, file: FileId, options: &Options) -> Vec<S
             _ => None,
         })
     };
-    let mut pending: Vec<_> = tree.declarations.iter().flat_map(|declaration| declaration.expressions()).collect();
+    let mut pending: Vec<_> =
+        tree.declarations.iter().flat_map(|declaration| declaration.expressions()).collect();
     while let Some(expression) = pending.pop() {
         if let Term::Call { name, arguments, .. } = &*expression.kind
-            && let Some(path) = arguments.first().filter(|_| lower::LOADERS.contains(&name.text.as_str()))
+            && let Some(path) =
+                arguments.first().filter(|_| lower::LOADERS.contains(&name.text.as_str()))
         {
-            let path = if let Term::Name(name) = &*path.kind { variable(name) } else { path.as_str() };
+            let path =
+                if let Term::Name(name) = &*path.kind { variable(name) } else { path.as_str() };
             paths.extend(path.map(|path| join_path(&source.path, path)));
         }
         pending.extend(expression.parts());

@@ -1,4 +1,5 @@
-//! Where a module's path leads: to a local file, or into Bicep's cache of registries and template specs.
+//! Where a module's path leads: to a local file, or into Bicep's cache of registries and template
+//! specs.
 
 use armplan_syntax::{Document, Sources, join_path};
 
@@ -20,11 +21,17 @@ pub struct Located {
 }
 
 /// The error says what is wrong with `reference`.
-pub fn locate(sources: &Sources, options: &Options, from: &str, reference: &str) -> Result<Located, String> {
+pub fn locate(
+    sources: &Sources,
+    options: &Options,
+    from: &str,
+    reference: &str,
+) -> Result<Located, String> {
     let Some((scheme, rest)) = reference.split_once(':') else {
         return local(from, reference).map(|path| Located { path, ..Located::default() });
     };
-    let (scheme, alias) = scheme.split_once('/').map_or((scheme, None), |(scheme, alias)| (scheme, Some(alias)));
+    let (scheme, alias) =
+        scheme.split_once('/').map_or((scheme, None), |(scheme, alias)| (scheme, Some(alias)));
     let setting = |name| setting(sources, from, &["moduleAliases", scheme, alias?, name]);
     let start = match (scheme, alias) {
         ("br" | "ts", None) => Some(Vec::new()),
@@ -32,15 +39,27 @@ pub fn locate(sources: &Sources, options: &Options, from: &str, reference: &str)
             Some(registry) => Some([registry].into_iter().chain(setting("modulePath")).collect()),
             None => (alias == "public").then(|| vec![PUBLIC_REGISTRY.into(), "bicep".into()]),
         },
-        ("ts", _) => setting("subscription").zip(setting("resourceGroup")).map(|(one, other)| vec![one, other]),
-        _ => return Err("a path is relative, or starts with `br:`, `br/ALIAS:`, `ts:` or `ts/ALIAS:`".into()),
+        ("ts", _) => setting("subscription")
+            .zip(setting("resourceGroup"))
+            .map(|(one, other)| vec![one, other]),
+        _ => {
+            return Err("a path is relative, or starts with `br:`, `br/ALIAS:`, `ts:` or \
+                        `ts/ALIAS:`"
+                .into());
+        }
     };
-    let no_alias = || format!("no `bicepconfig.json` at or above this file has the alias `{}`", alias.unwrap_or(""));
+    let no_alias = || {
+        format!(
+            "no `bicepconfig.json` at or above this file has the alias `{}`",
+            alias.unwrap_or("")
+        )
+    };
     let full = [start.ok_or_else(no_alias)?, vec![rest.into()]].concat().join("/");
-    let mut located = if scheme == "br" { in_registry(&full) } else { in_spec(&full) }.ok_or(match scheme {
-        "br" => "expected `br:REGISTRY/PATH:TAG`, or `@sha256:DIGEST` in place of the tag",
-        _ => "expected `ts:SUBSCRIPTION/GROUP/NAME:VERSION`",
-    })?;
+    let mut located =
+        if scheme == "br" { in_registry(&full) } else { in_spec(&full) }.ok_or(match scheme {
+            "br" => "expected `br:REGISTRY/PATH:TAG`, or `@sha256:DIGEST` in place of the tag",
+            _ => "expected `ts:SUBSCRIPTION/GROUP/NAME:VERSION`",
+        })?;
     let cache = if options.cache.is_empty() { "." } else { &options.cache };
     located.path = join_path("", &format!("{cache}/{scheme}/{}/main.json", located.path));
     Ok(located)
@@ -55,7 +74,8 @@ pub fn local(from: &str, path: &str) -> Result<String, String> {
 
 /// Parts become folders of the cache and of a URL, so none may lead elsewhere.
 fn is_plain(part: &str) -> bool {
-    !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c))
+    !matches!(part, "" | "." | "..")
+        && part.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c))
 }
 
 fn in_registry(full: &str) -> Option<Located> {
@@ -66,10 +86,16 @@ fn in_registry(full: &str) -> Option<Located> {
         None => (repository, tag_folder(version)),
     };
     registry.split(':').chain(repository.split('/')).chain([version]).all(is_plain).then_some(())?;
-    let public = repository.strip_prefix("bicep/").filter(|it| registry == PUBLIC_REGISTRY && it.starts_with("avm/"));
+    let public = repository
+        .strip_prefix("bicep/")
+        .filter(|it| registry == PUBLIC_REGISTRY && it.starts_with("avm/"));
     let public = public.filter(|_| !rest.contains('@'));
     Some(Located {
-        path: format!("{}/{}/{folder}", registry.to_lowercase().replace(':', "$"), repository.replace('/', "$")),
+        path: format!(
+            "{}/{}/{folder}",
+            registry.to_lowercase().replace(':', "$"),
+            repository.replace('/', "$")
+        ),
         is_cached: true,
         url: public.map(|module| format!("{PUBLIC_SOURCES}/{module}/{version}/{module}/main.json")),
         spec: None,
@@ -93,15 +119,16 @@ fn in_spec(full: &str) -> Option<Located> {
         is_cached: true,
         url: None,
         spec: Some(format!(
-            "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Resources/templateSpecs/{name}\
-             /versions/{version}"
+            "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Resources/\
+             templateSpecs/{name}/versions/{version}"
         )),
     })
 }
 
 /// A string from the nearest `bicepconfig.json`.
 pub fn setting(sources: &Sources, from: &str, keys: &[&str]) -> Option<String> {
-    let candidates = (0..CONFIG_LEVELS).map(|level| join_path(from, &("../".repeat(level) + "bicepconfig.json")));
+    let candidates = (0..CONFIG_LEVELS)
+        .map(|level| join_path(from, &("../".repeat(level) + "bicepconfig.json")));
     let source = sources.get(candidates.into_iter().find_map(|path| sources.load(&path).ok())?);
     let (document, _) = Document::parse(source.id, source.text.clone());
     keys.iter().try_fold(document.root(), |json, key| json.get(key))?.as_str().map(String::from)
@@ -109,10 +136,13 @@ pub fn setting(sources: &Sources, from: &str, keys: &[&str]) -> Option<String> {
 
 /// `path` as the file `from` would name it.
 pub fn relative(from: &str, path: &str) -> String {
-    let folders: Vec<&str> = from.rsplit_once('/').map_or(Vec::new(), |(folder, _)| folder.split('/').collect());
-    let shared = folders.iter().zip(path.split('/')).take_while(|(own, other)| *own == other).count();
+    let folders: Vec<&str> =
+        from.rsplit_once('/').map_or(Vec::new(), |(folder, _)| folder.split('/').collect());
+    let shared =
+        folders.iter().zip(path.split('/')).take_while(|(own, other)| *own == other).count();
     if shared == 0 && path.starts_with('/') {
         return path.into();
     }
-    "../".repeat(folders.len() - shared) + &path.split('/').skip(shared).collect::<Vec<_>>().join("/")
+    "../".repeat(folders.len() - shared)
+        + &path.split('/').skip(shared).collect::<Vec<_>>().join("/")
 }

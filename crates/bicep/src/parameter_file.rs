@@ -1,4 +1,5 @@
-//! A `.bicepparam` file: its values are lowered as any others, and then the template evaluator works them out.
+//! A `.bicepparam` file: its values are lowered as any others, and then the template evaluator
+//! works them out.
 
 use armplan_resource::Target;
 use armplan_syntax::{Diagnostic, FileId, Span, closest};
@@ -10,7 +11,8 @@ use crate::compiler::{Compiler, Loaded, Purpose};
 use crate::lower;
 use crate::syntax::{Declared, File, Name};
 
-const SCHEMA: &str = "https://schema.management.azure.com/schemas/2019-04-01/deploymentParameters.json#";
+const SCHEMA: &str =
+    "https://schema.management.azure.com/schemas/2019-04-01/deploymentParameters.json#";
 
 /// A parameter's name, and its entry: an object with a `value` or a `reference`.
 pub struct Assigned {
@@ -28,14 +30,20 @@ impl Compiler<'_> {
                 _ => None,
             });
             match using {
-                Some(Some(path)) => compiler.use_template(path, assigned.as_deref().unwrap_or_default()),
-                Some(None) => {}
-                None => {
-                    compiler.error("bicep-declaration", start, "a parameter file needs `using 'PATH'` or `using none`")
+                Some(Some(path)) => {
+                    compiler.use_template(path, assigned.as_deref().unwrap_or_default())
                 }
+                Some(None) => {}
+                None => compiler.error(
+                    "bicep-declaration",
+                    start,
+                    "a parameter file needs `using 'PATH'` or `using none`",
+                ),
             }
-            let entries =
-                assigned.iter().flatten().map(|it| (it.name.text.as_str(), literal(&it.entry, it.name.span, false)));
+            let entries = assigned
+                .iter()
+                .flatten()
+                .map(|it| (it.name.text.as_str(), literal(&it.entry, it.name.span, false)));
             let members = [
                 ("$schema", verbatim(SCHEMA, start)),
                 ("contentVersion", verbatim("1.0.0.0", start)),
@@ -48,7 +56,11 @@ impl Compiler<'_> {
     fn use_template(&mut self, path: &Name, assigned: &[Assigned]) {
         let Some(located) = self.locate(path) else { return };
         self.result.template_path = Some(located.path.clone());
-        let Ok(file) = self.open(&located, path, Some(Diagnostic::error("bicep-missing-module", path.span, ""))) else {
+        let Ok(file) = self.open(
+            &located,
+            path,
+            Some(Diagnostic::error("bicep-missing-module", path.span, "")),
+        ) else {
             return;
         };
         if self.is_json(file) && located.spec.is_none() {
@@ -61,7 +73,9 @@ impl Compiler<'_> {
             if !unit.parameters.iter().any(|declared| declared.eq_ignore_ascii_case(&name.text)) {
                 let message = format!("`{}` has no parameter `{}`", path.text, name.text);
                 let hint = closest(&name.text, unit.parameters.iter().map(String::as_str));
-                self.report(Diagnostic::error("bicep-unknown-name", name.span, message).with_hint(hint));
+                self.report(
+                    Diagnostic::error("bicep-unknown-name", name.span, message).with_hint(hint),
+                );
             }
         }
     }
@@ -72,13 +86,22 @@ impl Compiler<'_> {
         for declaration in &tree.declarations {
             if let Declared::Extends(path) = &declaration.kind {
                 let located = self.locate(path)?;
-                let base =
-                    self.open(&located, path, Some(Diagnostic::error("bicep-missing-file", path.span, ""))).ok()?;
-                assigned = self.within(base, path.span, |compiler, tree| compiler.assignments(base, tree))??;
+                let base = self
+                    .open(
+                        &located,
+                        path,
+                        Some(Diagnostic::error("bicep-missing-file", path.span, "")),
+                    )
+                    .ok()?;
+                assigned = self
+                    .within(base, path.span, |compiler, tree| compiler.assignments(base, tree))??;
             }
         }
         let values = assigned.iter().filter_map(|it| {
-            Some((string(&it.name.text, it.name.span), literal(it.entry.get("value")?, it.name.span, true)))
+            Some((
+                string(&it.name.text, it.name.span),
+                literal(it.entry.get("value")?, it.name.span, true),
+            ))
         });
         let base = Node::Object(values.collect()).at(Span::new(file, 0..0));
         let (template, names) = lower::assignments(self, file, tree, base)?;
@@ -95,10 +118,16 @@ impl Compiler<'_> {
 
     /// The items of a template's only output.
     fn evaluate(&mut self, template: FileId) -> Option<Vec<Json>> {
-        let (parameters, target, observed) = (&Parameters::default(), &Target::default(), &Observed::default());
-        let request = Request { template, parameters, target, scope: None, template_uri: None, observed };
+        let (parameters, target, observed) =
+            (&Parameters::default(), &Target::default(), &Observed::default());
+        let request =
+            Request { template, parameters, target, scope: None, template_uri: None, observed };
         let expansion = expand(self.sources, &request);
-        expansion.diagnostics.iter().filter(|it| it.is_error()).for_each(|error| self.report(error.clone()));
+        expansion
+            .diagnostics
+            .iter()
+            .filter(|it| it.is_error())
+            .for_each(|error| self.report(error.clone()));
         match expansion.outputs.first()?.1.to_json(Secrets::Show) {
             Json::Array(entries) if !expansion.has_errors() => Some(entries),
             _ => None,
@@ -109,7 +138,9 @@ impl Compiler<'_> {
 fn mentions_unknown(json: &Json) -> bool {
     match json {
         Json::Array(items) => items.iter().any(mentions_unknown),
-        Json::Object(members) => members.contains_key("$unknown") || members.values().any(mentions_unknown),
+        Json::Object(members) => {
+            members.contains_key("$unknown") || members.values().any(mentions_unknown)
+        }
         _ => false,
     }
 }
@@ -120,11 +151,14 @@ fn literal(json: &Json, span: Span, escaped: bool) -> Arm {
     match json {
         Json::Null => Node::Null.at(span),
         Json::Bool(value) => Node::Bool(*value).at(span),
-        Json::Number(number) => number.as_i64().map_or_else(|| Node::Fraction(number.to_string()), Node::Int).at(span),
+        Json::Number(number) => {
+            number.as_i64().map_or_else(|| Node::Fraction(number.to_string()), Node::Int).at(span)
+        }
         Json::String(value) => text(value),
         Json::Array(items) => array(items.iter().map(|item| literal(item, span, escaped)), span),
-        Json::Object(members) => {
-            Node::Object(members.iter().map(|(key, it)| (text(key), literal(it, span, escaped))).collect()).at(span)
-        }
+        Json::Object(members) => Node::Object(
+            members.iter().map(|(key, it)| (text(key), literal(it, span, escaped))).collect(),
+        )
+        .at(span),
     }
 }

@@ -34,7 +34,8 @@ pub fn expression_text(value: &Arm) -> String {
 impl Symbol {
     /// A function's namespace and name in the template of `unit`.
     pub fn function_name(&self, unit: usize) -> (String, String) {
-        let namespace = if self.unit == unit { OWN_NAMESPACE.into() } else { format!("_{}", self.unit) };
+        let namespace =
+            if self.unit == unit { OWN_NAMESPACE.into() } else { format!("_{}", self.unit) };
         (namespace, self.name.replace('.', "__"))
     }
 
@@ -148,7 +149,9 @@ impl Writer {
             Node::Int(value) => _ = write!(self.text, "json('{value}')"),
             Node::Fraction(text) => _ = write!(self.text, "json('{text}')"),
             Node::Array(items) => self.call("createArray", items.iter()),
-            Node::Object(members) => self.call("createObject", members.iter().flat_map(|(key, value)| [key, value])),
+            Node::Object(members) => {
+                self.call("createObject", members.iter().flat_map(|(key, value)| [key, value]))
+            }
             Node::Call(function, arguments) => self.mapped(value, |writer| {
                 writer.bare(function, false);
                 writer.call("", arguments.iter());

@@ -19,17 +19,23 @@ pub fn parse(text: &str, span: Span) -> Result<Arm, String> {
                 open.push((anchor, Vec::new()));
                 continue;
             }
-            Event::SequenceEnd => open.pop().map(|(anchor, items)| (anchor, array(items, span))).ok_or("unbalanced")?,
-            Event::MappingEnd => {
-                open.pop().map(|(anchor, items)| (anchor, mapping(&items, span))).ok_or("unbalanced")?
-            }
+            Event::SequenceEnd => open
+                .pop()
+                .map(|(anchor, items)| (anchor, array(items, span)))
+                .ok_or("unbalanced")?,
+            Event::MappingEnd => open
+                .pop()
+                .map(|(anchor, items)| (anchor, mapping(&items, span)))
+                .ok_or("unbalanced")?,
             Event::Scalar(text, TScalarStyle::Plain, anchor, tag)
                 if tag.as_ref().is_none_or(|it| it.suffix != "str") =>
             {
                 (anchor, scalar(text).at(span))
             }
             Event::Scalar(text, _, anchor, _) => (anchor, string(text, span)),
-            Event::Alias(anchor) => (0, anchors.get(&anchor).ok_or("an alias stands inside its own anchor")?.clone()),
+            Event::Alias(anchor) => {
+                (0, anchors.get(&anchor).ok_or("an alias stands inside its own anchor")?.clone())
+            }
             Event::StreamEnd => return Ok(Node::Null.at(span)),
             _ => continue,
         };
@@ -62,5 +68,8 @@ fn mapping(items: &[Arm], span: Span) -> Arm {
         Node::Fraction(text) => text.clone(),
         _ => key.text().unwrap_or("null").into(),
     };
-    Node::Object(items.chunks_exact(2).map(|pair| (string(key(&pair[0]), span), pair[1].clone())).collect()).at(span)
+    Node::Object(
+        items.chunks_exact(2).map(|pair| (string(key(&pair[0]), span), pair[1].clone())).collect(),
+    )
+    .at(span)
 }

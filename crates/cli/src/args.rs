@@ -31,24 +31,22 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// List a template's resources and outputs, offline
-    #[command(
-        after_help = "Example:\n  armplan expand main.json --parameters prod.json --parameters size=3 --output json"
-    )]
+    #[command(after_help = "Example:\n  armplan expand main.json --parameters prod.json \
+                            --parameters size=3 --output json")]
     Expand(Expand),
     /// Show what would be created, changed and deleted
-    #[command(
-        after_help = "Examples:\n  armplan plan main.json --from old.json\n  armplan plan main.bicep --live --subscription ID --resource-group rg --out plan.json"
-    )]
+    #[command(after_help = "Examples:\n  armplan plan main.json --from old.json\n  armplan plan \
+                            main.bicep --live --subscription ID --resource-group rg --out \
+                            plan.json")]
     Plan(Plan),
     /// Deploy a template, then delete what it no longer has
-    #[command(
-        after_help = "Examples:\n  armplan apply main.bicep --subscription ID --resource-group rg\n  armplan apply --plan plan.json --yes"
-    )]
+    #[command(after_help = "Examples:\n  armplan apply main.bicep --subscription ID \
+                            --resource-group rg\n  armplan apply --plan plan.json --yes")]
     Apply(Apply),
     /// Delete what a workload, a template or a past deployment made
-    #[command(
-        after_help = "Examples:\n  armplan destroy --name shop --subscription ID --resource-group rg\n  armplan destroy --stack shop --subscription ID --resource-group rg"
-    )]
+    #[command(after_help = "Examples:\n  armplan destroy --name shop --subscription ID \
+                            --resource-group rg\n  armplan destroy --stack shop --subscription \
+                            ID --resource-group rg")]
     Destroy(Destroy),
     /// Print the ARM template that a Bicep file compiles to
     Build(Build),
@@ -118,7 +116,12 @@ pub struct Plan {
     #[arg(long, value_enum, default_value_t)]
     pub output: PlanFormat,
     /// Where the page is hosted, for links
-    #[arg(long, value_name = "URL", env = "ARMPLAN_PAGE_URL", default_value = "http://127.0.0.1:8080/")]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "ARMPLAN_PAGE_URL",
+        default_value = "http://127.0.0.1:8080/"
+    )]
     pub page_url: String,
     /// Put the files in the link, without their secrets
     #[arg(long)]
@@ -224,7 +227,8 @@ pub struct TargetArgs {
     /// The stable name that ownership is recorded under [default: --name]
     #[arg(long, value_name = "NAME", value_parser = Text::new())]
     pub workload: Option<String>,
-    /// ARM's address, which also picks the cloud. Plain HTTP only on loopback [default: the public cloud's]
+    /// ARM's address, which also picks the cloud. Plain HTTP only on loopback [default: the public
+    /// cloud's]
     #[arg(long, value_name = "URL")]
     pub endpoint: Option<String>,
 }
@@ -321,9 +325,9 @@ pub enum PlanFormat {
 impl TargetArgs {
     pub fn target(&self) -> Target {
         let is_endpoint = |cloud: &Cloud| {
-            self.endpoint
-                .as_ref()
-                .is_some_and(|url| url.trim_end_matches('/').eq_ignore_ascii_case(cloud.arm_endpoint()))
+            self.endpoint.as_ref().is_some_and(|url| {
+                url.trim_end_matches('/').eq_ignore_ascii_case(cloud.arm_endpoint())
+            })
         };
         Target {
             cloud: Cloud::ALL.into_iter().find(is_endpoint).unwrap_or_default(),

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use armplan_plan::{Job, Plan, Record, Request, Tone, expansion_lines, markdown, plan_lines, receipt_lines};
+use armplan_plan::{
+    Job, Plan, Record, Request, Tone, expansion_lines, markdown, plan_lines, receipt_lines,
+};
 use armplan_planner::{self as planner, Client, ShareOptions, Stop};
 use armplan_resource::{ScopeKind, Target};
 use armplan_sim::Simulator;
@@ -45,16 +47,22 @@ pub fn expand(args: &args::Expand) -> Code {
 
 pub fn build(args: &args::Build) -> Code {
     let setup = one_template(&args.template, &args.input, Target::default())?;
-    let built = planner::build(&setup.workspace, &setup.request).inspect_err(|reports| terminal::diagnostics(reports));
+    let built = planner::build(&setup.workspace, &setup.request)
+        .inspect_err(|reports| terminal::diagnostics(reports));
     terminal::result(&format!("{}\n", built.map_err(|_| Exit::Reported)?.trim_end())).map(|()| 0)
 }
 
 fn connect(what: &What, setup: &Setup) -> Result<Client, Exit> {
-    let target = setup.request.jobs.first().map_or_else(|| what.target.target(), |job| job.target.clone());
+    let target =
+        setup.request.jobs.first().map_or_else(|| what.target.target(), |job| job.target.clone());
     net::client(what.target.endpoint.as_deref(), &target)
 }
 
-async fn make_plan(setup: &Setup, client: Option<&Client>, progress: &Progress) -> Result<(Plan, Vec<Stop>), Exit> {
+async fn make_plan(
+    setup: &Setup,
+    client: Option<&Client>,
+    progress: &Progress,
+) -> Result<(Plan, Vec<Stop>), Exit> {
     let Setup { workspace, request, .. } = setup;
     let outcome = loop {
         let outcome = match client {
@@ -74,18 +82,24 @@ async fn make_plan(setup: &Setup, client: Option<&Client>, progress: &Progress) 
 /// Refuses a call that names nothing to work on. Only a destroy can start from a name alone.
 fn check_subject(what: &What, destroy: bool, live: bool) -> Result<(), Exit> {
     let (evidence, decisions) = (&what.evidence, &what.decisions);
-    let from_azure = !evidence.deployment.is_empty() || !evidence.series.is_empty() || evidence.stack.is_some();
+    let from_azure =
+        !evidence.deployment.is_empty() || !evidence.series.is_empty() || evidence.stack.is_some();
     let from_files = what.template.is_some() || evidence.from.is_some() || evidence.git.is_some();
     let named = what.target.target().name.is_some() || what.target.workload.is_some();
     let only_absent = !decisions.absent.is_empty() || !decisions.absent_template.is_empty();
     let wrong = match () {
         () if from_azure && !live => "deployments and stacks are read from Azure; add --live",
         () if from_files => return Ok(()),
-        () if !destroy && only_absent => "give the workload's TEMPLATE too, or use `destroy` with a --name of its own",
+        () if !destroy && only_absent => {
+            "give the workload's TEMPLATE too, or use `destroy` with a --name of its own"
+        }
         () if !destroy => "give a TEMPLATE, --from, --git or, to apply, --plan",
         () if !live => "without a TEMPLATE, what to destroy is read from Azure; add --live",
         () if from_azure || named => return Ok(()),
-        () => "name what to destroy: a TEMPLATE, --name, --workload, --deployment, --series or --stack",
+        () => {
+            "name what to destroy: a TEMPLATE, --name, --workload, --deployment, --series or \
+             --stack"
+        }
     };
     Err(Exit::WrongCall(wrong.into()))
 }
@@ -96,7 +110,8 @@ pub fn plan(args: &args::Plan) -> Code {
     let client = args.live.then(|| connect(&args.what, &setup)).transpose()?;
     let (plan, stops) = block_on(make_plan(&setup, client.as_ref(), &Progress::default()))??;
     if let Some(path) = &args.out {
-        std::fs::write(path, plan.to_json()).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        std::fs::write(path, plan.to_json())
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
     let link = || {
         let options = ShareOptions { sources: args.link_sources, mask_ids: args.mask_ids };
@@ -104,7 +119,8 @@ pub fn plan(args: &args::Plan) -> Code {
         link.summary_only.then(|| {
             terminal::say(
                 Tone::Caution,
-                "warning: the plan is too large for a link, so this one is a summary; share the plan file (--out) too",
+                "warning: the plan is too large for a link, so this one is a summary; share the \
+                 plan file (--out) too",
             )
         });
         format!("{}#{}", args.page_url.split('#').next().unwrap_or(""), link.fragment)
@@ -118,17 +134,20 @@ pub fn plan(args: &args::Plan) -> Code {
     for warning in plan.warnings.iter().filter(|_| args.output != PlanFormat::Text) {
         terminal::say(Tone::Caution, &format!("warning: {}", warning.message));
     }
-    for stop in
-        stops.iter().filter(|stop| args.live && !plan.warnings.iter().any(|warning| warning.message == stop.message))
-    {
+    for stop in stops.iter().filter(|stop| {
+        args.live && !plan.warnings.iter().any(|warning| warning.message == stop.message)
+    }) {
         terminal::say(Tone::Caution, &format!("an apply would refuse: {}", stop.message));
     }
     if let Some(client) = client.filter(|_| args.validate) {
         let failures = block_on(planner::validate(&setup.workspace, &setup.request, &client))?;
+        failures.iter().for_each(|failure| {
+            terminal::error(&format!("ARM's validation: {}: {}", failure.code, failure.message))
+        });
         failures
-            .iter()
-            .for_each(|failure| terminal::error(&format!("ARM's validation: {}: {}", failure.code, failure.message)));
-        failures.is_empty().then(|| terminal::say(Tone::Good, "ARM's validation passed.")).ok_or(Exit::Reported)?;
+            .is_empty()
+            .then(|| terminal::say(Tone::Good, "ARM's validation passed."))
+            .ok_or(Exit::Reported)?;
     }
     Ok(match args.detailed_exit_code {
         true if plan.has_deletes() => HAS_DELETES,
@@ -138,11 +157,18 @@ pub fn plan(args: &args::Plan) -> Code {
 }
 
 pub fn run(what: &What, plan_file: Option<&str>, destroy: bool, args: &RunArgs) -> Code {
-    let read =
-        |path: &str| Ok::<_, Exit>(Plan::from_json(&read_text(path)?).map_err(|error| format!("{path}: {error}"))?);
+    let read = |path: &str| {
+        Ok::<_, Exit>(
+            Plan::from_json(&read_text(path)?).map_err(|error| format!("{path}: {error}"))?,
+        )
+    };
     let planned = plan_file.map(read).transpose()?;
     let request = match &planned {
-        Some(plan) => Some(plan.request.clone().ok_or("this plan file does not say what was planned; plan again")?),
+        Some(plan) => Some(
+            plan.request
+                .clone()
+                .ok_or("this plan file does not say what was planned; plan again")?,
+        ),
         None => check_subject(what, destroy, true).map(|()| None)?,
     };
     let setup = Setup::from_flags(what, request, destroy)?;
@@ -162,7 +188,9 @@ pub fn run(what: &What, plan_file: Option<&str>, destroy: bool, args: &RunArgs) 
             stops.iter().for_each(|stop| terminal::error(&stop.message));
             return Err(Exit::Reported);
         }
-        if !args.yes && (plan.has_changes() || plan.workloads.iter().any(|workload| workload.deploys)) {
+        if !args.yes
+            && (plan.has_changes() || plan.workloads.iter().any(|workload| workload.deploys))
+        {
             terminal::confirm(&plan)?;
         }
         cancel_on_interrupt(&progress);
@@ -173,17 +201,18 @@ pub fn run(what: &What, plan_file: Option<&str>, destroy: bool, args: &RunArgs) 
         marker.release();
     }
     match args.output {
-        Format::Text => terminal::result("\n").and_then(|()| terminal::result_lines(&receipt_lines(&receipt)))?,
+        Format::Text => terminal::result("\n")
+            .and_then(|()| terminal::result_lines(&receipt_lines(&receipt)))?,
         Format::Json => terminal::result(&receipt.to_json())?,
     }
-    receipt
-        .stopped
-        .as_ref()
-        .inspect(|why| terminal::error(&format!("the run stopped: {why}\nRun the same command again to resume.")));
+    receipt.stopped.as_ref().inspect(|why| {
+        terminal::error(&format!("the run stopped: {why}\nRun the same command again to resume."))
+    });
     Ok(u8::from(!receipt.succeeded))
 }
 
-/// The first Ctrl-C cancels the run and stores the record. The second ends the process, which is safe too.
+/// The first Ctrl-C cancels the run and stores the record. The second ends the process, which is
+/// safe too.
 fn cancel_on_interrupt(progress: &Progress) {
     let interrupted = progress.interrupted.clone();
     tokio::spawn(async move {
@@ -202,7 +231,10 @@ pub fn record(command: &RecordCommand) -> Code {
     let text = match command {
         RecordCommand::Import { file, .. } => {
             let text = read_text(file)?;
-            check_place(&Record::from_json(&text).map_err(|error| format!("{file}: {error}"))?, flags)?;
+            check_place(
+                &Record::from_json(&text).map_err(|error| format!("{file}: {error}"))?,
+                flags,
+            )?;
             block_on(planner::import_record(&client, &text, flags.location.as_deref()))?? + "\n"
         }
         RecordCommand::Export(_) => {
@@ -211,7 +243,11 @@ pub fn record(command: &RecordCommand) -> Code {
                 .as_ref()
                 .or(target.name.as_ref())
                 .ok_or(Exit::WrongCall("name the workload with --workload".into()))?;
-            block_on(planner::export_record(&client, &target.scope(target.narrowest())?, workload))??
+            block_on(planner::export_record(
+                &client,
+                &target.scope(target.narrowest())?,
+                workload,
+            ))??
         }
     };
     terminal::result(&text).map(|()| 0)
@@ -220,18 +256,21 @@ pub fn record(command: &RecordCommand) -> Code {
 /// A record goes back where it came from, so flags that name another place are a mistake.
 fn check_place(record: &Record, flags: &TargetArgs) -> Result<(), Exit> {
     let (scope, target) = (&record.scope, flags.target());
-    let management_group = Some(scope.name()).filter(|_| scope.scope_kind() == Some(ScopeKind::ManagementGroup));
+    let management_group =
+        Some(scope.name()).filter(|_| scope.scope_kind() == Some(ScopeKind::ManagementGroup));
     let parts = [
         (&target.subscription, scope.subscription()),
         (&target.resource_group, scope.resource_group()),
         (&target.management_group, management_group),
         (&flags.workload, Some(&*record.workload)),
     ];
-    match parts
-        .iter()
-        .find_map(|(given, own)| given.as_ref().filter(|given| own.is_some_and(|own| !own.eq_ignore_ascii_case(given))))
-    {
-        Some(given) => Err(format!("this is the record of `{}` in {scope}, not of `{given}`", record.workload).into()),
+    match parts.iter().find_map(|(given, own)| {
+        given.as_ref().filter(|given| own.is_some_and(|own| !own.eq_ignore_ascii_case(given)))
+    }) {
+        Some(given) => {
+            Err(format!("this is the record of `{}` in {scope}, not of `{given}`", record.workload)
+                .into())
+        }
         None => Ok(()),
     }
 }

@@ -16,12 +16,15 @@ impl Files for Disk {
     fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
         let read = || {
             let file = File::open(path)?;
-            let mut bytes = Vec::with_capacity((file.metadata()?.len() as usize).min(MAX_FILE_BYTES) + 1);
+            let mut bytes =
+                Vec::with_capacity((file.metadata()?.len() as usize).min(MAX_FILE_BYTES) + 1);
             // One byte past the limit is enough to have the file refused.
             file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes.into())
         };
         read().map_err(|error| match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => ReadError::Missing,
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => {
+                ReadError::Missing
+            }
             _ => ReadError::Unreadable(error.to_string()),
         })
     }
@@ -43,8 +46,8 @@ pub fn read_text(path: &str) -> Result<String, Exit> {
     Ok(armplan_planner::read_text(&bytes).map_err(|why| format!("cannot read `{path}`: {why}"))?)
 }
 
-/// What a record calls a file, whichever folder the command runs in: its path in its repository, or else its name
-/// with its folder's.
+/// What a record calls a file, whichever folder the command runs in: its path in its repository, or
+/// else its name with its folder's.
 pub fn known_as(path: &str) -> Option<String> {
     let path = Path::new(path).canonicalize().ok()?;
     let repository = path.ancestors().find(|folder| folder.join(".git").exists());

@@ -42,9 +42,15 @@ fn git() -> Command {
 }
 
 fn ask(arguments: &[&str]) -> Result<String, Exit> {
-    let output = git().args(arguments).output().map_err(|error| format!("cannot run git: {error}"))?;
+    let output =
+        git().args(arguments).output().map_err(|error| format!("cannot run git: {error}"))?;
     if !output.status.success() {
-        return Err(format!("git {}: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim()).into());
+        return Err(format!(
+            "git {}: {}",
+            arguments[0],
+            String::from_utf8_lossy(&output.stderr).trim()
+        )
+        .into());
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
 }
@@ -52,15 +58,18 @@ fn ask(arguments: &[&str]) -> Result<String, Exit> {
 fn commit(name: &str) -> Result<String, Exit> {
     let revision = format!("{}^{{commit}}", if name.is_empty() { "HEAD" } else { name });
     ask(&["rev-parse", "--git-dir"])?;
-    let unknown = |_| format!("git has no commit `{name}` here; a shallow clone may need more history").into();
+    let unknown = |_| {
+        format!("git has no commit `{name}` here; a shallow clone may need more history").into()
+    };
     ask(&["rev-parse", "--verify", "--end-of-options", &revision]).map_err(unknown)
 }
 
 impl Range {
     /// `BASE...HEAD` starts from the two commits' common ancestor, as a pull request does.
     pub fn open(range: &str) -> Result<Self, Exit> {
-        let (base, head) =
-            range.split_once("..").ok_or_else(|| Exit::WrongCall(format!("--git takes BASE..HEAD, not `{range}`")))?;
+        let (base, head) = range
+            .split_once("..")
+            .ok_or_else(|| Exit::WrongCall(format!("--git takes BASE..HEAD, not `{range}`")))?;
         let (head_id, mut base_id) = (commit(head.trim_start_matches('.'))?, commit(base)?);
         if head.starts_with('.') {
             base_id = ask(&["merge-base", &base_id, &head_id])?;
@@ -68,17 +77,30 @@ impl Range {
         let reader = Rc::new(RefCell::new(BlobReader::start()?));
         let (old, new) = (Tree::list(&base_id, reader.clone())?, Tree::list(&head_id, reader)?);
         let differs = |path: &&String| old.blobs.get(*path) != new.blobs.get(*path);
-        let renames =
-            ask(&["diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", &base_id, &head_id])?;
+        let renames = ask(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--find-renames",
+            "--diff-filter=R",
+            "--name-status",
+            &base_id,
+            &head_id,
+        ])?;
         let fields: Vec<&str> = renames.split('\0').collect();
         let commits = Commits {
             base_paths: old.blobs.keys().cloned().collect(),
             head_paths: new.blobs.keys().cloned().collect(),
             changed: old.blobs.keys().chain(new.blobs.keys()).filter(differs).cloned().collect(),
-            renamed: fields.chunks_exact(3).map(|rename| (rename[1].to_owned(), rename[2].to_owned())).collect(),
+            renamed: fields
+                .chunks_exact(3)
+                .map(|rename| (rename[1].to_owned(), rename[2].to_owned()))
+                .collect(),
         };
-        let (workspace, prefix) =
-            (Workspace { new: Rc::new(new), old: Rc::new(old) }, ask(&["rev-parse", "--show-prefix"])?);
+        let (workspace, prefix) = (
+            Workspace { new: Rc::new(new), old: Rc::new(old) },
+            ask(&["rev-parse", "--show-prefix"])?,
+        );
         Ok(Self { pinned: format!("{base_id}..{head_id}"), workspace, commits, prefix })
     }
 
@@ -92,7 +114,9 @@ impl Tree {
     fn list(commit: &str, reader: Rc<RefCell<BlobReader>>) -> Result<Self, Exit> {
         let blob = |line: &str| {
             let (facts, path) = line.split_once('\t')?;
-            let [_, "blob", id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+            let [_, "blob", id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
+                return None;
+            };
             Some((path.to_owned(), (id.to_owned(), size.parse().unwrap_or(usize::MAX))))
         };
         let listing = ask(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
@@ -106,9 +130,11 @@ impl Files for Tree {
             Some((_, size)) if *size > MAX_FILE_BYTES => {
                 Err(ReadError::Unreadable("it is too large, or not in this clone".into()))
             }
-            Some((id, size)) => {
-                self.reader.borrow_mut().read(id, *size).map_err(|error| ReadError::Unreadable(error.to_string()))
-            }
+            Some((id, size)) => self
+                .reader
+                .borrow_mut()
+                .read(id, *size)
+                .map_err(|error| ReadError::Unreadable(error.to_string())),
             None if Path::new(path).is_absolute() => Disk.read(path),
             None => Err(ReadError::Missing),
         }
@@ -117,7 +143,11 @@ impl Files for Tree {
 
 impl BlobReader {
     fn start() -> io::Result<Self> {
-        let mut process = git().args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut process = git()
+            .args(["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let output = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         Ok(Self { process, output })
     }

@@ -15,7 +15,8 @@ use clap::{CommandFactory, Parser};
 
 use crate::args::{Cli, Command};
 
-/// A large plan makes millions of small allocations, and the system's allocator slows down as they add up.
+/// A large plan makes millions of small allocations, and the system's allocator slows down as they
+/// add up.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -40,12 +40,15 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T, Exit> {
 
 pub fn client(endpoint: Option<&str>, target: &Target) -> Result<Client, Exit> {
     let endpoint = endpoint.unwrap_or(target.cloud.arm_endpoint());
-    let credential: Rc<dyn Credential> =
-        match std::env::var("ARMPLAN_TOKEN").ok().filter(|token| !token.trim().is_empty()) {
-            Some(token) => Rc::new(FixedToken(token.trim().trim_start_matches("Bearer ").to_owned())),
-            None => Rc::new(AzureCli { target: target.clone(), token: RefCell::default() }),
-        };
-    Client::new(endpoint, Rc::new(Http(agent(endpoint, 0))), Rc::new(SystemClock), credential).map_err(Exit::WrongCall)
+    let credential: Rc<dyn Credential> = match std::env::var("ARMPLAN_TOKEN")
+        .ok()
+        .filter(|token| !token.trim().is_empty())
+    {
+        Some(token) => Rc::new(FixedToken(token.trim().trim_start_matches("Bearer ").to_owned())),
+        None => Rc::new(AzureCli { target: target.clone(), token: RefCell::default() }),
+    };
+    Client::new(endpoint, Rc::new(Http(agent(endpoint, 0))), Rc::new(SystemClock), credential)
+        .map_err(Exit::WrongCall)
 }
 
 /// Plain HTTP is for loopback, which no proxy should see.
@@ -67,7 +70,12 @@ pub fn download(url: &str) -> Result<Vec<u8>, String> {
     if !response.status().is_success() {
         return Err(format!("HTTP {}", response.status()));
     }
-    response.body_mut().with_config().limit(MAX_FILE_BYTES as u64).read_to_vec().map_err(|error| error.to_string())
+    response
+        .body_mut()
+        .with_config()
+        .limit(MAX_FILE_BYTES as u64)
+        .read_to_vec()
+        .map_err(|error| error.to_string())
 }
 
 struct Http(Agent);
@@ -76,23 +84,33 @@ impl Transport for Http {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
         let agent = self.0.clone();
         let exchange = move || -> Result<Response, ureq::Error> {
-            let builder = ureq::http::Request::builder().method(request.method.as_str()).uri(request.url);
             let builder =
-                request.headers.0.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value));
+                ureq::http::Request::builder().method(request.method.as_str()).uri(request.url);
+            let builder = request
+                .headers
+                .0
+                .into_iter()
+                .fold(builder, |builder, (name, value)| builder.header(name, value));
             let mut response = match (request.body, request.method.as_str()) {
                 (None, "GET" | "HEAD" | "DELETE") => agent.run(builder.body(())?)?,
                 (body, _) => agent.run(builder.body(body.unwrap_or_default())?)?,
             };
-            let headers = response
-                .headers()
-                .iter()
-                .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned())));
+            let headers = response.headers().iter().filter_map(|(name, value)| {
+                Some((name.to_string(), value.to_str().ok()?.to_owned()))
+            });
             let (status, headers) = (response.status().as_u16(), Headers(headers.collect()));
-            let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?;
+            let body = response
+                .body_mut()
+                .with_config()
+                .limit(MAX_REPLY_BYTES)
+                .lossy_utf8(true)
+                .read_to_string()?;
             Ok(Response { status, headers, body })
         };
         Box::pin(async move {
-            let outcome = tokio::task::spawn_blocking(exchange).await.map_err(|error| NoReply(error.to_string()))?;
+            let outcome = tokio::task::spawn_blocking(exchange)
+                .await
+                .map_err(|error| NoReply(error.to_string()))?;
             outcome.map_err(|error| NoReply(error.to_string()))
         })
     }
@@ -120,23 +138,32 @@ impl AzureCli {
             (None, Some(tenant)) => command.arg(format!("--tenant={tenant}")),
             (None, None) => &mut command,
         };
-        let output = command.output().map_err(|error| format!("the Azure CLI cannot be run: {error}"))?;
+        let output =
+            command.output().map_err(|error| format!("the Azure CLI cannot be run: {error}"))?;
         let reply: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-        let failed = || format!("the Azure CLI gave none: {}", String::from_utf8_lossy(&output.stderr).trim());
+        let failed = || {
+            format!("the Azure CLI gave none: {}", String::from_utf8_lossy(&output.stderr).trim())
+        };
         reply["accessToken"].as_str().map(str::to_owned).ok_or_else(failed)
     }
 }
 
 impl Credential for AzureCli {
     fn token(&self, rejected: Option<Rejection>) -> LocalBoxFuture<'_, Option<String>> {
-        let ask =
-            || self.ask().inspect_err(|why| terminal::error(&format!("ARMPLAN_TOKEN holds no token, and {why}"))).ok();
+        let ask = || {
+            self.ask()
+                .inspect_err(|why| {
+                    terminal::error(&format!("ARMPLAN_TOKEN holds no token, and {why}"))
+                })
+                .ok()
+        };
         let current = self.token.borrow_mut().get_or_insert_with(ask).clone();
         let token = match rejected {
             None => current,
             Some(Rejection { claims: Some(_), .. }) => {
                 terminal::error(
-                    "Azure wants a stronger sign-in, such as MFA. Run `az login` again, and then this command.",
+                    "Azure wants a stronger sign-in, such as MFA. Run `az login` again, and then \
+                     this command.",
                 );
                 None
             }

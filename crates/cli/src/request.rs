@@ -39,7 +39,12 @@ fn parameters(texts: &[String]) -> Vec<Parameter> {
 
 pub fn input(entry: &str, args: &InputArgs) -> Input {
     let (template_uri, known_as) = (args.template_uri.clone(), known_as(entry));
-    Input { entry: join_path("", entry), parameters: parameters(&args.parameters), template_uri, known_as }
+    Input {
+        entry: join_path("", entry),
+        parameters: parameters(&args.parameters),
+        template_uri,
+        known_as,
+    }
 }
 
 impl Setup {
@@ -48,42 +53,70 @@ impl Setup {
             name.into_string().ok().zip(value.into_string().ok())
         };
         request.variables = std::env::vars_os().filter_map(text).collect();
-        request
-            .variables
-            .extend(args.env_file.as_deref().map(read_text).transpose()?.iter().flat_map(|text| parse_env(text)));
+        request.variables.extend(
+            args.env_file
+                .as_deref()
+                .map(read_text)
+                .transpose()?
+                .iter()
+                .flat_map(|text| parse_env(text)),
+        );
         request.fill_placeholders |= args.env || args.env_file.is_some();
         request.accept_placeholders |= args.accept_placeholders;
-        let planned = Some(request.bicep_cache.clone().into()).filter(|_| !request.bicep_cache.is_empty());
-        let cache =
-            args.bicep_cache.clone().map(Into::into).or(planned).or_else(|| Some(std::env::home_dir()?.join(".bicep")));
+        let planned =
+            Some(request.bicep_cache.clone().into()).filter(|_| !request.bicep_cache.is_empty());
+        let cache = args
+            .bicep_cache
+            .clone()
+            .map(Into::into)
+            .or(planned)
+            .or_else(|| Some(std::env::home_dir()?.join(".bicep")));
         request.bicep_cache = cache
             .and_then(|path| std::path::absolute(path).ok())
             .map(|path| join_path("", &path.to_string_lossy()))
             .unwrap_or_default();
 
         let downloads = Rc::<RefCell<MemoryFiles>>::default();
-        let Workspace { new, old } = git.map_or_else(|| Workspace::new(Rc::new(Disk)), |range| range.workspace.clone());
+        let Workspace { new, old } =
+            git.map_or_else(|| Workspace::new(Rc::new(Disk)), |range| range.workspace.clone());
         let with_downloads = |files| Rc::new(WithDownloads { files, downloads: downloads.clone() });
         let workspace = Workspace { new: with_downloads(new), old: with_downloads(old) };
-        let setup = Self { workspace, request, may_fetch: args.fetch, downloads, tried: RefCell::default() };
+        let setup = Self {
+            workspace,
+            request,
+            may_fetch: args.fetch,
+            downloads,
+            tried: RefCell::default(),
+        };
         let inputs = setup.request.jobs.iter().flat_map(|job| job.template.iter().chain(&job.from));
-        let named =
-            inputs.flat_map(|input| input.parameters.iter().filter_map(Parameter::path).chain([input.entry.as_str()]));
+        let named = inputs.flat_map(|input| {
+            input.parameters.iter().filter_map(Parameter::path).chain([input.entry.as_str()])
+        });
         for url in named.filter(|path| path.contains("://")) {
-            setup.download(url, url).map_err(|why| format!("cannot download {}: {why}", without_query(url)))?;
+            setup
+                .download(url, url)
+                .map_err(|why| format!("cannot download {}: {why}", without_query(url)))?;
         }
         Ok(setup)
     }
 
     /// `planned` is a plan file's request, which the flags then only add to.
     pub fn from_flags(what: &What, planned: Option<Request>, destroy: bool) -> Result<Self, Exit> {
-        let range = what.evidence.git.as_ref().or(planned.as_ref().and_then(|request| request.git.as_ref()));
+        let range = what
+            .evidence
+            .git
+            .as_ref()
+            .or(planned.as_ref().and_then(|request| request.git.as_ref()));
         let range = range.map(|range| Range::open(range)).transpose()?;
         let is_planned = planned.is_some();
         let mut request = planned.unwrap_or_else(|| Request { destroy, ..Request::default() });
         let flags = job(what);
         if is_planned {
-            request.jobs.iter_mut().filter(|job| !job.bystander).for_each(|job| overlay(job, &flags, &what.input));
+            request
+                .jobs
+                .iter_mut()
+                .filter(|job| !job.bystander)
+                .for_each(|job| overlay(job, &flags, &what.input));
         } else {
             request.jobs.extend(range.is_none().then(|| flags.clone()));
         }
@@ -96,39 +129,49 @@ impl Setup {
         Ok(setup)
     }
 
-    /// Every file counts, since overlooking a `protect` cannot be undone: the one named, the one in this folder (for a
-    /// git change, at the repository's root), and the one beside each template.
+    /// Every file counts, since overlooking a `protect` cannot be undone: the one named, the one in
+    /// this folder (for a git change, at the repository's root), and the one beside each
+    /// template.
     fn add_decision_files(&mut self, named: Option<&str>) -> Result<(), Exit> {
         let Workspace { new, old } = &self.workspace;
-        let mut texts =
-            Vec::from_iter(named.map(|path| read_text(path).map(|text| (path.to_owned(), text))).transpose()?);
-        let inputs = self
-            .request
-            .jobs
-            .iter()
-            .filter_map(|job| Some((job.template.as_ref().or(job.from.as_ref())?, job.template.is_none())));
-        let places: BTreeSet<(String, bool)> =
-            inputs.map(|(input, removed)| (join_path(&input.entry, DECISIONS_FILE), removed)).collect();
+        let mut texts = Vec::from_iter(
+            named.map(|path| read_text(path).map(|text| (path.to_owned(), text))).transpose()?,
+        );
+        let inputs = self.request.jobs.iter().filter_map(|job| {
+            Some((job.template.as_ref().or(job.from.as_ref())?, job.template.is_none()))
+        });
+        let places: BTreeSet<(String, bool)> = inputs
+            .map(|(input, removed)| (join_path(&input.entry, DECISIONS_FILE), removed))
+            .collect();
         for (path, removed) in places.into_iter().chain([(DECISIONS_FILE.into(), false)]) {
-            match new.read(&path).or_else(|error| if removed { old.read(&path) } else { Err(error) }) {
-                Ok(bytes) => texts
-                    .push((path.clone(), armplan_planner::read_text(&bytes).map_err(|why| format!("{path}: {why}"))?)),
+            match new
+                .read(&path)
+                .or_else(|error| if removed { old.read(&path) } else { Err(error) })
+            {
+                Ok(bytes) => texts.push((
+                    path.clone(),
+                    armplan_planner::read_text(&bytes).map_err(|why| format!("{path}: {why}"))?,
+                )),
                 Err(ReadError::Missing) => {}
                 Err(ReadError::Unreadable(why)) => return Err(format!("{path}: {why}").into()),
             }
         }
         for (path, text) in texts {
-            self.request
-                .decisions
-                .merge(Decisions::from_json(&text).map_err(|error| format!("{path}: {error}"))?.read_from(&path));
+            self.request.decisions.merge(
+                Decisions::from_json(&text)
+                    .map_err(|error| format!("{path}: {error}"))?
+                    .read_from(&path),
+            );
         }
         Ok(())
     }
 
     fn add_commits(&mut self, range: &Range, mut flags: Job, args: &InputArgs) -> Result<(), Exit> {
-        let in_repository =
-            |parameter: Parameter| parameter.path().map_or(parameter.clone(), |path| Parameter::File(range.path(path)));
-        let mut extra: Vec<Parameter> = parameters(&args.parameters).into_iter().map(in_repository).collect();
+        let in_repository = |parameter: Parameter| {
+            parameter.path().map_or(parameter.clone(), |path| Parameter::File(range.path(path)))
+        };
+        let mut extra: Vec<Parameter> =
+            parameters(&args.parameters).into_iter().map(in_repository).collect();
         if let Some(input) = &mut flags.template {
             *input = Input {
                 entry: range.path(&input.entry),
@@ -145,14 +188,20 @@ impl Setup {
         net::download(url).map(|bytes| self.downloads.borrow_mut().insert(path, bytes))
     }
 
-    /// Downloads what is missing, if the user allows. Returns whether there is reason to evaluate again.
+    /// Downloads what is missing, if the user allows. Returns whether there is reason to evaluate
+    /// again.
     pub fn fetch(&self, missing: &[Missing]) -> bool {
-        let is_new =
-            |path: &String| self.tried.borrow().len() < MAX_DOWNLOADS && self.tried.borrow_mut().insert(path.clone());
+        let is_new = |path: &String| {
+            self.tried.borrow().len() < MAX_DOWNLOADS
+                && self.tried.borrow_mut().insert(path.clone())
+        };
         let wanted = missing.iter().filter(|missing| self.may_fetch && is_new(&missing.path));
         let fetch = |Missing { path, url, .. }: &Missing| {
             let failed = |why: &String| {
-                terminal::say(Tone::Caution, &format!("warning: cannot download {}: {why}", without_query(path)))
+                terminal::say(
+                    Tone::Caution,
+                    &format!("warning: cannot download {}: {why}", without_query(path)),
+                )
             };
             url.as_ref().is_some_and(|url| self.download(path, url).inspect_err(failed).is_ok())
         };
@@ -161,8 +210,12 @@ impl Setup {
 
     pub fn tell_of(&self, missing: &[Missing]) {
         for Missing { path, url, message } in missing {
-            let offer = if url.is_some() && !self.may_fetch { "; --fetch downloads it" } else { "" };
-            terminal::say(Tone::Caution, &format!("missing: {} ({message}){offer}", without_query(path)));
+            let offer =
+                if url.is_some() && !self.may_fetch { "; --fetch downloads it" } else { "" };
+            terminal::say(
+                Tone::Caution,
+                &format!("missing: {} ({message}){offer}", without_query(path)),
+            );
         }
     }
 }
@@ -182,14 +235,18 @@ fn job(what: &What) -> Job {
         from_name: evidence.from_name.clone(),
         target: what.target.target(),
         workload: what.target.workload.clone(),
-        evidence: deployments.chain(series).chain(evidence.stack.clone().map(Evidence::Stack)).collect(),
+        evidence: deployments
+            .chain(series)
+            .chain(evidence.stack.clone().map(Evidence::Stack))
+            .collect(),
         ..Job::default()
     }
 }
 
 /// Whatever this changes about a planned job is held against the plan afterwards.
 fn overlay(planned: &mut Job, flags: &Job, args: &InputArgs) {
-    for (own, given) in [(&mut planned.template, &flags.template), (&mut planned.from, &flags.from)] {
+    for (own, given) in [(&mut planned.template, &flags.template), (&mut planned.from, &flags.from)]
+    {
         if let Some(given) = given {
             let parameters = own
                 .take()
@@ -219,7 +276,8 @@ fn add_decisions(request: &mut Request, args: &DecisionArgs) {
     for (decision, ids) in lists {
         ids.iter().for_each(|id| request.decisions.add(decision, id.clone()));
     }
-    let absent = args.absent_template.iter().map(|entry| Input { entry: entry.clone(), ..Input::default() });
+    let absent =
+        args.absent_template.iter().map(|entry| Input { entry: entry.clone(), ..Input::default() });
     request.decisions.absent_templates.extend(absent);
     request.no_delete |= args.no_delete;
     request.deploy_anyway |= args.deploy_anyway;

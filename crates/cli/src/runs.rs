@@ -1,6 +1,7 @@
 //! Remembers this machine's runs, so that one that was killed can be resumed without taking over.
 //!
-//! A run holds a lock on an empty file named by its id. A file that nobody holds is a run that has died.
+//! A run holds a lock on an empty file named by its id. A file that nobody holds is a run that has
+//! died.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -18,8 +19,10 @@ fn folder() -> Option<PathBuf> {
 }
 
 pub fn abandoned() -> Vec<String> {
-    let markers = folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let dead = markers.filter(|marker| File::open(marker.path()).is_ok_and(|file| file.try_lock().is_ok()));
+    let markers =
+        folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let dead = markers
+        .filter(|marker| File::open(marker.path()).is_ok_and(|file| file.try_lock().is_ok()));
     dead.filter_map(|marker| marker.file_name().into_string().ok()).collect()
 }
 

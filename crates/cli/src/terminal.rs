@@ -1,4 +1,5 @@
-//! Results to standard output; diagnostics, progress and questions to standard error. Colour only on a terminal.
+//! Results to standard output; diagnostics, progress and questions to standard error. Colour only
+//! on a terminal.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
@@ -32,7 +33,9 @@ pub fn styled(lines: &[Line]) -> String {
 
 /// A reader that has seen enough, such as `head`, is no error.
 fn written(outcome: io::Result<()>) -> Result<(), Exit> {
-    outcome.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) })
+    outcome.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) }
+    })
 }
 
 pub fn result(text: &str) -> Result<(), Exit> {
@@ -50,7 +53,9 @@ pub fn aside(text: &str) {
 }
 
 pub fn say(tone: Tone, text: &str) {
-    aside(&styled(&text.lines().map(|text| Line { tone, text: one_line(text) }).collect::<Vec<_>>()));
+    aside(&styled(
+        &text.lines().map(|text| Line { tone, text: one_line(text) }).collect::<Vec<_>>(),
+    ));
 }
 
 pub fn error(message: &str) {
@@ -58,9 +63,9 @@ pub fn error(message: &str) {
 }
 
 pub fn diagnostics(reports: &[Report]) {
-    reports
-        .iter()
-        .for_each(|report| say(if report.is_error() { Tone::Danger } else { Tone::Caution }, &report.to_string()));
+    reports.iter().for_each(|report| {
+        say(if report.is_error() { Tone::Danger } else { Tone::Caution }, &report.to_string())
+    });
 }
 
 /// A plan with deletes takes the deployment's name.

@@ -31,9 +31,12 @@ impl Host {
 
 impl Credential for Host {
     fn token(&self, rejected: Option<Rejection>) -> LocalBoxFuture<'_, Option<String>> {
-        Box::pin(
-            async move { self.ask_for_token(serde_wasm_bindgen::to_value(&rejected).ok()?).await.ok()?.as_string() },
-        )
+        Box::pin(async move {
+            self.ask_for_token(serde_wasm_bindgen::to_value(&rejected).ok()?)
+                .await
+                .ok()?
+                .as_string()
+        })
     }
 }
 

@@ -35,23 +35,31 @@ fn read<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T, JsError> {
     serde_wasm_bindgen::from_value(value).map_err(|error| JsError::new(&format!("{what}: {error}")))
 }
 
-/// A template's integers may be too large for JavaScript, which then rounds them as `JSON.parse` would.
+/// A template's integers may be too large for JavaScript, which then rounds them as `JSON.parse`
+/// would.
 fn write(value: &impl Serialize) -> Returned {
     JSON::parse(&serde_json::to_string(value)?).map_err(|_| JsError::new("the result is too large"))
 }
 
 /// The bytes of the plan file, so that its version is checked as anywhere else.
 fn read_plan(plan: &JsValue) -> Result<Plan, JsError> {
-    Ok(Plan::from_json(&JSON::stringify(plan).ok().and_then(|text| text.as_string()).unwrap_or_default())?)
+    Ok(Plan::from_json(
+        &JSON::stringify(plan).ok().and_then(|text| text.as_string()).unwrap_or_default(),
+    )?)
 }
 
 fn open(input: &Input) -> Result<(Workspace, Request), JsError> {
     let files = |pairs: Array| -> Rc<dyn Files> {
-        let file = |pair: Array| (pair.get(0).as_string().unwrap_or_default(), Uint8Array::new(&pair.get(1)).to_vec());
+        let file = |pair: Array| {
+            (pair.get(0).as_string().unwrap_or_default(), Uint8Array::new(&pair.get(1)).to_vec())
+        };
         Rc::new(pairs.iter().map(|pair| file(pair.into())).collect::<MemoryFiles>())
     };
     let new = files(input.files());
-    Ok((Workspace { old: input.old_files().map_or(new.clone(), files), new }, read("request", input.request())?))
+    Ok((
+        Workspace { old: input.old_files().map_or(new.clone(), files), new },
+        read("request", input.request())?,
+    ))
 }
 
 #[wasm_bindgen]
@@ -80,7 +88,8 @@ pub async fn apply(input: Input, plan: JsValue, host: Host) -> Returned {
         refusal: Option<planner::Refusal>,
     }
     let (workspace, request) = open(&input)?;
-    let outcome = planner::apply(&workspace, &request, &read_plan(&plan)?, &host.client()?, &host).await;
+    let outcome =
+        planner::apply(&workspace, &request, &read_plan(&plan)?, &host.client()?, &host).await;
     write(&Ended { refusal: outcome.as_ref().err().cloned(), receipt: outcome.ok() })
 }
 

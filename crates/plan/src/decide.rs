@@ -6,7 +6,9 @@ use armplan_resource::ResourceId;
 use serde::{Deserialize, Serialize};
 
 use crate::kept::Kept;
-use crate::{Action, Change, Decision, How, Live, Outline, Record, Request, Wanted, Warning, Workload};
+use crate::{
+    Action, Change, Decision, How, Live, Outline, Record, Request, Wanted, Warning, Workload,
+};
 use crate::{ownership, preflight, removal, writes};
 
 pub struct Situation<'a> {
@@ -48,7 +50,8 @@ pub struct Draft {
     pub inventory: Inventory,
 }
 
-/// For each delete, the lists that showed what it takes along. A run reads them again before a delete that had to wait.
+/// For each delete, the lists that showed what it takes along. A run reads them again before a
+/// delete that had to wait.
 pub type Inventory = HashMap<ResourceId, Vec<Wanted>>;
 
 /// Why an apply would refuse to start.
@@ -66,7 +69,8 @@ impl Stop {
 
 impl Situation<'_> {
     fn outlines(&self) -> impl Iterator<Item = &Outline> {
-        let planned = self.subjects.iter().flat_map(|subject| subject.new.into_iter().chain(subject.old));
+        let planned =
+            self.subjects.iter().flat_map(|subject| subject.new.into_iter().chain(subject.old));
         planned.chain(self.absent)
     }
 
@@ -122,7 +126,8 @@ fn begin(situation: &Situation, kept: &Kept) -> Draft {
 }
 
 fn note_deploys(situation: &Situation, draft: &mut Draft) {
-    draft.deploys = (0..situation.subjects.len()).map(|index| deploys(situation, index, draft)).collect();
+    draft.deploys =
+        (0..situation.subjects.len()).map(|index| deploys(situation, index, draft)).collect();
 }
 
 fn deploys(situation: &Situation, index: usize, draft: &Draft) -> bool {
@@ -136,7 +141,10 @@ fn deploys(situation: &Situation, index: usize, draft: &Draft) -> bool {
     let unconfirmed = |id| record.entries.get(id).is_none_or(|entry| !entry.confirmed);
     situation.request.deploy_anyway
         || !new.is_complete()
-        || new.resources.iter().any(|declared| declared.maybe || declared.id.known().is_none_or(unconfirmed))
+        || new
+            .resources
+            .iter()
+            .any(|declared| declared.maybe || declared.id.known().is_none_or(unconfirmed))
         || changes.any(|change| match change.action {
             Action::Create | Action::Update => true,
             Action::Delete => change.runs() && change.how() != How::AlreadyGone,

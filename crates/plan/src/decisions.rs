@@ -122,7 +122,8 @@ impl Decisions {
         self.ids(decision).contains(id)
     }
 
-    /// Adds a decision beside any others. Where they contradict each other, the one that keeps the resource wins.
+    /// Adds a decision beside any others. Where they contradict each other, the one that keeps the
+    /// resource wins.
     pub fn add(&mut self, decision: Decision, id: ResourceId) {
         self.ids_mut(decision).insert(id);
     }
@@ -136,7 +137,9 @@ impl Decisions {
     }
 
     pub fn merge(&mut self, mut other: Self) {
-        Decision::ALL.into_iter().for_each(|decision| self.ids_mut(decision).append(other.ids_mut(decision)));
+        Decision::ALL
+            .into_iter()
+            .for_each(|decision| self.ids_mut(decision).append(other.ids_mut(decision)));
         other.absent_templates.retain(|input| !self.absent_templates.contains(input));
         self.absent_templates.append(&mut other.absent_templates);
     }

@@ -1,6 +1,7 @@
 //! The plan, as it is shown, stored and shared. It never holds a secret.
 //!
-//! In any JSON value here, `{"$unknown": cause}` is not known yet and `{"$secret": true}` is hidden.
+//! In any JSON value here, `{"$unknown": cause}` is not known yet and `{"$secret": true}` is
+//! hidden.
 
 use std::rc::Rc;
 
@@ -20,7 +21,8 @@ pub(crate) const REMOVED: &str = "removed from the template";
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub version: u32,
-    /// False when some part of a template could not be expanded. An incomplete plan deletes nothing.
+    /// False when some part of a template could not be expanded. An incomplete plan deletes
+    /// nothing.
     pub complete: bool,
     /// Whether Azure was read.
     pub live: bool,
@@ -120,7 +122,8 @@ pub struct Change {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Difference {
-    /// Such as `properties.subnets[web].properties.addressPrefix`; array items are named by their key.
+    /// Such as `properties.subnets[web].properties.addressPrefix`; array items are named by their
+    /// key.
     pub path: String,
     pub kind: DifferenceKind,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -232,7 +235,8 @@ pub struct Blocker {
 #[serde(rename_all = "camelCase")]
 pub enum BlockerKind {
     Incomplete,
-    /// Something unknown in the new template could be this resource. A successful deployment settles it.
+    /// Something unknown in the new template could be this resource. A successful deployment
+    /// settles it.
     Unsettled,
     NeedsConsent,
     OtherEntryFile,
@@ -251,7 +255,10 @@ impl BlockerKind {
     /// A hold is our own caution; the others are facts in Azure.
     pub fn is_hold(self) -> bool {
         use BlockerKind::*;
-        matches!(self, Incomplete | Unsettled | NeedsConsent | OtherEntryFile | NoDelete | Unreadable)
+        matches!(
+            self,
+            Incomplete | Unsettled | NeedsConsent | OtherEntryFile | NoDelete | Unreadable
+        )
     }
 }
 
@@ -288,7 +295,8 @@ impl Plan {
     /// Refuses indexes that point nowhere, so that views can rely on them.
     pub(crate) fn checked(self) -> Result<Self, FormatError> {
         let sound = |change: &Change| {
-            change.workload < self.workloads.len() && change.after.iter().all(|&index| index < self.changes.len())
+            change.workload < self.workloads.len()
+                && change.after.iter().all(|&index| index < self.changes.len())
         };
         match self.changes.iter().position(|change| !sound(change)) {
             None => Ok(self),
@@ -378,7 +386,12 @@ impl TryFrom<Value> for ChangeId {
 }
 
 impl Change {
-    pub fn new(id: ChangeId, resource_type: impl Into<String>, action: Action, reason: impl Into<String>) -> Self {
+    pub fn new(
+        id: ChangeId,
+        resource_type: impl Into<String>,
+        action: Action,
+        reason: impl Into<String>,
+    ) -> Self {
         Self {
             id,
             action,
@@ -403,7 +416,8 @@ impl Change {
         self.removal.as_ref().map_or(How::Request, |removal| removal.how)
     }
 
-    /// What has left the template stands in the older version, while a false condition stands in the present one.
+    /// What has left the template stands in the older version, while a false condition stands in
+    /// the present one.
     pub fn source_is_old(&self) -> bool {
         self.reason.split(';').next() == Some(REMOVED)
     }
@@ -416,9 +430,11 @@ impl Change {
         self.removal.as_ref().is_some_and(|removal| removal.purge)
     }
 
-    /// Whether this is a delete that an apply will attempt: nothing is in its way but what the deployment settles.
+    /// Whether this is a delete that an apply will attempt: nothing is in its way but what the
+    /// deployment settles.
     pub fn runs(&self) -> bool {
-        self.action == Action::Delete && self.blockers.iter().all(|blocker| blocker.kind == BlockerKind::Unsettled)
+        self.action == Action::Delete
+            && self.blockers.iter().all(|blocker| blocker.kind == BlockerKind::Unsettled)
     }
 }
 

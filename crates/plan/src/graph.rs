@@ -1,4 +1,5 @@
-//! Puts changes in order. A module is a pair of gates, so that "all of this after all of that" costs few edges.
+//! Puts changes in order. A module is a pair of gates, so that "all of this after all of that"
+//! costs few edges.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -32,18 +33,27 @@ impl Graph {
         self.nodes - 1
     }
 
-    /// Adds edges from earlier to later. Those that would close a cycle are left out, so add the surest first.
+    /// Adds edges from earlier to later. Those that would close a cycle are left out, so add the
+    /// surest first.
     pub fn add(&mut self, mut edges: Vec<(usize, usize)>) {
         edges.retain(|(earlier, later)| earlier != later);
         if edges.is_empty() {
             return;
         }
-        let all = self.edges.iter().chain(&edges).map(|&(from, to)| (NodeIndex::new(from), NodeIndex::new(to)));
+        let all = self
+            .edges
+            .iter()
+            .chain(&edges)
+            .map(|&(from, to)| (NodeIndex::new(from), NodeIndex::new(to)));
         let mut component = vec![0; self.nodes];
-        for (number, members) in kosaraju_scc(&DiGraph::<(), ()>::from_edges(all)).into_iter().enumerate() {
+        for (number, members) in
+            kosaraju_scc(&DiGraph::<(), ()>::from_edges(all)).into_iter().enumerate()
+        {
             members.into_iter().for_each(|node| component[node.index()] = number);
         }
-        self.edges.extend(edges.into_iter().filter(|&(earlier, later)| component[earlier] != component[later]));
+        self.edges.extend(
+            edges.into_iter().filter(|&(earlier, later)| component[earlier] != component[later]),
+        );
     }
 
     /// Where the edges allow, items keep their own order.
@@ -82,13 +92,17 @@ impl Graph {
             waits.sort_unstable();
             waits.dedup();
         }
-        Order { sequence: sequence.into_iter().filter(|&node| node < self.items).collect(), after: earlier }
+        Order {
+            sequence: sequence.into_iter().filter(|&node| node < self.items).collect(),
+            after: earlier,
+        }
     }
 
     fn sequence(&self, earlier: &[Vec<usize>], later: &[Vec<usize>]) -> Vec<usize> {
         let mut waiting: Vec<usize> = earlier.iter().map(Vec::len).collect();
         let entry = |node: usize| Reverse((node < self.items, node));
-        let mut ready: BinaryHeap<_> = (0..self.nodes).filter(|&node| waiting[node] == 0).map(entry).collect();
+        let mut ready: BinaryHeap<_> =
+            (0..self.nodes).filter(|&node| waiting[node] == 0).map(entry).collect();
         let mut sequence = Vec::with_capacity(self.nodes);
         while let Some(Reverse((_, node))) = ready.pop() {
             sequence.push(node);

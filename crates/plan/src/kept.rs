@@ -13,7 +13,8 @@ pub(crate) struct Kept<'a> {
     pub declared: HashMap<&'a ResourceId, usize>,
     /// With the path of the bystander that declares it.
     pub declared_elsewhere: HashMap<&'a ResourceId, &'a str>,
-    /// Ids in bodies that no subject declares, in order of appearance: the subject, and the resource that has it.
+    /// Ids in bodies that no subject declares, in order of appearance: the subject, and the
+    /// resource that has it.
     pub mentions: Vec<(ResourceId, usize, usize)>,
     reasons: HashMap<ResourceId, String>,
     /// Resources whose names the deployment's operations will tell.
@@ -25,8 +26,13 @@ pub(crate) struct Kept<'a> {
 impl<'a> Kept<'a> {
     pub fn new(situation: &Situation<'a>) -> Self {
         let mut kept = Self::default();
-        let planned =
-            || situation.subjects.iter().enumerate().filter_map(|(index, subject)| Some((index, subject.new?)));
+        let planned = || {
+            situation
+                .subjects
+                .iter()
+                .enumerate()
+                .filter_map(|(index, subject)| Some((index, subject.new?)))
+        };
         for (index, outline) in planned() {
             for declared in outline.resources.iter().filter(|declared| declared.managed) {
                 match declared.id.known() {
@@ -61,8 +67,10 @@ impl<'a> Kept<'a> {
                 if !self.declared.contains_key(&id) && !self.reasons.contains_key(&id) {
                     self.keep(&id, || format!("{} refers to it", declared.id.name()));
                     // An id that is itself a secret is kept, but not listed.
-                    let shown = declared.revealed.is_none() || ids_in(&declared.body, &[]).contains(&id);
-                    self.mentions.extend(subject.filter(|_| shown).map(|subject| (id, subject, position)));
+                    let shown =
+                        declared.revealed.is_none() || ids_in(&declared.body, &[]).contains(&id);
+                    self.mentions
+                        .extend(subject.filter(|_| shown).map(|subject| (id, subject, position)));
                 }
             }
         }
@@ -78,7 +86,8 @@ impl<'a> Kept<'a> {
             if self.reasons.contains_key(&ancestor) {
                 break;
             }
-            self.reasons.insert(ancestor, format!("it holds {}, which the template needs", id.full_name()));
+            self.reasons
+                .insert(ancestor, format!("it holds {}, which the template needs", id.full_name()));
         }
     }
 

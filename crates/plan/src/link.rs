@@ -59,28 +59,39 @@ impl fmt::Display for LinkError {
             Self::Cut { has, needs: Some(needs) } => {
                 write!(
                     f,
-                    "This link was cut short: it has {has} of {needs} characters. Ask for it again, or for the plan file."
+                    "This link was cut short: it has {has} of {needs} characters. Ask for it \
+                     again, or for the plan file."
                 )
             }
-            Self::Cut { .. } => {
-                f.write_str("This link was cut short, near its start. Ask for it again, or for the plan file.")
+            Self::Cut { .. } => f.write_str(
+                "This link was cut short, near its start. Ask for it again, or for the plan file.",
+            ),
+            Self::Corrupt => f.write_str(
+                "This link is corrupt: something changed it on the way. Ask for it again.",
+            ),
+            Self::Oversized => f.write_str(
+                "This link is oversized: it holds more than a plan can. Ask for the plan file.",
+            ),
+            Self::Newer => {
+                f.write_str("This link was made by a newer armplan. Reload or update to open it.")
             }
-            Self::Corrupt => f.write_str("This link is corrupt: something changed it on the way. Ask for it again."),
-            Self::Oversized => {
-                f.write_str("This link is oversized: it holds more than a plan can. Ask for the plan file.")
-            }
-            Self::Newer => f.write_str("This link was made by a newer armplan. Reload or update to open it."),
         }
     }
 }
 
 impl std::error::Error for LinkError {}
 
-/// `mask` lists the subscription and tenant ids to hide; those in resource ids are found without it.
+/// `mask` lists the subscription and tenant ids to hide; those in resource ids are found without
+/// it.
 pub fn encode(plan: &Plan, sources: BTreeMap<String, String>, mask: Option<&[String]>) -> Link {
     let counts = plan.counts();
-    let mut shared =
-        Shared { plan: trimmed(plan, !sources.is_empty()), counts, summary_only: false, masked: false, sources };
+    let mut shared = Shared {
+        plan: trimmed(plan, !sources.is_empty()),
+        counts,
+        summary_only: false,
+        masked: false,
+        sources,
+    };
     if let Some(ids) = mask {
         shared = masked(&shared, ids);
     }
@@ -90,7 +101,11 @@ pub fn encode(plan: &Plan, sources: BTreeMap<String, String>, mask: Option<&[Str
         summarize(&mut shared, rows);
         (data, rows) = (stored::pack(&shared), rows / 2);
     }
-    Link { fragment: format!("{PREFIX}{VERSION}.{}.{data}", data.len()), summary_only: shared.summary_only, shared }
+    Link {
+        fragment: format!("{PREFIX}{VERSION}.{}.{data}", data.len()),
+        summary_only: shared.summary_only,
+        shared,
+    }
 }
 
 /// Takes a whole URL or its fragment.
@@ -135,9 +150,9 @@ fn trimmed(plan: &Plan, with_request: bool) -> Plan {
     for change in &mut plan.changes {
         change.address = None;
         change.body = change.body.take().filter(|_| change.action == Action::Create);
-        change
-            .diff
-            .retain(|difference| difference.kind != DifferenceKind::Suppressed || change.action == Action::Update);
+        change.diff.retain(|difference| {
+            difference.kind != DifferenceKind::Suppressed || change.action == Action::Update
+        });
     }
     plan
 }
@@ -159,7 +174,9 @@ fn masked(shared: &Shared, ids: &[String]) -> Shared {
     let mut json = serde_json::to_string(shared).unwrap_or_default();
     let lower = json.to_ascii_lowercase();
     let id_at = |start: usize| {
-        lower.get(start..start + ID_LENGTH).filter(|id| id.bytes().all(|c| c.is_ascii_hexdigit() || c == b'-'))
+        lower
+            .get(start..start + ID_LENGTH)
+            .filter(|id| id.bytes().all(|c| c.is_ascii_hexdigit() || c == b'-'))
     };
     let mut found: Vec<String> =
         ids.iter().filter(|id| id.len() == ID_LENGTH).map(|id| id.to_ascii_lowercase()).collect();
@@ -172,7 +189,12 @@ fn masked(shared: &Shared, ids: &[String]) -> Shared {
     }
     for (number, id) in found.iter().enumerate() {
         let stand_in = format!("00000000-0000-0000-0000-{:012}", number + 1);
-        lower.match_indices(id).for_each(|(start, _)| json.replace_range(start..start + ID_LENGTH, &stand_in));
+        lower
+            .match_indices(id)
+            .for_each(|(start, _)| json.replace_range(start..start + ID_LENGTH, &stand_in));
     }
-    Shared { masked: true, ..serde_json::from_str(&json).expect("replacing ids by ids keeps the JSON valid") }
+    Shared {
+        masked: true,
+        ..serde_json::from_str(&json).expect("replacing ids by ids keeps the JSON valid")
+    }
 }

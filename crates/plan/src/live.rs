@@ -1,4 +1,5 @@
-//! What Azure has answered so far. Asking for more notes a query; the host runs those and plans again.
+//! What Azure has answered so far. Asking for more notes a query; the host runs those and plans
+//! again.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -89,7 +90,9 @@ impl Live {
     pub fn answer(&mut self, query: Query, answer: Answer) {
         match (&query, &answer) {
             (Query::List(..), Answer::Found(Value::Array(items))) => {
-                let dated = |item: &Value| Some((ResourceId::from_json(&item["id"])?, instant(&item["createdTime"])?));
+                let dated = |item: &Value| {
+                    Some((ResourceId::from_json(&item["id"])?, instant(&item["createdTime"])?))
+                };
                 self.created.extend(items.iter().filter_map(dated));
             }
             // ARM's own list outranks what a provider reports.
@@ -131,7 +134,11 @@ impl Live {
     }
 
     fn through_parent(&self, id: &ResourceId) -> Seen<'_> {
-        match id.parent().filter(|parent| !parent.is_tenant()).map(|parent| self.resource(&parent, None)) {
+        match id
+            .parent()
+            .filter(|parent| !parent.is_tenant())
+            .map(|parent| self.resource(&parent, None))
+        {
             Some(Seen::Absent) => Seen::Absent,
             _ => Seen::NoRead,
         }
@@ -142,7 +149,12 @@ impl Live {
         self.ask(query.clone(), api_version.as_deref()).map_or(Err("not read"), Answer::items)
     }
 
-    pub(crate) fn list(&self, id: &ResourceId, suffix: &str, api_version: &str) -> Result<&[Value], &str> {
+    pub(crate) fn list(
+        &self,
+        id: &ResourceId,
+        suffix: &str,
+        api_version: &str,
+    ) -> Result<&[Value], &str> {
         self.items(&list_of(id, suffix, api_version))
     }
 
@@ -150,7 +162,8 @@ impl Live {
         self.list(subscription, "/resourcegroups", RESOURCES_VERSION)
     }
 
-    /// A list of `Microsoft.Authorization` at a scope, which holds what lies above and below it too.
+    /// A list of `Microsoft.Authorization` at a scope, which holds what lies above and below it
+    /// too.
     pub(crate) fn authorization(&self, scope: &ResourceId, kind: &str) -> Result<&[Value], &str> {
         let version = match kind {
             "locks" | "permissions" if scope.subscription().is_none() => return Ok(&[]),
@@ -202,7 +215,10 @@ pub(crate) fn list_of(id: &ResourceId, suffix: &str, api_version: &str) -> Wante
 
 /// The top-level resources of a group.
 pub(crate) fn members_of(group: &ResourceId) -> Wanted {
-    (Query::List(group.clone(), "/resources".into(), Some(("$expand", "createdTime"))), Some(RESOURCES_VERSION.into()))
+    (
+        Query::List(group.clone(), "/resources".into(), Some(("$expand", "createdTime"))),
+        Some(RESOURCES_VERSION.into()),
+    )
 }
 
 /// The items of a list that have a usable id.

@@ -3,7 +3,8 @@
 use armplan_resource::ResourceId;
 use serde_json::{Value, json};
 
-const SECRET_KEY_ENDINGS: &[&str] = &["password", "secret", "key", "token", "connectionstring", "protectedsettings"];
+const SECRET_KEY_ENDINGS: &[&str] =
+    &["password", "secret", "key", "token", "connectionstring", "protectedsettings"];
 
 pub fn is_unknown(value: &Value) -> bool {
     value.get("$unknown").is_some()
@@ -45,7 +46,9 @@ pub(crate) fn scrubbed(key: &str, value: &Value) -> Value {
     let key = key.to_lowercase();
     match value {
         Value::Array(items) => items.iter().map(|item| scrubbed(&key, item)).collect(),
-        Value::String(_) | Value::Object(_) if SECRET_KEY_ENDINGS.iter().any(|ending| key.ends_with(ending)) => {
+        Value::String(_) | Value::Object(_)
+            if SECRET_KEY_ENDINGS.iter().any(|ending| key.ends_with(ending)) =>
+        {
             secret()
         }
         Value::Object(fields) => {
@@ -101,7 +104,10 @@ pub fn secret_texts(hidden: &Value, revealed: &Value, found: &mut Vec<String>) {
         Value::String(text) if is_secret(hidden) => found.push(text.clone()),
         Value::Array(items) => {
             let inner = |index| if is_secret(hidden) { hidden } else { &hidden[index] };
-            items.iter().enumerate().for_each(|(index, item)| secret_texts(inner(index), item, found));
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, item)| secret_texts(inner(index), item, found));
         }
         Value::Object(fields) => {
             let inner = |key| if is_secret(hidden) { hidden } else { &hidden[key] };

@@ -89,23 +89,32 @@ impl Pattern {
         let mut pieces: Vec<String> = pieces.iter().map(|piece| piece.to_lowercase()).collect();
         pieces.resize(pieces.len().max(2), String::new());
         let typed = resource_type.contains('/');
-        Self { resource_type: if typed { resource_type.to_lowercase() } else { String::new() }, pieces }
+        Self {
+            resource_type: if typed { resource_type.to_lowercase() } else { String::new() },
+            pieces,
+        }
     }
 
     pub fn could_be(&self, id: &ResourceId) -> bool {
-        fits(&self.pieces, id.key()) && (self.resource_type.is_empty() || id.is_type(&self.resource_type))
+        fits(&self.pieces, id.key())
+            && (self.resource_type.is_empty() || id.is_type(&self.resource_type))
     }
 
     /// Whether it could be a child or an extension of `id`, or lie in it.
     pub fn could_lie_in(&self, id: &ResourceId) -> bool {
-        let (Some(first), prefix) = (self.pieces.first(), format!("{}/", id.key())) else { return false };
+        let (Some(first), prefix) = (self.pieces.first(), format!("{}/", id.key())) else {
+            return false;
+        };
         if first.starts_with(&prefix) {
             return true;
         }
-        let is_child_type = self.resource_type.starts_with(&format!("{}/", id.resource_type().to_lowercase()));
+        let is_child_type =
+            self.resource_type.starts_with(&format!("{}/", id.resource_type().to_lowercase()));
         let scope_is_open = !first.contains("/providers/") && id.scope_kind().is_some();
-        // A resource's own id holds one `providers`; an extension's holds two, or an unknown scope before its one.
-        let providers = self.pieces.iter().map(|piece| piece.matches("/providers/").count()).sum::<usize>();
+        // A resource's own id holds one `providers`; an extension's holds two, or an unknown scope
+        // before its one.
+        let providers =
+            self.pieces.iter().map(|piece| piece.matches("/providers/").count()).sum::<usize>();
         let could_extend = self.resource_type.is_empty() || providers > 1 || first.is_empty();
         prefix.starts_with(first.as_str()) && (is_child_type || scope_is_open || could_extend)
     }
@@ -114,8 +123,11 @@ impl Pattern {
 /// Whether the text is these pieces in order, with anything between each two.
 pub(crate) fn fits(pieces: &[String], text: &str) -> bool {
     let [first, middle @ .., last] = pieces else { return pieces == [text] };
-    let between = text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-    let rest = |rest| middle.iter().try_fold(rest, |rest: &str, piece| Some(rest.split_once(piece.as_str())?.1));
+    let between =
+        text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
+    let rest = |rest| {
+        middle.iter().try_fold(rest, |rest: &str, piece| Some(rest.split_once(piece.as_str())?.1))
+    };
     between.and_then(rest).is_some()
 }
 
@@ -131,7 +143,8 @@ mod tests {
 
     #[test]
     fn a_pattern_rules_out_only_what_it_cannot_be() {
-        let networks = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks";
+        let networks =
+            "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks";
         let pieces = [format!("{networks}/hub-"), "/subnets/web".to_owned()];
         let pattern = Pattern::new("Microsoft.Network/virtualNetworks/subnets", &pieces);
         let id = |rest: &str| format!("{networks}/{rest}").parse().unwrap();

@@ -163,7 +163,10 @@ impl State {
     /// Whether nothing is left to do for this change.
     pub fn is_done(self) -> bool {
         use State::*;
-        matches!(self, Succeeded | Skipped | Deleted | Unconfirmed | AlreadyGone | Detached | Dropped)
+        matches!(
+            self,
+            Succeeded | Skipped | Deleted | Unconfirmed | AlreadyGone | Detached | Dropped
+        )
     }
 }
 

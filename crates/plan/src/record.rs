@@ -174,7 +174,9 @@ impl Entry {
 
 fn dependencies(outline: &Outline, links: &[Link]) -> Vec<Dependency> {
     let named = |link: &Link| match *link {
-        Link::Resource(index) => outline.resources[index].id.known().cloned().map(Dependency::Resource),
+        Link::Resource(index) => {
+            outline.resources[index].id.known().cloned().map(Dependency::Resource)
+        }
         Link::Module(index) => Some(Dependency::Module(outline.modules[index].path.join("/"))),
     };
     links.iter().filter_map(named).collect()
@@ -197,7 +199,8 @@ impl Record {
         }
     }
 
-    /// Whether there is nothing left to remember. What was kept must be: old evidence would name it again.
+    /// Whether there is nothing left to remember. What was kept must be: old evidence would name it
+    /// again.
     pub fn is_spent(&self) -> bool {
         self.entries.values().all(|entry| entry.transient)
             && self.protected.is_empty()
@@ -205,18 +208,23 @@ impl Record {
             && !self.released.values().any(|release| *release == Release::Kept)
     }
 
-    /// Joins a record that another run wrote from the same past. Every disagreement ends on the side of not deleting.
+    /// Joins a record that another run wrote from the same past. Every disagreement ends on the
+    /// side of not deleting.
     pub fn merge(&mut self, fork: Self) {
-        const DOUBT: &str = "two runs wrote the record at once, and only one of them knew this resource";
+        const DOUBT: &str =
+            "two runs wrote the record at once, and only one of them knew this resource";
         for (_, entry) in self.entries.iter_mut().filter(|(id, _)| !fork.entries.contains_key(id)) {
             entry.doubt = Some(DOUBT.into());
         }
         self.absorb(fork, DOUBT);
     }
 
-    /// Adds another version of the record. Deleting what only that one knows needs consent, for the reason given.
+    /// Adds another version of the record. Deleting what only that one knows needs consent, for the
+    /// reason given.
     pub fn absorb(&mut self, fork: Self, doubt: &str) {
-        for (id, other) in fork.entries.into_iter().filter(|(id, _)| !self.released.contains_key(id)) {
+        for (id, other) in
+            fork.entries.into_iter().filter(|(id, _)| !self.released.contains_key(id))
+        {
             let Some(entry) = self.entries.get_mut(&id) else {
                 self.entries.insert(id, Entry { doubt: Some(doubt.into()), ..other });
                 continue;
@@ -226,14 +234,17 @@ impl Record {
             entry.doubt = entry.doubt.take().or(other.doubt);
             entry.disowned = entry.disowned.take().or(other.disowned);
             if entry.file != other.file {
-                entry.doubt = Some("two versions of the record have it from different files".into());
+                entry.doubt =
+                    Some("two versions of the record have it from different files".into());
             }
         }
         self.modules.extend(fork.modules);
         self.protected.extend(fork.protected);
         for (id, release) in fork.released {
             match self.entries.get_mut(&id) {
-                Some(entry) => entry.doubt = Some("another version of the record has it as detached".into()),
+                Some(entry) => {
+                    entry.doubt = Some("another version of the record has it as detached".into())
+                }
                 None => drop(self.released.insert(id, release)),
             }
         }
@@ -248,7 +259,9 @@ impl Record {
         }
         match self.entries.entry(id) {
             btree_map::Entry::Vacant(slot) => drop(slot.insert(entry)),
-            btree_map::Entry::Occupied(slot) if slot.get().evidence.is_some() && !slot.get().confirmed => {
+            btree_map::Entry::Occupied(slot)
+                if slot.get().evidence.is_some() && !slot.get().confirmed =>
+            {
                 slot.into_mut().corroborate(entry)
             }
             btree_map::Entry::Occupied(_) => {}
@@ -271,7 +284,9 @@ impl Record {
             self.admit(id.clone(), entry);
         }
         for module in &outline.modules {
-            self.modules.entry(module.path.join("/")).or_insert_with(|| dependencies(outline, &module.depends_on));
+            self.modules
+                .entry(module.path.join("/"))
+                .or_insert_with(|| dependencies(outline, &module.depends_on));
         }
     }
 
@@ -293,17 +308,21 @@ impl Record {
     }
 
     pub(crate) fn note_modules(&mut self, outline: &Outline) {
-        let described = |module: &crate::Module| (module.path.join("/"), dependencies(outline, &module.depends_on));
+        let described = |module: &crate::Module| {
+            (module.path.join("/"), dependencies(outline, &module.depends_on))
+        };
         self.modules.extend(outline.modules.iter().map(described));
     }
 
-    /// Confirms the intended entries that the pending deployment wrote, and drops those that it did not.
+    /// Confirms the intended entries that the pending deployment wrote, and drops those that it did
+    /// not.
     pub fn reconcile(&mut self, writes: Writes) {
         let Some(pending) = self.pending.take() else { return };
         for write in writes.writes {
             self.released.remove(&write.id);
             let entry = self.entries.entry(write.id.clone()).or_insert_with(|| {
-                let unnamed = pending.unnamed.iter().find(|(pattern, _)| pattern.could_be(&write.id));
+                let unnamed =
+                    pending.unnamed.iter().find(|(pattern, _)| pattern.could_be(&write.id));
                 unnamed.map_or_else(Entry::default, |(_, entry)| entry.clone())
             });
             entry.file = pending.file.clone();
@@ -323,8 +342,11 @@ impl Record {
         });
         for entry in self.entries.values_mut().filter(|entry| entry.intended) {
             entry.doubt = Some("an interrupted run may or may not have made it".into());
-            // Otherwise the next deployment would find it older than itself, and take it for adopted.
-            entry.since = entry.since.or(i64::try_from(self.run.started_at).ok().map(|seconds| seconds * 1000));
+            // Otherwise the next deployment would find it older than itself, and take it for
+            // adopted.
+            entry.since = entry
+                .since
+                .or(i64::try_from(self.run.started_at).ok().map(|seconds| seconds * 1000));
         }
         self.note_correlation(writes.correlation_id);
     }
@@ -337,7 +359,10 @@ impl Record {
     /// Drops a resource that is gone, with all that lay in it.
     pub fn forget(&mut self, id: &ResourceId) {
         fn drop_below<V>(map: &mut BTreeMap<ResourceId, V>, id: &ResourceId) {
-            let same_start = map.range(id..).map(|(key, _)| key).take_while(|key| key.key().starts_with(id.key()));
+            let same_start = map
+                .range(id..)
+                .map(|(key, _)| key)
+                .take_while(|key| key.key().starts_with(id.key()));
             for key in same_start.filter(|key| id.covers(key)).cloned().collect::<Vec<_>>() {
                 map.remove(&key);
             }
@@ -361,31 +386,40 @@ impl Record {
         stored::pretty(&self.storable())
     }
 
-    /// Compressed, as text. A record too large for ARM loses its bodies, which only makes later diffs coarser.
+    /// Compressed, as text. A record too large for ARM loses its bodies, which only makes later
+    /// diffs coarser.
     pub fn pack(&self) -> String {
         let mut record = self.storable();
         let packed = stored::pack(&record);
         if packed.len() <= MAX_PACKED_BYTES {
             return packed;
         }
-        record.entries.values_mut().for_each(|entry| (entry.body, entry.next_body, entry.echo) = (None, None, None));
+        record
+            .entries
+            .values_mut()
+            .for_each(|entry| (entry.body, entry.next_body, entry.echo) = (None, None, None));
         stored::pack(&record)
     }
 
     pub fn unpack(packed: &str) -> Result<Self, FormatError> {
-        let invalid =
-            |cause: stored::Unpacking| FormatError::Invalid { what: WHAT, cause: format!("{cause:?}").to_lowercase() };
+        let invalid = |cause: stored::Unpacking| FormatError::Invalid {
+            what: WHAT,
+            cause: format!("{cause:?}").to_lowercase(),
+        };
         Self::from_json(&stored::unpack(packed, MAX_UNPACKED_BYTES).map_err(invalid)?)
     }
 
     fn storable(&self) -> Self {
         let mut record = self.clone();
         record.entries.retain(|_, entry| !entry.transient);
-        let unnamed = record.pending.iter().flat_map(|pending| &pending.unnamed).map(|(_, entry)| entry);
+        let unnamed =
+            record.pending.iter().flat_map(|pending| &pending.unnamed).map(|(_, entry)| entry);
         let paths = record.entries.values().chain(unnamed).map(|entry| &entry.module);
         let in_use: BTreeSet<String> =
             paths.flat_map(|path| (1..=path.len()).map(|depth| path[..depth].join("/"))).collect();
-        record.modules.retain(|path, dependencies| !dependencies.is_empty() && in_use.contains(path));
+        record
+            .modules
+            .retain(|path, dependencies| !dependencies.is_empty() && in_use.contains(path));
         record
     }
 }
@@ -398,12 +432,18 @@ impl Entry {
         if self.transient && !other.transient {
             (self.doubt, self.transient, self.evidence) = (other.doubt, false, other.evidence);
         }
-        if other.body.is_some() && (self.body.is_none() || self.declaration == other.declaration || self.file.is_none())
+        if other.body.is_some()
+            && (self.body.is_none() || self.declaration == other.declaration || self.file.is_none())
         {
             (self.body, self.api_version) = (other.body, other.api_version);
             (self.declaration, self.module) = (other.declaration, other.module);
-            self.depends_on
-                .extend(other.depends_on.into_iter().filter(|new| !self.depends_on.contains(new)).collect::<Vec<_>>());
+            self.depends_on.extend(
+                other
+                    .depends_on
+                    .into_iter()
+                    .filter(|new| !self.depends_on.contains(new))
+                    .collect::<Vec<_>>(),
+            );
         }
     }
 }

@@ -13,7 +13,8 @@ use crate::{Decisions, Warning};
 pub struct Request {
     /// One for each workload.
     pub jobs: Vec<Job>,
-    /// Remove everything that the workloads own. A job's template is then evidence of what that is.
+    /// Remove everything that the workloads own. A job's template is then evidence of what that
+    /// is.
     #[serde(skip_serializing_if = "is_default")]
     pub destroy: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -39,7 +40,8 @@ pub struct Request {
     /// Fill `${VAR}` placeholders from `variables`.
     #[serde(skip_serializing_if = "is_default")]
     pub fill_placeholders: bool,
-    /// For placeholders and `readEnvironmentVariable`. Any may be secret, so stored requests have none.
+    /// For placeholders and `readEnvironmentVariable`. Any may be secret, so stored requests have
+    /// none.
     #[serde(skip_serializing_if = "is_default")]
     pub variables: BTreeMap<String, String>,
     /// The path of Bicep's module cache among the files.
@@ -48,8 +50,8 @@ pub struct Request {
     /// The two commits, as `BASE..HEAD`, when the files come from git.
     #[serde(skip_serializing_if = "is_default")]
     pub git: Option<String>,
-    /// What was noticed while the jobs were put together. The plan shows these among its warnings, and one with
-    /// the code `incomplete` makes it so.
+    /// What was noticed while the jobs were put together. The plan shows these among its warnings,
+    /// and one with the code `incomplete` makes it so.
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Warning>,
 }
@@ -66,7 +68,8 @@ pub struct Job {
     /// The name that `from` was deployed under, if not the target's.
     #[serde(skip_serializing_if = "is_default")]
     pub from_name: Option<String>,
-    /// Against Azure, the deployment's name defaults to the template's file name without its ending.
+    /// Against Azure, the deployment's name defaults to the template's file name without its
+    /// ending.
     pub target: Target,
     /// Defaults to the deployment's name.
     #[serde(skip_serializing_if = "is_default")]
@@ -93,7 +96,8 @@ pub struct Input {
     /// Where the template is published, for `deployment().properties.templateLink`.
     #[serde(skip_serializing_if = "is_default")]
     pub template_uri: Option<String>,
-    /// What the record calls this file, where `entry` depends on the folder that a command runs in.
+    /// What the record calls this file, where `entry` depends on the folder that a command runs
+    /// in.
     #[serde(skip_serializing_if = "is_default")]
     pub known_as: Option<String>,
 }

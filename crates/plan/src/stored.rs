@@ -19,7 +19,11 @@ impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Newer { what, version } => {
-                write!(f, "this {what} has format version {version}, from a newer armplan; update armplan to open it")
+                write!(
+                    f,
+                    "this {what} has format version {version}, from a newer armplan; update \
+                     armplan to open it"
+                )
             }
             Self::Invalid { what, cause } => write!(f, "this is not a valid {what}: {cause}"),
         }
@@ -28,12 +32,17 @@ impl fmt::Display for FormatError {
 
 impl std::error::Error for FormatError {}
 
-pub(crate) fn read<T: DeserializeOwned>(what: &'static str, newest: u32, text: &str) -> Result<T, FormatError> {
+pub(crate) fn read<T: DeserializeOwned>(
+    what: &'static str,
+    newest: u32,
+    text: &str,
+) -> Result<T, FormatError> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
-    let invalid = |error: serde_json::Error| FormatError::Invalid { what, cause: error.to_string() };
+    let invalid =
+        |error: serde_json::Error| FormatError::Invalid { what, cause: error.to_string() };
     match serde_json::from_str::<Versioned>(text).map_err(invalid)?.version {
         version if version > newest => Err(FormatError::Newer { what, version }),
         _ => serde_json::from_str(text).map_err(invalid),
@@ -62,9 +71,10 @@ pub(crate) enum Unpacking {
 
 pub(crate) fn unpack(packed: &str, limit: usize) -> Result<String, Unpacking> {
     let bytes = URL_SAFE_NO_PAD.decode(packed).map_err(|_| Unpacking::Corrupt)?;
-    let json = decompress_to_vec_zlib_with_limit(&bytes, limit).map_err(|error| match error.status {
-        TINFLStatus::HasMoreOutput => Unpacking::Oversized,
-        _ => Unpacking::Corrupt,
-    })?;
+    let json =
+        decompress_to_vec_zlib_with_limit(&bytes, limit).map_err(|error| match error.status {
+            TINFLStatus::HasMoreOutput => Unpacking::Oversized,
+            _ => Unpacking::Corrupt,
+        })?;
     String::from_utf8(json).map_err(|_| Unpacking::Corrupt)
 }

@@ -10,7 +10,8 @@ use crate::graph::{Graph, Order};
 use crate::kept::Kept;
 use crate::marks::covered;
 use crate::{
-    Action, Change, ChangeId, Declared, DifferenceKind, Draft, Entry, Link, Outline, Seen, Situation, Warning,
+    Action, Change, ChangeId, Declared, DifferenceKind, Draft, Entry, Link, Outline, Seen,
+    Situation, Warning,
 };
 
 struct Writer<'a> {
@@ -32,11 +33,15 @@ fn plan_subject(situation: &Situation, index: usize, kept: &Kept, draft: &mut Dr
     let subject = &situation.subjects[index];
     let Some(outline) = subject.new else { return };
     let all_old = situation.subjects.iter().filter_map(|subject| subject.old).chain(subject.old);
-    let unnamed = subject.old.iter().flat_map(|old| &old.resources).filter(|old| old.id.known().is_none());
+    let unnamed =
+        subject.old.iter().flat_map(|old| &old.resources).filter(|old| old.id.known().is_none());
     let writer = Writer {
         situation,
         kept,
-        old_by_id: all_old.flat_map(|old| &old.resources).filter_map(|old| Some((old.id.known()?, old))).collect(),
+        old_by_id: all_old
+            .flat_map(|old| &old.resources)
+            .filter_map(|old| Some((old.id.known()?, old)))
+            .collect(),
         old_by_address: unnamed.map(|old| (old.address.as_str(), old)).collect(),
     };
     let Order { sequence, after } = deployment_order(outline);
@@ -52,8 +57,8 @@ fn plan_subject(situation: &Situation, index: usize, kept: &Kept, draft: &mut Dr
         let entry = declared.id.known().and_then(|id| draft.records[index].entries.get(id));
         let mut change = writer.change(declared, entry, follows_change);
         let is_last = declared.id.known().is_none_or(|id| last_write[id] == position);
-        affected[position] =
-            follows_change || (change.action != Action::Unchanged && (is_last || change.action == Action::Create));
+        affected[position] = follows_change
+            || (change.action != Action::Unchanged && (is_last || change.action == Action::Create));
         if is_last {
             change.workload = index;
             change.module = outline.modules[declared.module].path.clone();
@@ -67,7 +72,8 @@ fn plan_subject(situation: &Situation, index: usize, kept: &Kept, draft: &mut Dr
 
 fn deployment_order(outline: &Outline) -> Order {
     let mut graph = Graph::new(outline.resources.len());
-    let gates: Vec<(usize, usize)> = outline.modules.iter().map(|_| (graph.gate(), graph.gate())).collect();
+    let gates: Vec<(usize, usize)> =
+        outline.modules.iter().map(|_| (graph.gate(), graph.gate())).collect();
     let end_of = |link: &Link| match *link {
         Link::Resource(index) => index,
         Link::Module(index) => gates[index].1,
@@ -76,7 +82,12 @@ fn deployment_order(outline: &Outline) -> Order {
     for (module, &(start, end)) in outline.modules.iter().zip(&gates) {
         edges.push((start, end));
         edges.extend(module.depends_on.iter().map(|link| (end_of(link), start)));
-        edges.extend(module.parent.iter().flat_map(|&parent| [(gates[parent].0, start), (end, gates[parent].1)]));
+        edges.extend(
+            module
+                .parent
+                .iter()
+                .flat_map(|&parent| [(gates[parent].0, start), (end, gates[parent].1)]),
+        );
     }
     for (index, declared) in outline.resources.iter().enumerate() {
         let (start, end) = gates[declared.module];
@@ -102,20 +113,32 @@ impl Writer<'_> {
             None => self.without_id(declared),
         };
         change.action = action;
-        change.reason =
-            if declared.maybe { format!("{reason}, if its condition turns out true") } else { reason.into() };
+        change.reason = if declared.maybe {
+            format!("{reason}, if its condition turns out true")
+        } else {
+            reason.into()
+        };
         change
     }
 
     fn without_id(&self, declared: &Declared) -> (Action, &'static str) {
-        let old = self.old_by_address.get(declared.address.as_str()).filter(|_| self.situation.live.is_none());
+        let old = self
+            .old_by_address
+            .get(declared.address.as_str())
+            .filter(|_| self.situation.live.is_none());
         match old.filter(|old| old.id == declared.id) {
-            Some(old) if old.body == declared.body => (Action::Unchanged, "the same as in the older template"),
-            Some(_) => (Action::Update, "the template changes it"),
-            None if declared.managed => {
-                (Action::Create, "its name is known only during the deployment; it may exist already")
+            Some(old) if old.body == declared.body => {
+                (Action::Unchanged, "the same as in the older template")
             }
-            None => (Action::Create, "an extension's resource: it is deployed, but never read or deleted by armplan"),
+            Some(_) => (Action::Update, "the template changes it"),
+            None if declared.managed => (
+                Action::Create,
+                "its name is known only during the deployment; it may exist already",
+            ),
+            None => (
+                Action::Create,
+                "an extension's resource: it is deployed, but never read or deleted by armplan",
+            ),
         }
     }
 
@@ -128,7 +151,10 @@ impl Writer<'_> {
         change: &mut Change,
     ) -> (Action, &'static str) {
         let last = entry.and_then(|entry| entry.body.as_deref());
-        let current = match (self.situation.live.map(|live| live.resource(id, Some(&declared.api_version))), last) {
+        let current = match (
+            self.situation.live.map(|live| live.resource(id, Some(&declared.api_version))),
+            last,
+        ) {
             (None, None) => return (Action::Create, "declared in the template"),
             (None, Some(last)) => {
                 let old = self.old_by_id.get(id).filter(|old| *old.body == *last);
@@ -141,7 +167,9 @@ impl Writer<'_> {
                 return (Action::Update, "it cannot be read, and no earlier template is known");
             }
             (Some(Seen::Failed(cause)), _) => {
-                change.warnings.push(Warning::severe("read-failed", format!("It could not be read: {cause}")));
+                change
+                    .warnings
+                    .push(Warning::severe("read-failed", format!("It could not be read: {cause}")));
                 return (Action::Update, "it could not be read, so it may be created or changed");
             }
         };
@@ -156,15 +184,18 @@ impl Writer<'_> {
             is_declared: &|child| self.kept.declared.contains_key(child),
         };
         let mut differences = compare(sides);
-        // What Azure does not return may still differ from the older template, whose secrets we have.
+        // What Azure does not return may still differ from the older template, whose secrets we
+        // have.
         if let Some(old) = self.old_by_id.get(id).filter(|_| self.situation.live.is_some()) {
             let current = Current::Offline(old.revealed.as_ref().unwrap_or(&old.body));
             let edits = compare(Sides { last: Some(&old.body), current, echo: None, ..sides });
-            for (difference, _) in
-                differences.iter_mut().filter(|(found, _)| found.kind == DifferenceKind::Incomparable)
+            for (difference, _) in differences
+                .iter_mut()
+                .filter(|(found, _)| found.kind == DifferenceKind::Incomparable)
             {
-                if let Some((edit, _)) =
-                    edits.iter().find(|(edit, _)| edit.path == difference.path && edit.kind.is_real())
+                if let Some((edit, _)) = edits
+                    .iter()
+                    .find(|(edit, _)| edit.path == difference.path && edit.kind.is_real())
                 {
                     *difference = edit.clone();
                 }
@@ -172,7 +203,8 @@ impl Writer<'_> {
         }
         let rules = types::of(id).rules;
         for (difference, rule_path) in differences {
-            let is_fixed = covered(&rule_path, &rules.fixed) || covered(&rule_path, &types::common().fixed);
+            let is_fixed =
+                covered(&rule_path, &rules.fixed) || covered(&rule_path, &types::common().fixed);
             let takes_a_new_value = difference.after.is_some() || difference.path.ends_with(']');
             let warned = change.warnings.iter().any(|warning| warning.code == "fixed-property");
             if is_fixed
@@ -181,8 +213,8 @@ impl Writer<'_> {
                 && matches!(difference.kind, DifferenceKind::Change | DifferenceKind::Drift)
             {
                 let message = format!(
-                    "`{rule_path}` is fixed at creation and cannot change, so the apply will fail. Keep the old value, or \
-                     give the resource a new name to replace it."
+                    "`{rule_path}` is fixed at creation and cannot change, so the apply will \
+                     fail. Keep the old value, or give the resource a new name to replace it."
                 );
                 change.warnings.push(Warning::severe("fixed-property", message));
             }
@@ -197,7 +229,9 @@ fn verdict(change: &Change, current: Current) -> (Action, &'static str) {
     match current {
         Current::Live(body) if is_being_deleted(body) => (Action::Update, "Azure is deleting it"),
         _ if has(DifferenceKind::Change) => (Action::Update, "the template changes it"),
-        _ if has(DifferenceKind::Drift) => (Action::Update, "drift: it was changed in Azure since the last apply"),
+        _ if has(DifferenceKind::Drift) => {
+            (Action::Update, "drift: it was changed in Azure since the last apply")
+        }
         _ if has(DifferenceKind::Pending) => {
             (Action::Update, "it takes values that are known only during the deployment")
         }
@@ -208,26 +242,31 @@ fn verdict(change: &Change, current: Current) -> (Action, &'static str) {
             (Action::Unchanged, "no change can be seen, but some values cannot be compared")
         }
         Current::Live(_) => (Action::Unchanged, "it is as the template says"),
-        Current::Unreadable => {
-            (Action::Unchanged, "it cannot be read; compared with the last template, it is the same")
-        }
+        Current::Unreadable => (
+            Action::Unchanged,
+            "it cannot be read; compared with the last template, it is the same",
+        ),
         Current::Offline(_) => (Action::Unchanged, "the same as in the older template"),
     }
 }
 
 fn warn_of_unnamed_removals(old: Option<&Outline>, new: &Outline, draft: &mut Draft) {
-    let mut unnamed = old.iter().flat_map(|old| &old.resources).filter(|old| old.id.known().is_none()).peekable();
+    let mut unnamed =
+        old.iter().flat_map(|old| &old.resources).filter(|old| old.id.known().is_none()).peekable();
     if unnamed.peek().is_none() {
         return;
     }
-    let declarations: HashSet<&str> = new.resources.iter().map(|declared| declared.declaration.as_str()).collect();
-    draft.warnings.extend(unnamed.filter(|old| !declarations.contains(old.declaration.as_str())).map(unnamed_removal));
+    let declarations: HashSet<&str> =
+        new.resources.iter().map(|declared| declared.declaration.as_str()).collect();
+    draft.warnings.extend(
+        unnamed.filter(|old| !declarations.contains(old.declaration.as_str())).map(unnamed_removal),
+    );
 }
 
 pub(crate) fn unnamed_removal(old: &Declared) -> Warning {
     let message = format!(
-        "The older template has a {} whose name cannot be worked out here. It is deleted only if a record or a \
-         deployment's operations name it.",
+        "The older template has a {} whose name cannot be worked out here. It is deleted only if \
+         a record or a deployment's operations name it.",
         old.resource_type
     );
     Warning { source: Some(old.source.clone()), ..Warning::new("unnamed-removal", message) }
@@ -241,24 +280,31 @@ fn plan_reads(situation: &Situation, kept: &Kept, draft: &mut Draft) {
     for (index, subject) in situation.subjects.iter().enumerate() {
         let Some(outline) = subject.new else { continue };
         for reference in &outline.references {
-            let Some(id) = reference.id.as_ref().filter(|id| !kept.declared.contains_key(id)) else { continue };
+            let Some(id) = reference.id.as_ref().filter(|id| !kept.declared.contains_key(id))
+            else {
+                continue;
+            };
             if !listed.insert(id.clone()) {
                 continue;
             }
             let mut change = read(id, "only referenced; it is never changed or deleted");
-            let comes_with_parent = id.ancestors().any(|ancestor| kept.declared.contains_key(&ancestor));
+            let comes_with_parent =
+                id.ancestors().any(|ancestor| kept.declared.contains_key(&ancestor));
             match situation
                 .live
                 .filter(|_| !comes_with_parent)
                 .map(|live| live.resource(id, reference.api_version.as_deref()))
             {
-                Some(Seen::Absent) => change.warnings.push(Warning::new("reference-absent", "It does not exist.")),
-                Some(Seen::Failed(cause)) => {
-                    change.warnings.push(Warning::new("read-failed", format!("It could not be read: {cause}")))
+                Some(Seen::Absent) => {
+                    change.warnings.push(Warning::new("reference-absent", "It does not exist."))
                 }
+                Some(Seen::Failed(cause)) => change
+                    .warnings
+                    .push(Warning::new("read-failed", format!("It could not be read: {cause}"))),
                 _ => {}
             }
-            let (module, source) = (outline.modules[reference.module].path.clone(), Some(reference.source.clone()));
+            let (module, source) =
+                (outline.modules[reference.module].path.clone(), Some(reference.source.clone()));
             draft.changes.push(Change {
                 workload: index,
                 module,
@@ -269,15 +315,20 @@ fn plan_reads(situation: &Situation, kept: &Kept, draft: &mut Draft) {
         }
     }
     for (id, index, position) in &kept.mentions {
-        let is_part =
-            id.ancestors().any(|ancestor| ancestor.scope_kind().is_none() && kept.declared.contains_key(&ancestor));
+        let is_part = id.ancestors().any(|ancestor| {
+            ancestor.scope_kind().is_none() && kept.declared.contains_key(&ancestor)
+        });
         let is_resource = id.resource_group().is_some()
             && id.scope_kind().is_none()
             && !id.key().contains("/microsoft.authorization/");
         let owned = draft.records.iter().any(|record| record.entries.contains_key(id));
         if is_resource && !is_part && !owned && listed.insert(id.clone()) {
-            let declared = situation.subjects[*index].new.map(|outline| &outline.resources[*position]);
-            let reason = format!("{}; it is never changed or deleted", kept.reason(id).unwrap_or("only referenced"));
+            let declared =
+                situation.subjects[*index].new.map(|outline| &outline.resources[*position]);
+            let reason = format!(
+                "{}; it is never changed or deleted",
+                kept.reason(id).unwrap_or("only referenced")
+            );
             draft.changes.push(Change {
                 workload: *index,
                 source: declared.map(|found| found.source.clone()),
@@ -287,25 +338,32 @@ fn plan_reads(situation: &Situation, kept: &Kept, draft: &mut Draft) {
     }
 }
 
-/// What of a resource's live body will still hold after this update. The rest is known only afterwards.
+/// What of a resource's live body will still hold after this update. The rest is known only
+/// afterwards.
 pub fn lasting_part(live: &Value, change: &Change) -> Value {
     let touched = |path: &str| {
-        let overlaps =
-            |other: &str| other.to_lowercase().starts_with(&path.to_lowercase()) || covered(path, &[other.to_owned()]);
+        let overlaps = |other: &str| {
+            other.to_lowercase().starts_with(&path.to_lowercase())
+                || covered(path, &[other.to_owned()])
+        };
         change.diff.iter().any(|difference| difference.kind.is_real() && overlaps(&difference.path))
     };
     let mut real = change.diff.iter().filter(|difference| difference.kind.is_real()).peekable();
-    let only_tags = real.peek().is_some() && real.all(|difference| difference.path.starts_with("tags"));
-    let set_by_template = |path: &str| change.body.as_ref().is_some_and(|body| !at(body, path).is_null());
-    let lasts =
-        |path: &str| !touched(path) && (only_tags || covered(path, &types::common().stable) || set_by_template(path));
-    let unknown =
-        json!({"$unknown": format!("{} changes in this plan, so it is known after deployment", change.id.name())});
+    let only_tags =
+        real.peek().is_some() && real.all(|difference| difference.path.starts_with("tags"));
+    let set_by_template =
+        |path: &str| change.body.as_ref().is_some_and(|body| !at(body, path).is_null());
+    let lasts = |path: &str| {
+        !touched(path)
+            && (only_tags || covered(path, &types::common().stable) || set_by_template(path))
+    };
+    let unknown = json!({"$unknown": format!("{} changes in this plan, so it is known after deployment", change.id.name())});
     let mut body = live.clone();
     for (key, value) in body.as_object_mut().into_iter().flatten() {
         match value {
             Value::Object(properties) if key == "properties" => {
-                let changing = properties.iter_mut().filter(|(name, _)| !lasts(&format!("properties.{name}")));
+                let changing =
+                    properties.iter_mut().filter(|(name, _)| !lasts(&format!("properties.{name}")));
                 changing.for_each(|(_, property)| *property = unknown.clone());
             }
             _ if !lasts(key) => *value = unknown.clone(),

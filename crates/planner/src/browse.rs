@@ -29,7 +29,12 @@ pub struct Item {
 
 impl Item {
     fn new(name: &str, detail: String, location: Option<&str>) -> Self {
-        Self { name: name.into(), label: name.into(), detail, location: location.map(str::to_owned) }
+        Self {
+            name: name.into(),
+            label: name.into(),
+            detail,
+            location: location.map(str::to_owned),
+        }
     }
 }
 
@@ -44,15 +49,26 @@ async fn list(client: &Client, listing: &Listing) -> Result<Vec<Item>, ArmError>
             let item = Item::new(text(name)?, text(detail).unwrap_or("").into(), text("location"));
             Some(Item { label: text(label).unwrap_or(&item.name).into(), ..item })
         };
-        let mut items: Vec<Item> =
-            client.list(&Call::get(&ResourceId::tenant(), path, version)).await?.iter().filter_map(item).collect();
+        let mut items: Vec<Item> = client
+            .list(&Call::get(&ResourceId::tenant(), path, version))
+            .await?
+            .iter()
+            .filter_map(item)
+            .collect();
         items.sort_by_key(|item| item.label.to_lowercase());
         Ok(items)
     };
     match listing {
-        Listing::Tenants => plain("/tenants", "2022-12-01", ["tenantId", "displayName", "defaultDomain"]).await,
+        Listing::Tenants => {
+            plain("/tenants", "2022-12-01", ["tenantId", "displayName", "defaultDomain"]).await
+        }
         Listing::Subscriptions => {
-            plain("/subscriptions", "2022-12-01", ["subscriptionId", "displayName", "subscriptionId"]).await
+            plain(
+                "/subscriptions",
+                "2022-12-01",
+                ["subscriptionId", "displayName", "subscriptionId"],
+            )
+            .await
         }
         Listing::ManagementGroups => {
             plain(
@@ -62,10 +78,19 @@ async fn list(client: &Client, listing: &Listing) -> Result<Vec<Item>, ArmError>
             )
             .await
         }
-        Listing::Groups { subscription } => match ResourceId::parse(&format!("/subscriptions/{subscription}")) {
-            Ok(id) => plain(&format!("{id}/resourcegroups"), RESOURCES_VERSION, ["name", "name", "location"]).await,
-            Err(_) => Ok(Vec::new()),
-        },
+        Listing::Groups { subscription } => {
+            match ResourceId::parse(&format!("/subscriptions/{subscription}")) {
+                Ok(id) => {
+                    plain(
+                        &format!("{id}/resourcegroups"),
+                        RESOURCES_VERSION,
+                        ["name", "name", "location"],
+                    )
+                    .await
+                }
+                Err(_) => Ok(Vec::new()),
+            }
+        }
         Listing::Deployments { scope } => {
             let mut deployments = client.deployments(scope).await?;
             deployments.retain(|deployment| !is_record(deployment));
@@ -89,7 +114,9 @@ async fn list(client: &Client, listing: &Listing) -> Result<Vec<Item>, ArmError>
             let records = history(&client.deployments(scope).await?, &[]).records;
             Ok(records
                 .iter()
-                .map(|record| Item::new(&record.workload, format!("{} resources", record.entries.len()), None))
+                .map(|record| {
+                    Item::new(&record.workload, format!("{} resources", record.entries.len()), None)
+                })
                 .collect())
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use armplan_plan::{Input, Parameter};
-use armplan_syntax::{Document, Files, MemoryFiles, Source, Sources, decode, join_path, without_query};
+use armplan_syntax::{
+    Document, Files, MemoryFiles, Source, Sources, decode, join_path, without_query,
+};
 use armplan_template::{FileKind, classify};
 use serde::{Deserialize, Serialize};
 
@@ -32,20 +34,33 @@ pub(crate) struct Index {
 
 pub fn entries(files: &MemoryFiles) -> Entries {
     let bicep_cache = files.paths().find_map(cache_folder).map(str::to_owned);
-    let index =
-        Index::new(&(std::rc::Rc::new(files.clone()) as _), files.paths().filter(|path| cache_folder(path).is_none()));
+    let index = Index::new(
+        &(std::rc::Rc::new(files.clone()) as _),
+        files.paths().filter(|path| cache_folder(path).is_none()),
+    );
     let mut templates = index.entries();
     // One template and one parameter file go together, whatever their names.
-    if let ([only], [parameters]) = (&mut templates[..], &index.parameter_files.iter().collect::<Vec<_>>()[..])
+    if let ([only], [parameters]) =
+        (&mut templates[..], &index.parameter_files.iter().collect::<Vec<_>>()[..])
         && only.entry != **parameters
     {
         only.parameters = vec![Parameter::File((*parameters).clone())];
     }
     let named = |name: &str| {
-        files.paths().filter(|path| file_name(path) == name).min_by_key(|path| path.len()).map(str::to_owned)
+        files
+            .paths()
+            .filter(|path| file_name(path) == name)
+            .min_by_key(|path| path.len())
+            .map(str::to_owned)
     };
     let parameter_files = index.parameter_files.into_iter().collect();
-    Entries { templates, parameter_files, decisions_file: named(DECISIONS_FILE), bicep_cache, env_file: named(".env") }
+    Entries {
+        templates,
+        parameter_files,
+        decisions_file: named(DECISIONS_FILE),
+        bicep_cache,
+        env_file: named(".env"),
+    }
 }
 
 pub fn read_text(bytes: &[u8]) -> Result<String, String> {
@@ -56,10 +71,16 @@ pub fn read_text(bytes: &[u8]) -> Result<String, String> {
 pub fn parse_env(text: &str) -> BTreeMap<String, String> {
     let variable = |line: &str| {
         let line = line.trim();
-        let (name, value) =
-            line.strip_prefix("export ").unwrap_or(line).split_once('=').filter(|_| !line.starts_with('#'))?;
+        let (name, value) = line
+            .strip_prefix("export ")
+            .unwrap_or(line)
+            .split_once('=')
+            .filter(|_| !line.starts_with('#'))?;
         let value = value.trim();
-        let double_quoted = serde_json::Deserializer::from_str(value).into_iter::<String>().next().and_then(Result::ok);
+        let double_quoted = serde_json::Deserializer::from_str(value)
+            .into_iter::<String>()
+            .next()
+            .and_then(Result::ok);
         let quoted = |quote: char| Some(value.strip_prefix(quote)?.split_once(quote)?.0.to_owned());
         let bare = || value.split(" #").next().unwrap_or("").trim_end().to_owned();
         Some((
@@ -96,11 +117,13 @@ fn kind(files: &dyn Files, path: &str) -> FileKind {
     match () {
         () if has_ending(path, "bicep") => FileKind::Template,
         () if has_ending(path, "bicepparam") => FileKind::Parameters,
-        () if has_ending(path, "json") || has_ending(path, "jsonc") || path.contains("://") => files
-            .read(path)
-            .ok()
-            .and_then(|bytes| decode(&bytes).ok().map(|text| classify(&text)))
-            .unwrap_or(FileKind::Other),
+        () if has_ending(path, "json") || has_ending(path, "jsonc") || path.contains("://") => {
+            files
+                .read(path)
+                .ok()
+                .and_then(|bytes| decode(&bytes).ok().map(|text| classify(&text)))
+                .unwrap_or(FileKind::Other)
+        }
         () => FileKind::Other,
     }
 }
@@ -114,7 +137,10 @@ impl Index {
                 FileKind::Parameters => index.parameter_files.insert(path.into()),
                 FileKind::Other
                     if has_ending(path, "json")
-                        && file_name(path).to_lowercase().split('.').any(|part| part == "parameters") =>
+                        && file_name(path)
+                            .to_lowercase()
+                            .split('.')
+                            .any(|part| part == "parameters") =>
                 {
                     index.parameter_files.insert(path.into())
                 }
@@ -168,12 +194,16 @@ impl Index {
             parameters: parameters.cloned().map(Parameter::File).into_iter().collect(),
             ..Input::default()
         };
-        let bicep_parameters =
-            self.parameter_files.iter().filter(|path| has_ending(path, "bicepparam") && !served.contains(path));
+        let bicep_parameters = self
+            .parameter_files
+            .iter()
+            .filter(|path| has_ending(path, "bicepparam") && !served.contains(path));
         let mut entries: Vec<Input> = bicep_parameters.map(|path| input(path, None)).collect();
         let mut paired: HashMap<&String, Vec<&String>> = HashMap::new();
-        for parameters in self.parameter_files.iter().filter(|path| !has_ending(path, "bicepparam")) {
-            self.template_of(parameters).inspect(|template| paired.entry(template).or_default().push(parameters));
+        for parameters in self.parameter_files.iter().filter(|path| !has_ending(path, "bicepparam"))
+        {
+            self.template_of(parameters)
+                .inspect(|template| paired.entry(template).or_default().push(parameters));
         }
         for template in self.templates.iter().filter(|path| !self.is_built(path)) {
             match paired.get(template) {
@@ -195,40 +225,46 @@ impl Index {
 
     /// Whether it is the JSON that Bicep built from a file beside it.
     fn is_built(&self, path: &str) -> bool {
-        path.strip_suffix(".json").is_some_and(|stem| self.templates.contains(&format!("{stem}.bicep")))
+        path.strip_suffix(".json")
+            .is_some_and(|stem| self.templates.contains(&format!("{stem}.bicep")))
     }
 
-    /// By the usual conventions: `x.parameters.json`, `x.prod.parameters.json`, `x.parameters.prod.json`, the same in
-    /// a `parameters` folder, and `parameters.json` beside a folder's usual entry file.
+    /// By the usual conventions: `x.parameters.json`, `x.prod.parameters.json`,
+    /// `x.parameters.prod.json`, the same in a `parameters` folder, and `parameters.json`
+    /// beside a folder's usual entry file.
     fn template_of(&self, parameters: &str) -> Option<&String> {
         let name = file_name(parameters);
         let stems = name.rmatch_indices(['.', '-', '_']).map(|(end, _)| &name[..end]);
-        let fallbacks =
-            ["main", "azuredeploy", "template"].into_iter().filter(|_| name.to_lowercase().starts_with("param"));
-        let in_subfolder = parameters
-            .rsplit('/')
-            .nth(1)
-            .is_some_and(|folder| folder.to_lowercase().trim_start_matches('.').starts_with("param"));
+        let fallbacks = ["main", "azuredeploy", "template"]
+            .into_iter()
+            .filter(|_| name.to_lowercase().starts_with("param"));
+        let in_subfolder = parameters.rsplit('/').nth(1).is_some_and(|folder| {
+            folder.to_lowercase().trim_start_matches('.').starts_with("param")
+        });
         let folders: &[&str] = if in_subfolder { &["", "../"] } else { &[""] };
         let names = stems.chain(fallbacks).flat_map(|stem| {
-            folders
-                .iter()
-                .flat_map(move |folder| ["bicep", "json", "jsonc"].map(|ending| format!("{folder}{stem}.{ending}")))
+            folders.iter().flat_map(move |folder| {
+                ["bicep", "json", "jsonc"].map(|ending| format!("{folder}{stem}.{ending}"))
+            })
         });
         names.into_iter().find_map(|relative| self.templates.get(&join_path(parameters, &relative)))
     }
 }
 
-/// The templates that a JSON file links to. A link's URI is often put together at run time, so any text in the file
-/// that ends in another template's relative path counts.
+/// The templates that a JSON file links to. A link's URI is often put together at run time, so any
+/// text in the file that ends in another template's relative path counts.
 fn linked(source: &Source, templates: &BTreeSet<String>) -> Vec<String> {
     if !source.text.to_ascii_lowercase().contains("templatelink") {
         return Vec::new();
     }
     let (path, (document, _)) = (&source.path, Document::parse(source.id, source.text.clone()));
-    let texts = document.all().filter_map(|node| node.as_str()).flat_map(|text| text.split(['\'', '?']));
-    let tails = texts
-        .filter(|text| has_ending(text, "json"))
-        .flat_map(|text| std::iter::once(text).chain(text.match_indices('/').map(|(at, _)| &text[at + 1..])));
-    tails.map(|tail| join_path(path, tail)).filter(|other| other != path && templates.contains(other)).collect()
+    let texts =
+        document.all().filter_map(|node| node.as_str()).flat_map(|text| text.split(['\'', '?']));
+    let tails = texts.filter(|text| has_ending(text, "json")).flat_map(|text| {
+        std::iter::once(text).chain(text.match_indices('/').map(|(at, _)| &text[at + 1..]))
+    });
+    tails
+        .map(|tail| join_path(path, tail))
+        .filter(|other| other != path && templates.contains(other))
+        .collect()
 }

@@ -31,7 +31,11 @@ pub struct Expanded {
 }
 
 /// The template of one of the request's jobs, counted as a plan counts its workloads.
-fn load<'a>(workspace: &Workspace, request: &'a Request, workload: usize) -> Option<(Loaded, &'a Target)> {
+fn load<'a>(
+    workspace: &Workspace,
+    request: &'a Request,
+    workload: usize,
+) -> Option<(Loaded, &'a Target)> {
     let job = request.jobs.iter().filter(|job| !job.bystander).nth(workload)?;
     Some((Loaded::new(&workspace.new, request, job.template.as_ref()?), &job.target))
 }
@@ -46,7 +50,9 @@ pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> E
             fields["apiVersion"] = json!({"$unknown": "Azure chooses it"});
         }
         fields["body"] = resource.body.to_json(secrets);
-        for (flag, value, unusual) in [("maybe", resource.maybe, true), ("managed", resource.managed, false)] {
+        for (flag, value, unusual) in
+            [("maybe", resource.maybe, true), ("managed", resource.managed, false)]
+        {
             (value == unusual).then(|| fields[flag] = value.into());
         }
         fields
@@ -56,7 +62,10 @@ pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> E
         diagnostics: loaded.reports(expansion.as_ref()),
         missing: loaded.missing(expansion.as_ref()),
         expansion: expansion.filter(|expansion| !expansion.has_errors()).map(|expansion| {
-            let outputs = expansion.outputs.iter().map(|(name, value)| (name.clone(), value.to_json(secrets)));
+            let outputs = expansion
+                .outputs
+                .iter()
+                .map(|(name, value)| (name.clone(), value.to_json(secrets)));
             let parts = [
                 ("resources", expansion.resources.iter().map(resource).collect()),
                 ("outputs", outputs.collect::<Map<_, _>>().into()),
@@ -71,7 +80,9 @@ pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> E
 pub fn describe(workspace: &Workspace, request: &Request) -> Description {
     let mut request = request.clone();
     let inputs = request.jobs.iter_mut().flat_map(|job| &mut job.template);
-    inputs.for_each(|input| input.parameters.retain(|parameter| matches!(parameter, Parameter::File(_))));
+    inputs.for_each(|input| {
+        input.parameters.retain(|parameter| matches!(parameter, Parameter::File(_)))
+    });
     let Some((loaded, _)) = load(workspace, &request, 0) else { return Description::default() };
     let Some(template) = loaded.template else {
         return Description { variables: loaded.variables, ..Description::default() };
@@ -93,7 +104,8 @@ pub fn describe(workspace: &Workspace, request: &Request) -> Description {
 pub fn build(workspace: &Workspace, request: &Request) -> Result<String, Vec<Report>> {
     let (loaded, _) = load(workspace, request, 0).ok_or_else(Vec::new)?;
     let reports = loaded.reports(None);
-    let template = loaded.template.filter(|_| !reports.iter().any(Report::is_error)).ok_or(reports)?;
+    let template =
+        loaded.template.filter(|_| !reports.iter().any(Report::is_error)).ok_or(reports)?;
     Ok(loaded.sources.get(template).text.to_string())
 }
 
@@ -105,7 +117,8 @@ pub fn provenance(
     path: &[String],
 ) -> Vec<(String, Location)> {
     let steps = || {
-        let ((loaded, target), observed) = (load(workspace, request, change.workload)?, Observed::default());
+        let ((loaded, target), observed) =
+            (load(workspace, request, change.workload)?, Observed::default());
         let steps = armplan_template::provenance(
             &loaded.sources,
             &loaded.request(target, &observed)?,
@@ -117,10 +130,14 @@ pub fn provenance(
     steps().unwrap_or_default()
 }
 
-/// A change's body with the secrets that the user gave in clear. Those that Azure holds stay unknown.
+/// A change's body with the secrets that the user gave in clear. Those that Azure holds stay
+/// unknown.
 pub fn reveal(workspace: &Workspace, request: &Request, change: &Change) -> Option<Value> {
     let (loaded, target) = load(workspace, request, change.workload)?;
     let expansion = loaded.expand(target, &Observed::default())?;
-    let resource = expansion.resources.iter().find(|resource| Some(&resource.address) == change.address.as_ref())?;
+    let resource = expansion
+        .resources
+        .iter()
+        .find(|resource| Some(&resource.address) == change.address.as_ref())?;
     Some(resource.body.to_json(Secrets::Show))
 }

@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use armplan_azure::{ArmError, Client, ErrorKind, deployment_id};
 use armplan_plan::{
-    Action, Answer, Draft, Event, Live, Query, Record, Request, Seen, Stop, Warning, decide_live, lasting_part,
+    Action, Answer, Draft, Event, Live, Query, Record, Request, Seen, Stop, Warning, decide_live,
+    lasting_part,
 };
 use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind};
-use armplan_run::{Admitted, Observer, Store, admit_deployment_named, admit_evidence, observe, refresh_stack};
+use armplan_run::{
+    Admitted, Observer, Store, admit_deployment_named, admit_evidence, observe, refresh_stack,
+};
 use armplan_template::{Need, Observed};
 use serde_json::{Value, json};
 
@@ -27,7 +30,12 @@ pub(crate) struct Standing {
 }
 
 /// Needs only the right to read.
-pub async fn plan_live(workspace: &Workspace, request: &Request, client: &Client, observer: &dyn Observer) -> Outcome {
+pub async fn plan_live(
+    workspace: &Workspace,
+    request: &Request,
+    client: &Client,
+    observer: &dyn Observer,
+) -> Outcome {
     let mut session = Session::open(workspace, request);
     match session.plan_live(client, observer, None).await {
         Ok((draft, _)) => session.outcome(draft, true, client.clock().now().as_secs()),
@@ -36,7 +44,8 @@ pub async fn plan_live(workspace: &Workspace, request: &Request, client: &Client
 }
 
 impl Session<'_> {
-    /// With `applying`, which names the run being resumed or is empty, it waits for a deployment that it may take over.
+    /// With `applying`, which names the run being resumed or is empty, it waits for a deployment
+    /// that it may take over.
     pub async fn plan_live(
         &mut self,
         client: &Client,
@@ -47,7 +56,9 @@ impl Session<'_> {
             let bad_name = deployment_id(&job.workload.scope, &job.workload.deployment)
                 .err()
                 .map(|error| error.cause().message.clone());
-            self.errors.extend(job.missing_target().or(bad_name).map(|message| error("no-target", message)));
+            self.errors.extend(
+                job.missing_target().or(bad_name).map(|message| error("no-target", message)),
+            );
         }
         if self.errors.is_empty() {
             match self.read_and_decide(client, observer, applying).await {
@@ -69,8 +80,15 @@ impl Session<'_> {
         let mut live = new_live(client).await;
         let standing = self.standing(client, &mut live, applying).await?;
         self.complete_targets(client, &mut live, observer, &standing).await?;
-        let Some(mut draft) =
-            self.converge(client, &mut live, observer, &standing.records, Some(&standing.should_have_record)).await?
+        let Some(mut draft) = self
+            .converge(
+                client,
+                &mut live,
+                observer,
+                &standing.records,
+                Some(&standing.should_have_record),
+            )
+            .await?
         else {
             return Ok(None);
         };
@@ -83,7 +101,12 @@ impl Session<'_> {
         Ok(Some((draft, standing)))
     }
 
-    async fn standing(&self, client: &Client, live: &mut Live, applying: Option<&str>) -> Result<Standing, ArmError> {
+    async fn standing(
+        &self,
+        client: &Client,
+        live: &mut Live,
+        applying: Option<&str>,
+    ) -> Result<Standing, ArmError> {
         let mut standing = Standing {
             stores: Vec::new(),
             records: Vec::new(),
@@ -92,13 +115,18 @@ impl Session<'_> {
             stops: Vec::new(),
         };
         for (job, fresh) in self.jobs.iter().zip(self.fresh_records()) {
-            let (mut store, history) = Store::open(client, &job.workload.scope, &job.workload.name).await?;
-            let was_ours =
-                history.own_deployments.iter().any(|id| id.name().eq_ignore_ascii_case(&job.workload.deployment));
+            let (mut store, history) =
+                Store::open(client, &job.workload.scope, &job.workload.name).await?;
+            let was_ours = history
+                .own_deployments
+                .iter()
+                .any(|id| id.name().eq_ignore_ascii_case(&job.workload.deployment));
             live.answer(Query::History(job.workload.scope.clone()), Answer::History(history));
             let stop = self.unfinished(job, &store, applying);
-            let (merged, running) = store.merged(client, applying.is_some() && stop.is_none()).await?;
-            let message = "An earlier run's deployment is still running. An apply waits for it, and plans again.";
+            let (merged, running) =
+                store.merged(client, applying.is_some() && stop.is_none()).await?;
+            let message = "An earlier run's deployment is still running. An apply waits for it, \
+                           and plans again.";
             standing.warnings.extend(running.then(|| Warning::new("deployment-running", message)));
             let (has_record, mut record, mut admitted) =
                 (merged.is_some(), merged.unwrap_or(fresh), Admitted::default());
@@ -107,12 +135,21 @@ impl Session<'_> {
                 admit_evidence(client, &mut record, evidence, &mut admitted).await?;
             }
             if self.request.destroy && job.job.evidence.is_empty() {
-                admit_deployment_named(client, &mut record, &job.workload.deployment, &mut admitted).await?;
+                admit_deployment_named(
+                    client,
+                    &mut record,
+                    &job.workload.deployment,
+                    &mut admitted,
+                )
+                .await?;
             }
-            store.location = job.job.target.location.clone().or(store.location.take()).or(admitted.location);
+            store.location =
+                job.job.target.location.clone().or(store.location.take()).or(admitted.location);
             standing.should_have_record.push(has_record || was_ours);
             standing.warnings.extend(admitted.warnings);
-            standing.warnings.extend(stop.iter().map(|stop| Warning::severe(&stop.code, &stop.message)));
+            standing
+                .warnings
+                .extend(stop.iter().map(|stop| Warning::severe(&stop.code, &stop.message)));
             standing.stops.extend(stop);
             if job.kind != ScopeKind::ResourceGroup && store.location.is_none() {
                 standing.stops.push(Stop::new(
@@ -127,21 +164,28 @@ impl Session<'_> {
     }
 
     fn unfinished(&self, job: &PlannedJob, store: &Store, resuming: Option<&str>) -> Option<Stop> {
-        let own = self.request.abandoned_runs.iter().map(String::as_str).chain(resuming).filter(|run| !run.is_empty());
+        let own = self
+            .request
+            .abandoned_runs
+            .iter()
+            .map(String::as_str)
+            .chain(resuming)
+            .filter(|run| !run.is_empty());
         let run = store
             .unfinished()
             .find(|run| !own.clone().any(|own| run.id.starts_with(own)))
             .filter(|_| !self.request.take_over)?;
         let by = run.by.as_ref().map(|user| format!(" by {user}")).unwrap_or_default();
         let message = format!(
-            "Another run of `{}` ({}{by}) is unfinished. If it is no longer running, take over (--take-over); \
-             nothing that it did is forgotten.",
+            "Another run of `{}` ({}{by}) is unfinished. If it is no longer running, take over \
+             (--take-over); nothing that it did is forgotten.",
             job.workload.name, run.id
         );
         Some(Stop::new("unfinished-run", message))
     }
 
-    /// Names depend on the target, so what Azure knows of it replaces what the user left out or guessed.
+    /// Names depend on the target, so what Azure knows of it replaces what the user left out or
+    /// guessed.
     async fn complete_targets(
         &mut self,
         client: &Client,
@@ -162,7 +206,9 @@ impl Session<'_> {
         let caller = client.caller().await;
         for (job, store) in self.jobs.iter_mut().zip(&standing.stores) {
             let [subscription, group] = scopes(job);
-            let field = |scope: &Option<ResourceId>, name: &str| match live.resource(scope.as_ref()?, None) {
+            let field = |scope: &Option<ResourceId>, name: &str| match live
+                .resource(scope.as_ref()?, None)
+            {
                 Seen::Present(body) => body[name].as_str().map(str::to_owned),
                 _ => None,
             };
@@ -183,8 +229,8 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// `None` when a template has errors. `should_have_record` is `None` after the deployments: the records then
-    /// hold all the evidence already, and what Azure has is final.
+    /// `None` when a template has errors. `should_have_record` is `None` after the deployments: the
+    /// records then hold all the evidence already, and what Azure has is final.
     pub async fn converge(
         &mut self,
         client: &Client,
@@ -208,7 +254,8 @@ impl Session<'_> {
             should_have_record.inspect(|flags| self.admit_templates(&mut records, flags));
             self.ask_for_resources(live, &records);
             let supply_all = |live: &Live, observed: &mut Observed| {
-                self.templates().fold(false, |grew, template| supply(template, live, observed) | grew)
+                self.templates()
+                    .fold(false, |grew, template| supply(template, live, observed) | grew)
             };
             let had_answers = supply_all(live, &mut before);
             observe(client, live, observer).await?;
@@ -216,18 +263,22 @@ impl Session<'_> {
                 continue;
             }
             let draft = loop {
-                let draft = self.decide(&records, Some(live), |situation| decide_live(situation, live));
+                let draft =
+                    self.decide(&records, Some(live), |situation| decide_live(situation, live));
                 if !observe(client, live, observer).await? {
                     break draft;
                 }
             };
             // A value from a resource that this plan changes is known only afterwards.
-            let updated =
-                draft.changes.iter().filter(|change| change.action == Action::Update && should_have_record.is_some());
+            let updated = draft
+                .changes
+                .iter()
+                .filter(|change| change.action == Action::Update && should_have_record.is_some());
             let narrowed: Vec<(ResourceId, Value)> = updated
                 .filter_map(|change| {
                     let (id, known) = after.resources.get_key_value(change.id.known()?)?;
-                    Some((id.clone(), lasting_part(known, change))).filter(|(_, part)| part != known)
+                    Some((id.clone(), lasting_part(known, change)))
+                        .filter(|(_, part)| part != known)
                 })
                 .collect();
             if narrowed.is_empty() {
@@ -244,7 +295,11 @@ impl Session<'_> {
 
     /// Asks for these first, so that each is read with its own api-version, and all in one round.
     fn ask_for_resources(&self, live: &Live, records: &[Record]) {
-        for declared in self.jobs.iter().flat_map(|job| &job.template).flat_map(|template| &template.outline.resources)
+        for declared in self
+            .jobs
+            .iter()
+            .flat_map(|job| &job.template)
+            .flat_map(|template| &template.outline.resources)
         {
             if let Some(id) = declared.id.known() {
                 live.resource(id, Some(&declared.api_version));
@@ -262,7 +317,8 @@ pub(crate) async fn new_live(client: &Client) -> Live {
     live
 }
 
-/// Asks for what a template needs, and passes on what has been answered. Returns whether that was anything new.
+/// Asks for what a template needs, and passes on what has been answered. Returns whether that was
+/// anything new.
 fn supply(template: &Template, live: &Live, observed: &mut Observed) -> bool {
     let found = |query, version: Option<&str>| match live.ask(query, version) {
         Some(Answer::Found(body)) => Some(body.clone()),
@@ -276,26 +332,43 @@ fn supply(template: &Template, live: &Live, observed: &mut Observed) -> bool {
                 .insert(id.clone(), found(Query::Resource(id.clone()), api_version.as_deref())?)
                 .is_none(),
             Need::Action { id, action, api_version, body } => {
-                let query = Query::Action(id.clone(), action.clone(), body.as_ref().map(Value::to_string));
-                observed.actions.insert((id.clone(), action.clone()), found(query, Some(api_version))?).is_none()
+                let query =
+                    Query::Action(id.clone(), action.clone(), body.as_ref().map(Value::to_string));
+                observed
+                    .actions
+                    .insert((id.clone(), action.clone()), found(query, Some(api_version))?)
+                    .is_none()
             }
             Need::Provider { namespace } => {
                 let scope = target
-                    .scope(if target.subscription.is_some() { ScopeKind::Subscription } else { ScopeKind::Tenant })
+                    .scope(if target.subscription.is_some() {
+                        ScopeKind::Subscription
+                    } else {
+                        ScopeKind::Tenant
+                    })
                     .ok()?;
                 observed
                     .providers
-                    .insert(namespace.clone(), found(Query::Provider(scope, namespace.clone()), None)?)
+                    .insert(
+                        namespace.clone(),
+                        found(Query::Provider(scope, namespace.clone()), None)?,
+                    )
                     .is_none()
             }
             Need::Tenant => {
-                let tenants = found(Query::List(ResourceId::tenant(), "/tenants".into(), None), Some("2022-12-01"))?;
-                let own = tenants.as_array()?.iter().find(|tenant| tenant["tenantId"] == target.tenant())?;
+                let tenants = found(
+                    Query::List(ResourceId::tenant(), "/tenants".into(), None),
+                    Some("2022-12-01"),
+                )?;
+                let own = tenants
+                    .as_array()?
+                    .iter()
+                    .find(|tenant| tenant["tenantId"] == target.tenant())?;
                 observed.tenant.replace(own.clone()).is_none()
             }
-            Need::TemplateSpec { id } => {
-                template.loaded.add_spec(id.as_str(), &found(Query::Resource(id.clone()), Some("2022-02-01"))?)
-            }
+            Need::TemplateSpec { id } => template
+                .loaded
+                .add_spec(id.as_str(), &found(Query::Resource(id.clone()), Some("2022-02-01"))?),
             Need::File { .. } | Need::Uri { .. } | Need::Deployer => false,
         })
     };

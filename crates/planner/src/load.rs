@@ -6,7 +6,9 @@ use std::rc::Rc;
 use armplan_bicep::Options;
 use armplan_plan::{Input, Parameter, Request};
 use armplan_resource::{ScopeKind, Target};
-use armplan_syntax::{Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Report, Sources, Span};
+use armplan_syntax::{
+    Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Report, Sources, Span,
+};
 use armplan_template::{Expansion, Need, Observed, Parameters};
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +83,9 @@ impl Loaded {
         }
         for parameter in &input.parameters {
             match parameter {
-                Parameter::File(path) if is_bicep(path) => loaded.add_bicep_parameters(path, &options),
+                Parameter::File(path) if is_bicep(path) => {
+                    loaded.add_bicep_parameters(path, &options)
+                }
                 Parameter::File(path) => loaded.add_parameter_file(path),
                 Parameter::Value { name, text } => loaded.parameters.add_text(name, text),
             }
@@ -94,7 +98,9 @@ impl Loaded {
     }
 
     fn open(&mut self, path: &str) -> Option<FileId> {
-        let unreadable = |error| Diagnostic::error("unreadable-file", None, format!("cannot read `{path}`: {error}"));
+        let unreadable = |error| {
+            Diagnostic::error("unreadable-file", None, format!("cannot read `{path}`: {error}"))
+        };
         self.sources.load(path).map_err(|error| self.diagnostics.push(unreadable(error))).ok()
     }
 
@@ -105,12 +111,18 @@ impl Loaded {
             && self.template.is_none()
             && !compiled.diagnostics.iter().any(Diagnostic::is_error)
         {
-            let message = "this parameter file says `using none`; give a template, and this file as its parameters";
+            let message = "this parameter file says `using none`; give a template, and this file \
+                           as its parameters";
             self.diagnostics.push(Diagnostic::error("wrong-file", Span::new(entry, 0..0), message));
         }
         self.template = self.template.or(compiled.template);
-        self.diagnostics
-            .extend(compiled.diagnostics.into_iter().filter(|new| !self.diagnostics.contains(new)).collect::<Vec<_>>());
+        self.diagnostics.extend(
+            compiled
+                .diagnostics
+                .into_iter()
+                .filter(|new| !self.diagnostics.contains(new))
+                .collect::<Vec<_>>(),
+        );
         self.missing.extend(compiled.missing.into_iter().map(|lacking| Missing {
             path: lacking.path,
             url: lacking.url,
@@ -124,7 +136,11 @@ impl Loaded {
         match self.open(path) {
             Some(file) if has_ending(path, "bicep") => {
                 let message = "this is a template, but it was given as parameters";
-                self.diagnostics.push(Diagnostic::error("wrong-file", Span::new(file, 0..0), message));
+                self.diagnostics.push(Diagnostic::error(
+                    "wrong-file",
+                    Span::new(file, 0..0),
+                    message,
+                ));
             }
             Some(file) if self.template.is_some() => self.compile(file, options),
             _ => {}
@@ -144,7 +160,8 @@ impl Loaded {
     pub fn supplied(&self, name: &str) -> Option<serde_json::Value> {
         self.parameter_files.iter().rev().find_map(|document| {
             let root = document.root();
-            let entry = root.get("parameters").and_then(|all| all.get(name)).or_else(|| root.get(name))?;
+            let entry =
+                root.get("parameters").and_then(|all| all.get(name)).or_else(|| root.get(name))?;
             Some(entry.get("value").map_or_else(armplan_plan::secret, plain))
         })
     }
@@ -160,7 +177,11 @@ impl Loaded {
     }
 
     /// `None` when there is no template to ask about.
-    pub fn request<'a>(&'a self, target: &'a Target, observed: &'a Observed) -> Option<armplan_template::Request<'a>> {
+    pub fn request<'a>(
+        &'a self,
+        target: &'a Target,
+        observed: &'a Observed,
+    ) -> Option<armplan_template::Request<'a>> {
         let published = Some(self.input.entry.as_str()).filter(|entry| entry.contains("://"));
         Some(armplan_template::Request {
             template: self.template?,
@@ -172,23 +193,31 @@ impl Loaded {
         })
     }
 
-    /// `None` when loading failed; evaluating half of the input would only add errors that follow from that.
+    /// `None` when loading failed; evaluating half of the input would only add errors that follow
+    /// from that.
     pub fn expand(&self, target: &Target, observed: &Observed) -> Option<Expansion> {
-        let request = self.request(target, observed).filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))?;
+        let request = self
+            .request(target, observed)
+            .filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))?;
         Some(armplan_template::expand(&self.sources, &request))
     }
 
     pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<Report> {
-        let all = self.diagnostics.iter().chain(expansion.iter().flat_map(|expansion| &expansion.diagnostics));
+        let all = self
+            .diagnostics
+            .iter()
+            .chain(expansion.iter().flat_map(|expansion| &expansion.diagnostics));
         all.map(|diagnostic| diagnostic.report(&self.sources)).collect()
     }
 
     pub fn missing(&self, expansion: Option<&Expansion>) -> Vec<Missing> {
         let missing = |need: &Need| {
             let (path, url, message) = match need {
-                Need::File { path } => {
-                    (path.clone(), Some(path.clone()).filter(|path| path.contains("://")), "a linked template")
-                }
+                Need::File { path } => (
+                    path.clone(),
+                    Some(path.clone()).filter(|path| path.contains("://")),
+                    "a linked template",
+                ),
                 Need::Uri { uri } => (uri.clone(), Some(uri.clone()), "a linked template"),
                 Need::TemplateSpec { id } => {
                     (id.to_string(), None, "a template spec, which a plan against Azure reads")
@@ -197,9 +226,11 @@ impl Loaded {
             };
             Some(Missing { path, url, message: message.into() })
         };
-        // A module that Bicep lacks is also a link that the evaluator cannot follow; Bicep knows more about it.
+        // A module that Bicep lacks is also a link that the evaluator cannot follow; Bicep knows
+        // more about it.
         let links = expansion.iter().flat_map(|expansion| &expansion.needs).filter_map(missing);
-        let links = links.filter(|link| !self.missing.iter().any(|module| module.path == link.path));
+        let links =
+            links.filter(|link| !self.missing.iter().any(|module| module.path == link.path));
         self.missing.iter().cloned().chain(links).collect()
     }
 }
@@ -215,7 +246,9 @@ fn plain(node: Json) -> serde_json::Value {
         (_, Some(number), _) => number.into(),
         (_, _, Some(truth)) => truth.into(),
         _ if node.is_array() => node.items().map(plain).collect(),
-        _ if node.is_object() => node.members().map(|(key, value)| (key.name(), plain(value))).collect(),
+        _ if node.is_object() => {
+            node.members().map(|(key, value)| (key.name(), plain(value))).collect()
+        }
         _ => serde_json::Value::Null,
     }
 }

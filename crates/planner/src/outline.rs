@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use armplan_plan::{ChangeId, Declared, Link, Module, Outline, Pattern, Referenced, Skipped, Warning};
+use armplan_plan::{
+    ChangeId, Declared, Link, Module, Outline, Pattern, Referenced, Skipped, Warning,
+};
 use armplan_syntax::{Location, Sources, Span};
 use armplan_template::{Expansion, Node, Resource, Secrets};
 
@@ -23,12 +25,19 @@ pub(crate) fn outline(sources: &Sources, expansion: &Expansion) -> Outline {
             .iter()
             .map(|resource| declared(resource, places.locate(resource.span)))
             .collect(),
-        outputs: expansion.outputs.iter().map(|(name, value)| (name.clone(), value.to_json(Secrets::Hide))).collect(),
+        outputs: expansion
+            .outputs
+            .iter()
+            .map(|(name, value)| (name.clone(), value.to_json(Secrets::Hide)))
+            .collect(),
         ..Outline::default()
     };
     for (index, deployment) in expansion.deployments.iter().enumerate() {
-        let upwards = std::iter::successors(Some(index), |&index| expansion.deployments[index].parent);
-        let nested = upwards.map(|index| &expansion.deployments[index]).filter(|module| module.parent.is_some());
+        let upwards =
+            std::iter::successors(Some(index), |&index| expansion.deployments[index].parent);
+        let nested = upwards
+            .map(|index| &expansion.deployments[index])
+            .filter(|module| module.parent.is_some());
         let mut path: Vec<String> =
             nested.map(|module| module.name.as_ref().unwrap_or(&module.address).clone()).collect();
         path.reverse();
@@ -51,12 +60,17 @@ pub(crate) fn outline(sources: &Sources, expansion: &Expansion) -> Outline {
     }
     for skipped in &expansion.skipped {
         let condition = places.locate(skipped.span);
-        outline.skipped.push(Skipped { id: skipped.id.clone(), declaration: skipped.declaration.clone(), condition });
+        outline.skipped.push(Skipped {
+            id: skipped.id.clone(),
+            declaration: skipped.declaration.clone(),
+            condition,
+        });
     }
     for gap in &expansion.gaps {
-        outline
-            .gaps
-            .push(Warning { source: Some(places.locate(gap.span)), ..Warning::severe("incomplete", &gap.message) });
+        outline.gaps.push(Warning {
+            source: Some(places.locate(gap.span)),
+            ..Warning::severe("incomplete", &gap.message)
+        });
     }
     outline
 }
@@ -66,7 +80,8 @@ fn declared(resource: &Resource, source: Location) -> Declared {
         Some(id) => (ChangeId::Known(id.clone()), Pattern::default()),
         None => {
             let id = resource.id_value.to_json(Secrets::Hide);
-            let cause = id["$unknown"].as_str().unwrap_or("its name is made from a secret").to_owned();
+            let cause =
+                id["$unknown"].as_str().unwrap_or("its name is made from a secret").to_owned();
             (ChangeId::Unknown { cause }, Pattern::new(&resource.resource_type, &resource.pattern))
         }
     };

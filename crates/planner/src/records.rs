@@ -5,17 +5,29 @@ use armplan_plan::Record;
 use armplan_resource::ResourceId;
 use armplan_run::{Store, new_run_id};
 
-pub async fn export_record(client: &Client, scope: &ResourceId, workload: &str) -> Result<String, String> {
-    let (store, _) = Store::open(client, scope, workload).await.map_err(|error| error.to_string())?;
+pub async fn export_record(
+    client: &Client,
+    scope: &ResourceId,
+    workload: &str,
+) -> Result<String, String> {
+    let (store, _) =
+        Store::open(client, scope, workload).await.map_err(|error| error.to_string())?;
     let record = store.merged(client, false).await.map_err(|error| error.to_string())?.0;
-    record.map(|record| record.to_json()).ok_or_else(|| format!("{scope} has no record of `{workload}`"))
+    record
+        .map(|record| record.to_json())
+        .ok_or_else(|| format!("{scope} has no record of `{workload}`"))
 }
 
 /// Where Azure has a record of the workload too, the two are merged towards not deleting.
-pub async fn import_record(client: &Client, text: &str, location: Option<&str>) -> Result<String, String> {
+pub async fn import_record(
+    client: &Client,
+    text: &str,
+    location: Option<&str>,
+) -> Result<String, String> {
     let mut record = Record::from_json(text).map_err(|error| error.to_string())?;
     let describe = |error: ArmError| error.to_string();
-    let (mut store, _) = Store::open(client, &record.scope, &record.workload).await.map_err(describe)?;
+    let (mut store, _) =
+        Store::open(client, &record.scope, &record.workload).await.map_err(describe)?;
     if store.unfinished().next().is_some() {
         return Err(format!("a run of `{}` is unfinished; finish it first", record.workload));
     }

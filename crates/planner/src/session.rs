@@ -1,7 +1,8 @@
 //! A request's templates, loaded and evaluated, and the plan that they come to.
 
 use armplan_plan::{
-    Draft, Input, Job, Live, Outline, PLAN_VERSION, Plan, Record, Request, Situation, Stop, Subject, Warning, Workload,
+    Draft, Input, Job, Live, Outline, PLAN_VERSION, Plan, Record, Request, Situation, Stop,
+    Subject, Warning, Workload,
 };
 use armplan_resource::{ResourceId, ScopeKind, Target};
 use armplan_syntax::{Report, Severity, without_query};
@@ -110,15 +111,20 @@ impl Template {
         known_as.as_deref().unwrap_or(without_query(entry))
     }
 
-    /// History cannot be mended, so an old version that does not work makes the plan incomplete instead of failing it.
+    /// History cannot be mended, so an old version that does not work makes the plan incomplete
+    /// instead of failing it.
     fn give_up(&mut self) {
         let cause = self.loaded.reports(self.expansion.as_ref()).into_iter().find(Report::is_error);
         let message = format!(
-            "The base version of {} cannot be evaluated, so what it deployed is not known and nothing is deleted: {}",
+            "The base version of {} cannot be evaluated, so what it deployed is not known and \
+             nothing is deleted: {}",
             self.loaded.input.entry,
             cause.as_ref().map_or("", |cause| &cause.message)
         );
-        let gap = Warning { source: cause.and_then(|cause| cause.location), ..Warning::severe("incomplete", message) };
+        let gap = Warning {
+            source: cause.and_then(|cause| cause.location),
+            ..Warning::severe("incomplete", message)
+        };
         self.outline = Outline { gaps: vec![gap], ..Outline::default() };
     }
 }
@@ -134,27 +140,42 @@ impl<'a> Session<'a> {
             errors: Vec::new(),
         };
         for job in &request.jobs {
-            let load = |files, input: &Input, target| Template::new(Loaded::new(files, request, input), target);
-            let mut template = job.template.as_ref().map(|input| load(&workspace.new, input, job.target.clone()));
+            let load = |files, input: &Input, target| {
+                Template::new(Loaded::new(files, request, input), target)
+            };
+            let mut template =
+                job.template.as_ref().map(|input| load(&workspace.new, input, job.target.clone()));
             if let Some(bystander) = template.as_mut().filter(|_| job.bystander) {
                 bystander.evaluate(&Observed::default());
                 if bystander.has_errors() || !bystander.outline.is_complete() {
                     session.unread_bystanders.push(bystander.loaded.input.entry.clone());
                 }
-                session.bystanders.push((bystander.loaded.input.entry.clone(), std::mem::take(&mut bystander.outline)));
+                session.bystanders.push((
+                    bystander.loaded.input.entry.clone(),
+                    std::mem::take(&mut bystander.outline),
+                ));
                 continue;
             }
-            let old_target = Target { name: job.from_name.clone().or(job.target.name.clone()), ..job.target.clone() };
+            let old_target = Target {
+                name: job.from_name.clone().or(job.target.name.clone()),
+                ..job.target.clone()
+            };
             let mut from = job.from.as_ref().map(|input| load(&workspace.old, input, old_target));
             // Given the new version's parameters, it may know only some of them.
             let inherits = |old: &&mut Template| {
-                job.template.as_ref().is_some_and(|new| new.parameters == old.loaded.input.parameters)
+                job.template
+                    .as_ref()
+                    .is_some_and(|new| new.parameters == old.loaded.input.parameters)
             };
-            from.iter_mut().filter(inherits).for_each(|old| old.loaded.parameters.ignore_undeclared());
+            from.iter_mut()
+                .filter(inherits)
+                .for_each(|old| old.loaded.parameters.ignore_undeclared());
             session.add_job(job, template, from);
         }
         if let Some(first) = session.jobs.first() {
-            let load = |input| Template::new(Loaded::new(&workspace.new, request, input), first.job.target.clone());
+            let load = |input| {
+                Template::new(Loaded::new(&workspace.new, request, input), first.job.target.clone())
+            };
             session.absent = request.decisions.absent_templates.iter().map(load).collect();
         }
         session
@@ -163,15 +184,21 @@ impl<'a> Session<'a> {
     fn add_job(&mut self, job: &'a Job, template: Option<Template>, from: Option<Template>) {
         let target = &job.target;
         let given = template.as_ref().or(from.as_ref());
-        let kind = given.and_then(|given| given.loaded.scope_kind()).or(job.scope).unwrap_or(target.narrowest());
+        let kind = given
+            .and_then(|given| given.loaded.scope_kind())
+            .or(job.scope)
+            .unwrap_or(target.narrowest());
         let by_evidence = job.evidence.first().map(|evidence| evidence.name());
-        let default_name =
-            given.map(|given| stem(&given.loaded.input.entry)).or(job.workload.as_deref()).or(by_evidence);
+        let default_name = given
+            .map(|given| stem(&given.loaded.input.entry))
+            .or(job.workload.as_deref())
+            .or(by_evidence);
         let deployment = target.name.as_deref().or(default_name).unwrap_or("").to_owned();
         if deployment.is_empty() {
             self.errors.push(error(
                 "no-target",
-                "there is nothing to plan: give a template, or the name of a deployment or workload",
+                "there is nothing to plan: give a template, or the name of a deployment or \
+                 workload",
             ));
         }
         let scope = target.scope(kind).unwrap_or_else(|cause| {
@@ -211,8 +238,11 @@ impl<'a> Session<'a> {
 
     /// Those whose errors fail the plan.
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
-        let old =
-            self.jobs.iter().flat_map(|job| &job.from).filter(|old| self.request.git.is_none() || !old.has_errors());
+        let old = self
+            .jobs
+            .iter()
+            .flat_map(|job| &job.from)
+            .filter(|old| self.request.git.is_none() || !old.has_errors());
         self.jobs.iter().flat_map(|job| &job.template).chain(old).chain(&self.absent)
     }
 
@@ -224,15 +254,22 @@ impl<'a> Session<'a> {
         self.jobs.iter().map(|job| Record::new(&job.workload.name, &job.workload.scope)).collect()
     }
 
-    /// Takes in the older templates as evidence and, for a destroy, the template itself. `should_have_record` marks
-    /// the workloads that armplan has deployed: for them a template must not stand in for the record.
+    /// Takes in the older templates as evidence and, for a destroy, the template itself.
+    /// `should_have_record` marks the workloads that armplan has deployed: for them a template
+    /// must not stand in for the record.
     pub fn admit_templates(&self, records: &mut [Record], should_have_record: &[bool]) {
         for (index, (job, record)) in self.jobs.iter().zip(records).enumerate() {
-            let doubt = (should_have_record.get(index) == Some(&true))
-                .then_some("a template declares it, but no record shows that the workload wrote it");
-            let destroyed =
-                job.template.iter().filter(|_| self.request.destroy).map(|template| ("the template", template));
-            for (what, template) in job.from.iter().map(|old| ("the older template", old)).chain(destroyed) {
+            let doubt = (should_have_record.get(index) == Some(&true)).then_some(
+                "a template declares it, but no record shows that the workload wrote it",
+            );
+            let destroyed = job
+                .template
+                .iter()
+                .filter(|_| self.request.destroy)
+                .map(|template| ("the template", template));
+            for (what, template) in
+                job.from.iter().map(|old| ("the older template", old)).chain(destroyed)
+            {
                 record.admit_template(
                     &template.outline,
                     &format!("{what} {} declares it", template.loaded.input.entry),
@@ -242,17 +279,27 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn decide<T>(&self, records: &[Record], live: Option<&Live>, decide: impl FnOnce(&Situation) -> T) -> T {
+    pub fn decide<T>(
+        &self,
+        records: &[Record],
+        live: Option<&Live>,
+        decide: impl FnOnce(&Situation) -> T,
+    ) -> T {
         let subject = |index: usize| {
             let job = &self.jobs[index];
-            let (template, from) =
-                (job.template.as_ref().map(|found| &found.outline), job.from.as_ref().map(|found| &found.outline));
-            let (new, old) = if self.request.destroy { (None, template.or(from)) } else { (template, from) };
-            let (file, old_file) = (job.template.as_ref().map(Template::file), job.from.as_ref().map(Template::file));
+            let (template, from) = (
+                job.template.as_ref().map(|found| &found.outline),
+                job.from.as_ref().map(|found| &found.outline),
+            );
+            let (new, old) =
+                if self.request.destroy { (None, template.or(from)) } else { (template, from) };
+            let (file, old_file) =
+                (job.template.as_ref().map(Template::file), job.from.as_ref().map(Template::file));
             Subject { workload: &job.workload, file, old_file, new, old, record: &records[index] }
         };
         let subjects: Vec<Subject> = (0..self.jobs.len()).map(subject).collect();
-        let absent: Vec<Outline> = self.absent.iter().map(|template| template.outline.clone()).collect();
+        let absent: Vec<Outline> =
+            self.absent.iter().map(|template| template.outline.clone()).collect();
         decide(&Situation {
             request: self.request,
             subjects: &subjects,
@@ -266,13 +313,19 @@ impl<'a> Session<'a> {
         let mut outcome = Outcome { diagnostics: self.errors.clone(), ..Outcome::default() };
         for template in self.templates() {
             let reports = template.loaded.reports(template.expansion.as_ref());
-            outcome
-                .diagnostics
-                .extend(reports.into_iter().filter(|report| !outcome.diagnostics.contains(report)).collect::<Vec<_>>());
+            outcome.diagnostics.extend(
+                reports
+                    .into_iter()
+                    .filter(|report| !outcome.diagnostics.contains(report))
+                    .collect::<Vec<_>>(),
+            );
             let missing = template.loaded.missing(template.expansion.as_ref());
-            outcome
-                .missing
-                .extend(missing.into_iter().filter(|missing| !outcome.missing.contains(missing)).collect::<Vec<_>>());
+            outcome.missing.extend(
+                missing
+                    .into_iter()
+                    .filter(|missing| !outcome.missing.contains(missing))
+                    .collect::<Vec<_>>(),
+            );
         }
         outcome
     }
@@ -291,10 +344,13 @@ impl<'a> Session<'a> {
             draft.stops.extend(job.missing_target().map(|message| Stop::new("no-target", message)));
             draft.stops.extend(job.stops(self.request, workload.deploys));
         }
-        if !self.unread_bystanders.is_empty() && draft.changes.iter().any(armplan_plan::Change::runs) {
+        if !self.unread_bystanders.is_empty()
+            && draft.changes.iter().any(armplan_plan::Change::runs)
+        {
             let files = self.unread_bystanders.join(", ");
             let message = format!(
-                "These untouched files cannot be evaluated whole, and may declare something that this plan deletes: {files}."
+                "These untouched files cannot be evaluated whole, and may declare something that \
+                 this plan deletes: {files}."
             );
             draft.warnings.push(Warning::severe("owners-unread", message));
         }
@@ -321,8 +377,12 @@ impl PlannedJob<'_> {
             ScopeKind::ResourceGroup | ScopeKind::Subscription if subscription.is_none() => {
                 "subscription (--subscription)"
             }
-            ScopeKind::ResourceGroup if resource_group.is_none() => "resource group (--resource-group)",
-            ScopeKind::ManagementGroup if management_group.is_none() => "management group (--management-group)",
+            ScopeKind::ResourceGroup if resource_group.is_none() => {
+                "resource group (--resource-group)"
+            }
+            ScopeKind::ManagementGroup if management_group.is_none() => {
+                "management group (--management-group)"
+            }
             _ => return None,
         };
         Some(format!("The target of `{}` has no {lacking}.", self.workload.name))
@@ -330,12 +390,19 @@ impl PlannedJob<'_> {
 
     fn stops(&self, request: &Request, deploys: bool) -> Vec<Stop> {
         let mut stops = Vec::new();
-        let names = |names: &[String]| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-        for expansion in self.template.iter().chain(&self.from).flat_map(|template| &template.expansion) {
-            if !expansion.placeholders.is_empty() && !request.accept_placeholders && stops.is_empty() {
+        let names = |names: &[String]| {
+            names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+        };
+        for expansion in
+            self.template.iter().chain(&self.from).flat_map(|template| &template.expansion)
+        {
+            if !expansion.placeholders.is_empty()
+                && !request.accept_placeholders
+                && stops.is_empty()
+            {
                 let message = format!(
-                    "A placeholder is left in {}, so names may be wrong. Fill it in (--env, --env-file), or accept it as \
-                     literal text (--accept-placeholders).",
+                    "A placeholder is left in {}, so names may be wrong. Fill it in (--env, \
+                     --env-file), or accept it as literal text (--accept-placeholders).",
                     names(&expansion.placeholders)
                 );
                 stops.push(Stop::new("placeholder", message));
@@ -351,7 +418,8 @@ impl PlannedJob<'_> {
             }
             for module in expansion.deployments.iter().filter(|module| module.complete_mode) {
                 let message = format!(
-                    "The nested deployment `{}` has `mode: Complete`, and would delete what no plan shows. Make it `Incremental`.",
+                    "The nested deployment `{}` has `mode: Complete`, and would delete what no \
+                     plan shows. Make it `Incremental`.",
                     module.name.as_ref().unwrap_or(&module.address)
                 );
                 stops.push(Stop::new("complete-mode", message));

@@ -17,7 +17,8 @@ use crate::{Workspace, entries, read_text};
 
 /// Stands where a secret was. An apply refuses to submit it.
 pub(crate) const SECRET_REMOVED: &str = "(secret removed)";
-/// A shorter secret is taken out only where it is known to stand, since it would match ordinary text.
+/// A shorter secret is taken out only where it is known to stand, since it would match ordinary
+/// text.
 const MIN_SEARCHED_CHARS: usize = 6;
 /// A file that cannot be analysed is kept only if it has none of these.
 const TELLTALES: [&str; 6] = ["secure", "secret", "password", "key", "token", "connectionstring"];
@@ -36,12 +37,18 @@ pub fn share(workspace: &Workspace, request: &Request, plan: &Plan, options: Sha
     if options.sources {
         let mut session = Session::open(workspace, request);
         session.evaluate(&Observed::default(), &Observed::default());
-        let paths: Vec<String> =
-            session.templates().flat_map(|template| template.loaded.sources.loaded_paths()).collect();
+        let paths: Vec<String> = session
+            .templates()
+            .flat_map(|template| template.loaded.sources.loaded_paths())
+            .collect();
         sources = without_secrets(workspace, request, &paths).0;
     }
-    let ids: Vec<String> =
-        request.jobs.iter().flat_map(|job| job.target.tenant.iter().chain(&job.target.subscription)).cloned().collect();
+    let ids: Vec<String> = request
+        .jobs
+        .iter()
+        .flat_map(|job| job.target.tenant.iter().chain(&job.target.subscription))
+        .cloned()
+        .collect();
     link::encode(plan, sources, options.mask_ids.then_some(&ids))
 }
 
@@ -50,12 +57,21 @@ pub(crate) fn secrets(session: &Session) -> Vec<String> {
     let mut found = Vec::new();
     for template in session.templates() {
         for declared in &template.outline.resources {
-            declared.revealed.iter().for_each(|revealed| secret_texts(&declared.body, revealed, &mut found));
+            declared
+                .revealed
+                .iter()
+                .for_each(|revealed| secret_texts(&declared.body, revealed, &mut found));
         }
         for name in secure_names(&template.loaded) {
-            template.loaded.supplied(&name).iter().for_each(|value| secret_texts(&secret(), value, &mut found));
+            template
+                .loaded
+                .supplied(&name)
+                .iter()
+                .for_each(|value| secret_texts(&secret(), value, &mut found));
             let typed = |parameter: &Parameter| match parameter {
-                Parameter::Value { name: given, text } if given.eq_ignore_ascii_case(&name) => Some(text.clone()),
+                Parameter::Value { name: given, text } if given.eq_ignore_ascii_case(&name) => {
+                    Some(text.clone())
+                }
                 _ => None,
             };
             found.extend(template.loaded.input.parameters.iter().filter_map(typed));
@@ -68,41 +84,57 @@ pub(crate) fn secrets(session: &Session) -> Vec<String> {
 }
 
 fn secure_names(loaded: &Loaded) -> Vec<String> {
-    let declared = loaded.template.into_iter().flat_map(|template| describe(&loaded.sources, template).parameters);
+    let declared = loaded
+        .template
+        .into_iter()
+        .flat_map(|template| describe(&loaded.sources, template).parameters);
     declared.filter(|parameter| parameter.secure).map(|parameter| parameter.name).collect()
 }
 
 /// The request as it may be stored. A typed value stays only if it is known to be no secret.
 pub(crate) fn stored_request(session: &Session) -> Request {
-    let mut request =
-        Request { variables: BTreeMap::new(), take_over: false, abandoned_runs: Vec::new(), ..session.request.clone() };
+    let mut request = Request {
+        variables: BTreeMap::new(),
+        take_over: false,
+        abandoned_runs: Vec::new(),
+        ..session.request.clone()
+    };
     let is_typed = |parameter: &Parameter| matches!(parameter, Parameter::Value { .. });
-    let any_typed = session.templates().any(|template| template.loaded.input.parameters.iter().any(is_typed));
+    let any_typed =
+        session.templates().any(|template| template.loaded.input.parameters.iter().any(is_typed));
     let secrets = if any_typed { secrets(session) } else { Vec::new() };
     let jobs = request.jobs.iter_mut().flat_map(|job| job.template.iter_mut().chain(&mut job.from));
     for input in jobs.chain(&mut request.decisions.absent_templates) {
-        let understood =
-            session.templates().any(|template| template.loaded.input == *input && template.expansion.is_some());
+        let understood = session
+            .templates()
+            .any(|template| template.loaded.input == *input && template.expansion.is_some());
         let is_secret = |text: &str| {
             secrets.iter().any(|secret| {
                 secret == text
                     || (text.len() >= MIN_SEARCHED_CHARS
-                        && (secret.contains(text) || (secret.len() >= MIN_SEARCHED_CHARS && text.contains(secret))))
+                        && (secret.contains(text)
+                            || (secret.len() >= MIN_SEARCHED_CHARS && text.contains(secret))))
             })
         };
         input.parameters.retain(|parameter| match parameter {
             Parameter::Value { text, .. } => understood && !is_secret(text),
             Parameter::File(_) => true,
         });
-        for url in input.template_uri.iter_mut().chain([&mut input.entry]).filter(|url| url.contains("://")) {
+        for url in input
+            .template_uri
+            .iter_mut()
+            .chain([&mut input.entry])
+            .filter(|url| url.contains("://"))
+        {
             url.truncate(without_query(url).len());
         }
     }
     request
 }
 
-/// The texts of `paths` with secret literals replaced, and the request without secrets. A file that could hold a
-/// secret and cannot be analysed, such as a parameter file with no template, is left out.
+/// The texts of `paths` with secret literals replaced, and the request without secrets. A file that
+/// could hold a secret and cannot be analysed, such as a parameter file with no template, is left
+/// out.
 pub fn without_secrets(
     workspace: &Workspace,
     request: &Request,
@@ -112,7 +144,9 @@ pub fn without_secrets(
     session.evaluate(&Observed::default(), &Observed::default());
     let files: MemoryFiles = paths
         .iter()
-        .filter_map(|path| Some((path, workspace.new.read(path).or_else(|_| workspace.old.read(path)).ok()?)))
+        .filter_map(|path| {
+            Some((path, workspace.new.read(path).or_else(|_| workspace.old.read(path)).ok()?))
+        })
         .collect();
 
     let mut findings = Findings::default();
@@ -124,7 +158,11 @@ pub fn without_secrets(
         .map(|path| Input { entry: path.into(), ..Input::default() });
     let shared: std::rc::Rc<dyn armplan_syntax::Files> = std::rc::Rc::new(files.clone());
     for input in found.templates.into_iter().chain(alone) {
-        let mut named = input.parameters.iter().filter_map(|parameter| parameter.path()).chain([input.entry.as_str()]);
+        let mut named = input
+            .parameters
+            .iter()
+            .filter_map(|parameter| parameter.path())
+            .chain([input.entry.as_str()]);
         if named.any(|path| !findings.analysed.contains(path)) {
             findings.add(&Loaded::new(&shared, request, &input));
         }
@@ -182,18 +220,24 @@ impl Findings {
             let mut range = original.range();
             if has_ending(&source.path, "bicepparam") {
                 let Some(literal) = assigned_literal(&source.text, range.end) else {
-                    self.withheld.extend(paths.iter().filter(|path| !has_ending(path, "bicep")).cloned());
+                    self.withheld
+                        .extend(paths.iter().filter(|path| !has_ending(path, "bicep")).cloned());
                     continue;
                 };
                 range = literal;
             } else if original != span && source.text[range.clone()].contains("load") {
                 self.withheld.extend(paths.iter().filter(|path| !is_bicep(path)).cloned());
             }
-            // In JSON the span is the inside of a string, or a number; in Bicep it is a whole expression.
+            // In JSON the span is the inside of a string, or a number; in Bicep it is a whole
+            // expression.
             let in_quotes = original == span && source.text[..range.start].ends_with(['"', '\'']);
-            let filler = if in_quotes { SECRET_REMOVED.to_owned() } else { format!("'{SECRET_REMOVED}'") };
+            let filler =
+                if in_quotes { SECRET_REMOVED.to_owned() } else { format!("'{SECRET_REMOVED}'") };
             if !range.is_empty() {
-                self.literals.entry(source.path.clone()).or_default().insert((range.start, range.end), filler);
+                self.literals
+                    .entry(source.path.clone())
+                    .or_default()
+                    .insert((range.start, range.end), filler);
             }
         }
         let parsed = !loaded
@@ -205,15 +249,18 @@ impl Findings {
     }
 }
 
-/// A `.bicepparam` file is evaluated when it is compiled, so only the name of a secret's parameter can be located.
-/// Finds the plain string assigned after that name: empty if the value comes from outside the files, and `None` if it
-/// is computed, perhaps from anywhere in them.
+/// A `.bicepparam` file is evaluated when it is compiled, so only the name of a secret's parameter
+/// can be located. Finds the plain string assigned after that name: empty if the value comes from
+/// outside the files, and `None` if it is computed, perhaps from anywhere in them.
 fn assigned_literal(text: &str, name_end: usize) -> Option<Range<usize>> {
     let line = text[name_end..].lines().next()?.trim_end();
     let value = line.trim_start().strip_prefix('=')?.trim_start();
     let end = name_end + line.len();
-    let variable = value.strip_prefix("readEnvironmentVariable('").and_then(|rest| rest.strip_suffix("')"));
-    if variable.is_some_and(|name| !name.contains('\'')) || value.trim_start_matches("az.").starts_with("getSecret(") {
+    let variable =
+        value.strip_prefix("readEnvironmentVariable('").and_then(|rest| rest.strip_suffix("')"));
+    if variable.is_some_and(|name| !name.contains('\''))
+        || value.trim_start_matches("az.").starts_with("getSecret(")
+    {
         return Some(end..end);
     }
     let inside = value.strip_prefix('\'')?.strip_suffix('\'')?;

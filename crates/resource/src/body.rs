@@ -5,7 +5,8 @@ use serde_json::Value;
 /// Null if there is no such key.
 pub fn field<'a>(value: &'a Value, name: &str) -> &'a Value {
     let Some(fields) = value.as_object() else { return &Value::Null };
-    let recased = || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    let recased =
+        || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
     fields.get(name).or_else(recased).unwrap_or(&Value::Null)
 }
 
@@ -15,7 +16,9 @@ pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
 }
 
 pub fn is_being_deleted(body: &Value) -> bool {
-    at(body, "properties.provisioningState").as_str().is_some_and(|state| state.eq_ignore_ascii_case("Deleting"))
+    at(body, "properties.provisioningState")
+        .as_str()
+        .is_some_and(|state| state.eq_ignore_ascii_case("Deleting"))
 }
 
 /// A timestamp, as milliseconds since the Unix epoch.

@@ -13,8 +13,8 @@ use crate::ScopeKind;
 
 /// Compares without regard to case, as ARM does; displays as the author wrote it.
 ///
-/// No segment is empty, `.` or `..`, so a URL made from an id cannot collapse into another resource's.
-/// The tenant's root is `/`.
+/// No segment is empty, `.` or `..`, so a URL made from an id cannot collapse into another
+/// resource's. The tenant's root is `/`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ResourceId {
@@ -49,7 +49,8 @@ impl ResourceId {
             }
             if index % 2 == 0 {
                 after_namespace = segment.eq_ignore_ascii_case(b"providers");
-                if index == 0 && !after_namespace && !segment.eq_ignore_ascii_case(b"subscriptions") {
+                if index == 0 && !after_namespace && !segment.eq_ignore_ascii_case(b"subscriptions")
+                {
                     return Err(IdError("it must start with `/subscriptions` or `/providers`"));
                 }
             }
@@ -70,7 +71,8 @@ impl ResourceId {
     }
 
     fn unchecked(text: &str) -> Self {
-        let mut buffer = if text.is_ascii() { text.repeat(2) } else { [text, &text.to_lowercase()].concat() };
+        let mut buffer =
+            if text.is_ascii() { text.repeat(2) } else { [text, &text.to_lowercase()].concat() };
         buffer[text.len()..].make_ascii_lowercase();
         Self { text_end: text.len(), key: text.len()..buffer.len(), buffer: buffer.into() }
     }
@@ -85,14 +87,20 @@ impl ResourceId {
         Self { buffer: self.buffer.clone(), text_end: end(self.as_str()), key }
     }
 
-    /// The id of a resource in, or extending, this scope. `name` has one segment for each type after the namespace.
+    /// The id of a resource in, or extending, this scope. `name` has one segment for each type
+    /// after the namespace.
     pub fn resource(&self, resource_type: &str, name: &str) -> Result<Self, IdError> {
         let mut text = self.prefix().to_owned();
         let mut types = resource_type.trim_end_matches('/').split('/');
         text.extend(["/providers/", types.next().unwrap_or("")]);
         let mut names = name.split('/');
         for kind in types {
-            text.extend(["/", kind, "/", names.next().ok_or(IdError("its name has too few segments for its type"))?]);
+            text.extend([
+                "/",
+                kind,
+                "/",
+                names.next().ok_or(IdError("its name has too few segments for its type"))?,
+            ]);
         }
         match names.next() {
             Some(_) => Err(IdError("its name has too many segments for its type")),
@@ -135,8 +143,12 @@ impl ResourceId {
                 segments.next().into_iter().chain(segments.step_by(2)).collect::<Vec<_>>().join("/")
             }
             None if self.is_tenant() => "Microsoft.Resources/tenants".into(),
-            None if self.as_str().matches('/').count() == 2 => "Microsoft.Resources/subscriptions".into(),
-            None => format!("Microsoft.Resources/{}", self.as_str().rsplit('/').nth(1).unwrap_or("")),
+            None if self.as_str().matches('/').count() == 2 => {
+                "Microsoft.Resources/subscriptions".into()
+            }
+            None => {
+                format!("Microsoft.Resources/{}", self.as_str().rsplit('/').nth(1).unwrap_or(""))
+            }
         }
     }
 
@@ -144,10 +156,13 @@ impl ResourceId {
         self.resource_type().eq_ignore_ascii_case(resource_type)
     }
 
-    /// Splits before the last `providers` keyword, into the scope's prefix and `providers/{namespace}/…`.
+    /// Splits before the last `providers` keyword, into the scope's prefix and
+    /// `providers/{namespace}/…`.
     fn provider_part(&self) -> Option<(&str, &str)> {
         let (mut offset, mut found) = (0, None);
-        for (index, segment) in self.as_str().as_bytes()[1..].split(|byte| *byte == b'/').enumerate() {
+        for (index, segment) in
+            self.as_str().as_bytes()[1..].split(|byte| *byte == b'/').enumerate()
+        {
             if index % 2 == 0 && segment.eq_ignore_ascii_case(b"providers") {
                 found = Some(offset);
             }
@@ -156,7 +171,8 @@ impl ResourceId {
         found.map(|offset| (&self.as_str()[..offset], &self.as_str()[offset + 1..]))
     }
 
-    /// What this goes away with: its parent, the resource that it extends, its group, and so on up to the tenant.
+    /// What this goes away with: its parent, the resource that it extends, its group, and so on up
+    /// to the tenant.
     pub fn parent(&self) -> Option<Self> {
         let is_top_level = || self.key().rsplit('/').nth(3) == Some("providers");
         (!self.is_tenant()).then(|| self.without(if is_top_level() { 4 } else { 2 }))
@@ -185,13 +201,20 @@ impl ResourceId {
     /// The kind of scope that this is, if deployments can go to it.
     pub fn scope_kind(&self) -> Option<ScopeKind> {
         let mut segments = self.key().split('/').skip(1);
-        match [segments.next(), segments.next(), segments.next(), segments.next(), segments.next()] {
+        match [segments.next(), segments.next(), segments.next(), segments.next(), segments.next()]
+        {
             [Some(""), ..] => Some(ScopeKind::Tenant),
             [Some("subscriptions"), _, None, ..] => Some(ScopeKind::Subscription),
-            [Some("subscriptions"), _, Some("resourcegroups"), _, None] => Some(ScopeKind::ResourceGroup),
-            [Some("providers"), Some("microsoft.management"), Some("managementgroups"), _, None] => {
-                Some(ScopeKind::ManagementGroup)
+            [Some("subscriptions"), _, Some("resourcegroups"), _, None] => {
+                Some(ScopeKind::ResourceGroup)
             }
+            [
+                Some("providers"),
+                Some("microsoft.management"),
+                Some("managementgroups"),
+                _,
+                None,
+            ] => Some(ScopeKind::ManagementGroup),
             _ => None,
         }
     }
@@ -291,7 +314,8 @@ mod tests {
     #[test]
     fn an_extension_of_a_child_knows_its_ancestors() {
         let group = id("/subscriptions/s/resourceGroups/g");
-        let subnet = group.resource("Microsoft.Network/virtualNetworks/subnets", "providers/a").unwrap();
+        let subnet =
+            group.resource("Microsoft.Network/virtualNetworks/subnets", "providers/a").unwrap();
         let lock = subnet.resource("Microsoft.Authorization/locks", "l").unwrap();
         assert_eq!(lock.resource_type(), "Microsoft.Authorization/locks");
         assert_eq!(subnet.full_name(), "providers/a");
@@ -299,7 +323,11 @@ mod tests {
         let names: Vec<String> = lock.ancestors().map(|id| id.name().to_owned()).collect();
         assert_eq!(names, ["a", "providers", "g", "s", ""]);
         assert_eq!(lock.scope(), id("/SUBSCRIPTIONS/s/resourcegroups/G/"));
-        assert!(group.contains(&lock) && !group.contains(&group) && ResourceId::tenant().contains(&group));
+        assert!(
+            group.contains(&lock)
+                && !group.contains(&group)
+                && ResourceId::tenant().contains(&group)
+        );
         assert!(!group.contains(&id("/subscriptions/s/resourceGroups/g2")));
     }
 
@@ -308,12 +336,21 @@ mod tests {
         let child = id("/subscriptions/s/resourceGroups/İΣ/providers/N/things/providers/kids/K");
         let texts: Vec<String> = child.ancestors().map(String::from).collect();
         assert_eq!(texts[1..], ["/subscriptions/s/resourceGroups/İΣ", "/subscriptions/s", "/"]);
-        assert!(child.ancestors().zip(&texts).all(|(ancestor, text)| ancestor.key() == id(text).key()));
+        assert!(
+            child.ancestors().zip(&texts).all(|(ancestor, text)| ancestor.key() == id(text).key())
+        );
     }
 
     #[test]
     fn paths_that_could_collapse_are_refused() {
-        for text in ["", "//", "/subscriptions//resourceGroups/g", "/subscriptions/..", "/providers/N", "/a/b"] {
+        for text in [
+            "",
+            "//",
+            "/subscriptions//resourceGroups/g",
+            "/subscriptions/..",
+            "/providers/N",
+            "/a/b",
+        ] {
             assert!(ResourceId::parse(text).is_err(), "{text}");
         }
     }

@@ -15,7 +15,8 @@ pub enum ScopeKind {
 }
 
 impl ScopeKind {
-    pub const ALL: [Self; 4] = [Self::Tenant, Self::ManagementGroup, Self::Subscription, Self::ResourceGroup];
+    pub const ALL: [Self; 4] =
+        [Self::Tenant, Self::ManagementGroup, Self::Subscription, Self::ResourceGroup];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,8 +56,8 @@ impl Cloud {
     }
 }
 
-/// What the user said of the place. The template's scope picks which parts count. Offline, a part that is missing
-/// becomes a visible placeholder such as `{subscription}`.
+/// What the user said of the place. The template's scope picks which parts count. Offline, a part
+/// that is missing becomes a visible placeholder such as `{subscription}`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Target {
@@ -123,6 +124,10 @@ impl Target {
                 format!("/subscriptions/{subscription}/resourceGroups/{group}")
             }
         })?;
-        if scope.scope_kind() == Some(kind) { Ok(scope) } else { Err(IdError("a scope's name holds a `/`")) }
+        if scope.scope_kind() == Some(kind) {
+            Ok(scope)
+        } else {
+            Err(IdError("a scope's name holds a `/`"))
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! What is known of each resource type. It is all data: `data/routes.tsv` is generated from Azure's SDKs, and
-//! `data/rules.json` gives a source with each entry.
+//! What is known of each resource type. It is all data: `data/routes.tsv` is generated from Azure's
+//! SDKs, and `data/rules.json` gives a source with each entry.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -38,7 +38,8 @@ pub struct Rules {
 
     /// Paths in a GET that name its users, not what it uses.
     pub back_references: Vec<String>,
-    /// The path of the principal that it grants a right to. Whatever acts as that principal goes first.
+    /// The path of the principal that it grants a right to. Whatever acts as that principal goes
+    /// first.
     pub grants_to: Option<String>,
     /// What uses its parent uses it too.
     pub used_through_parent: bool,
@@ -102,9 +103,15 @@ impl SoftDelete {
     /// Where the remains of a deleted resource lie.
     pub fn remains(&self, id: &ResourceId, location: &str) -> Option<ResourceId> {
         let collection = self.collection.as_ref()?.replace("{group}", id.resource_group()?);
-        let (resource_type, location) = (id.resource_type(), location.replace(' ', "").to_lowercase());
+        let (resource_type, location) =
+            (id.resource_type(), location.replace(' ', "").to_lowercase());
         let (subscription, namespace) = (id.subscription_id()?, resource_type.split('/').next()?);
-        format!("{subscription}/providers/{namespace}/locations/{location}/{collection}/{}", id.name()).parse().ok()
+        format!(
+            "{subscription}/providers/{namespace}/locations/{location}/{collection}/{}",
+            id.name()
+        )
+        .parse()
+        .ok()
     }
 }
 
@@ -143,7 +150,9 @@ static NO_RULES: LazyLock<Rules> = LazyLock::new(Rules::default);
 static ROUTES: LazyLock<HashMap<String, Vec<Route>>> = LazyLock::new(|| {
     let mut routes: HashMap<String, Vec<Route>> = HashMap::new();
     for line in include_str!("../data/routes.tsv").lines().skip(1) {
-        if let [resource_type, name, operations, api_version] = line.split('\t').collect::<Vec<_>>()[..] {
+        if let [resource_type, name, operations, api_version] =
+            line.split('\t').collect::<Vec<_>>()[..]
+        {
             routes.entry(resource_type.to_lowercase()).or_default().push(Route {
                 resource_type,
                 name,
@@ -158,7 +167,9 @@ static ROUTES: LazyLock<HashMap<String, Vec<Route>>> = LazyLock::new(|| {
 static COLLECTIONS: LazyLock<HashMap<String, Vec<Collection>>> = LazyLock::new(|| {
     let mut collections: HashMap<String, Vec<Collection>> = HashMap::new();
     let listable = |route: &&Route| route.name == "*" && route.operations.contains('l');
-    for (key, route) in ROUTES.iter().filter_map(|(key, routes)| Some((key, routes.iter().find(listable)?))) {
+    for (key, route) in
+        ROUTES.iter().filter_map(|(key, routes)| Some((key, routes.iter().find(listable)?)))
+    {
         let rules = rules(key, "");
         let is_setting = !route.operations.contains('d') && !rules.holds_data;
         if is_setting || rules.azure_made == ["*"] {
@@ -166,7 +177,9 @@ static COLLECTIONS: LazyLock<HashMap<String, Vec<Collection>>> = LazyLock::new(|
         }
         // A parent with one fixed name, such as `blobServices/default`, is passed through.
         let (mut owner, mut suffix) = (route.resource_type, String::new());
-        while let Some((parent, last)) = owner.rsplit_once('/').filter(|(parent, _)| parent.contains('/')) {
+        while let Some((parent, last)) =
+            owner.rsplit_once('/').filter(|(parent, _)| parent.contains('/'))
+        {
             (owner, suffix) = (parent, format!("/{last}{suffix}"));
             let collection = Collection { suffix: suffix.clone(), api_version: route.api_version };
             collections.entry(owner.to_lowercase()).or_default().push(collection);
@@ -187,7 +200,9 @@ pub fn of(id: &ResourceId) -> Knowledge {
     let (route, rules) = (named(&name).or(named("*")), rules(&key, &name));
     let can_delete = match route {
         Some(route) if route.name != "*" => Some(route.operations.contains('d')),
-        _ if rules.undeletable.is_some() || rules.azure_made.iter().any(|made| made.eq_ignore_ascii_case(&name)) => {
+        _ if rules.undeletable.is_some()
+            || rules.azure_made.iter().any(|made| made.eq_ignore_ascii_case(&name)) =>
+        {
             Some(false)
         }
         route => route.map(|route| route.operations.contains('d')),
@@ -196,7 +211,10 @@ pub fn of(id: &ResourceId) -> Knowledge {
         rules,
         can_read: route.map(|route| route.operations.contains('r')),
         can_delete,
-        api_version: route.or(routes.first()).map(|route| route.api_version).filter(|version| !version.is_empty()),
+        api_version: route
+            .or(routes.first())
+            .map(|route| route.api_version)
+            .filter(|version| !version.is_empty()),
     }
 }
 
@@ -213,7 +231,8 @@ pub fn collections(resource_type: &str) -> Option<&'static [Collection]> {
 
 /// The most exact entry counts, alone.
 fn rules(key: &str, name: &str) -> &'static Rules {
-    let (namespace, last) = (key.split('/').next().unwrap_or(""), key.rsplit('/').next().unwrap_or(""));
+    let (namespace, last) =
+        (key.split('/').next().unwrap_or(""), key.rsplit('/').next().unwrap_or(""));
     let found = RULES.get(&format!("{key}:{name}")).or_else(|| RULES.get(key));
     found
         .or_else(|| RULES.get(&format!("*/{last}")))
@@ -224,9 +243,11 @@ fn rules(key: &str, name: &str) -> &'static Rules {
 impl Rules {
     pub fn is_azure_made(&self, name: &str) -> bool {
         let name = name.to_lowercase();
-        self.azure_made.iter().map(|made| made.to_lowercase()).any(|made| match made.strip_prefix('*') {
-            Some(ending) => name.ends_with(ending),
-            None => name == made,
+        self.azure_made.iter().map(|made| made.to_lowercase()).any(|made| {
+            match made.strip_prefix('*') {
+                Some(ending) => name.ends_with(ending),
+                None => name == made,
+            }
         })
     }
 }
@@ -251,15 +272,23 @@ mod tests {
         assert_eq!(known("Microsoft.Web/sites/a/config/appsettings").can_read, Some(false));
         assert_eq!(known("Microsoft.KeyVault/vaults/a/secrets/b").can_delete, Some(false));
         assert_eq!(known("Microsoft.Sql/servers/a/databases/master").can_delete, Some(false));
-        assert_eq!(known("Microsoft.Storage/storageAccounts/a/managementPolicies/default").can_delete, Some(true));
+        assert_eq!(
+            known("Microsoft.Storage/storageAccounts/a/managementPolicies/default").can_delete,
+            Some(true)
+        );
         assert_eq!(known("Example.Unlisted/things/a").can_delete, None);
     }
 
     #[test]
     fn contents_are_found_through_fixed_names() {
-        let has = |owner, suffix| collections(owner).unwrap().iter().any(|collection| collection.suffix == suffix);
+        let has = |owner, suffix| {
+            collections(owner).unwrap().iter().any(|collection| collection.suffix == suffix)
+        };
         assert!(has("Microsoft.Storage/storageAccounts", "/blobServices/default/containers"));
-        assert!(has("Microsoft.Network/dnsZones", "/CNAME") && has("Microsoft.KeyVault/vaults", "/secrets"));
+        assert!(
+            has("Microsoft.Network/dnsZones", "/CNAME")
+                && has("Microsoft.KeyVault/vaults", "/secrets")
+        );
         assert!(!has("Microsoft.DBforPostgreSQL/flexibleServers", "/configurations"));
     }
 }

@@ -30,19 +30,31 @@ fn hint(kind: ErrorKind, code: &str) -> Option<&'static str> {
         (_, "DenyAssignmentAuthorizationFailed") => {
             "A deny assignment forbids it. Change the stack or application that made it."
         }
-        (_, "MissingSubscriptionRegistration") => "Register the provider with `az provider register`, and run again.",
+        (_, "MissingSubscriptionRegistration") => {
+            "Register the provider with `az provider register`, and run again."
+        }
         (_, "RoleAssignmentExists") => {
             "The same assignment exists under another name. Use that name, or delete it first."
         }
         (_, "DeploymentActive") => {
             "A deployment of this name is still running. Wait for it or cancel it, and run again."
         }
-        (_, "DeploymentReplaced") => "Give each pipeline a deployment name of its own, and run again.",
-        (ErrorKind::Forbidden, _) | (_, "AuthorizationFailed") => "Ask for a role that allows this, and run again.",
+        (_, "DeploymentReplaced") => {
+            "Give each pipeline a deployment name of its own, and run again."
+        }
+        (ErrorKind::Forbidden, _) | (_, "AuthorizationFailed") => {
+            "Ask for a role that allows this, and run again."
+        }
         (ErrorKind::Locked, _) => "Remove the lock that the message names, and run again.",
-        (ErrorKind::InUse, _) => "Something still uses it. Remove or change what the message names, and run again.",
-        (ErrorKind::Unsupported, _) => "Azure does not delete this type. Detach it (--detach ID) to stop tracking it.",
-        (ErrorKind::Server | ErrorKind::Throttled, _) => "This is a fault or a limit on Azure's side. Run again later.",
+        (ErrorKind::InUse, _) => {
+            "Something still uses it. Remove or change what the message names, and run again."
+        }
+        (ErrorKind::Unsupported, _) => {
+            "Azure does not delete this type. Detach it (--detach ID) to stop tracking it."
+        }
+        (ErrorKind::Server | ErrorKind::Throttled, _) => {
+            "This is a fault or a limit on Azure's side. Run again later."
+        }
         _ => return None,
     })
 }

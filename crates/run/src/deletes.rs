@@ -1,5 +1,5 @@
-//! Runs deletes in parallel where their order allows. Each ends in a named state, and a failure stops only what
-//! waits for it.
+//! Runs deletes in parallel where their order allows. Each ends in a named state, and a failure
+//! stops only what waits for it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -38,7 +38,8 @@ pub(crate) struct Deletion<'a> {
 }
 
 impl Runner<'_> {
-    /// Runs the deletes that go `first`, before the deployment, or else all the others and the detaches.
+    /// Runs the deletes that go `first`, before the deployment, or else all the others and the
+    /// detaches.
     pub async fn remove(
         &self,
         plan: &Plan,
@@ -46,17 +47,32 @@ impl Runner<'_> {
         inventory: &Inventory,
         first: bool,
     ) -> Result<(), ArmError> {
-        let doomed =
-            plan.changes.iter().filter(|change| change.runs()).filter_map(|change| change.id.known()).collect();
-        let along = plan.changes.iter().flat_map(|change| &change.removal).flat_map(|removal| &removal.takes_along);
-        let changed =
-            plan.changes.iter().enumerate().filter_map(|(index, change)| Some((change.id.known()?, Some(index))));
+        let doomed = plan
+            .changes
+            .iter()
+            .filter(|change| change.runs())
+            .filter_map(|change| change.id.known())
+            .collect();
+        let along = plan
+            .changes
+            .iter()
+            .flat_map(|change| &change.removal)
+            .flat_map(|removal| &removal.takes_along);
+        let changed = plan
+            .changes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, change)| Some((change.id.known()?, Some(index))));
         let shown = along.map(|content| (&content.id, None)).chain(changed);
-        let deletion = Deletion { runner: self, plan, relation, inventory, doomed, shown: shown.collect() };
+        let deletion =
+            Deletion { runner: self, plan, relation, inventory, doomed, shown: shown.collect() };
         let is_due = |change: &Change| {
-            change.removal.is_some() && change.how() != How::ByPut && (change.how() == How::First || !first)
+            change.removal.is_some()
+                && change.how() != How::ByPut
+                && (change.how() == How::First || !first)
         };
-        let due: Vec<usize> = (0..plan.changes.len()).filter(|&index| is_due(&plan.changes[index])).collect();
+        let due: Vec<usize> =
+            (0..plan.changes.len()).filter(|&index| is_due(&plan.changes[index])).collect();
         if due.iter().any(|&index| plan.changes[index].runs()) {
             self.progress.phase("Deleting");
         }
@@ -79,13 +95,22 @@ impl Runner<'_> {
             match change.action {
                 _ if self.progress.state(place).is_final() => {}
                 Action::Delete => self.settle_by_read(change, place, State::AlreadyGone).await?,
-                _ => self.progress.set(place, State::Skipped, Some("it is no longer called for".into())),
+                _ => self.progress.set(
+                    place,
+                    State::Skipped,
+                    Some("it is no longer called for".into()),
+                ),
             }
         }
         Ok(())
     }
 
-    async fn settle_by_read(&self, change: &Change, place: usize, if_absent: State) -> Result<(), ArmError> {
+    async fn settle_by_read(
+        &self,
+        change: &Change,
+        place: usize,
+        if_absent: State,
+    ) -> Result<(), ArmError> {
         let Some(id) = change.id.known() else { return Ok(()) };
         match self.client.read(id, change.api_version.as_deref()).await {
             Ok(None) => {
@@ -101,7 +126,11 @@ impl Runner<'_> {
             Err(error) if change.how() == How::ByPut => {
                 self.progress.set(place, State::Unconfirmed, Some(error.to_string()))
             }
-            Err(error) => self.progress.set(place, State::Held, Some(format!("it could not be read: {error}"))),
+            Err(error) => self.progress.set(
+                place,
+                State::Held,
+                Some(format!("it could not be read: {error}")),
+            ),
         }
         Ok(())
     }
@@ -119,7 +148,9 @@ impl Deletion<'_> {
         let mut followers = vec![Vec::new(); changes.len()];
         let mut waiting = vec![0; changes.len()];
         for &index in due {
-            for &earlier in changes[index].after.iter().filter(|&&earlier| outcomes[earlier].is_none()) {
+            for &earlier in
+                changes[index].after.iter().filter(|&&earlier| outcomes[earlier].is_none())
+            {
                 followers[earlier].push(index);
                 waiting[index] += 1;
             }
@@ -132,8 +163,11 @@ impl Deletion<'_> {
                 .find(|outcome| matches!(outcome, Outcome::Stays(_) | Outcome::Needed(_)));
             async move { (index, self.one(index, obstacle, first).await) }
         };
-        let mut running: FuturesUnordered<_> =
-            due.iter().filter(|&&index| waiting[index] == 0).map(|&index| start(index, &outcomes)).collect();
+        let mut running: FuturesUnordered<_> = due
+            .iter()
+            .filter(|&&index| waiting[index] == 0)
+            .map(|&index| start(index, &outcomes))
+            .collect();
         while let Some((index, outcome)) = running.next().await {
             outcomes[index] = Some(outcome?);
             for &next in &followers[index] {
@@ -143,12 +177,20 @@ impl Deletion<'_> {
                 }
             }
         }
-        // Holders come later in the plan than what they hold, so going backwards settles them first.
+        // Holders come later in the plan than what they hold, so going backwards settles them
+        // first.
         for &index in due.iter().rev() {
-            if let (Some(Outcome::Rides), Some(id)) = (&outcomes[index], changes[index].id.known()) {
-                let holds = |&&next: &&usize| changes[next].id.known().is_some_and(|holder| holder.contains(id));
-                let holder = followers[index].iter().find(holds).and_then(|&holder| outcomes[holder].clone());
-                outcomes[index] = Some(self.follow(index, holder.unwrap_or(Outcome::Stays(id.clone()))));
+            if let (Some(Outcome::Rides), Some(id)) = (&outcomes[index], changes[index].id.known())
+            {
+                let holds = |&&next: &&usize| {
+                    changes[next].id.known().is_some_and(|holder| holder.contains(id))
+                };
+                let holder = followers[index]
+                    .iter()
+                    .find(holds)
+                    .and_then(|&holder| outcomes[holder].clone());
+                outcomes[index] =
+                    Some(self.follow(index, holder.unwrap_or(Outcome::Stays(id.clone()))));
             }
         }
         Ok(())
@@ -175,18 +217,29 @@ impl Deletion<'_> {
                 self.set(index, State::Dropped, format!("the deployment needs {}", id.full_name()))
             }
             (Outcome::Stays(id), Some(place)) => {
-                self.runner.progress.update(place, State::WaitingOn, |row| row.waiting_on = Some(id.clone()))
+                self.runner
+                    .progress
+                    .update(place, State::WaitingOn, |row| row.waiting_on = Some(id.clone()))
             }
             (Outcome::Stays(_), None) => {}
         }
         outcome
     }
 
-    async fn one(&self, index: usize, obstacle: Option<Outcome>, first: bool) -> Result<Outcome, ArmError> {
-        let (change, reviewed, runner) = (&self.plan.changes[index], &self.relation[index], self.runner);
+    async fn one(
+        &self,
+        index: usize,
+        obstacle: Option<Outcome>,
+        first: bool,
+    ) -> Result<Outcome, ArmError> {
+        let (change, reviewed, runner) =
+            (&self.plan.changes[index], &self.relation[index], self.runner);
         let Some(id) = change.id.known() else { return Ok(Outcome::Gone) };
         let stays = Outcome::Stays(id.clone());
-        let ended = reviewed.place.map(|place| runner.progress.state(place)).filter(|state| state.is_final());
+        let ended = reviewed
+            .place
+            .map(|place| runner.progress.state(place))
+            .filter(|state| state.is_final());
         let outcome = match change.action {
             _ if change.how() == How::AlreadyGone && !change.purges() => {
                 runner.forget(id);
@@ -209,10 +262,17 @@ impl Deletion<'_> {
                 stays
             }
             Action::Detach => self.detach(index, id),
-            _ if !change.runs() || !(change.blockers.is_empty() || runner.settles_unknowns.get()) => {
+            _ if !change.runs()
+                || !(change.blockers.is_empty() || runner.settles_unknowns.get()) =>
+            {
                 let held = change.blockers.iter().all(|blocker| blocker.kind.is_hold());
-                let messages: Vec<&str> = change.blockers.iter().map(|blocker| blocker.message.as_str()).collect();
-                self.set(index, if held { State::Held } else { State::Blocked }, messages.join(" "));
+                let messages: Vec<&str> =
+                    change.blockers.iter().map(|blocker| blocker.message.as_str()).collect();
+                self.set(
+                    index,
+                    if held { State::Held } else { State::Blocked },
+                    messages.join(" "),
+                );
                 stays
             }
             _ => match obstacle {
@@ -230,7 +290,11 @@ impl Deletion<'_> {
         let forced = change.removal.as_ref().is_some_and(|removal| removal.offers.is_empty())
             && types::of(id).can_delete == Some(false);
         let release = if forced { Release::Undeletable } else { Release::Kept };
-        self.runner.work.parts.iter().for_each(|part| part.record.borrow_mut().release(id, release));
+        self.runner
+            .work
+            .parts
+            .iter()
+            .for_each(|part| part.record.borrow_mut().release(id, release));
         self.set(index, State::Detached, change.reason.clone());
         Outcome::Gone
     }
@@ -240,28 +304,35 @@ impl Deletion<'_> {
         let error = match self.delete_and_purge(index, id).await {
             Ok(Deleted::Confirmed) => return Ok(self.done(index, State::Deleted, None)),
             Ok(Deleted::AlreadyGone) => return Ok(self.done(index, State::AlreadyGone, None)),
-            Ok(Deleted::Unconfirmed(why)) => return Ok(self.done(index, State::Unconfirmed, Some(why))),
+            Ok(Deleted::Unconfirmed(why)) => {
+                return Ok(self.done(index, State::Unconfirmed, Some(why)));
+            }
             Err(Refused::ByUs(state, why)) => {
                 self.set(index, state, why);
                 return Ok(Outcome::Stays(id.clone()));
             }
-            Err(Refused::ByAzure(error)) if error.ends_session() || error.cause().code == "AnotherRun" => {
+            Err(Refused::ByAzure(error))
+                if error.ends_session() || error.cause().code == "AnotherRun" =>
+            {
                 return Err(error);
             }
             Err(Refused::ByAzure(error)) => error,
         };
-        let goes_with_parent =
-            id.ancestors().any(|ancestor| ancestor.scope_kind().is_none() && self.doomed.contains(&ancestor));
+        let goes_with_parent = id
+            .ancestors()
+            .any(|ancestor| ancestor.scope_kind().is_none() && self.doomed.contains(&ancestor));
         if error.kind == ErrorKind::Unsupported && goes_with_parent {
             return Ok(Outcome::Rides);
         }
-        if let (Some(place), Some(mut failure)) =
-            (self.relation[index].place, failures(&error, self.runner.work.secrets).into_iter().next())
-        {
+        if let (Some(place), Some(mut failure)) = (
+            self.relation[index].place,
+            failures(&error, self.runner.work.secrets).into_iter().next(),
+        ) {
             failure.resource = Some(id.clone());
             failure.source = self.plan.changes[index].source.clone();
             failure.hint.get_or_insert_with(|| {
-                "Mend the cause and run again, or detach it (--detach ID) to leave it in Azure.".into()
+                "Mend the cause and run again, or detach it (--detach ID) to leave it in Azure."
+                    .into()
             });
             self.runner.progress.update(place, State::Failed, |row| row.error = Some(failure));
         }
@@ -269,7 +340,8 @@ impl Deletion<'_> {
     }
 
     fn done(&self, index: usize, state: State, message: Option<String>) -> Outcome {
-        let notes = self.plan.changes[index].removal.as_ref().map(|removal| removal.notes.join(" "));
+        let notes =
+            self.plan.changes[index].removal.as_ref().map(|removal| removal.notes.join(" "));
         self.set(index, state, message.or(notes).filter(|message| !message.is_empty()));
         Outcome::Gone
     }

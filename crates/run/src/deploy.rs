@@ -1,4 +1,5 @@
-//! Submits each template, follows it resource by resource, and reconciles the record with what it wrote.
+//! Submits each template, follows it resource by resource, and reconciles the record with what it
+//! wrote.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -31,12 +32,16 @@ impl Runner<'_> {
         for (index, part) in self.work.parts.iter().enumerate() {
             let rollout = Rollout::new(self, index)?;
             match part.submission.as_ref().filter(|_| failed.is_none()) {
-                Some(submission) => failed = (!rollout.run(submission).await?).then_some(rollout.id),
+                Some(submission) => {
+                    failed = (!rollout.run(submission).await?).then_some(rollout.id)
+                }
                 None => {
                     part.record.borrow_mut().reconcile(Writes { whole: true, ..Writes::default() });
                     if failed.is_none() {
-                        self.settles_unknowns
-                            .set(self.settles_unknowns.get() && !self.work.fresh.workloads[index].deploys);
+                        self.settles_unknowns.set(
+                            self.settles_unknowns.get()
+                                && !self.work.fresh.workloads[index].deploys,
+                        );
                         rollout.close_rows(State::Skipped, "it is already as planned");
                     }
                 }
@@ -49,12 +54,25 @@ impl Runner<'_> {
 impl<'a> Rollout<'a> {
     fn new(runner: &'a Runner<'a>, index: usize) -> Result<Self, ArmError> {
         let (fresh, relation) = (runner.work.fresh, runner.work.relation);
-        let written =
-            fresh.changes.iter().enumerate().filter(|(_, change)| change.workload == index && change.address.is_some());
-        let rows: Vec<(usize, usize)> = written.filter_map(|(row, _)| Some((row, relation[row].place?))).collect();
-        let by_id = rows.iter().filter_map(|&places| Some((fresh.changes[places.0].id.known()?, places))).collect();
+        let written = fresh
+            .changes
+            .iter()
+            .enumerate()
+            .filter(|(_, change)| change.workload == index && change.address.is_some());
+        let rows: Vec<(usize, usize)> =
+            written.filter_map(|(row, _)| Some((row, relation[row].place?))).collect();
+        let by_id = rows
+            .iter()
+            .filter_map(|&places| Some((fresh.changes[places.0].id.known()?, places)))
+            .collect();
         let workload = &fresh.workloads[index];
-        Ok(Self { runner, index, id: deployment_id(&workload.scope, &workload.deployment)?, rows, by_id })
+        Ok(Self {
+            runner,
+            index,
+            id: deployment_id(&workload.scope, &workload.deployment)?,
+            rows,
+            by_id,
+        })
     }
 
     async fn run(&self, submission: &Submission) -> Result<bool, ArmError> {
@@ -74,13 +92,16 @@ impl<'a> Rollout<'a> {
         progress.phase(format!("Deploying {}", self.id.name()));
         let stack = record.borrow().stack.clone();
         let ended = match &stack {
-            Some(stack) => stacks::deploy(client, stack, submission, &self.runner.tag(self.index)).await,
+            Some(stack) => {
+                stacks::deploy(client, stack, submission, &self.runner.tag(self.index)).await
+            }
             None => self.directly(submission).await,
         };
         let (deployment, stack_error) = match ended {
             Ok(ended) => ended,
             Err(error) if error.ends_session() => return Err(error),
-            // It may have started all the same. The record keeps it pending, and the next run looks.
+            // It may have started all the same. The record keeps it pending, and the next run
+            // looks.
             Err(error) => {
                 self.conclude(State::Failed, None, self.located(&error, None));
                 return Ok(false);
@@ -89,9 +110,14 @@ impl<'a> Rollout<'a> {
 
         let (writes, operations) = writes_of(client, &deployment).await?;
         self.runner.settles_unknowns.set(self.runner.settles_unknowns.get() && writes.whole);
-        let targets =
-            operations.iter().map(|operation| &operation.target).chain(writes.writes.iter().map(|write| &write.id));
-        self.runner.touched.borrow_mut().extend(targets.flat_map(|id| id.ancestors().chain([id.clone()])));
+        let targets = operations
+            .iter()
+            .map(|operation| &operation.target)
+            .chain(writes.writes.iter().map(|write| &write.id));
+        self.runner
+            .touched
+            .borrow_mut()
+            .extend(targets.flat_map(|id| id.ancestors().chain([id.clone()])));
         record.borrow_mut().reconcile(writes);
         self.show(&operations, deployment.correlation_id());
 
@@ -100,19 +126,30 @@ impl<'a> Rollout<'a> {
             self.close_rows(State::Succeeded, "");
             self.conclude(State::Succeeded, Some(&deployment), Vec::new());
         } else {
-            let errors = self.causes(&operations, deployment.error().or(stack_error), deployment.correlation_id());
-            let state =
-                if deployment.state().eq_ignore_ascii_case("Canceled") { State::Cancelled } else { State::Failed };
+            let errors = self.causes(
+                &operations,
+                deployment.error().or(stack_error),
+                deployment.correlation_id(),
+            );
+            let state = if deployment.state().eq_ignore_ascii_case("Canceled") {
+                State::Cancelled
+            } else {
+                State::Failed
+            };
             self.conclude(state, Some(&deployment), errors);
         }
         Ok(succeeded)
     }
 
-    async fn directly(&self, submission: &Submission) -> Result<(Deployment, Option<ArmError>), ArmError> {
+    async fn directly(
+        &self,
+        submission: &Submission,
+    ) -> Result<(Deployment, Option<ArmError>), ArmError> {
         let client = self.runner.client;
         let tag = self.runner.tag(self.index);
         let tags = [(RUN_TAG.to_owned(), tag.as_str().into())].into_iter().collect();
-        let correlation_id = client.start_deployment(&self.id, &Submission { tags, ..submission.clone() }).await?;
+        let correlation_id =
+            client.start_deployment(&self.id, &Submission { tags, ..submission.clone() }).await?;
         let next_look = Cell::new(client.clock().now());
         let look = async || {
             let began = client.clock().now();
@@ -126,8 +163,10 @@ impl<'a> Rollout<'a> {
         };
         let ended = client.await_deployment(&self.id, look).await?;
         if ended.tag(RUN_TAG) != Some(&tag) && ended.correlation_id() != correlation_id.as_deref() {
-            let message =
-                format!("another deployment has taken the name `{}`, so how ours ended cannot be told", self.id.name());
+            let message = format!(
+                "another deployment has taken the name `{}`, so how ours ended cannot be told",
+                self.id.name()
+            );
             return Err(ArmError::new(ErrorKind::Refused, "DeploymentReplaced", message));
         }
         Ok((ended, None))
@@ -139,7 +178,10 @@ impl<'a> Rollout<'a> {
             let Some(&(_, place)) = self.by_id.get(&operation.target) else { continue };
             match &operation.error {
                 Some(error) => {
-                    let error = ArmError { correlation_id: correlation_id.map(str::to_owned), ..error.clone() };
+                    let error = ArmError {
+                        correlation_id: correlation_id.map(str::to_owned),
+                        ..error.clone()
+                    };
                     let failure = self.located(&error, Some(&operation.target)).into_iter().next();
                     self.runner.progress.update(place, State::Failed, |row| row.error = failure);
                 }
@@ -155,18 +197,36 @@ impl<'a> Rollout<'a> {
     }
 
     fn close_rows(&self, state: State, message: &str) {
-        for &(row, place) in self.rows.iter().filter(|(_, place)| !self.runner.progress.state(*place).is_final()) {
+        for &(row, place) in
+            self.rows.iter().filter(|(_, place)| !self.runner.progress.state(*place).is_final())
+        {
             let change = &self.runner.work.fresh.changes[row];
-            if change.maybe && change.id.known().is_some_and(|id| !self.runner.touched.borrow().contains(id)) {
-                self.runner.progress.set(place, State::Skipped, Some("its condition turned out false".into()));
+            if change.maybe
+                && change.id.known().is_some_and(|id| !self.runner.touched.borrow().contains(id))
+            {
+                self.runner.progress.set(
+                    place,
+                    State::Skipped,
+                    Some("its condition turned out false".into()),
+                );
             } else {
-                self.runner.progress.set(place, state, Some(message.to_owned()).filter(|message| !message.is_empty()));
+                self.runner.progress.set(
+                    place,
+                    state,
+                    Some(message.to_owned()).filter(|message| !message.is_empty()),
+                );
             }
         }
     }
 
-    /// The resources' own errors; failing that the innermost module's; failing that the deployment's.
-    fn causes(&self, operations: &[Operation], outer: Option<ArmError>, correlation_id: Option<&str>) -> Vec<Failure> {
+    /// The resources' own errors; failing that the innermost module's; failing that the
+    /// deployment's.
+    fn causes(
+        &self,
+        operations: &[Operation],
+        outer: Option<ArmError>,
+        correlation_id: Option<&str>,
+    ) -> Vec<Failure> {
         let failed = |module: bool| {
             operations
                 .iter()
@@ -178,7 +238,10 @@ impl<'a> Rollout<'a> {
             errors.extend(failed(true).next_back().or(outer.map(|error| (error, None))));
         }
         let located = |(error, target)| {
-            self.located(&ArmError { correlation_id: correlation_id.map(str::to_owned), ..error }, target)
+            self.located(
+                &ArmError { correlation_id: correlation_id.map(str::to_owned), ..error },
+                target,
+            )
         };
         errors.into_iter().flat_map(located).collect()
     }
@@ -195,7 +258,8 @@ impl<'a> Rollout<'a> {
     fn source(&self, failure: &Failure) -> Option<Location> {
         let outline = self.runner.work.parts[self.index].outline?;
         let Some(id) = &failure.resource else {
-            let is_quoted = |id: &ResourceId| failure.message.contains(&format!("'{}'", id.full_name()));
+            let is_quoted =
+                |id: &ResourceId| failure.message.contains(&format!("'{}'", id.full_name()));
             return outline
                 .resources
                 .iter()
@@ -204,13 +268,15 @@ impl<'a> Rollout<'a> {
         };
         let named = outline.resources.iter().rfind(|found| found.id.known() == Some(id));
         let declared = named.or_else(|| {
-            outline.resources.iter().find(|found| found.id.known().is_none() && found.pattern.could_be(id))
+            outline
+                .resources
+                .iter()
+                .find(|found| found.id.known().is_none() && found.pattern.could_be(id))
         });
         let module = || {
-            outline
-                .modules
-                .iter()
-                .find(|module| module.path.last().is_some_and(|name| name.eq_ignore_ascii_case(id.name())))
+            outline.modules.iter().find(|module| {
+                module.path.last().is_some_and(|name| name.eq_ignore_ascii_case(id.name()))
+            })
         };
         declared.map(|found| found.source.clone()).or_else(|| module()?.source.clone())
     }
@@ -221,14 +287,19 @@ impl<'a> Rollout<'a> {
             // ARM returns the names with their case altered.
             let known = planned.iter().find(|(planned, _)| planned.eq_ignore_ascii_case(name));
             let hidden = known.is_some_and(|(_, planned)| holds_secret(planned));
-            (known.map_or(name, |(name, _)| name).clone(), if hidden { secret() } else { value.clone() })
+            (
+                known.map_or(name, |(name, _)| name).clone(),
+                if hidden { secret() } else { value.clone() },
+            )
         };
         self.runner.progress.receipt(|receipt| {
             if let Some(result) = receipt.deployments.last_mut() {
                 (result.state, result.errors) = (state, errors);
                 result.id = deployment.map_or(&self.id, |deployment| &deployment.id).clone();
-                result.correlation_id = deployment.and_then(Deployment::correlation_id).map(str::to_owned);
-                result.outputs = deployment.into_iter().flat_map(Deployment::outputs).map(output).collect();
+                result.correlation_id =
+                    deployment.and_then(Deployment::correlation_id).map(str::to_owned);
+                result.outputs =
+                    deployment.into_iter().flat_map(Deployment::outputs).map(output).collect();
             }
         });
     }

@@ -17,14 +17,18 @@ pub struct Admitted {
 }
 
 /// What a deployment wrote, and all its operations.
-pub(crate) async fn writes_of(client: &Client, deployment: &Deployment) -> Result<(Writes, Vec<Operation>), ArmError> {
+pub(crate) async fn writes_of(
+    client: &Client,
+    deployment: &Deployment,
+) -> Result<(Writes, Vec<Operation>), ArmError> {
     let (operations, lost) = client.operations(&deployment.id, deployment.correlation_id()).await?;
     let mut whole = lost.is_empty() && deployment.is_finished();
     let creates: Vec<&Operation> =
         operations.iter().filter(|operation| operation.writes && !operation.is_module()).collect();
     let mut writes = Vec::new();
-    for (operation, left) in
-        creates.iter().zip(try_join_all(creates.iter().map(|found| left_something(client, found))).await?)
+    for (operation, left) in creates
+        .iter()
+        .zip(try_join_all(creates.iter().map(|found| left_something(client, found))).await?)
     {
         whole &= left != Left::Unclear;
         writes.extend(matches!(left, Left::Resource | Left::Unreadable).then(|| Write {
@@ -37,8 +41,9 @@ pub(crate) async fn writes_of(client: &Client, deployment: &Deployment) -> Resul
     }
     if !lost.is_empty() {
         // A success lists what all its modules wrote, even when their own history is gone.
-        let unlisted =
-            deployment.output_resources().filter(|id| !creates.iter().any(|operation| operation.target == *id));
+        let unlisted = deployment
+            .output_resources()
+            .filter(|id| !creates.iter().any(|operation| operation.target == *id));
         writes.extend(unlisted.map(|id| Write {
             id,
             api_version: None,
@@ -66,8 +71,9 @@ async fn left_something(client: &Client, operation: &Operation) -> Result<Left, 
     if operation.succeeded() {
         return Ok(Left::Resource);
     }
-    let is_unsound =
-        |body: &Value| at(body, "properties.provisioningState").as_str().is_some_and(|state| state != "Succeeded");
+    let is_unsound = |body: &Value| {
+        at(body, "properties.provisioningState").as_str().is_some_and(|state| state != "Succeeded")
+    };
     Ok(match client.read(&operation.target, operation.api_version.as_deref()).await {
         Err(error) if error.ends_session() => return Err(error),
         Err(_) => Left::Unreadable,
@@ -77,9 +83,13 @@ async fn left_something(client: &Client, operation: &Operation) -> Result<Left, 
     })
 }
 
-/// Settles what an interrupted run intended, from its deployment's operations. Returns whether that deployment is
-/// still running, which it never is with `wait`.
-pub(crate) async fn reconcile(client: &Client, record: &mut Record, wait: bool) -> Result<bool, ArmError> {
+/// Settles what an interrupted run intended, from its deployment's operations. Returns whether that
+/// deployment is still running, which it never is with `wait`.
+pub(crate) async fn reconcile(
+    client: &Client,
+    record: &mut Record,
+    wait: bool,
+) -> Result<bool, ArmError> {
     let Some(pending) = &record.pending else { return Ok(false) };
     let is_ours = |found: &Deployment| found.tag(RUN_TAG) == Some(&pending.run);
     let (deployment, running) = match &record.stack {
@@ -87,7 +97,8 @@ pub(crate) async fn reconcile(client: &Client, record: &mut Record, wait: bool) 
         None => {
             let mut deployment = client.deployment(&pending.deployment).await?.filter(is_ours);
             if wait && deployment.as_ref().is_some_and(|found| !found.is_finished()) {
-                deployment = Some(client.await_deployment(&pending.deployment, async || {}).await?).filter(is_ours);
+                deployment = Some(client.await_deployment(&pending.deployment, async || {}).await?)
+                    .filter(is_ours);
             }
             let running = deployment.as_ref().is_some_and(|found| !found.is_finished());
             (deployment, running)
@@ -100,7 +111,8 @@ pub(crate) async fn reconcile(client: &Client, record: &mut Record, wait: bool) 
     Ok(running)
 }
 
-/// Takes in evidence that the user picked. It must exist: a slip of the pen must not look like an empty workload.
+/// Takes in evidence that the user picked. It must exist: a slip of the pen must not look like an
+/// empty workload.
 pub async fn admit_evidence(
     client: &Client,
     record: &mut Record,
@@ -108,18 +120,26 @@ pub async fn admit_evidence(
     admitted: &mut Admitted,
 ) -> Result<(), ArmError> {
     let scope = record.scope.clone();
-    let missing =
-        |what: String| ArmError::new(ErrorKind::Refused, "EvidenceNotFound", format!("{scope} has no {what}"));
+    let missing = |what: String| {
+        ArmError::new(ErrorKind::Refused, "EvidenceNotFound", format!("{scope} has no {what}"))
+    };
     match evidence {
         Evidence::Deployment(name) => {
             let deployment = client.deployment(&deployment_id(&scope, name)?).await?;
-            admit(client, record, &deployment.ok_or_else(|| missing(format!("deployment `{name}`")))?, None, admitted)
-                .await
+            admit(
+                client,
+                record,
+                &deployment.ok_or_else(|| missing(format!("deployment `{name}`")))?,
+                None,
+                admitted,
+            )
+            .await
         }
         Evidence::Series(prefix) => {
             let mut series = client.deployments(&scope).await?;
             series.retain(|found| {
-                !is_record(found) && found.id.name().to_lowercase().starts_with(&prefix.to_lowercase())
+                !is_record(found)
+                    && found.id.name().to_lowercase().starts_with(&prefix.to_lowercase())
             });
             if series.is_empty() || prefix.is_empty() {
                 return Err(missing(format!("deployment whose name starts with `{prefix}`")));
@@ -129,10 +149,12 @@ pub async fn admit_evidence(
             }
             Ok(())
         }
-        Evidence::Stack(name) => match stacks::admit(client, record, &stack_id(&scope, name)?, admitted).await? {
-            true => Ok(()),
-            false => Err(missing(format!("stack `{name}`"))),
-        },
+        Evidence::Stack(name) => {
+            match stacks::admit(client, record, &stack_id(&scope, name)?, admitted).await? {
+                true => Ok(()),
+                false => Err(missing(format!("stack `{name}`"))),
+            }
+        }
     }
 }
 
@@ -147,15 +169,18 @@ pub async fn admit_deployment_named(
     match client.deployment(&deployment_id(&record.scope, name)?).await? {
         Some(deployment) if has_record && deployment.tag(RUN_TAG).is_some() => Ok(()),
         Some(deployment) => {
-            let doubt =
-                has_record.then_some("the record does not have it; another tool deployed it under the same name");
+            let doubt = has_record.then_some(
+                "the record does not have it; another tool deployed it under the same name",
+            );
             admit(client, record, &deployment, doubt, admitted).await
         }
         None if has_record || record.scope.is_tenant() => Ok(()),
-        None => match stacks::admit(client, record, &stack_id(&record.scope, name)?, admitted).await {
-            Err(error) if !error.ends_session() && error.kind != ErrorKind::Server => Ok(()),
-            outcome => outcome.map(drop),
-        },
+        None => {
+            match stacks::admit(client, record, &stack_id(&record.scope, name)?, admitted).await {
+                Err(error) if !error.ends_session() && error.kind != ErrorKind::Server => Ok(()),
+                outcome => outcome.map(drop),
+            }
+        }
     }
 }
 
@@ -168,20 +193,28 @@ async fn admit(
 ) -> Result<(), ArmError> {
     let name = deployment.id.name();
     if !deployment.is_finished() {
-        let message = format!("the deployment `{name}` is still running; wait for it to end, or cancel it");
+        let message =
+            format!("the deployment `{name}` is still running; wait for it to end, or cancel it");
         return Err(ArmError::new(ErrorKind::Refused, "DeploymentActive", message));
     }
     let (writes, _) = writes_of(client, deployment).await?;
     if !writes.whole {
         let message = format!(
-            "Part of what `{name}` did cannot be told from its history, so it may have made more than is listed."
+            "Part of what `{name}` did cannot be told from its history, so it may have made more \
+             than is listed."
         );
         admitted.warnings.push(Warning::severe("evidence-partial", message));
     }
     // Operations cannot show what the lost record knew: what was adopted, protected or detached.
     let ours = deployment.tag(RUN_TAG).is_some();
-    let lost = ours.then_some("armplan deployed it, but this workload has no record that would show who created it");
-    record.admit_writes(writes, &format!("a `Create` operation of the deployment `{name}`"), doubt.or(lost));
+    let lost = ours.then_some(
+        "armplan deployed it, but this workload has no record that would show who created it",
+    );
+    record.admit_writes(
+        writes,
+        &format!("a `Create` operation of the deployment `{name}`"),
+        doubt.or(lost),
+    );
     admitted.location = admitted.location.take().or(deployment.location().map(str::to_owned));
     Ok(())
 }

@@ -6,7 +6,9 @@ use std::pin::pin;
 use std::time::Duration;
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Submission};
-use armplan_plan::{Action, How, Inventory, Outline, Plan, Receipt, Record, Reviewed, Settled, State, review};
+use armplan_plan::{
+    Action, How, Inventory, Outline, Plan, Receipt, Record, Reviewed, Settled, State, review,
+};
 use armplan_resource::ResourceId;
 use futures::future::{Either, select};
 use futures::lock::Mutex;
@@ -76,16 +78,29 @@ pub async fn execute(
     let runner = Runner {
         client,
         work,
-        progress: Progress::new(observer, client.clock(), client.endpoint(), work.reviewed, run, work.earlier),
+        progress: Progress::new(
+            observer,
+            client.clock(),
+            client.endpoint(),
+            work.reviewed,
+            run,
+            work.earlier,
+        ),
         attempt: if work.earlier.is_some() { format!("{run}-{own}") } else { own.clone() },
         touched: RefCell::default(),
         settles_unknowns: Cell::new(false),
         checked_at: Mutex::new(client.clock().now()),
         claimed: Cell::new(0),
     };
-    let changes_nothing =
-        work.parts.iter().all(|part| part.submission.is_none() && part.store.already_has(&part.record.borrow()))
-            && !work.fresh.changes.iter().any(|change| change.runs() || change.action == Action::Detach);
+    let changes_nothing = work
+        .parts
+        .iter()
+        .all(|part| part.submission.is_none() && part.store.already_has(&part.record.borrow()))
+        && !work
+            .fresh
+            .changes
+            .iter()
+            .any(|change| change.runs() || change.action == Action::Detach);
     if !changes_nothing {
         runner.claim().await?;
     }
@@ -100,8 +115,14 @@ pub async fn execute(
         Either::Right(_) => None,
     };
     let stopped = match outcome {
-        Some(Ok(())) => runner.finish().await.err().map(|error| format!("the record could not be stored: {error}")),
-        Some(Err(error)) if error.ends_session() || error.cause().code == "AnotherRun" => Some(error.to_string()),
+        Some(Ok(())) => runner
+            .finish()
+            .await
+            .err()
+            .map(|error| format!("the record could not be stored: {error}")),
+        Some(Err(error)) if error.ends_session() || error.cause().code == "AnotherRun" => {
+            Some(error.to_string())
+        }
         Some(Err(error)) => Some(also(&error.to_string(), runner.finish().await)),
         None => Some(also("cancelled", runner.wind_down().await)),
     };
@@ -109,7 +130,10 @@ pub async fn execute(
 }
 
 fn also(why: &str, finished: Result<(), ArmError>) -> String {
-    finished.map_or_else(|error| format!("{why}; and the record could not be stored: {error}"), |()| why.to_owned())
+    finished.map_or_else(
+        |error| format!("{why}; and the record could not be stored: {error}"),
+        |()| why.to_owned(),
+    )
 }
 
 impl Runner<'_> {
@@ -153,13 +177,20 @@ impl Runner<'_> {
         if parts.iter().all(|part| part.submission.is_none()) {
             self.remove(fresh, relation, inventory, false).await?;
         } else {
-            // A deployment can take hours and tells names that were unknown, so the deletes rest on a fresh look.
+            // A deployment can take hours and tells names that were unknown, so the deletes rest on
+            // a fresh look.
             self.progress.phase("Reading what was deployed");
-            let after = survey(parts.iter().map(|part| part.record.borrow().clone()).collect()).await?;
+            let after =
+                survey(parts.iter().map(|part| part.record.borrow().clone()).collect()).await?;
             self.note_settled(after.settled);
             let relation = review(self.work.reviewed, &after.plan, true)
                 .map_err(|why| ArmError::new(ErrorKind::Refused, "StalePlan", why))?;
-            if after.plan.changes.iter().any(|change| change.runs() && change.how() != How::AlreadyGone) {
+            if after
+                .plan
+                .changes
+                .iter()
+                .any(|change| change.runs() && change.how() != How::AlreadyGone)
+            {
                 self.save_all().await?;
             }
             self.remove(&after.plan, &relation, &after.inventory, false).await?;
@@ -170,7 +201,9 @@ impl Runner<'_> {
     fn note_settled(&self, settled: Vec<Settled>) {
         for Settled { workload, id, body, echo } in settled {
             let part = &self.work.parts[workload];
-            if let Some(entry) = part.record.borrow_mut().entries.get_mut(&id).filter(|_| part.submission.is_some()) {
+            if let Some(entry) =
+                part.record.borrow_mut().entries.get_mut(&id).filter(|_| part.submission.is_some())
+            {
                 (entry.body, entry.echo) = (Some(body), echo);
             }
         }
@@ -178,7 +211,9 @@ impl Runner<'_> {
 
     /// A failed deployment deletes nothing.
     fn wait_on(&self, deployment: &ResourceId) {
-        for index in (0..self.work.reviewed.changes.len()).filter(|&index| !self.progress.state(index).is_final()) {
+        for index in (0..self.work.reviewed.changes.len())
+            .filter(|&index| !self.progress.state(index).is_final())
+        {
             self.progress.update(index, State::WaitingOn, |row| {
                 row.waiting_on = Some(deployment.clone());
                 row.message = Some("the deployment did not succeed".into());
@@ -209,12 +244,17 @@ impl Runner<'_> {
     fn claimed_parts(&self) -> impl Iterator<Item = &Part<'_>> {
         let is_gone = |scope: &ResourceId| {
             let deleted = |row: &armplan_plan::Row| {
-                row.id.known() == Some(scope) && row.action == Action::Delete && row.started_at.is_some()
+                row.id.known() == Some(scope)
+                    && row.action == Action::Delete
+                    && row.started_at.is_some()
             };
-            self.progress
-                .receipt(|receipt| receipt.results.iter().any(|row| deleted(row) && row.state != State::Failed))
+            self.progress.receipt(|receipt| {
+                receipt.results.iter().any(|row| deleted(row) && row.state != State::Failed)
+            })
         };
-        self.work.parts[..self.claimed.get()].iter().filter(move |part| !is_gone(&part.record.borrow().scope))
+        self.work.parts[..self.claimed.get()]
+            .iter()
+            .filter(move |part| !is_gone(&part.record.borrow().scope))
     }
 
     async fn save_all(&self) -> Result<(), ArmError> {
@@ -239,11 +279,16 @@ impl Runner<'_> {
     async fn wind_down(&self) -> Result<(), ArmError> {
         self.progress.phase("Cancelling");
         let running = self.progress.receipt(|receipt| {
-            let running = receipt.deployments.iter_mut().find(|deployment| deployment.state == State::Running)?;
+            let running = receipt
+                .deployments
+                .iter_mut()
+                .find(|deployment| deployment.state == State::Running)?;
             running.state = State::Cancelled;
             Some(running.id.clone())
         });
-        let is_ours = |found: &Deployment| found.tag(RUN_TAG).is_some_and(|tag| tag.starts_with(&self.attempt));
+        let is_ours = |found: &Deployment| {
+            found.tag(RUN_TAG).is_some_and(|tag| tag.starts_with(&self.attempt))
+        };
         if let Some(id) = running
             && self.client.deployment(&id).await?.as_ref().is_some_and(is_ours)
         {

@@ -1,4 +1,5 @@
-//! Reads Azure for a plan, carries a plan out, and keeps the ownership record. Nothing here widens a plan.
+//! Reads Azure for a plan, carries a plan out, and keeps the ownership record. Nothing here widens
+//! a plan.
 
 mod advice;
 mod deletes;

@@ -10,7 +10,11 @@ use serde_json::Value;
 use crate::{Observer, store};
 
 /// Runs every query that has been asked of `live` and has no answer. Returns whether there was any.
-pub async fn observe(client: &Client, live: &mut Live, observer: &dyn Observer) -> Result<bool, ArmError> {
+pub async fn observe(
+    client: &Client,
+    live: &mut Live,
+    observer: &dyn Observer,
+) -> Result<bool, ArmError> {
     let ask = async |(query, api_version): (Query, Option<String>)| {
         let answer = answer(client, &query, api_version.as_deref()).await;
         (query, answer)
@@ -25,28 +29,49 @@ pub async fn observe(client: &Client, live: &mut Live, observer: &dyn Observer) 
 }
 
 /// Fails only where no other read could work either.
-pub(crate) async fn answer(client: &Client, query: &Query, api_version: Option<&str>) -> Result<Answer, ArmError> {
+pub(crate) async fn answer(
+    client: &Client,
+    query: &Query,
+    api_version: Option<&str>,
+) -> Result<Answer, ArmError> {
     match read(client, query, api_version).await {
         Err(error) if !error.ends_session() => Ok(unanswered(query, &error)),
         answer => answer,
     }
 }
 
-async fn read(client: &Client, query: &Query, api_version: Option<&str>) -> Result<Answer, ArmError> {
+async fn read(
+    client: &Client,
+    query: &Query,
+    api_version: Option<&str>,
+) -> Result<Answer, ArmError> {
     let found = match query {
         Query::Resource(id) => client.read(id, api_version).await?,
         Query::Action(id, action, body) => {
-            let body: Option<Value> = body.as_deref().and_then(|body| serde_json::from_str(body).ok());
+            let body: Option<Value> =
+                body.as_deref().and_then(|body| serde_json::from_str(body).ok());
             client.act(id, action, api_version, body.as_ref()).await?
         }
         Query::List(id, suffix, parameter) => {
             let call = Call::get(id, suffix, api_version.unwrap_or(RESOURCES_VERSION));
-            Some(client.list(&parameter.iter().fold(call, |call, (name, value)| call.query(name, value))).await?.into())
+            Some(
+                client
+                    .list(
+                        &parameter.iter().fold(call, |call, (name, value)| call.query(name, value)),
+                    )
+                    .await?
+                    .into(),
+            )
         }
-        Query::Provider(subscription, namespace) => Some(client.provider(subscription, namespace).await?),
+        Query::Provider(subscription, namespace) => {
+            Some(client.provider(subscription, namespace).await?)
+        }
         Query::History(scope) => {
-            let (deployments, stacks) =
-                futures::future::try_join(client.deployments(scope), store::readable_stacks(client, scope)).await?;
+            let (deployments, stacks) = futures::future::try_join(
+                client.deployments(scope),
+                store::readable_stacks(client, scope),
+            )
+            .await?;
             return Ok(Answer::History(store::history(&deployments, &stacks)));
         }
     };
@@ -60,7 +85,9 @@ fn unanswered(query: &Query, error: &ArmError) -> Answer {
         && matches!(error.status, 400 | 404);
     match error.kind {
         ErrorKind::Absent => Answer::Absent,
-        kind if kind == ErrorKind::Unsupported || has_no_such_list => Answer::Unsupported(error.to_string()),
+        kind if kind == ErrorKind::Unsupported || has_no_such_list => {
+            Answer::Unsupported(error.to_string())
+        }
         _ => Answer::Failed(error.to_string()),
     }
 }

@@ -3,10 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use armplan_plan::{Action, Event, JOURNAL_VERSION, Journal, Plan, RECEIPT_VERSION, Receipt, Row, State};
+use armplan_plan::{
+    Action, Event, JOURNAL_VERSION, Journal, Plan, RECEIPT_VERSION, Receipt, Row, State,
+};
 use armplan_transport::Clock;
 
-/// Between milestones the journal is stored no more often than this. The record in Azure is what safety rests on.
+/// Between milestones the journal is stored no more often than this. The record in Azure is what
+/// safety rests on.
 const JOURNAL_INTERVAL: Duration = Duration::from_secs(2);
 
 pub trait Observer {
@@ -44,7 +47,9 @@ impl<'a> Progress<'a> {
         earlier: Option<&Receipt>,
     ) -> Self {
         let row = |(index, change): (usize, &armplan_plan::Change)| {
-            let done = earlier.and_then(|receipt| receipt.results.get(index)).filter(|row| row.state.is_done());
+            let done = earlier
+                .and_then(|receipt| receipt.results.get(index))
+                .filter(|row| row.state.is_done());
             done.cloned().unwrap_or_else(|| Row {
                 id: change.id.clone(),
                 action: change.action,
@@ -60,8 +65,10 @@ impl<'a> Progress<'a> {
                 finished_at: None,
             })
         };
-        let succeeded =
-            earlier.iter().flat_map(|receipt| &receipt.deployments).filter(|found| found.state == State::Succeeded);
+        let succeeded = earlier
+            .iter()
+            .flat_map(|receipt| &receipt.deployments)
+            .filter(|found| found.state == State::Succeeded);
         let receipt = Receipt {
             version: RECEIPT_VERSION,
             run: run.into(),
@@ -73,7 +80,12 @@ impl<'a> Progress<'a> {
             outputs: plan.workloads.iter().flat_map(|workload| workload.outputs.clone()).collect(),
             results: plan.changes.iter().enumerate().map(row).collect(),
         };
-        let journal = Journal { version: JOURNAL_VERSION, endpoint: endpoint.into(), plan: plan.clone(), receipt };
+        let journal = Journal {
+            version: JOURNAL_VERSION,
+            endpoint: endpoint.into(),
+            plan: plan.clone(),
+            receipt,
+        };
         Self { observer, clock, journal: RefCell::new(journal), stored_at: Cell::default() }
     }
 
@@ -107,8 +119,10 @@ impl<'a> Progress<'a> {
             (row.state, row.message) = (state, None);
             edit(row);
             row.started_at = row.started_at.or((!state.is_final()).then_some(now.as_secs()));
-            row.finished_at =
-                row.started_at.filter(|_| state.is_final()).map(|_| row.finished_at.unwrap_or(now.as_secs()));
+            row.finished_at = row
+                .started_at
+                .filter(|_| state.is_final())
+                .map(|_| row.finished_at.unwrap_or(now.as_secs()));
             (*row != before).then(|| Box::new(row.clone()))
         });
         if let Some(row) = changed {
@@ -124,18 +138,25 @@ impl<'a> Progress<'a> {
         for index in 0..self.receipt(|receipt| receipt.results.len()) {
             match self.state(index) {
                 State::Pending => self.set(index, State::Cancelled, None),
-                state if !state.is_final() => {
-                    self.set(index, State::Cancelled, Some("it was under way, and Azure may yet finish it".into()))
-                }
+                state if !state.is_final() => self.set(
+                    index,
+                    State::Cancelled,
+                    Some("it was under way, and Azure may yet finish it".into()),
+                ),
                 _ => {}
             }
         }
         let receipt = self.receipt(|receipt| {
-            receipt.outputs.extend(receipt.deployments.iter().flat_map(|deployment| deployment.outputs.clone()));
+            receipt.outputs.extend(
+                receipt.deployments.iter().flat_map(|deployment| deployment.outputs.clone()),
+            );
             receipt.finished_at = Some(self.clock.now().as_secs());
             receipt.succeeded = stopped.is_none()
                 && receipt.results.iter().all(|row| row.state.is_done())
-                && receipt.deployments.iter().all(|deployment| deployment.state == State::Succeeded);
+                && receipt
+                    .deployments
+                    .iter()
+                    .all(|deployment| deployment.state == State::Succeeded);
             receipt.stopped = stopped;
             receipt.clone()
         });

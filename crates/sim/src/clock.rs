@@ -35,7 +35,8 @@ impl VirtualClock {
     /// Runs a future to its end, jumping to the next alarm whenever all of it sleeps.
     ///
     /// # Panics
-    /// If the future waits for something other than this clock, which nothing here could bring about.
+    /// If the future waits for something other than this clock, which nothing here could bring
+    /// about.
     pub fn run<T>(&self, future: impl Future<Output = T>) -> T {
         let woken = Arc::new(Woken(AtomicBool::new(false)));
         let waker = Waker::from(woken.clone());
@@ -46,7 +47,8 @@ impl VirtualClock {
             }
             while !woken.0.swap(false, Ordering::Relaxed) {
                 let next = self.alarms.borrow_mut().pop_first();
-                let ((due, _), sleeper) = next.expect("deadlock: the future waits, but not for the virtual clock");
+                let ((due, _), sleeper) =
+                    next.expect("deadlock: the future waits, but not for the virtual clock");
                 self.now.set(self.now.get().max(due));
                 sleeper.wake();
             }
@@ -61,7 +63,10 @@ impl Clock for VirtualClock {
 
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
         self.sleeps.set(self.sleeps.get() + 1);
-        Box::pin(Sleep { clock: self, alarm: (self.now().saturating_add(duration), self.sleeps.get()) })
+        Box::pin(Sleep {
+            clock: self,
+            alarm: (self.now().saturating_add(duration), self.sleeps.get()),
+        })
     }
 }
 

@@ -32,7 +32,11 @@ impl World {
         let id = || ResourceId::parse(body.text("id")).map_err(invalid);
         match (call.method, name) {
             (Get, "state") => return Ok(Reply::ok(self.overview())),
-            (Get, "log") => return Ok(Reply::ok(self.session.log.iter().map(|logged| json!(logged)).collect())),
+            (Get, "log") => {
+                return Ok(Reply::ok(
+                    self.session.log.iter().map(|logged| json!(logged)).collect(),
+                ));
+            }
             (Get, "options") => return Ok(Reply::ok(json!(self.options))),
             (Delete, "log") => self.session.log.clear(),
             (Post, "put") => self.put_by_hand(&id()?, body["body"].clone()),
@@ -43,7 +47,13 @@ impl World {
             (Post, "expire") => self.session.expired_tokens.push(read(body["token"].clone())?),
             (Post, "settle") => self.settle(),
             (Post, "reset") => *self = Self::new(changed(&Options::default(), &body)?),
-            _ => return Err(Error::new(404, "UnknownControl", "docs/simulator.md lists the controls.")),
+            _ => {
+                return Err(Error::new(
+                    404,
+                    "UnknownControl",
+                    "docs/simulator.md lists the controls.",
+                ));
+            }
         }
         Ok(Reply::empty(204))
     }

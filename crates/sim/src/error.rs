@@ -41,7 +41,8 @@ impl Error {
     }
 
     pub fn markup(status: u16) -> Self {
-        Self::new(status, status_name(status), "The service could not handle the request.").shaped(Shape::Markup)
+        Self::new(status, status_name(status), "The service could not handle the request.")
+            .shaped(Shape::Markup)
     }
 
     pub fn shaped(self, shape: Shape) -> Self {
@@ -71,7 +72,8 @@ impl Error {
             Shape::Pascal => pascal(json!([{ "Message": message }, { "Code": code }])),
             Shape::WrappedPascal => json!({ "Error": pascal(self.details.clone().into()) }),
             Shape::Markup => format!(
-                "<!DOCTYPE html>\r\n<html><head><title>{code}</title></head><body><h2>{message}</h2></body></html>"
+                "<!DOCTYPE html>\r\n<html><head><title>{code}</title></head><body><h2>{message}</\
+                 h2></body></html>"
             )
             .into(),
         }

@@ -7,7 +7,11 @@ fn key_in<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a String> {
 }
 
 fn member_mut<'a>(value: &'a mut Value, key: &str) -> Option<&'a mut Value> {
-    value.as_object_mut()?.iter_mut().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+    value
+        .as_object_mut()?
+        .iter_mut()
+        .find(|(own, _)| own.eq_ignore_ascii_case(key))
+        .map(|(_, value)| value)
 }
 
 /// Paths are keys joined by dots.
@@ -33,7 +37,11 @@ pub trait Json {
 impl Json for Value {
     fn at(&self, path: &str) -> &Value {
         let found = path.split('.').try_fold(self, |value, key| {
-            value.as_object()?.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+            value
+                .as_object()?
+                .iter()
+                .find(|(own, _)| own.eq_ignore_ascii_case(key))
+                .map(|(_, value)| value)
         });
         found.unwrap_or(&Value::Null)
     }
@@ -67,15 +75,21 @@ impl Json for Value {
     fn each(&mut self, path: &str, visit: &mut dyn FnMut(&mut Value)) {
         match path.split_once('.').unwrap_or((path, "")) {
             ("", _) => visit(self),
-            ("*", rest) => self.as_array_mut().into_iter().flatten().for_each(|item| item.each(rest, visit)),
-            (key, rest) => member_mut(self, key).into_iter().for_each(|value| value.each(rest, visit)),
+            ("*", rest) => {
+                self.as_array_mut().into_iter().flatten().for_each(|item| item.each(rest, visit))
+            }
+            (key, rest) => {
+                member_mut(self, key).into_iter().for_each(|value| value.each(rest, visit))
+            }
         }
     }
 
     fn fill(&mut self, defaults: &Value) {
         match defaults {
             _ if self.is_null() => *self = defaults.clone(),
-            Value::Object(map) if self.is_object() => map.iter().for_each(|(key, value)| entry(self, key).fill(value)),
+            Value::Object(map) if self.is_object() => {
+                map.iter().for_each(|(key, value)| entry(self, key).fill(value))
+            }
             _ => {}
         }
     }
@@ -95,7 +109,8 @@ pub fn entry<'a>(value: &'a mut Value, key: &str) -> &'a mut Value {
     if !value.is_object() {
         *value = Value::Object(Map::new());
     }
-    let key = value.as_object().and_then(|map| key_in(map, key)).map_or(key, String::as_str).to_owned();
+    let key =
+        value.as_object().and_then(|map| key_in(map, key)).map_or(key, String::as_str).to_owned();
     &mut value[key]
 }
 
@@ -136,12 +151,17 @@ pub fn drop_nulls(value: &mut Value) {
 
 /// Matches without regard to case; `*` stands for any text.
 pub fn glob(pattern: &str, text: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once('*') else { return pattern.eq_ignore_ascii_case(text) };
-    let Some((_, rest)) = text.split_at_checked(start.len()).filter(|(own, _)| own.eq_ignore_ascii_case(start)) else {
+    let Some((start, pattern)) = pattern.split_once('*') else {
+        return pattern.eq_ignore_ascii_case(text);
+    };
+    let Some((_, rest)) =
+        text.split_at_checked(start.len()).filter(|(own, _)| own.eq_ignore_ascii_case(start))
+    else {
         return false;
     };
     let (pattern, rest) = (pattern.to_ascii_lowercase(), rest.to_ascii_lowercase());
     let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", &pattern));
-    let after_middle = middle.split('*').try_fold(rest.as_str(), |rest, part| Some(rest.split_once(part)?.1));
+    let after_middle =
+        middle.split('*').try_fold(rest.as_str(), |rest, part| Some(rest.split_once(part)?.1));
     after_middle.is_some_and(|rest| rest.ends_with(end))
 }

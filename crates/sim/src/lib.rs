@@ -1,7 +1,9 @@
-//! A stateful simulator of Azure Resource Manager: a transport in the page, and an HTTP server natively.
+//! A stateful simulator of Azure Resource Manager: a transport in the page, and an HTTP server
+//! natively.
 //!
-//! It is only worth having if it can disagree with the client, so it shares no knowledge of ARM with the planner.
-//! It reads no clock and no random source: the same seed and the same requests at the same times give the same replies.
+//! It is only worth having if it can disagree with the client, so it shares no knowledge of ARM
+//! with the planner. It reads no clock and no random source: the same seed and the same requests at
+//! the same times give the same replies.
 
 mod api;
 mod clock;
@@ -42,7 +44,8 @@ pub struct Simulator(Rc<Shared>);
 
 struct Shared {
     world: RefCell<World>,
-    /// The clock of the latest transport, so that the controls see what has happened since the last request.
+    /// The clock of the latest transport, so that the controls see what has happened since the
+    /// last request.
     clock: RefCell<Option<Rc<dyn Clock>>>,
 }
 
@@ -54,7 +57,10 @@ impl Default for Simulator {
 
 impl Simulator {
     pub fn new(options: Options) -> Self {
-        Self(Rc::new(Shared { world: RefCell::new(World::new(options)), clock: RefCell::default() }))
+        Self(Rc::new(Shared {
+            world: RefCell::new(World::new(options)),
+            clock: RefCell::default(),
+        }))
     }
 
     /// Finishes all work that is due by `now`, and answers.
@@ -78,7 +84,8 @@ impl Simulator {
         world
     }
 
-    /// Someone else makes or replaces a resource, and whatever above it is missing. No lock or rule stops them.
+    /// Someone else makes or replaces a resource, and whatever above it is missing. No lock or rule
+    /// stops them.
     ///
     /// # Panics
     /// If `id` is not a resource id.
@@ -98,7 +105,8 @@ impl Simulator {
         self.world().peek(&id.parse().ok()?)
     }
 
-    /// Everything that exists, in order, apart from deployments and the settings that every resource has from birth.
+    /// Everything that exists, in order, apart from deployments and the settings that every
+    /// resource has from birth.
     pub fn ids(&self) -> Vec<ResourceId> {
         self.world().listed().map(|resource| resource.id.clone()).collect()
     }

@@ -29,8 +29,8 @@ pub struct Options {
     pub fault_rate: f64,
     pub require_mfa: bool,
     pub role: Role,
-    /// Deployments make up the groups, parents and `existing` resources that they lack, and accept any name and
-    /// api-version.
+    /// Deployments make up the groups, parents and `existing` resources that they lack, and accept
+    /// any name and api-version.
     pub lenient: bool,
     /// Types that accept only these api-versions. Others accept any well-formed one.
     pub api_versions: BTreeMap<String, Vec<String>>,
@@ -71,8 +71,13 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Fault {
-    /// `None` matches every method. Only a fault on `PUT` also hits the resources that a deployment writes.
-    #[serde(default, serialize_with = "write_optional_method", deserialize_with = "read_optional_method")]
+    /// `None` matches every method. Only a fault on `PUT` also hits the resources that a
+    /// deployment writes.
+    #[serde(
+        default,
+        serialize_with = "write_optional_method",
+        deserialize_with = "read_optional_method"
+    )]
     pub method: Option<Method>,
     /// Matched without regard to case. A final `$` stands for the end of the path.
     #[serde(default)]
@@ -96,7 +101,9 @@ impl Fault {
         let (path, wanted) = (path.to_lowercase(), self.path_contains.to_lowercase());
         self.times != Some(0)
             && self.method.is_none_or(|own| own == method)
-            && wanted.strip_suffix('$').map_or_else(|| path.contains(&wanted), |end| path.ends_with(end))
+            && wanted
+                .strip_suffix('$')
+                .map_or_else(|| path.contains(&wanted), |end| path.ends_with(end))
     }
 }
 
@@ -109,7 +116,8 @@ pub enum Effect {
         code: String,
         message: String,
     },
-    /// Accepts a DELETE with a 202, or a PUT, and fails it later. The PUT leaves its resource in state `Failed`.
+    /// Accepts a DELETE with a 202, or a PUT, and fails it later. The PUT leaves its resource in
+    /// state `Failed`.
     AsyncError {
         status: u16,
         code: String,
@@ -153,11 +161,18 @@ fn write_method<S: Serializer>(method: &Method, serializer: S) -> Result<S::Ok, 
     serializer.serialize_str(method.as_str())
 }
 
-fn write_optional_method<S: Serializer>(method: &Option<Method>, serializer: S) -> Result<S::Ok, S::Error> {
+fn write_optional_method<S: Serializer>(
+    method: &Option<Method>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     method.map(Method::as_str).serialize(serializer)
 }
 
-fn read_optional_method<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Method>, D::Error> {
-    let parse = |text: String| Method::parse(&text).ok_or_else(|| serde::de::Error::custom("not an HTTP method"));
+fn read_optional_method<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Method>, D::Error> {
+    let parse = |text: String| {
+        Method::parse(&text).ok_or_else(|| serde::de::Error::custom("not an HTTP method"))
+    };
     Option::<String>::deserialize(deserializer)?.map(parse).transpose()
 }

@@ -32,7 +32,9 @@ pub fn serve(simulator: Simulator, port: u16, on_ready: impl FnOnce(SocketAddr))
             let (stream, _) = listener.accept().await?;
             let transport = transport.clone();
             let service = service_fn(move |request| answer(transport.clone(), address, request));
-            tokio::task::spawn_local(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+            tokio::task::spawn_local(
+                http1::Builder::new().serve_connection(TokioIo::new(stream), service),
+            );
         }
     })
 }
@@ -44,24 +46,35 @@ async fn answer(
     request: hyper::Request<Incoming>,
 ) -> Result<hyper::Response<String>, Failure> {
     let (head, body) = request.into_parts();
-    let headers = head.headers.iter().filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())));
+    let headers = head
+        .headers
+        .iter()
+        .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())));
     let headers = Headers(headers.collect());
     let mut response = hyper::Response::builder().header("access-control-allow-origin", "*");
     let Some(method) = Method::parse(head.method.as_str()) else {
         return Ok(response
             .status(if head.method == hyper::Method::OPTIONS { 204 } else { 405 })
             .header("access-control-allow-methods", "GET, HEAD, PUT, PATCH, POST, DELETE")
-            .header("access-control-allow-headers", headers.get("access-control-request-headers").unwrap_or(""))
+            .header(
+                "access-control-allow-headers",
+                headers.get("access-control-request-headers").unwrap_or(""),
+            )
             .header("access-control-max-age", "600")
             .body(String::new())?);
     };
     let body = Limited::new(body, MAX_BODY_BYTES).collect().await?.to_bytes();
     let host = headers.get("host").map_or_else(|| address.to_string(), str::to_owned);
-    let url = format!("http://{host}{}", head.uri.path_and_query().map_or("/", |path| path.as_str()));
+    let url =
+        format!("http://{host}{}", head.uri.path_and_query().map_or("/", |path| path.as_str()));
     let body = (!body.is_empty()).then(|| String::from_utf8_lossy(&body).into_owned());
-    let reply = transport.send(Request { method, url, headers, body }).await.map_err(|dropped| dropped.0)?;
+    let reply = transport
+        .send(Request { method, url, headers, body })
+        .await
+        .map_err(|dropped| dropped.0)?;
     let names: Vec<&str> = reply.headers.0.iter().map(|(name, _)| name.as_str()).collect();
-    response = response.status(reply.status).header("access-control-expose-headers", names.join(", "));
+    response =
+        response.status(reply.status).header("access-control-expose-headers", names.join(", "));
     for (name, value) in &reply.headers.0 {
         response = response.header(name, value);
     }

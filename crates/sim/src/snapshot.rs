@@ -29,7 +29,8 @@ impl fmt::Display for SnapshotError {
 impl std::error::Error for SnapshotError {}
 
 impl World {
-    /// A running deployment cannot go on without its secure parameters, so a copy of the world finishes it first.
+    /// A running deployment cannot go on without its secure parameters, so a copy of the world
+    /// finishes it first.
     pub fn snapshot(&self) -> String {
         let mut world = self.clone();
         world.settle();
@@ -37,7 +38,11 @@ impl World {
         let scrub = |value: &mut Value| {
             each_string(value, &mut |text| {
                 // A short secret would turn up inside unrelated text.
-                if session.secrets.iter().any(|secret| text == secret || secret.len() >= 8 && text.contains(secret)) {
+                if session
+                    .secrets
+                    .iter()
+                    .any(|secret| text == secret || secret.len() >= 8 && text.contains(secret))
+                {
                     *text = REMOVED.into();
                 }
             });
@@ -49,8 +54,16 @@ impl World {
             scrub(&mut resource.hidden);
         }
         state.soft_deleted.iter_mut().for_each(|deleted| scrub(&mut deleted.properties));
-        state.deployments.values_mut().flat_map(|deployment| deployment.values_mut()).for_each(scrub);
-        state.operations.values_mut().flat_map(|operation| operation.result.iter_mut().flatten()).for_each(scrub);
+        state
+            .deployments
+            .values_mut()
+            .flat_map(|deployment| deployment.values_mut())
+            .for_each(scrub);
+        state
+            .operations
+            .values_mut()
+            .flat_map(|operation| operation.result.iter_mut().flatten())
+            .for_each(scrub);
         serde_json::to_string(&Snapshot { version: VERSION, state }).unwrap_or_default()
     }
 

@@ -42,7 +42,8 @@ pub struct Session {
     pub faults: Vec<Fault>,
     pub expired_tokens: Vec<String>,
     pub buckets: [Bucket; 3],
-    /// Refusals to delete an id, or what is below it, that outlast their cause until the time given.
+    /// Refusals to delete an id, or what is below it, that outlast their cause until the time
+    /// given.
     pub lingering: Vec<(ResourceId, Duration, Error)>,
     pub runs: BTreeMap<u64, Run>,
     /// Strings that arrived marked as secret, which a snapshot must leave out.
@@ -63,7 +64,8 @@ pub struct Resource {
     /// Also tells one life of an id from the next.
     pub created: Stamp,
     pub changed: Stamp,
-    /// Made on the side as a setting of something else, so not worth a line in a list of what exists.
+    /// Made on the side as a setting of something else, so not worth a line in a list of what
+    /// exists.
     pub unlisted: bool,
 }
 
@@ -73,7 +75,10 @@ pub struct Stamp(pub u64);
 
 impl Stamp {
     pub fn text(self) -> String {
-        format!("{:.7}", jiff::Timestamp::from_microsecond(self.0 as i64).unwrap_or(jiff::Timestamp::MAX))
+        format!(
+            "{:.7}",
+            jiff::Timestamp::from_microsecond(self.0 as i64).unwrap_or(jiff::Timestamp::MAX)
+        )
     }
 
     /// The ISO 8601 duration from `start` to this.
@@ -152,10 +157,14 @@ impl World {
     fn work(&mut self, job: Job) {
         match job {
             Job::FinishWrite { id, operation, error } => self.finish_put(&id, operation, error),
-            Job::FinishDelete { id, life, operation, error } => self.finish_delete(&id, life, operation, error),
+            Job::FinishDelete { id, life, operation, error } => {
+                self.finish_delete(&id, life, operation, error)
+            }
             Job::Finish { operation } => self.end_operation(operation, Ok(Value::Null)),
             Job::Step { run } => self.step(run),
-            Job::DeleteStack { id, operation, on_unmanage } => self.finish_stack_delete(&id, operation, &on_unmanage),
+            Job::DeleteStack { id, operation, on_unmanage } => {
+                self.finish_stack_delete(&id, operation, &on_unmanage)
+            }
         }
     }
 
@@ -174,7 +183,8 @@ impl World {
     }
 
     pub fn stamp(&mut self) -> Stamp {
-        self.state.last_stamp = Stamp((self.now.as_micros() as u64).max(self.state.last_stamp.0 + 1));
+        self.state.last_stamp =
+            Stamp((self.now.as_micros() as u64).max(self.state.last_stamp.0 + 1));
         self.state.last_stamp
     }
 
@@ -224,15 +234,20 @@ impl World {
     /// The resources whose id is `path` and one more segment.
     pub fn members(&self, path: &str) -> impl Iterator<Item = &Resource> + use<'_> {
         let depth = path.matches('/').count() + 1;
-        under(&self.state.resources, path).filter(move |resource| resource.id.key().matches('/').count() == depth)
+        under(&self.state.resources, path)
+            .filter(move |resource| resource.id.key().matches('/').count() == depth)
     }
 }
 
 /// The values whose keys start with `path` and a slash.
-pub fn under<'a, T>(map: &'a BTreeMap<String, T>, path: &str) -> impl Iterator<Item = &'a T> + use<'a, T> {
+pub fn under<'a, T>(
+    map: &'a BTreeMap<String, T>,
+    path: &str,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
     let path = path.to_lowercase();
     // `0` is the character after `/`.
-    map.range((Bound::Included(format!("{path}/")), Bound::Excluded(format!("{path}0")))).map(|(_, value)| value)
+    map.range((Bound::Included(format!("{path}/")), Bound::Excluded(format!("{path}0"))))
+        .map(|(_, value)| value)
 }
 
 /// The same text always gives the same GUID.

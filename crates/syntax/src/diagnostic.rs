@@ -22,17 +22,26 @@ pub struct Diagnostic {
     pub span: Option<Span>,
     pub message: String,
     pub hint: Option<String>,
-    /// How evaluation came here, innermost first: a label such as "in module `network`" and its place.
+    /// How evaluation came here, innermost first: a label such as "in module `network`" and its
+    /// place.
     pub trace: Vec<(String, Span)>,
 }
 
 impl Diagnostic {
-    pub fn error(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+    pub fn error(
+        code: &'static str,
+        span: impl Into<Option<Span>>,
+        message: impl Into<String>,
+    ) -> Self {
         let (span, message) = (span.into(), message.into());
         Self { severity: Severity::Error, code, span, message, hint: None, trace: Vec::new() }
     }
 
-    pub fn warning(code: &'static str, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+    pub fn warning(
+        code: &'static str,
+        span: impl Into<Option<Span>>,
+        message: impl Into<String>,
+    ) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 
@@ -51,7 +60,11 @@ impl Diagnostic {
             location: self.span.map(|span| sources.locate(span)),
             message: self.message.clone(),
             hint: self.hint.clone(),
-            trace: self.trace.iter().map(|(label, span)| (label.clone(), sources.locate(*span))).collect(),
+            trace: self
+                .trace
+                .iter()
+                .map(|(label, span)| (label.clone(), sources.locate(*span)))
+                .collect(),
         }
     }
 }
@@ -78,7 +91,13 @@ impl fmt::Display for Report {
         if let Some(location) = &self.location {
             write!(f, "{location}: ")?;
         }
-        write!(f, "{}[{}]: {}", if self.is_error() { "error" } else { "warning" }, self.code, self.message)?;
+        write!(
+            f,
+            "{}[{}]: {}",
+            if self.is_error() { "error" } else { "warning" },
+            self.code,
+            self.message
+        )?;
         for (label, location) in &self.trace {
             write!(f, "\n  {label} at {location}")?;
         }
@@ -92,7 +111,9 @@ pub fn closest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
     let reach = (wanted.len() / 3).clamp(1, 4);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len() <= 256 && candidate.len().abs_diff(wanted.len()) <= reach)
+        .filter(|candidate| {
+            candidate.len() <= 256 && candidate.len().abs_diff(wanted.len()) <= reach
+        })
         .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= reach)
         .min()

@@ -54,7 +54,8 @@ pub struct ExpressionError {
 impl<F> Expression<F> {
     /// Parses a string that is `Quoted::Expression`, brackets included.
     pub fn parse(text: &Text, function: fn(&str) -> F) -> Result<Self, ExpressionError> {
-        let mut parser = Parser { text, inner: text.strip_suffix(']').unwrap_or(text), at: 0, function };
+        let mut parser =
+            Parser { text, inner: text.strip_suffix(']').unwrap_or(text), at: 0, function };
         if text.len() > MAX_BYTES {
             return Err(parser.error("the expression is longer than the limit of 1 MB", None));
         }
@@ -89,14 +90,19 @@ struct Parser<'a, F> {
 impl<F> Parser<'_, F> {
     fn expression(&mut self, depth: usize) -> Result<Expression<F>, ExpressionError> {
         if depth == MAX_DEPTH {
-            return Err(self.error("the expression nests deeper than the limit of 200 levels", None));
+            return Err(
+                self.error("the expression nests deeper than the limit of 200 levels", None)
+            );
         }
         let first = self.peek();
         let start = self.at;
         let term = match first {
             Some(b'\'') => Term::String(self.string()?),
             Some(b'0'..=b'9' | b'-' | b'+') => Term::Int(self.integer()?),
-            Some(b'"') => return Err(self.error("expected a value", Some("strings in expressions take single quotes"))),
+            Some(b'"') => {
+                return Err(self
+                    .error("expected a value", Some("strings in expressions take single quotes")));
+            }
             _ => return self.call(depth).and_then(|call| self.accesses(call, depth)),
         };
         Ok(self.since(start, term))
@@ -111,8 +117,14 @@ impl<F> Parser<'_, F> {
         }
         let name = &self.inner[start..self.at];
         if !self.eat(b'(') {
-            let constant = ["true", "false", "null"].iter().any(|constant| name.eq_ignore_ascii_case(constant));
-            let hint = if constant { "write `true()`, `false()` and `null()` as calls" } else { ESCAPE_HINT };
+            let constant = ["true", "false", "null"]
+                .iter()
+                .any(|constant| name.eq_ignore_ascii_case(constant));
+            let hint = if constant {
+                "write `true()`, `false()` and `null()` as calls"
+            } else {
+                ESCAPE_HINT
+            };
             return Err(self.error("expected `(` after the function's name", Some(hint)));
         }
         let mut arguments = Vec::new();
@@ -130,7 +142,11 @@ impl<F> Parser<'_, F> {
         Ok(self.since(start, Term::Call((self.function)(name), arguments)))
     }
 
-    fn accesses(&mut self, call: Expression<F>, depth: usize) -> Result<Expression<F>, ExpressionError> {
+    fn accesses(
+        &mut self,
+        call: Expression<F>,
+        depth: usize,
+    ) -> Result<Expression<F>, ExpressionError> {
         if !matches!(self.peek(), Some(b'.' | b'[')) {
             return Ok(call);
         }
@@ -159,8 +175,13 @@ impl<F> Parser<'_, F> {
         let is_part = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
         // Nearly every name is ASCII letters alone, which need no decoding.
         let letters = rest.bytes().take_while(u8::is_ascii_alphabetic).count();
-        match rest[letters..].find(|letter| !is_part(letter)).map_or(rest.len(), |more| letters + more) {
-            length if length == 0 || rest.as_bytes()[0].is_ascii_digit() => Err(self.error(expected, None)),
+        match rest[letters..]
+            .find(|letter| !is_part(letter))
+            .map_or(rest.len(), |more| letters + more)
+        {
+            length if length == 0 || rest.as_bytes()[0].is_ascii_digit() => {
+                Err(self.error(expected, None))
+            }
             length => {
                 self.at += length;
                 Ok(())
@@ -173,23 +194,33 @@ impl<F> Parser<'_, F> {
         let (mut end, mut doubled) = (start, false);
         loop {
             let length = bytes[end..].iter().position(|&byte| byte == b'\'');
-            end += length.ok_or_else(|| self.error("this string is never closed", Some("write a quote as `''`")))?;
+            end += length.ok_or_else(|| {
+                self.error("this string is never closed", Some("write a quote as `''`"))
+            })?;
             if bytes.get(end + 1) != Some(&b'\'') {
                 break;
             }
             (end, doubled) = (end + 2, true);
         }
         self.at = end + 1;
-        Ok(if doubled { self.inner[start..end].replace("''", "'").into() } else { self.text.slice(start..end) })
+        Ok(if doubled {
+            self.inner[start..end].replace("''", "'").into()
+        } else {
+            self.text.slice(start..end)
+        })
     }
 
     fn integer(&mut self) -> Result<i64, ExpressionError> {
         let rest = &self.inner[self.at..];
         let length = 1 + rest.bytes().skip(1).take_while(u8::is_ascii_digit).count();
         if rest[length..].starts_with('.') {
-            return Err(self.error("only integers can be written in an expression", Some("write `json('1.5')`")));
+            return Err(self.error(
+                "only integers can be written in an expression",
+                Some("write `json('1.5')`"),
+            ));
         }
-        let value = rest[..length].parse().map_err(|_| self.error("this is not a 64-bit integer", None))?;
+        let value =
+            rest[..length].parse().map_err(|_| self.error("this is not a 64-bit integer", None))?;
         self.at += length;
         Ok(value)
     }
@@ -199,7 +230,11 @@ impl<F> Parser<'_, F> {
         loop {
             match *self.inner.as_bytes().get(self.at)? {
                 b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
-                byte @ 0x80.. => match self.inner[self.at..].chars().next().filter(|letter| letter.is_whitespace()) {
+                byte @ 0x80.. => match self.inner[self.at..]
+                    .chars()
+                    .next()
+                    .filter(|letter| letter.is_whitespace())
+                {
                     Some(space) => self.at += space.len_utf8(),
                     None => return Some(byte),
                 },
@@ -239,17 +274,24 @@ mod tests {
     }
 
     fn parse(text: &str) -> Result<String, u32> {
-        Expression::parse(&text.into(), str::to_owned).map(|parsed| show(&parsed)).map_err(|error| error.offset)
+        Expression::parse(&text.into(), str::to_owned)
+            .map(|parsed| show(&parsed))
+            .map_err(|error| error.offset)
     }
 
     #[test]
     fn calls_accesses_and_literals() {
-        assert_eq!(parse("[ ns.f ('it''s',\n -1) . $a[g()] ]").unwrap(), "[ns.f(<it's> -1) <$a> g()]");
+        assert_eq!(
+            parse("[ ns.f ('it''s',\n -1) . $a[g()] ]").unwrap(),
+            "[ns.f(<it's> -1) <$a> g()]"
+        );
     }
 
     #[test]
     fn errors_have_an_offset() {
-        for (text, offset) in [("[]", 1), ("[f(1,)]", 5), ("[f('a)]", 3), ("[true]", 5), ("[1.5]", 1), ("['a'.b]", 4)] {
+        for (text, offset) in
+            [("[]", 1), ("[f(1,)]", 5), ("[f('a)]", 3), ("[true]", 5), ("[1.5]", 1), ("['a'.b]", 4)]
+        {
             assert_eq!(parse(text), Err(offset), "{text}");
         }
         assert_eq!(parse(&format!("[{}]", "f(".repeat(50_000))), Err(401));

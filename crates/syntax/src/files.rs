@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// Files by path. Paths use `/`. What a host has fetched is offered under its URL, or its template spec id.
+/// Files by path. Paths use `/`. What a host has fetched is offered under its URL, or its template
+/// spec id.
 pub trait Files {
     fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError>;
 }
@@ -49,7 +50,8 @@ pub fn without_query(url: &str) -> &str {
     url.split('?').next().unwrap_or(url)
 }
 
-/// The path that `relative` names from inside the file `from`, with `.` and `..` folded. Either may be a URL.
+/// The path that `relative` names from inside the file `from`, with `.` and `..` folded. Either may
+/// be a URL.
 pub fn join_path(from: &str, relative: &str) -> String {
     if relative.contains("://") {
         return relative.to_owned();
@@ -64,7 +66,11 @@ pub fn join_path(from: &str, relative: &str) -> String {
         None if from.starts_with('/') || relative.starts_with('/') => ("/".to_owned(), from),
         None => (String::new(), from),
     };
-    let folder = if relative.starts_with('/') { "" } else { from.rsplit_once('/').map_or("", |(folder, _)| folder) };
+    let folder = if relative.starts_with('/') {
+        ""
+    } else {
+        from.rsplit_once('/').map_or("", |(folder, _)| folder)
+    };
     let mut parts: Vec<&str> = Vec::new();
     for part in folder.split('/').chain(relative.split('/')) {
         match part {
@@ -86,6 +92,9 @@ mod tests {
         assert_eq!(join_path("a/b/main.json", "../c/./x.json"), "a/c/x.json");
         assert_eq!(join_path("main.json", "..\\x.json"), "../x.json");
         assert_eq!(join_path("/a/main.json", "x.json"), "/a/x.json");
-        assert_eq!(join_path("https://h.example/a/m.json?sig=1/2", "../../x.json"), "https://h.example/x.json");
+        assert_eq!(
+            join_path("https://h.example/a/m.json?sig=1/2", "../../x.json"),
+            "https://h.example/x.json"
+        );
     }
 }

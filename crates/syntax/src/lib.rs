@@ -1,4 +1,5 @@
-//! Sources, spans and diagnostics, and the grammars of ARM's JSON and expressions. Nothing here evaluates.
+//! Sources, spans and diagnostics, and the grammars of ARM's JSON and expressions. Nothing here
+//! evaluates.
 
 mod diagnostic;
 mod expression;
@@ -11,5 +12,7 @@ pub use diagnostic::{Diagnostic, Report, Severity, closest};
 pub use expression::{Expression, ExpressionError, Quoted, Term};
 pub use files::{Files, MemoryFiles, ReadError, join_path, without_query};
 pub use json::{Document, Json, JsonKind};
-pub use source::{FileId, LoadError, Location, MAX_FILE_BYTES, Mapping, Source, Sources, Span, decode};
+pub use source::{
+    FileId, LoadError, Location, MAX_FILE_BYTES, Mapping, Source, Sources, Span, decode,
+};
 pub use text::Text;

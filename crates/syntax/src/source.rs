@@ -52,7 +52,8 @@ impl fmt::Display for Location {
     }
 }
 
-/// Says that a range of generated text was written for `origin`. Ranges may nest; the smallest one counts.
+/// Says that a range of generated text was written for `origin`. Ranges may nest; the smallest one
+/// counts.
 #[derive(Clone, Debug)]
 pub struct Mapping {
     pub generated: Range<u32>,
@@ -80,13 +81,19 @@ impl Source {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(index, _)| index as u32 + 1)).collect()
+            std::iter::once(0)
+                .chain(self.text.match_indices('\n').map(|(index, _)| index as u32 + 1))
+                .collect()
         })
     }
 
     fn origin(&self, offset: u32) -> Option<Span> {
         let started = self.map.partition_point(|mapping| mapping.generated.start <= offset);
-        self.map[..started].iter().rev().find(|mapping| offset < mapping.generated.end).map(|mapping| mapping.origin)
+        self.map[..started]
+            .iter()
+            .rev()
+            .find(|mapping| offset < mapping.generated.end)
+            .map(|mapping| mapping.origin)
     }
 }
 
@@ -107,8 +114,12 @@ impl fmt::Display for LoadError {
         match self {
             Self::Missing => write!(f, "there is no such file"),
             Self::Unreadable(reason) => write!(f, "{reason}"),
-            Self::TooLarge => write!(f, "it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20),
-            Self::Encoding { line } => write!(f, "line {line} is not valid UTF-8; save the file as UTF-8"),
+            Self::TooLarge => {
+                write!(f, "it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)
+            }
+            Self::Encoding { line } => {
+                write!(f, "line {line} is not valid UTF-8; save the file as UTF-8")
+            }
             Self::NotText(reason) => write!(f, "{reason}; save the file as UTF-8"),
         }
     }
@@ -121,9 +132,9 @@ pub fn decode(bytes: &[u8]) -> Result<String, LoadError> {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             LoadError::Encoding { line: valid.split(|byte| *byte == b'\n').count() }
         }
-        TextDataError::Binary => {
-            LoadError::NotText("it holds NUL bytes, so it is not text, or is UTF-16 with no byte order mark")
-        }
+        TextDataError::Binary => LoadError::NotText(
+            "it holds NUL bytes, so it is not text, or is UTF-16 with no byte order mark",
+        ),
         _ => LoadError::NotText("it begins as UTF-16, but is cut short or damaged"),
     })
 }
@@ -160,12 +171,21 @@ impl Sources {
         }
     }
 
-    /// Adds a text that is not one of the host's files. Places in it are reported through `map`, where that has them.
+    /// Adds a text that is not one of the host's files. Places in it are reported through `map`,
+    /// where that has them.
     pub fn add(&self, path: &str, text: &str, mut map: Vec<Mapping>) -> FileId {
-        map.sort_by_key(|mapping| (mapping.generated.start, std::cmp::Reverse(mapping.generated.end)));
+        map.sort_by_key(|mapping| {
+            (mapping.generated.start, std::cmp::Reverse(mapping.generated.end))
+        });
         let mut opened = self.opened.borrow_mut();
         let id = FileId(opened.len() as u32);
-        opened.push(Rc::new(Source { id, path: path.into(), text: text.into(), map, line_starts: OnceCell::new() }));
+        opened.push(Rc::new(Source {
+            id,
+            path: path.into(),
+            text: text.into(),
+            map,
+            line_starts: OnceCell::new(),
+        }));
         id
     }
 
@@ -191,7 +211,8 @@ impl Sources {
     pub fn locate(&self, span: Span) -> Location {
         let span = self.original(span);
         let source = self.get(span.file);
-        let ((line, column), (end_line, end_column)) = (source.position(span.start), source.position(span.end));
+        let ((line, column), (end_line, end_column)) =
+            (source.position(span.start), source.position(span.end));
         Location { file: source.path.clone(), line, column, end_line, end_column }
     }
 }
@@ -212,7 +233,9 @@ mod tests {
             assert_eq!(&*sources.get(sources.load("./a").unwrap()).text, "é");
         }
         assert_eq!(sources(b"a\n\xe9 ").load("a"), Err(LoadError::Encoding { line: 2 }));
-        for (bytes, cause) in [(&b"{\0}\0"[..], "no byte order mark"), (b"\xff\xfe{\0}", "cut short")] {
+        for (bytes, cause) in
+            [(&b"{\0}\0"[..], "no byte order mark"), (b"\xff\xfe{\0}", "cut short")]
+        {
             assert!(sources(bytes).load("a").unwrap_err().to_string().contains(cause));
         }
     }

@@ -24,7 +24,8 @@ impl<T: Deref<Target = str>> Hash for Caseless<T> {
         for word in words {
             state.write_u64(u64::from_le_bytes(*word) | LOWER_CASE);
         }
-        state.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) | LOWER_CASE);
+        state
+            .write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) | LOWER_CASE);
     }
 }
 
@@ -33,20 +34,30 @@ pub fn same(left: &str, right: &str) -> bool {
     left.len() == right.len()
         && (left == right
             || left.eq_ignore_ascii_case(right)
-            || (!left.is_ascii() && left.chars().map(upper_letter).eq(right.chars().map(upper_letter))))
+            || (!left.is_ascii()
+                && left.chars().map(upper_letter).eq(right.chars().map(upper_letter))))
 }
 
 pub fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(start, _)| same(start, prefix)).map(|(_, rest)| rest)
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| same(start, prefix))
+        .map(|(_, rest)| rest)
 }
 
 pub fn ends_with(text: &str, suffix: &str) -> bool {
-    text.len().checked_sub(suffix.len()).and_then(|at| text.get(at..)).is_some_and(|end| same(end, suffix))
+    text.len()
+        .checked_sub(suffix.len())
+        .and_then(|at| text.get(at..))
+        .is_some_and(|end| same(end, suffix))
 }
 
 /// Letter for letter, as .NET does: `ß` stays.
 pub fn upper(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_uppercase() } else { text.chars().map(upper_letter).collect() }
+    if text.is_ascii() {
+        text.to_ascii_uppercase()
+    } else {
+        text.chars().map(upper_letter).collect()
+    }
 }
 
 pub fn lower(text: &str) -> String {

@@ -9,11 +9,13 @@ use crate::Value;
 pub struct Expansion {
     pub scope_kind: ScopeKind,
     pub scope: ResourceId,
-    /// To be written, `maybe` ones included, in the order of declaration with nested deployments flattened.
+    /// To be written, `maybe` ones included, in the order of declaration with nested deployments
+    /// flattened.
     pub resources: Vec<Resource>,
     /// Left out by a false condition: their own, or that of a module around them.
     pub skipped: Vec<Skipped>,
-    /// What is only consulted: `existing` declarations, and what is read but not written by the template.
+    /// What is only consulted: `existing` declarations, and what is read but not written by the
+    /// template.
     pub references: Vec<Reference>,
     /// The first is the root.
     pub deployments: Vec<Deployment>,
@@ -40,8 +42,8 @@ pub struct Resource {
     pub id: Option<ResourceId>,
     /// The id as a known, secret or unknown string.
     pub id_value: Value,
-    /// When `id` is `None`: its known pieces in order, with an unknown stretch between each two. The first and the
-    /// last may be empty. A resource that is not `managed` has no pieces.
+    /// When `id` is `None`: its known pieces in order, with an unknown stretch between each two.
+    /// The first and the last may be empty. A resource that is not `managed` has no pieces.
     pub pattern: Vec<String>,
     pub resource_type: String,
     /// Empty when it is left to Azure, by `apiProfile` or `providers()`.
@@ -53,13 +55,14 @@ pub struct Resource {
     /// False for a resource of an extension, such as Microsoft Graph, which has no ARM id.
     pub managed: bool,
     pub deployment: usize,
-    /// The same for all copies, and across edits where possible: the module path, and then the symbolic name, or the
-    /// type and the unevaluated name.
+    /// The same for all copies, and across edits where possible: the module path, and then the
+    /// symbolic name, or the type and the unevaluated name.
     pub declaration: String,
     /// Unique, and the same in every expansion of the same template.
     pub address: String,
     pub symbolic_name: Option<String>,
-    /// Direct: `dependsOn`, the parent, `reference()` and `list*()`. It also waits for what its deployment does.
+    /// Direct: `dependsOn`, the parent, `reference()` and `list*()`. It also waits for what its
+    /// deployment does.
     pub depends_on: Vec<Node>,
     /// Into `Expansion::references`.
     pub reads: Vec<usize>,

@@ -23,7 +23,13 @@ const LIMIT: &str = "limit-exceeded";
 impl Failure {
     #[cold]
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), hint: None, range: None, candidates: 0 }))
+        Self(Box::new(Details {
+            code,
+            message: message.into(),
+            hint: None,
+            range: None,
+            candidates: 0,
+        }))
     }
 
     /// The message continues the function's name: "`div` …".

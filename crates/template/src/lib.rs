@@ -1,4 +1,5 @@
-//! Values, functions, and the expansion of an ARM template into resources. Nothing here does I/O or reads a clock.
+//! Values, functions, and the expansion of an ARM template into resources. Nothing here does I/O or
+//! reads a clock.
 
 mod caseless;
 mod deploy;
@@ -17,9 +18,12 @@ mod types;
 mod value;
 
 pub use deploy::expand;
-pub use expansion::{Deployment, Expansion, Gap, Need, Node, Reference, ReferenceKind, Resource, Skipped};
+pub use expansion::{
+    Deployment, Expansion, Gap, Need, Node, Reference, ReferenceKind, Resource, Skipped,
+};
 pub use inspect::{
-    Description, FileKind, ParameterDeclaration, Submission, bundle, classify, describe, provenance, secret_spans,
+    Description, FileKind, ParameterDeclaration, Submission, bundle, classify, describe,
+    provenance, secret_spans,
 };
 pub use parameters::Parameters;
 pub use request::{Observed, Request};

@@ -1,4 +1,5 @@
-//! ARM's limits, which give warnings, and our own, which stop the evaluation. `docs/templates.md` lists both.
+//! ARM's limits, which give warnings, and our own, which stop the evaluation. `docs/templates.md`
+//! lists both.
 
 pub mod arm {
     pub const TEMPLATE_BYTES: usize = 4 << 20;
@@ -26,7 +27,8 @@ pub const STRING_BYTES: usize = 8 << 20;
 pub const VALUE_WEIGHT: usize = 32 << 20;
 pub const RESULT_WEIGHT: usize = 96 << 20;
 pub const ALLOCATED: usize = 128 << 20;
-/// The work that is allowed grows with the resources and modules, so that a small runaway is stopped early.
+/// The work that is allowed grows with the resources and modules, so that a small runaway is
+/// stopped early.
 pub const LEAST_STEPS: usize = 4_000_000;
 pub const STEPS_PER_INSTANCE: usize = 1000;
 pub const STEPS: usize = 10_000_000;

@@ -40,7 +40,9 @@ impl Parameters {
         self.files.push(file);
         let (document, error) = Document::parse(file, sources.get(file).text.clone());
         let root = document.root();
-        let refuse = |node: Json, message: &str| Diagnostic::error("invalid-parameters", node.span(), message);
+        let refuse = |node: Json, message: &str| {
+            Diagnostic::error("invalid-parameters", node.span(), message)
+        };
         if let Some(error) = error {
             return vec![error];
         } else if classify_node(root) == FileKind::Template {
@@ -54,21 +56,38 @@ impl Parameters {
         if !entries.is_object() {
             return vec![refuse(entries, "parameters must be an object of names")];
         }
-        let mut diagnostics = Vec::from_iter(crate::deploy::arm_limits::of_file(root, "bytes in a parameter file"));
-        for (key, entry) in entries.members().filter(|(key, _)| !is_header(root, entries, key.name())) {
-            let given = match (entry.get("reference").filter(|node| !node.is_null()), entry.get("value")) {
-                (Some(reference), _) => (Given::Reference(Value::literal(reference)), reference),
-                (None, Some(value)) => (Given::Value(Value::literal(value)), value),
-                (None, None) if entry.get("expression").is_some() => {
-                    (Given::Value(Cause::new(format!("`{}`, which an external input gives", key.name())).any()), entry)
-                }
-                (None, None) => {
-                    let hint = format!("write `\"{}\": {{ \"value\": … }}`", key.name());
-                    diagnostics.push(refuse(entry, &format!("`{}` has no `value`", key.name())).with_hint(hint));
-                    continue;
-                }
-            };
-            self.entries.push(Entry { name: key.name().into(), given: given.0, span: Some(given.1.span()) });
+        let mut diagnostics =
+            Vec::from_iter(crate::deploy::arm_limits::of_file(root, "bytes in a parameter file"));
+        for (key, entry) in
+            entries.members().filter(|(key, _)| !is_header(root, entries, key.name()))
+        {
+            let given =
+                match (entry.get("reference").filter(|node| !node.is_null()), entry.get("value")) {
+                    (Some(reference), _) => {
+                        (Given::Reference(Value::literal(reference)), reference)
+                    }
+                    (None, Some(value)) => (Given::Value(Value::literal(value)), value),
+                    (None, None) if entry.get("expression").is_some() => (
+                        Given::Value(
+                            Cause::new(format!("`{}`, which an external input gives", key.name()))
+                                .any(),
+                        ),
+                        entry,
+                    ),
+                    (None, None) => {
+                        let hint = format!("write `\"{}\": {{ \"value\": … }}`", key.name());
+                        diagnostics.push(
+                            refuse(entry, &format!("`{}` has no `value`", key.name()))
+                                .with_hint(hint),
+                        );
+                        continue;
+                    }
+                };
+            self.entries.push(Entry {
+                name: key.name().into(),
+                given: given.0,
+                span: Some(given.1.span()),
+            });
         }
         self.drop_replaced();
         diagnostics
@@ -83,12 +102,14 @@ impl Parameters {
         self.add(name.as_ref(), Given::Value(Cause::new(cause).derive(name.as_ref()).any()));
     }
 
-    /// Lets values pass that the template has no parameter for, as when an older version gets a newer one's.
+    /// Lets values pass that the template has no parameter for, as when an older version gets a
+    /// newer one's.
     pub fn ignore_undeclared(&mut self) {
         self.ignores_undeclared = true;
     }
 
-    /// Fills azd's `${NAME}` and `${NAME=default}`. One with neither a variable nor a default stays.
+    /// Fills azd's `${NAME}` and `${NAME=default}`. One with neither a variable nor a default
+    /// stays.
     pub fn fill_placeholders(&mut self, variables: &BTreeMap<String, String>) {
         for entry in &mut self.entries {
             entry.given = match &entry.given {
@@ -97,14 +118,17 @@ impl Parameters {
                     Given::Text(placeholders::fill(text, variables))
                 }
                 Given::Value(value) => Given::Value(placeholders::fill_value(value, variables)),
-                Given::Reference(value) => Given::Reference(placeholders::fill_value(value, variables)),
+                Given::Reference(value) => {
+                    Given::Reference(placeholders::fill_value(value, variables))
+                }
             };
         }
     }
 
     /// The variables that `fill_placeholders` would look for, sorted.
     pub fn placeholder_names(&self) -> Vec<String> {
-        let found = self.entries.iter().flat_map(|entry| placeholders::within(&entry.given.as_written()));
+        let found =
+            self.entries.iter().flat_map(|entry| placeholders::within(&entry.given.as_written()));
         let mut names: Vec<String> =
             crate::sorted(found.filter(|found| found.fillable).map(|found| found.name)).collect();
         names.dedup();
@@ -124,17 +148,22 @@ impl Parameters {
     }
 }
 
-/// The object of names in a parameter file. In a bare file, a parameter may itself be named `parameters`.
+/// The object of names in a parameter file. In a bare file, a parameter may itself be named
+/// `parameters`.
 pub(crate) fn unwrap(root: Json) -> Json {
     let is_entry = |node: Json| {
-        node.get("value").is_some_and(|value| value.get("value").or(value.get("reference")).is_none())
+        node.get("value")
+            .is_some_and(|value| value.get("value").or(value.get("reference")).is_none())
             || node.get("reference").is_some_and(|reference| reference.get("keyVault").is_some())
     };
-    root.get("parameters").filter(|inner| root.get("$schema").is_some() || !is_entry(*inner)).unwrap_or(root)
+    root.get("parameters")
+        .filter(|inner| root.get("$schema").is_some() || !is_entry(*inner))
+        .unwrap_or(root)
 }
 
 fn is_header(root: Json, entries: Json, key: &str) -> bool {
-    root.index() == entries.index() && (key == "$schema" || key.eq_ignore_ascii_case("contentVersion"))
+    root.index() == entries.index()
+        && (key == "$schema" || key.eq_ignore_ascii_case("contentVersion"))
 }
 
 impl Given {
@@ -146,7 +175,8 @@ impl Given {
     }
 }
 
-/// Text that is not of the type stays text, for the type's check to refuse. Null stands for "not given".
+/// Text that is not of the type stays text, for the type's check to refuse. Null stands for "not
+/// given".
 pub(crate) fn convert(text: &str, base: Base) -> Value {
     let converted = match base {
         Base::String | Base::Any => None,

@@ -1,4 +1,5 @@
-//! What tools leave in parameter files: azd's `${NAME}` and `${NAME=default}`, and pipelines' `$(NAME)` and `#{NAME}#`.
+//! What tools leave in parameter files: azd's `${NAME}` and `${NAME=default}`, and pipelines'
+//! `$(NAME)` and `#{NAME}#`.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -33,10 +34,16 @@ fn read(text: &str, start: usize) -> Option<Placeholder> {
         "#{" => ("}#", false),
         _ => return None,
     };
-    let is_part =
-        |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || (!fillable && ".-".contains(letter));
-    let (name, rest) = rest.split_at(rest.find(|letter| !is_part(letter)).filter(|length| *length > 0)?);
-    let (default, rest) = match ["=", ":=", ":-"].iter().find_map(|sign| rest.strip_prefix(sign)).filter(|_| fillable) {
+    let is_part = |letter: char| {
+        letter.is_ascii_alphanumeric() || letter == '_' || (!fillable && ".-".contains(letter))
+    };
+    let (name, rest) =
+        rest.split_at(rest.find(|letter| !is_part(letter)).filter(|length| *length > 0)?);
+    let (default, rest) = match ["=", ":=", ":-"]
+        .iter()
+        .find_map(|sign| rest.strip_prefix(sign))
+        .filter(|_| fillable)
+    {
         Some(rest) => {
             // A default may be JSON, or another placeholder.
             let mut open = 0;
@@ -56,9 +63,10 @@ pub fn within(value: &Value) -> Vec<Placeholder> {
     match value.bare() {
         Value::String(text) => find(text),
         Value::Array(items) => items.iter().flat_map(within).collect(),
-        Value::Object(members) => {
-            members.iter().flat_map(|(key, value)| find(key).into_iter().chain(within(value))).collect()
-        }
+        Value::Object(members) => members
+            .iter()
+            .flat_map(|(key, value)| find(key).into_iter().chain(within(value)))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -69,9 +77,15 @@ pub fn fill(text: &str, variables: &BTreeMap<String, String>) -> String {
 
 fn fill_nested(text: &str, variables: &BTreeMap<String, String>, depth: usize) -> String {
     let (mut filled, mut from) = (String::new(), 0);
-    for placeholder in find(text).into_iter().filter(|placeholder| placeholder.fillable && depth < 8) {
-        let set = variables.get(&placeholder.name).filter(|value| !value.is_empty() || placeholder.default.is_none());
-        let default = || placeholder.default.as_ref().map(|default| fill_nested(default, variables, depth + 1));
+    for placeholder in
+        find(text).into_iter().filter(|placeholder| placeholder.fillable && depth < 8)
+    {
+        let set = variables
+            .get(&placeholder.name)
+            .filter(|value| !value.is_empty() || placeholder.default.is_none());
+        let default = || {
+            placeholder.default.as_ref().map(|default| fill_nested(default, variables, depth + 1))
+        };
         if let Some(value) = set.cloned().or_else(default) {
             filled.extend([&text[from..placeholder.range.start], &value]);
             from = placeholder.range.end;
@@ -85,7 +99,9 @@ pub fn fill_value(value: &Value, variables: &BTreeMap<String, String>) -> Value 
         Value::String(text) => fill(text, variables).into(),
         Value::Array(items) => Value::array(items.iter().map(|item| fill_value(item, variables))),
         Value::Object(members) => {
-            let filled = members.iter().map(|(key, value)| (fill(key, variables).into(), fill_value(value, variables)));
+            let filled = members
+                .iter()
+                .map(|(key, value)| (fill(key, variables).into(), fill_value(value, variables)));
             Value::Object(crate::value::Object::last_wins(filled.collect()))
         }
         other => other.clone(),

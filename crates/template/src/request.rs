@@ -23,8 +23,8 @@ pub struct Request<'a> {
 /// What Azure has said. Any part of a body may be `{"$unknown": "cause"}`.
 #[derive(Clone, Debug, Default)]
 pub struct Observed {
-    /// Whole GET bodies: of resources, groups, subscriptions, management groups, and deployments that the template
-    /// does not declare.
+    /// Whole GET bodies: of resources, groups, subscriptions, management groups, and deployments
+    /// that the template does not declare.
     pub resources: HashMap<ResourceId, Json>,
     /// Results of `list*()`, by resource and lower-case action.
     pub actions: HashMap<(ResourceId, String), Json>,
@@ -38,6 +38,7 @@ pub struct Observed {
     pub now: Option<i64>,
     /// Makes `newGuid()` known.
     pub guid_seed: Option<String>,
-    /// A property that is absent from an observed body is an error, as in a deployment, rather than unknown.
+    /// A property that is absent from an observed body is an error, as in a deployment, rather
+    /// than unknown.
     pub strict: bool,
 }

@@ -32,7 +32,8 @@ const TEXT_NAMES: &[&str] = &[
 /// All of a value is secret under one of these names.
 const WHOLE_NAMES: &[&str] = &["protectedSettings", "protectedParameters"];
 
-/// The `value` of an object is secret where the object is, or is an item of, a member of one of these names.
+/// The `value` of an object is secret where the object is, or is an item of, a member of one of
+/// these names.
 const VALUE_HOLDERS: &[&str] = &["secrets", "connectionStrings", "passwords"];
 
 /// Likewise `properties.value` of these types.
@@ -53,7 +54,9 @@ pub enum Secrecy {
 }
 
 pub fn of_name(name: &str) -> Secrecy {
-    let Some(last) = name.bytes().last().map(|last| last.to_ascii_lowercase()) else { return Secrecy::None };
+    let Some(last) = name.bytes().last().map(|last| last.to_ascii_lowercase()) else {
+        return Secrecy::None;
+    };
     let ends_alike = |known: &&&str| known.as_bytes().last() == Some(&last);
     if TEXT_NAMES.iter().filter(ends_alike).any(|known| ends_with(name, known)) {
         Secrecy::Text
@@ -95,9 +98,11 @@ pub fn mark_body(resource_type: &str, body: Value) -> Value {
 fn mark(value: &Value, holds_value: bool) -> Option<Value> {
     match value {
         Value::String(text) => is_connection_string(text).then(|| value.clone().into_secret()),
-        Value::Unknown(_) => {
-            value.parts().iter().any(|part| is_connection_string(part.known())).then(|| value.clone().into_secret())
-        }
+        Value::Unknown(_) => value
+            .parts()
+            .iter()
+            .any(|part| is_connection_string(part.known()))
+            .then(|| value.clone().into_secret()),
         Value::Array(items) => {
             let mut marked = None;
             for (at, item) in items.iter().enumerate() {
@@ -108,7 +113,8 @@ fn mark(value: &Value, holds_value: bool) -> Option<Value> {
             marked.map(Value::array)
         }
         Value::Object(members) => mark_members(members, |name, value| {
-            let is_setting = || members.get("name").and_then(Value::as_str).is_some_and(is_secret_setting);
+            let is_setting =
+                || members.get("name").and_then(Value::as_str).is_some_and(is_secret_setting);
             let is_text = matches!(value, Value::String(_) | Value::Unknown(_));
             match of_name(name) {
                 Secrecy::Whole => Some(value.clone().into_secret()),
@@ -123,7 +129,10 @@ fn mark(value: &Value, holds_value: bool) -> Option<Value> {
     }
 }
 
-fn mark_members(members: &crate::value::Object, mark: impl Fn(&str, &Value) -> Option<Value>) -> Option<Value> {
+fn mark_members(
+    members: &crate::value::Object,
+    mark: impl Fn(&str, &Value) -> Option<Value>,
+) -> Option<Value> {
     let mut marked = None;
     for (at, (name, value)) in members.iter().enumerate() {
         if let Some(value) = mark(name, value) {

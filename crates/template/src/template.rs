@@ -31,7 +31,11 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn parse(store: &'a Store<'a>, sources: &Sources, id: FileId) -> (&'a Self, Option<Diagnostic>) {
+    pub fn parse(
+        store: &'a Store<'a>,
+        sources: &Sources,
+        id: FileId,
+    ) -> (&'a Self, Option<Diagnostic>) {
         let (document, error) = Document::parse(id, sources.get(id).text.clone());
         (Self::of(store, document), error)
     }
@@ -39,7 +43,12 @@ impl<'a> File<'a> {
     pub fn of(store: &'a Store<'a>, document: Document) -> &'a Self {
         let expressions = vec![OnceCell::new(); document.size()];
         let document = store.documents.alloc(document);
-        store.files.alloc(Self { document, expressions, templates: RefCell::default(), types: RefCell::default() })
+        store.files.alloc(Self {
+            document,
+            expressions,
+            templates: RefCell::default(),
+            types: RefCell::default(),
+        })
     }
 
     pub fn root(&self) -> Json<'a> {
@@ -119,7 +128,12 @@ impl<'a> Declaration<'a> {
         self.fields.copy?.get("name")?.as_str()
     }
 
-    fn read(position: usize, node: Json<'a>, symbol: Option<&'a str>, parent: Option<usize>) -> Self {
+    fn read(
+        position: usize,
+        node: Json<'a>,
+        symbol: Option<&'a str>,
+        parent: Option<usize>,
+    ) -> Self {
         const BODY: [&str; 10] = [
             "properties",
             "location",
@@ -150,9 +164,13 @@ impl<'a> Declaration<'a> {
                 b"resources" => &mut fields.children,
                 b"comments" | b"metadata" | b"@options" => continue,
                 name => {
-                    let respelled =
-                        BODY.iter().find(|known| known.eq_ignore_ascii_case(key.name()) && **known != key.name());
-                    body.push((respelled.map_or_else(|| key.text(), |known| (*known).into()), value));
+                    let respelled = BODY.iter().find(|known| {
+                        known.eq_ignore_ascii_case(key.name()) && **known != key.name()
+                    });
+                    body.push((
+                        respelled.map_or_else(|| key.text(), |known| (*known).into()),
+                        value,
+                    ));
                     match name {
                         b"location" => &mut fields.location,
                         b"properties" => &mut fields.properties,
@@ -176,7 +194,8 @@ pub fn lower_case<'b>(key: &str, buffer: &'b mut [u8]) -> &'b [u8] {
 
 /// Whether a member named `copy` declares loops, rather than being data.
 pub fn is_loop_list(key: &str, value: Json) -> bool {
-    let is_loop = |item: Json| ["name", "count", "input"].iter().all(|field| item.get(field).is_some());
+    let is_loop =
+        |item: Json| ["name", "count", "input"].iter().all(|field| item.get(field).is_some());
     key.eq_ignore_ascii_case("copy") && value.is_array() && value.items().all(is_loop)
 }
 
@@ -200,7 +219,9 @@ impl<'a> Template<'a> {
         }
         for (key, value) in section(node, "variables", problems) {
             if is_loop_list(key.name(), value) {
-                value.items().for_each(|item| template.declare(item.get("name").unwrap_or(item), item, SlotKind::Loop));
+                value.items().for_each(|item| {
+                    template.declare(item.get("name").unwrap_or(item), item, SlotKind::Loop)
+                });
             } else {
                 template.declare(key, value, SlotKind::Variable);
             }
@@ -208,11 +229,16 @@ impl<'a> Template<'a> {
         for group in node.get("functions").into_iter().flat_map(Json::items) {
             let namespace = Caseless(group.get("namespace").map_or("", Json::name));
             let members = section(group, "members", problems);
-            template.functions.extend(members.map(|(key, value)| ((namespace, Caseless(key.name())), value)));
+            template
+                .functions
+                .extend(members.map(|(key, value)| ((namespace, Caseless(key.name())), value)));
         }
         match node.get("resources") {
             Some(resources) => template.read_resources(resources, None, problems),
-            None => problems.push(invalid(node, "the template has no `resources`; write `[]` if it deploys nothing")),
+            None => problems.push(invalid(
+                node,
+                "the template has no `resources`; write `[]` if it deploys nothing",
+            )),
         }
         template.outputs = last_of_each(section(node, "outputs", problems));
         template
@@ -224,13 +250,19 @@ impl<'a> Template<'a> {
 
     pub fn function(&self, name: &str) -> Option<Json<'a>> {
         let (namespace, name) = name.split_once('.')?;
-        let found =
-            self.functions.iter().find(|(key, _)| caseless::same(key.1.0, name) && caseless::same(key.0.0, namespace));
+        let found = self
+            .functions
+            .iter()
+            .find(|(key, _)| caseless::same(key.1.0, name) && caseless::same(key.0.0, namespace));
         found.map(|(_, function)| *function)
     }
 
     fn declare(&mut self, key: Json<'a>, node: Json<'a>, kind: SlotKind) {
-        let names = if kind == SlotKind::Parameter { &mut self.parameter_names } else { &mut self.variable_names };
+        let names = if kind == SlotKind::Parameter {
+            &mut self.parameter_names
+        } else {
+            &mut self.variable_names
+        };
         let slot = Slot { name: key.name(), key, node, kind };
         let at = *names.entry(Caseless(slot.name)).or_insert(self.slots.len());
         match self.slots.get_mut(at) {
@@ -239,11 +271,20 @@ impl<'a> Template<'a> {
         }
     }
 
-    fn read_resources(&mut self, resources: Json<'a>, parent: Option<usize>, problems: &mut Vec<Diagnostic>) {
+    fn read_resources(
+        &mut self,
+        resources: Json<'a>,
+        parent: Option<usize>,
+        problems: &mut Vec<Diagnostic>,
+    ) {
         if !resources.is_array() && !resources.is_object() {
-            problems.push(invalid(resources, "`resources` must be an array, or an object of symbolic names"));
+            problems.push(invalid(
+                resources,
+                "`resources` must be an array, or an object of symbolic names",
+            ));
         }
-        let named = last_of_each_exactly(resources).into_iter().map(|(key, node)| (Some(key.name()), node));
+        let named =
+            last_of_each_exactly(resources).into_iter().map(|(key, node)| (Some(key.name()), node));
         for (symbol, node) in resources.items().map(|node| (None, node)).chain(named) {
             let position = self.declarations.len();
             let declaration = Declaration::read(position, node, symbol, parent);
@@ -265,7 +306,9 @@ impl<'a> Template<'a> {
             Fields { resource_type: None, .. } => Some("type"),
             Fields { extension: Some(_), .. } => None,
             Fields { name: None, .. } => Some("name"),
-            Fields { api_version: None, .. } if self.node.get("apiProfile").is_none() => Some("apiVersion"),
+            Fields { api_version: None, .. } if self.node.get("apiProfile").is_none() => {
+                Some("apiVersion")
+            }
             _ => None,
         }
     }
@@ -285,15 +328,19 @@ fn section<'a>(
     section.into_iter().flat_map(Json::members)
 }
 
-fn last_of_each<'a>(members: impl Iterator<Item = (Json<'a>, Json<'a>)>) -> Vec<(Json<'a>, Json<'a>)> {
+fn last_of_each<'a>(
+    members: impl Iterator<Item = (Json<'a>, Json<'a>)>,
+) -> Vec<(Json<'a>, Json<'a>)> {
     let mut members: Vec<_> = members.collect();
-    let last: Names<usize> = members.iter().map(|(key, _)| (Caseless(key.name()), key.index())).collect();
+    let last: Names<usize> =
+        members.iter().map(|(key, _)| (Caseless(key.name()), key.index())).collect();
     members.retain(|(key, _)| last[&Caseless(key.name())] == key.index());
     members
 }
 
 fn last_of_each_exactly(object: Json) -> Vec<(Json, Json)> {
-    let last: FxHashMap<&str, usize> = object.members().map(|(key, _)| (key.name(), key.index())).collect();
+    let last: FxHashMap<&str, usize> =
+        object.members().map(|(key, _)| (key.name(), key.index())).collect();
     object.members().filter(|(key, _)| last[key.name()] == key.index()).collect()
 }
 

@@ -1,4 +1,5 @@
-//! The declared types of parameters, outputs and functions' arguments, and checking a value against one.
+//! The declared types of parameters, outputs and functions' arguments, and checking a value against
+//! one.
 
 use armplan_syntax::{Json, closest};
 use percent_encoding::percent_decode_str;
@@ -40,7 +41,9 @@ impl Base {
         match (self, refused) {
             (Self::Int, Value::Float(_)) => Some("write it without a decimal point"),
             (Self::Int | Self::Bool, Value::String(_)) => Some("in JSON, write it without quotes"),
-            (Self::String, Value::Int(_) | Value::Float(_) | Value::Bool(_)) => Some("in JSON, put it in quotes"),
+            (Self::String, Value::Int(_) | Value::Float(_) | Value::Bool(_)) => {
+                Some("in JSON, put it in quotes")
+            }
             _ => None,
         }
     }
@@ -90,16 +93,20 @@ impl<'a> Template<'a> {
         if let Some(known) = self.file.types.borrow().get(&node.index()) {
             return known;
         }
-        let mut declared = match node.get("$ref").map(|pointer| (pointer, self.follow(pointer.name()))) {
-            Some((_, Some(target))) if aliases < MAX_ALIASES => self.read_type(store, target, aliases + 1).clone(),
-            other => Type { fault: other.map(|(pointer, _)| pointer), ..Type::default() },
-        };
+        let mut declared =
+            match node.get("$ref").map(|pointer| (pointer, self.follow(pointer.name()))) {
+                Some((_, Some(target))) if aliases < MAX_ALIASES => {
+                    self.read_type(store, target, aliases + 1).clone()
+                }
+                other => Type { fault: other.map(|(pointer, _)| pointer), ..Type::default() },
+            };
         for (key, value) in node.members().filter(|(_, value)| !value.is_null()) {
             match lower_case(key.name(), &mut [0; 20]) {
                 b"type" => declared.read_base(value),
                 b"nullable" => declared.nullable = value.as_bool() == Some(true),
                 b"metadata" => {
-                    declared.description = value.get("description").and_then(Json::as_str).or(declared.description)
+                    declared.description =
+                        value.get("description").and_then(Json::as_str).or(declared.description)
                 }
                 b"allowedvalues" => declared.allowed = Some(value).filter(|list| !list.is_empty()),
                 b"minvalue" => declared.min_value = value.as_int(),
@@ -122,11 +129,17 @@ impl<'a> Template<'a> {
 
     /// A JSON pointer such as `#/definitions/a/properties/b`.
     fn follow(&self, pointer: &str) -> Option<Json<'a>> {
-        let decode = |step: &str| percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~");
-        pointer.strip_prefix("#/")?.split('/').map(decode).try_fold(self.node, |node, step| match node.is_array() {
-            true => node.items().nth(step.parse().ok()?),
-            false => {
-                node.members().find(|(key, _)| key.name() == step).map(|(_, value)| value).or_else(|| node.get(&step))
+        let decode = |step: &str| {
+            percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~")
+        };
+        pointer.strip_prefix("#/")?.split('/').map(decode).try_fold(self.node, |node, step| {
+            match node.is_array() {
+                true => node.items().nth(step.parse().ok()?),
+                false => node
+                    .members()
+                    .find(|(key, _)| key.name() == step)
+                    .map(|(_, value)| value)
+                    .or_else(|| node.get(&step)),
             }
         })
     }
@@ -161,8 +174,15 @@ impl<'a> Type<'a> {
 
     fn parts(&self) -> impl Iterator<Item = Json<'a>> {
         let variants = self.discriminator.and_then(|discriminator| discriminator.get("mapping"));
-        let named = [self.properties, variants].into_iter().flatten().flat_map(Json::members).map(|(_, part)| part);
-        named.chain(self.prefix_items.into_iter().flat_map(Json::items)).chain(self.items).chain(self.additional)
+        let named = [self.properties, variants]
+            .into_iter()
+            .flatten()
+            .flat_map(Json::members)
+            .map(|(_, part)| part);
+        named
+            .chain(self.prefix_items.into_iter().flat_map(Json::items))
+            .chain(self.items)
+            .chain(self.additional)
     }
 }
 
@@ -193,20 +213,34 @@ impl<'a> Checker<'a> {
     }
 
     /// Gives a value only if it has new marks.
-    fn visit(&mut self, node: Json<'a>, value: &Value, inside_secret: bool) -> Outcome<Option<Value>> {
+    fn visit(
+        &mut self,
+        node: Json<'a>,
+        value: &Value,
+        inside_secret: bool,
+    ) -> Outcome<Option<Value>> {
         let declared = self.template.type_of(self.store, node);
         let secret = inside_secret || declared.secure || value.is_secret();
         let shown = || value.clone().secret_if(secret);
         self.steps += 1;
         if let Some(fault) = declared.fault {
-            return Err(self.failure(format!("is declared with the unknown type `{}`", Value::literal(fault).label())));
+            return Err(self.failure(format!(
+                "is declared with the unknown type `{}`",
+                Value::literal(fault).label()
+            )));
         }
         let marked = match value.bare() {
             Value::Unknown(_) => None,
             Value::Null if declared.nullable || declared.base == Base::Any => return Ok(None),
             bare if !declared.base.admits(bare) => {
-                let message = format!("must be of type {}, but is {}", declared.base.name(), shown().describe());
-                return Err(self.failure(message).with_hint(declared.base.hint(bare).map(String::from)));
+                let message = format!(
+                    "must be of type {}, but is {}",
+                    declared.base.name(),
+                    shown().describe()
+                );
+                return Err(self
+                    .failure(message)
+                    .with_hint(declared.base.hint(bare).map(String::from)));
             }
             bare => {
                 self.check_bounds(declared, bare, secret)?;
@@ -226,10 +260,15 @@ impl<'a> Checker<'a> {
         let (what, size, least, most) = match value {
             Value::Int(number) => ("be", *number, declared.min_value, declared.max_value),
             _ if declared.min_length.or(declared.max_length).is_none() => return Ok(()),
-            Value::String(text) => {
-                ("have a length of", text.encode_utf16().count() as i64, declared.min_length, declared.max_length)
+            Value::String(text) => (
+                "have a length of",
+                text.encode_utf16().count() as i64,
+                declared.min_length,
+                declared.max_length,
+            ),
+            Value::Array(items) => {
+                ("have a length of", items.len() as i64, declared.min_length, declared.max_length)
             }
-            Value::Array(items) => ("have a length of", items.len() as i64, declared.min_length, declared.max_length),
             _ => return Ok(()),
         };
         let bound = match (least, most) {
@@ -252,37 +291,52 @@ impl<'a> Checker<'a> {
             Value::String(text) => allowed.items().any(|item| item.as_str() == Some(text)),
             other => allowed.items().any(|item| Value::literal(item).equals(other) != Some(false)),
         };
-        let items = if let Value::Array(items) = value { items } else { std::slice::from_ref(value) };
+        let items =
+            if let Value::Array(items) = value { items } else { std::slice::from_ref(value) };
         self.steps += items.len() * allowed.len() / 4;
         if self.steps > crate::limits::STEPS {
             return Ok(());
         }
-        let Some(refused) = items.iter().find(|item| !is_allowed(item)).filter(|_| !is_allowed(value)) else {
+        let Some(refused) =
+            items.iter().find(|item| !is_allowed(item)).filter(|_| !is_allowed(value))
+        else {
             return Ok(());
         };
         if secret {
             return Err(self.failure("is not one of its allowed values".into()));
         }
-        let listed: Vec<_> = allowed.items().take(20).map(|item| Value::literal(item).label()).collect();
-        let listed =
-            format!("the allowed values are {}{}", listed.join(", "), if allowed.len() > 20 { ", …" } else { "" });
+        let listed: Vec<_> =
+            allowed.items().take(20).map(|item| Value::literal(item).label()).collect();
+        let listed = format!(
+            "the allowed values are {}{}",
+            listed.join(", "),
+            if allowed.len() > 20 { ", …" } else { "" }
+        );
         let near = refused.as_str().and_then(|text| closest(text, allowed.items().map(Json::name)));
         let hint = near.map_or(listed.clone(), |near| format!("{near} {listed}"));
         Err(self.failure(format!("does not allow {}", refused.describe())).with_hint(hint))
     }
 
-    fn visit_items(&mut self, declared: &Type<'a>, items: &Array, secret: bool) -> Outcome<Option<Value>> {
+    fn visit_items(
+        &mut self,
+        declared: &Type<'a>,
+        items: &Array,
+        secret: bool,
+    ) -> Outcome<Option<Value>> {
         let fixed = declared.prefix_items.map_or(0, Json::len);
         let closed = declared.items.and_then(Json::as_bool) == Some(false);
         if items.len() < fixed || (closed && items.len() > fixed) {
-            return Err(
-                self.failure(format!("must have {} {fixed} items", if closed { "exactly" } else { "at least" }))
-            );
+            return Err(self.failure(format!(
+                "must have {} {fixed} items",
+                if closed { "exactly" } else { "at least" }
+            )));
         }
         let rest = declared.items.filter(|node| node.is_object()).into_iter().cycle();
         let mut marked = None;
-        for (at, (item, node)) in
-            items.iter().zip(declared.prefix_items.into_iter().flat_map(Json::items).chain(rest)).enumerate()
+        for (at, (item, node)) in items
+            .iter()
+            .zip(declared.prefix_items.into_iter().flat_map(Json::items).chain(rest))
+            .enumerate()
         {
             if let Some(item) = self.visit_part(Step::Item(at), node, item, secret)? {
                 marked.get_or_insert_with(|| items.to_vec())[at] = item;
@@ -291,11 +345,21 @@ impl<'a> Checker<'a> {
         Ok(marked.map(Value::array))
     }
 
-    fn visit_members(&mut self, declared: &Type<'a>, members: &Object, secret: bool) -> Outcome<Option<Value>> {
+    fn visit_members(
+        &mut self,
+        declared: &Type<'a>,
+        members: &Object,
+        secret: bool,
+    ) -> Outcome<Option<Value>> {
         let mut declared = declared;
-        let tag = declared.discriminator.and_then(|discriminator| discriminator.get("propertyName")).map(Json::name);
+        let tag = declared
+            .discriminator
+            .and_then(|discriminator| discriminator.get("propertyName"))
+            .map(Json::name);
         if let Some((tag, discriminator)) = tag.zip(declared.discriminator) {
-            let Some(variant) = self.variant(tag, discriminator, members, secret)? else { return Ok(None) };
+            let Some(variant) = self.variant(tag, discriminator, members, secret)? else {
+                return Ok(None);
+            };
             declared = self.template.type_of(self.store, variant);
         }
         let properties = || declared.properties.into_iter().flat_map(Json::members);
@@ -308,7 +372,8 @@ impl<'a> Checker<'a> {
         }
         let mut marked = None;
         for (at, (key, value)) in members.iter().enumerate() {
-            let named = properties().find(|(name, _)| Caseless(name.name()) == Caseless(key.as_str()));
+            let named =
+                properties().find(|(name, _)| Caseless(name.name()) == Caseless(key.as_str()));
             let (step, node) = match (named, declared.additional) {
                 (Some((name, node)), _) => (Step::Member(name.name()), node),
                 _ if tag.is_some_and(|tag| caseless::same(tag, key)) => continue,
@@ -316,7 +381,9 @@ impl<'a> Checker<'a> {
                 (None, Some(other)) if other.as_bool() == Some(false) => {
                     let name = Value::String(key.clone()).secret_if(secret).label();
                     let hint = closest(&name, properties().map(|(name, _)| name.name()));
-                    return Err(self.failure(format!("does not allow the property `{name}`")).with_hint(hint));
+                    return Err(self
+                        .failure(format!("does not allow the property `{name}`"))
+                        .with_hint(hint));
                 }
                 _ => continue,
             };
@@ -328,12 +395,22 @@ impl<'a> Checker<'a> {
     }
 
     /// `None` while the tag is unknown.
-    fn variant(&self, tag: &str, discriminator: Json<'a>, members: &Object, secret: bool) -> Outcome<Option<Json<'a>>> {
-        let given = members.get(tag).ok_or_else(|| self.failure(format!("lacks the required property `{tag}`")))?;
+    fn variant(
+        &self,
+        tag: &str,
+        discriminator: Json<'a>,
+        members: &Object,
+        secret: bool,
+    ) -> Outcome<Option<Json<'a>>> {
+        let given = members
+            .get(tag)
+            .ok_or_else(|| self.failure(format!("lacks the required property `{tag}`")))?;
         let mapping = discriminator.get("mapping").unwrap_or(discriminator);
         match given.bare().as_str().and_then(|name| mapping.get(name)) {
             None if !given.has_unknown() => {
-                let names = crate::functions::objects::enumerate(mapping.members().map(|(name, _)| name.name()));
+                let names = crate::functions::objects::enumerate(
+                    mapping.members().map(|(name, _)| name.name()),
+                );
                 let given = given.clone().secret_if(secret).describe();
                 Err(self
                     .failure(format!("does not allow {given} as its `{tag}`"))
@@ -343,7 +420,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn visit_part(&mut self, step: Step<'a>, node: Json<'a>, value: &Value, secret: bool) -> Outcome<Option<Value>> {
+    fn visit_part(
+        &mut self,
+        step: Step<'a>,
+        node: Json<'a>,
+        value: &Value,
+        secret: bool,
+    ) -> Outcome<Option<Value>> {
         self.path.push(step);
         let marked = self.visit(node, value, secret)?;
         self.path.pop();
@@ -357,6 +440,9 @@ impl<'a> Checker<'a> {
             Step::Item(index) => format!("[{index}]"),
         };
         let path: String = self.path.iter().map(step).collect();
-        Failure::new("invalid-value", if path.is_empty() { message } else { format!("at `{path}` {message}") })
+        Failure::new(
+            "invalid-value",
+            if path.is_empty() { message } else { format!("at `{path}` {message}") },
+        )
     }
 }

@@ -21,7 +21,9 @@ impl Clock for BrowserClock {
 
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
         // A longer timeout would overflow and fire at once.
-        Box::pin(gloo_timers::future::TimeoutFuture::new(duration.as_millis().min(i32::MAX as u128) as u32))
+        Box::pin(gloo_timers::future::TimeoutFuture::new(
+            duration.as_millis().min(i32::MAX as u128) as u32,
+        ))
     }
 }
 
@@ -30,9 +32,12 @@ pub struct Fetch;
 impl Transport for Fetch {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
         Box::pin(async move {
-            let abort = AbortController::new().map_err(|_| NoReply("this host has no AbortController".into()))?;
+            let abort = AbortController::new()
+                .map_err(|_| NoReply("this host has no AbortController".into()))?;
             match select(pin!(fetch(request, &abort)), BrowserClock.sleep(TIMEOUT)).await {
-                Either::Left((reply, _)) => reply.map_err(|error| NoReply(format!("no reply came ({error})"))),
+                Either::Left((reply, _)) => {
+                    reply.map_err(|error| NoReply(format!("no reply came ({error})")))
+                }
                 Either::Right(_) => {
                     abort.abort();
                     Err(NoReply("no reply came within two minutes".into()))

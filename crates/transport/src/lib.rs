@@ -1,6 +1,7 @@
 //! HTTP, a clock and a sleep, as traits that each host implements. Nothing here knows ARM.
 //!
-//! Futures need not be `Send`: the page has one thread, and the command line runs the same code on one.
+//! Futures need not be `Send`: the page has one thread, and the command line runs the same code on
+//! one.
 
 #[cfg(feature = "fetch")]
 pub mod fetch;
@@ -71,7 +72,10 @@ pub struct Headers(pub Vec<(String, String)>);
 
 impl Headers {
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn push(&mut self, name: &str, value: impl Into<String>) {

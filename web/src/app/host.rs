@@ -37,7 +37,8 @@ extern "C" {
     fn hold_run_until_called() -> js_sys::Function;
 
     #[wasm_bindgen(catch, js_name = signIn)]
-    pub async fn sign_in(registration: JsValue, claims: Option<String>) -> Result<JsValue, JsValue>;
+    pub async fn sign_in(registration: JsValue, claims: Option<String>)
+    -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = renewToken)]
     pub async fn renew_token() -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = signOut)]
@@ -85,7 +86,10 @@ pub fn hold_run() -> Until {
 }
 
 pub fn watch_height(element: &Element, on_height: impl Fn(i32) + 'static) -> Until {
-    Until(watch_height_until_called(element, &Closure::<dyn Fn(i32)>::new(on_height).into_js_value()))
+    Until(watch_height_until_called(
+        element,
+        &Closure::<dyn Fn(i32)>::new(on_height).into_js_value(),
+    ))
 }
 
 pub fn format_time(seconds: u64) -> String {

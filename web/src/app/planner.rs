@@ -1,4 +1,5 @@
-//! The worker that opens files, plans offline as the user types, and keeps their work without its secrets.
+//! The worker that opens files, plans offline as the user types, and keeps their work without its
+//! secrets.
 
 use std::rc::Rc;
 
@@ -40,18 +41,27 @@ fn open(uploads: Vec<Upload>) -> Result<Opened, String> {
         let text = planner::read_text(&bytes).ok();
         let is_plain = text.as_ref().is_some_and(|text| text.as_bytes() == bytes);
         all.insert(&path, bytes);
-        opened.push((join_path("", &path), Rc::new(Content { text, bytes: (!is_plain).then_some(base64) })));
+        opened.push((
+            join_path("", &path),
+            Rc::new(Content { text, bytes: (!is_plain).then_some(base64) }),
+        ));
     }
     let entries = planner::entries(&all);
-    let env = opened.iter().position(|(path, _)| Some(path) == entries.env_file.as_ref()).map(|at| opened.remove(at).1);
-    let variables = planner::parse_env(env.as_ref().and_then(|env| env.text.as_deref()).unwrap_or_default());
+    let env = opened
+        .iter()
+        .position(|(path, _)| Some(path) == entries.env_file.as_ref())
+        .map(|at| opened.remove(at).1);
+    let variables =
+        planner::parse_env(env.as_ref().and_then(|env| env.text.as_deref()).unwrap_or_default());
     Ok(Opened { files: opened, entries, variables: variables.into_iter().collect() })
 }
 
 /// Stores the project, and names the files whose present text could not be stored.
 async fn keep(mut project: Project) -> Result<Vec<String>, String> {
     let stored = host::load(key::PROJECT).await.map_err(thrown)?.as_string();
-    let earlier = stored.and_then(|text| Project::from_json(&text).ok()).filter(|one| one.name == project.name);
+    let earlier = stored
+        .and_then(|text| Project::from_json(&text).ok())
+        .filter(|one| one.name == project.name);
     let (earlier, asked) = (earlier.unwrap_or_else(|| Project::named("")), project.request.clone());
     let mut unsaved = Vec::new();
     for side in [Side::New, Side::Old] {
@@ -83,7 +93,8 @@ async fn keep(mut project: Project) -> Result<Vec<String>, String> {
             project.files_mut(side).extend(kept.map(|content| (path, content)));
         }
     }
-    // While the entry does not parse there is no telling which typed values are secret, so the last known ones stay.
+    // While the entry does not parse there is no telling which typed values are secret, so the last
+    // known ones stay.
     if let Some(input) = earlier.input(Side::New).filter(|input| unsaved.contains(&input.entry))
         && project.input(Side::New).is_some_and(|current| current.entry == input.entry)
     {

@@ -38,8 +38,14 @@ pub fn App() -> Html {
     let ondrop = Callback::from(move |event: DragEvent| {
         event.prevent_default();
         dropped.set(false);
-        let purpose = if state::get().route == Route::Files { Purpose::Add(Side::New) } else { Purpose::Start };
-        event.data_transfer().inspect(|transfer| files::open_read(host::read_dropped_files(transfer), purpose));
+        let purpose = if state::get().route == Route::Files {
+            Purpose::Add(Side::New)
+        } else {
+            Purpose::Start
+        };
+        event
+            .data_transfer()
+            .inspect(|transfer| files::open_read(host::read_dropped_files(transfer), purpose));
     });
     // The editor would paste a dropped file's text, so the drop is taken by a layer above it.
     let drop_layer = html! {
@@ -76,10 +82,13 @@ fn carries_files(event: &DragEvent) -> bool {
     event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
 }
 
-/// After a change of page a screen reader starts at its title, unless something on it has taken the focus.
+/// After a change of page a screen reader starts at its title, unless something on it has taken the
+/// focus.
 fn focus_title() {
     let document = host::document();
-    let taken = document.active_element().is_some_and(|active| active.closest("main, dialog").ok().flatten().is_some());
+    let taken = document
+        .active_element()
+        .is_some_and(|active| active.closest("main, dialog").ok().flatten().is_some());
     if let Some(title) = document.query_selector("main h1").ok().flatten().filter(|_| !taken) {
         let _ = title.unchecked_into::<HtmlElement>().focus();
     }
@@ -87,15 +96,22 @@ fn focus_title() {
 
 fn top_bar(state: &State, menu: Html) -> Html {
     let dark = state.settings.dark.unwrap_or_else(host::prefers_dark);
-    let (icon, name) =
-        if dark { (Icon::WeatherSunny, "Use the light theme") } else { (Icon::WeatherMoon, "Use the dark theme") };
-    let theme =
-        icon_button(icon, name).class("button square").on(move || actions::edit_settings(|s| s.dark = Some(!dark)));
+    let (icon, name) = if dark {
+        (Icon::WeatherSunny, "Use the light theme")
+    } else {
+        (Icon::WeatherMoon, "Use the dark theme")
+    };
+    let theme = icon_button(icon, name)
+        .class("button square")
+        .on(move || actions::edit_settings(|s| s.dark = Some(!dark)));
     let token = state.connection.as_ref().and_then(|connection| connection.token.as_ref());
     let (icon, who) = match &state.connection {
         None => (Icon::CloudOff, "Not connected"),
         Some(_) if state.is_demo() => (Icon::Beaker, "Demo subscription"),
-        Some(_) => (Icon::Person, token.and_then(|token| token.user.as_deref()).unwrap_or("Connected with a token")),
+        Some(_) => (
+            Icon::Person,
+            token.and_then(|token| token.user.as_deref()).unwrap_or("Connected with a token"),
+        ),
     };
     let until = token
         .and_then(|token| token.expires_at)
@@ -123,7 +139,12 @@ fn navigation(state: &State, onclick: Callback<MouseEvent>) -> Html {
         }
     };
     let plain = |route, icon| item(route, icon, Html::default());
-    let errors = state.offline.iter().flat_map(|review| &review.diagnostics).filter(|report| report.is_error()).count();
+    let errors = state
+        .offline
+        .iter()
+        .flat_map(|review| &review.diagnostics)
+        .filter(|report| report.is_error())
+        .count();
     let dot = |class: &'static str| html! { <i {class} aria-hidden="true" /> };
     html! {
         <nav class="side" aria-label="Main" {onclick}>
@@ -145,8 +166,8 @@ fn navigation(state: &State, onclick: Callback<MouseEvent>) -> Html {
 
 fn breadcrumb(state: &State) -> Html {
     use Route::*;
-    let in_project =
-        matches!(state.route, Files | Parameters | Plan | Graph | Decisions | Run) && !state.project.name.is_empty();
+    let in_project = matches!(state.route, Files | Parameters | Plan | Graph | Decisions | Run)
+        && !state.project.name.is_empty();
     when(state.route != Home, || {
         html! {
             <nav class="breadcrumb" aria-label="Breadcrumb">
@@ -162,7 +183,14 @@ fn breadcrumb(state: &State) -> Html {
 
 fn notices(state: &State) -> Vec<Html> {
     if state.is_running() {
-        let watch = || banner(Tone::Info, "A run is under way.", Html::default(), [button("Watch it").to(Route::Run)]);
+        let watch = || {
+            banner(
+                Tone::Info,
+                "A run is under way.",
+                Html::default(),
+                [button("Watch it").to(Route::Run)],
+            )
+        };
         return vec![when(state.route != Route::Run, watch)];
     }
     let is_own_page = !matches!(state.route, Route::Shared(_) | Route::PlanFile | Route::Uri(_));
@@ -174,11 +202,21 @@ fn notices(state: &State) -> Vec<Html> {
         let (resumed, forgotten) = (journal.clone(), journal.clone());
         let resume = button("Resume").primary().on(move || run::resume(&resumed));
         let forget = button("Discard").on(move || attempt(run::forget(forgotten.clone())));
-        banner(Tone::Warning, &format!("A run of {name} did not finish."), body.into(), [resume, forget])
+        banner(
+            Tone::Warning,
+            &format!("A run of {name} did not finish."),
+            body.into(),
+            [resume, forget],
+        )
     });
     let update = state.update_ready.then(|| {
         let reload = button("Reload").on(|| attempt(actions::install_update()));
-        banner(Tone::Info, "A new version is ready.", "Your work is kept; secrets and tokens are not.".into(), [reload])
+        banner(
+            Tone::Info,
+            "A new version is ready.",
+            "Your work is kept; secrets and tokens are not.".into(),
+            [reload],
+        )
     });
     stopped.chain(update).collect()
 }

@@ -170,10 +170,16 @@ impl State {
         self.run.as_ref().is_some_and(|run| run.end.is_none())
     }
 
-    /// Reading the demo costs nothing and goes nowhere, so its plan is live without being asked for.
+    /// Reading the demo costs nothing and goes nowhere, so its plan is live without being asked
+    /// for.
     pub fn awaits_demo_plan(&self) -> bool {
-        let is_sound = self.evaluating || self.offline.as_ref().is_some_and(|review| review.plan.is_some());
-        self.is_demo() && is_sound && matches!(self.live, Live::None) && !self.stay_offline && !self.is_running()
+        let is_sound =
+            self.evaluating || self.offline.as_ref().is_some_and(|review| review.plan.is_some());
+        self.is_demo()
+            && is_sound
+            && matches!(self.live, Live::None)
+            && !self.stay_offline
+            && !self.is_running()
     }
 
     /// The live plan if there is one, or else the offline one.
@@ -186,14 +192,24 @@ impl State {
     }
 
     pub fn scope_kind(&self) -> ScopeKind {
-        let from_template = self.description.as_ref().filter(|_| self.project.job().template.is_some());
-        from_template.map(|description| description.scope).or(self.project.job().scope).unwrap_or_default()
+        let from_template =
+            self.description.as_ref().filter(|_| self.project.job().template.is_some());
+        from_template
+            .map(|description| description.scope)
+            .or(self.project.job().scope)
+            .unwrap_or_default()
     }
 
     pub fn target(&self) -> Target {
-        let target = Target { cloud: self.settings.cloud(&self.hosting), ..self.project.job().target.clone() };
+        let target = Target {
+            cloud: self.settings.cloud(&self.hosting),
+            ..self.project.job().target.clone()
+        };
         if !self.is_demo() {
-            let signed_in = self.connection.as_ref().and_then(|connection| connection.token.as_ref()?.tenant.clone());
+            let signed_in = self
+                .connection
+                .as_ref()
+                .and_then(|connection| connection.token.as_ref()?.tenant.clone());
             return Target { tenant: signed_in.or(target.tenant), ..target };
         }
         Target {
@@ -218,11 +234,15 @@ impl State {
 
 impl Review {
     pub fn can_apply(&self) -> bool {
-        let has_work = |plan: &Rc<Plan>| plan.has_changes() || plan.workloads.iter().any(|workload| workload.deploys);
+        let has_work = |plan: &Rc<Plan>| {
+            plan.has_changes() || plan.workloads.iter().any(|workload| workload.deploys)
+        };
         // A protection is written to the record even where nothing else changes.
-        let records =
-            [Decision::Protect, Decision::Unprotect].iter().any(|&kind| !self.request.decisions.ids(kind).is_empty());
-        self.stops.is_empty() && self.plan.as_ref().is_some_and(|plan| plan.live && (has_work(plan) || records))
+        let records = [Decision::Protect, Decision::Unprotect]
+            .iter()
+            .any(|&kind| !self.request.decisions.ids(kind).is_empty());
+        self.stops.is_empty()
+            && self.plan.as_ref().is_some_and(|plan| plan.live && (has_work(plan) || records))
     }
 
     pub fn new(intent: Intent, request: Request, outcome: Result<Outcome, String>) -> Rc<Self> {
@@ -232,9 +252,22 @@ impl Review {
             }
             Err(message) => {
                 let (severity, code) = (armplan_syntax::Severity::Error, "planner-stopped".into());
-                let diagnostics =
-                    vec![Report { severity, code, location: None, message, hint: None, trace: Vec::new() }];
-                Self { intent, request, plan: None, diagnostics, missing: Vec::new(), stops: Vec::new() }
+                let diagnostics = vec![Report {
+                    severity,
+                    code,
+                    location: None,
+                    message,
+                    hint: None,
+                    trace: Vec::new(),
+                }];
+                Self {
+                    intent,
+                    request,
+                    plan: None,
+                    diagnostics,
+                    missing: Vec::new(),
+                    stops: Vec::new(),
+                }
             }
         })
     }

@@ -58,22 +58,30 @@ pub fn tell(call: Call) {
 
 /// Leaves the reply to `parse`, so that a stale one can be dropped unread.
 pub fn send<M: Message>(message: &M) -> JsFuture {
-    let post =
-        |message: &M| host::call_worker(NAMES[M::WORKER], &serde_json::to_string(message).unwrap_or_default()).into();
+    let post = |message: &M| {
+        host::call_worker(NAMES[M::WORKER], &serde_json::to_string(message).unwrap_or_default())
+            .into()
+    };
     let project = state::get().project.clone();
     for side in [Side::New, Side::Old] {
-        let changes = SENT.with_borrow(|sent| differences(&sent[M::WORKER][side as usize], project.files(side)));
+        let changes = SENT
+            .with_borrow(|sent| differences(&sent[M::WORKER][side as usize], project.files(side)));
         if !changes.is_empty() {
-            SENT.with_borrow_mut(|sent| sent[M::WORKER][side as usize] = project.files(side).clone());
+            SENT.with_borrow_mut(|sent| {
+                sent[M::WORKER][side as usize] = project.files(side).clone()
+            });
             drop::<JsFuture>(post(&M::sync(side, changes)));
         }
     }
     post(message)
 }
 
-pub fn parse<T: DeserializeOwned>(reply: Result<wasm_bindgen::JsValue, wasm_bindgen::JsValue>) -> Result<T, String> {
+pub fn parse<T: DeserializeOwned>(
+    reply: Result<wasm_bindgen::JsValue, wasm_bindgen::JsValue>,
+) -> Result<T, String> {
     let reply = reply.map_err(thrown)?.as_string().unwrap_or_default();
-    serde_json::from_str(&reply).map_err(|error| format!("The planner's answer cannot be shown: {error}"))?
+    serde_json::from_str(&reply)
+        .map_err(|error| format!("The planner's answer cannot be shown: {error}"))?
 }
 
 /// A new worker has no files.

@@ -19,12 +19,15 @@ thread_local! {
 }
 
 pub fn client() -> Result<Rc<Client>, String> {
-    CLIENT.with_borrow(Clone::clone).ok_or_else(|| "Connect to Azure or to the demo subscription first.".into())
+    CLIENT
+        .with_borrow(Clone::clone)
+        .ok_or_else(|| "Connect to Azure or to the demo subscription first.".into())
 }
 
 pub fn connect(endpoint: &str, token: String) -> Result<Option<TokenInfo>, String> {
     let info = token_info(&token);
-    let transport: Rc<dyn Transport> = if endpoint == DEMO_ENDPOINT { Rc::new(Demo) } else { Rc::new(Fetch) };
+    let transport: Rc<dyn Transport> =
+        if endpoint == DEMO_ENDPOINT { Rc::new(Demo) } else { Rc::new(Fetch) };
     let credential = Rc::new(PageToken(RefCell::new(token)));
     let client = Client::new(endpoint, transport, Rc::new(BrowserClock), credential.clone())?;
     disconnect();

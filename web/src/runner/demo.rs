@@ -42,9 +42,15 @@ async fn azure() -> Simulator {
 
 /// Without storage, the demo merely starts afresh on each visit.
 async fn restore() -> Simulator {
-    // Slow enough to watch, and quick enough not to bore. Lenient, so that a visitor's own template deploys.
-    let azure =
-        Simulator::new(Options { latency_ms: 30, deploy_ms: 600, delete_ms: 500, lenient: true, ..Options::default() });
+    // Slow enough to watch, and quick enough not to bore. Lenient, so that a visitor's own template
+    // deploys.
+    let azure = Simulator::new(Options {
+        latency_ms: 30,
+        deploy_ms: 600,
+        delete_ms: 500,
+        lenient: true,
+        ..Options::default()
+    });
     if let Some(snapshot) = host::load(key::DEMO).await.ok().and_then(|stored| stored.as_string()) {
         let _ = azure.restore(&snapshot);
     }
@@ -62,7 +68,9 @@ pub async fn control(controls: Vec<DemoControl>) -> Result<Vec<ResourceId>, Stri
     for control in controls {
         CHANGED.set(true);
         match control {
-            DemoControl::Reset => azure.restore(&Simulator::default().snapshot()).map_err(|error| error.to_string())?,
+            DemoControl::Reset => azure
+                .restore(&Simulator::default().snapshot())
+                .map_err(|error| error.to_string())?,
             DemoControl::Put { id, body } => azure.put(full_id(&id)?.as_str(), body),
             DemoControl::Remove { id } => azure.remove(full_id(&id)?.as_str()),
             DemoControl::Fault(fault) => {
@@ -76,7 +84,10 @@ pub async fn control(controls: Vec<DemoControl>) -> Result<Vec<ResourceId>, Stri
 }
 
 fn full_id(id: &str) -> Result<ResourceId, String> {
-    let full =
-        if id.starts_with('/') { id.into() } else { format!("/subscriptions/{SUBSCRIPTION}/resourceGroups/{id}") };
+    let full = if id.starts_with('/') {
+        id.into()
+    } else {
+        format!("/subscriptions/{SUBSCRIPTION}/resourceGroups/{id}")
+    };
     ResourceId::parse(&full).map_err(|error| error.to_string())
 }

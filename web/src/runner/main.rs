@@ -1,4 +1,5 @@
-//! The worker that holds the connection and the demo subscription, and does all that the first plan does not need.
+//! The worker that holds the connection and the demo subscription, and does all that the first plan
+//! does not need.
 
 mod azure;
 mod demo;
@@ -28,11 +29,16 @@ async fn dispatch(call: Call) -> Result<String, String> {
     match call {
         Call::Sync(side, changes) => reply(files::sync(side, changes)?),
         Call::Build(request) => reply(planner::build(&workspace(), &request)),
-        Call::Provenance(request, change, path) => reply(planner::provenance(&workspace(), &request, &change, &path)),
-        Call::Reveal(request, change) => reply(planner::reveal(&workspace(), &request, &change)),
-        Call::Share { request, plan, sources, mask_ids } => {
-            reply(sharing(planner::share(&workspace(), &request, &plan, ShareOptions { sources, mask_ids })))
+        Call::Provenance(request, change, path) => {
+            reply(planner::provenance(&workspace(), &request, &change, &path))
         }
+        Call::Reveal(request, change) => reply(planner::reveal(&workspace(), &request, &change)),
+        Call::Share { request, plan, sources, mask_ids } => reply(sharing(planner::share(
+            &workspace(),
+            &request,
+            &plan,
+            ShareOptions { sources, mask_ids },
+        ))),
         Call::Markdown(plan, link) => reply(markdown(&plan, link.as_deref())),
         Call::Connect { endpoint, token } => reply(azure::connect(&endpoint, token)?),
         Call::Disconnect => {
@@ -45,20 +51,32 @@ async fn dispatch(call: Call) -> Result<String, String> {
             let (client, progress) = (client()?, Progress::start(ticket));
             reply(planner::plan_live(&workspace(), &request, &client, &*progress).await)
         }
-        Call::Validate(request) => reply(planner::validate(&workspace(), &request, &*client()?).await),
+        Call::Validate(request) => {
+            reply(planner::validate(&workspace(), &request, &*client()?).await)
+        }
         Call::Apply(ticket, request, plan) => {
             let (client, progress) = (client()?, Progress::start(ticket));
-            ended(planner::apply(&workspace(), &request, &plan, &client, &*progress).await, &progress).await
+            ended(
+                planner::apply(&workspace(), &request, &plan, &client, &*progress).await,
+                &progress,
+            )
+            .await
         }
         Call::Resume(ticket, request, journal) => {
             let (client, progress) = (client()?, Progress::start(ticket));
-            ended(planner::resume(&workspace(), &request, &journal, &client, &*progress).await, &progress).await
+            ended(
+                planner::resume(&workspace(), &request, &journal, &client, &*progress).await,
+                &progress,
+            )
+            .await
         }
         Call::Cancel(ticket) => {
             Progress::cancel(ticket);
             reply(())
         }
-        Call::ExportRecord(scope, workload) => reply(planner::export_record(&*client()?, &scope, &workload).await?),
+        Call::ExportRecord(scope, workload) => {
+            reply(planner::export_record(&*client()?, &scope, &workload).await?)
+        }
         Call::ImportRecord { upload, location } => {
             let text = planner::read_text(&files::decode(&upload.bytes)?)?;
             reply(planner::import_record(&*client()?, &text, location.as_deref()).await?)

@@ -1,4 +1,5 @@
-//! Watches a live plan or a run: passes its events on in batches, stores its journal, and carries the wish to cancel.
+//! Watches a live plan or a run: passes its events on in batches, stores its journal, and carries
+//! the wish to cancel.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -51,7 +52,9 @@ impl Progress {
     }
 
     pub fn cancel(ticket: Ticket) {
-        let found = ALL.with_borrow(|all| all.iter().filter_map(Weak::upgrade).find(|one| one.ticket == ticket));
+        let found = ALL.with_borrow(|all| {
+            all.iter().filter_map(Weak::upgrade).find(|one| one.ticket == ticket)
+        });
         found.inspect(|progress| progress.cancelled.set(true));
     }
 
@@ -82,7 +85,9 @@ impl Observer for Progress {
         let mut news = self.news.borrow_mut();
         if *news == News::default() {
             let this = self.this.clone();
-            let send = move |progress: Rc<Self>| host::notify(&Notice::Progress(progress.ticket, progress.news.take()));
+            let send = move |progress: Rc<Self>| {
+                host::notify(&Notice::Progress(progress.ticket, progress.news.take()))
+            };
             Timeout::new(BATCH_MS, move || this.upgrade().into_iter().for_each(send)).forget();
         }
         news.add(event);

@@ -21,11 +21,13 @@ pub async fn answer<C: DeserializeOwned>(
 ) -> String {
     let reply = match serde_json::from_str(call) {
         Ok(call) => dispatch(call).await,
-        Err(error) => {
-            Err(format!("The worker could not read the page's call ({:?}). Reload the page.", error.classify()))
-        }
+        Err(error) => Err(format!(
+            "The worker could not read the page's call ({:?}). Reload the page.",
+            error.classify()
+        )),
     };
-    reply.unwrap_or_else(|message| serde_json::to_string(&Err::<(), _>(message)).unwrap_or_default())
+    reply
+        .unwrap_or_else(|message| serde_json::to_string(&Err::<(), _>(message)).unwrap_or_default())
 }
 
 pub fn reply<T: Serialize>(value: T) -> Result<String, String> {

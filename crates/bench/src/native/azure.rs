@@ -1,4 +1,5 @@
-//! A live plan and a destroy against the simulator. The clock is virtual, so the figures do not depend on the machine.
+//! A live plan and a destroy against the simulator. The clock is virtual, so the figures do not
+//! depend on the machine.
 
 use std::collections::HashSet;
 
@@ -44,21 +45,28 @@ fn live_plan() -> Row {
         Options { page_size: 1000, ..Options::default() },
     );
     let took = seconds(&world, || assert_eq!(world.plan(&request).counts().unchanged, PLANNED));
-    let (throttled, answered): (Vec<_>, Vec<_>) = world.sim.log().into_iter().partition(|call| call.status == 429);
-    let reads: Vec<&String> =
-        answered.iter().map(|call| &call.path).filter(|path| path.contains("/publicIPAddresses/")).collect();
+    let (throttled, answered): (Vec<_>, Vec<_>) =
+        world.sim.log().into_iter().partition(|call| call.status == 429);
+    let reads: Vec<&String> = answered
+        .iter()
+        .map(|call| &call.path)
+        .filter(|path| path.contains("/publicIPAddresses/"))
+        .collect();
     let allowed = (answered.len() as f64 - BUCKET) / REFILL;
     Row {
         measure: format!("Live plan of {PLANNED} resources, {LATENCY_MS} ms a call, throttled"),
         result: format!(
-            "{} reads of resources and {} for the scope, apart from {} that met a 429; {took:.1} s, {:.2} times the {allowed:.1} s that the throttle allows",
+            "{} reads of resources and {} for the scope, apart from {} that met a 429; {took:.1} \
+             s, {:.2} times the {allowed:.1} s that the throttle allows",
             reads.len(),
             answered.len() - reads.len(),
             throttled.len(),
             took / allowed
         ),
         target: "one read a resource; at most 1.2 times",
-        holds: reads.len() == PLANNED && reads.iter().collect::<HashSet<_>>().len() == PLANNED && took <= 1.2 * allowed,
+        holds: reads.len() == PLANNED
+            && reads.iter().collect::<HashSet<_>>().len() == PLANNED
+            && took <= 1.2 * allowed,
     }
 }
 
@@ -67,25 +75,35 @@ fn destroy_chains() -> Row {
         let before = (!index.is_multiple_of(CHAIN_LENGTH)).then(|| format!("ip{}", index - 1));
         address(&format!("ip{index}")).and("dependsOn", json!(Vec::from_iter(before)))
     };
-    let options = Options { delete_ms: DELETE_SECONDS * 1000, retry_after: 10, ..Options::default() };
+    let options =
+        Options { delete_ms: DELETE_SECONDS * 1000, retry_after: 10, ..Options::default() };
     let (world, _) = deployed((0..CHAINS * CHAIN_LENGTH).map(link).collect(), options);
     let plan = world.plan(&destroy());
     world.pass(60);
     let (began, mut receipt) = (world.clock.now().as_secs(), None);
     let (workspace, client) = (world.workspace(), world.client());
     let took = seconds(&world, || {
-        receipt = world.clock.run(armplan_planner::apply(&workspace, &destroy(), &plan, &client, &world.watcher)).ok()
+        receipt = world
+            .clock
+            .run(armplan_planner::apply(&workspace, &destroy(), &plan, &client, &world.watcher))
+            .ok()
     });
-    let first_delete =
-        receipt.iter().flat_map(|receipt| &receipt.results).filter_map(|row| row.started_at).min().unwrap_or(began);
+    let first_delete = receipt
+        .iter()
+        .flat_map(|receipt| &receipt.results)
+        .filter_map(|row| row.started_at)
+        .min()
+        .unwrap_or(began);
     let deletes = plan.counts().delete;
     let chain = (CHAIN_LENGTH as u64 * DELETE_SECONDS) as f64;
     Row {
         measure: format!(
-            "Destroy of {deletes} resources in chains of {CHAIN_LENGTH}, {DELETE_SECONDS} s a delete, `Retry-After` 10 s"
+            "Destroy of {deletes} resources in chains of {CHAIN_LENGTH}, {DELETE_SECONDS} s a \
+             delete, `Retry-After` 10 s"
         ),
         result: format!(
-            "{took:.0} s, {:.2} times the longest chain; {} s of it are safety reads before the first delete",
+            "{took:.0} s, {:.2} times the longest chain; {} s of it are safety reads before the \
+             first delete",
             took / chain,
             first_delete - began
         ),

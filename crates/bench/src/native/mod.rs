@@ -52,14 +52,19 @@ pub fn run() -> Result<()> {
     }
     let names: Vec<&str> = ROWS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
-        return Err(format!("there is no row `{unknown}`; the rows are {}", names.join(", ")).into());
+        return Err(
+            format!("there is no row `{unknown}`; the rows are {}", names.join(", ")).into()
+        );
     }
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
-    let target = std::env::var_os("CARGO_TARGET_DIR").map_or(project.join("target"), |folder| project.join(folder));
-    let setup = Setup { shared: project.join("../shared"), project, target, corpus: OnceCell::new() };
+    let target = std::env::var_os("CARGO_TARGET_DIR")
+        .map_or(project.join("target"), |folder| project.join(folder));
+    let setup =
+        Setup { shared: project.join("../shared"), project, target, corpus: OnceCell::new() };
     let mut rows = Vec::new();
-    for (name, measure) in
-        ROWS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    for (name, measure) in ROWS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
     {
         eprintln!("Measuring `{name}`");
         rows.extend(measure(&setup)?);
@@ -78,8 +83,14 @@ impl Setup {
     }
 
     pub fn build(&self, arguments: &[&str]) -> Result<()> {
-        output(Command::new("cargo").current_dir(&self.project).arg("build").args(arguments).stderr(Stdio::inherit()))
-            .map(drop)
+        output(
+            Command::new("cargo")
+                .current_dir(&self.project)
+                .arg("build")
+                .args(arguments)
+                .stderr(Stdio::inherit()),
+        )
+        .map(drop)
     }
 }
 
@@ -87,7 +98,9 @@ impl Setup {
 pub fn output(command: &mut Command) -> Result<String> {
     let output = command.output().map_err(|error| format!("cannot run {command:?}: {error}"))?;
     if !output.status.success() {
-        return Err(format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into());
+        return Err(
+            format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into()
+        );
     }
     Ok(String::from_utf8(output.stdout)?)
 }

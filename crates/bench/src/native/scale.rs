@@ -1,4 +1,5 @@
-//! An offline plan of a generated deployment, at two sizes: expand the old and the new template, diff and order.
+//! An offline plan of a generated deployment, at two sizes: expand the old and the new template,
+//! diff and order.
 
 use std::process::Command;
 use std::rc::Rc;
@@ -18,23 +19,29 @@ const TURNS: usize = 5;
 
 pub fn measure(_: &Setup) -> Result<Vec<Row>> {
     let child = |resources: &str| -> Result<(f64, Option<f64>)> {
-        Ok(serde_json::from_str(&output(Command::new(std::env::current_exe()?).args([CHILD_FLAG, resources]))?)?)
+        Ok(serde_json::from_str(&output(
+            Command::new(std::env::current_exe()?).args([CHILD_FLAG, resources]),
+        )?)?)
     };
     // In turns, so that a busy spell of the machine does not fall on one size alone.
-    let turns = (0..TURNS).map(|_| Ok((child("1000")?, child("10000")?))).collect::<Result<Vec<_>>>()?;
+    let turns =
+        (0..TURNS).map(|_| Ok((child("1000")?, child("10000")?))).collect::<Result<Vec<_>>>()?;
     let small = median(turns.iter().map(|((time, _), _)| *time).collect());
     let large = median(turns.iter().map(|(_, (time, _))| *time).collect());
     let memory = turns.iter().filter_map(|(_, (_, megabytes))| *megabytes).reduce(f64::max);
     Ok(vec![
         Row {
-            measure: "Plan 1,000 and 10,000 resources in modules: expand both versions, diff and order".into(),
+            measure: "Plan 1,000 and 10,000 resources in modules: expand both versions, diff and \
+                      order"
+                .into(),
             result: format!("{small:.1} ms and {large:.0} ms: {:.1} times as long", large / small),
             target: "at most 12 times",
             holds: large / small <= 12.0,
         },
         Row {
             measure: "Peak memory of the process at 10,000".into(),
-            result: memory.map_or("measured only on Linux".into(), |megabytes| format!("{megabytes:.0} MB")),
+            result: memory
+                .map_or("measured only on Linux".into(), |megabytes| format!("{megabytes:.0} MB")),
             target: "at most 256 MB",
             holds: memory.is_some_and(|megabytes| megabytes <= 256.0),
         },
@@ -46,10 +53,17 @@ pub fn run_child(resources: usize) {
     let modules = resources / PER_MODULE;
     // A tenth of the modules goes, a tenth comes, and the rest has a tag changed.
     let (old, new) = (deployment(0, modules, "old"), deployment(modules / 10, modules, "new"));
-    let workspace =
-        Workspace::new(Rc::new(MemoryFiles::from_iter([("old.json", old.to_string()), ("new.json", new.to_string())])));
+    let workspace = Workspace::new(Rc::new(MemoryFiles::from_iter([
+        ("old.json", old.to_string()),
+        ("new.json", new.to_string()),
+    ])));
     let input = |entry: &str| Some(Input { entry: entry.into(), ..Input::default() });
-    let job = Job { template: input("new.json"), from: input("old.json"), target: target(), ..Job::default() };
+    let job = Job {
+        template: input("new.json"),
+        from: input("old.json"),
+        target: target(),
+        ..Job::default()
+    };
     let request = Request { jobs: vec![job], ..Request::default() };
     let time = medians(1, |_| {
         let (time, outcome) = milliseconds(|| plan_offline(&workspace, &request, 0));
@@ -106,10 +120,9 @@ fn site(version: &str) -> Value {
         })
     };
     let group = "[resourceId('Microsoft.Network/networkSecurityGroups', variables('name'))]";
-    let subnet =
-        "[resourceId('Microsoft.Network/virtualNetworks/subnets', variables('name'), format('s{0}', copyIndex()))]";
-    let rule =
-        json!({ "name": "https", "properties": { "priority": 100, "access": "Allow", "destinationPortRange": "443" } });
+    let subnet = "[resourceId('Microsoft.Network/virtualNetworks/subnets', variables('name'), \
+                  format('s{0}', copyIndex()))]";
+    let rule = json!({ "name": "https", "properties": { "priority": 100, "access": "Allow", "destinationPortRange": "443" } });
     json!({
         "parameters": { "site": { "type": "int" } },
         "variables": {

@@ -24,7 +24,8 @@ impl Step {
     }
 }
 
-/// After a `.?`, the rest of the chain is skipped if that step finds nothing, which `tryGet` does for its later keys.
+/// After a `.?`, the rest of the chain is skipped if that step finds nothing, which `tryGet` does
+/// for its later keys.
 fn follow(mut value: Arm, steps: &[Step]) -> Arm {
     for run in steps.chunk_by(|first, next| !next.safe && !next.from_end && !first.from_end) {
         let span = run[run.len() - 1].span;
@@ -34,10 +35,14 @@ fn follow(mut value: Arm, steps: &[Step]) -> Arm {
         let base = value.clone();
         value = match (run[0].safe, run[0].from_end) {
             (true, false) => call("tryGet", std::iter::once(base.clone()).chain(keys), span),
-            (false, false) => run.iter().fold(value, |value, step| Node::Index(value, step.key.clone()).at(step.span)),
-            (safe, true) => {
-                call(if safe { "tryIndexFromEnd" } else { "indexFromEnd" }, [value, run[0].key.clone()], span)
-            }
+            (false, false) => run
+                .iter()
+                .fold(value, |value, step| Node::Index(value, step.key.clone()).at(step.span)),
+            (safe, true) => call(
+                if safe { "tryIndexFromEnd" } else { "indexFromEnd" },
+                [value, run[0].key.clone()],
+                span,
+            ),
         };
         if may_be_skipped {
             let null = Node::Null.at(span);
@@ -65,21 +70,28 @@ impl<'a> Lowerer<'a, '_> {
         }
         let meaning = self.meaning(start, env);
         let steps = links.into_iter().rev();
-        let steps =
-            all(steps.map(|(key, safe, from_end, span)| Ok(Step { key: self.value(key, env)?, safe, from_end, span })));
+        let steps = all(steps.map(|(key, safe, from_end, span)| {
+            Ok(Step { key: self.value(key, env)?, safe, from_end, span })
+        }));
         self.take(meaning?, &steps?)
     }
 
     fn take(&mut self, meaning: Meaning, steps: &[Step]) -> Lowered<Meaning> {
         let Some((step, rest)) = steps.split_first() else { return Ok(meaning) };
-        let name = |lowerer: &Self| lowerer.constant(&step.key).and_then(|key| key.text().map(String::from));
+        let name = |lowerer: &Self| {
+            lowerer.constant(&step.key).and_then(|key| key.text().map(String::from))
+        };
         let value = match meaning {
             Meaning::Value(value) => follow(value, steps),
-            Meaning::ModuleState(state) if step.key.text() == Some("outputs") => follow_outputs(state, steps, 1),
+            Meaning::ModuleState(state) if step.key.text() == Some("outputs") => {
+                follow_outputs(state, steps, 1)
+            }
             Meaning::ModuleState(state) => follow(state, steps),
             Meaning::Namespace(import) => {
-                let symbol =
-                    self.export(import, &Name { text: name(self).unwrap_or_default(), span: step.key.span })?;
+                let symbol = self.export(
+                    import,
+                    &Name { text: name(self).unwrap_or_default(), span: step.key.span },
+                )?;
                 follow(self.variable(symbol, step.span)?, rest)
             }
             Meaning::Collection(declaration) => {
@@ -87,11 +99,14 @@ impl<'a> Lowerer<'a, '_> {
                 if step.from_end {
                     index = call("sub", [self.count(declaration)?, index], step.span);
                 }
-                return self.take(Meaning::Instance(Instance { declaration, index: Some(index) }), rest);
+                return self
+                    .take(Meaning::Instance(Instance { declaration, index: Some(index) }), rest);
             }
             Meaning::Outputs(module, guarded) => self.output(&module, guarded, steps)?,
             Meaning::Instance(instance) => match name(self) {
-                Some(name) if name == "outputs" && self.resource(instance.declaration).is_module => {
+                Some(name)
+                    if name == "outputs" && self.resource(instance.declaration).is_module =>
+                {
                     return self.take(Meaning::Outputs(instance, step.safe), rest);
                 }
                 Some(name) => self.property(&instance, &name, steps)?,
@@ -109,7 +124,9 @@ impl<'a> Lowerer<'a, '_> {
         };
         let mut branch = |key: &Arm| {
             let steps = [&[Step { key: key.clone(), ..steps[0].clone() }], &steps[1..]].concat();
-            let meaning = self.deeper(span, |lowerer| lowerer.take(Meaning::Instance(instance.clone()), &steps))?;
+            let meaning = self.deeper(span, |lowerer| {
+                lowerer.take(Meaning::Instance(instance.clone()), &steps)
+            })?;
             self.as_value(meaning, span)
         };
         Ok(call("if", [condition.clone(), branch(yes)?, branch(no)?], span))
@@ -152,24 +169,32 @@ impl<'a> Lowerer<'a, '_> {
         let mut is_secure = false;
         if let Some((Loaded::Ready(unit), _)) = self.linked.get(&module.declaration).cloned() {
             is_secure = match step.key.text() {
-                Some(name) => match unit.outputs.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
-                    Some((_, is_secure)) => *is_secure,
-                    None => {
-                        let name = Name { text: name.into(), span: step.key.span };
-                        let message = format!("the module has no output `{}`", name.text);
-                        return self.unknown(&name, message, unit.outputs.iter().map(|(own, _)| own.as_str()));
+                Some(name) => {
+                    match unit.outputs.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+                        Some((_, is_secure)) => *is_secure,
+                        None => {
+                            let name = Name { text: name.into(), span: step.key.span };
+                            let message = format!("the module has no output `{}`", name.text);
+                            return self.unknown(
+                                &name,
+                                message,
+                                unit.outputs.iter().map(|(own, _)| own.as_str()),
+                            );
+                        }
                     }
-                },
+                }
                 None => unit.outputs.iter().any(|(_, is_secure)| *is_secure),
             };
         }
         if is_secure {
             let outputs = self.secure_outputs(module, span)?;
-            let steps = [&[Step { safe: step.safe || guarded, ..step.clone() }], &steps[1..]].concat();
+            let steps =
+                [&[Step { safe: step.safe || guarded, ..step.clone() }], &steps[1..]].concat();
             return Ok(follow(self.guarded(module, guarded, outputs)?, &steps));
         }
         let state = self.state(module, false, span)?;
-        let steps = [&[Step { safe: guarded, from_end: false, ..step.then("outputs") }], steps].concat();
+        let steps =
+            [&[Step { safe: guarded, from_end: false, ..step.then("outputs") }], steps].concat();
         Ok(follow_outputs(self.guarded(module, guarded, state)?, &steps, 1))
     }
 
@@ -185,7 +210,11 @@ impl<'a> Lowerer<'a, '_> {
     /// `reference()`: the properties, or with `full` the whole body.
     fn state(&mut self, instance: &Instance, full: bool, span: Span) -> Lowered {
         let by_symbol = self.is_symbolic && self.is_emitted(instance.declaration);
-        let mut arguments = vec![if by_symbol { self.symbolic_name(instance, span) } else { self.id(instance, span)? }];
+        let mut arguments = vec![if by_symbol {
+            self.symbolic_name(instance, span)
+        } else {
+            self.id(instance, span)?
+        }];
         if full || !by_symbol {
             arguments.push(string(self.type_of(instance.declaration)?.1, span));
         }
@@ -198,7 +227,11 @@ impl<'a> Lowerer<'a, '_> {
             Meaning::Value(value) | Meaning::ModuleState(value) => Ok(value),
             Meaning::Instance(instance) => {
                 let index = instance.declaration;
-                self.state(&instance, !self.resource(index).is_module && self.extension_of(index).is_none(), span)
+                self.state(
+                    &instance,
+                    !self.resource(index).is_module && self.extension_of(index).is_none(),
+                    span,
+                )
             }
             Meaning::Outputs(module, guarded) => {
                 let outputs = match self.has_secure_outputs(module.declaration) {
@@ -209,18 +242,29 @@ impl<'a> Lowerer<'a, '_> {
             }
             Meaning::Collection(index) if self.is_symbolic => {
                 let full = (!self.resource(index).is_module).then(|| string("full", span));
-                Ok(call("references", std::iter::once(string(self.path_of(index), span)).chain(full), span))
+                Ok(call(
+                    "references",
+                    std::iter::once(string(self.path_of(index), span)).chain(full),
+                    span,
+                ))
             }
             Meaning::Collection(_) => {
                 self.fail("bicep-misplaced", span, "this is a loop; pick one copy with `[index]`")
             }
-            Meaning::Namespace(_) => {
-                self.fail("bicep-misplaced", span, "this is an import; pick one of its names with `.`")
-            }
+            Meaning::Namespace(_) => self.fail(
+                "bicep-misplaced",
+                span,
+                "this is an import; pick one of its names with `.`",
+            ),
         }
     }
 
-    pub(super) fn child(&mut self, base: &'a Expr, name: &'a Name, env: &Env<'a>) -> Lowered<Meaning> {
+    pub(super) fn child(
+        &mut self,
+        base: &'a Expr,
+        name: &'a Name,
+        env: &Env<'a>,
+    ) -> Lowered<Meaning> {
         let Meaning::Instance(Instance { declaration, .. }) = self.meaning(base, env)? else {
             return self.fail("bicep-misplaced", base.span, "`::` can only follow a resource");
         };
@@ -229,8 +273,13 @@ impl<'a> Lowerer<'a, '_> {
             // The child may be one that did not parse.
             None if self.compiler.has_errors() => Err(Failed),
             None => {
-                let children: Vec<&str> = self.nested.keys().filter(|it| it.0 == declaration).map(|it| it.1).collect();
-                self.unknown(name, format!("no resource `{}` is nested in this one", name.text), children.into_iter())
+                let children: Vec<&str> =
+                    self.nested.keys().filter(|it| it.0 == declaration).map(|it| it.1).collect();
+                self.unknown(
+                    name,
+                    format!("no resource `{}` is nested in this one", name.text),
+                    children.into_iter(),
+                )
             }
         }
     }
@@ -238,5 +287,7 @@ impl<'a> Lowerer<'a, '_> {
 
 fn guard(condition: Option<Arm>, value: Arm) -> Arm {
     let span = value.span;
-    condition.into_iter().fold(value, |value, condition| call("if", [condition, value, Node::Null.at(span)], span))
+    condition
+        .into_iter()
+        .fold(value, |value, condition| call("if", [condition, value, Node::Null.at(span)], span))
 }

@@ -7,19 +7,26 @@ use crate::arm::{Arm, Node, Symbol, SymbolKind, call, object, string};
 use crate::syntax::{Expr, Name, Term};
 
 /// Those that ARM has under the same name.
-const SYSTEM: &str = "array base64 base64ToJson base64ToString bool buildUri cidrHost cidrSubnet concat contains dataUri \
-    dataUriToString dateTimeAdd dateTimeFromEpoch dateTimeToEpoch distinct empty endsWith fail filter first flatten \
-    format groupBy guid indexOf int intersection items join json last lastIndexOf length like map mapValues max min \
-    newGuid objectKeys padLeft parseCidr parseUri range reduce replace shallowMerge skip sort split startsWith string \
-    substring take toLower toObject toUpper trim union uniqueString uri uriComponent uriComponentToString utcNow";
-const AZURE: &str = "deployer deployment environment extensionResourceId managementGroup managementGroupResourceId \
-    pickZones providers reference resourceGroup resourceId roleDefinitions subscription subscriptionResourceId tenant \
-    tenantResourceId";
+const SYSTEM: &str = "array base64 base64ToJson base64ToString bool buildUri cidrHost cidrSubnet concat contains \
+     dataUri dataUriToString dateTimeAdd dateTimeFromEpoch dateTimeToEpoch distinct empty \
+     endsWith fail filter first flatten format groupBy guid indexOf int intersection items join \
+     json last lastIndexOf length like map mapValues max min newGuid objectKeys padLeft parseCidr \
+     parseUri range reduce replace shallowMerge skip sort split startsWith string substring take \
+     toLower toObject toUpper trim union uniqueString uri uriComponent uriComponentToString utcNow";
+const AZURE: &str = "deployer deployment environment extensionResourceId managementGroup \
+                     managementGroupResourceId pickZones providers reference resourceGroup \
+                     resourceId roleDefinitions subscription subscriptionResourceId tenant \
+                     tenantResourceId";
 const UNSUPPORTED: [&str; 2] = ["externalInput", "loadDirectoryFileInfo"];
 
 impl<'a> Lowerer<'a, '_> {
     /// Whether a call with this receiver and name is of a built-in function.
-    pub(super) fn is_built_in(&self, receiver: Option<&'a Expr>, name: &'a str, env: &Env<'a>) -> bool {
+    pub(super) fn is_built_in(
+        &self,
+        receiver: Option<&'a Expr>,
+        name: &'a str,
+        env: &Env<'a>,
+    ) -> bool {
         match receiver.map(|receiver| &*receiver.kind) {
             None => match self.globals.get(name) {
                 Some(Global::Declared(index)) => !self.is_function(*index),
@@ -28,7 +35,8 @@ impl<'a> Lowerer<'a, '_> {
                 _ => true,
             },
             Some(Term::Name(space)) if space == "sys" || space == "az" => {
-                self.find(space, env.body_of).is_none() && !env.locals.iter().any(|(own, _)| own == space)
+                self.find(space, env.body_of).is_none()
+                    && !env.locals.iter().any(|(own, _)| own == space)
             }
             Some(_) => false,
         }
@@ -42,8 +50,11 @@ impl<'a> Lowerer<'a, '_> {
         span: Span,
         env: &Env<'a>,
     ) -> Lowered<Meaning> {
-        if name.text == "getSecret" && (receiver.is_some() || self.is_built_in(None, "getSecret", env)) {
-            let message = "`getSecret()` can only be the value of a module's parameter, or of one in a parameter file";
+        if name.text == "getSecret"
+            && (receiver.is_some() || self.is_built_in(None, "getSecret", env))
+        {
+            let message = "`getSecret()` can only be the value of a module's parameter, or of one \
+                           in a parameter file";
             return self.fail("bicep-misplaced", span, message);
         } else if self.is_built_in(receiver, &name.text, env) {
             return match (name.text.as_str(), arguments) {
@@ -62,7 +73,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             Some(Meaning::Namespace(import)) => self.export(import, name)?,
             Some(_) => {
-                let message = "only a resource's `list*()` and `getSecret()`, and an import's functions, follow a `.`";
+                let message = "only a resource's `list*()` and `getSecret()`, and an import's \
+                               functions, follow a `.`";
                 return self.fail("bicep-misplaced", name.span, message);
             }
             None => match self.globals.get(name.text.as_str()) {
@@ -74,31 +86,58 @@ impl<'a> Lowerer<'a, '_> {
         self.user_call(symbol, arguments, span, env).map(Meaning::Value)
     }
 
-    fn user_call(&mut self, symbol: Symbol, arguments: &'a [Expr], span: Span, env: &Env<'a>) -> Lowered {
+    fn user_call(
+        &mut self,
+        symbol: Symbol,
+        arguments: &'a [Expr],
+        span: Span,
+        env: &Env<'a>,
+    ) -> Lowered {
         if symbol.kind != SymbolKind::Function {
             return self.fail("bicep-misplaced", span, "this is not a function");
         }
         let mut arguments = self.values(arguments, env)?;
-        let declared = self.compiler.definitions.get(&symbol).and_then(|function| function.get("parameters").cloned());
+        let declared = self
+            .compiler
+            .definitions
+            .get(&symbol)
+            .and_then(|function| function.get("parameters").cloned());
         let declared = declared.as_ref().map_or(&[][..], Arm::items);
         // ARM wants every argument, also those that Bicep lets one leave out.
-        let left_out = declared.iter().skip(arguments.len()).take_while(|it| it.get("nullable").is_some());
+        let left_out =
+            declared.iter().skip(arguments.len()).take_while(|it| it.get("nullable").is_some());
         arguments.extend(left_out.map(|_| Node::Null.at(span)));
         Ok(Node::Call(Node::Symbol(symbol).at(span), arguments).at(span))
     }
 
-    fn built_in(&mut self, name: &'a Name, arguments: &'a [Expr], span: Span, env: &Env<'a>) -> Lowered {
+    fn built_in(
+        &mut self,
+        name: &'a Name,
+        arguments: &'a [Expr],
+        span: Span,
+        env: &Env<'a>,
+    ) -> Lowered {
         let function = name.text.as_str();
         let is_azure = function.starts_with("list") || AZURE.split(' ').any(|own| own == function);
         match (function, arguments) {
             ("nameof", [value]) => return self.name_of(value, env),
             ("any" | "nameof", _) => {
-                return self.fail("bicep-arguments", span, format!("`{function}` takes one argument"));
+                return self.fail(
+                    "bicep-arguments",
+                    span,
+                    format!("`{function}` takes one argument"),
+                );
             }
-            ("readEnvironmentVariable", _) => return self.environment_variable(arguments, span, env),
+            ("readEnvironmentVariable", _) => {
+                return self.environment_variable(arguments, span, env);
+            }
             _ if LOADERS.contains(&function) => return self.load(function, arguments, span, env),
             _ if UNSUPPORTED.contains(&function) => {
-                return self.fail("bicep-unsupported", name.span, format!("`{function}` is not supported"));
+                return self.fail(
+                    "bicep-unsupported",
+                    name.span,
+                    format!("`{function}` is not supported"),
+                );
             }
             _ if is_azure && self.is_parameter_file => {
                 return self.fail(
@@ -113,8 +152,10 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ if is_azure || SYSTEM.split(' ').any(|own| own == function) => {}
             _ => {
-                let own = self.declarations.iter().map(|declaration| declaration.name.text.as_str());
-                let candidates = SYSTEM.split(' ').chain(AZURE.split(' ')).chain(LOADERS).chain(own);
+                let own =
+                    self.declarations.iter().map(|declaration| declaration.name.text.as_str());
+                let candidates =
+                    SYSTEM.split(' ').chain(AZURE.split(' ')).chain(LOADERS).chain(own);
                 return self.unknown(
                     name,
                     format!("there is no function `{function}`"),
@@ -124,10 +165,13 @@ impl<'a> Lowerer<'a, '_> {
         }
         let mut over_modules = false;
         let arguments = all(arguments.iter().map(|argument| match &*argument.ungrouped().kind {
-            Term::Lambda(parameters, body) => self.lambda(parameters, body, over_modules, argument.span, env),
+            Term::Lambda(parameters, body) => {
+                self.lambda(parameters, body, over_modules, argument.span, env)
+            }
             _ => {
                 let meaning = self.meaning(argument, env)?;
-                over_modules |= matches!(meaning, Meaning::Collection(index) if self.resource(index).is_module);
+                over_modules |=
+                    matches!(meaning, Meaning::Collection(index) if self.resource(index).is_module);
                 self.as_value(meaning, argument.span)
             }
         }));
@@ -146,7 +190,10 @@ impl<'a> Lowerer<'a, '_> {
         let mut arguments = Vec::new();
         for Name { text, span } in parameters {
             let value = call("lambdaVariables", [string(text, *span)], *span);
-            inner.locals.push((text, if over_modules { Meaning::ModuleState(value) } else { Meaning::Value(value) }));
+            inner.locals.push((
+                text,
+                if over_modules { Meaning::ModuleState(value) } else { Meaning::Value(value) },
+            ));
             arguments.push(string(text, *span));
         }
         arguments.push(self.value(body, &inner)?);
@@ -166,41 +213,69 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn environment_variable(&mut self, arguments: &'a [Expr], span: Span, env: &Env<'a>) -> Lowered {
+    fn environment_variable(
+        &mut self,
+        arguments: &'a [Expr],
+        span: Span,
+        env: &Env<'a>,
+    ) -> Lowered {
         if !self.is_parameter_file {
-            return self.fail("bicep-misplaced", span, "only a `.bicepparam` file can read environment variables");
+            return self.fail(
+                "bicep-misplaced",
+                span,
+                "only a `.bicepparam` file can read environment variables",
+            );
         }
         let ([name] | [name, _]) = arguments else {
-            return self.fail("bicep-arguments", span, "expected a variable's name, and perhaps a default");
+            return self.fail(
+                "bicep-arguments",
+                span,
+                "expected a variable's name, and perhaps a default",
+            );
         };
         let name = self.constant_text(name, env)?;
         self.compiler.result.environment_names.push(name.clone());
         match (self.compiler.options.environment.get(&name), arguments.get(1)) {
             (Some(value), _) => Ok(self.hoist(string(value, span), env)),
             (None, Some(default)) => self.value(default, env),
-            (None, None) => {
-                self.fail("bicep-environment", span, format!("the environment variable `{name}` is not set"))
-            }
+            (None, None) => self.fail(
+                "bicep-environment",
+                span,
+                format!("the environment variable `{name}` is not set"),
+            ),
         }
     }
 
     /// What `getSecret()` stands for among a deployment's parameters, if this is a call of it.
-    pub(super) fn secret_reference(&mut self, expression: &'a Expr, env: &Env<'a>) -> Lowered<Option<Arm>> {
+    pub(super) fn secret_reference(
+        &mut self,
+        expression: &'a Expr,
+        env: &Env<'a>,
+    ) -> Lowered<Option<Arm>> {
         let span = expression.span;
         let (receiver, arguments) = match &*expression.kind {
-            Term::Call { receiver, name, arguments } if name.text == "getSecret" => (receiver.as_ref(), arguments),
+            Term::Call { receiver, name, arguments } if name.text == "getSecret" => {
+                (receiver.as_ref(), arguments)
+            }
             _ => return Ok(None),
         };
         let arguments = self.values(arguments, env)?;
         let (vault, secret) = match receiver {
             _ if self.is_parameter_file && self.is_built_in(receiver, "getSecret", env) => {
-                let pattern = "/subscriptions/{0}/resourceGroups/{1}/providers/Microsoft.KeyVault/vaults/{2}";
+                let pattern =
+                    "/subscriptions/{0}/resourceGroups/{1}/providers/Microsoft.KeyVault/vaults/{2}";
                 let (vault, secret) = arguments.split_at(arguments.len().min(3));
                 (crate::arm::format(pattern, vault.to_vec(), span), secret)
             }
             Some(vault) => match self.meaning(vault, env)? {
                 Meaning::Instance(vault) => (self.id(&vault, span)?, &arguments[..]),
-                _ => return self.fail("bicep-misplaced", vault.span, "`getSecret()` can only follow a key vault"),
+                _ => {
+                    return self.fail(
+                        "bicep-misplaced",
+                        vault.span,
+                        "`getSecret()` can only follow a key vault",
+                    );
+                }
             },
             None => return Ok(None),
         };
@@ -212,6 +287,9 @@ impl<'a> Lowerer<'a, '_> {
             );
         }
         let secret = ["secretName", "secretVersion"].into_iter().zip(secret.iter().cloned());
-        Ok(Some(object(std::iter::once(("keyVault", object([("id", vault)], span))).chain(secret), span)))
+        Ok(Some(object(
+            std::iter::once(("keyVault", object([("id", vault)], span))).chain(secret),
+            span,
+        )))
     }
 }

@@ -21,9 +21,11 @@ impl<'a> Lowerer<'a, '_> {
         let value = self.value(expression, env)?;
         match self.constant(&value).as_ref().and_then(Arm::text) {
             Some(text) => Ok(text.into()),
-            None => {
-                self.fail("bicep-not-constant", expression.span, "this must be a string that is known while compiling")
-            }
+            None => self.fail(
+                "bicep-not-constant",
+                expression.span,
+                "this must be a string that is known while compiling",
+            ),
         }
     }
 
@@ -43,7 +45,8 @@ impl<'a> Lowerer<'a, '_> {
                 }
             }
             Node::Call(function, arguments) => {
-                let arguments: Vec<Arm> = arguments.iter().map(|it| self.fold(it, steps)).collect::<Option<_>>()?;
+                let arguments: Vec<Arm> =
+                    arguments.iter().map(|it| self.fold(it, steps)).collect::<Option<_>>()?;
                 self.fold_call(function.text()?, &arguments)?
             }
             _ => return Some(value.clone()),
@@ -54,7 +57,9 @@ impl<'a> Lowerer<'a, '_> {
     fn fold_call(&self, function: &str, arguments: &[Arm]) -> Option<Arm> {
         let (first, rest) = arguments.split_first()?;
         let text = match (function, first.node()) {
-            ("variables", Node::Symbol(symbol)) => return self.compiler.definitions.get(symbol)?.get("value").cloned(),
+            ("variables", Node::Symbol(symbol)) => {
+                return self.compiler.definitions.get(symbol)?.get("value").cloned();
+            }
             ("first", _) => return first.items().first().cloned(),
             ("last", _) => return first.items().last().cloned(),
             ("if", Node::Bool(holds)) => return rest.get(usize::from(!holds)).cloned(),
@@ -76,7 +81,8 @@ fn fill(pattern: &str, arguments: &[Arm]) -> Option<String> {
             text += part;
             continue;
         }
-        let argument = arguments.get(part.parse::<usize>().ok()?).filter(|_| text.len() <= LONGEST)?;
+        let argument =
+            arguments.get(part.parse::<usize>().ok()?).filter(|_| text.len() <= LONGEST)?;
         match argument.node() {
             Node::Int(number) => text += &number.to_string(),
             _ => text += argument.text()?,

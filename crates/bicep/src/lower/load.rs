@@ -9,34 +9,53 @@ use crate::locate::{Located, local};
 use crate::syntax::{Expr, Name};
 use crate::{json_path, yaml};
 
-pub const LOADERS: [&str; 4] = ["loadTextContent", "loadFileAsBase64", "loadJsonContent", "loadYamlContent"];
+pub const LOADERS: [&str; 4] =
+    ["loadTextContent", "loadFileAsBase64", "loadJsonContent", "loadYamlContent"];
 /// Bicep's own limits.
 const MAX_TEXT: usize = 131_072;
 const MAX_BINARY: usize = 96 << 10;
 const MAX_DATA: usize = 1 << 20;
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn load(&mut self, function: &str, arguments: &'a [Expr], span: Span, env: &Env<'a>) -> Lowered {
+    pub(super) fn load(
+        &mut self,
+        function: &str,
+        arguments: &'a [Expr],
+        span: Span,
+        env: &Env<'a>,
+    ) -> Lowered {
         let (most, limit) = match function {
             "loadFileAsBase64" => (1, MAX_BINARY),
             "loadTextContent" => (2, MAX_TEXT),
             _ => (3, MAX_DATA),
         };
         if !(1..=most).contains(&arguments.len()) {
-            return self.fail("bicep-arguments", span, format!("`{function}` takes a path, and at most {most} in all"));
+            return self.fail(
+                "bicep-arguments",
+                span,
+                format!("`{function}` takes a path, and at most {most} in all"),
+            );
         }
         let texts = all(arguments.iter().map(|argument| self.constant_text(argument, env)))?;
         let reference = Name { text: texts[0].clone(), span: arguments[0].span };
         let from = self.compiler.sources.get(self.file);
-        let path =
-            local(&from.path, &reference.text).or_else(|reason| self.fail("bicep-path", reference.span, reason))?;
-        let bytes = self.compiler.sources.bytes(&path).map_err(|error| self.unreadable(&path, &reference, &error))?;
+        let path = local(&from.path, &reference.text)
+            .or_else(|reason| self.fail("bicep-path", reference.span, reason))?;
+        let bytes = self
+            .compiler
+            .sources
+            .bytes(&path)
+            .map_err(|error| self.unreadable(&path, &reference, &error))?;
         let text = match function {
             _ if bytes.len() > 4 * limit => Err(String::new()),
             "loadFileAsBase64" => Ok(BASE64_STANDARD.encode(&bytes)),
             _ => decode(&bytes, texts.get(most - 1).map_or("utf-8", String::as_str)),
         };
-        let size = if most == 1 { bytes.len() } else { text.as_ref().map_or(0, |text| text.chars().count()) };
+        let size = if most == 1 {
+            bytes.len()
+        } else {
+            text.as_ref().map_or(0, |text| text.chars().count())
+        };
         if size > limit || bytes.len() > 4 * limit {
             return self.fail(
                 "bicep-limit",
@@ -63,9 +82,17 @@ impl<'a> Lowerer<'a, '_> {
     fn unreadable(&mut self, path: &str, reference: &Name, error: &LoadError) -> Failed {
         if *error == LoadError::Missing {
             let diagnostic = Diagnostic::error("bicep-missing-file", reference.span, "");
-            self.compiler.note_missing(&Located { path: path.into(), ..Located::default() }, reference, diagnostic);
+            self.compiler.note_missing(
+                &Located { path: path.into(), ..Located::default() },
+                reference,
+                diagnostic,
+            );
         } else {
-            self.compiler.error("bicep-load", reference.span, format!("cannot load `{path}`: {error}"));
+            self.compiler.error(
+                "bicep-load",
+                reference.span,
+                format!("cannot load `{path}`: {error}"),
+            );
         }
         Failed
     }
@@ -73,7 +100,9 @@ impl<'a> Lowerer<'a, '_> {
     fn json(&mut self, path: &str, text: &str, span: Span) -> Result<Arm, String> {
         let file = self.compiler.sources.add(path, text, Vec::new());
         match Document::parse(file, text.into()) {
-            (document, None) => Ok(Arm::of_json(document.root(), &mut |json| string(json.name(), json.span()))),
+            (document, None) => {
+                Ok(Arm::of_json(document.root(), &mut |json| string(json.name(), json.span())))
+            }
             (_, Some(error)) => {
                 let place = self.compiler.sources.locate(error.span.unwrap_or(span));
                 Err(format!("{} (line {}, column {})", error.message, place.line, place.column))
@@ -86,8 +115,12 @@ impl<'a> Lowerer<'a, '_> {
         if env.keeps_content || value.size() < 1024 {
             return value;
         }
-        let (symbol, span) = (self.symbol(SymbolKind::Variable, &format!("$fxv#{}", self.hoisted.len())), value.span);
-        let is_same = |known: &&_| self.compiler.definitions.get(*known).is_some_and(|it| it.span == span);
+        let (symbol, span) = (
+            self.symbol(SymbolKind::Variable, &format!("$fxv#{}", self.hoisted.len())),
+            value.span,
+        );
+        let is_same =
+            |known: &&_| self.compiler.definitions.get(*known).is_some_and(|it| it.span == span);
         let symbol = self.hoisted.iter().find(is_same).cloned().unwrap_or_else(|| {
             self.hoisted.push(symbol.clone());
             symbol
@@ -106,8 +139,15 @@ fn decode(bytes: &[u8], encoding: &str) -> Result<String, String> {
         "utf-16" => marks[1],
         "utf-16BE" => marks[2],
         "iso-8859-1" => return Ok(bytes.iter().copied().map(char::from).collect()),
-        "us-ascii" => return Ok(bytes.iter().map(|&byte| if byte.is_ascii() { byte.into() } else { '?' }).collect()),
-        _ => return Err("the encodings are utf-8, utf-16, utf-16BE, iso-8859-1 and us-ascii".into()),
+        "us-ascii" => {
+            return Ok(bytes
+                .iter()
+                .map(|&byte| if byte.is_ascii() { byte.into() } else { '?' })
+                .collect());
+        }
+        _ => {
+            return Err("the encodings are utf-8, utf-16, utf-16BE, iso-8859-1 and us-ascii".into());
+        }
     };
     armplan_syntax::decode(&[mark, bytes].concat()).map_err(|error| error.to_string())
 }

@@ -96,7 +96,8 @@ struct Instance {
 #[derive(Clone, Default)]
 struct Env<'a> {
     locals: Vec<(&'a str, Meaning)>,
-    /// The resource whose body this is in, so that its nested resources and those of its holders are in reach.
+    /// The resource whose body this is in, so that its nested resources and those of its holders
+    /// are in reach.
     body_of: Option<usize>,
     in_function: bool,
     /// Loaded content stays where it is, because no variable could be read from here.
@@ -132,7 +133,12 @@ impl<'a, 's> Lowerer<'a, 's> {
         }
     }
 
-    fn fail<T>(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> Lowered<T> {
+    fn fail<T>(
+        &mut self,
+        code: &'static str,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Lowered<T> {
         self.compiler.error(code, span, message);
         Err(Failed)
     }
@@ -147,23 +153,39 @@ impl<'a, 's> Lowerer<'a, 's> {
         // Hints are costly, and a file can have any number of unknown names.
         let wanted = if self.compiler.result.diagnostics.len() < 100 { 1000 } else { 0 };
         let hint = closest(&name.text, candidates.take(wanted));
-        self.compiler.report(Diagnostic::error("bicep-unknown-name", name.span, message).with_hint(hint));
+        self.compiler
+            .report(Diagnostic::error("bicep-unknown-name", name.span, message).with_hint(hint));
         Err(Failed)
     }
 
     fn undeclared<T>(&mut self, name: &str, span: Span, others: &[&'a str]) -> Lowered<T> {
-        let declared = self.declarations.iter().filter(|it| !matches!(it.kind, Declared::Output(..)));
-        let candidates = declared.map(|declaration| declaration.name.text.as_str()).filter(|other| *other != name);
+        let declared =
+            self.declarations.iter().filter(|it| !matches!(it.kind, Declared::Output(..)));
+        let candidates = declared
+            .map(|declaration| declaration.name.text.as_str())
+            .filter(|other| *other != name);
         let message = format!("`{name}` is not declared");
-        self.unknown(&Name { text: name.into(), span }, message, others.iter().copied().chain(candidates))
+        self.unknown(
+            &Name { text: name.into(), span },
+            message,
+            others.iter().copied().chain(candidates),
+        )
     }
 
     /// Does `work` one level deeper, within the limits on depth and effort.
     fn deeper<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         if self.compiler.fuel == 0 {
-            return self.fail("bicep-limit", Span::new(self.file, 0..0), "this file takes too many steps to compile");
+            return self.fail(
+                "bicep-limit",
+                Span::new(self.file, 0..0),
+                "this file takes too many steps to compile",
+            );
         } else if self.depth >= MAX_DEPTH {
-            return self.fail("bicep-limit", span, format!("this leads through more than {MAX_DEPTH} levels"));
+            return self.fail(
+                "bicep-limit",
+                span,
+                format!("this leads through more than {MAX_DEPTH} levels"),
+            );
         }
         self.compiler.fuel -= 1;
         self.depth += 1;
@@ -173,7 +195,11 @@ impl<'a, 's> Lowerer<'a, 's> {
     }
 
     fn as_resource(&self, index: usize) -> Option<&'a Resource> {
-        if let Declared::Resource(resource) = &self.declarations[index].kind { Some(resource) } else { None }
+        if let Declared::Resource(resource) = &self.declarations[index].kind {
+            Some(resource)
+        } else {
+            None
+        }
     }
 
     /// For an index that an [`Instance`] or a collection holds.
@@ -192,21 +218,24 @@ impl<'a, 's> Lowerer<'a, 's> {
         nested.map(|&index| Global::Declared(index)).or_else(|| self.globals.get(name).cloned())
     }
 
-    /// Declares every name, and compiles the files that this one names. Returns the path of an import that is
-    /// missing.
+    /// Declares every name, and compiles the files that this one names. Returns the path of an
+    /// import that is missing.
     fn declare_all(&mut self) -> Option<String> {
         let mut spellings: HashMap<_, &Name> = HashMap::new();
         let mut absent = None;
         for (index, Declaration { name, kind, .. }) in self.declarations.iter().enumerate() {
             // ARM tells these apart without regard to case.
-            let is_caseless = !matches!(kind, Declared::Resource(_) | Declared::Broken) && !name.text.is_empty();
+            let is_caseless =
+                !matches!(kind, Declared::Resource(_) | Declared::Broken) && !name.text.is_empty();
             let spelling = (std::mem::discriminant(kind), name.text.to_ascii_lowercase());
             if is_caseless && let Some(other) = spellings.insert(spelling, name) {
                 self.duplicate(name, &other.text);
             }
             match kind {
                 Declared::Output(..) | Declared::Metadata(_) | Declared::Extension { .. } => {}
-                Declared::Import { symbols, path } => absent = self.import(index, symbols, path).or(absent),
+                Declared::Import { symbols, path } => {
+                    absent = self.import(index, symbols, path).or(absent)
+                }
                 Declared::Resource(Resource { holder: Some(holder), .. }) => {
                     if self.nested.insert((*holder, &name.text), index).is_some() {
                         self.duplicate(name, &name.text);
@@ -224,7 +253,11 @@ impl<'a, 's> Lowerer<'a, 's> {
     }
 
     fn declare(&mut self, name: &'a Name, meaning: Global) {
-        if self.globals.insert(&name.text, meaning).is_some_and(|old| !matches!(old, Global::Broken)) {
+        if self
+            .globals
+            .insert(&name.text, meaning)
+            .is_some_and(|old| !matches!(old, Global::Broken))
+        {
             self.duplicate(name, &name.text);
         }
     }
@@ -261,7 +294,9 @@ impl<'a, 's> Lowerer<'a, 's> {
     }
 
     fn export(&mut self, import: usize, name: &Name) -> Lowered<Symbol> {
-        let Some((Loaded::Ready(unit), _)) = self.linked.get(&import).cloned() else { return Err(Failed) };
+        let Some((Loaded::Ready(unit), _)) = self.linked.get(&import).cloned() else {
+            return Err(Failed);
+        };
         match unit.exports.iter().find(|(own, _)| *own == name.text) {
             Some((_, symbol)) => Ok(symbol.clone()),
             None => {

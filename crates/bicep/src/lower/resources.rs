@@ -28,26 +28,41 @@ impl<'a> Lowerer<'a, '_> {
             return Ok((DEPLOYMENTS.into(), API_VERSION));
         }
         let written = source.text.strip_prefix("az:").unwrap_or(&source.text);
-        let (name, version) = written.split_once('@').map_or((written, None), |(name, version)| (name, Some(version)));
-        let is_sound = !name.split('/').chain(version).any(|part| part.is_empty() || part.contains([' ', '@']));
+        let (name, version) = written
+            .split_once('@')
+            .map_or((written, None), |(name, version)| (name, Some(version)));
+        let is_sound = !name
+            .split('/')
+            .chain(version)
+            .any(|part| part.is_empty() || part.contains([' ', '@']));
         match (holder, version) {
-            (None, Some(version)) if is_sound && name.contains('/') => Ok((canonical(name, version).into(), version)),
+            (None, Some(version)) if is_sound && name.contains('/') => {
+                Ok((canonical(name, version).into(), version))
+            }
             (Some(holder), _) if is_sound && !name.contains('/') => {
                 self.as_resource(*holder).ok_or(Failed)?;
                 let (above, inherited) = self.type_of(*holder)?;
                 let version = version.unwrap_or(inherited);
                 Ok((canonical(&format!("{above}/{name}"), version).into(), version))
             }
-            (None, _) => {
-                self.fail("bicep-resource", source.span, "expected a type such as `Microsoft.Web/sites@2024-04-01`")
-            }
-            _ => self.fail("bicep-resource", source.span, "a nested resource names only the last part of its type"),
+            (None, _) => self.fail(
+                "bicep-resource",
+                source.span,
+                "expected a type such as `Microsoft.Web/sites@2024-04-01`",
+            ),
+            _ => self.fail(
+                "bicep-resource",
+                source.span,
+                "a nested resource names only the last part of its type",
+            ),
         }
     }
 
     /// The name of the `extension` that a resource belongs to, unless it is Azure's.
     pub(super) fn extension_of(&self, index: usize) -> Option<&'a Declaration> {
-        let root = std::iter::successors(self.as_resource(index), |it| self.as_resource(it.holder?)).last()?;
+        let root =
+            std::iter::successors(self.as_resource(index), |it| self.as_resource(it.holder?))
+                .last()?;
         let (name, version) = root.source.text.split_once('@').filter(|_| !root.is_module)?;
         if version.starts_with(|first: char| first.is_ascii_digit()) {
             return None;
@@ -82,13 +97,22 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn dependency(&mut self, instance: &Instance, span: Span) -> Lowered {
-        let is_whole_loop = instance.index.is_none() && self.resource(instance.declaration).each.is_some();
-        if self.is_symbolic || is_whole_loop { Ok(self.symbolic_name(instance, span)) } else { self.id(instance, span) }
+        let is_whole_loop =
+            instance.index.is_none() && self.resource(instance.declaration).each.is_some();
+        if self.is_symbolic || is_whole_loop {
+            Ok(self.symbolic_name(instance, span))
+        } else {
+            self.id(instance, span)
+        }
     }
 
     /// The resource as its own declaration sees it.
     fn itself(&self, declaration: usize) -> Instance {
-        let index = self.resource(declaration).each.as_ref().map(|each| call("copyIndex", [], each.item.span));
+        let index = self
+            .resource(declaration)
+            .each
+            .as_ref()
+            .map(|each| call("copyIndex", [], each.item.span));
         Instance { declaration, index }
     }
 
@@ -126,7 +150,8 @@ impl<'a> Lowerer<'a, '_> {
     fn holder(&mut self, index: usize) -> Lowered<Option<Instance>> {
         let Some(declaration) = self.resource(index).holder else { return Ok(None) };
         if self.as_resource(declaration).ok_or(Failed)?.each.is_some() {
-            let message = "a resource cannot be nested in a loop; declare it outside, with `parent`";
+            let message =
+                "a resource cannot be nested in a loop; declare it outside, with `parent`";
             return self.fail("bicep-resource", self.declarations[index].name.span, message);
         }
         Ok(Some(Instance { declaration, index: None }))
@@ -148,9 +173,14 @@ impl<'a> Lowerer<'a, '_> {
                 );
             }
         };
-        let (own, above) = (self.type_of(instance.declaration)?.0, self.type_of(found.declaration)?.0);
+        let (own, above) =
+            (self.type_of(instance.declaration)?.0, self.type_of(found.declaration)?.0);
         if !own.rsplit_once('/').is_some_and(|(start, _)| start.eq_ignore_ascii_case(&above)) {
-            return self.fail("bicep-resource", parent.span, format!("a `{above}` cannot be the parent of a `{own}`"));
+            return self.fail(
+                "bicep-resource",
+                parent.span,
+                format!("a `{above}` cannot be the parent of a `{own}`"),
+            );
         }
         Ok(Some(found))
     }
@@ -166,7 +196,8 @@ impl<'a> Lowerer<'a, '_> {
 
     /// What its `name` property says.
     pub(super) fn own_name(&mut self, instance: &Instance) -> Lowered {
-        let (resource, symbol) = (self.resource(instance.declaration), &self.declarations[instance.declaration].name);
+        let (resource, symbol) =
+            (self.resource(instance.declaration), &self.declarations[instance.declaration].name);
         match resource.property("name") {
             Some(name) => {
                 let env = self.env_of(instance)?;
@@ -174,8 +205,14 @@ impl<'a> Lowerer<'a, '_> {
             }
             None if resource.is_module => Ok(generated_name(symbol, instance.index.clone())),
             // The name may be on a line that did not parse.
-            None if self.compiler.result.diagnostics.iter().any(|it| it.code == "bicep-syntax") => Err(Failed),
-            None => self.fail("bicep-resource", symbol.span, format!("`{}` needs a `name`", symbol.text)),
+            None if self.compiler.result.diagnostics.iter().any(|it| it.code == "bicep-syntax") => {
+                Err(Failed)
+            }
+            None => self.fail(
+                "bicep-resource",
+                symbol.span,
+                format!("`{}` needs a `name`", symbol.text),
+            ),
         }
     }
 
@@ -187,7 +224,8 @@ impl<'a> Lowerer<'a, '_> {
         Ok(if names.len() == 1 { names.remove(0) } else { format(&pattern.join("/"), names, span) })
     }
 
-    /// An existing resource is declared only under symbolic names, and only if ARM can work out its id at the start.
+    /// An existing resource is declared only under symbolic names, and only if ARM can work out its
+    /// id at the start.
     pub(super) fn is_emitted(&mut self, index: usize) -> bool {
         if !self.resource(index).existing || self.extension_of(index).is_some() {
             return true;
@@ -195,7 +233,9 @@ impl<'a> Lowerer<'a, '_> {
         let (itself, span) = (self.itself(index), self.declarations[index].span);
         self.is_symbolic
             && self.id(&itself, span).is_ok_and(|id| !id.is_run_time())
-            && self.condition(&itself).is_ok_and(|condition| !condition.is_some_and(|it| it.is_run_time()))
+            && self
+                .condition(&itself)
+                .is_ok_and(|condition| !condition.is_some_and(|it| it.is_run_time()))
     }
 
     /// `None` for one that is not emitted.
@@ -203,7 +243,10 @@ impl<'a> Lowerer<'a, '_> {
         let (resource, declaration) = (self.resource(index), &self.declarations[index]);
         let (itself, span) = (self.itself(index), declaration.span);
         self.check_members(resource)?;
-        self.check_decorators(&declaration.decorators, &["description", "batchSize", "onlyIfNotExists"]);
+        self.check_decorators(
+            &declaration.decorators,
+            &["description", "batchSize", "onlyIfNotExists"],
+        );
         if !self.is_emitted(index) {
             return self.id(&itself, span).map(|_| None);
         }
@@ -218,39 +261,57 @@ impl<'a> Lowerer<'a, '_> {
         };
         let explicit = resource.property("dependsOn");
         explicit.into_iter().try_for_each(|list| self.check_dependencies(list, &env))?;
-        let mut members: Vec<_> = head?.into_iter().map(|(key, value)| (verbatim(key, value.span), value)).collect();
+        let mut members: Vec<_> =
+            head?.into_iter().map(|(key, value)| (verbatim(key, value.span), value)).collect();
         members.extend(body?);
         let place = explicit.map_or(declaration.name.span, |list| list.span);
         let dependencies = self.dependencies(&itself, place)?;
         let emitted = Node::Object(members).at(span);
-        let emitted = emitted.with("dependsOn", (!dependencies.is_empty()).then(|| array(dependencies, place)));
+        let emitted = emitted
+            .with("dependsOn", (!dependencies.is_empty()).then(|| array(dependencies, place)));
         let description = self.decoration(&declaration.decorators, "description")?;
-        Ok(Some(emitted.with("metadata", description.map(|text| object([("description", text)], span)))))
+        Ok(Some(
+            emitted.with("metadata", description.map(|text| object([("description", text)], span))),
+        ))
     }
 
     fn check_members(&mut self, resource: &Resource) -> Lowered<()> {
         self.check_keys(&resource.body);
         for member in &resource.body {
             let message = match member.name() {
-                None => "at the top of a resource or module, a property needs a plain name, and nothing can be spread",
+                None => {
+                    "at the top of a resource or module, a property needs a plain name, and \
+                     nothing can be spread"
+                }
                 Some("type" | "apiVersion") if resource.source.text.contains("@2") => {
                     "this comes from the declaration's type"
                 }
-                Some("scope") if resource.holder.is_some() || resource.property("parent").is_some() => {
+                Some("scope")
+                    if resource.holder.is_some() || resource.property("parent").is_some() =>
+                {
                     "a child has the scope of its parent"
                 }
                 Some(_) => continue,
             };
-            return self.fail("bicep-resource", member.key.as_ref().unwrap_or(&member.value).span, message);
+            return self.fail(
+                "bicep-resource",
+                member.key.as_ref().unwrap_or(&member.value).span,
+                message,
+            );
         }
         Ok(())
     }
 
-    /// The dependencies themselves are found with all other uses; this only reports what cannot be one.
+    /// The dependencies themselves are found with all other uses; this only reports what cannot be
+    /// one.
     fn check_dependencies(&mut self, expression: &'a Expr, env: &Env<'a>) -> Lowered<()> {
         match &*expression.ungrouped().kind {
-            Term::Array(items) => items.iter().try_for_each(|item| self.check_dependencies(item, env)),
-            Term::Ternary(_, yes, no) => [yes, no].into_iter().try_for_each(|it| self.check_dependencies(it, env)),
+            Term::Array(items) => {
+                items.iter().try_for_each(|item| self.check_dependencies(item, env))
+            }
+            Term::Ternary(_, yes, no) => {
+                [yes, no].into_iter().try_for_each(|it| self.check_dependencies(it, env))
+            }
             Term::Spread(inner) => self.check_dependencies(inner, env),
             Term::For(each, body) => {
                 let (inner, _) = self.enter_loop(each, Node::Int(0).at(body.span), env)?;
@@ -269,7 +330,8 @@ impl<'a> Lowerer<'a, '_> {
 
     /// All that comes before the body.
     fn head(&mut self, itself: &Instance, span: Span) -> Lowered<Vec<(&'static str, Arm)>> {
-        let (resource, declaration) = (self.resource(itself.declaration), &self.declarations[itself.declaration]);
+        let (resource, declaration) =
+            (self.resource(itself.declaration), &self.declarations[itself.declaration]);
         let mut head = Vec::new();
         if resource.each.is_some() {
             let name = string(self.path_of(itself.declaration), span);
@@ -277,7 +339,8 @@ impl<'a> Lowerer<'a, '_> {
             let size = self.decoration(&declaration.decorators, "batchSize")?;
             head.push((
                 "copy",
-                copy.with("mode", size.as_ref().map(|_| string("serial", span))).with("batchSize", size),
+                copy.with("mode", size.as_ref().map(|_| string("serial", span)))
+                    .with("batchSize", size),
             ));
         }
         if let Some(condition) = self.condition(itself)? {
@@ -287,22 +350,37 @@ impl<'a> Lowerer<'a, '_> {
         if declaration.decorators.iter().any(|decorator| decorator.name.text == "onlyIfNotExists") {
             head.push(("@options", object([("onlyIfNotExists", array([], span))], span)));
         }
-        let ((resource_type, version), at) = (self.type_of(itself.declaration)?, resource.source.span);
+        let ((resource_type, version), at) =
+            (self.type_of(itself.declaration)?, resource.source.span);
         if let Some(extension) = self.extension_of(itself.declaration) {
             let resource_type = resource_type.rsplit(':').next().unwrap_or_default();
             let alias = string(super::template::extension_alias(extension), at);
-            head.extend([("import", alias), ("type", string(format!("{resource_type}@{version}"), at))]);
+            head.extend([
+                ("import", alias),
+                ("type", string(format!("{resource_type}@{version}"), at)),
+            ]);
             return Ok(head);
         } else if resource_type.contains("Microsoft.Graph/") {
-            return self.fail("bicep-resource", at, "this type needs an `extension` statement for Microsoft Graph");
+            return self.fail(
+                "bicep-resource",
+                at,
+                "this type needs an `extension` statement for Microsoft Graph",
+            );
         }
         head.extend([("type", string(resource_type, at)), ("apiVersion", string(version, at))]);
         let scope = self.scope(itself)?;
-        let place =
-            resource.property("scope").or(resource.property("parent")).map_or(declaration.name.span, |it| it.span);
-        let is_elsewhere = matches!(self.home(scope.clone())?, Scope::Group { .. } | Scope::Subscription(_));
+        let place = resource
+            .property("scope")
+            .or(resource.property("parent"))
+            .map_or(declaration.name.span, |it| it.span);
+        let is_elsewhere =
+            matches!(self.home(scope.clone())?, Scope::Group { .. } | Scope::Subscription(_));
         if is_elsewhere && !resource.existing && !resource.is_module {
-            return self.fail("bicep-scope", place, "only a module can deploy to another group or subscription");
+            return self.fail(
+                "bicep-scope",
+                place,
+                "only a module can deploy to another group or subscription",
+            );
         }
         for (key, value) in self.placement(&scope, resource.is_module, place)? {
             head.push((key, self.check_early(value, "a scope")?));
@@ -312,8 +390,16 @@ impl<'a> Lowerer<'a, '_> {
         Ok(head)
     }
 
-    fn body(&mut self, resource: &'a Resource, left_out: &[&str], env: &Env<'a>) -> Lowered<Vec<(Arm, Arm)>> {
-        let members = resource.body.iter().filter(|member| member.name().is_some_and(|name| !left_out.contains(&name)));
+    fn body(
+        &mut self,
+        resource: &'a Resource,
+        left_out: &[&str],
+        env: &Env<'a>,
+    ) -> Lowered<Vec<(Arm, Arm)>> {
+        let members = resource
+            .body
+            .iter()
+            .filter(|member| member.name().is_some_and(|name| !left_out.contains(&name)));
         all(members.map(|member| {
             let key = self.value(member.key.as_ref().ok_or(Failed)?, env)?;
             let value = match &*member.value.kind {

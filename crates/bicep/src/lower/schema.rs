@@ -33,7 +33,8 @@ fn with_metadata(schema: &Arm, name: &str, value: Arm) -> Arm {
     schema.with("metadata", metadata.with(name, value))
 }
 
-/// Azure's schemas are not at hand, so only what every resource shares has a type. Any other part takes any value.
+/// Azure's schemas are not at hand, so only what every resource shares has a type. Any other part
+/// takes any value.
 fn derived(source: String, span: Span) -> Arm {
     let path = source.split_once('#').map_or("", |(_, path)| path);
     let schema = match path.strip_prefix("properties/").unwrap_or(path) {
@@ -46,17 +47,30 @@ fn derived(source: String, span: Span) -> Arm {
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn check_decorators(&mut self, decorators: &[Decorator], allowed: &[&str]) {
-        for Decorator { name, .. } in decorators.iter().filter(|it| !allowed.contains(&it.name.text.as_str())) {
+        for Decorator { name, .. } in
+            decorators.iter().filter(|it| !allowed.contains(&it.name.text.as_str()))
+        {
             let message = format!("`@{}` is not a decorator that is supported here", name.text);
             let _: Lowered = self.unknown(name, message, allowed.iter().copied());
         }
     }
 
     /// The argument of a decorator, if it is there.
-    pub(super) fn decoration(&mut self, decorators: &'a [Decorator], name: &str) -> Lowered<Option<Arm>> {
-        let Some(decorator) = decorators.iter().find(|decorator| decorator.name.text == name) else { return Ok(None) };
+    pub(super) fn decoration(
+        &mut self,
+        decorators: &'a [Decorator],
+        name: &str,
+    ) -> Lowered<Option<Arm>> {
+        let Some(decorator) = decorators.iter().find(|decorator| decorator.name.text == name)
+        else {
+            return Ok(None);
+        };
         let [argument] = &decorator.arguments[..] else {
-            return self.fail("bicep-arguments", decorator.name.span, format!("`@{name}` takes one argument"));
+            return self.fail(
+                "bicep-arguments",
+                decorator.name.span,
+                format!("`@{name}` takes one argument"),
+            );
         };
         let value = self.value(argument, &Env::without_variables())?;
         Ok(Some(self.constant(&value).unwrap_or(value)))
@@ -71,7 +85,9 @@ impl<'a> Lowerer<'a, '_> {
             schema = with_metadata(&schema, "description", description);
         }
         let export = decorators.iter().filter(|decorator| decorator.name.text == "export");
-        Ok(export.fold(schema, |schema, it| with_metadata(&schema, EXPORT, Node::Bool(true).at(it.name.span))))
+        Ok(export.fold(schema, |schema, it| {
+            with_metadata(&schema, EXPORT, Node::Bool(true).at(it.name.span))
+        }))
     }
 
     pub(super) fn decorated(&mut self, declared: &'a Type, decorators: &'a [Decorator]) -> Lowered {
@@ -82,10 +98,15 @@ impl<'a> Lowerer<'a, '_> {
             schema = match text.as_str() {
                 "secure" => self.secured(&schema, *span)?,
                 "sealed" => schema.with("additionalProperties", Node::Bool(false).at(*span)),
-                // On an array it lists the items that are allowed, and here there is no telling whether this is one.
-                "allowed" if derived_source(&schema).is_some() && schema.get("type").is_none() => continue,
+                // On an array it lists the items that are allowed, and here there is no telling
+                // whether this is one.
+                "allowed" if derived_source(&schema).is_some() && schema.get("type").is_none() => {
+                    continue;
+                }
                 "allowed" => schema.with("allowedValues", self.decoration(decorators, text)?),
-                bound if BOUNDS.contains(&bound) => schema.with(bound, self.decoration(decorators, text)?),
+                bound if BOUNDS.contains(&bound) => {
+                    schema.with(bound, self.decoration(decorators, text)?)
+                }
                 _ => continue,
             };
         }
@@ -95,13 +116,21 @@ impl<'a> Lowerer<'a, '_> {
     fn secured(&mut self, schema: &Arm, span: Span) -> Lowered {
         let resolved = self.resolved(schema)?;
         let source = derived_source(&resolved).unwrap_or_default().to_lowercase();
-        let sounds_like_text =
-            ["password", "key", "secret", "token", "string", "value"].iter().any(|it| source.ends_with(it));
-        let name = match resolved.get("type").and_then(Arm::text).map(str::to_lowercase).as_deref() {
+        let sounds_like_text = ["password", "key", "secret", "token", "string", "value"]
+            .iter()
+            .any(|it| source.ends_with(it));
+        let name = match resolved.get("type").and_then(Arm::text).map(str::to_lowercase).as_deref()
+        {
             Some("string" | "securestring") => "securestring",
             None if sounds_like_text => "securestring",
             Some("object" | "secureobject") | None => "secureObject",
-            _ => return self.fail("bicep-type", span, "only a string or an object can be `@secure()`"),
+            _ => {
+                return self.fail(
+                    "bicep-type",
+                    span,
+                    "only a string or an object can be `@secure()`",
+                );
+            }
         };
         Ok(resolved
             .with("type", string(name, span))
@@ -112,30 +141,43 @@ impl<'a> Lowerer<'a, '_> {
         let span = declared.span;
         self.deeper(span, |lowerer| match &*declared.kind {
             Shape::Part(..) if lowerer.is_sketching => Ok(object([], span)),
-            Shape::Union(_) if lowerer.is_sketching && discriminator.is_some() => Ok(object([], span)),
+            Shape::Union(_) if lowerer.is_sketching && discriminator.is_some() => {
+                Ok(object([], span))
+            }
             Shape::Name(name) => lowerer.named_type(name, span),
             Shape::Literal(_) => lowerer.union(std::slice::from_ref(declared), None, span),
             Shape::Union(members) => lowerer.union(members, discriminator, span),
             Shape::Derived { name, resource_type } => match name.as_str() {
-                "resourceInput" | "resourceOutput" | "resource" => Ok(derived(resource_type.clone(), span)),
-                _ => lowerer.fail("bicep-type", span, "only `resourceInput` and `resourceOutput` take a `<…>`"),
+                "resourceInput" | "resourceOutput" | "resource" => {
+                    Ok(derived(resource_type.clone(), span))
+                }
+                _ => lowerer.fail(
+                    "bicep-type",
+                    span,
+                    "only `resourceInput` and `resourceOutput` take a `<…>`",
+                ),
             },
-            Shape::Nullable(inner) => {
-                Ok(lowerer.schema(inner, discriminator)?.with("nullable", Node::Bool(true).at(span)))
-            }
-            Shape::NonNull(inner) => {
-                Ok(lowerer.schema(inner, discriminator)?.with("nullable", Node::Bool(false).at(span)))
-            }
+            Shape::Nullable(inner) => Ok(lowerer
+                .schema(inner, discriminator)?
+                .with("nullable", Node::Bool(true).at(span))),
+            Shape::NonNull(inner) => Ok(lowerer
+                .schema(inner, discriminator)?
+                .with("nullable", Node::Bool(false).at(span))),
             Shape::Array(item) => {
                 let item = lowerer.schema(item, discriminator)?;
                 let Some(allowed) = item.get("allowedValues").filter(|_| !is_array(&item)) else {
                     return Ok(typed("array", span).with("items", item));
                 };
                 let null = item.get("nullable").map(|_| Node::Null.at(span));
-                Ok(typed("array", span).with("allowedValues", array(allowed.items().iter().cloned().chain(null), span)))
+                Ok(typed("array", span).with(
+                    "allowedValues",
+                    array(allowed.items().iter().cloned().chain(null), span),
+                ))
             }
             Shape::Tuple(fields) => {
-                let items = all(fields.iter().map(|field| lowerer.decorated(&field.value, &field.decorators)))?;
+                let items = all(fields
+                    .iter()
+                    .map(|field| lowerer.decorated(&field.value, &field.decorators)))?;
                 Ok(typed("array", span)
                     .with("prefixItems", array(items, span))
                     .with("items", Node::Bool(false).at(span)))
@@ -146,7 +188,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn object_type(&mut self, fields: &'a [Field], span: Span) -> Lowered {
-        let schemas = all(fields.iter().map(|field| self.decorated(&field.value, &field.decorators)))?;
+        let schemas =
+            all(fields.iter().map(|field| self.decorated(&field.value, &field.decorators)))?;
         let (mut properties, mut others) = (Vec::new(), None);
         for (field, schema) in fields.iter().zip(schemas) {
             match &field.name {
@@ -154,12 +197,16 @@ impl<'a> Lowerer<'a, '_> {
                 None => others = Some(schema),
             }
         }
-        Ok(typed("object", span).with("properties", object(properties, span)).with("additionalProperties", others))
+        Ok(typed("object", span)
+            .with("properties", object(properties, span))
+            .with("additionalProperties", others))
     }
 
     fn named_type(&mut self, name: &'a str, span: Span) -> Lowered {
         match self.globals.get(name).cloned() {
-            Some(Global::Declared(index)) if matches!(self.declarations[index].kind, Declared::Type(_)) => {
+            Some(Global::Declared(index))
+                if matches!(self.declarations[index].kind, Declared::Type(_)) =>
+            {
                 self.type_reference(self.symbol(SymbolKind::Type, name), span)
             }
             Some(Global::Imported(symbol)) => self.type_reference(symbol, span),
@@ -184,7 +231,9 @@ impl<'a> Lowerer<'a, '_> {
                 None if space == "sys" && PRIMITIVES.contains(&name.as_str()) => {
                     return Ok(if name == "any" { object([], span) } else { typed(name, span) });
                 }
-                Some(Global::Declared(import)) if matches!(self.declarations[import].kind, Declared::Import { .. }) => {
+                Some(Global::Declared(import))
+                    if matches!(self.declarations[import].kind, Declared::Import { .. }) =>
+                {
                     let symbol = self.export(import, &Name { text: name.clone(), span })?;
                     return self.type_reference(symbol, span);
                 }
@@ -192,7 +241,9 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
         let path = match step {
-            Step::Property(name) => format!("properties/{}", name.replace('~', "~0").replace('/', "~1")),
+            Step::Property(name) => {
+                format!("properties/{}", name.replace('~', "~0").replace('/', "~1"))
+            }
             Step::Index(index) => format!("prefixItems/{index}"),
             Step::Items => "items".into(),
             Step::Others => "additionalProperties".into(),
@@ -200,7 +251,10 @@ impl<'a> Lowerer<'a, '_> {
         let base = self.schema(base, None)?;
         let (whole, pointer) = self.followed(&base)?;
         if let Some(source) = derived_source(&whole) {
-            return Ok(derived(format!("{source}{}{path}", if source.contains('#') { '/' } else { '#' }), span));
+            return Ok(derived(
+                format!("{source}{}{path}", if source.contains('#') { '/' } else { '#' }),
+                span,
+            ));
         }
         let allowed = whole.get("allowedValues").filter(|_| matches!(step, Step::Items));
         match (descend(&whole, &path), pointer, allowed) {
@@ -213,18 +267,23 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// Lowers a type's declaration, once. One that looks into itself on the way is shown a sketch, which lacks the
-    /// parts that would look further.
+    /// Lowers a type's declaration, once. One that looks into itself on the way is shown a sketch,
+    /// which lacks the parts that would look further.
     pub(super) fn define_type(&mut self, index: usize) -> Lowered {
         let declaration = &self.declarations[index];
-        let (symbol, name) = (self.symbol(SymbolKind::Type, &declaration.name.text), &declaration.name);
+        let (symbol, name) =
+            (self.symbol(SymbolKind::Type, &declaration.name.text), &declaration.name);
         let Declared::Type(declared) = &declaration.kind else { return Err(Failed) };
         if let Some(known) = self.compiler.definitions.get(&symbol) {
             return Ok(known.clone());
         }
         let is_open = self.open_types.contains(&index);
         if is_open && self.is_sketching {
-            return self.fail("bicep-cycle", name.span, format!("`{}` is defined by itself", name.text));
+            return self.fail(
+                "bicep-cycle",
+                name.span,
+                format!("`{}` is defined by itself", name.text),
+            );
         }
         let was_sketching = std::mem::replace(&mut self.is_sketching, is_open);
         self.open_types.push(index);
@@ -244,11 +303,17 @@ impl<'a> Lowerer<'a, '_> {
 
     /// The schema at the end of a chain of `$ref`, and the type and path of the last.
     fn followed(&mut self, schema: &Arm) -> Lowered<(Arm, Option<(Arm, String)>)> {
-        let Some(Node::Spliced(parts)) = schema.get("$ref").map(Arm::node) else { return Ok((schema.clone(), None)) };
+        let Some(Node::Spliced(parts)) = schema.get("$ref").map(Arm::node) else {
+            return Ok((schema.clone(), None));
+        };
         let [_, name, path] = &parts[..] else { return Err(Failed) };
-        let (Node::Symbol(symbol), path) = (name.node(), path.text().unwrap_or_default()) else { return Err(Failed) };
+        let (Node::Symbol(symbol), path) = (name.node(), path.text().unwrap_or_default()) else {
+            return Err(Failed);
+        };
         let definition = match self.globals.get(&*symbol.name) {
-            Some(&Global::Declared(index)) if symbol.unit == self.unit => Some(self.define_type(index)?),
+            Some(&Global::Declared(index)) if symbol.unit == self.unit => {
+                Some(self.define_type(index)?)
+            }
             _ => self.compiler.definitions.get(symbol).cloned(),
         };
         let Some(target) = definition.and_then(|definition| descend(&definition, path)) else {

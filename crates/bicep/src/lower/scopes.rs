@@ -66,7 +66,9 @@ impl<'a> Lowerer<'a, '_> {
                         return lowerer.scope_named(value, &Env::default());
                     }
                 }
-                Term::Call { receiver, name, arguments } if lowerer.is_built_in(receiver.as_ref(), &name.text, env) => {
+                Term::Call { receiver, name, arguments }
+                    if lowerer.is_built_in(receiver.as_ref(), &name.text, env) =>
+                {
                     let arguments = lowerer.values(arguments, env)?;
                     if let Some(scope) = lowerer.scope_function(&name.text, &arguments) {
                         return Ok(scope);
@@ -75,10 +77,13 @@ impl<'a> Lowerer<'a, '_> {
                 _ => {}
             }
             match lowerer.meaning(expression, env)? {
-                Meaning::Instance(it) if !lowerer.resource(it.declaration).is_module => lowerer.scope_resource(it),
+                Meaning::Instance(it) if !lowerer.resource(it.declaration).is_module => {
+                    lowerer.scope_resource(it)
+                }
                 _ => {
-                    let message = "a scope is a resource, or a call of `resourceGroup()`, `subscription()`, \
-                                   `managementGroup()` or `tenant()` that suits the file's `targetScope`";
+                    let message = "a scope is a resource, or a call of `resourceGroup()`, \
+                                   `subscription()`, `managementGroup()` or `tenant()` that suits \
+                                   the file's `targetScope`";
                     lowerer.fail("bicep-scope", expression.span, message)
                 }
             }
@@ -97,7 +102,9 @@ impl<'a> Lowerer<'a, '_> {
             ("resourceGroup", [name], ResourceGroup | Subscription) => {
                 Scope::Group { subscription: None, name: name.clone() }
             }
-            ("resourceGroup", [id, name], _) => Scope::Group { subscription: Some(id.clone()), name: name.clone() },
+            ("resourceGroup", [id, name], _) => {
+                Scope::Group { subscription: Some(id.clone()), name: name.clone() }
+            }
             _ => return None,
         })
     }
@@ -107,7 +114,8 @@ impl<'a> Lowerer<'a, '_> {
         Ok(if resource_type.eq_ignore_ascii_case(MANAGEMENT_GROUPS) {
             Scope::ManagementGroup(self.own_name(&instance)?)
         } else if resource_type.eq_ignore_ascii_case(GROUPS) {
-            let subscription = if let Scope::Subscription(id) = self.scope(&instance)? { id } else { None };
+            let subscription =
+                if let Scope::Subscription(id) = self.scope(&instance)? { id } else { None };
             Scope::Group { subscription, name: self.own_name(&instance)? }
         } else {
             Scope::Resource(instance)
@@ -139,15 +147,26 @@ impl<'a> Lowerer<'a, '_> {
             },
             Scope::Tenant => ("tenantResourceId", None),
             Scope::Subscription(id) => ("subscriptionResourceId", id),
-            Scope::ManagementGroup(name) => ("extensionResourceId", Some(management_group_id(name))),
+            Scope::ManagementGroup(name) => {
+                ("extensionResourceId", Some(management_group_id(name)))
+            }
             Scope::Group { subscription, name } => {
                 let parts = [subscription.unwrap_or_else(|| own_subscription(span)), name];
-                ("extensionResourceId", Some(format("/subscriptions/{0}/resourceGroups/{1}", parts, span)))
+                (
+                    "extensionResourceId",
+                    Some(format("/subscriptions/{0}/resourceGroups/{1}", parts, span)),
+                )
             }
-            Scope::Resource(extended) => ("extensionResourceId", Some(self.deeper(span, |it| it.id(&extended, span))?)),
+            Scope::Resource(extended) => {
+                ("extensionResourceId", Some(self.deeper(span, |it| it.id(&extended, span))?))
+            }
         };
         let names = self.name_segments(instance, span)?;
-        Ok(call(function, start.into_iter().chain([string(resource_type, span)]).chain(names), span))
+        Ok(call(
+            function,
+            start.into_iter().chain([string(resource_type, span)]).chain(names),
+            span,
+        ))
     }
 
     /// One name for each type after the namespace.
@@ -155,10 +174,16 @@ impl<'a> Lowerer<'a, '_> {
         let mut segments = Vec::new();
         for link in self.lineage(instance)? {
             let name = self.own_name(&link)?;
-            let count =
-                self.type_of(link.declaration)?.0.matches('/').count().checked_sub(segments.len()).ok_or(Failed)?;
+            let count = self
+                .type_of(link.declaration)?
+                .0
+                .matches('/')
+                .count()
+                .checked_sub(segments.len())
+                .ok_or(Failed)?;
             let parts = call("split", [name.clone(), string("/", span)], span);
-            let part = |index| Node::Index(parts.clone(), Node::Int(index as i64).at(span)).at(span);
+            let part =
+                |index| Node::Index(parts.clone(), Node::Int(index as i64).at(span)).at(span);
             if count == 1 { segments.push(name) } else { segments.extend((0..count).map(part)) }
         }
         Ok(segments)
@@ -172,10 +197,14 @@ impl<'a> Lowerer<'a, '_> {
         span: Span,
     ) -> Lowered<Vec<(&'static str, Arm)>> {
         let mut members = match self.home(scope.clone())? {
-            Scope::Subscription(id) => vec![("subscriptionId", id.unwrap_or_else(|| own_subscription(span)))],
-            Scope::Group { subscription, name } => {
-                subscription.map(|id| ("subscriptionId", id)).into_iter().chain([("resourceGroup", name)]).collect()
+            Scope::Subscription(id) => {
+                vec![("subscriptionId", id.unwrap_or_else(|| own_subscription(span)))]
             }
+            Scope::Group { subscription, name } => subscription
+                .map(|id| ("subscriptionId", id))
+                .into_iter()
+                .chain([("resourceGroup", name)])
+                .collect(),
             _ => Vec::new(),
         };
         members.extend(match scope.clone() {

@@ -9,7 +9,12 @@ use crate::syntax::{Shape, Type};
 use crate::write::expression_text;
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn union(&mut self, members: &'a [Type], discriminator: Option<&Arm>, span: Span) -> Lowered {
+    pub(super) fn union(
+        &mut self,
+        members: &'a [Type],
+        discriminator: Option<&Arm>,
+        span: Span,
+    ) -> Lowered {
         if let Some(property) = discriminator {
             return self.tagged(members, property, span);
         }
@@ -20,7 +25,9 @@ impl<'a> Lowerer<'a, '_> {
     fn members_values(&mut self, member: &'a Type) -> Lowered<Vec<Arm>> {
         match &*member.kind {
             Shape::Literal(value) => Ok(vec![self.value(value, &Env::default())?]),
-            Shape::Union(inner) => Ok(all(inner.iter().map(|member| self.members_values(member)))?.concat()),
+            Shape::Union(inner) => {
+                Ok(all(inner.iter().map(|member| self.members_values(member)))?.concat())
+            }
             _ => {
                 let schema = self.schema(member, None)?;
                 self.values_of(&schema)
@@ -31,22 +38,34 @@ impl<'a> Lowerer<'a, '_> {
     /// All the values that a type has, if they can be listed.
     fn values_of(&mut self, schema: &Arm) -> Lowered<Vec<Arm>> {
         let (resolved, span) = (self.resolved(schema)?, schema.span);
-        let mut only = |part: &Arm| match &self.deeper(span, |lowerer| lowerer.values_of(part))?[..] {
-            [value] => Ok(value.clone()),
-            _ => self.fail("bicep-type", span, "a member of a union must be one value, or else needs `@discriminator`"),
-        };
-        let mut values = match (resolved.get("allowedValues"), resolved.get("properties"), resolved.get("prefixItems"))
+        let mut only = |part: &Arm| match &self.deeper(span, |lowerer| lowerer.values_of(part))?[..]
         {
+            [value] => Ok(value.clone()),
+            _ => self.fail(
+                "bicep-type",
+                span,
+                "a member of a union must be one value, or else needs `@discriminator`",
+            ),
+        };
+        let mut values = match (
+            resolved.get("allowedValues"),
+            resolved.get("properties"),
+            resolved.get("prefixItems"),
+        ) {
             (Some(allowed), ..)
-                if !is_array(&resolved) || allowed.items().iter().all(|it| matches!(it.node(), Node::Array(_))) =>
+                if !is_array(&resolved)
+                    || allowed.items().iter().all(|it| matches!(it.node(), Node::Array(_))) =>
             {
                 allowed.items().to_vec()
             }
             (_, Some(properties), _) => {
-                let members = properties.members().iter().map(|(key, part)| Ok((key.clone(), only(part)?)));
+                let members =
+                    properties.members().iter().map(|(key, part)| Ok((key.clone(), only(part)?)));
                 vec![Node::Object(members.collect::<Lowered<_>>()?).at(span)]
             }
-            (_, _, Some(items)) => vec![array(items.items().iter().map(only).collect::<Lowered<Vec<_>>>()?, span)],
+            (_, _, Some(items)) => {
+                vec![array(items.items().iter().map(only).collect::<Lowered<Vec<_>>>()?, span)]
+            }
             _ if resolved.get("type").and_then(Arm::text) == Some("bool") => {
                 [true, false].map(|value| Node::Bool(value).at(span)).into()
             }
@@ -58,16 +77,22 @@ impl<'a> Lowerer<'a, '_> {
                 );
             }
         };
-        values.extend(schema.get("nullable").or(resolved.get("nullable")).map(|_| Node::Null.at(span)));
+        values.extend(
+            schema.get("nullable").or(resolved.get("nullable")).map(|_| Node::Null.at(span)),
+        );
         Ok(values)
     }
 
     /// Values of several kinds give a schema with no type, which is what an array of them needs.
     pub(super) fn enumeration(&mut self, mut values: Vec<Arm>, span: Span) -> Lowered {
         let mut seen = std::collections::HashSet::new();
-        let nullable =
-            values.iter().find(|value| matches!(value.node(), Node::Null)).map(|_| Node::Bool(true).at(span));
-        values.retain(|value| !matches!(value.node(), Node::Null) && seen.insert(expression_text(value)));
+        let nullable = values
+            .iter()
+            .find(|value| matches!(value.node(), Node::Null))
+            .map(|_| Node::Bool(true).at(span));
+        values.retain(|value| {
+            !matches!(value.node(), Node::Null) && seen.insert(expression_text(value))
+        });
         let kind = |value: &Arm| match value.node() {
             Node::Bool(_) => "bool",
             Node::Int(_) => "int",
@@ -76,8 +101,11 @@ impl<'a> Lowerer<'a, '_> {
             _ => "string",
         };
         let first = values.first().map_or("object", kind);
-        let schema =
-            if values.iter().all(|value| kind(value) == first) { typed(first, span) } else { object([], span) };
+        let schema = if values.iter().all(|value| kind(value) == first) {
+            typed(first, span)
+        } else {
+            object([], span)
+        };
         Ok(schema.with("allowedValues", array(values, span)).with("nullable", nullable))
     }
 
@@ -91,15 +119,18 @@ impl<'a> Lowerer<'a, '_> {
             }
             let schema = self.schema(member, Some(property))?;
             let resolved = self.resolved(&schema)?;
-            let inner =
-                resolved.get("discriminator").filter(|it| it.get("propertyName").and_then(Arm::text) == Some(name));
+            let inner = resolved
+                .get("discriminator")
+                .filter(|it| it.get("propertyName").and_then(Arm::text) == Some(name));
             match inner.and_then(|inner| inner.get("mapping")) {
                 Some(inner) => mapping.extend_from_slice(inner.members()),
                 None => mapping.push((self.tag(&resolved, name, member.span)?, schema)),
             }
         }
-        let discriminator =
-            object([("propertyName", property.clone()), ("mapping", Node::Object(mapping).at(span))], span);
+        let discriminator = object(
+            [("propertyName", property.clone()), ("mapping", Node::Object(mapping).at(span))],
+            span,
+        );
         Ok(typed("object", span).with("discriminator", discriminator).with("nullable", nullable))
     }
 
@@ -114,8 +145,14 @@ impl<'a> Lowerer<'a, '_> {
         let property = member.get("properties").and_then(|properties| properties.get(name));
         let property = property.map(|property| self.resolved(property)).transpose()?;
         match property.as_ref().and_then(|property| property.get("allowedValues")).map(Arm::items) {
-            Some([tag]) if tag.text().is_some() => Ok(verbatim(tag.text().unwrap_or_default(), span)),
-            _ => self.fail("bicep-type", span, format!("each member needs a property `{name}` that is one string")),
+            Some([tag]) if tag.text().is_some() => {
+                Ok(verbatim(tag.text().unwrap_or_default(), span))
+            }
+            _ => self.fail(
+                "bicep-type",
+                span,
+                format!("each member needs a property `{name}` that is one string"),
+            ),
         }
     }
 }

@@ -50,13 +50,16 @@ impl<'a> Walk<'a, '_, '_> {
                 Global::Declared(index) => Some(index),
                 _ => None,
             },
-            Term::Child(base, name) => self.lowerer.nested.get(&(self.declared(base)?, name.text.as_str())).copied(),
+            Term::Child(base, name) => {
+                self.lowerer.nested.get(&(self.declared(base)?, name.text.as_str())).copied()
+            }
             _ => None,
         }
     }
 
     fn is_loop(&self, expression: &'a Expr) -> Option<usize> {
-        self.declared(expression).filter(|&it| self.lowerer.as_resource(it).is_some_and(|it| it.each.is_some()))
+        self.declared(expression)
+            .filter(|&it| self.lowerer.as_resource(it).is_some_and(|it| it.each.is_some()))
     }
 
     fn visit(&mut self, expression: &'a Expr, is_weak: bool) {
@@ -70,7 +73,9 @@ impl<'a> Walk<'a, '_, '_> {
                     self.uses.push(Use::new(declaration, is_settled.then_some(key), is_weak));
                 } else {
                     self.visit(base, key.as_str().is_some_and(|key| IDENTIFIERS.contains(&key)));
-                    let is_resource = self.declared(base).is_some_and(|it| self.lowerer.as_resource(it).is_some());
+                    let is_resource = self
+                        .declared(base)
+                        .is_some_and(|it| self.lowerer.as_resource(it).is_some());
                     if let Some(used) = self.uses.last_mut().filter(|_| is_resource) {
                         used.by_computed_name = key.as_str().is_none();
                     }
@@ -80,7 +85,9 @@ impl<'a> Walk<'a, '_, '_> {
             Term::Call { receiver, name, arguments } => {
                 match (receiver, self.lowerer.globals.get(name.text.as_str())) {
                     (Some(receiver), _) => self.visit(receiver, name.text == "getSecret"),
-                    (_, Some(&Global::Declared(declaration))) if self.lowerer.is_function(declaration) => {
+                    (_, Some(&Global::Declared(declaration)))
+                        if self.lowerer.is_function(declaration) =>
+                    {
                         self.uses.push(Use::new(declaration, None, is_weak));
                     }
                     _ => {}
@@ -89,7 +96,9 @@ impl<'a> Walk<'a, '_, '_> {
                     arguments.iter().for_each(|argument| self.visit(argument, false));
                 }
             }
-            Term::Lambda(parameters, body) => self.with(parameters.iter().map(|name| name.text.as_str()), body),
+            Term::Lambda(parameters, body) => {
+                self.with(parameters.iter().map(|name| name.text.as_str()), body)
+            }
             Term::For(each, body) => {
                 self.visit(&each.source, false);
                 self.with(names(each), body);
@@ -121,12 +130,21 @@ impl<'a> Lowerer<'a, '_> {
 
     fn uses_of(&self, index: usize) -> Vec<Use<'a>> {
         let declaration = &self.declarations[index];
-        let mut walk = Walk { lowerer: self, body_of: None, locals: Vec::new(), own_locals: 0, uses: Vec::new() };
+        let mut walk = Walk {
+            lowerer: self,
+            body_of: None,
+            locals: Vec::new(),
+            own_locals: 0,
+            uses: Vec::new(),
+        };
         let Declared::Resource(resource) = &declaration.kind else {
             if let Declared::Function { parameters, .. } = &declaration.kind {
                 walk.locals.extend(parameters.iter().map(|(name, _)| name.text.as_str()));
             }
-            declaration.expressions().into_iter().for_each(|expression| walk.visit(expression, false));
+            declaration
+                .expressions()
+                .into_iter()
+                .for_each(|expression| walk.visit(expression, false));
             return walk.uses;
         };
         walk.body_of = resource.holder;
@@ -149,7 +167,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn order(&mut self) -> Lowered<Vec<usize>> {
         let count = self.declarations.len();
         self.uses = (0..count).map(|index| self.uses_of(index)).collect();
-        let (mut order, mut is_done, mut is_open) = (Vec::new(), vec![false; count], vec![false; count]);
+        let (mut order, mut is_done, mut is_open) =
+            (Vec::new(), vec![false; count], vec![false; count]);
         for start in 0..count {
             // Each with how many of its uses have been followed.
             let mut path = vec![(start, 0)];
@@ -172,15 +191,21 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn cycle(&mut self, start: usize, path: &[(usize, usize)]) -> Failed {
-        let members = path.iter().map(|(index, _)| *index).skip_while(|index| *index != start).take(20).chain([start]);
-        let names: Vec<&str> = members.map(|index| self.declarations[index].name.text.as_str()).collect();
+        let members = path
+            .iter()
+            .map(|(index, _)| *index)
+            .skip_while(|index| *index != start)
+            .take(20)
+            .chain([start]);
+        let names: Vec<&str> =
+            members.map(|index| self.declarations[index].name.text.as_str()).collect();
         let message = format!("`{}` depends on itself: {}", names[0], names.join(" → "));
         self.compiler.error("bicep-cycle", self.declarations[start].name.span, message);
         Failed
     }
 
-    /// The entries of `dependsOn`. Variables are seen through, and so are existing resources unless ARM must read
-    /// them first.
+    /// The entries of `dependsOn`. Variables are seen through, and so are existing resources unless
+    /// ARM must read them first.
     pub(super) fn dependencies(&mut self, instance: &Instance, span: Span) -> Lowered<Vec<Arm>> {
         let mut found: BTreeMap<(usize, String), Instance> = BTreeMap::new();
         let mut seen = HashSet::new();
@@ -188,7 +213,9 @@ impl<'a> Lowerer<'a, '_> {
         while let Some((user, env)) = pending.pop() {
             for Use { declaration, index, is_weak, .. } in self.uses[user].clone() {
                 let index = match index.zip(env.as_ref()) {
-                    Some((index, env)) => Some(self.value(index, env)?).filter(|index| !index.is_run_time()),
+                    Some((index, env)) => {
+                        Some(self.value(index, env)?).filter(|index| !index.is_run_time())
+                    }
                     None => None,
                 };
                 let key = (declaration, index.as_ref().map(expression_text).unwrap_or_default());
@@ -197,12 +224,17 @@ impl<'a> Lowerer<'a, '_> {
                     Declared::Variable(_) if seen.insert(key.clone()) => {
                         pending.push((declaration, Some(Env::default())))
                     }
-                    Declared::Resource(it) if !it.existing || !is_weak && self.is_emitted(declaration) => {
+                    Declared::Resource(it)
+                        if !it.existing || !is_weak && self.is_emitted(declaration) =>
+                    {
                         found.insert(key, used);
                     }
                     Declared::Resource(it) if seen.insert(key) => {
                         let is_one = it.each.is_none() || used.index.is_some();
-                        pending.push((declaration, if is_one { Some(self.env_of(&used)?) } else { None }));
+                        pending.push((
+                            declaration,
+                            if is_one { Some(self.env_of(&used)?) } else { None },
+                        ));
                     }
                     _ => {}
                 }

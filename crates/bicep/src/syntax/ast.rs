@@ -6,7 +6,8 @@ use armplan_syntax::Span;
 pub struct File {
     /// In order of appearance. A nested resource follows the one that holds it.
     pub declarations: Vec<Declaration>,
-    /// The paths of modules, imports, `using` and `extends`, also from declarations that are broken further on.
+    /// The paths of modules, imports, `using` and `extends`, also from declarations that are
+    /// broken further on.
     pub references: Vec<String>,
     /// It writes a type that only language version 2.0 can express.
     pub has_rich_types: bool,
@@ -41,7 +42,8 @@ pub enum Declared {
         body: Expr,
     },
     Resource(Resource),
-    /// Each symbol's own name and its name here. `import * as name` has the declaration's name instead.
+    /// Each symbol's own name and its name here. `import * as name` has the declaration's name
+    /// instead.
     Import {
         symbols: Vec<(Name, Name)>,
         path: Name,
@@ -153,11 +155,17 @@ impl Expr {
     pub fn parts(&self) -> Vec<&Self> {
         match &*self.kind {
             Term::Interpolation(_, items) | Term::Array(items) => items.iter().collect(),
-            Term::Object(members) => members.iter().flat_map(|it| it.key.iter().chain([&it.value])).collect(),
+            Term::Object(members) => {
+                members.iter().flat_map(|it| it.key.iter().chain([&it.value])).collect()
+            }
             Term::Call { receiver, arguments, .. } => receiver.iter().chain(arguments).collect(),
-            Term::Spread(one) | Term::Child(one, _) | Term::Group(one) | Term::Lambda(_, one) => vec![one],
+            Term::Spread(one) | Term::Child(one, _) | Term::Group(one) | Term::Lambda(_, one) => {
+                vec![one]
+            }
             Term::Not(one) | Term::Negate(one) => vec![one],
-            Term::Access { base: left, key: right, .. } | Term::Binary(_, left, right) => vec![left, right],
+            Term::Access { base: left, key: right, .. } | Term::Binary(_, left, right) => {
+                vec![left, right]
+            }
             Term::Ternary(condition, yes, no) => vec![condition, yes, no],
             Term::For(each, body) => vec![&each.source, body],
             _ => Vec::new(),
@@ -169,12 +177,19 @@ impl Declaration {
     /// The expressions directly inside, apart from those in decorators and types.
     pub fn expressions(&self) -> Vec<&Expr> {
         match &self.kind {
-            Declared::Parameter(_, value) | Declared::Extension { config: value, .. } => value.iter().collect(),
-            Declared::Assignment(value) | Declared::Variable(value) | Declared::Output(_, value) => vec![value],
+            Declared::Parameter(_, value) | Declared::Extension { config: value, .. } => {
+                value.iter().collect()
+            }
+            Declared::Assignment(value)
+            | Declared::Variable(value)
+            | Declared::Output(_, value) => vec![value],
             Declared::Metadata(value) | Declared::Function { body: value, .. } => vec![value],
             Declared::Resource(resource) => {
-                let header = resource.each.iter().map(|each| &each.source).chain(&resource.condition);
-                header.chain(resource.body.iter().flat_map(|it| it.key.iter().chain([&it.value]))).collect()
+                let header =
+                    resource.each.iter().map(|each| &each.source).chain(&resource.condition);
+                header
+                    .chain(resource.body.iter().flat_map(|it| it.key.iter().chain([&it.value])))
+                    .collect()
             }
             _ => Vec::new(),
         }

@@ -45,7 +45,11 @@ pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
 
 impl Parser<'_> {
     fn end_of_line(&mut self) -> Parsed<()> {
-        if matches!(self.kind(0), Kind::Newline | Kind::End) { Ok(()) } else { self.expected("a new line") }
+        if matches!(self.kind(0), Kind::Newline | Kind::End) {
+            Ok(())
+        } else {
+            self.expected("a new line")
+        }
     }
 
     /// Adds to the file, before any resources that are nested in it.
@@ -58,8 +62,10 @@ impl Parser<'_> {
             return self.unknown_statement();
         }
         self.advance();
-        let is_named = !["targetScope", "import", "extension", "using", "extends"].contains(&keyword);
-        let mut name = if is_named { self.name()? } else { Name { text: String::new(), span: start } };
+        let is_named =
+            !["targetScope", "import", "extension", "using", "extends"].contains(&keyword);
+        let mut name =
+            if is_named { self.name()? } else { Name { text: String::new(), span: start } };
         let index = self.file.declarations.len();
         self.file.declarations.push(Declaration {
             decorators,
@@ -68,7 +74,9 @@ impl Parser<'_> {
             span: start,
         });
         let kind = match keyword {
-            "resource" | "module" => Declared::Resource(self.resource(keyword == "module", holder, index)?),
+            "resource" | "module" => {
+                Declared::Resource(self.resource(keyword == "module", holder, index)?)
+            }
             "import" => self.import(&mut name)?,
             "extension" => self.extension(&mut name)?,
             _ => self.simple(keyword)?,
@@ -82,9 +90,13 @@ impl Parser<'_> {
     fn unknown_statement(&mut self) -> Parsed<()> {
         let (word, known) = (self.peek(0), self.errors.len());
         if ["assert", "test"].contains(&word) {
-            return self.fail(self.span(), format!("`{word}` statements are experimental, and not supported"));
+            return self.fail(
+                self.span(),
+                format!("`{word}` statements are experimental, and not supported"),
+            );
         }
-        let failed = self.expected("a declaration such as `param`, `var`, `resource`, `module` or `output`");
+        let failed =
+            self.expected("a declaration such as `param`, `var`, `resource`, `module` or `output`");
         if let Some(error) = self.errors.get_mut(known).filter(|_| word.len() > 2) {
             error.hint = closest(word, KEYWORDS);
         }
@@ -109,7 +121,10 @@ impl Parser<'_> {
             "param" if self.peek(0) == "=" => Declared::Assignment(self.assigned()?),
             "param" => {
                 let declared = self.type_expression()?;
-                Declared::Parameter(declared, if self.peek(0) == "=" { Some(self.assigned()?) } else { None })
+                Declared::Parameter(
+                    declared,
+                    if self.peek(0) == "=" { Some(self.assigned()?) } else { None },
+                )
             }
             "var" => {
                 // A variable's type only guides Microsoft's type checker.
@@ -126,7 +141,8 @@ impl Parser<'_> {
             }
             "func" => {
                 self.expect("(")?;
-                let parameters = self.list(")", |parser| Ok((parser.name()?, parser.type_expression()?)))?;
+                let parameters =
+                    self.list(")", |parser| Ok((parser.name()?, parser.type_expression()?)))?;
                 let returns = self.type_expression()?;
                 self.expect_after_lines("=>")?;
                 Declared::Function { parameters, returns, body: self.continued()? }
@@ -151,7 +167,12 @@ impl Parser<'_> {
         Ok(decorators)
     }
 
-    fn resource(&mut self, is_module: bool, holder: Option<usize>, index: usize) -> Parsed<Resource> {
+    fn resource(
+        &mut self,
+        is_module: bool,
+        holder: Option<usize>,
+        index: usize,
+    ) -> Parsed<Resource> {
         let source = if is_module { self.path()? } else { self.plain_string("a resource type")? };
         let existing = !is_module && self.eat("existing");
         self.expect("=")?;
@@ -168,7 +189,8 @@ impl Parser<'_> {
             self.expect_after_lines(")")?;
         }
         self.expect_after_lines("{")?;
-        let body = self.nested(|parser| parser.list("}", |parser| parser.member_or_child(index, is_module)))?;
+        let body = self
+            .nested(|parser| parser.list("}", |parser| parser.member_or_child(index, is_module)))?;
         if each.is_some() {
             self.expect_after_lines("]")?;
         }

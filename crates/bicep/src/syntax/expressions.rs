@@ -7,8 +7,15 @@ use super::parser::{Parsed, Parser};
 use super::{Each, Expr, Member, Name, Term};
 
 /// From the loosest to the tightest.
-const OPERATORS: [&[&str]; 7] =
-    [&["??"], &["||"], &["&&"], &["==", "!=", "=~", "!~"], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
+const OPERATORS: [&[&str]; 7] = [
+    &["??"],
+    &["||"],
+    &["&&"],
+    &["==", "!=", "=~", "!~"],
+    &["<", "<=", ">", ">="],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 impl Parser<'_> {
     fn made(&self, start: Span, term: Term) -> Expr {
@@ -35,7 +42,8 @@ impl Parser<'_> {
         self.expression()
     }
 
-    /// Stays on this line if the next is a new statement, so that an error points at what is unfinished.
+    /// Stays on this line if the next is a new statement, so that an error points at what is
+    /// unfinished.
     fn skip_to_operand(&mut self) {
         let start = self.at;
         self.skip_lines();
@@ -48,8 +56,10 @@ impl Parser<'_> {
         let (start, depth) = (self.span(), self.depth);
         let mut left = self.unary()?;
         while let &Kind::Symbol(operator) = self.kind(0)
-            && let Some(level) =
-                OPERATORS.iter().position(|level| level.contains(&operator)).filter(|it| *it >= loosest)
+            && let Some(level) = OPERATORS
+                .iter()
+                .position(|level| level.contains(&operator))
+                .filter(|it| *it >= loosest)
         {
             self.advance();
             self.skip_to_operand();
@@ -91,7 +101,9 @@ impl Parser<'_> {
             } else if self.eat(".") {
                 let (safe, name) = (self.eat("?"), self.name()?);
                 match self.eat("(") {
-                    true if safe => return self.fail(name.span, "a function cannot be called through `.?`"),
+                    true if safe => {
+                        return self.fail(name.span, "a function cannot be called through `.?`");
+                    }
                     true => Term::Call { receiver: Some(base), name, arguments: self.arguments()? },
                     false => Term::Access { base, key: string(name), safe, from_end: false },
                 }
@@ -151,7 +163,10 @@ impl Parser<'_> {
             word @ ("true" | "false") if sign.is_empty() => Term::Bool(word == "true"),
             _ if *self.kind(0) != Kind::Number => return self.expected("a number"),
             _ if self.peek(1) == "." && *self.kind(2) == Kind::Number => {
-                return self.fail(start, "Bicep has only whole numbers; write a fraction as `json('1.5')`");
+                return self.fail(
+                    start,
+                    "Bicep has only whole numbers; write a fraction as `json('1.5')`",
+                );
             }
             digits => match format!("{sign}{digits}").parse() {
                 Ok(number) => Term::Int(number),
@@ -172,8 +187,11 @@ impl Parser<'_> {
             };
             texts.push(self.take_text());
             if closes {
-                let term =
-                    if holes.is_empty() { Term::String(texts.remove(0)) } else { Term::Interpolation(texts, holes) };
+                let term = if holes.is_empty() {
+                    Term::String(texts.remove(0))
+                } else {
+                    Term::Interpolation(texts, holes)
+                };
                 return Ok(self.made(start, term));
             }
             holes.push(self.continued()?);
@@ -182,7 +200,9 @@ impl Parser<'_> {
 
     fn group_or_lambda(&mut self) -> Parsed<Term> {
         self.advance();
-        let is_listed = |ahead: &usize| matches!(self.kind(*ahead), Kind::Word | Kind::Newline | Kind::Symbol(","));
+        let is_listed = |ahead: &usize| {
+            matches!(self.kind(*ahead), Kind::Word | Kind::Newline | Kind::Symbol(","))
+        };
         let listed = (0..).take_while(is_listed).count();
         if self.peek(listed) == ")" && self.peek(listed + 1) == "=>" {
             let parameters = self.list(")", Self::name)?;
@@ -200,7 +220,10 @@ impl Parser<'_> {
         if self.peek(0) == "for" && (*self.kind(1) == Kind::Word || self.peek(1) == "(") {
             let each = self.each()?;
             if self.peek(0) == "if" && self.peek(1) == "(" {
-                return self.fail(self.span(), "only a loop of resources or modules can have an `if`; use `filter()`");
+                return self.fail(
+                    self.span(),
+                    "only a loop of resources or modules can have an `if`; use `filter()`",
+                );
             }
             let body = self.expression()?;
             self.expect_after_lines("]")?;
@@ -222,7 +245,9 @@ impl Parser<'_> {
             let start = self.span();
             match <[Name; 2]>::try_from(self.list(")", Self::name)?) {
                 Ok([item, index]) => (item, Some(index)),
-                Err(_) => return self.fail(self.since(start), "expected two names: `(item, index)`"),
+                Err(_) => {
+                    return self.fail(self.since(start), "expected two names: `(item, index)`");
+                }
             }
         } else {
             (self.name()?, None)

@@ -6,17 +6,19 @@ use armplan_syntax::{Diagnostic, FileId, Span};
 
 /// Longer ones first.
 const SYMBOLS: [&str; 34] = [
-    "...", "::", "==", "!=", "=~", "!~", "<=", ">=", "&&", "||", "??", "=>", "{", "}", "(", ")", "[", "]", ",", ".",
-    "?", ":", "=", "+", "-", "*", "/", "%", "!", "<", ">", "|", "@", "^",
+    "...", "::", "==", "!=", "=~", "!~", "<=", ">=", "&&", "||", "??", "=>", "{", "}", "(", ")",
+    "[", "]", ",", ".", "?", ":", "=", "+", "-", "*", "/", "%", "!", "<", ">", "|", "@", "^",
 ];
-const DIRECTIVES: [&str; 3] = ["#disable-next-line", "#disable-diagnostics", "#restore-diagnostics"];
+const DIRECTIVES: [&str; 3] =
+    ["#disable-next-line", "#disable-diagnostics", "#restore-diagnostics"];
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Kind {
     Word,
     Number,
     Symbol(&'static str),
-    /// A stretch of a string, decoded. It `opens` and `closes` the string, or else borders on an interpolation.
+    /// A stretch of a string, decoded. It `opens` and `closes` the string, or else borders on an
+    /// interpolation.
     Text {
         text: String,
         opens: bool,
@@ -84,14 +86,19 @@ impl<'a> Lexer<'a> {
     }
 
     fn error(&mut self, range: Range<usize>, message: impl Into<String>) {
-        super::parser::report(self.errors, Diagnostic::error("bicep-syntax", Span::new(self.file, range), message));
+        super::parser::report(
+            self.errors,
+            Diagnostic::error("bicep-syntax", Span::new(self.file, range), message),
+        );
     }
 
     fn skip_trivia(&mut self) {
         loop {
             self.take_while(|letter| matches!(letter, ' ' | '\t' | '\u{feff}'));
             let (start, rest) = (self.at, self.rest());
-            if rest.starts_with("//") || rest.starts_with('#') && DIRECTIVES.iter().any(|it| rest.starts_with(it)) {
+            if rest.starts_with("//")
+                || rest.starts_with('#') && DIRECTIVES.iter().any(|it| rest.starts_with(it))
+            {
                 self.take_while(|letter| letter != '\n' && letter != '\r');
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 self.at += comment.find("*/").map_or(rest.len(), |end| end + 4);
@@ -132,7 +139,10 @@ impl<'a> Lexer<'a> {
                 } else if dollars == 0 && self.eat("'") {
                     self.string(Quotes::Single, start, true)
                 } else {
-                    self.error(start..self.at, "`$` can only stand inside a string, or before `'''`");
+                    self.error(
+                        start..self.at,
+                        "`$` can only stand inside a string, or before `'''`",
+                    );
                     Kind::Invalid
                 }
             }
@@ -140,10 +150,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Whether an interpolation that has met a line's end seems to go on: a call's arguments may span lines.
+    /// Whether an interpolation that has met a line's end seems to go on: a call's arguments may
+    /// span lines.
     fn closes_soon(&self) -> bool {
         let before = self.text[..self.at].trim_end();
-        before.ends_with(['(', ',', '[', '{', '?', ':']) || self.rest().starts_with([')', ']', '?', ':', '\''])
+        before.ends_with(['(', ',', '[', '{', '?', ':'])
+            || self.rest().starts_with([')', ']', '?', ':', '\''])
     }
 
     fn symbol(&mut self, first: char) -> Kind {
@@ -153,16 +165,23 @@ impl<'a> Lexer<'a> {
                 self.braces.push(None);
                 Kind::Symbol("{")
             }
-            Some("}") => {
-                self.braces.pop().flatten().map_or(Kind::Symbol("}"), |quotes| self.string(quotes, start, false))
-            }
+            Some("}") => self
+                .braces
+                .pop()
+                .flatten()
+                .map_or(Kind::Symbol("}"), |quotes| self.string(quotes, start, false)),
             Some(symbol) => Kind::Symbol(symbol),
             None => {
                 self.at += first.len_utf8();
                 let message = match first {
-                    '"' | '‘' | '’' | '“' | '”' => "Bicep's strings take plain single quotes: `'`".into(),
+                    '"' | '‘' | '’' | '“' | '”' => {
+                        "Bicep's strings take plain single quotes: `'`".into()
+                    }
                     '!'..='~' => format!("`{first}` has no meaning here"),
-                    _ => format!("the character U+{:04X} has no meaning outside a string", first as u32),
+                    _ => format!(
+                        "the character U+{:04X} has no meaning outside a string",
+                        first as u32
+                    ),
                 };
                 self.error(start..self.at, message);
                 Kind::Invalid
@@ -189,7 +208,9 @@ impl<'a> Lexer<'a> {
 
     fn one_line(&mut self, text: &mut String) -> Option<bool> {
         loop {
-            text.push_str(self.take_while(|letter| !matches!(letter, '\'' | '\\' | '$' | '\n' | '\r')));
+            text.push_str(
+                self.take_while(|letter| !matches!(letter, '\'' | '\\' | '$' | '\n' | '\r')),
+            );
             if self.eat("'") {
                 return Some(true);
             } else if self.eat("${") {
@@ -200,7 +221,10 @@ impl<'a> Lexer<'a> {
                 let start = self.at;
                 match self.escape() {
                     Some(letter) => text.push(letter),
-                    None => self.error(start..self.at, r"the only escapes are \\, \', \n, \r, \t, \$ and \u{…}"),
+                    None => self.error(
+                        start..self.at,
+                        r"the only escapes are \\, \', \n, \r, \t, \$ and \u{…}",
+                    ),
                 }
             } else {
                 return None;
@@ -209,7 +233,14 @@ impl<'a> Lexer<'a> {
     }
 
     fn escape(&mut self) -> Option<char> {
-        let simple = [(r"\\", '\\'), (r"\'", '\''), (r"\n", '\n'), (r"\r", '\r'), (r"\t", '\t'), (r"\$", '$')];
+        let simple = [
+            (r"\\", '\\'),
+            (r"\'", '\''),
+            (r"\n", '\n'),
+            (r"\r", '\r'),
+            (r"\t", '\t'),
+            (r"\$", '$'),
+        ];
         if let Some((_, letter)) = simple.into_iter().find(|(escape, _)| self.eat(escape)) {
             return Some(letter);
         } else if !self.rest().starts_with(r"\u{") {
@@ -219,7 +250,9 @@ impl<'a> Lexer<'a> {
         match self.code_point()? {
             // .NET strings are UTF-16, so a pair of escapes can spell one character.
             high @ 0xd800..0xdc00 => {
-                char::decode_utf16([high as u16, u16::try_from(self.code_point()?).ok()?]).next()?.ok()
+                char::decode_utf16([high as u16, u16::try_from(self.code_point()?).ok()?])
+                    .next()?
+                    .ok()
             }
             code => char::from_u32(code),
         }

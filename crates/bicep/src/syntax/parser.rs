@@ -32,7 +32,14 @@ pub fn report(errors: &mut Vec<Diagnostic>, error: Diagnostic) {
 impl<'a> Parser<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
         let mut errors = Vec::new();
-        Self { text, tokens: tokenize(file, text, &mut errors), at: 0, depth: 0, file: File::default(), errors }
+        Self {
+            text,
+            tokens: tokenize(file, text, &mut errors),
+            at: 0,
+            depth: 0,
+            file: File::default(),
+            errors,
+        }
     }
 
     fn token(&self, ahead: usize) -> &Token {
@@ -55,7 +62,9 @@ impl<'a> Parser<'a> {
     /// A word, a number or a symbol as it is written; otherwise empty.
     pub fn peek(&self, ahead: usize) -> &'a str {
         match self.token(ahead) {
-            Token { kind: Kind::Word | Kind::Number | Kind::Symbol(_), span } => &self.text[span.range()],
+            Token { kind: Kind::Word | Kind::Number | Kind::Symbol(_), span } => {
+                &self.text[span.range()]
+            }
             _ => "",
         }
     }
@@ -112,7 +121,8 @@ impl<'a> Parser<'a> {
             _ => format!("`{:.40}`", self.peek(0)),
         };
         let span = self.span();
-        let span = if *self.kind(0) == Kind::Newline { Span { end: span.start, ..span } } else { span };
+        let span =
+            if *self.kind(0) == Kind::Newline { Span { end: span.start, ..span } } else { span };
         self.fail(span, format!("expected {wanted}, found {found}"))
     }
 
@@ -127,15 +137,20 @@ impl<'a> Parser<'a> {
 
     /// Takes the decoded text of the current token.
     pub fn take_text(&mut self) -> String {
-        let text = if let Kind::Text { text, .. } = self.kind(0) { text.clone() } else { String::new() };
+        let text =
+            if let Kind::Text { text, .. } = self.kind(0) { text.clone() } else { String::new() };
         self.advance();
         text
     }
 
     pub fn plain_string(&mut self, wanted: &str) -> Parsed<Name> {
         match self.kind(0) {
-            Kind::Text { opens: true, closes: true, .. } => Ok(Name { span: self.span(), text: self.take_text() }),
-            Kind::Text { opens: true, .. } => self.fail(self.span(), format!("{wanted} cannot hold `${{…}}`")),
+            Kind::Text { opens: true, closes: true, .. } => {
+                Ok(Name { span: self.span(), text: self.take_text() })
+            }
+            Kind::Text { opens: true, .. } => {
+                self.fail(self.span(), format!("{wanted} cannot hold `${{…}}`"))
+            }
             _ => self.expected(wanted),
         }
     }
@@ -163,25 +178,36 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    /// Items up to `close`, parted by commas or lines. After an item that fails, it goes on with the next line.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    /// Items up to `close`, parted by commas or lines. After an item that fails, it goes on with
+    /// the next line.
+    pub fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         loop {
             self.skip_lines();
             if self.eat(close) {
                 return Ok(items);
-            } else if *self.kind(0) == Kind::End || self.starts_statement() && self.peek(0) != "resource" {
+            } else if *self.kind(0) == Kind::End
+                || self.starts_statement() && self.peek(0) != "resource"
+            {
                 return self.expected(&format!("`{close}`"));
             }
             let start = self.at;
             let parsed = item(self).and_then(|parsed| {
                 items.push(parsed);
-                let ends = self.eat_after_lines(",") || self.peek(0) == close || *self.kind(0) == Kind::Newline;
+                let ends = self.eat_after_lines(",")
+                    || self.peek(0) == close
+                    || *self.kind(0) == Kind::Newline;
                 if ends { Ok(()) } else { self.expected(&format!("`,`, a new line or `{close}`")) }
             });
             if parsed.is_err() {
                 self.recover(start);
-                if *self.kind(0) != Kind::Newline && self.peek(0) != close || self.errors.len() >= MAX_ERRORS {
+                if *self.kind(0) != Kind::Newline && self.peek(0) != close
+                    || self.errors.len() >= MAX_ERRORS
+                {
                     return Err(Failed);
                 }
             }
@@ -196,7 +222,8 @@ impl<'a> Parser<'a> {
             && self.text[..self.span().start as usize].ends_with(['\n', '\r'])
     }
 
-    /// Skips to the end of the line, or of the brackets opened since the token `start`. Never moves back.
+    /// Skips to the end of the line, or of the brackets opened since the token `start`. Never moves
+    /// back.
     pub fn recover(&mut self, start: usize) {
         let step = |token: &Token| match token.kind {
             Kind::Symbol("{" | "[" | "(") => 1,

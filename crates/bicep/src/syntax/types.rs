@@ -25,7 +25,11 @@ impl Parser<'_> {
                 parser.skip_lines();
                 members.push(parser.postfix_type()?);
             }
-            Ok(if members.len() == 1 { members.remove(0) } else { parser.shaped(start, Shape::Union(members)) })
+            Ok(if members.len() == 1 {
+                members.remove(0)
+            } else {
+                parser.shaped(start, Shape::Union(members))
+            })
         })
     }
 
@@ -38,9 +42,16 @@ impl Parser<'_> {
             } else if self.eat("!") {
                 Shape::NonNull(base)
             } else if self.eat(".") {
-                Shape::Part(base, if self.eat("*") { Step::Others } else { Step::Property(self.name()?.text) })
+                Shape::Part(
+                    base,
+                    if self.eat("*") { Step::Others } else { Step::Property(self.name()?.text) },
+                )
             } else if self.eat("[") {
-                if self.eat("]") { Shape::Array(base) } else { Shape::Part(base, self.index_step()?) }
+                if self.eat("]") {
+                    Shape::Array(base)
+                } else {
+                    Shape::Part(base, self.index_step()?)
+                }
             } else {
                 self.depth = depth;
                 return Ok(base);
@@ -67,7 +78,9 @@ impl Parser<'_> {
     fn primary_type(&mut self) -> Parsed<Type> {
         let start = self.span();
         let shape = match (self.kind(0), self.peek(0)) {
-            (Kind::Number, _) | (_, "true" | "false" | "null" | "-") => Shape::Literal(self.literal()?),
+            (Kind::Number, _) | (_, "true" | "false" | "null" | "-") => {
+                Shape::Literal(self.literal()?)
+            }
             (Kind::Text { opens: true, .. }, _) => {
                 Shape::Literal(super::expressions::string(self.plain_string("a type")?))
             }
@@ -77,8 +90,10 @@ impl Parser<'_> {
                 Shape::Literal(Expr { kind: Box::new(Term::Bool(value)), span: self.since(start) })
             }
             (Kind::Word, "resource") if matches!(self.kind(1), Kind::Text { .. }) => {
-                return self
-                    .fail(start, "parameters and outputs of type `resource` are experimental, and not supported");
+                return self.fail(
+                    start,
+                    "parameters and outputs of type `resource` are experimental, and not supported",
+                );
             }
             (Kind::Word, _) => self.named_type()?,
             (_, "(") => {

@@ -3,7 +3,9 @@ use serde_json::{Value, json};
 use crate::{build, main_file};
 
 fn value(expression: &str) -> Value {
-    main_file(&format!("var o = {{ a: {{ b: [1, 2] }} }}\noutput it array = [{expression}]")).output()[0].clone()
+    main_file(&format!("var o = {{ a: {{ b: [1, 2] }} }}\noutput it array = [{expression}]"))
+        .output()[0]
+        .clone()
 }
 
 #[test]
@@ -35,7 +37,8 @@ fn expressions_keep_their_meaning() {
 
 #[test]
 fn loops_work_in_variables_and_outputs() {
-    let text = "var pairs = [for (n, i) in ['a', 'b']: [n, i]]\noutput it array = [for pair in pairs: pair[1] == 1]";
+    let text = "var pairs = [for (n, i) in ['a', 'b']: [n, i]]\noutput it array = [for pair in \
+                pairs: pair[1] == 1]";
     assert_eq!(main_file(text).output(), json!([false, true]));
 }
 
@@ -55,8 +58,14 @@ fn types_become_schemas() {
     )
     .json();
     let (types, parameters) = (&template["definitions"], &template["parameters"]);
-    assert_eq!(types["size"], json!({ "type": "string", "allowedValues": ["small", "large"], "nullable": true }));
-    assert_eq!(types["pet"]["discriminator"]["mapping"]["cat"], json!({ "$ref": "#/definitions/cat" }));
+    assert_eq!(
+        types["size"],
+        json!({ "type": "string", "allowedValues": ["small", "large"], "nullable": true })
+    );
+    assert_eq!(
+        types["pet"]["discriminator"]["mapping"]["cat"],
+        json!({ "$ref": "#/definitions/cat" })
+    );
     assert_eq!(
         types["cat"]["properties"]["toys"],
         json!({ "type": "array", "allowedValues": ["ball", "yarn"], "minLength": 1 })
@@ -71,7 +80,8 @@ fn types_become_schemas() {
 fn a_type_can_look_into_itself() {
     let built = main_file(
         "type leaf = { kind: 'leaf' }
-        type tree = { kind: 'tree', same: tree.kind?, @discriminator('kind') child: (leaf | tree)? }
+        type tree = { kind: 'tree', same: tree.kind?, @discriminator('kind') child: (leaf | tree)? \
+         }
         param it tree = { kind: 'tree', child: { kind: 'tree', child: { kind: 'leaf' } } }
         param mixed ('a' | -1 | !true | { k: 'v' } | null)[] = [null, false]
         output kinds array = [it.child.child.kind, mixed]",
@@ -82,17 +92,22 @@ fn a_type_can_look_into_itself() {
 
 #[test]
 fn imports_bring_what_they_need_without_clashing() {
-    let library = "var prefix = 'lib'\n@export()\nvar names = [for i in range(0, 2): '${prefix}${i}']\n\
-                   type inner = string\n@export()\ntype label = inner\n\
-                   func wrap(text string) string => '<${text}>'\n@export()\nfunc tag(text label) string => wrap(text)";
+    let library = "var prefix = 'lib'\n@export()\nvar names = [for i in range(0, 2): \
+                   '${prefix}${i}']\ntype inner = string\n@export()\ntype label = inner\nfunc \
+                   wrap(text string) string => '<${text}>'\n@export()\nfunc tag(text label) \
+                   string => wrap(text)";
     let compiled = build(&[("library.bicep", library)]).json().to_string();
     for path in ["library.bicep", "library.json"] {
         let main = format!(
-            "import {{ names as given, label }} from '{path}'\nimport * as lib from '{path}'\n\
-             var prefix = 'main'\nfunc wrap(text label) lib.label => '(${{text}})'\n\
-             output it array = [given, prefix, wrap(lib.tag(lib.names[1]))]"
+            "import {{ names as given, label }} from '{path}'\nimport * as lib from '{path}'\nvar \
+             prefix = 'main'\nfunc wrap(text label) lib.label => '(${{text}})'\noutput it array = \
+             [given, prefix, wrap(lib.tag(lib.names[1]))]"
         );
-        let built = build(&[("main.bicep", &main), ("library.bicep", library), ("library.json", &compiled)]);
+        let built = build(&[
+            ("main.bicep", &main),
+            ("library.bicep", library),
+            ("library.json", &compiled),
+        ]);
         assert_eq!(built.output(), json!([["lib0", "lib1"], "main", "(<lib1>)"]));
     }
 }

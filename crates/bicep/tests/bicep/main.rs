@@ -21,7 +21,8 @@ struct Built {
 /// The first file is the entry.
 fn build(files: &[(&str, &str)]) -> Built {
     let sources = Sources::new(Rc::new(MemoryFiles::from_iter(files.iter().copied())));
-    let options = Options { cache: "cache".into(), environment: [("STAGE".into(), "test".into())].into() };
+    let options =
+        Options { cache: "cache".into(), environment: [("STAGE".into(), "test".into())].into() };
     Built { compiled: compile(&sources, sources.load(files[0].0).unwrap(), &options), sources }
 }
 
@@ -32,19 +33,25 @@ fn main_file(text: &str) -> Built {
 impl Built {
     /// Each as "file:line:column code".
     fn problems(&self) -> Vec<String> {
-        let reports = self.compiled.diagnostics.iter().map(|diagnostic| diagnostic.report(&self.sources));
+        let reports =
+            self.compiled.diagnostics.iter().map(|diagnostic| diagnostic.report(&self.sources));
         reports.map(|report| format!("{} {}", report.location.unwrap(), report.code)).collect()
     }
 
     fn json(&self) -> Value {
-        let template = self.compiled.template.unwrap_or_else(|| panic!("{:?}", self.compiled.diagnostics));
+        let template =
+            self.compiled.template.unwrap_or_else(|| panic!("{:?}", self.compiled.diagnostics));
         serde_json::from_str(&self.sources.get(template).text).unwrap()
     }
 
     fn expansion(&self) -> Expansion {
-        let template = self.compiled.template.unwrap_or_else(|| panic!("{:?}", self.compiled.diagnostics));
+        let template =
+            self.compiled.template.unwrap_or_else(|| panic!("{:?}", self.compiled.diagnostics));
         let mut parameters = Parameters::default();
-        self.compiled.parameters.into_iter().for_each(|file| assert_eq!(parameters.add_file(&self.sources, file), []));
+        self.compiled
+            .parameters
+            .into_iter()
+            .for_each(|file| assert_eq!(parameters.add_file(&self.sources, file), []));
         let target = &Target {
             subscription: Some("s".into()),
             resource_group: Some("g".into()),
@@ -52,7 +59,10 @@ impl Built {
             ..Target::default()
         };
         let (parameters, observed) = (&parameters, &Observed::default());
-        expand(&self.sources, &Request { template, parameters, target, scope: None, template_uri: None, observed })
+        expand(
+            &self.sources,
+            &Request { template, parameters, target, scope: None, template_uri: None, observed },
+        )
     }
 
     fn output(&self) -> Value {

@@ -4,7 +4,8 @@ use crate::{build, main_file};
 
 const MODULE: (&str, &str) = (
     "m.bicep",
-    "@secure()\nparam secret string = ''\nparam items array = []\noutput plain array = items\n@secure()\noutput hidden string = secret",
+    "@secure()\nparam secret string = ''\nparam items array = []\noutput plain array = \
+     items\n@secure()\noutput hidden string = secret",
 );
 
 fn ids(text: &str) -> Vec<String> {
@@ -16,7 +17,8 @@ fn ids(text: &str) -> Vec<String> {
 
 #[test]
 fn children_and_extensions_find_their_parents() {
-    let text = "resource all 'A.B/c@2020-01-01' = [for (name, i) in ['x', 'y', 'z']: if (i != 1) { name: name }]
+    let text = "resource all 'A.B/c@2020-01-01' = [for (name, i) in ['x', 'y', 'z']: if (i != 1) \
+                { name: name }]
         resource child 'A.B/c/d@2020-01-01' = { parent: all[^1], name: 'child' }
         resource old 'A.B/c/d@2020-01-01' existing = {
           name: 'p/q'
@@ -26,7 +28,8 @@ fn children_and_extensions_find_their_parents() {
           name: 'off'
           resource inner 'd' = { name: 'inner' }
         }
-        resource lock 'Microsoft.Authorization/locks@2020-05-01' = { scope: old::inner, name: child.name }";
+        resource lock 'Microsoft.Authorization/locks@2020-05-01' = { scope: old::inner, name: \
+                child.name }";
     let lock = "A.B/c/p/d/q/e/inner/providers/Microsoft.Authorization/locks/child";
     assert_eq!(ids(text), ["A.B/c/x", "A.B/c/z", "A.B/c/z/d/child", "A.B/c/p/d/q/e/inner", lock]);
 }
@@ -49,12 +52,18 @@ fn dependencies_are_inferred_through_variables_and_existing_resources() {
         var oldId = old.id
         resource byId 'A.B/c@2020-01-01' = { name: 'a', properties: { id: oldId } }
         resource byState 'A.B/c@2020-01-01' = { name: 'b', properties: old.properties }
-        resource byCopy 'A.B/c@2020-01-01' = [for i in range(0, 2): { name: 'c${i}', properties: { id: many[i].id } }]
-        resource byLoop 'A.B/c@2020-01-01' = { name: 'd', properties: { ids: [for i in range(0, 2): many[i].id], first: many[0].id } }",
+        resource byCopy 'A.B/c@2020-01-01' = [for i in range(0, 2): { name: 'c${i}', properties: { \
+         id: many[i].id } }]
+        resource byLoop 'A.B/c@2020-01-01' = { name: 'd', properties: { ids: [for i in range(0, \
+         2): many[i].id], first: many[0].id } }",
     )
     .json();
-    let waits = ["byId", "byState", "byCopy", "byLoop"].map(|name| template["resources"][name]["dependsOn"].clone());
-    assert_eq!(json!(waits), json!([["one"], ["old"], ["[format('many[{0}]', range(0, 2)[copyIndex()])]"], ["many"]]));
+    let waits = ["byId", "byState", "byCopy", "byLoop"]
+        .map(|name| template["resources"][name]["dependsOn"].clone());
+    assert_eq!(
+        json!(waits),
+        json!([["one"], ["old"], ["[format('many[{0}]', range(0, 2)[copyIndex()])]"], ["many"]])
+    );
 }
 
 #[test]
@@ -71,14 +80,19 @@ fn a_run_time_variable_is_put_where_it_is_used() {
         "[reference(resourceId('A.B/c', 'a'), '2020-01-01').uri]",
         "[reference(resourceId('A.B/c', 'a'), '2020-01-01', 'full').identity]",
     ]);
-    assert_eq!((&template["outputs"]["it"]["value"], &template["variables"]), (&expected, &json!({})));
+    assert_eq!(
+        (&template["outputs"]["it"]["value"], &template["variables"]),
+        (&expected, &json!({}))
+    );
 }
 
 #[test]
 fn modules_pass_outputs_on_and_may_have_no_name() {
-    let main = "module on 'm.bicep' = [for i in range(0, 2): { params: { items: [for j in range(0, 2): i + j], secret: 's' } }]
+    let main = "module on 'm.bicep' = [for i in range(0, 2): { params: { items: [for j in \
+                range(0, 2): i + j], secret: 's' } }]
         module off 'm.bicep' = if (false) { name: 'off' }
-        output it array = [on[1].outputs.plain, on[0].outputs.hidden, off.?outputs.plain, off.?name, map(on, m => m.outputs.plain[0])]";
+        output it array = [on[1].outputs.plain, on[0].outputs.hidden, off.?outputs.plain, \
+                off.?name, map(on, m => m.outputs.plain[0])]";
     let built = build(&[("main.bicep", main), MODULE]);
     assert_eq!(built.output(), json!([[1, 2], "s", null, null, [0, 1]]));
     assert_eq!(
@@ -90,10 +104,13 @@ fn modules_pass_outputs_on_and_may_have_no_name() {
 #[test]
 fn a_module_goes_to_its_scope_with_a_vault_reference() {
     let main = "targetScope = 'subscription'
-        resource group 'Microsoft.Resources/resourceGroups@2022-09-01' = { name: 'made', location: 'westeurope' }
-        resource vault 'Microsoft.KeyVault/vaults@2023-07-01' existing = { name: 'kv', scope: resourceGroup('t', 'other') }
+        resource group 'Microsoft.Resources/resourceGroups@2022-09-01' = { name: 'made', location: \
+                'westeurope' }
+        resource vault 'Microsoft.KeyVault/vaults@2023-07-01' existing = { name: 'kv', scope: \
+                resourceGroup('t', 'other') }
         var place = group
-        module m 'm.bicep' = { name: 'm', scope: place, params: { secret: vault.getSecret('name') } }";
+        module m 'm.bicep' = { name: 'm', scope: place, params: { secret: vault.getSecret('name') \
+                } }";
     let template = build(&[("main.bicep", main), MODULE]).json();
     let module = &template["resources"]["m"];
     assert_eq!((&module["resourceGroup"], &module["location"]), (&json!("made"), &Value::Null));

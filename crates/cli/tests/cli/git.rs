@@ -8,8 +8,20 @@ const PLAN: &str = "plan --git HEAD~1..HEAD --output json";
 
 impl Folder {
     fn git(&self, line: &str) {
-        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-        let output = Command::new("git").args(identity).args(line.split(' ')).current_dir(&self.0).output().unwrap();
+        let identity = [
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        let output = Command::new("git")
+            .args(identity)
+            .args(line.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
     }
 
@@ -38,15 +50,21 @@ fn repository() -> Folder {
     folder.git("init -q");
     folder.write(
         "modules/ip.bicep",
-        "param name string\n".to_owned() + &address("a", "${name}-${loadTextContent('suffix.txt')}"),
+        "param name string\n".to_owned()
+            + &address("a", "${name}-${loadTextContent('suffix.txt')}"),
     );
     folder.write("modules/suffix.txt", "ip");
-    folder.write("shop/shop.bicep", "param stage string\nmodule m '../modules/ip.bicep' = {\n  name: 'm-${stage}'\n  params: { name: 'shop-${stage}' }\n}\n");
+    folder.write(
+        "shop/shop.bicep",
+        "param stage string\nmodule m '../modules/ip.bicep' = {\n  name: 'm-${stage}'\n  params: \
+         { name: 'shop-${stage}' }\n}\n",
+    );
     folder.write("shop/shop.prod.parameters.json", stage("prod"));
     folder.write("shop/parameters/shop.parameters.test.json", stage("test"));
     folder.write(
         "blog/blog.bicep",
-        "module m '../modules/ip.bicep' = {\n  name: 'm'\n  params: { name: 'blog' }\n}\n".to_owned()
+        "module m '../modules/ip.bicep' = {\n  name: 'm'\n  params: { name: 'blog' }\n}\n"
+            .to_owned()
             + &address("own", "blog-own"),
     );
     folder.commit();
@@ -75,14 +93,18 @@ fn a_changed_module_or_loaded_file_reaches_every_entry() {
     folder.write(
         "modules/ip.bicep",
         "param name string\n".to_owned()
-            + &address("a", "${name}-${loadTextContent('suffix.txt')}").replace("westeurope", "eastus"),
+            + &address("a", "${name}-${loadTextContent('suffix.txt')}")
+                .replace("westeurope", "eastus"),
     );
     assert_eq!(
         changes(&folder.plan_change()),
         ["unchanged blog-own", "update blog-ip", "update shop-prod-ip", "update shop-test-ip"]
     );
     folder.write("modules/suffix.txt", "address");
-    assert_eq!(changes(&folder.plan_change()).iter().filter(|change| change.starts_with("delete")).count(), 3);
+    assert_eq!(
+        changes(&folder.plan_change()).iter().filter(|change| change.starts_with("delete")).count(),
+        3
+    );
 }
 
 #[test]
@@ -114,17 +136,25 @@ fn a_base_that_does_not_parse_is_incomplete_and_deletes_nothing() {
     let plan = folder.plan_change();
     assert!(
         plan["complete"] == false
-            && plan["warnings"][0]["message"].as_str().unwrap().starts_with("The base version of blog/blog.bicep")
+            && plan["warnings"][0]["message"]
+                .as_str()
+                .unwrap()
+                .starts_with("The base version of blog/blog.bicep")
     );
-    let deletes = plan["changes"].as_array().unwrap().iter().filter(|change| change["action"] == "delete");
-    assert_eq!(deletes.map(|change| &change["blockers"][0]["kind"]).collect::<Vec<_>>(), ["incomplete"]);
+    let deletes =
+        plan["changes"].as_array().unwrap().iter().filter(|change| change["action"] == "delete");
+    assert_eq!(
+        deletes.map(|change| &change["blockers"][0]["kind"]).collect::<Vec<_>>(),
+        ["incomplete"]
+    );
 }
 
 #[test]
 fn a_broken_file_is_an_error_and_not_a_deleted_one() {
-    for (path, text) in
-        [("shop/shop.prod.parameters.json", "{ oops"), ("blog/blog.bicep", "param newlyRequired string")]
-    {
+    for (path, text) in [
+        ("shop/shop.prod.parameters.json", "{ oops"),
+        ("blog/blog.bicep", "param newlyRequired string"),
+    ] {
         let folder = repository();
         folder.write(path, text);
         folder.commit();
@@ -138,13 +168,19 @@ fn a_changed_file_that_reaches_no_entry_is_reported() {
     folder.write("modules/unused.bicep", address("a", "a"));
     folder.commit();
     let text = folder.run("plan --git HEAD~1..HEAD --detailed-exit-code").exits(3).out;
-    assert!(text.contains("modules/unused.bicep has changed") && !text.contains("No changes"), "{text}");
+    assert!(
+        text.contains("modules/unused.bicep has changed") && !text.contains("No changes"),
+        "{text}"
+    );
 }
 
 #[test]
 fn targets_come_from_an_azops_layout_or_a_config_file() {
     let (folder, subscription) = (repository(), "99999999-9999-9999-9999-999999999999");
-    folder.write(&format!("root/corp (corp)/Shop Prod ({subscription})/rg-edge/edge.bicep"), address("a", "edge"));
+    folder.write(
+        &format!("root/corp (corp)/Shop Prod ({subscription})/rg-edge/edge.bicep"),
+        address("a", "edge"),
+    );
     assert_eq!(
         folder.plan_change()["workloads"][0]["scope"],
         format!("/subscriptions/{subscription}/resourceGroups/rg-edge")
@@ -157,10 +193,16 @@ fn targets_come_from_an_azops_layout_or_a_config_file() {
     };
     folder.write("armplan.json", config("rg-a"));
     let plan = folder.plan_change();
-    assert!(changes(&plan).iter().all(|change| !change.contains("shop") && !change.contains("edge")), "{plan:#}");
+    assert!(
+        changes(&plan).iter().all(|change| !change.contains("shop") && !change.contains("edge")),
+        "{plan:#}"
+    );
     folder.write("armplan.json", config("rg-b"));
     let plan = folder.plan_change();
-    assert_eq!(changes(&plan), ["create blog-ip", "create blog-own", "delete blog-ip", "delete blog-own"]);
+    assert_eq!(
+        changes(&plan),
+        ["create blog-ip", "create blog-own", "delete blog-ip", "delete blog-own"]
+    );
     assert_eq!(plan["workloads"][0]["name"], "news");
 }
 
@@ -170,10 +212,16 @@ fn a_git_plan_is_checked_live_and_applied() {
     let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
     run("apply blog/blog.bicep --yes").exits(0);
     folder.git("rm -q blog/blog.bicep");
-    folder.write("edge.bicep", address("own", "blog-own") + &address("more", "edge") + &address("most", "edge-2"));
+    folder.write(
+        "edge.bicep",
+        address("own", "blog-own") + &address("more", "edge") + &address("most", "edge-2"),
+    );
     folder.commit();
     let plan = run(&format!("{PLAN} --live --out plan.json")).json();
-    assert_eq!(changes(&plan), ["create edge", "create edge-2", "delete blog-ip", "unchanged blog-own"]);
+    assert_eq!(
+        changes(&plan),
+        ["create edge", "create edge-2", "delete blog-ip", "unchanged blog-own"]
+    );
     run("apply --plan plan.json --yes").exits(0);
     assert_eq!(azure.names(), ["blog-own", "edge", "edge-2"]);
     run("destroy --name edge --yes").exits(0);
@@ -186,17 +234,25 @@ fn a_rename_that_leaves_its_parameter_files_behind_deletes_nothing() {
     folder.git("mv shop/shop.bicep shop/store.bicep");
     let plan = folder.plan_change();
     assert_eq!(plan["complete"], false);
-    assert!(plan["changes"].as_array().unwrap().iter().all(|change| change["blockers"][0]["kind"] == "incomplete"));
+    assert!(
+        plan["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|change| change["blockers"][0]["kind"] == "incomplete")
+    );
 }
 
 #[test]
 fn a_committed_decision_beside_the_template_counts() {
     let folder = repository();
     let id = format!(
-        "/subscriptions/{}/resourceGroups/rg-test/providers/Microsoft.Network/publicIPAddresses/blog-own",
+        "/subscriptions/{}/resourceGroups/rg-test/providers/Microsoft.Network/publicIPAddresses/\
+         blog-own",
         armplan_sim::SUBSCRIPTION
     );
-    folder.write("blog/armplan.decisions.json", format!(r#"{{"version": 1, "protect": ["{id}"]}}"#));
+    folder
+        .write("blog/armplan.decisions.json", format!(r#"{{"version": 1, "protect": ["{id}"]}}"#));
     folder.commit();
     folder.git("rm -rq blog");
     assert_eq!(changes(&folder.plan_change()), ["delete blog-ip", "detach blog-own"]);

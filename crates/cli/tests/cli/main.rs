@@ -10,7 +10,8 @@ use std::process::{Child, Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-const TARGET: [&str; 4] = ["--subscription", armplan_sim::SUBSCRIPTION, "--resource-group", "rg-test"];
+const TARGET: [&str; 4] =
+    ["--subscription", armplan_sim::SUBSCRIPTION, "--resource-group", "rg-test"];
 
 struct Folder(TempDir);
 
@@ -57,7 +58,11 @@ impl Ran {
     fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -86,11 +91,22 @@ impl Simulator {
     /// The last names of what is in the group, sorted.
     fn names(&self) -> Vec<String> {
         let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-        let state = agent.get(format!("{}/_sim/state", self.url)).call().unwrap().body_mut().read_to_string().unwrap();
+        let state = agent
+            .get(format!("{}/_sim/state", self.url))
+            .call()
+            .unwrap()
+            .body_mut()
+            .read_to_string()
+            .unwrap();
         let state: Value = serde_json::from_str(&state).unwrap();
-        let ids =
-            state["ids"].as_array().unwrap().iter().filter_map(Value::as_str).filter(|id| id.contains("/rg-test/"));
-        let mut names: Vec<String> = ids.map(|id| id.rsplit('/').next().unwrap().to_owned()).collect();
+        let ids = state["ids"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_str)
+            .filter(|id| id.contains("/rg-test/"));
+        let mut names: Vec<String> =
+            ids.map(|id| id.rsplit('/').next().unwrap().to_owned()).collect();
         names.sort();
         names
     }
@@ -105,14 +121,19 @@ impl Drop for Simulator {
 /// Bicep for an address with this name, which may be an interpolation.
 fn address(symbol: &str, name: &str) -> String {
     format!(
-        "resource {symbol} 'Microsoft.Network/publicIPAddresses@2023-05-01' = {{\n  name: '{name}'\n  location: 'westeurope'\n}}\n"
+        "resource {symbol} 'Microsoft.Network/publicIPAddresses@2023-05-01' = {{\n  name: \
+         '{name}'\n  location: 'westeurope'\n}}\n"
     )
 }
 
 /// Each change as `action name`, sorted.
 fn changes(plan: &Value) -> Vec<String> {
     let line = |change: &Value| {
-        format!("{} {}", change["action"].as_str().unwrap(), change["id"].as_str().unwrap().rsplit('/').next().unwrap())
+        format!(
+            "{} {}",
+            change["action"].as_str().unwrap(),
+            change["id"].as_str().unwrap().rsplit('/').next().unwrap()
+        )
     };
     let mut lines: Vec<String> = plan["changes"].as_array().unwrap().iter().map(line).collect();
     lines.sort();

@@ -5,7 +5,8 @@ fn a_broken_template_gives_file_line_column_and_cause() {
     let folder = Folder::new();
     folder.write(
         "main.json",
-        "{\n  \"resources\": [],\n  \"outputs\": {\"a\": {\"type\": \"string\", \"value\": \"[tolowr('A')]\"}}\n}",
+        "{\n  \"resources\": [],\n  \"outputs\": {\"a\": {\"type\": \"string\", \"value\": \
+         \"[tolowr('A')]\"}}\n}",
     );
     let ran = folder.run("plan main.json").exits(1);
     assert!(
@@ -44,21 +45,39 @@ fn two_versions_give_a_plan_in_every_form_and_an_exit_code() {
         ["delete dropped", "unchanged kept"]
     );
     let text = folder.run("plan main.bicep --from old.bicep --detailed-exit-code").exits(4).out;
-    assert!(text.contains("removed from the template (old.bicep:5:") && !text.contains('\x1b'), "{text}");
+    assert!(
+        text.contains("removed from the template (old.bicep:5:") && !text.contains('\x1b'),
+        "{text}"
+    );
     folder.run("plan main.bicep --detailed-exit-code").exits(3);
     folder.run("plan main.bicep --from main.bicep --detailed-exit-code").exits(0);
 
-    let link = folder.run("plan main.bicep --output link --page-url https://plans.example/app/").exits(0).out;
+    let link = folder
+        .run("plan main.bicep --output link --page-url https://plans.example/app/")
+        .exits(0)
+        .out;
     assert!(link.starts_with("https://plans.example/app/#/shared/1."));
     assert_eq!(armplan_plan::link::decode(&link).unwrap().counts.create, 1);
-    assert!(folder.run("plan main.bicep --output markdown").exits(0).out.contains("- **create** `kept`"));
+    assert!(
+        folder
+            .run("plan main.bicep --output markdown")
+            .exits(0)
+            .out
+            .contains("- **create** `kept`")
+    );
 }
 
 #[test]
 fn secrets_are_shown_only_on_request() {
     let folder = Folder::new();
-    folder.write("main.bicep", "@secure()\nparam key string\n#disable-next-line x\noutput copy string = toUpper(key)");
-    assert_eq!(folder.run("expand main.bicep -p key=abc --output json").json()["outputs"]["copy"]["$secret"], true);
+    folder.write(
+        "main.bicep",
+        "@secure()\nparam key string\n#disable-next-line x\noutput copy string = toUpper(key)",
+    );
+    assert_eq!(
+        folder.run("expand main.bicep -p key=abc --output json").json()["outputs"]["copy"]["$secret"],
+        true
+    );
     assert_eq!(
         folder.run("expand main.bicep -p key=abc --output json --show-secrets").json()["outputs"]["copy"],
         "ABC"
@@ -72,11 +91,18 @@ fn placeholders_are_filled_from_the_environment_or_a_file_on_request() {
     folder.write("p.json", r#"{"stage": {"value": "${STAGE}"}}"#);
     folder.write(".env", "\u{feff}# azd\r\nexport STAGE=\"from file\" # why\r\n");
     let stage = |flags: &str| {
-        Ran::of(folder.command(&format!("expand main.bicep -p p.json --output json{flags}")).env("STAGE", "set")).json()
-            ["outputs"]["stage"]
+        Ran::of(
+            folder
+                .command(&format!("expand main.bicep -p p.json --output json{flags}"))
+                .env("STAGE", "set"),
+        )
+        .json()["outputs"]["stage"]
             .take()
     };
-    assert_eq!([stage(""), stage(" --env"), stage(" --env-file .env")], ["${STAGE}", "set", "from file"]);
+    assert_eq!(
+        [stage(""), stage(" --env"), stage(" --env-file .env")],
+        ["${STAGE}", "set", "from file"]
+    );
 }
 
 #[test]

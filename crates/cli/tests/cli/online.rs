@@ -7,8 +7,13 @@ use crate::{Folder, Ran, Simulator, address, changes};
 fn a_workload_is_applied_changed_and_destroyed() {
     let (folder, azure) = (Folder::new(), Simulator::start());
     let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
-    folder.write("main.bicep", address("a", "kept") + &address("b", "dropped") + "output firstName string = a.name");
-    assert!(run("apply main.bicep").exits(1).err.contains("not confirmed") && azure.names().is_empty());
+    folder.write(
+        "main.bicep",
+        address("a", "kept") + &address("b", "dropped") + "output firstName string = a.name",
+    );
+    assert!(
+        run("apply main.bicep").exits(1).err.contains("not confirmed") && azure.names().is_empty()
+    );
     assert_eq!(run("apply main.bicep --yes --output json").json()["outputs"]["firstName"], "kept");
 
     folder.write("main.bicep", address("a", "kept"));
@@ -38,9 +43,15 @@ fn a_workload_is_applied_changed_and_destroyed() {
 fn a_plan_file_holds_no_secret_and_asks_for_it_again() {
     let (folder, azure) = (Folder::new(), Simulator::start());
     let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
-    folder.write("main.bicep", "@secure()\nparam key string\nresource a 'Example.Test/things@2023-05-01' = {\n  name: 'a'\n  properties: { value: key }\n}");
+    folder.write(
+        "main.bicep",
+        "@secure()\nparam key string\nresource a 'Example.Test/things@2023-05-01' = {\n  name: \
+         'a'\n  properties: { value: key }\n}",
+    );
     run("plan main.bicep --live -p key=hunter2 --out plan.json").exits(0);
-    assert!(!std::fs::read_to_string(folder.0.path().join("plan.json")).unwrap().contains("hunter2"));
+    assert!(
+        !std::fs::read_to_string(folder.0.path().join("plan.json")).unwrap().contains("hunter2")
+    );
     assert!(run("apply --plan plan.json --yes").exits(1).err.contains("needs a value for `key`"));
     run("apply --plan plan.json -p key=hunter2 --yes").exits(0);
 }
@@ -64,14 +75,17 @@ fn a_killed_run_is_resumed_here_and_taken_over_elsewhere() {
     let apply = format!("apply main.bicep --yes --endpoint {}", azure.url);
     folder.write(
         "main.bicep",
-        "@batchSize(1)\nresource a 'Example.Test/things@2023-05-01' = [for i in range(0, 20): { name: 'a${i}' }]",
+        "@batchSize(1)\nresource a 'Example.Test/things@2023-05-01' = [for i in range(0, 20): { \
+         name: 'a${i}' }]",
     );
     let mut running = folder.command(&apply).stdout(Stdio::null()).spawn().unwrap();
     while azure.names().is_empty() {
         assert!(running.try_wait().unwrap().is_none(), "the run ended before it made anything");
     }
     running.kill().and_then(|()| running.wait()).unwrap();
-    let elsewhere = Ran::of(folder.command(&apply).env("XDG_STATE_HOME", folder.0.path().join("other-machine")));
+    let elsewhere = Ran::of(
+        folder.command(&apply).env("XDG_STATE_HOME", folder.0.path().join("other-machine")),
+    );
     assert!(elsewhere.exits(1).err.contains("--take-over"));
     folder.run(&apply).exits(0);
     folder.run(&format!("destroy --name main --yes --endpoint {}", azure.url)).exits(0);
@@ -85,7 +99,9 @@ fn a_record_is_imported_only_where_it_belongs() {
     folder.write("main.bicep", address("a", "a"));
     run("apply main.bicep --yes").exits(0);
     folder.write("record.json", &run("record export --workload main").exits(0).out);
-    assert!(run("record import record.json --workload other").exits(1).err.contains("not of `other`"));
+    assert!(
+        run("record import record.json --workload other").exits(1).err.contains("not of `other`")
+    );
     assert!(run("record import record.json --workload main").exits(0).out.contains("merged"));
 }
 
@@ -106,6 +122,7 @@ fn without_a_token_the_azure_cli_is_asked() {
     };
     assert!(plan().exits(1).err.contains("ARMPLAN_TOKEN"));
     folder.write("az", "#!/bin/sh\necho '{\"accessToken\": \"reader\"}'");
-    std::fs::set_permissions(folder.0.path().join("az"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    std::fs::set_permissions(folder.0.path().join("az"), std::fs::Permissions::from_mode(0o755))
+        .unwrap();
     assert!(plan().exits(0).out.contains("Your roles on its scope do not allow"));
 }

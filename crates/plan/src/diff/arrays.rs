@@ -39,7 +39,9 @@ fn key_of(item: &Value, key: &str) -> Option<String> {
 fn common_key(arrays: [&[Value]; 2]) -> Option<&'static str> {
     let tells_apart = |items: &[Value], key| {
         let mut seen = HashSet::new();
-        items.iter().all(|item| key_of(item, key).is_some_and(|value| seen.insert(value.to_lowercase())))
+        items
+            .iter()
+            .all(|item| key_of(item, key).is_some_and(|value| seen.insert(value.to_lowercase())))
     };
     KEYS.into_iter().find(|key| arrays.iter().all(|items| tells_apart(items, key)))
 }
@@ -65,16 +67,18 @@ impl Walker<'_> {
             None => self.pair_by_likeness(spot, new, current),
         };
         let last_by_key = key.map(|key| by_key(last.unwrap_or(&[]), key));
-        let label =
-            |item: &Value, index: usize| key.and_then(|key| key_of(item, key)).unwrap_or_else(|| index.to_string());
+        let label = |item: &Value, index: usize| {
+            key.and_then(|key| key_of(item, key)).unwrap_or_else(|| index.to_string())
+        };
         let in_last = |item: &Value, index: usize| match &last_by_key {
             Some(items) => items.get(&label(item, index).to_lowercase()).map(|(_, item)| *item),
             None => last?.iter().find(|old| *old == item),
         };
 
         for (index, (item, partner)) in new.iter().zip(&partners).enumerate() {
-            let by_position =
-                partner.filter(|_| key.is_none()).and_then(|at| last?.get(if self.live { index } else { at }));
+            let by_position = partner
+                .filter(|_| key.is_none())
+                .and_then(|at| last?.get(if self.live { index } else { at }));
             let inner = Spot {
                 new: item,
                 revealed: &spot.revealed[index],
@@ -91,19 +95,27 @@ impl Walker<'_> {
         }
 
         let paired: HashSet<usize> = partners.iter().flatten().copied().collect();
-        for (index, item) in current.iter().enumerate().filter(|(index, _)| !paired.contains(index)) {
-            let old = in_last(item, index)
-                .or_else(|| last?.get(index).filter(|_| key.is_none() && spot.last != Some(spot.new)));
+        for (index, item) in current.iter().enumerate().filter(|(index, _)| !paired.contains(index))
+        {
+            let old = in_last(item, index).or_else(|| {
+                last?.get(index).filter(|_| key.is_none() && spot.last != Some(spot.new))
+            });
             let hides = spot.last.filter(|last| anywhere(last, is_secret) && old.is_none());
-            let inner = Spot { new: &Value::Null, revealed: &Value::Null, last: old.or(hides), current: item };
+            let inner = Spot {
+                new: &Value::Null,
+                revealed: &Value::Null,
+                last: old.or(hides),
+                current: item,
+            };
             self.within_item(&label(item, index), |walker| {
                 walker.extra_item(inner, old.is_some(), spot.last.is_some())
             });
         }
 
         if !partners.iter().flatten().is_sorted() && paired.len() == new.len().max(current.len()) {
-            let reordered_by_us =
-                key.is_none() && last.is_some_and(|last| last != new && new.iter().all(|item| last.contains(item)));
+            let reordered_by_us = key.is_none()
+                && last
+                    .is_some_and(|last| last != new && new.iter().all(|item| last.contains(item)));
             if reordered_by_us {
                 self.report(Change, spot, Some("the template changes the order"));
             } else {
@@ -114,7 +126,10 @@ impl Walker<'_> {
 
     /// An item that is there now, and that the template does not list.
     fn extra_item(&mut self, spot: Spot, was_ours: bool, last_is_known: bool) {
-        if ResourceId::from_json(&spot.current["id"]).is_some_and(|id| (self.sides.is_declared)(&id)) && !was_ours {
+        if ResourceId::from_json(&spot.current["id"])
+            .is_some_and(|id| (self.sides.is_declared)(&id))
+            && !was_ours
+        {
             self.note(Suppressed, "the template declares it as a resource of its own");
         } else if was_ours {
             self.report(Change, spot, None);
@@ -135,14 +150,19 @@ impl Walker<'_> {
         let searched = if new.len().max(current.len()) > MAX_SEARCHED { 1 } else { current.len() };
         let mut partners: Vec<Option<usize>> = (0..new.len())
             .map(|index| {
-                let item = if spot.revealed.is_array() { &spot.revealed[index] } else { &new[index] };
-                let alike =
-                    |&at: &usize| item == &current[at] || (!is_unknown(item) && self.matches(item, &current[at]));
+                let item =
+                    if spot.revealed.is_array() { &spot.revealed[index] } else { &new[index] };
+                let alike = |&at: &usize| {
+                    item == &current[at] || (!is_unknown(item) && self.matches(item, &current[at]))
+                };
                 Some(free.remove(free.iter().take(searched).position(alike)?))
             })
             .collect();
         let mut free = free.into_iter();
-        partners.iter_mut().filter(|partner| partner.is_none()).for_each(|partner| *partner = free.next());
+        partners
+            .iter_mut()
+            .filter(|partner| partner.is_none())
+            .for_each(|partner| *partner = free.next());
         partners
     }
 }

@@ -1,6 +1,7 @@
 //! The three-way comparison of the last template, the new template and what is there now.
 //!
-//! Nothing is dropped in silence: what differs only in form is listed as suppressed, with its reason.
+//! Nothing is dropped in silence: what differs only in form is listed as suppressed, with its
+//! reason.
 
 mod arrays;
 mod spelling;
@@ -10,7 +11,9 @@ use armplan_resource::{ResourceId, field};
 use serde_json::{Map, Value};
 
 use crate::DifferenceKind::{self, Change, Drift, Incomparable, Pending, Suppressed};
-use crate::marks::{anywhere, covered, holds_secret, is_empty, is_secret, is_unknown, scrubbed, secret};
+use crate::marks::{
+    anywhere, covered, holds_secret, is_empty, is_secret, is_unknown, scrubbed, secret,
+};
 use crate::{Difference, Echo};
 
 const DEFAULTS_NAMED: usize = 12;
@@ -71,8 +74,20 @@ pub(crate) fn compare(sides: Sides) -> Vec<(Difference, String)> {
         Current::Offline(body) => (body, false),
     };
     let rules = types::of(sides.id).rules;
-    let mut walker = Walker { sides, rules, live, path: String::new(), rule_path: String::new(), found: Vec::new() };
-    let spot = Spot { new: sides.new, revealed: sides.revealed.unwrap_or(&Value::Null), last: sides.last, current };
+    let mut walker = Walker {
+        sides,
+        rules,
+        live,
+        path: String::new(),
+        rule_path: String::new(),
+        found: Vec::new(),
+    };
+    let spot = Spot {
+        new: sides.new,
+        revealed: sides.revealed.unwrap_or(&Value::Null),
+        last: sides.last,
+        current,
+    };
     match sides.new {
         Value::Object(fields) if !is_unknown(sides.new) => walker.objects(spot, fields),
         _ => walker.walk(spot),
@@ -80,9 +95,14 @@ pub(crate) fn compare(sides: Sides) -> Vec<(Difference, String)> {
     walker.found
 }
 
-/// How a read right after a write differs from what was written. Such differences are Azure's way of storing the
-/// resource, so later plans do not take them for drift.
-pub(crate) fn echo(id: &ResourceId, written: &Value, revealed: Option<&Value>, read: &Value) -> Echo {
+/// How a read right after a write differs from what was written. Such differences are Azure's way
+/// of storing the resource, so later plans do not take them for drift.
+pub(crate) fn echo(
+    id: &ResourceId,
+    written: &Value,
+    revealed: Option<&Value>,
+    read: &Value,
+) -> Echo {
     let sides = Sides {
         id,
         new: written,
@@ -108,12 +128,15 @@ impl Walker<'_> {
             (_, current) if is_unknown(current) || is_secret(current) => self.formerly_hidden(spot),
             (Value::Object(new), Value::Object(_)) => self.objects(spot, new),
             (Value::Array(new), Value::Array(current)) => self.arrays(spot, new, current),
-            (new, current) if new == current || (self.live && is_empty(new) && is_empty(current)) => {}
+            (new, current)
+                if new == current || (self.live && is_empty(new) && is_empty(current)) => {}
             (new, current) => {
                 let free_form = self.in_rule(|rules| &rules.free_form);
                 let edited = spot.last.is_some_and(|last| last != new && last == current);
                 match spelling::same_meaning(&self.rule_path, new, current, free_form) {
-                    Some(reason) if !edited || !reason.contains("case") => self.report(Suppressed, spot, Some(reason)),
+                    Some(reason) if !edited || !reason.contains("case") => {
+                        self.report(Suppressed, spot, Some(reason))
+                    }
                     _ => self.report_value(spot),
                 }
             }
@@ -124,13 +147,19 @@ impl Walker<'_> {
         let descend = |key: &str| Spot {
             new: field(spot.new, key),
             revealed: field(spot.revealed, key),
-            last: spot.last.map(|last| if is_unknown(last) || is_secret(last) { last } else { field(last, key) }),
+            last: spot.last.map(|last| {
+                if is_unknown(last) || is_secret(last) { last } else { field(last, key) }
+            }),
             current: field(spot.current, key),
         };
         let is_new = |key: &str| !field(spot.new, key).is_null();
         let last = spot.last.filter(|last| !is_unknown(last) && !is_secret(last));
         let was_set = |key: &str| last.is_some_and(|last| !is_empty(field(last, key)));
-        let dropped = last.and_then(Value::as_object).into_iter().flat_map(Map::keys).filter(|key| !is_new(key));
+        let dropped = last
+            .and_then(Value::as_object)
+            .into_iter()
+            .flat_map(Map::keys)
+            .filter(|key| !is_new(key));
         for key in new.keys().filter(|key| is_new(key)).chain(dropped) {
             self.within_field(key, |walker| walker.walk(descend(key)));
         }
@@ -142,10 +171,15 @@ impl Walker<'_> {
             }
             if self.is_whole_map() {
                 self.within_field(key, |walker| walker.extra_key(key, descend(key)));
-            } else if self.path.is_empty() && key == "tags" && self.sides.id.full_name() == self.sides.id.name() {
+            } else if self.path.is_empty()
+                && key == "tags"
+                && self.sides.id.full_name() == self.sides.id.name()
+            {
                 let none = Value::Object(Map::new());
                 self.within_field(key, |walker| walker.walk(Spot { new: &none, ..descend(key) }));
-            } else if !self.path.is_empty() && !matches!(key.as_str(), "id" | "etag" | "type" | "provisioningState") {
+            } else if !self.path.is_empty()
+                && !matches!(key.as_str(), "id" | "etag" | "type" | "provisioningState")
+            {
                 defaults.push(key.as_str());
             }
         }
@@ -167,15 +201,25 @@ impl Walker<'_> {
             self.note(Suppressed, "Azure keeps this tag for itself");
         } else {
             let kind = if spot.last.is_some() { Drift } else { Change };
-            self.report(kind, spot, Some("the template does not set it, so a deployment removes it"));
+            self.report(
+                kind,
+                spot,
+                Some("the template does not set it, so a deployment removes it"),
+            );
         }
     }
 
     fn removed(&mut self, spot: Spot) {
-        let already_gone =
-            self.live && spot.current.is_null() && self.in_rule(|rules| &rules.whole_maps) && self.is_readable();
+        let already_gone = self.live
+            && spot.current.is_null()
+            && self.in_rule(|rules| &rules.whole_maps)
+            && self.is_readable();
         if !already_gone {
-            self.report(Change, spot, Some("the template no longer sets it, so a deployment resets it"));
+            self.report(
+                Change,
+                spot,
+                Some("the template no longer sets it, so a deployment resets it"),
+            );
         }
     }
 
@@ -188,14 +232,22 @@ impl Walker<'_> {
         if edited || offline || (self.sides.follows_change && spot.new.get("secret").is_none()) {
             self.report(Pending, spot, None);
         } else {
-            self.report(Incomparable, spot, Some("it is known only during a deployment, so it cannot be compared"));
+            self.report(
+                Incomparable,
+                spot,
+                Some("it is known only during a deployment, so it cannot be compared"),
+            );
         }
     }
 
     /// The old value was unknown or secret, and the new one is neither.
     fn formerly_hidden(&mut self, spot: Spot) {
         if is_unknown(spot.current) && !matches!(self.sides.current, Current::Offline(_)) {
-            self.report(Incomparable, spot, Some("Azure does not return it, and its last value was not known"));
+            self.report(
+                Incomparable,
+                spot,
+                Some("Azure does not return it, and its last value was not known"),
+            );
         } else {
             self.report(Change, spot, None);
         }
@@ -205,15 +257,24 @@ impl Walker<'_> {
         let masked = self.sides.echo.is_some_and(|echo| echo.contains_key(&self.path))
             || spot.current.as_str().is_some_and(|text| text.chars().all(|c| c == '*'));
         let comparable = !masked && !spot.current.is_null() && !is_secret(spot.current);
-        if comparable && !anywhere(spot.revealed, is_unknown) && !anywhere(spot.current, is_unknown) {
+        if comparable && !anywhere(spot.revealed, is_unknown) && !anywhere(spot.current, is_unknown)
+        {
             let exact = spot.revealed == spot.current;
-            if !exact && (spot.revealed.is_string() || !self.live || !self.matches(spot.revealed, spot.current)) {
+            if !exact
+                && (spot.revealed.is_string()
+                    || !self.live
+                    || !self.matches(spot.revealed, spot.current))
+            {
                 self.report(Change, spot, Some("the secret differs"));
             }
         } else if spot.last.is_some_and(|last| !is_secret(last) && !is_unknown(last)) {
             self.report(Change, spot, None);
         } else {
-            self.report(Incomparable, spot, Some("a secret that cannot be read back, so it cannot be compared"));
+            self.report(
+                Incomparable,
+                spot,
+                Some("a secret that cannot be read back, so it cannot be compared"),
+            );
         }
     }
 
@@ -225,9 +286,11 @@ impl Walker<'_> {
         let should_be_there = !write_only && self.sides.echo.map_or(in_map, echoed);
         match spot.last {
             _ if is_empty(spot.new) && spot.last.is_none_or(is_empty) => {}
-            None if write_only => {
-                self.report(Incomparable, spot, Some("Azure does not return it, and no earlier template is known"))
-            }
+            None if write_only => self.report(
+                Incomparable,
+                spot,
+                Some("Azure does not return it, and no earlier template is known"),
+            ),
             None | Some(Value::Null) => self.report(Change, spot, None),
             Some(last) if last == spot.new && should_be_there => self.report(Drift, spot, None),
             Some(last) => {
@@ -236,7 +299,10 @@ impl Walker<'_> {
                 self.walk(Spot { current: last, ..spot });
                 self.live = true;
                 if self.found.len() == before {
-                    self.note(Suppressed, "Azure does not return it; compared with the last template, it is the same");
+                    self.note(
+                        Suppressed,
+                        "Azure does not return it; compared with the last template, it is the same",
+                    );
                 }
             }
         }
@@ -246,18 +312,35 @@ impl Walker<'_> {
     fn matches(&self, new: &Value, current: &Value) -> bool {
         let (path, rule_path) = (self.path.clone(), self.rule_path.clone());
         let sides = Sides { echo: None, follows_change: false, ..self.sides };
-        let mut trial = Walker { sides, rules: self.rules, live: self.live, path, rule_path, found: Vec::new() };
-        trial.walk(Spot { new, revealed: &Value::Null, last: (!self.live).then_some(current), current });
+        let mut trial = Walker {
+            sides,
+            rules: self.rules,
+            live: self.live,
+            path,
+            rule_path,
+            found: Vec::new(),
+        };
+        trial.walk(Spot {
+            new,
+            revealed: &Value::Null,
+            last: (!self.live).then_some(current),
+            current,
+        });
         trial.found.iter().all(|(difference, _)| !difference.kind.is_real())
     }
 
     fn report_value(&mut self, spot: Spot) {
-        self.report(if self.live && spot.last == Some(spot.new) { Drift } else { Change }, spot, None);
+        self.report(
+            if self.live && spot.last == Some(spot.new) { Drift } else { Change },
+            spot,
+            None,
+        );
     }
 
     fn report(&mut self, kind: DifferenceKind, spot: Spot, note: Option<&str>) {
         let before = self.shown_before(spot);
-        let as_stored = |echo: &Echo| echo.get(&self.path) == Some(before.as_ref().unwrap_or(&Value::Null));
+        let as_stored =
+            |echo: &Echo| echo.get(&self.path) == Some(before.as_ref().unwrap_or(&Value::Null));
         let (kind, note) = match kind {
             Drift if self.sides.echo.is_some_and(as_stored) => {
                 (Suppressed, Some("Azure had it this way right after the last apply"))
@@ -265,13 +348,24 @@ impl Walker<'_> {
             _ => (kind, note),
         };
         let after = Some(spot.new).filter(|new| !new.is_null()).cloned();
-        let difference = Difference { path: self.path.clone(), kind, before, after, note: note.map(str::to_owned) };
+        let difference = Difference {
+            path: self.path.clone(),
+            kind,
+            before,
+            after,
+            note: note.map(str::to_owned),
+        };
         self.found.push((difference, self.rule_path.clone()));
     }
 
     fn note(&mut self, kind: DifferenceKind, note: &str) {
-        let difference =
-            Difference { path: self.path.clone(), kind, before: None, after: None, note: Some(note.into()) };
+        let difference = Difference {
+            path: self.path.clone(),
+            kind,
+            before: None,
+            after: None,
+            note: Some(note.into()),
+        };
         self.found.push((difference, self.rule_path.clone()));
     }
 
@@ -284,7 +378,10 @@ impl Walker<'_> {
             last.cloned().or_else(|| Some(secret()))
         } else if last == Some(spot.current) {
             last.cloned()
-        } else if self.rules.read_by.is_some() || holds_secret(spot.new) || last.is_some_and(holds_secret) {
+        } else if self.rules.read_by.is_some()
+            || holds_secret(spot.new)
+            || last.is_some_and(holds_secret)
+        {
             Some(secret())
         } else {
             Some(scrubbed(self.rule_path.rsplit('.').next().unwrap_or(""), spot.current))
@@ -296,7 +393,8 @@ impl Walker<'_> {
     }
 
     fn in_rule(&self, paths: fn(&Rules) -> &Vec<String>) -> bool {
-        covered(&self.rule_path, paths(self.rules)) || covered(&self.rule_path, paths(types::common()))
+        covered(&self.rule_path, paths(self.rules))
+            || covered(&self.rule_path, paths(types::common()))
     }
 
     fn is_whole_map(&self) -> bool {

@@ -6,12 +6,19 @@ use serde_json::Value;
 
 use crate::marks::id_in;
 
-/// Why two different scalars mean the same, if they do. In `free_form` places text is taken as it is.
-pub(super) fn same_meaning(path: &str, ours: &Value, theirs: &Value, free_form: bool) -> Option<&'static str> {
+/// Why two different scalars mean the same, if they do. In `free_form` places text is taken as it
+/// is.
+pub(super) fn same_meaning(
+    path: &str,
+    ours: &Value,
+    theirs: &Value,
+    free_form: bool,
+) -> Option<&'static str> {
     let (a, b) = (text(ours)?, text(theirs)?);
     if !(ours.is_string() && theirs.is_string()) {
         let same_number = a.parse::<f64>().ok().is_some_and(|number| b.parse() == Ok(number));
-        return (same_number || a.eq_ignore_ascii_case(&b)).then_some("the same value as another JSON type");
+        return (same_number || a.eq_ignore_ascii_case(&b))
+            .then_some("the same value as another JSON type");
     }
     if free_form {
         return None;
@@ -20,10 +27,13 @@ pub(super) fn same_meaning(path: &str, ours: &Value, theirs: &Value, free_form: 
     let path = path.to_lowercase();
     if let (Some(a), Some(b)) = (id_in(&a), id_in(&b)) {
         // Azure answers a definition's id in the form of the scope that asks.
-        let same_definition =
-            a.is_type("Microsoft.Authorization/roleDefinitions") && a.name().eq_ignore_ascii_case(b.name());
+        let same_definition = a.is_type("Microsoft.Authorization/roleDefinitions")
+            && a.name().eq_ignore_ascii_case(b.name());
         (a == b || same_definition).then_some("the same id in another spelling")
-    } else if ["location", "locations", "locationname", "region"].iter().any(|key| path.ends_with(key)) {
+    } else if ["location", "locations", "locationname", "region"]
+        .iter()
+        .any(|key| path.ends_with(key))
+    {
         (squeezed(&a) == squeezed(&b)).then_some("the same location in another spelling")
     } else if address(&a).is_some() {
         (address(&a) == address(&b)).then_some("the same address in another spelling")
@@ -42,7 +52,8 @@ fn text(value: &Value) -> Option<String> {
 
 /// An address with its prefix length, which is the whole address where none is given.
 fn address(text: &str) -> Option<(IpAddr, u8)> {
-    let (address, length) = text.split_once('/').map_or((text, None), |(address, length)| (address, Some(length)));
+    let (address, length) =
+        text.split_once('/').map_or((text, None), |(address, length)| (address, Some(length)));
     let address: IpAddr = address.parse().ok()?;
     Some((address, length.map_or(Ok(if address.is_ipv4() { 32 } else { 128 }), str::parse).ok()?))
 }

@@ -28,8 +28,14 @@ impl Removals<'_> {
     pub(super) fn add_inline_children(&mut self) {
         for parent in 0..self.draft.changes.len() {
             let change = &self.draft.changes[parent];
-            if let (Some(id), Action::Update | Action::Unchanged) = (change.id.known().cloned(), change.action) {
-                types::of(&id).rules.inline.iter().for_each(|rule| self.add_unlisted(parent, &id, rule));
+            if let (Some(id), Action::Update | Action::Unchanged) =
+                (change.id.known().cloned(), change.action)
+            {
+                types::of(&id)
+                    .rules
+                    .inline
+                    .iter()
+                    .for_each(|rule| self.add_unlisted(parent, &id, rule));
             }
         }
     }
@@ -39,7 +45,10 @@ impl Removals<'_> {
         let (workload, body) = (change.workload, change.body.as_deref().unwrap_or(&Value::Null));
         let omitted = field(field(body, "properties"), &rule.property).is_null();
         if omitted
-            && rule.kept_when_omitted_since.as_ref().is_some_and(|since| change.api_version.as_ref() >= Some(since))
+            && rule
+                .kept_when_omitted_since
+                .as_ref()
+                .is_some_and(|since| change.api_version.as_ref() >= Some(since))
         {
             return;
         }
@@ -51,21 +60,28 @@ impl Removals<'_> {
             _ => last,
         };
         let once_listed = listed_names(last, &rule.property).0;
-        let mut children: Vec<ResourceId> =
-            (field(field(current, "properties"), &rule.property).as_array().into_iter().flatten())
-                .filter_map(|item| field(item, "name").as_str().filter(|name| !listed.contains(&name.to_lowercase())))
-                .filter_map(|name| format!("{id}/{}/{name}", rule.property).parse().ok())
-                .collect();
+        let mut children: Vec<ResourceId> = (field(field(current, "properties"), &rule.property)
+            .as_array()
+            .into_iter()
+            .flatten())
+        .filter_map(|item| {
+            field(item, "name").as_str().filter(|name| !listed.contains(&name.to_lowercase()))
+        })
+        .filter_map(|name| format!("{id}/{}/{name}", rule.property).parse().ok())
+        .collect();
         children.retain(|child| {
             let declared = self.kept.declared.contains_key(child);
             if declared && !open {
                 let message = format!(
-                    "Its PUT does not list `{}` in `{}`, so Azure deletes that before the template makes it again, or \
-                     fails if it is in use. Declare them all in one place.",
+                    "Its PUT does not list `{}` in `{}`, so Azure deletes that before the \
+                     template makes it again, or fails if it is in use. Declare them all in one \
+                     place.",
                     child.name(),
                     rule.property
                 );
-                self.draft.changes[parent].warnings.push(Warning::severe("inline-and-separate", message));
+                self.draft.changes[parent]
+                    .warnings
+                    .push(Warning::severe("inline-and-separate", message));
             }
             !declared
         });
@@ -78,7 +94,8 @@ impl Removals<'_> {
     fn add_child(&mut self, parent: usize, id: &ResourceId, listed_by: Option<&Entry>, open: bool) {
         let change = &mut self.draft.changes[parent];
         if change.action == Action::Unchanged {
-            (change.action, change.reason) = (Action::Update, "its PUT removes children that it does not list".into());
+            (change.action, change.reason) =
+                (Action::Update, "its PUT removes children that it does not list".into());
         }
         let (workload, source, name) = (change.workload, change.source.clone(), change.id.name());
         let own_row = self.by_id.get(id).copied();
@@ -87,22 +104,45 @@ impl Removals<'_> {
         let entry = Entry { origin, api_version: change.api_version.clone(), ..Entry::default() };
         let entry = own_row.map_or(entry, |index| self.rows[index].entry.clone());
 
-        let mut row = self.row(id, workload, entry, &format!("{name} does not list it, so its PUT deletes it"));
+        let mut row = self.row(
+            id,
+            workload,
+            entry,
+            &format!("{name} does not list it, so its PUT deletes it"),
+        );
         (row.change.source, row.removal.how) = (source, How::ByPut);
-        row.removal.evidence =
-            if ours { "the workload's last template had it" } else { "none: the workload did not make it" }.into();
+        row.removal.evidence = if ours {
+            "the workload's last template had it"
+        } else {
+            "none: the workload did not make it"
+        }
+        .into();
         let named = self.is_named(id);
         self.hold_for_ignorance(&mut row, named);
         if self.is_protected(id) || self.situation.decided(Decision::Detach, id) {
-            row.block(Blocker::new(BlockerKind::Protected, format!("It is to be kept. List it in {name} again.")));
+            row.block(Blocker::new(
+                BlockerKind::Protected,
+                format!("It is to be kept. List it in {name} again."),
+            ));
         } else if let Some(reason) = self.kept.reason(id) {
-            row.block(Blocker::new(BlockerKind::InUse, format!("It must stay: {reason}. List it in {name} again.")));
+            row.block(Blocker::new(
+                BlockerKind::InUse,
+                format!("It must stay: {reason}. List it in {name} again."),
+            ));
         } else if open && !named {
-            let message = format!("Some names that {name} lists are not known yet, so it may or may not be deleted.");
-            row.block(Blocker::new(BlockerKind::NeedsConsent, message).lifted_by(Decision::Delete, id));
+            let message = format!(
+                "Some names that {name} lists are not known yet, so it may or may not be deleted."
+            );
+            row.block(
+                Blocker::new(BlockerKind::NeedsConsent, message).lifted_by(Decision::Delete, id),
+            );
         } else if !ours && !named && !self.situation.decided(Decision::Include, id) {
-            let message = format!("Someone else made it. List it in {name}, or include it in the delete.");
-            row.block(Blocker::new(BlockerKind::ForeignContents, message).lifted_by(Decision::Include, id));
+            let message =
+                format!("Someone else made it. List it in {name}, or include it in the delete.");
+            row.block(
+                Blocker::new(BlockerKind::ForeignContents, message)
+                    .lifted_by(Decision::Include, id),
+            );
         }
         match own_row {
             Some(index) => self.rows[index] = row,

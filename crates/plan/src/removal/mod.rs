@@ -1,4 +1,5 @@
-//! What leaves a workload: which resources are deleted, which detached, what is in the way, and in which order.
+//! What leaves a workload: which resources are deleted, which detached, what is in the way, and in
+//! which order.
 
 mod candidates;
 mod contents;
@@ -15,7 +16,8 @@ use serde_json::Value;
 
 use crate::kept::Kept;
 use crate::{
-    Action, Blocker, BlockerKind, Change, ChangeId, Draft, Entry, How, Live, Removal, Seen, Situation, Stop, Warning,
+    Action, Blocker, BlockerKind, Change, ChangeId, Draft, Entry, How, Live, Removal, Seen,
+    Situation, Stop, Warning,
 };
 
 struct Row<'a> {
@@ -39,14 +41,23 @@ struct Removals<'a> {
     by_id: HashMap<ResourceId, usize>,
 }
 
-pub(crate) fn plan_offline<'a>(situation: &'a Situation<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) {
+pub(crate) fn plan_offline<'a>(
+    situation: &'a Situation<'a>,
+    kept: &'a Kept<'a>,
+    draft: &'a mut Draft,
+) {
     let mut removals = Removals::new(situation, kept, draft);
     removals.check_contents();
     removals.ask_for_consent();
     removals.finish();
 }
 
-pub(crate) fn plan_live<'a>(situation: &'a Situation<'a>, live: &Live, kept: &'a Kept<'a>, draft: &'a mut Draft) {
+pub(crate) fn plan_live<'a>(
+    situation: &'a Situation<'a>,
+    live: &Live,
+    kept: &'a Kept<'a>,
+    draft: &'a mut Draft,
+) {
     let mut removals = Removals::new(situation, kept, draft);
     removals.add_side_effects(live);
     removals.list_contents(live);
@@ -105,7 +116,11 @@ impl<'a> Removals<'a> {
             ..Change::new(ChangeId::Known(id.clone()), id.resource_type(), Action::Delete, reason)
         };
         let seen = self.situation.live.map(|live| live.resource(id, entry.api_version.as_deref()));
-        let removal = Removal { origin: entry.origin, holds_data: knowledge.rules.holds_data, ..Removal::default() };
+        let removal = Removal {
+            origin: entry.origin,
+            holds_data: knowledge.rules.holds_data,
+            ..Removal::default()
+        };
         Row { id: id.clone(), change, cause: reason.into(), removal, entry, knowledge, seen }
     }
 
@@ -133,10 +148,18 @@ impl<'a> Removals<'a> {
         self.spread_along(&order);
         let first = self.draft.changes.len();
         let mut place = vec![0; self.rows.len()];
-        order.sequence.iter().enumerate().for_each(|(position, &index)| place[index] = first + position);
-        let mut unplaced: Vec<Option<Row>> = std::mem::take(&mut self.rows).into_iter().map(Some).collect();
-        let rows: Vec<(usize, Row)> =
-            order.sequence.iter().filter_map(|&index| Some((index, unplaced[index].take()?))).collect();
+        order
+            .sequence
+            .iter()
+            .enumerate()
+            .for_each(|(position, &index)| place[index] = first + position);
+        let mut unplaced: Vec<Option<Row>> =
+            std::mem::take(&mut self.rows).into_iter().map(Some).collect();
+        let rows: Vec<(usize, Row)> = order
+            .sequence
+            .iter()
+            .filter_map(|&index| Some((index, unplaced[index].take()?)))
+            .collect();
         self.sum_up(rows.iter().map(|(_, row)| row));
         for (index, Row { mut change, removal, .. }) in rows {
             change.after = order.after[index].iter().map(|&earlier| place[earlier]).collect();
@@ -146,18 +169,27 @@ impl<'a> Removals<'a> {
     }
 
     fn sum_up<'r>(&mut self, rows: impl Iterator<Item = &'r Row<'r>> + Clone) {
-        for row in rows.clone().filter(|row| row.removal.how == How::ByPut && !row.change.blockers.is_empty()) {
+        for row in rows
+            .clone()
+            .filter(|row| row.removal.how == How::ByPut && !row.change.blockers.is_empty())
+        {
             let message = format!(
                 "The deployment itself would delete {}, which may not be deleted: {}",
                 row.id, row.change.blockers[0].message
             );
             self.draft.stops.push(Stop::new("put-deletes", message));
         }
-        let held_for = |kind| rows.clone().any(|row| row.change.blockers.iter().any(|blocker| blocker.kind == kind));
+        let held_for = |kind| {
+            rows.clone().any(|row| row.change.blockers.iter().any(|blocker| blocker.kind == kind))
+        };
         if held_for(BlockerKind::Incomplete) {
-            self.draft.warnings.push(Warning::new("incomplete", "The plan is incomplete, so it deletes nothing."));
+            self.draft
+                .warnings
+                .push(Warning::new("incomplete", "The plan is incomplete, so it deletes nothing."));
         }
-        if self.situation.request.destroy && rows.clone().all(|row| row.removal.how == How::AlreadyGone) {
+        if self.situation.request.destroy
+            && rows.clone().all(|row| row.removal.how == How::AlreadyGone)
+        {
             let names: Vec<String> = self
                 .situation
                 .subjects
@@ -165,8 +197,9 @@ impl<'a> Removals<'a> {
                 .map(|subject| format!("`{}` in {}", subject.workload.name, subject.workload.scope))
                 .collect();
             let message = format!(
-                "NOTHING was found to destroy for {}. If you expected resources, check the subscription, the group and \
-                 the name, or give the template or a past deployment as evidence.",
+                "NOTHING was found to destroy for {}. If you expected resources, check the \
+                 subscription, the group and the name, or give the template or a past deployment \
+                 as evidence.",
                 names.join(", ")
             );
             self.draft.warnings.push(Warning::severe("nothing-found", &message));

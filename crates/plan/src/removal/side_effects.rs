@@ -1,4 +1,5 @@
-//! What Azure made on the side, what a delete drags along from outside the resource, and what it leaves.
+//! What Azure made on the side, what a delete drags along from outside the resource, and what it
+//! leaves.
 
 use std::collections::HashSet;
 
@@ -17,7 +18,10 @@ impl Removals<'_> {
             row.removal.offers.extend((!row.removal.purge).then_some(Decision::Purge));
             row.removal.notes.push(match row.removal.purge {
                 true => "It is purged too, and cannot be restored.".into(),
-                false => format!("It is soft-deleted: kept for {}. It is purged only on request.", rule.kept),
+                false => format!(
+                    "It is soft-deleted: kept for {}. It is purged only on request.",
+                    rule.kept
+                ),
             });
         }
     }
@@ -36,23 +40,38 @@ impl Removals<'_> {
         }
     }
 
-    /// Finishes what an earlier run began, if that failed or stopped between the delete and the purge.
+    /// Finishes what an earlier run began, if that failed or stopped between the delete and the
+    /// purge.
     fn purge_remains(&mut self, live: &Live, index: usize) {
         let (situation, row) = (self.situation, &mut self.rows[index]);
-        let allowed =
-            situation.decided(Decision::Purge, &row.id) && self.draft.complete && !situation.request.no_delete;
-        let Some(rule) = row.knowledge.rules.soft_delete.as_ref().filter(|_| allowed) else { return };
-        let remains = row.entry.body.as_ref().and_then(|body| rule.remains(&row.id, body["location"].as_str()?));
+        let allowed = situation.decided(Decision::Purge, &row.id)
+            && self.draft.complete
+            && !situation.request.no_delete;
+        let Some(rule) = row.knowledge.rules.soft_delete.as_ref().filter(|_| allowed) else {
+            return;
+        };
+        let remains = row
+            .entry
+            .body
+            .as_ref()
+            .and_then(|body| rule.remains(&row.id, body["location"].as_str()?));
         let Some(remains) = remains else { return };
         // Remains go by name alone, and someone else may have had the name since.
-        let is_ours = |body| remains.key().contains("/resourcegroups/") || ids_in(body, &[]).contains(&row.id);
+        let is_ours = |body| {
+            remains.key().contains("/resourcegroups/") || ids_in(body, &[]).contains(&row.id)
+        };
         match live.resource(&remains, rule.api_version.as_deref()) {
             Seen::Present(body) if is_ours(body) => {
                 row.removal.purge = true;
-                row.removal.notes.push("Its soft-deleted remains are purged, and cannot be restored.".into());
+                row.removal
+                    .notes
+                    .push("Its soft-deleted remains are purged, and cannot be restored.".into());
             }
             Seen::Failed(cause) => {
-                row.block(Blocker::new(BlockerKind::Unreadable, format!("Its remains could not be read: {cause}")));
+                row.block(Blocker::new(
+                    BlockerKind::Unreadable,
+                    format!("Its remains could not be read: {cause}"),
+                ));
                 row.removal.purge = true;
             }
             _ => {}
@@ -62,8 +81,13 @@ impl Removals<'_> {
     fn add_managed_group(&mut self, index: usize) {
         let row = &mut self.rows[index];
         let rules = row.knowledge.rules;
-        let group = rules.managed_group.as_ref().zip(row.live_body()).and_then(|(path, body)| at(body, path).as_str());
-        let in_subscription = |name| format!("{}/resourceGroups/{name}", row.id.subscription_id()?).parse().ok();
+        let group = rules
+            .managed_group
+            .as_ref()
+            .zip(row.live_body())
+            .and_then(|(path, body)| at(body, path).as_str());
+        let in_subscription =
+            |name| format!("{}/resourceGroups/{name}", row.id.subscription_id()?).parse().ok();
         if let Some(id) = group.and_then(|group| id_in(group).or_else(|| in_subscription(group))) {
             row.removal.takes_along.push(Content { id, maker: Maker::Azure });
         }
@@ -74,29 +98,42 @@ impl Removals<'_> {
         let (owner, workload) = (self.rows[index].id.clone(), self.rows[index].change.workload);
         let mut made = HashSet::new();
         let places = self.rows[index].knowledge.rules.disks.iter().map(|path| at(body, path));
-        for disk in places.flat_map(|place| place.as_array().map_or(std::slice::from_ref(place), Vec::as_slice)) {
+        for disk in places
+            .flat_map(|place| place.as_array().map_or(std::slice::from_ref(place), Vec::as_slice))
+        {
             if let Some(uri) = at(disk, "vhd.uri").as_str() {
                 self.rows[index]
                     .removal
                     .notes
                     .push(format!("Its disk {uri} is a blob, and is left in the storage account."));
             }
-            let attached =
-                field(disk, "createOption").as_str().is_some_and(|option| option.eq_ignore_ascii_case("Attach"));
-            let Some(id) = ResourceId::from_json(at(disk, "managedDisk.id")).filter(|_| !attached) else { continue };
+            let attached = field(disk, "createOption")
+                .as_str()
+                .is_some_and(|option| option.eq_ignore_ascii_case("Attach"));
+            let Some(id) = ResourceId::from_json(at(disk, "managedDisk.id")).filter(|_| !attached)
+            else {
+                continue;
+            };
             made.insert(id.clone());
-            if goes_along(disk) || self.by_id.contains_key(&id) || self.kept.declared.contains_key(&id) {
+            if goes_along(disk)
+                || self.by_id.contains_key(&id)
+                || self.kept.declared.contains_key(&id)
+            {
                 continue;
             }
-            if let Some(group) = self.holder(&id).filter(|_| !self.is_protected(&id) && self.kept.reason(&id).is_none())
+            if let Some(group) = self
+                .holder(&id)
+                .filter(|_| !self.is_protected(&id) && self.kept.reason(&id).is_none())
             {
                 self.rows[group].removal.takes_along.push(Content { id, maker: Maker::Azure });
                 continue;
             }
             let disowned = Some("it holds data, and is deleted only on request".into());
             let entry = Entry { origin: Origin::Unknown, disowned, ..Entry::default() };
-            let mut row = self.row(&id, workload, entry, &format!("Azure made it for {}", owner.name()));
-            row.removal.evidence = format!("{} names it as a disk that was made with it", owner.name());
+            let mut row =
+                self.row(&id, workload, entry, &format!("Azure made it for {}", owner.name()));
+            row.removal.evidence =
+                format!("{} names it as a disk that was made with it", owner.name());
             self.judge(&mut row, &HashSet::new());
             self.push(row);
         }
@@ -122,8 +159,10 @@ impl Removals<'_> {
             };
             let row = &mut self.rows[index];
             if must_stay {
-                let message =
-                    format!("It would take along {}, which must stay: its `deleteOption` is `Delete`.", id.name());
+                let message = format!(
+                    "It would take along {}, which must stay: its `deleteOption` is `Delete`.",
+                    id.name()
+                );
                 row.block(Blocker::new(BlockerKind::InUse, message).naming([id]));
             } else {
                 row.removal.takes_along.push(Content { id, maker });
@@ -133,7 +172,8 @@ impl Removals<'_> {
 }
 
 fn goes_along(value: &Value) -> bool {
-    let option = field(value, "deleteOption").as_str().or(at(value, "properties.deleteOption").as_str());
+    let option =
+        field(value, "deleteOption").as_str().or(at(value, "properties.deleteOption").as_str());
     option.is_some_and(|option| option.eq_ignore_ascii_case("Delete"))
 }
 
@@ -141,9 +181,9 @@ fn find_dragged(value: &Value, found: &mut Vec<ResourceId>) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| find_dragged(item, found)),
         Value::Object(fields) => {
-            for inner in
-                fields.values().flat_map(|inner| inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice))
-            {
+            for inner in fields.values().flat_map(|inner| {
+                inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice)
+            }) {
                 let id = || {
                     ResourceId::from_json(field(inner, "id"))
                         .or_else(|| ResourceId::from_json(at(inner, "managedDisk.id")))

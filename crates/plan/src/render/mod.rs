@@ -31,8 +31,11 @@ fn summary(plan: &Plan) -> String {
         (counts.read, "only read"),
         (counts.unchanged, "unchanged"),
     ];
-    let parts: Vec<String> =
-        parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+    let parts: Vec<String> = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
     let lead = match (plan.complete, plan.has_changes()) {
         (false, _) => "INCOMPLETE plan",
         (true, false) if plan.is_certain() => "No changes",
@@ -48,7 +51,9 @@ fn basis(plan: &Plan) -> &'static str {
 fn verb(change: &Change) -> String {
     match change.action {
         Action::Delete if change.blockers.is_empty() => "delete".into(),
-        Action::Delete if change.blockers.iter().all(|blocker| blocker.kind.is_hold()) => "delete (held)".into(),
+        Action::Delete if change.blockers.iter().all(|blocker| blocker.kind.is_hold()) => {
+            "delete (held)".into()
+        }
         Action::Delete => "delete (blocked)".into(),
         action if change.maybe => format!("{} (maybe)", action.as_str()),
         action => action.as_str().into(),
@@ -58,7 +63,9 @@ fn verb(change: &Change) -> String {
 /// The flags that lift a blocker.
 fn remedy(blocker: &Blocker) -> Option<String> {
     let flag = blocker.remedy?.flag();
-    let quoted = |id: &armplan_resource::ResourceId| format!("{flag} '{}'", id.as_str().replace('\'', r"'\''"));
+    let quoted = |id: &armplan_resource::ResourceId| {
+        format!("{flag} '{}'", id.as_str().replace('\'', r"'\''"))
+    };
     Some(blocker.ids.iter().map(quoted).collect::<Vec<_>>().join(" "))
 }
 
@@ -74,10 +81,17 @@ fn plain(value: &Value) -> String {
     let joined = |parts: Vec<String>| parts.join(", ");
     match value {
         _ if is_secret(value) => "(secret)".into(),
-        _ if is_unknown(value) => format!("(unknown: {})", value["$unknown"].as_str().unwrap_or("")),
+        _ if is_unknown(value) => {
+            format!("(unknown: {})", value["$unknown"].as_str().unwrap_or(""))
+        }
         Value::Array(items) => format!("[{}]", joined(items.iter().map(plain).collect())),
         Value::Object(fields) => {
-            format!("{{{}}}", joined(fields.iter().map(|(key, field)| format!("{key}: {}", plain(field))).collect()))
+            format!(
+                "{{{}}}",
+                joined(
+                    fields.iter().map(|(key, field)| format!("{key}: {}", plain(field))).collect()
+                )
+            )
         }
         other => other.to_string(),
     }
@@ -89,13 +103,18 @@ fn difference(difference: &Difference) -> String {
     let what = match difference.kind {
         DifferenceKind::Incomparable | DifferenceKind::Suppressed => format!("{path}:"),
         DifferenceKind::Drift => format!("{path}: {} → {} (drift)", side(before), side(after)),
-        DifferenceKind::Change | DifferenceKind::Pending => format!("{path}: {} → {}", side(before), side(after)),
+        DifferenceKind::Change | DifferenceKind::Pending => {
+            format!("{path}: {} → {}", side(before), side(after))
+        }
     };
     difference.note.iter().fold(what, |what, note| format!("{what} [{note}]"))
 }
 
 /// One line of text that no terminal or viewer takes for an instruction.
 pub fn one_line(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }

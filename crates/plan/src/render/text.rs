@@ -36,7 +36,8 @@ impl Lines {
     }
 
     fn warning(&mut self, depth: usize, warning: &Warning) {
-        let place = warning.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
+        let place =
+            warning.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
         self.add(
             if warning.severe { Tone::Danger } else { Tone::Caution },
             depth,
@@ -52,7 +53,11 @@ impl Lines {
             Action::Create => ('+', Tone::Good),
             Action::Read | Action::Unchanged => ('=', Tone::Quiet),
         };
-        self.add(tone, 0, &format!("{sign} {}  {}  {}", verb(change), change.id.name(), change.resource_type));
+        self.add(
+            tone,
+            0,
+            &format!("{sign} {}  {}  {}", verb(change), change.id.name(), change.resource_type),
+        );
         change.id.known().inspect(|id| self.add(Tone::Quiet, 1, id.as_str()));
         let place = change.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
         self.add(Tone::Plain, 1, &format!("{}{place}", change.reason));
@@ -60,13 +65,23 @@ impl Lines {
         if let (Some(body), Action::Create) = (&change.body, change.action) {
             self.properties("", body);
         }
-        let (folded, shown): (Vec<_>, Vec<_>) =
-            change.diff.iter().partition(|found| found.kind == DifferenceKind::Suppressed && !verbose);
+        let (folded, shown): (Vec<_>, Vec<_>) = change
+            .diff
+            .iter()
+            .partition(|found| found.kind == DifferenceKind::Suppressed && !verbose);
         shown.into_iter().for_each(|found| {
-            self.add(if found.kind.is_real() { Tone::Plain } else { Tone::Quiet }, 1, &difference(found))
+            self.add(
+                if found.kind.is_real() { Tone::Plain } else { Tone::Quiet },
+                1,
+                &difference(found),
+            )
         });
         if !folded.is_empty() {
-            self.add(Tone::Quiet, 1, &format!("({} difference(s) of form only; --verbose shows them)", folded.len()));
+            self.add(
+                Tone::Quiet,
+                1,
+                &format!("({} difference(s) of form only; --verbose shows them)", folded.len()),
+            );
         }
         change.warnings.iter().for_each(|warning| self.warning(1, warning));
         self.gap();
@@ -75,13 +90,20 @@ impl Lines {
     fn properties(&mut self, path: &str, body: &Value) {
         match body {
             Value::Object(fields)
-                if !is_unknown(body) && !is_secret(body) && (path.is_empty() || !fields.is_empty()) =>
+                if !is_unknown(body)
+                    && !is_secret(body)
+                    && (path.is_empty() || !fields.is_empty()) =>
             {
                 let dot = if path.is_empty() { "" } else { "." };
-                fields.iter().for_each(|(key, field)| self.properties(&format!("{path}{dot}{key}"), field));
+                fields
+                    .iter()
+                    .for_each(|(key, field)| self.properties(&format!("{path}{dot}{key}"), field));
             }
             Value::Array(items) if items.iter().any(Value::is_object) => {
-                items.iter().enumerate().for_each(|(index, item)| self.properties(&format!("{path}[{index}]"), item));
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, item)| self.properties(&format!("{path}[{index}]"), item));
             }
             Value::Null => {}
             _ => self.add(Tone::Quiet, 1, &format!("{path}: {}", value(body))),
@@ -91,7 +113,10 @@ impl Lines {
     fn removal(&mut self, change: &Change) {
         let Some(removal) = &change.removal else { return };
         self.add(Tone::Quiet, 1, &format!("evidence: {}", removal.evidence));
-        if removal.holds_data && change.action == Action::Delete && removal.how != crate::How::AlreadyGone {
+        if removal.holds_data
+            && change.action == Action::Delete
+            && removal.how != crate::How::AlreadyGone
+        {
             self.add(Tone::Danger, 1, "HOLDS DATA");
         }
         for content in &removal.takes_along {
@@ -104,7 +129,11 @@ impl Lines {
             self.add(
                 Tone::Plain,
                 1,
-                &format!("takes along {} {} ({maker})", content.id.full_name(), content.id.resource_type()),
+                &format!(
+                    "takes along {} {} ({maker})",
+                    content.id.full_name(),
+                    content.id.resource_type()
+                ),
             );
         }
         removal.notes.iter().for_each(|note| self.add(Tone::Plain, 1, note));
@@ -112,18 +141,27 @@ impl Lines {
             self.add(
                 Tone::Caution,
                 1,
-                &format!("{}: {}", if blocker.kind.is_hold() { "held" } else { "blocked" }, blocker.message),
+                &format!(
+                    "{}: {}",
+                    if blocker.kind.is_hold() { "held" } else { "blocked" },
+                    blocker.message
+                ),
             );
-            remedy(blocker).inspect(|flags| self.add(Tone::Quiet, 2, &format!("to go ahead: {flags}")));
+            remedy(blocker)
+                .inspect(|flags| self.add(Tone::Quiet, 2, &format!("to go ahead: {flags}")));
         }
     }
 
     fn failure(&mut self, failure: &Failure) {
-        let code = if failure.code.is_empty() { String::new() } else { format!("{}: ", failure.code) };
+        let code =
+            if failure.code.is_empty() { String::new() } else { format!("{}: ", failure.code) };
         self.add(Tone::Danger, 1, &format!("{code}{}", failure.message));
         failure.source.as_ref().inspect(|source| self.add(Tone::Plain, 1, &format!("at {source}")));
         failure.hint.as_ref().inspect(|hint| self.add(Tone::Plain, 1, hint));
-        failure.correlation_id.as_ref().inspect(|id| self.add(Tone::Quiet, 1, &format!("correlation id {id}")));
+        failure
+            .correlation_id
+            .as_ref()
+            .inspect(|id| self.add(Tone::Quiet, 1, &format!("correlation id {id}")));
     }
 }
 
@@ -131,7 +169,8 @@ impl Lines {
 pub fn plan_lines(plan: &Plan, verbose: bool) -> Vec<Line> {
     let mut lines = Lines::default();
     for workload in &plan.workloads {
-        let entry = workload.entry.as_ref().map(|entry| format!(" from {entry}")).unwrap_or_default();
+        let entry =
+            workload.entry.as_ref().map(|entry| format!(" from {entry}")).unwrap_or_default();
         lines.add(
             Tone::Strong,
             0,
@@ -140,10 +179,14 @@ pub fn plan_lines(plan: &Plan, verbose: bool) -> Vec<Line> {
     }
     lines.gap();
     let worth_showing = |change: &&Change| {
-        let incomparable = change.diff.iter().any(|found| found.kind == DifferenceKind::Incomparable);
+        let incomparable =
+            change.diff.iter().any(|found| found.kind == DifferenceKind::Incomparable);
         verbose || change.action != Action::Unchanged || !change.warnings.is_empty() || incomparable
     };
-    dangers_first(plan).into_iter().filter(worth_showing).for_each(|change| lines.change(change, verbose));
+    dangers_first(plan)
+        .into_iter()
+        .filter(worth_showing)
+        .for_each(|change| lines.change(change, verbose));
     plan.warnings.iter().for_each(|warning| lines.warning(0, warning));
     lines.add(Tone::Strong, 0, &summary(plan));
     lines.0
@@ -160,7 +203,11 @@ pub fn expansion_lines(expansion: &Value) -> Vec<Line> {
         lines.add(
             Tone::Strong,
             0,
-            &format!("{}@{}{maybe}{unmanaged}", text(&resource["type"]), text(&resource["apiVersion"])),
+            &format!(
+                "{}@{}{maybe}{unmanaged}",
+                text(&resource["type"]),
+                text(&resource["apiVersion"])
+            ),
         );
         lines.add(Tone::Plain, 1, &text(&resource["id"]));
         lines.properties("", &resource["body"]);
@@ -182,46 +229,62 @@ impl Row {
             state if state.is_done() => Tone::Good,
             _ => Tone::Caution,
         };
-        let waited = self.waiting_on.as_ref().map(|id| format!(" {}", id.full_name())).unwrap_or_default();
+        let waited =
+            self.waiting_on.as_ref().map(|id| format!(" {}", id.full_name())).unwrap_or_default();
         let took = self
             .started_at
             .zip(self.finished_at)
             .map(|(start, end)| format!(" ({}s)", end.saturating_sub(start)))
             .unwrap_or_default();
-        let message = self.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+        let message =
+            self.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
         let state = match (self.state, self.action) {
             (State::Succeeded, Action::Create) => "created",
             (State::Succeeded, Action::Update) => "updated",
             (State::Running, Action::Delete) => "deleting",
             (state, _) => state.label(),
         };
-        let kind = self.id.known().map(|id| format!("  {}", id.resource_type())).unwrap_or_default();
-        Line { tone, text: one_line(&format!("{state}{waited}  {}{kind}{took}{message}", self.id.name())) }
+        let kind =
+            self.id.known().map(|id| format!("  {}", id.resource_type())).unwrap_or_default();
+        Line {
+            tone,
+            text: one_line(&format!("{state}{waited}  {}{kind}{took}{message}", self.id.name())),
+        }
     }
 }
 
 pub fn receipt_lines(receipt: &Receipt) -> Vec<Line> {
     let mut lines = Lines::default();
-    for row in receipt
-        .results
-        .iter()
-        .filter(|row| row.state != State::Skipped && (row.action != Action::Unchanged || row.error.is_some()))
-    {
+    for row in receipt.results.iter().filter(|row| {
+        row.state != State::Skipped && (row.action != Action::Unchanged || row.error.is_some())
+    }) {
         lines.0.push(row.line());
         row.error.iter().for_each(|failure| lines.failure(failure));
     }
     for deployment in &receipt.deployments {
-        let correlation =
-            deployment.correlation_id.as_ref().map(|id| format!(" (correlation id {id})")).unwrap_or_default();
+        let correlation = deployment
+            .correlation_id
+            .as_ref()
+            .map(|id| format!(" (correlation id {id})"))
+            .unwrap_or_default();
         let tone = if deployment.state == State::Succeeded { Tone::Quiet } else { Tone::Danger };
-        lines.add(tone, 0, &format!("Deployment {}: {}{correlation}", deployment.id.name(), deployment.state.label()));
-        let shown = |failure: &&Failure| !receipt.results.iter().any(|row| row.error.as_ref() == Some(failure));
+        lines.add(
+            tone,
+            0,
+            &format!(
+                "Deployment {}: {}{correlation}",
+                deployment.id.name(),
+                deployment.state.label()
+            ),
+        );
+        let shown = |failure: &&Failure| {
+            !receipt.results.iter().any(|row| row.error.as_ref() == Some(failure))
+        };
         deployment.errors.iter().filter(shown).for_each(|failure| lines.failure(failure));
     }
-    receipt
-        .outputs
-        .iter()
-        .for_each(|(name, output)| lines.add(Tone::Plain, 0, &format!("output {name} = {}", super::plain(output))));
+    receipt.outputs.iter().for_each(|(name, output)| {
+        lines.add(Tone::Plain, 0, &format!("output {name} = {}", super::plain(output)))
+    });
     let undone = receipt.results.iter().filter(|row| !row.state.is_done()).count();
     match &receipt.stopped {
         Some(why) => lines.add(Tone::Danger, 0, &format!("Stopped: {why}")),
@@ -229,7 +292,10 @@ pub fn receipt_lines(receipt: &Receipt) -> Vec<Line> {
         None => lines.add(
             Tone::Danger,
             0,
-            &format!("Not finished: {undone} change(s) left undone. A second run tries only what is left."),
+            &format!(
+                "Not finished: {undone} change(s) left undone. A second run tries only what is \
+                 left."
+            ),
         ),
     }
     lines.0

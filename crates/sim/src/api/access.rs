@@ -15,7 +15,9 @@ impl Role {
     fn actions(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
             Self::Owner => (&["*"], &[]),
-            Self::Contributor => (&["*"], &["Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"]),
+            Self::Contributor => {
+                (&["*"], &["Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"])
+            }
             Self::Reader => (&["*/read"], &[]),
         }
     }
@@ -45,14 +47,17 @@ impl World {
         let (actions, not_actions) = role.actions();
         let covers = |patterns: &[&str]| patterns.iter().any(|pattern| glob(pattern, &action));
         if !covers(actions) || covers(not_actions) {
-            let message =
-                format!("{client} does not have authorization to perform action '{action}' over scope '{id}'.");
+            let message = format!(
+                "{client} does not have authorization to perform action '{action}' over scope \
+                 '{id}'."
+            );
             return Err(Error::gateway(403, "AuthorizationFailed", message));
         }
         if let Some(deny) = self.at_or_above(id, DENIES).find(|deny| denies(deny, id, &action)) {
             let message = format!(
-                "{client} has permission to perform action '{action}' on scope '{id}'; however, the access is denied \
-                 because of the deny assignment with name '{}' and Id '{}' at scope '{}'.",
+                "{client} has permission to perform action '{action}' on scope '{id}'; however, \
+                 the access is denied because of the deny assignment with name '{}' and Id '{}' \
+                 at scope '{}'.",
                 deny.body.text("properties.denyAssignmentName"),
                 deny.id.name(),
                 deny.id.parent().unwrap_or_else(ResourceId::tenant),
@@ -69,21 +74,31 @@ impl World {
         let deleting = verb == "delete";
         let below = self.below(id).filter(|other| deleting && other.id.is_type(LOCKS));
         let locks = self.at_or_above(id, LOCKS).chain(below);
-        let locks =
-            locks.filter(|lock| deleting || lock.body.text("properties.level").eq_ignore_ascii_case("ReadOnly"));
-        let scopes: Vec<String> = locks.filter_map(|lock| lock.id.parent()).map(String::from).collect();
+        let locks = locks.filter(|lock| {
+            deleting || lock.body.text("properties.level").eq_ignore_ascii_case("ReadOnly")
+        });
+        let scopes: Vec<String> =
+            locks.filter_map(|lock| lock.id.parent()).map(String::from).collect();
         if scopes.is_empty() { Ok(()) } else { Err(scope_locked(id, verb, &scopes.join(","))) }
     }
 
     /// The extension resources of a type that hang on `id` or one of its ancestors.
-    pub fn at_or_above(&self, id: &ResourceId, resource_type: &str) -> impl Iterator<Item = &Resource> {
+    pub fn at_or_above(
+        &self,
+        id: &ResourceId,
+        resource_type: &str,
+    ) -> impl Iterator<Item = &Resource> {
         let scopes = std::iter::once(id.clone()).chain(id.ancestors());
-        scopes.flat_map(move |scope| self.members(&format!("{}/providers/{resource_type}", scope.prefix())))
+        scopes.flat_map(move |scope| {
+            self.members(&format!("{}/providers/{resource_type}", scope.prefix()))
+        })
     }
 
     /// A deleted lock can go on blocking for a while.
     pub fn release_lock(&mut self, id: &ResourceId) {
-        if let Some(scope) = id.parent().filter(|_| self.options.lock_linger_ms > 0 && id.is_type(LOCKS)) {
+        if let Some(scope) =
+            id.parent().filter(|_| self.options.lock_linger_ms > 0 && id.is_type(LOCKS))
+        {
             let error = scope_locked(&scope, "delete", scope.as_str());
             self.session.lingering.push((scope, self.after(self.options.lock_linger_ms), error));
         }
@@ -93,17 +108,22 @@ impl World {
 fn scope_locked(id: &ResourceId, verb: &str, scopes: &str) -> Error {
     let verb = if verb == "delete" { verb } else { "write" };
     let message = format!(
-        "The scope '{id}' cannot perform {verb} operation because following scope(s) are locked: '{scopes}'. \
-         Please remove the lock and try again."
+        "The scope '{id}' cannot perform {verb} operation because following scope(s) are locked: \
+         '{scopes}'. Please remove the lock and try again."
     );
     Error::gateway(409, "ScopeLocked", message)
 }
 
 fn denies(deny: &Resource, id: &ResourceId, action: &str) -> bool {
     let properties = deny.body.at("properties");
-    let covers = |patterns: &[Value]| patterns.iter().filter_map(Value::as_str).any(|pattern| glob(pattern, action));
+    let covers = |patterns: &[Value]| {
+        patterns.iter().filter_map(Value::as_str).any(|pattern| glob(pattern, action))
+    };
     (properties.at("doNotApplyToChildScopes") != true || deny.id.parent().as_ref() == Some(id))
-        && !properties.items("excludePrincipals").iter().any(|principal| principal.text("id") == PRINCIPAL)
+        && !properties
+            .items("excludePrincipals")
+            .iter()
+            .any(|principal| principal.text("id") == PRINCIPAL)
         && properties
             .items("permissions")
             .iter()

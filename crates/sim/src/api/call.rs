@@ -27,12 +27,17 @@ impl<'a> Call<'a> {
     pub fn new(request: &'a Request) -> Self {
         let (address, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
         let host = address.find("://").map_or(0, |index| index + 3);
-        let (origin, path) = address.split_at(address[host..].find('/').map_or(address.len(), |index| host + index));
+        let (origin, path) =
+            address.split_at(address[host..].find('/').map_or(address.len(), |index| host + index));
         let path = percent_decode_str(path).decode_utf8_lossy();
         Self {
             method: request.method,
             origin,
-            path: path.split('/').filter(|segment| !segment.is_empty()).flat_map(|segment| ["/", segment]).collect(),
+            path: path
+                .split('/')
+                .filter(|segment| !segment.is_empty())
+                .flat_map(|segment| ["/", segment])
+                .collect(),
             query,
             headers: &request.headers,
             role: Role::Owner,
@@ -42,9 +47,13 @@ impl<'a> Call<'a> {
     }
 
     pub fn parameter(&self, name: &str) -> Option<String> {
-        let decode = |text: &str| percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned();
+        let decode = |text: &str| {
+            percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned()
+        };
         let mut pairs = self.query.split('&').filter_map(|pair| pair.split_once('='));
-        pairs.find(|(key, _)| decode(key).eq_ignore_ascii_case(name)).map(|(_, value)| decode(value))
+        pairs
+            .find(|(key, _)| decode(key).eq_ignore_ascii_case(name))
+            .map(|(_, value)| decode(value))
     }
 
     pub fn api_version(&self) -> String {
@@ -73,7 +82,8 @@ impl<'a> Call<'a> {
             Ok(_) => "it is not an object".into(),
             Err(error) => error.to_string(),
         };
-        let message = format!("The request content was invalid and could not be deserialized: '{reason}'.");
+        let message =
+            format!("The request content was invalid and could not be deserialized: '{reason}'.");
         Err(Error::gateway(400, "InvalidRequestContent", message))
     }
 
@@ -83,7 +93,10 @@ impl<'a> Call<'a> {
     }
 
     pub fn not_allowed(&self) -> Error {
-        let message = format!("The requested resource does not support http method '{}'.", self.method.as_str());
+        let message = format!(
+            "The requested resource does not support http method '{}'.",
+            self.method.as_str()
+        );
         Error::new(405, "MethodNotAllowed", message)
     }
 }
@@ -122,7 +135,10 @@ impl Reply {
         let (content_type, body) = match body {
             Value::Null => return Response { status, headers, body: String::new() },
             Value::String(markup) => ("text/html", markup),
-            body => ("application/json; charset=utf-8", serde_json::to_string(&body).unwrap_or_default()),
+            body => (
+                "application/json; charset=utf-8",
+                serde_json::to_string(&body).unwrap_or_default(),
+            ),
         };
         headers.push("content-type", content_type);
         Response { status, headers, body }
@@ -132,6 +148,10 @@ impl Reply {
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
         let reply = Self::new(error.status, error.body());
-        if error.shape == Shape::Gateway { reply.header("x-ms-failure-cause", "gateway") } else { reply }
+        if error.shape == Shape::Gateway {
+            reply.header("x-ms-failure-cause", "gateway")
+        } else {
+            reply
+        }
     }
 }

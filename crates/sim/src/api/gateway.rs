@@ -33,7 +33,12 @@ impl World {
             self.session.log.pop_front();
         }
         let status = reply.as_ref().map_or(0, |reply| reply.status);
-        self.session.log.push_back(Logged { method: call.method, path: call.path, query: call.query.into(), status });
+        self.session.log.push_back(Logged {
+            method: call.method,
+            path: call.path,
+            query: call.query.into(),
+            status,
+        });
         let mut reply = reply.ok_or_else(|| NoReply("the connection was reset".into()))?;
         if reply.headers.get("x-ms-correlation-request-id").is_none() {
             reply.headers.push("x-ms-correlation-request-id", self.new_guid());
@@ -55,7 +60,9 @@ impl World {
         }
         let half = Duration::from_millis(self.options.latency_ms) / 2;
         let is_delay = |effect: &Effect| matches!(effect, Effect::Delay { .. });
-        match self.take_fault(|fault| is_delay(&fault.effect) && fault.matches(call.method, &call.path)) {
+        match self
+            .take_fault(|fault| is_delay(&fault.effect) && fault.matches(call.method, &call.path))
+        {
             Some(Effect::Delay { ms }) => (half + Duration::from_millis(ms), half),
             _ => (half, half),
         }
@@ -80,14 +87,17 @@ impl World {
                     reply
                 });
             }
-            Some(Effect::AsyncError { status, code, message }) => call.doom = Some(Error::new(*status, code, message)),
+            Some(Effect::AsyncError { status, code, message }) => {
+                call.doom = Some(Error::new(*status, code, message))
+            }
             Some(Effect::Markup { status }) => return Some(Error::markup(*status).into()),
             Some(Effect::DropBefore) => return None,
             _ => {}
         }
         let reply = self.route(call).unwrap_or_else(Reply::from);
         if times_out {
-            let message = "The gateway did not receive a response from the provider within the specified time period.";
+            let message = "The gateway did not receive a response from the provider within the \
+                           specified time period.";
             return Some(Error::gateway(504, "GatewayTimeout", message).into());
         }
         (effect != Some(Effect::DropAfter)).then_some(reply)
@@ -95,7 +105,9 @@ impl World {
 
     /// Sets `times_out` for a 504, which comes after the request has taken effect.
     fn random_fault(&mut self, times_out: &mut bool) -> Option<Effect> {
-        if self.options.fault_rate <= 0.0 || self.random() as f64 / u64::MAX as f64 > self.options.fault_rate {
+        if self.options.fault_rate <= 0.0
+            || self.random() as f64 / u64::MAX as f64 > self.options.fault_rate
+        {
             return None;
         }
         Some(match self.random() % 7 {
@@ -116,22 +128,33 @@ impl World {
     fn authenticate(&self, call: &mut Call) -> Option<Reply> {
         let refuse = |code, message, challenge: &str| {
             let authority = format!("{}/{TENANT}", call.origin);
-            let header = format!("Bearer realm=\"\", authorization_uri=\"{authority}\", {challenge}");
+            let header =
+                format!("Bearer realm=\"\", authorization_uri=\"{authority}\", {challenge}");
             Some(Reply::from(Error::gateway(401, code, message)).header("www-authenticate", header))
         };
         let invalid = "error=\"invalid_token\"";
         let token = call.headers.get("authorization").and_then(|value| value.split_once(' '));
-        let token = token.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, it)| it.trim());
+        let token = token
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map_or("", |(_, it)| it.trim());
         if token.is_empty() {
-            return refuse("AuthenticationFailed", "The 'Authorization' header is missing or not valid.", invalid);
+            return refuse(
+                "AuthenticationFailed",
+                "The 'Authorization' header is missing or not valid.",
+                invalid,
+            );
         }
         if self.session.expired_tokens.iter().any(|expired| expired == token) {
             return refuse("ExpiredAuthenticationToken", "The access token has expired.", invalid);
         }
         let writes = matches!(call.method, Method::Put | Method::Patch | Method::Delete);
         if writes && self.options.require_mfa && !token.contains("mfa") {
-            let challenge = format!("error=\"insufficient_claims\", claims=\"{}\"", BASE64_STANDARD.encode(MFA_CLAIMS));
-            let message = "Users must authenticate with multi-factor authentication (MFA) to change resources.";
+            let challenge = format!(
+                "error=\"insufficient_claims\", claims=\"{}\"",
+                BASE64_STANDARD.encode(MFA_CLAIMS)
+            );
+            let message = "Users must authenticate with multi-factor authentication (MFA) to \
+                           change resources.";
             return refuse("RequestDisallowedByAzure", message, &challenge);
         }
         call.role = match token {
@@ -150,15 +173,22 @@ impl World {
             _ => (2, 200.0, 10.0),
         };
         let bucket = &mut self.session.buckets[index];
-        bucket.spent = (bucket.spent - self.now.saturating_sub(bucket.refilled).as_secs_f64() * per_second).max(0.0);
+        bucket.spent = (bucket.spent
+            - self.now.saturating_sub(bucket.refilled).as_secs_f64() * per_second)
+            .max(0.0);
         bucket.refilled = self.now;
         if bucket.spent + 1.0 <= size {
             bucket.spent += 1.0;
             return None;
         }
         let seconds = self.options.retry_after.max(1);
-        let message =
-            format!("Number of requests exceeded the limit of '{size}'. Try again after '{seconds}' seconds.");
-        Some(Reply::from(Error::gateway(429, "SubscriptionRequestsThrottled", message)).header("retry-after", seconds))
+        let message = format!(
+            "Number of requests exceeded the limit of '{size}'. Try again after '{seconds}' \
+             seconds."
+        );
+        Some(
+            Reply::from(Error::gateway(429, "SubscriptionRequestsThrottled", message))
+                .header("retry-after", seconds),
+        )
     }
 }

@@ -19,15 +19,28 @@ use crate::world::{Resource, World};
 const INHERITED: [&str; 4] = ["locks", "roleAssignments", "denyAssignments", "policyAssignments"];
 
 impl World {
-    /// Items come with their sort keys, and a token names the last key served, so that a list which changes between
-    /// pages skips nothing that stayed. An empty page stands between any two full ones.
-    pub fn page<T>(&self, call: &Call, mut items: Vec<(String, T)>, show: impl Fn(&T) -> Value) -> Reply {
+    /// Items come with their sort keys, and a token names the last key served, so that a list which
+    /// changes between pages skips nothing that stayed. An empty page stands between any two
+    /// full ones.
+    pub fn page<T>(
+        &self,
+        call: &Call,
+        mut items: Vec<(String, T)>,
+        show: impl Fn(&T) -> Value,
+    ) -> Reply {
         let token = call.parameter("$skiptoken").unwrap_or_default();
         let (turn, after) = token.split_once(':').unwrap_or(("full", ""));
         let link = |token: String| {
-            let kept = call.query.split('&').filter(|pair| !pair.to_lowercase().contains("skiptoken="));
+            let kept =
+                call.query.split('&').filter(|pair| !pair.to_lowercase().contains("skiptoken="));
             let query: Vec<&str> = kept.collect();
-            format!("{}{}?{}&%24skiptoken={}", call.origin, escape(&call.path), query.join("&"), escape(&token))
+            format!(
+                "{}{}?{}&%24skiptoken={}",
+                call.origin,
+                escape(&call.path),
+                query.join("&"),
+                escape(&token)
+            )
         };
         if turn == "empty" {
             return Reply::ok(json!({ "value": [], "nextLink": link(format!("full:{after}")) }));
@@ -46,7 +59,8 @@ impl World {
 
     /// Pages values in the order given.
     pub fn page_of(&self, call: &Call, values: impl IntoIterator<Item = Value>) -> Reply {
-        let numbered = values.into_iter().enumerate().map(|(index, value)| (format!("{index:08}"), value));
+        let numbered =
+            values.into_iter().enumerate().map(|(index, value)| (format!("{index:08}"), value));
         self.page(call, numbered.collect(), Value::clone)
     }
 
@@ -58,17 +72,29 @@ impl World {
 
     pub(super) fn list_subscriptions(&self, call: &Call) -> Reply {
         let used = self.state.resources.values().filter_map(|resource| resource.id.subscription());
-        let ids = used.chain([SUBSCRIPTION]).filter_map(|name| format!("/subscriptions/{name}").parse().ok());
+        let ids = used
+            .chain([SUBSCRIPTION])
+            .filter_map(|name| format!("/subscriptions/{name}").parse().ok());
         self.page_ids(call, ids)
     }
 
-    pub(super) fn list_children(&self, call: &Call, parent: &ResourceId, child_type: &str) -> Result<Reply> {
+    pub(super) fn list_children(
+        &self,
+        call: &Call,
+        parent: &ResourceId,
+        child_type: &str,
+    ) -> Result<Reply> {
         let full_type = format!("{}/{child_type}", parent.resource_type());
         self.check_version(&full_type, &call.api_version())?;
         self.require_as_parent(parent)?;
-        if parent.key().contains("dnszones/") && ["all", "recordsets"].contains(&child_type.to_lowercase().as_str()) {
+        if parent.key().contains("dnszones/")
+            && ["all", "recordsets"].contains(&child_type.to_lowercase().as_str())
+        {
             let is_record = |other: &&Resource| other.body.at("properties.fqdn").is_string();
-            return Ok(self.page_ids(call, self.below(parent).filter(is_record).map(|record| record.id.clone())));
+            return Ok(self.page_ids(
+                call,
+                self.below(parent).filter(is_record).map(|record| record.id.clone()),
+            ));
         }
         let born_with = Kind::born_names(&full_type).into_iter();
         let born_with = born_with.filter_map(|name| format!("{}/{name}", call.path).parse().ok());
@@ -77,7 +103,13 @@ impl World {
     }
 
     /// `{scope}/providers/{namespace}/{name}`.
-    pub(super) fn list_in_scope(&self, call: &Call, scope: &ResourceId, namespace: &str, name: &str) -> Result<Reply> {
+    pub(super) fn list_in_scope(
+        &self,
+        call: &Call,
+        scope: &ResourceId,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Reply> {
         let resource_type = format!("{namespace}/{name}");
         let is = |other: &str| resource_type.eq_ignore_ascii_case(other);
         self.check_scope(scope)?;
@@ -96,17 +128,24 @@ impl World {
         if inherited && !own_only {
             found.extend(self.at_or_above(scope, &resource_type));
         }
-        if inherited && !own_only && !filter.contains("atscope()") || !inherited && in_subscription && !is(STACKS) {
-            let wanted = |other: &&Resource| other.id.is_type(&resource_type) && (inherited || is_top_level(&other.id));
+        if inherited && !own_only && !filter.contains("atscope()")
+            || !inherited && in_subscription && !is(STACKS)
+        {
+            let wanted = |other: &&Resource| {
+                other.id.is_type(&resource_type) && (inherited || is_top_level(&other.id))
+            };
             found.extend(self.below(scope).filter(wanted));
         }
         if let Some(principal) = call.filter_on("principalid") {
-            found.retain(|other| other.body.text("properties.principalId").eq_ignore_ascii_case(&principal));
+            found.retain(|other| {
+                other.body.text("properties.principalId").eq_ignore_ascii_case(&principal)
+            });
         }
         Ok(self.page_ids(call, found.into_iter().map(|resource| resource.id.clone())))
     }
 
-    /// The index of a group or a subscription, which knows top-level resources only and none of their properties.
+    /// The index of a group or a subscription, which knows top-level resources only and none of
+    /// their properties.
     pub(super) fn list_resources(&self, call: &Call, scope: &ResourceId) -> Result<Reply> {
         self.require(scope)?;
         let wanted_type = call.filter_on("resourcetype");
@@ -117,19 +156,26 @@ impl World {
                 && !Kind::of(id).unindexed
                 && wanted_type.as_ref().is_none_or(|wanted| id.is_type(wanted))
         });
-        Ok(self.page(call, indexed.map(|resource| (resource.id.key().to_owned(), resource)).collect(), |resource| {
-            let mut entry = resource.body.clone();
-            let state = entry.remove("properties").unwrap_or_default().at("provisioningState").clone();
-            entry.remove("etag");
-            let extras = [
-                ("createdTime", resource.created.text().into()),
-                ("changedTime", resource.changed.text().into()),
-                ("provisioningState", state),
-            ];
-            for (name, value) in extras.into_iter().filter(|(name, _)| expand.contains(&name.to_lowercase())) {
-                entry[name] = value;
-            }
-            entry
-        }))
+        Ok(self.page(
+            call,
+            indexed.map(|resource| (resource.id.key().to_owned(), resource)).collect(),
+            |resource| {
+                let mut entry = resource.body.clone();
+                let state =
+                    entry.remove("properties").unwrap_or_default().at("provisioningState").clone();
+                entry.remove("etag");
+                let extras = [
+                    ("createdTime", resource.created.text().into()),
+                    ("changedTime", resource.changed.text().into()),
+                    ("provisioningState", state),
+                ];
+                for (name, value) in
+                    extras.into_iter().filter(|(name, _)| expand.contains(&name.to_lowercase()))
+                {
+                    entry[name] = value;
+                }
+                entry
+            },
+        ))
     }
 }

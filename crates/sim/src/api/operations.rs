@@ -34,12 +34,17 @@ impl World {
 
     /// Adds an `Azure-AsyncOperation` URL under `base`.
     pub fn with_status_url(&self, reply: Reply, call: &Call, base: &str, number: u64) -> Reply {
-        self.waiting(reply.header("azure-asyncoperation", call.link(&format!("{base}/operationStatuses/{number}"))))
+        self.waiting(reply.header(
+            "azure-asyncoperation",
+            call.link(&format!("{base}/operationStatuses/{number}")),
+        ))
     }
 
     /// Adds a `Location` URL under `base`.
     pub fn with_result_url(&self, reply: Reply, call: &Call, base: &str, number: u64) -> Reply {
-        self.waiting(reply.header("location", call.link(&format!("{base}/operationResults/{number}"))))
+        self.waiting(
+            reply.header("location", call.link(&format!("{base}/operationResults/{number}"))),
+        )
     }
 
     fn waiting(&self, reply: Reply) -> Reply {
@@ -50,8 +55,15 @@ impl World {
     }
 
     fn outcome(&self, number: &str) -> Result<&Option<Result<Value>>> {
-        let operation = number.parse().ok().and_then(|number: u64| self.state.operations.get(&number));
-        let missing = || Error::gateway(404, "OperationNotFound", format!("The operation '{number}' was not found."));
+        let operation =
+            number.parse().ok().and_then(|number: u64| self.state.operations.get(&number));
+        let missing = || {
+            Error::gateway(
+                404,
+                "OperationNotFound",
+                format!("The operation '{number}' was not found."),
+            )
+        };
         operation.map(|operation| &operation.result).ok_or_else(missing)
     }
 
@@ -65,7 +77,8 @@ impl World {
             Some(Err(error)) if error.code == "DeploymentCanceled" => "Canceled",
             Some(Err(_)) => "Failed",
         };
-        let status = if is_under("/deploymentstacks/") { status.to_lowercase() } else { status.into() };
+        let status =
+            if is_under("/deploymentstacks/") { status.to_lowercase() } else { status.into() };
         Ok(match outcome {
             None => self.waiting(Reply::ok(json!({ "status": status }))),
             Some(Ok(_)) => Reply::ok(json!({ "status": status })),

@@ -14,7 +14,9 @@ impl World {
     pub(super) fn resource_call(&mut self, call: &Call, id: &ResourceId) -> Result<Reply> {
         let kind = Kind::of(id);
         match call.method {
-            Method::Get | Method::Head if kind.no_get => self.check_parent(id).and(Err(call.not_allowed())),
+            Method::Get | Method::Head if kind.no_get => {
+                self.check_parent(id).and(Err(call.not_allowed()))
+            }
             Method::Get => self.read(id).map(|body| with_etag(200, body)),
             Method::Head => self.read(id).map(|_| Reply::empty(204)),
             Method::Put => self.put(call, id, call.json()?),
@@ -26,7 +28,9 @@ impl World {
 
     fn patched(&self, id: &ResourceId, changes: &Value) -> Result<Value> {
         let mut body = self.read(id)?;
-        if id.is_type("Microsoft.Resources/tags") && changes.text("operation").eq_ignore_ascii_case("Delete") {
+        if id.is_type("Microsoft.Resources/tags")
+            && changes.text("operation").eq_ignore_ascii_case("Delete")
+        {
             if let Some(Value::Object(tags)) = body.at_mut("properties.tags") {
                 tags.retain(|name, _| changes.at("properties.tags").get(name).is_none());
             }
@@ -52,24 +56,33 @@ impl World {
             PutStyle::Location if !is_new => PutStyle::Ok,
             style => style,
         };
-        let status = if is_new && !matches!(style, PutStyle::Ok | PutStyle::State) { 201 } else { 200 };
+        let status =
+            if is_new && !matches!(style, PutStyle::Ok | PutStyle::State) { 201 } else { 200 };
         if matches!(style, PutStyle::Created | PutStyle::Ok) {
             return Ok(with_etag(status, self.peek(id).unwrap_or_default()));
         }
         let operation = self.begin_operation();
         self.set_state(id, if style == PutStyle::State { "RegisteringDns" } else { "Updating" });
-        self.schedule(self.options.deploy_ms, Job::FinishWrite { id: id.clone(), operation, error: call.doom.clone() });
+        self.schedule(
+            self.options.deploy_ms,
+            Job::FinishWrite { id: id.clone(), operation, error: call.doom.clone() },
+        );
         let reply = with_etag(status, self.peek(id).unwrap_or_default());
         Ok(match style {
             PutStyle::Status => self.with_status_url(reply, call, &poll_base(id), operation),
-            PutStyle::Location => self.with_result_url(Reply::empty(202), call, &poll_base(id), operation),
+            PutStyle::Location => {
+                self.with_result_url(Reply::empty(202), call, &poll_base(id), operation)
+            }
             _ => reply,
         })
     }
 
     pub fn finish_put(&mut self, id: &ResourceId, operation: u64, error: Option<Error>) {
         self.end_write(id, error.is_none());
-        self.end_operation(operation, error.map_or_else(|| Ok(self.peek(id).unwrap_or_default()), Err));
+        self.end_operation(
+            operation,
+            error.map_or_else(|| Ok(self.peek(id).unwrap_or_default()), Err),
+        );
     }
 
     fn delete(&mut self, call: &Call, id: &ResourceId) -> Result<Reply> {
@@ -82,10 +95,15 @@ impl World {
         }
         self.check_preconditions(call, id)?;
         self.check_delete(id)?;
-        let style =
-            if call.doom.is_some() && kind.delete == DeleteStyle::Ok { DeleteStyle::Status } else { kind.delete };
+        let style = if call.doom.is_some() && kind.delete == DeleteStyle::Ok {
+            DeleteStyle::Status
+        } else {
+            kind.delete
+        };
         if style == DeleteStyle::Ok {
-            let is = |name, value: &str| call.parameter(name).is_some_and(|own| own.eq_ignore_ascii_case(value));
+            let is = |name, value: &str| {
+                call.parameter(name).is_some_and(|own| own.eq_ignore_ascii_case(value))
+            };
             let plan = self.plan_emptied_by(id).filter(|_| !is("deleteEmptyServerFarm", "false"));
             self.destroy(id);
             plan.iter().for_each(|plan| self.destroy(plan));
@@ -106,7 +124,13 @@ impl World {
         })
     }
 
-    pub fn finish_delete(&mut self, id: &ResourceId, life: Stamp, operation: u64, error: Option<Error>) {
+    pub fn finish_delete(
+        &mut self,
+        id: &ResourceId,
+        life: Stamp,
+        operation: u64,
+        error: Option<Error>,
+    ) {
         let mut result = Ok(());
         if self.resource(id).is_some_and(|resource| resource.created == life) {
             result = error.map_or_else(|| self.complete_delete(id), Err);
@@ -126,8 +150,11 @@ impl World {
             return Err(Error::new(400, "EntityStateError", "The If-Match header is required."));
         }
         let mismatch = wanted.is_some_and(|wanted| wanted != "*" && Some(wanted) != etag);
-        if kind.checks_etag && (mismatch || etag.is_some() && call.headers.get("if-none-match") == Some("*")) {
-            let message = format!("The Record set {} has been modified (etag mismatch).", id.name());
+        if kind.checks_etag
+            && (mismatch || etag.is_some() && call.headers.get("if-none-match") == Some("*"))
+        {
+            let message =
+                format!("The Record set {} has been modified (etag mismatch).", id.name());
             return Err(Error::new(412, "PreconditionFailed", message).shaped(kind.errors));
         }
         Ok(())
@@ -143,7 +170,11 @@ fn with_etag(status: u16, body: Value) -> Reply {
 
 /// Providers report on operations at a path of their own, not below the resource.
 fn poll_base(id: &ResourceId) -> String {
-    let subscription = id.subscription().map(|name| format!("/subscriptions/{name}")).unwrap_or_default();
+    let subscription =
+        id.subscription().map(|name| format!("/subscriptions/{name}")).unwrap_or_default();
     let resource_type = id.resource_type();
-    format!("{subscription}/providers/{}/locations/westeurope", resource_type.split('/').next().unwrap_or_default())
+    format!(
+        "{subscription}/providers/{}/locations/westeurope",
+        resource_type.split('/').next().unwrap_or_default()
+    )
 }

@@ -27,8 +27,12 @@ impl World {
                 let describe = |name| json!({ "name": location_code(name), "displayName": name });
                 Ok(self.page_of(call, LOCATIONS.iter().copied().map(describe)))
             }
-            (Get, ["providers"] | ["subscriptions", _, "providers"]) => Ok(self.page_of(call, self.providers(above))),
-            (Get, ["providers", _] | ["subscriptions", _, "providers", _]) => Ok(Reply::ok(self.provider(scope, last))),
+            (Get, ["providers"] | ["subscriptions", _, "providers"]) => {
+                Ok(self.page_of(call, self.providers(above)))
+            }
+            (Get, ["providers", _] | ["subscriptions", _, "providers", _]) => {
+                Ok(Reply::ok(self.provider(scope, last)))
+            }
             (Post, ["subscriptions", subscription, "providers", _, "register"]) => {
                 let namespace = above.rsplit('/').next().unwrap_or_default();
                 Ok(Reply::ok(self.provider(&format!("/subscriptions/{subscription}"), namespace)))
@@ -38,14 +42,33 @@ impl World {
             {
                 self.soft_deleted_call(call, subscription, rest)
             }
-            (Get, ["subscriptions", subscription, "resourcegroups", group, "deployments", name, "operations"]) => {
+            (
+                Get,
+                [
+                    "subscriptions",
+                    subscription,
+                    "resourcegroups",
+                    group,
+                    "deployments",
+                    name,
+                    "operations",
+                ],
+            ) => {
                 let group = format!("/subscriptions/{subscription}/resourceGroups/{group}");
-                self.list_operations(call, &parse(&format!("{group}/providers/{DEPLOYMENTS}/{name}"))?)
+                self.list_operations(
+                    call,
+                    &parse(&format!("{group}/providers/{DEPLOYMENTS}/{name}"))?,
+                )
             }
             (_, []) => Err(Error::gateway(404, "NotFound", "The path names nothing.")),
             (_, [.., "providers", _, _]) if segments.len() % 2 == 1 && call.method == Get => {
                 let (scope, namespace) = above.rsplit_once('/').unwrap_or_default();
-                self.list_in_scope(call, &parse(scope.rsplit_once('/').unwrap_or_default().0)?, namespace, last)
+                self.list_in_scope(
+                    call,
+                    &parse(scope.rsplit_once('/').unwrap_or_default().0)?,
+                    namespace,
+                    last,
+                )
             }
             _ if segments.len() % 2 == 1 => self.route_below(call, &parse(above)?, last),
             _ => self.route_resource(call, &parse(&call.path)?),
@@ -69,8 +92,12 @@ impl World {
         self.check_scope(id)?;
         let lower = word.to_lowercase();
         match call.method {
-            Get if id.is_type(DEPLOYMENTS) && lower == "operations" => self.list_operations(call, id),
-            Get if id.scope_kind().is_some() && lower == "resources" => self.list_resources(call, id),
+            Get if id.is_type(DEPLOYMENTS) && lower == "operations" => {
+                self.list_operations(call, id)
+            }
+            Get if id.scope_kind().is_some() && lower == "resources" => {
+                self.list_resources(call, id)
+            }
             Get => self.list_children(call, id, word),
             Post if id.is_type(DEPLOYMENTS) => self.deployment_action(call, id, &lower),
             Post if id.is_type(STACKS) && lower == "exporttemplate" => self.export_stack(id),

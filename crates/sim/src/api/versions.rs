@@ -8,43 +8,56 @@ use crate::error::{Error, Result};
 use crate::provider::{Kind, LOCATIONS, known_types};
 use crate::world::World;
 
-const ARM_VERSIONS: &str = "2025-04-01,2024-11-01,2022-09-01,2021-04-01,2020-06-01,2019-10-01,2016-09-01";
+const ARM_VERSIONS: &str =
+    "2025-04-01,2024-11-01,2022-09-01,2021-04-01,2020-06-01,2019-10-01,2016-09-01";
 
 /// Refuses what is not a date with an optional suffix, as ARM does before it looks at the path.
 pub fn check_form(version: &str) -> Result<()> {
     if version.is_empty() {
-        let message = "The api-version query parameter (?api-version=) is required for all requests.";
+        let message =
+            "The api-version query parameter (?api-version=) is required for all requests.";
         return Err(Error::gateway(400, "MissingApiVersionParameter", message));
     }
-    let shape: String = version.chars().take(11).map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
+    let shape: String =
+        version.chars().take(11).map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
     if shape == "0000-00-00" || shape == "0000-00-00-" {
         return Ok(());
     }
-    let message = format!("The api-version '{version}' is invalid. The supported versions are '{ARM_VERSIONS}'.");
+    let message = format!(
+        "The api-version '{version}' is invalid. The supported versions are '{ARM_VERSIONS}'."
+    );
     Err(Error::gateway(400, "InvalidApiVersionParameter", message))
 }
 
 impl World {
     fn pinned_versions(&self, resource_type: &str) -> Option<&Vec<String>> {
         let mut pinned = self.options.api_versions.iter();
-        pinned.find(|(own, _)| own.eq_ignore_ascii_case(resource_type)).map(|(_, versions)| versions)
+        pinned
+            .find(|(own, _)| own.eq_ignore_ascii_case(resource_type))
+            .map(|(_, versions)| versions)
     }
 
     fn versions(&self, resource_type: &str) -> Vec<String> {
-        self.pinned_versions(resource_type).cloned().unwrap_or_else(|| Kind::of_type(resource_type).versions.clone())
+        self.pinned_versions(resource_type)
+            .cloned()
+            .unwrap_or_else(|| Kind::of_type(resource_type).versions.clone())
     }
 
     pub fn check_version(&self, resource_type: &str, version: &str) -> Result<()> {
         let supported = match self.pinned_versions(resource_type) {
             Some(versions) => versions.iter().any(|own| own.eq_ignore_ascii_case(version)),
-            None => self.options.lenient || (Kind::of_type(resource_type).since.as_str().."2030").contains(&version),
+            None => {
+                self.options.lenient
+                    || (Kind::of_type(resource_type).since.as_str().."2030").contains(&version)
+            }
         };
         if supported {
             return Ok(());
         }
         let message = format!(
-            "No registered resource provider found for location 'westeurope' and API version '{version}' for type '{}'. \
-             The supported api-versions are '{}'. The supported locations are 'westeurope, eastus'.",
+            "No registered resource provider found for location 'westeurope' and API version \
+             '{version}' for type '{}'. The supported api-versions are '{}'. The supported \
+             locations are 'westeurope, eastus'.",
             resource_type.split_once('/').map_or(resource_type, |(_, rest)| rest),
             self.versions(resource_type).join(", "),
         );
@@ -54,7 +67,10 @@ impl World {
     /// Like Azure's, the listing leaves out child types.
     fn top_level_types(&self) -> Vec<String> {
         let present = self.state.resources.values().map(|resource| resource.id.resource_type());
-        let types = known_types().into_iter().chain(self.options.api_versions.keys().cloned()).chain(present);
+        let types = known_types()
+            .into_iter()
+            .chain(self.options.api_versions.keys().cloned())
+            .chain(present);
         let mut seen = BTreeSet::new();
         types.filter(|it| it.matches('/').count() == 1 && seen.insert(it.to_lowercase())).collect()
     }
@@ -76,7 +92,8 @@ impl World {
 
     pub(super) fn providers(&self, scope: &str) -> Vec<Value> {
         let types = self.top_level_types();
-        let namespaces: BTreeSet<&str> = types.iter().filter_map(|it| it.split('/').next()).collect();
+        let namespaces: BTreeSet<&str> =
+            types.iter().filter_map(|it| it.split('/').next()).collect();
         namespaces.into_iter().map(|namespace| self.provider(scope, namespace)).collect()
     }
 }

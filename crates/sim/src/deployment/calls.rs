@@ -30,23 +30,32 @@ impl World {
         let status = if self.deployment(id).is_ok() { 200 } else { 201 };
         let (mut run, deployment) = self.prepare(id, call.json()?, call.role)?;
         run.doom = call.doom.clone();
-        let reply = Reply::new(status, deployment.view()).header("x-ms-correlation-request-id", &run.correlation);
+        let reply = Reply::new(status, deployment.view())
+            .header("x-ms-correlation-request-id", &run.correlation);
         let operation = self.launch(run, deployment);
         Ok(self.with_status_url(reply, call, id.as_str(), operation))
     }
 
     /// Everything that ARM checks before it accepts a deployment.
-    pub(super) fn prepare(&mut self, id: &ResourceId, mut body: Value, role: Role) -> Result<(Run, Deployment)> {
-        let location = Some(location_code(body.text("location"))).filter(|location| !location.is_empty());
+    pub(super) fn prepare(
+        &mut self,
+        id: &ResourceId,
+        mut body: Value,
+        role: Role,
+    ) -> Result<(Run, Deployment)> {
+        let location =
+            Some(location_code(body.text("location"))).filter(|location| !location.is_empty());
         if location.is_none() != (id.scope().scope_kind() == Some(ScopeKind::ResourceGroup)) {
             let rule = if location.is_none() { "must be specified" } else { "is not allowed" };
-            let message = format!("The 'location' property {rule} for '{}' at this scope.", id.name());
+            let message =
+                format!("The 'location' property {rule} for '{}' at this scope.", id.name());
             return Err(Error::gateway(400, "InvalidDeployment", message));
         }
         self.claim_name(id, location.as_deref())?;
         let template = self.template_of(&mut body)?;
         let correlation = self.new_guid();
-        let input = Input::new(self, id, location.as_deref(), &template, body.at("properties.parameters"))?;
+        let input =
+            Input::new(self, id, location.as_deref(), &template, body.at("properties.parameters"))?;
         let mut run = Run::new(input, role, &correlation, self.now.as_secs());
         self.evaluate_first(&mut run)?;
         self.preflight(&run, id)?;
@@ -55,7 +64,8 @@ impl World {
         if body.text("properties.mode").eq_ignore_ascii_case("Complete") {
             deployment.properties["mode"] = "Complete".into();
         }
-        (deployment.location, deployment.tags, deployment.template) = (location, body["tags"].take(), template);
+        (deployment.location, deployment.tags, deployment.template) =
+            (location, body["tags"].take(), template);
         Ok((run, deployment))
     }
 
@@ -75,35 +85,45 @@ impl World {
         let link = body.at("properties.templateLink");
         match link.text("id").parse() {
             Ok(spec) => Ok(self.read(&spec)?.at("properties.mainTemplate").clone()),
-            Err(_) if link.is_null() => Err(Error::gateway(400, "InvalidRequestContent", "The template is missing.")),
+            Err(_) if link.is_null() => {
+                Err(Error::gateway(400, "InvalidRequestContent", "The template is missing."))
+            }
             Err(_) => Err(cannot_download(link.text("uri"))),
         }
     }
 
-    /// Providers look over the resources that are known already. Most of their rules apply only on writing.
+    /// Providers look over the resources that are known already. Most of their rules apply only on
+    /// writing.
     fn preflight(&self, run: &Run, deployment: &ResourceId) -> Result<()> {
         let mut refusals = Vec::new();
         for (id, body) in run.known_bodies() {
             if let Err(error) = self.authorize(run.role, id, "write")
                 && error.code == "AuthorizationFailed"
             {
-                let message = format!("The template deployment failed with error: '{}'", error.message);
+                let message =
+                    format!("The template deployment failed with error: '{}'", error.message);
                 return Err(Error::gateway(400, "InvalidTemplateDeployment", message));
             }
-            let refusal = self.check_write(id, &body).err().filter(|error| error.code == "AccountNameInvalid");
+            let refusal = self
+                .check_write(id, &body)
+                .err()
+                .filter(|error| error.code == "AccountNameInvalid");
             refusals.extend(refusal.map(|error| error.object()));
         }
         if refusals.is_empty() {
             return Ok(());
         }
-        let message = "Preflight validation failed. Please refer to the details for the specific errors.";
-        let detail = Error::new(400, "PreflightValidationCheckFailed", message).with_details(refusals);
+        let message =
+            "Preflight validation failed. Please refer to the details for the specific errors.";
+        let detail =
+            Error::new(400, "PreflightValidationCheckFailed", message).with_details(refusals);
         let message = format!(
-            "The template deployment '{}' is not valid according to the validation procedure. See inner errors for \
-             details.",
+            "The template deployment '{}' is not valid according to the validation procedure. See \
+             inner errors for details.",
             deployment.name()
         );
-        Err(Error::gateway(400, "InvalidTemplateDeployment", message).with_details(vec![detail.object()]))
+        Err(Error::gateway(400, "InvalidTemplateDeployment", message)
+            .with_details(vec![detail.object()]))
     }
 
     fn delete_deployment(&mut self, call: &Call, id: &ResourceId) -> Result<Reply> {
@@ -118,7 +138,12 @@ impl World {
         Ok(self.with_result_url(Reply::empty(202), call, id.scope().prefix(), operation))
     }
 
-    pub fn deployment_action(&mut self, call: &Call, id: &ResourceId, action: &str) -> Result<Reply> {
+    pub fn deployment_action(
+        &mut self,
+        call: &Call,
+        id: &ResourceId,
+        action: &str,
+    ) -> Result<Reply> {
         self.check_role(call.role, id, &format!("{action}/action"))?;
         match action {
             "exporttemplate" => Ok(Reply::ok(json!({ "template": self.deployment(id)?.template }))),
@@ -134,7 +159,10 @@ impl World {
                 Ok(Reply::empty(204))
             }
             "cancel" => {
-                let message = format!("The deployment '{}' cannot be cancelled, because it is not running.", id.name());
+                let message = format!(
+                    "The deployment '{}' cannot be cancelled, because it is not running.",
+                    id.name()
+                );
                 Err(Error::gateway(409, "DeploymentCannotBeCancelled", message))
             }
             _ => Err(call.not_allowed()),
@@ -144,9 +172,11 @@ impl World {
     /// Newest first.
     pub fn list_deployments(&self, call: &Call) -> Reply {
         let state = call.filter_on("provisioningstate");
-        let wanted = under(&self.state.deployments, &call.path)
-            .filter(|deployment| state.as_ref().is_none_or(|state| state.eq_ignore_ascii_case(deployment.state())));
-        let keyed = wanted.map(|deployment| (format!("{:020}", u64::MAX - deployment.started.0), deployment));
+        let wanted = under(&self.state.deployments, &call.path).filter(|deployment| {
+            state.as_ref().is_none_or(|state| state.eq_ignore_ascii_case(deployment.state()))
+        });
+        let keyed = wanted
+            .map(|deployment| (format!("{:020}", u64::MAX - deployment.started.0), deployment));
         self.page(call, keyed.collect(), |deployment| deployment.view())
     }
 
@@ -161,5 +191,9 @@ impl World {
 /// The simulator has no network.
 pub fn cannot_download(uri: &str) -> Error {
     let uri = uri.split('?').next().unwrap_or(uri);
-    Error::gateway(400, "InvalidContentLink", format!("Unable to download deployment content from '{uri}'."))
+    Error::gateway(
+        400,
+        "InvalidContentLink",
+        format!("Unable to download deployment content from '{uri}'."),
+    )
 }

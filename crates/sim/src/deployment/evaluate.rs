@@ -46,18 +46,27 @@ impl Input {
     ) -> Result<Self> {
         let specs = Rc::new(Specs::default());
         let sources = Sources::new(specs.clone());
-        let texts = [template, &json!({ "parameters": given })].map(|it| serde_json::to_string(it).unwrap_or_default());
+        let texts = [template, &json!({ "parameters": given })]
+            .map(|it| serde_json::to_string(it).unwrap_or_default());
         let mut parameters = Parameters::default();
         if given.is_object() {
-            first_error(&parameters.add_file(&sources, sources.add("parameters", &texts[1], Vec::new())))?;
+            first_error(
+                &parameters.add_file(&sources, sources.add("parameters", &texts[1], Vec::new())),
+            )?;
         }
-        for (name, declaration) in members(template.at("parameters")).filter(|(_, it)| is_secure(it, template)) {
+        for (name, declaration) in
+            members(template.at("parameters")).filter(|(_, it)| is_secure(it, template))
+        {
             for value in [given_value(given, name), declaration.at("defaultValue")] {
                 world.remember_strings(value.clone());
             }
         }
         for reference in members(given).map(|(_, it)| it.at("reference")) {
-            let secret = format!("{}/secrets/{}", reference.text("keyVault.id"), reference.text("secretName"));
+            let secret = format!(
+                "{}/secrets/{}",
+                reference.text("keyVault.id"),
+                reference.text("secretName")
+            );
             secret.parse().iter().for_each(|secret| _ = world.assume(secret));
         }
         let scope = id.scope();
@@ -66,7 +75,8 @@ impl Input {
             tenant: Some(TENANT.into()),
             subscription: id.subscription().map(String::from),
             resource_group: id.resource_group().map(String::from),
-            management_group: Some(scope.name().into()).filter(|_| id.subscription().is_none() && !scope.is_tenant()),
+            management_group: Some(scope.name().into())
+                .filter(|_| id.subscription().is_none() && !scope.is_tenant()),
             location: location.or_else(group_location).map(String::from),
             name: Some(id.name().into()),
             ..Target::default()
@@ -88,8 +98,12 @@ impl Input {
     }
 
     fn expand_file(&self, template: FileId, observed: &Observed) -> Expansion {
-        let (parameters, target, scope) = (&self.parameters, &self.target, self.id.scope().scope_kind());
-        expand(&self.sources, &Request { template, parameters, target, scope, template_uri: None, observed })
+        let (parameters, target, scope) =
+            (&self.parameters, &self.target, self.id.scope().scope_kind());
+        expand(
+            &self.sources,
+            &Request { template, parameters, target, scope, template_uri: None, observed },
+        )
     }
 
     /// False if this template spec was offered before.
@@ -99,17 +113,19 @@ impl Input {
         is_new
     }
 
-    /// The parameters as a GET shows them: with defaults evaluated, names recased, and no secure value.
+    /// The parameters as a GET shows them: with defaults evaluated, names recased, and no secure
+    /// value.
     pub fn shown_parameters(&self, template: &Value, observed: &Observed) -> Value {
         let shown = members(template.at("parameters")).map(|(name, declaration)| {
             let mut shown = json!({ "type": type_name(declaration, template) });
             if !is_secure(declaration, template) {
-                shown["value"] = match (given_value(&self.given, name), declaration.at("defaultValue")) {
-                    (Value::Null, default) if default.to_string().contains("\"[") => {
-                        self.default_of(name, template, observed)
-                    }
-                    (Value::Null, value) | (value, _) => value.clone(),
-                };
+                shown["value"] =
+                    match (given_value(&self.given, name), declaration.at("defaultValue")) {
+                        (Value::Null, default) if default.to_string().contains("\"[") => {
+                            self.default_of(name, template, observed)
+                        }
+                        (Value::Null, value) | (value, _) => value.clone(),
+                    };
             }
             (recased(name), shown)
         });
@@ -118,33 +134,52 @@ impl Input {
 
     /// Evaluates a parameter's default as the only output of a template with no resources.
     fn default_of(&self, name: &str, template: &Value, observed: &Observed) -> Value {
-        let kept = members(template).filter(|(key, _)| !["resources", "outputs", "variables"].contains(&key.as_str()));
+        let kept = members(template)
+            .filter(|(key, _)| !["resources", "outputs", "variables"].contains(&key.as_str()));
         let mut probe: Value = kept.map(|(key, value)| (key, value.clone())).collect();
-        probe["resources"] = if template.at("resources").is_object() { json!({}) } else { json!([]) };
+        probe["resources"] =
+            if template.at("resources").is_object() { json!({}) } else { json!([]) };
         let value = format!("[parameters('{}')]", name.replace('\'', "''"));
         probe["outputs"] = json!({ "it": { "type": "array", "value": [value] } });
-        let expansion = self.expand_file(self.sources.add("template", &probe.to_string(), Vec::new()), observed);
+        let expansion = self
+            .expand_file(self.sources.add("template", &probe.to_string(), Vec::new()), observed);
         let output = expansion.outputs.first().map(|(_, value)| value.clone());
-        output.filter(|it| !it.has_secret()).and_then(|it| known(&it)).map_or(Value::Null, |it| it[0].clone())
+        output
+            .filter(|it| !it.has_secret())
+            .and_then(|it| known(&it))
+            .map_or(Value::Null, |it| it[0].clone())
     }
 }
 
 fn given_value<'a>(given: &'a Value, name: &str) -> &'a Value {
-    members(given).find(|(own, _)| own.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, it)| it.at("value"))
+    members(given)
+        .find(|(own, _)| own.eq_ignore_ascii_case(name))
+        .map_or(&Value::Null, |(_, it)| it.at("value"))
 }
 
 pub fn first_error(diagnostics: &[Diagnostic]) -> Result<()> {
-    diagnostics.iter().find(|it| it.is_error()).map_or(Ok(()), |error| Err(invalid_template(&error.message)))
+    diagnostics
+        .iter()
+        .find(|it| it.is_error())
+        .map_or(Ok(()), |error| Err(invalid_template(&error.message)))
 }
 
 pub fn invalid_template(reason: &str) -> Error {
-    Error::gateway(400, "InvalidTemplate", format!("Deployment template validation failed: '{reason}'."))
+    Error::gateway(
+        400,
+        "InvalidTemplate",
+        format!("Deployment template validation failed: '{reason}'."),
+    )
 }
 
 /// The type of a parameter or an output as ARM spells it, after following `$ref`.
 fn type_name(declaration: &Value, template: &Value) -> &'static str {
     let follow = |it: &&Value| template.pointer(it.text("$ref").strip_prefix('#')?);
-    let name = std::iter::successors(Some(declaration), follow).take(64).last().unwrap_or(declaration).text("type");
+    let name = std::iter::successors(Some(declaration), follow)
+        .take(64)
+        .last()
+        .unwrap_or(declaration)
+        .text("type");
     let names = ["String", "SecureString", "Int", "Bool", "Object", "SecureObject", "Array"];
     names.into_iter().find(|own| own.eq_ignore_ascii_case(name)).unwrap_or("Object")
 }
@@ -170,8 +205,11 @@ pub fn shown_outputs(outputs: &[(String, armplan_template::Value)], template: &V
             (None, Value::Object(_)) => "Object",
             (None, _) => "String",
         };
-        let shown =
-            if kind.starts_with("Secure") { json!({ "type": kind }) } else { json!({ "type": kind, "value": value }) };
+        let shown = if kind.starts_with("Secure") {
+            json!({ "type": kind })
+        } else {
+            json!({ "type": kind, "value": value })
+        };
         (recased(name), shown)
     });
     shown.collect()
@@ -187,10 +225,13 @@ impl World {
     fn remember_differences(&mut self, shown: Value, hidden: &Value) {
         match shown {
             secret if hidden.get("$secret").is_some() => self.remember_strings(secret),
-            Value::Array(items) => {
-                items.into_iter().enumerate().for_each(|(at, it)| self.remember_differences(it, &hidden[at]))
+            Value::Array(items) => items
+                .into_iter()
+                .enumerate()
+                .for_each(|(at, it)| self.remember_differences(it, &hidden[at])),
+            Value::Object(map) => {
+                map.into_iter().for_each(|(key, it)| self.remember_differences(it, &hidden[key]))
             }
-            Value::Object(map) => map.into_iter().for_each(|(key, it)| self.remember_differences(it, &hidden[key])),
             _ => {}
         }
     }

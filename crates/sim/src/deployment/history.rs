@@ -162,14 +162,18 @@ impl Deployment {
 /// A name as ARM gives it back: `STORAGE_ID` becomes `storagE_ID`.
 pub fn recased(name: &str) -> String {
     let capitals = name.bytes().take_while(u8::is_ascii_uppercase).count();
-    let (start, rest) = name.split_at(if capitals > 1 && capitals < name.len() { capitals - 1 } else { capitals });
+    let (start, rest) =
+        name.split_at(if capitals > 1 && capitals < name.len() { capitals - 1 } else { capitals });
     start.to_ascii_lowercase() + rest
 }
 
 impl World {
     pub(super) fn deployment(&self, id: &ResourceId) -> Result<&Deployment> {
         let message = || format!("Deployment '{}' could not be found.", id.name());
-        self.state.deployments.get(id.key()).ok_or_else(|| Error::gateway(404, "DeploymentNotFound", message()))
+        self.state
+            .deployments
+            .get(id.key())
+            .ok_or_else(|| Error::gateway(404, "DeploymentNotFound", message()))
     }
 
     /// Refuses a name that is running or bound to another location, and makes room in the history.
@@ -178,16 +182,19 @@ impl World {
         let is_allowed = |c: char| c.is_alphanumeric() || "-_.()".contains(c);
         if name.chars().count() > 64 || !name.chars().all(is_allowed) {
             let message = format!(
-                "The provided deployment name '{name}' is not valid. It can have at most '64' characters, which are \
-                 letters, digits or one of '-_.()'."
+                "The provided deployment name '{name}' is not valid. It can have at most '64' \
+                 characters, which are letters, digits or one of '-_.()'."
             );
             return Err(Error::gateway(400, "InvalidDeployment", message));
         }
         match self.state.deployments.get(id.key()) {
             Some(old) if old.is_active() => Err(still_active(id)),
-            Some(Deployment { location: Some(old), .. }) if location.is_some_and(|new| new != old) => {
+            Some(Deployment { location: Some(old), .. })
+                if location.is_some_and(|new| new != old) =>
+            {
                 let message = format!(
-                    "Invalid deployment location '{}'. The deployment '{name}' already exists in location '{old}'.",
+                    "Invalid deployment location '{}'. The deployment '{name}' already exists in \
+                     location '{old}'.",
                     location.unwrap_or_default()
                 );
                 Err(Error::gateway(409, "InvalidDeploymentLocation", message))
@@ -198,17 +205,22 @@ impl World {
     }
 
     fn prune(&mut self, new: &ResourceId) -> Result<()> {
-        let history = || under(&self.state.deployments, new.key().rsplit_once('/').unwrap_or_default().0);
+        let history =
+            || under(&self.state.deployments, new.key().rsplit_once('/').unwrap_or_default().0);
         let count = history().count();
         if count >= PRUNE_ABOVE && self.check_locks(new, "delete").is_ok() {
             let finished = history().filter(|old| !old.is_active());
-            let mut oldest: Vec<(Stamp, ResourceId)> = finished.map(|old| (old.started, old.id.clone())).collect();
+            let mut oldest: Vec<(Stamp, ResourceId)> =
+                finished.map(|old| (old.started, old.id.clone())).collect();
             oldest.sort_unstable();
             for (_, id) in oldest.iter().take(count + 1 - PRUNE_TO) {
                 self.state.deployments.remove(id.key());
             }
         } else if count >= QUOTA {
-            let message = format!("Creating the deployment '{}' would exceed the quota of '{QUOTA}'.", new.name());
+            let message = format!(
+                "Creating the deployment '{}' would exceed the quota of '{QUOTA}'.",
+                new.name()
+            );
             return Err(Error::gateway(409, "DeploymentQuotaExceeded", message));
         }
         Ok(())
@@ -235,7 +247,8 @@ pub fn still_active(id: &ResourceId) -> Error {
     Error::gateway(409, "DeploymentActive", message)
 }
 
-/// A deployment's group can be deleted while it runs, so each of these does nothing if the deployment is gone.
+/// A deployment's group can be deleted while it runs, so each of these does nothing if the
+/// deployment is gone.
 impl World {
     pub(super) fn edit(&mut self, id: &ResourceId, change: impl FnOnce(&mut Deployment)) {
         self.state.deployments.get_mut(id.key()).map(change);
@@ -260,7 +273,8 @@ impl World {
     pub(super) fn end_entry(&mut self, id: &ResourceId, target: &ResourceId, error: Option<Error>) {
         let now = self.stamp();
         self.edit(id, |deployment| {
-            let is_open = |entry: &&mut Entry| entry.ended.is_none() && entry.target["id"] == target.as_str();
+            let is_open =
+                |entry: &&mut Entry| entry.ended.is_none() && entry.target["id"] == target.as_str();
             if let Some(entry) = deployment.operations.iter_mut().find(is_open) {
                 (entry.ended, entry.error) = (Some(now), error);
             }

@@ -1,4 +1,5 @@
-//! Answers what a running template asks of Azure: `reference()`, `list*()`, `resourceGroup()` and the like.
+//! Answers what a running template asks of Azure: `reference()`, `list*()`, `resourceGroup()` and
+//! the like.
 
 use std::rc::Rc;
 
@@ -21,14 +22,16 @@ impl World {
     pub(super) fn evaluate_first(&mut self, run: &mut Run) -> Result<()> {
         run.observed.key_vault_secrets = self.vault_secrets().collect();
         self.evaluate(run);
-        while self.observe_where(run, |run, need| subject(need).is_none_or(|id| id.contains(&run.input.id))) {}
+        while self.observe_where(run, |run, need| {
+            subject(need).is_none_or(|id| id.contains(&run.input.id))
+        }) {}
         if let Some(error) = &run.evaluation_error {
             return Err(error.clone());
         }
         match run.expansion.iter().flat_map(|expansion| &expansion.missing_secrets).next() {
-            Some(name) => {
-                Err(invalid_template(&format!("The value for the template parameter '{name}' is not provided.")))
-            }
+            Some(name) => Err(invalid_template(&format!(
+                "The value for the template parameter '{name}' is not provided."
+            ))),
             None => Ok(()),
         }
     }
@@ -47,11 +50,12 @@ impl World {
         }
     }
 
-    /// Reads what the template waits for and evaluates again; false if there was nothing new. What the template is
-    /// yet to write is read only when `stalled`.
+    /// Reads what the template waits for and evaluates again; false if there was nothing new. What
+    /// the template is yet to write is read only when `stalled`.
     pub(super) fn observe(&mut self, run: &mut Run, stalled: bool) -> bool {
-        self.observe_where(run, |run, need| stalled || subject(need).is_none_or(|id| !run.will_write(id)))
-            || self.observe_secrets(run)
+        self.observe_where(run, |run, need| {
+            stalled || subject(need).is_none_or(|id| !run.will_write(id))
+        }) || self.observe_secrets(run)
             || stalled && self.assume_needs(run)
     }
 
@@ -75,29 +79,42 @@ impl World {
                 observed.resources.insert(id.clone(), self.peek(id)?)
             }
             Need::Action { id, action, .. } => {
-                let result =
-                    self.authorize(run.role, id, &format!("{action}/action")).and_then(|()| self.act(id, action));
+                let result = self
+                    .authorize(run.role, id, &format!("{action}/action"))
+                    .and_then(|()| self.act(id, action));
                 observed.actions.insert((id.clone(), action.clone()), result.ok()?)
             }
-            Need::Provider { namespace } => observed.providers.insert(namespace.clone(), self.provider("", namespace)),
+            Need::Provider { namespace } => {
+                observed.providers.insert(namespace.clone(), self.provider("", namespace))
+            }
             Need::Tenant => observed.tenant.replace(self.view(&ResourceId::tenant())?),
             Need::Deployer => observed.deployer.replace(json!({
                 "objectId": PRINCIPAL,
                 "tenantId": crate::TENANT,
                 "userPrincipalName": "user@example.com",
             })),
-            Need::TemplateSpec { id } => return run.input.offer(id.as_str(), &self.view(id)?).then_some(()),
+            Need::TemplateSpec { id } => {
+                return run.input.offer(id.as_str(), &self.view(id)?).then_some(());
+            }
             _ => return None,
         };
         replaced.is_none().then_some(())
     }
 
     fn vault_secrets(&self) -> impl Iterator<Item = ((ResourceId, String), String)> {
-        let secrets = self.state.resources.values().filter(|it| it.id.key().contains("/microsoft.keyvault/vaults/"));
-        secrets.filter(|it| it.id.is_type("Microsoft.KeyVault/vaults/secrets")).filter_map(|secret| {
-            let value = secret.hidden["writeOnly"]["properties.value"].as_str().unwrap_or("simulated secret");
-            Some(((secret.id.parent()?, secret.id.name().to_owned()), value.to_owned()))
-        })
+        let secrets = self
+            .state
+            .resources
+            .values()
+            .filter(|it| it.id.key().contains("/microsoft.keyvault/vaults/"));
+        secrets.filter(|it| it.id.is_type("Microsoft.KeyVault/vaults/secrets")).filter_map(
+            |secret| {
+                let value = secret.hidden["writeOnly"]["properties.value"]
+                    .as_str()
+                    .unwrap_or("simulated secret");
+                Some(((secret.id.parent()?, secret.id.name().to_owned()), value.to_owned()))
+            },
+        )
     }
 
     /// A module's parameter may come from a secret that this very run has written.
@@ -129,13 +146,23 @@ impl World {
     }
 
     /// What went wrong with reading something that the template is still waiting for.
-    pub(super) fn failed_read(&self, run: &Run, expansion: &Expansion, reads: &[usize]) -> Option<Error> {
+    pub(super) fn failed_read(
+        &self,
+        run: &Run,
+        expansion: &Expansion,
+        reads: &[usize],
+    ) -> Option<Error> {
         let own = reads.iter().filter_map(|&index| expansion.references[index].id.as_ref());
         let wanted = expansion.needs.iter().filter_map(subject).filter(|id| !run.will_write(id));
-        let missing = own.chain(wanted).filter(|id| self.peek(id).is_none()).find_map(|id| self.require(id).err());
+        let missing = own
+            .chain(wanted)
+            .filter(|id| self.peek(id).is_none())
+            .find_map(|id| self.require(id).err());
         missing.or_else(|| {
             expansion.needs.iter().find_map(|need| match need {
-                Need::Action { id, action, .. } => self.authorize(run.role, id, &format!("{action}/action")).err(),
+                Need::Action { id, action, .. } => {
+                    self.authorize(run.role, id, &format!("{action}/action")).err()
+                }
                 Need::Uri { uri: link } | Need::File { path: link } => Some(cannot_download(link)),
                 Need::TemplateSpec { id } => self.require(id).err(),
                 _ => None,
@@ -144,8 +171,12 @@ impl World {
     }
 
     pub(super) fn why_unknown(&self, run: &Run, expansion: &Expansion, reads: &[usize]) -> Error {
-        let gap = expansion.gaps.first().map_or("A value that it needs could not be evaluated.", |gap| &gap.message);
-        let known_cause = run.evaluation_error.clone().or_else(|| self.failed_read(run, expansion, reads));
+        let gap = expansion
+            .gaps
+            .first()
+            .map_or("A value that it needs could not be evaluated.", |gap| &gap.message);
+        let known_cause =
+            run.evaluation_error.clone().or_else(|| self.failed_read(run, expansion, reads));
         known_cause.unwrap_or_else(|| invalid_template(gap))
     }
 
@@ -157,10 +188,17 @@ impl World {
             expansion.references.iter().filter(|it| it.deployment == deployment)
         {
             let kind = if *kind == ReferenceKind::Action { "Action" } else { "Read" };
-            if let Some(id) = id.as_ref().filter(|id| self.exists(id) && !noted.contains(&(*id, kind))) {
+            if let Some(id) =
+                id.as_ref().filter(|id| self.exists(id) && !noted.contains(&(*id, kind)))
+            {
                 noted.push((id, kind));
                 run.consulted.push(id.clone());
-                self.note_now(holder, kind, Some((id, api_version.as_deref().unwrap_or_default())), None);
+                self.note_now(
+                    holder,
+                    kind,
+                    Some((id, api_version.as_deref().unwrap_or_default())),
+                    None,
+                );
             }
         }
     }

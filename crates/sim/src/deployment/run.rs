@@ -1,4 +1,5 @@
-//! A deployment under way: each resource is written once what it depends on is done and its body is known.
+//! A deployment under way: each resource is written once what it depends on is done and its body is
+//! known.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -83,7 +84,9 @@ pub fn part(expansion: &Expansion, node: Node) -> Part<'_> {
 
 pub fn parts(expansion: &Expansion) -> impl Iterator<Item = Part<'_>> {
     let deployments = (0..expansion.deployments.len()).map(Node::Deployment);
-    deployments.chain((0..expansion.resources.len()).map(Node::Resource)).map(|node| part(expansion, node))
+    deployments
+        .chain((0..expansion.resources.len()).map(Node::Resource))
+        .map(|node| part(expansion, node))
 }
 
 impl Run {
@@ -107,16 +110,21 @@ impl Run {
     }
 
     pub fn known_bodies(&self) -> impl Iterator<Item = (&ResourceId, Value)> {
-        let resources = self.expansion.iter().flat_map(|expansion| &expansion.resources).filter(|it| !it.maybe);
-        resources.filter_map(|resource| Some((resource.id.as_ref()?, known(&resource.body).unwrap_or_default())))
+        let resources =
+            self.expansion.iter().flat_map(|expansion| &expansion.resources).filter(|it| !it.maybe);
+        resources.filter_map(|resource| {
+            Some((resource.id.as_ref()?, known(&resource.body).unwrap_or_default()))
+        })
     }
 
-    /// Whether the template has yet to finish its first write of `id`, or a write of something above it.
+    /// Whether the template has yet to finish its first write of `id`, or a write of something
+    /// above it.
     pub fn will_write(&self, id: &ResourceId) -> bool {
         let resources = || self.expansion.iter().flat_map(|expansion| &expansion.resources);
         let is_done = |address: &String| self.progress.get(address) == Some(&Progress::Done);
         std::iter::once(id.clone()).chain(id.ancestors()).any(|id| {
-            let mut writers = resources().filter(|resource| resource.id.as_ref() == Some(&id)).peekable();
+            let mut writers =
+                resources().filter(|resource| resource.id.as_ref() == Some(&id)).peekable();
             writers.peek().is_some() && !writers.any(|resource| is_done(&resource.address))
         })
     }
@@ -134,9 +142,12 @@ impl Run {
 
     /// The deployments that are running, the innermost first.
     pub fn running(&self, expansion: &Expansion) -> Vec<usize> {
-        let is_running =
-            |&index: &usize| self.progress_of(expansion, Node::Deployment(index)) == Some(Progress::Running);
-        let depth = |&index: &usize| std::iter::successors(Some(index), |&it| expansion.deployments[it].parent).count();
+        let is_running = |&index: &usize| {
+            self.progress_of(expansion, Node::Deployment(index)) == Some(Progress::Running)
+        };
+        let depth = |&index: &usize| {
+            std::iter::successors(Some(index), |&it| expansion.deployments[it].parent).count()
+        };
         let mut running: Vec<usize> = (0..expansion.deployments.len()).filter(is_running).collect();
         running.sort_by_key(|index| std::cmp::Reverse(depth(index)));
         running
@@ -148,7 +159,10 @@ impl World {
         let Some(mut run) = self.session.runs.remove(&number) else { return };
         self.end_writes(&mut run, self.now);
         while let Some(expansion) = run.expansion.clone() {
-            if run.progress_of(&expansion, ROOT).is_some_and(|progress| progress != Progress::Running) {
+            if run
+                .progress_of(&expansion, ROOT)
+                .is_some_and(|progress| progress != Progress::Running)
+            {
                 return self.conclude(&run, number);
             }
             let moved = self.start_ready(&mut run, &expansion, number)
@@ -158,7 +172,10 @@ impl World {
                 break;
             }
             // Nothing is left to wait for, so read what there is, and fail what still cannot start.
-            if !moved && !self.observe(&mut run, true) && !self.complete_deployments(&mut run, &expansion, true) {
+            if !moved
+                && !self.observe(&mut run, true)
+                && !self.complete_deployments(&mut run, &expansion, true)
+            {
                 self.give_up(&mut run, &expansion);
             }
         }
@@ -182,12 +199,18 @@ impl World {
         let nested = &expansion.deployments[index];
         let Some(id) = nested.id.as_ref().filter(|_| !nested.maybe) else { return };
         let now = self.stamp();
-        if let Some(holder) = nested.parent.and_then(|holder| expansion.deployments[holder].id.as_ref()) {
+        if let Some(holder) =
+            nested.parent.and_then(|holder| expansion.deployments[holder].id.as_ref())
+        {
             if self.deployment(id).is_ok_and(Deployment::is_active) {
                 return;
             }
             self.note(holder, Entry::new("Create", Some((id, "")), now));
-            let location = nested.location.as_deref().filter(|_| id.resource_group().is_none()).map(location_code);
+            let location = nested
+                .location
+                .as_deref()
+                .filter(|_| id.resource_group().is_none())
+                .map(location_code);
             self.assume(&id.scope());
             let allowed = self.check_scope(id).and(self.authorize(run.role, id, "write"));
             if let Err(error) = allowed.and_then(|()| self.claim_name(id, location.as_deref())) {
@@ -211,7 +234,8 @@ impl World {
         }
         let id = || known(&resource.id_value)?.as_str()?.parse::<ResourceId>().ok();
         let Some(id) = resource.id.clone().or_else(id).filter(|_| !resource.maybe) else { return };
-        let (Some(body), Some(deployment)) = (known(&resource.body), &expansion.deployments[resource.deployment].id)
+        let (Some(body), Some(deployment)) =
+            (known(&resource.body), &expansion.deployments[resource.deployment].id)
         else {
             return;
         };
@@ -220,15 +244,22 @@ impl World {
         self.note(deployment, Entry::new("Create", Some((&id, "")), now));
         let mut ms = self.options.deploy_ms / 2 * (1 + self.random() % 3);
         let (mut refusal, mut doom) = (None, None);
-        match self.take_fault(|fault| fault.method.is_some() && fault.matches(Method::Put, id.as_str())) {
-            Some(Effect::Error { status, code, message }) => refusal = Some(Error::new(status, &code, message)),
-            Some(Effect::AsyncError { status, code, message }) => doom = Some(Error::new(status, &code, message)),
+        match self
+            .take_fault(|fault| fault.method.is_some() && fault.matches(Method::Put, id.as_str()))
+        {
+            Some(Effect::Error { status, code, message }) => {
+                refusal = Some(Error::new(status, &code, message))
+            }
+            Some(Effect::AsyncError { status, code, message }) => {
+                doom = Some(Error::new(status, &code, message))
+            }
             Some(Effect::Markup { status }) => refusal = Some(Error::markup(status)),
             Some(Effect::Delay { ms: delay }) => ms = ms.saturating_add(delay),
             // ARM tries again when a provider does not answer.
             Some(Effect::DropBefore | Effect::DropAfter) | None => {}
         }
-        let refusal = refusal.or_else(|| self.write_for(run, &id, body, &resource.api_version).err());
+        let refusal =
+            refusal.or_else(|| self.write_for(run, &id, body, &resource.api_version).err());
         let accepted = refusal.is_none();
         if accepted {
             run.written.push(id.clone());
@@ -240,7 +271,13 @@ impl World {
         self.schedule(ms, Job::Step { run: number });
     }
 
-    fn write_for(&mut self, run: &Run, id: &ResourceId, body: Value, api_version: &str) -> Result<()> {
+    fn write_for(
+        &mut self,
+        run: &Run,
+        id: &ResourceId,
+        body: Value,
+        api_version: &str,
+    ) -> Result<()> {
         id.parent().iter().for_each(|parent| _ = self.assume(parent));
         self.check_version(&id.resource_type(), api_version)?;
         self.authorize(run.role, id, "write")?;
@@ -252,7 +289,10 @@ impl World {
             if write.accepted {
                 self.end_write(&write.id, write.error.is_none());
             }
-            run.progress.insert(write.address, if write.error.is_none() { Progress::Done } else { Progress::Failed });
+            run.progress.insert(
+                write.address,
+                if write.error.is_none() { Progress::Done } else { Progress::Failed },
+            );
             self.end_entry(&write.deployment, &write.id, write.error);
         }
     }

@@ -1,4 +1,5 @@
-//! Deployment stacks: a list of managed resources, kept by deployments and guarded by deny assignments.
+//! Deployment stacks: a list of managed resources, kept by deployments and guarded by deny
+//! assignments.
 
 use armplan_resource::ResourceId;
 use armplan_transport::Method;
@@ -16,9 +17,17 @@ const STATE: &str = "properties.provisioningState";
 
 impl World {
     pub fn stack_call(&mut self, call: &Call, id: &ResourceId) -> Result<Reply> {
-        self.authorize(call.role, id, if call.method == Method::Delete { "delete" } else { "write" })?;
-        if self.resource(id).is_some_and(|stack| ["deploying", "deleting"].contains(&stack.body.text(STATE))) {
-            let message = format!("The deployment stack '{}' is in a non-terminal state.", id.name());
+        self.authorize(
+            call.role,
+            id,
+            if call.method == Method::Delete { "delete" } else { "write" },
+        )?;
+        if self
+            .resource(id)
+            .is_some_and(|stack| ["deploying", "deleting"].contains(&stack.body.text(STATE)))
+        {
+            let message =
+                format!("The deployment stack '{}' is in a non-terminal state.", id.name());
             return Err(Error::new(409, "DeploymentStackInNonTerminalState", message));
         }
         match call.method {
@@ -26,11 +35,19 @@ impl World {
             Method::Delete if !self.exists(id) => Ok(Reply::empty(204)),
             Method::Delete => {
                 let choice = |name| call.parameter(&format!("unmanageAction.{name}"));
-                let names = ["resources", "resourceGroups", "managementGroups", "resourcesWithoutDeleteSupport"];
+                let names = [
+                    "resources",
+                    "resourceGroups",
+                    "managementGroups",
+                    "resourcesWithoutDeleteSupport",
+                ];
                 let on_unmanage = names.into_iter().map(|name| (name, choice(name))).collect();
                 let operation = self.begin_operation();
                 self.set_state(id, "deleting");
-                self.schedule(self.options.delete_ms, Job::DeleteStack { id: id.clone(), operation, on_unmanage });
+                self.schedule(
+                    self.options.delete_ms,
+                    Job::DeleteStack { id: id.clone(), operation, on_unmanage },
+                );
                 Ok(self.with_status_url(Reply::empty(202), call, id.as_str(), operation))
             }
             _ => Err(call.not_allowed()),
@@ -45,11 +62,13 @@ impl World {
             return Err(Error::new(400, "InvalidRequestContent", message));
         }
         if !deny_mode.eq_ignore_ascii_case("none") && call.role != Role::Owner {
-            let message = "The client lacks 'Microsoft.Resources/deploymentStacks/manageDenySetting/action'.";
+            let message =
+                "The client lacks 'Microsoft.Resources/deploymentStacks/manageDenySetting/action'.";
             return Err(Error::new(403, "DeploymentStackActionForbidden", message));
         }
         let name = format!("{:.50}-{}", id.name(), &self.new_guid()[..8]);
-        let deployment_id = id.scope().resource(DEPLOYMENTS, &name).map_err(|_| call.not_allowed())?;
+        let deployment_id =
+            id.scope().resource(DEPLOYMENTS, &name).map_err(|_| call.not_allowed())?;
         let mut request = body.clone();
         if id.resource_group().is_some() {
             request.remove("location");
@@ -57,7 +76,10 @@ impl World {
         let (mut run, deployment) = self.prepare(&deployment_id, request, call.role)?;
         (run.stack, run.doom) = (Some(id.clone()), call.doom.clone());
         let status = if self.exists(id) { 200 } else { 201 };
-        let listed = self.resource(id).map_or(&[][..], |stack| stack.body.items("properties.resources")).to_vec();
+        let listed = self
+            .resource(id)
+            .map_or(&[][..], |stack| stack.body.items("properties.resources"))
+            .to_vec();
         body.remove("properties.template");
         body.set("properties.parameters", deployment.properties["parameters"].clone());
         body.overlay(&json!({ "properties": {
@@ -70,7 +92,9 @@ impl World {
         }}));
         self.write(id, body, &call.api_version())?;
         self.set_state(id, "deploying");
-        self.resource_mut(id).into_iter().for_each(|stack| stack.hidden["template"] = deployment.template.clone());
+        self.resource_mut(id)
+            .into_iter()
+            .for_each(|stack| stack.hidden["template"] = deployment.template.clone());
         // The stack's own deployment is not denied.
         self.lift_denies(id);
         let operation = self.launch(run, deployment);
@@ -79,21 +103,32 @@ impl World {
 
     pub fn export_stack(&self, id: &ResourceId) -> Result<Reply> {
         self.require(id)?;
-        Ok(Reply::ok(json!({ "template": self.resource(id).map(|stack| &stack.hidden["template"]) })))
+        Ok(Reply::ok(
+            json!({ "template": self.resource(id).map(|stack| &stack.hidden["template"]) }),
+        ))
     }
 
     fn managed_by(&self, stack: &ResourceId) -> Vec<ResourceId> {
-        let listed = self.resource(stack).map_or(&[][..], |stack| stack.body.items("properties.resources"));
+        let listed =
+            self.resource(stack).map_or(&[][..], |stack| stack.body.items("properties.resources"));
         listed.iter().filter_map(|entry| entry.text("id").parse().ok()).collect()
     }
 
-    pub(super) fn finish_stack_run(&mut self, id: &ResourceId, run: &Run, deployed: Result<Value>) -> Result<Value> {
+    pub(super) fn finish_stack_run(
+        &mut self,
+        id: &ResourceId,
+        run: &Run,
+        deployed: Result<Value>,
+    ) -> Result<Value> {
         let mut managed = self.managed_by(id);
         if let Err(cause) = deployed {
             // As users have reported, a failed run also adopts what it only consulted.
             managed.extend(run.written.iter().chain(&run.consulted).cloned());
-            let error =
-                Error::new(400, "DeploymentStackDeploymentFailed", "One or more resources could not be deployed.");
+            let error = Error::new(
+                400,
+                "DeploymentStackDeploymentFailed",
+                "One or more resources could not be deployed.",
+            );
             return self.settle_stack(id, managed, Err(error.with_details(vec![cause.object()])));
         }
         let outputs = self.deployment(&run.input.id)?.properties["outputs"].clone();
@@ -122,21 +157,33 @@ impl World {
         choices: &Value,
     ) -> (Vec<ResourceId>, Result<Value>) {
         let says = |name: &str, choice: &str| choices.text(name).eq_ignore_ascii_case(choice);
-        let (mut doomed, detached): (Vec<_>, Vec<_>) = ids.into_iter().partition(|id| match id.scope_kind() {
-            Some(_) => says(if id.subscription().is_some() { "resourceGroups" } else { "managementGroups" }, "delete"),
-            None if Kind::of(id).refusal.is_some() && says("resourcesWithoutDeleteSupport", "detach") => false,
-            None => says("resources", "delete"),
-        });
+        let (mut doomed, detached): (Vec<_>, Vec<_>) =
+            ids.into_iter().partition(|id| match id.scope_kind() {
+                Some(_) => says(
+                    if id.subscription().is_some() { "resourceGroups" } else { "managementGroups" },
+                    "delete",
+                ),
+                None if Kind::of(id).refusal.is_some()
+                    && says("resourcesWithoutDeleteSupport", "detach") =>
+                {
+                    false
+                }
+                None => says("resources", "delete"),
+            });
         doomed.sort_unstable_by(|left, right| right.cmp(left));
         let refused = self.delete_all(doomed.clone());
         doomed.retain(|id| !self.exists(id));
         let listing = |ids: &[ResourceId]| ids.iter().map(|id| json!({ "id": id })).collect();
         self.set_on_stack(stack, "deletedResources", listing(&doomed));
         self.set_on_stack(stack, "detachedResources", listing(&detached));
-        let failures = refused.iter().map(|(id, error)| json!({ "id": id, "error": error.object() }));
+        let failures =
+            refused.iter().map(|(id, error)| json!({ "id": id, "error": error.object() }));
         self.set_on_stack(stack, "failedResources", failures.collect());
-        let error =
-            Error::new(409, "DeploymentStackDeleteResourcesFailed", "One or more resources could not be deleted.");
+        let error = Error::new(
+            409,
+            "DeploymentStackDeleteResourcesFailed",
+            "One or more resources could not be deleted.",
+        );
         let result = if refused.is_empty() { Ok(Value::Null) } else { Err(error) };
         (refused.into_iter().map(|(id, _)| id).collect(), result)
     }
@@ -148,13 +195,21 @@ impl World {
     }
 
     /// Lists what the stack manages now, and guards it.
-    fn settle_stack(&mut self, id: &ResourceId, mut managed: Vec<ResourceId>, result: Result<Value>) -> Result<Value> {
+    fn settle_stack(
+        &mut self,
+        id: &ResourceId,
+        mut managed: Vec<ResourceId>,
+        result: Result<Value>,
+    ) -> Result<Value> {
         managed.sort_unstable();
         managed.dedup();
         let body = self.read(id)?;
         let settings = body.at("properties.denySettings");
         let entries = managed.iter().map(|resource| {
-            let failed = body.items("properties.failedResources").iter().any(|it| it["id"] == resource.as_str());
+            let failed = body
+                .items("properties.failedResources")
+                .iter()
+                .any(|it| it["id"] == resource.as_str());
             let status = if failed { "deleteFailed" } else { "managed" };
             json!({ "status": status, "denyStatus": settings.text("mode"), "id": resource })
         });
@@ -176,7 +231,8 @@ impl World {
             _ => return,
         };
         let Some(id) = deny_id(stack, resource).filter(|_| self.exists(resource)) else { return };
-        let excluded = settings.items("excludedPrincipals").iter().map(|principal| json!({ "id": principal }));
+        let excluded =
+            settings.items("excludedPrincipals").iter().map(|principal| json!({ "id": principal }));
         let properties = json!({
             "denyAssignmentName": format!("Deny assignment '{}' created by Deployment Stack '{stack}'.", id.name()),
             "description": format!("Created by Deployment Stack '{stack}'."),
@@ -199,5 +255,10 @@ impl World {
 }
 
 fn deny_id(stack: &ResourceId, resource: &ResourceId) -> Option<ResourceId> {
-    resource.resource("Microsoft.Authorization/denyAssignments", &guid(&[stack.key(), resource.key()].concat())).ok()
+    resource
+        .resource(
+            "Microsoft.Authorization/denyAssignments",
+            &guid(&[stack.key(), resource.key()].concat()),
+        )
+        .ok()
 }

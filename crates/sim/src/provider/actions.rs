@@ -49,13 +49,17 @@ impl World {
         let body = self.read(id)?;
         let (action, kind, resource) = (action.to_lowercase(), Kind::of(id), self.resource(id));
         let mut result = match kind.actions.get(&action) {
-            Some(result) => expand(result, id, "", resource.map(|it| it.created).unwrap_or_default()),
+            Some(result) => {
+                expand(result, id, "", resource.map(|it| it.created).unwrap_or_default())
+            }
             // Settings that have no GET are read this way.
             None if action == "list" => body,
             None => json!({}),
         };
         let invented = resource.iter().flat_map(|resource| &resource.invented);
-        invented.filter(|it| it.action.as_ref() == Some(&action)).for_each(|it| it.apply(&mut result));
+        invented
+            .filter(|it| it.action.as_ref() == Some(&action))
+            .for_each(|it| it.apply(&mut result));
         Ok(result)
     }
 
@@ -68,7 +72,9 @@ impl World {
         let unique = guid(&format!("{} {} {}", id.key(), life.0, json!(path)));
         let value = fitting_value(path.last().and_then(Value::as_str).unwrap_or(""), id, &unique);
         let stand_in = StandIn { action: action.map(String::from), path: path.to_vec(), value };
-        self.resource_mut(id).into_iter().for_each(|resource| resource.invented.push(stand_in.clone()));
+        self.resource_mut(id)
+            .into_iter()
+            .for_each(|resource| resource.invented.push(stand_in.clone()));
         stand_in
     }
 }
@@ -85,6 +91,8 @@ fn fitting_value(property: &str, id: &ResourceId, unique: &str) -> Value {
         ("addresses configs configurations connections interfaces servers ids", json!([])),
         ("properties settings profile identity", json!({})),
     ];
-    let fitting = sorts.into_iter().find(|(endings, _)| endings.split(' ').any(|ending| property.ends_with(ending)));
+    let fitting = sorts
+        .into_iter()
+        .find(|(endings, _)| endings.split(' ').any(|ending| property.ends_with(ending)));
     fitting.map_or_else(|| unique.into(), |(_, value)| value)
 }

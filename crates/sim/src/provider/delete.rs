@@ -32,8 +32,8 @@ impl World {
     pub fn check_delete(&self, id: &ResourceId) -> Result<()> {
         let mut lingering = self.session.lingering.iter().filter(|(_, until, _)| *until > self.now);
         let is_group = id.scope_kind().is_some();
-        if let Some((.., error)) =
-            lingering.find(|(held, ..)| held == id || held.contains(id) || !is_group && id.contains(held))
+        if let Some((.., error)) = lingering
+            .find(|(held, ..)| held == id || held.contains(id) || !is_group && id.contains(held))
         {
             return Err(error.clone());
         }
@@ -44,8 +44,16 @@ impl World {
         for doomed in self.resource(id).into_iter().chain(self.below(id)) {
             for rule in &Kind::of(&doomed.id).in_use {
                 // What goes along cannot hold back something else that goes along.
-                let counts = |user: &&Resource| user.id != *id && (doomed.id == *id || !id.contains(&user.id));
-                if let Some(user) = self.state.resources.values().filter(counts).find(|it| rule.holds(it, &doomed.id)) {
+                let counts = |user: &&Resource| {
+                    user.id != *id && (doomed.id == *id || !id.contains(&user.id))
+                };
+                if let Some(user) = self
+                    .state
+                    .resources
+                    .values()
+                    .filter(counts)
+                    .find(|it| rule.holds(it, &doomed.id))
+                {
                     return Err(rule.refusal(user, &doomed.id));
                 }
             }
@@ -55,11 +63,14 @@ impl World {
 
     fn check_last_origin(&self, id: &ResourceId) -> Result<()> {
         match id.parent().filter(|_| id.is_type("Microsoft.Cdn/profiles/originGroups/origins")) {
-            Some(group) if self.members(&format!("{group}/origins")).count() == 1 => self.check_unused(&group).map_err(|_| {
-                let message = "Cannot disable or delete the last origin when the origin group is still associated with \
-                               a route or a rule. Please disassociate the origin group and try again.";
-                Error::new(400, "BadRequest", message)
-            }),
+            Some(group) if self.members(&format!("{group}/origins")).count() == 1 => {
+                self.check_unused(&group).map_err(|_| {
+                    let message = "Cannot disable or delete the last origin when the origin group \
+                                   is still associated with a route or a rule. Please \
+                                   disassociate the origin group and try again.";
+                    Error::new(400, "BadRequest", message)
+                })
+            }
             _ => Ok(()),
         }
     }
@@ -72,16 +83,22 @@ impl World {
         let body = self.resource(id).map_or(&Value::Null, |resource| &resource.body);
         if id.is_type("Microsoft.Network/privateEndpoints") {
             let connections = body.items("properties.privateLinkServiceConnections").iter();
-            for target in connections.filter_map(|it| it.text("properties.privateLinkServiceId").parse().ok()) {
+            for target in
+                connections.filter_map(|it| it.text("properties.privateLinkServiceId").parse().ok())
+            {
                 self.check_locks(&target, "delete")?;
             }
         }
-        let is_gone = |identity: &str| identity.parse().is_ok_and(|identity| !self.exists(&identity));
+        let is_gone =
+            |identity: &str| identity.parse().is_ok_and(|identity| !self.exists(&identity));
         if id.is_type("Microsoft.VirtualMachineImages/imageTemplates")
-            && let Some((identity, _)) = members(body.at("identity.userAssignedIdentities")).find(|(it, _)| is_gone(it))
+            && let Some((identity, _)) =
+                members(body.at("identity.userAssignedIdentities")).find(|(it, _)| is_gone(it))
         {
-            let message =
-                format!("The managed identity '{identity}' was not found, so the template cannot be deleted.");
+            let message = format!(
+                "The managed identity '{identity}' was not found, so the template cannot be \
+                 deleted."
+            );
             return Err(Error::new(409, "IdentityNotFound", message));
         }
         self.destroy(id);
@@ -98,7 +115,8 @@ impl World {
         self.complete_delete(id)
     }
 
-    /// Tries them all, round after round, until a round deletes nothing. Returns those that refused.
+    /// Tries them all, round after round, until a round deletes nothing. Returns those that
+    /// refused.
     pub fn delete_all(&mut self, mut ids: Vec<ResourceId>) -> Vec<(ResourceId, Error)> {
         loop {
             let mut refused = Vec::new();
@@ -116,7 +134,8 @@ impl World {
 
     fn empty_group(&mut self, group: &ResourceId) -> Result<()> {
         let members: Vec<ResourceId> = self.below(group).map(|member| member.id.clone()).collect();
-        let mut refused = self.delete_all(members.into_iter().filter(|id| !Kind::of(id).born).rev().collect());
+        let mut refused =
+            self.delete_all(members.into_iter().filter(|id| !Kind::of(id).born).rev().collect());
         refused.retain(|(id, _)| super::is_top_level(id) && !Kind::of(id).unindexed);
         if refused.is_empty() {
             return Ok(());
@@ -124,14 +143,15 @@ impl World {
         let names: Vec<String> =
             refused.iter().map(|(id, _)| format!("{}/{}", id.resource_type(), id.name())).collect();
         let message = format!(
-            "Deletion of resource group '{}' failed as resources with identifiers '{}' could not be deleted. The \
-             provisioning state of the resource group will be rolled back. Please check audit logs for more details.",
+            "Deletion of resource group '{}' failed as resources with identifiers '{}' could not \
+             be deleted. The provisioning state of the resource group will be rolled back. Please \
+             check audit logs for more details.",
             group.name(),
             names.join(","),
         );
-        let detail =
-            |(id, error): &(_, Error)| json!({ "Code": null, "Target": id, "Message": error.body().to_string() });
-        let error = Error::new(409, "ResourceGroupDeletionBlocked", message).shaped(Shape::WrappedPascal);
+        let detail = |(id, error): &(_, Error)| json!({ "Code": null, "Target": id, "Message": error.body().to_string() });
+        let error =
+            Error::new(409, "ResourceGroupDeletionBlocked", message).shaped(Shape::WrappedPascal);
         Err(error.with_details(refused.iter().map(detail).collect()))
     }
 
@@ -142,7 +162,8 @@ impl World {
             plan.ok().filter(|_| resource.id.is_type("Microsoft.Web/sites"))
         };
         let plan = plan_of(self.resource(site)?)?;
-        let sites = self.state.resources.values().filter(|other| plan_of(other).as_ref() == Some(&plan));
+        let sites =
+            self.state.resources.values().filter(|other| plan_of(other).as_ref() == Some(&plan));
         (sites.count() == 1 && self.check_locks(&plan, "delete").is_ok()).then_some(plan)
     }
 
@@ -158,7 +179,8 @@ impl World {
             self.linger(&resource);
             if resource.id.is_type("Microsoft.Compute/virtualMachines") {
                 for attached in attachments_to_delete(&resource.body) {
-                    let addresses = self.resource(&attached).map(|nic| addresses_to_delete(&nic.body));
+                    let addresses =
+                        self.resource(&attached).map(|nic| addresses_to_delete(&nic.body));
                     self.destroy(&attached);
                     addresses.iter().flatten().for_each(|address| self.destroy(address));
                 }
@@ -175,15 +197,19 @@ impl World {
     fn take_out(&mut self, id: &ResourceId) -> Vec<Resource> {
         let ids: Vec<ResourceId> =
             self.resource(id).into_iter().chain(self.below(id)).map(|it| it.id.clone()).collect();
-        let taken: Vec<Resource> = ids.iter().rev().filter_map(|id| self.state.resources.remove(id.key())).collect();
+        let taken: Vec<Resource> =
+            ids.iter().rev().filter_map(|id| self.state.resources.remove(id.key())).collect();
         if id.scope_kind().is_some() {
             self.state.deployments.retain(|_, deployment| !id.contains(&deployment.id));
         }
         for managed in self.state.resources.values_mut() {
             let manager = managed.body.text("managedBy");
-            if !manager.is_empty() && ids.iter().any(|id| id.as_str().eq_ignore_ascii_case(manager)) {
+            if !manager.is_empty() && ids.iter().any(|id| id.as_str().eq_ignore_ascii_case(manager))
+            {
                 managed.body.remove("managedBy");
-                managed.body.each("properties.diskState", &mut |state| *state = "Unattached".into());
+                managed
+                    .body
+                    .each("properties.diskState", &mut |state| *state = "Unattached".into());
             }
         }
         taken
@@ -195,8 +221,13 @@ impl World {
         let failed = user.hidden["failed"] == true;
         for held in self.state.resources.values() {
             for rule in &Kind::of(&held.id).in_use {
-                if (rule.lingers || rule.lingers_if_failed && failed) && rule.holds(user, &held.id) {
-                    self.session.lingering.push((held.id.clone(), until, rule.refusal(user, &held.id)));
+                if (rule.lingers || rule.lingers_if_failed && failed) && rule.holds(user, &held.id)
+                {
+                    self.session.lingering.push((
+                        held.id.clone(),
+                        until,
+                        rule.refusal(user, &held.id),
+                    ));
                 }
             }
         }
@@ -210,11 +241,17 @@ fn attachments_to_delete(vm: &Value) -> Vec<ResourceId> {
     let disks = disks.map(|disk| (disk.text("deleteOption"), disk.text("managedDisk.id")));
     let nics = vm.items("properties.networkProfile.networkInterfaces").iter();
     let all = disks.chain(nics.map(|nic| (nic.text("properties.deleteOption"), nic.text("id"))));
-    all.filter(|(option, _)| option.eq_ignore_ascii_case("Delete")).filter_map(|(_, id)| id.parse().ok()).collect()
+    all.filter(|(option, _)| option.eq_ignore_ascii_case("Delete"))
+        .filter_map(|(_, id)| id.parse().ok())
+        .collect()
 }
 
 fn addresses_to_delete(nic: &Value) -> Vec<ResourceId> {
-    let addresses = nic.items("properties.ipConfigurations").iter().map(|it| it.at("properties.publicIPAddress"));
-    let doomed = addresses.filter(|address| address.text("properties.deleteOption").eq_ignore_ascii_case("Delete"));
+    let addresses = nic
+        .items("properties.ipConfigurations")
+        .iter()
+        .map(|it| it.at("properties.publicIPAddress"));
+    let doomed = addresses
+        .filter(|address| address.text("properties.deleteOption").eq_ignore_ascii_case("Delete"));
     doomed.filter_map(|address| address.text("id").parse().ok()).collect()
 }

@@ -1,7 +1,8 @@
 //! How each type behaves, read from the files in `kinds/`.
 //!
-//! Every entry there whose `types` (with `*` for any text) and `names` (if it has any) match a resource counts, later
-//! ones over earlier ones. Strings in bodies and messages may hold the placeholders of [`expand`].
+//! Every entry there whose `types` (with `*` for any text) and `names` (if it has any) match a
+//! resource counts, later ones over earlier ones. Strings in bodies and messages may hold the
+//! placeholders of [`expand`].
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -164,18 +165,25 @@ fn merge<'a>(entries: impl Iterator<Item = &'a Value>) -> Rc<Kind> {
 
 fn resolve(resource_type: &str) -> Rc<Resolved> {
     // A slot behaves as a site does.
-    let key = resource_type.to_lowercase().replace("microsoft.web/sites/slots", "microsoft.web/sites");
+    let key =
+        resource_type.to_lowercase().replace("microsoft.web/sites/slots", "microsoft.web/sites");
     TABLE.with(|table| {
         let mut resolved = table.resolved.borrow_mut();
         let found = resolved.entry(key).or_insert_with_key(|key| {
-            let matches = |entry: &&Value| strings(entry, "types").any(|pattern| glob(pattern, key));
+            let matches =
+                |entry: &&Value| strings(entry, "types").any(|pattern| glob(pattern, key));
             let entries: Vec<&Value> = table.entries.iter().filter(matches).collect();
             let for_name = |name: &str| {
-                let counts = |entry: &&Value| entry["names"].is_null() || strings(entry, "names").any(|it| it == name);
+                let counts = |entry: &&Value| {
+                    entry["names"].is_null() || strings(entry, "names").any(|it| it == name)
+                };
                 merge(entries.iter().copied().filter(counts))
             };
             let names = entries.iter().flat_map(|entry| strings(entry, "names"));
-            Rc::new(Resolved { any: for_name(""), named: names.map(|name| (name.into(), for_name(name))).collect() })
+            Rc::new(Resolved {
+                any: for_name(""),
+                named: names.map(|name| (name.into(), for_name(name))).collect(),
+            })
         });
         found.clone()
     })
@@ -202,7 +210,12 @@ impl Kind {
 
     /// The children of this type that every parent has.
     pub fn born_names(resource_type: &str) -> Vec<String> {
-        resolve(resource_type).named.iter().filter(|(_, kind)| kind.born).map(|(name, _)| name.clone()).collect()
+        resolve(resource_type)
+            .named
+            .iter()
+            .filter(|(_, kind)| kind.born)
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     pub fn check_deletable(&self, id: &ResourceId) -> Result<()> {
@@ -215,8 +228,8 @@ pub fn error_about(error: &Error, id: &ResourceId) -> Error {
     Error { message: message.replace("{id}", id.as_str()), ..error.clone() }
 }
 
-/// Fills the placeholders in `template` for one life of a resource. `{guid}`, `{key}` and `{hex}` differ from one
-/// another, from `{guid2}` and `{key2}`, and from those of the id's next life.
+/// Fills the placeholders in `template` for one life of a resource. `{guid}`, `{key}` and `{hex}`
+/// differ from one another, from `{guid2}` and `{key2}`, and from those of the id's next life.
 pub fn expand(template: &Value, id: &ResourceId, location: &str, life: Stamp) -> Value {
     let unique = |salt: &str| guid(&format!("{} {} {salt}", id.key(), life.0));
     let value_of = |name: &str| match name {
@@ -239,7 +252,9 @@ pub fn expand(template: &Value, id: &ResourceId, location: &str, life: Stamp) ->
     each_string(&mut value, &mut |text| {
         if text.contains('{') {
             let parts = text.split(['{', '}']).enumerate();
-            *text = parts.map(|(index, part)| if index % 2 == 0 { part.into() } else { value_of(part) }).collect();
+            *text = parts
+                .map(|(index, part)| if index % 2 == 0 { part.into() } else { value_of(part) })
+                .collect();
         }
     });
     value

@@ -37,8 +37,10 @@ impl World {
             return Err(not_found(parent));
         }
         let name = parent.full_name();
-        let message =
-            format!("Can not perform requested operation on nested resource. Parent resource '{name}' not found.");
+        let message = format!(
+            "Can not perform requested operation on nested resource. Parent resource '{name}' not \
+             found."
+        );
         Err(Error::gateway(404, "ParentResourceNotFound", message))
     }
 
@@ -52,7 +54,8 @@ impl World {
     }
 
     pub fn peek(&self, id: &ResourceId) -> Option<Value> {
-        self.view(id).or_else(|| self.state.deployments.get(id.key()).map(|deployment| deployment.view()))
+        self.view(id)
+            .or_else(|| self.state.deployments.get(id.key()).map(|deployment| deployment.view()))
     }
 
     pub fn view(&self, id: &ResourceId) -> Option<Value> {
@@ -60,7 +63,11 @@ impl World {
         let mut body = match self.resource(id) {
             Some(resource) => {
                 let mut body = resource.body.clone();
-                resource.invented.iter().filter(|it| it.action.is_none()).for_each(|it| it.apply(&mut body));
+                resource
+                    .invented
+                    .iter()
+                    .filter(|it| it.action.is_none())
+                    .for_each(|it| it.apply(&mut body));
                 body
             }
             None if self.exists(id) => unwritten(id, &kind),
@@ -68,11 +75,13 @@ impl World {
         };
         for name in kind.inline.keys() {
             let path = format!("{id}/{name}");
-            let children: Value = self.members(&path).filter_map(|child| self.view(&child.id)).collect();
+            let children: Value =
+                self.members(&path).filter_map(|child| self.view(&child.id)).collect();
             body.set(&format!("properties.{name}"), children);
         }
         if id.is_type(TAGS) {
-            let tags = id.parent().and_then(|parent| self.resource(&parent)?.body.get("tags").cloned());
+            let tags =
+                id.parent().and_then(|parent| self.resource(&parent)?.body.get("tags").cloned());
             body.set("properties.tags", tags.unwrap_or_else(|| json!({})));
         }
         Some(body)
@@ -94,7 +103,11 @@ fn unwritten(id: &ResourceId, kind: &Kind) -> Value {
 fn not_found(id: &ResourceId) -> Error {
     let name = id.name();
     if id.scope_kind() == Some(ScopeKind::ResourceGroup) {
-        return Error::gateway(404, "ResourceGroupNotFound", format!("Resource group '{name}' could not be found."));
+        return Error::gateway(
+            404,
+            "ResourceGroupNotFound",
+            format!("Resource group '{name}' could not be found."),
+        );
     }
     let resource_type = id.resource_type();
     let code = match resource_type.to_lowercase().as_str() {
@@ -107,8 +120,10 @@ fn not_found(id: &ResourceId) -> Error {
         "microsoft.resources/deploymentstacks" => "DeploymentStackNotFound",
         _ if is_top_level(id) => {
             let group = id.resource_group().unwrap_or_default();
-            let message =
-                format!("The Resource '{resource_type}/{name}' under resource group '{group}' was not found.");
+            let message = format!(
+                "The Resource '{resource_type}/{name}' under resource group '{group}' was not \
+                 found."
+            );
             return Error::gateway(404, "ResourceNotFound", message);
         }
         _ => "NotFound",

@@ -14,7 +14,9 @@ impl World {
         match id.resource_type().to_lowercase().as_str() {
             "microsoft.compute/virtualmachines" => self.attach_disks(id),
             "microsoft.web/sites" | "microsoft.web/sites/slots" => self.configure_site(id, sent),
-            "microsoft.web/sites/config" | "microsoft.web/sites/slots/config" => self.split_site_config(id, sent),
+            "microsoft.web/sites/config" | "microsoft.web/sites/slots/config" => {
+                self.split_site_config(id, sent)
+            }
             "microsoft.keyvault/vaults/accesspolicies" => self.edit_access_policies(id, sent),
             "microsoft.resources/tags" => self.set_tags(id, sent.at("properties.tags").clone()),
             _ => {}
@@ -26,11 +28,18 @@ impl World {
         let path = "identity.userAssignedIdentities";
         let described = members(sent.at(path)).map(|(key, _)| {
             let identity = key.parse().ok().and_then(|id| self.view(&id)).unwrap_or_default();
-            let field = |name| identity.at("properties").at(name).as_str().map_or_else(|| guid(key), String::from);
-            (key.clone(), json!({ "principalId": field("principalId"), "clientId": field("clientId") }))
+            let field = |name| {
+                identity.at("properties").at(name).as_str().map_or_else(|| guid(key), String::from)
+            };
+            (
+                key.clone(),
+                json!({ "principalId": field("principalId"), "clientId": field("clientId") }),
+            )
         });
         let described: Value = described.collect();
-        if let Some(identities) = self.resource_mut(id).and_then(|resource| resource.body.at_mut(path)) {
+        if let Some(identities) =
+            self.resource_mut(id).and_then(|resource| resource.body.at_mut(path))
+        {
             *identities = described;
         }
     }
@@ -66,7 +75,8 @@ impl World {
         }
     }
 
-    /// A site's `siteConfig` is kept as its `config/web`, and the site itself shows almost none of it.
+    /// A site's `siteConfig` is kept as its `config/web`, and the site itself shows almost none of
+    /// it.
     fn configure_site(&mut self, site: &ResourceId, sent: &Value) {
         let config = sent.at("properties.siteConfig");
         if config.is_object() {
@@ -75,13 +85,17 @@ impl World {
     }
 
     fn split_site_config(&mut self, id: &ResourceId, sent: &Value) {
-        let Some(site) = id.parent().filter(|_| id.name().eq_ignore_ascii_case("web")) else { return };
+        let Some(site) = id.parent().filter(|_| id.name().eq_ignore_ascii_case("web")) else {
+            return;
+        };
         if let Some(settings) = sent.at("properties.appSettings").as_array() {
-            let pairs = settings.iter().map(|setting| (setting.text("name"), setting.at("value").clone()));
+            let pairs =
+                settings.iter().map(|setting| (setting.text("name"), setting.at("value").clone()));
             self.store_setting(&format!("{site}/config/appsettings"), pairs.collect());
         }
         if let Some(strings) = sent.at("properties.connectionStrings").as_array() {
-            let entry = |it: &Value| json!({ "value": it.at("connectionString"), "type": it.at("type") });
+            let entry =
+                |it: &Value| json!({ "value": it.at("connectionString"), "type": it.at("type") });
             let pairs = strings.iter().map(|string| (string.text("name"), entry(string)));
             self.store_setting(&format!("{site}/config/connectionstrings"), pairs.collect());
         }
@@ -99,7 +113,9 @@ impl World {
         let path = "properties.accessPolicies";
         self.state.resources.remove(id.key());
         let Some(vault) = id.parent().and_then(|vault| self.resource_mut(&vault)) else { return };
-        let is_sent = |policy: &Value| sent.items(path).iter().any(|it| it.at("objectId") == policy.at("objectId"));
+        let is_sent = |policy: &Value| {
+            sent.items(path).iter().any(|it| it.at("objectId") == policy.at("objectId"))
+        };
         let mut policies: Vec<Value> =
             vault.body.items(path).iter().filter(|policy| !is_sent(policy)).cloned().collect();
         if !id.name().eq_ignore_ascii_case("remove") {

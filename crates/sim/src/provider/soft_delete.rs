@@ -48,10 +48,11 @@ impl World {
     pub(super) fn keep_soft_deleted(&mut self, resource: &Resource) {
         let kind = Kind::of(&resource.id);
         let Resource { id, body, .. } = resource;
-        let opted_out =
-            body.at("properties.enableSoftDelete") == false || body.text("sku.name").eq_ignore_ascii_case("free");
+        let opted_out = body.at("properties.enableSoftDelete") == false
+            || body.text("sku.name").eq_ignore_ascii_case("free");
         let Some(rule) = kind.soft_delete.as_ref().filter(|_| !opted_out) else { return };
-        let days = body.at("properties.softDeleteRetentionInDays").as_u64().unwrap_or(rule.days).min(90);
+        let days =
+            body.at("properties.softDeleteRetentionInDays").as_u64().unwrap_or(rule.days).min(90);
         let now = self.stamp();
         let expires = Stamp(now.0 + days * MICROSECONDS_A_DAY);
         let properties = json!({
@@ -61,18 +62,28 @@ impl World {
             "scheduledPurgeDate": expires.text(),
             "purgeProtectionEnabled": body.at("properties.enablePurgeProtection") == true,
         });
-        self.state.soft_deleted.push(Deleted { id: id.clone(), properties, list: rule.list.clone(), expires });
+        self.state.soft_deleted.push(Deleted {
+            id: id.clone(),
+            properties,
+            list: rule.list.clone(),
+            expires,
+        });
     }
 
     fn still_kept(&self) -> impl Iterator<Item = &Deleted> {
-        self.state.soft_deleted.iter().filter(|deleted| u128::from(deleted.expires.0) > self.now.as_micros())
+        self.state
+            .soft_deleted
+            .iter()
+            .filter(|deleted| u128::from(deleted.expires.0) > self.now.as_micros())
     }
 
     pub(super) fn check_soft_deleted(&self, id: &ResourceId, body: &Value) -> Result<()> {
-        let restores =
-            body.text("properties.createMode").eq_ignore_ascii_case("recover") || body.at("properties.restore") == true;
+        let restores = body.text("properties.createMode").eq_ignore_ascii_case("recover")
+            || body.at("properties.restore") == true;
         match Kind::of(id).soft_delete.as_ref().and_then(|rule| rule.conflict.as_ref()) {
-            Some(conflict) if !restores && self.still_kept().any(|deleted| deleted.holds_name_of(id)) => {
+            Some(conflict)
+                if !restores && self.still_kept().any(|deleted| deleted.holds_name_of(id)) =>
+            {
                 Err(error_about(conflict, id))
             }
             _ => Ok(()),
@@ -80,19 +91,40 @@ impl World {
     }
 
     /// `segments` follow the namespace, in lower case.
-    pub fn soft_deleted_call(&mut self, call: &Call, subscription: &str, segments: &[&str]) -> Result<Reply> {
-        let start = (0..segments.len()).step_by(2).find(|&index| segments[index].starts_with("deleted")).unwrap_or(0);
-        let location = if let ["locations", location, ..] = segments { Some(location_code(location)) } else { None };
+    pub fn soft_deleted_call(
+        &mut self,
+        call: &Call,
+        subscription: &str,
+        segments: &[&str],
+    ) -> Result<Reply> {
+        let start = (0..segments.len())
+            .step_by(2)
+            .find(|&index| segments[index].starts_with("deleted"))
+            .unwrap_or(0);
+        let location = if let ["locations", location, ..] = segments {
+            Some(location_code(location))
+        } else {
+            None
+        };
         let mut kept = self.still_kept().filter(|deleted| {
             deleted.list.eq_ignore_ascii_case(segments[start])
-                && deleted.id.subscription().is_some_and(|own| own.eq_ignore_ascii_case(subscription))
-                && location.as_ref().is_none_or(|location| location == deleted.properties.text("location"))
+                && deleted
+                    .id
+                    .subscription()
+                    .is_some_and(|own| own.eq_ignore_ascii_case(subscription))
+                && location
+                    .as_ref()
+                    .is_none_or(|location| location == deleted.properties.text("location"))
         });
         let Some((name, action)) = segments[start + 1..].split_first() else {
             return Ok(self.page_of(call, kept.map(Deleted::view)));
         };
-        let missing = || Error::new(404, "ResourceNotFound", "The specified resource does not exist.");
-        let deleted = kept.find(|deleted| deleted.id.name().eq_ignore_ascii_case(name)).ok_or_else(missing)?.clone();
+        let missing =
+            || Error::new(404, "ResourceNotFound", "The specified resource does not exist.");
+        let deleted = kept
+            .find(|deleted| deleted.id.name().eq_ignore_ascii_case(name))
+            .ok_or_else(missing)?
+            .clone();
         drop(kept);
         match (call.method, action) {
             (Get, []) => Ok(Reply::ok(deleted.view())),
@@ -106,7 +138,11 @@ impl World {
         let subscription = subscription.unwrap_or_else(ResourceId::tenant);
         self.authorize(call.role, &subscription, "purge/action")?;
         if deleted.properties["purgeProtectionEnabled"] == true {
-            return Err(Error::new(400, "MethodNotAllowed", "Purge is not allowed: purge protection is enabled."));
+            return Err(Error::new(
+                400,
+                "MethodNotAllowed",
+                "Purge is not allowed: purge protection is enabled.",
+            ));
         }
         self.state.soft_deleted.retain(|other| other.id != deleted.id);
         let operation = self.begin_operation();

@@ -19,8 +19,13 @@ impl World {
         drop_nulls(&mut body);
         self.check_parent(id)?;
         for busy in std::iter::once(id.clone()).chain(id.ancestors()) {
-            if self.resource(&busy).is_some_and(|resource| resource.body.text(STATE) == "Deleting") {
-                let code = if busy.scope_kind().is_some() { "ResourceGroupBeingDeleted" } else { "Conflict" };
+            if self.resource(&busy).is_some_and(|resource| resource.body.text(STATE) == "Deleting")
+            {
+                let code = if busy.scope_kind().is_some() {
+                    "ResourceGroupBeingDeleted"
+                } else {
+                    "Conflict"
+                };
                 return Err(Error::new(409, code, format!("'{}' is being deleted.", busy.name())));
             }
         }
@@ -40,24 +45,39 @@ impl World {
             return self.put_deployment_by_hand(id, &body);
         }
         drop_nulls(&mut body);
-        if id.scope_kind() == Some(ScopeKind::ResourceGroup) || is_top_level(id) && !Kind::of(id).unindexed {
+        if id.scope_kind() == Some(ScopeKind::ResourceGroup)
+            || is_top_level(id) && !Kind::of(id).unindexed
+        {
             body.fill(&json!({ "location": "westeurope" }));
         }
-        self.dropped_children(id, &body, NEWEST).iter().for_each(|child| self.remove_by_hand(child));
+        self.dropped_children(id, &body, NEWEST)
+            .iter()
+            .for_each(|child| self.remove_by_hand(child));
         self.let_a_moment_pass();
         self.store(id, body);
     }
 
     /// The inline children that this body would remove.
-    fn dropped_children(&self, id: &ResourceId, body: &Value, api_version: &str) -> Vec<ResourceId> {
+    fn dropped_children(
+        &self,
+        id: &ResourceId,
+        body: &Value,
+        api_version: &str,
+    ) -> Vec<ResourceId> {
         let mut dropped = Vec::new();
         for (name, inline) in &Kind::of(id).inline {
             let listed = body.at("properties").at(name);
-            let kept = listed.is_null() && inline.kept_since.as_deref().is_some_and(|since| api_version >= since);
+            let kept = listed.is_null()
+                && inline.kept_since.as_deref().is_some_and(|since| api_version >= since);
             if !inline.survive && !kept {
-                let names = || listed.as_array().into_iter().flatten().map(|item| item.text("name"));
+                let names =
+                    || listed.as_array().into_iter().flatten().map(|item| item.text("name"));
                 let children = self.members(&format!("{id}/{name}")).map(|child| child.id.clone());
-                dropped.extend(children.filter(|child| !names().any(|name| name.eq_ignore_ascii_case(child.name()))));
+                dropped.extend(
+                    children.filter(|child| {
+                        !names().any(|name| name.eq_ignore_ascii_case(child.name()))
+                    }),
+                );
             }
         }
         dropped
@@ -80,7 +100,10 @@ impl World {
         if kind.merges {
             body.fill(&json!({ "properties": resource.body["properties"] }));
         }
-        let inline = kind.inline.keys().filter_map(|name| Some((name, body.remove(&format!("properties.{name}"))?)));
+        let inline = kind
+            .inline
+            .keys()
+            .filter_map(|name| Some((name, body.remove(&format!("properties.{name}"))?)));
         let inline: Vec<(&String, Value)> = inline.collect();
         let sent = body.clone();
         resource.hidden["writeOnly"] = withhold(&mut body, &kind);
@@ -111,7 +134,10 @@ impl World {
     fn spelling(&self, id: &ResourceId, kind: &Kind) -> ResourceId {
         let mut segments: Vec<String> = id.as_str().split('/').map(String::from).collect();
         if let Some(above) = id.ancestors().find_map(|above| self.resource(&above)) {
-            segments.iter_mut().zip(above.id.as_str().split('/')).for_each(|(own, known)| *own = known.into());
+            segments
+                .iter_mut()
+                .zip(above.id.as_str().split('/'))
+                .for_each(|(own, known)| *own = known.into());
         }
         if id.resource_group().is_some() {
             segments[3] = "resourceGroups".into();
@@ -133,7 +159,8 @@ impl World {
 
     /// Marks a write as under way, on the types that have a state.
     pub fn begin_write(&mut self, id: &ResourceId) {
-        if let Some(state) = self.resource_mut(id).and_then(|resource| resource.body.at_mut(STATE)) {
+        if let Some(state) = self.resource_mut(id).and_then(|resource| resource.body.at_mut(STATE))
+        {
             *state = "Updating".into();
         }
     }
@@ -170,13 +197,16 @@ fn complete(sent: Value, resource: &Resource, kind: &Kind) -> Value {
     let Resource { id, created, changed, .. } = resource;
     let mut body = json!({ "id": id, "name": id.name(), "type": id.resource_type() });
     for (key, value) in members(&sent) {
-        if !["id", "name", "type", "apiversion", "etag", "systemdata"].contains(&key.to_lowercase().as_str()) {
+        if !["id", "name", "type", "apiversion", "etag", "systemdata"]
+            .contains(&key.to_lowercase().as_str())
+        {
             body.set(key, value.clone());
         }
     }
     let location = location_code(sent.text("location"));
     if !location.is_empty() {
-        let display = LOCATIONS.iter().find(|name| kind.display_location && location_code(name) == location);
+        let display =
+            LOCATIONS.iter().find(|name| kind.display_location && location_code(name) == location);
         body.set("location", display.copied().unwrap_or(&location));
     }
     body.fill(&expand(&kind.defaults, id, &location, *created));
@@ -194,7 +224,9 @@ fn complete(sent: Value, resource: &Resource, kind: &Kind) -> Value {
         });
     }
     for path in &kind.reordered {
-        body.each(path, &mut |items| items.as_array_mut().into_iter().for_each(|items| items.reverse()));
+        body.each(path, &mut |items| {
+            items.as_array_mut().into_iter().for_each(|items| items.reverse())
+        });
     }
     body.each("identity", &mut |identity| complete_identity(identity, id, *created));
     if kind.etag {

@@ -6,14 +6,38 @@ use crate::{Azure, group, id, with};
 fn what_is_in_use_is_refused_until_its_user_is_gone() {
     let cases = [
         ("Network/networkInterfaces/a", "Compute/virtualMachines/u", "NicInUse"),
-        ("Network/publicIPAddresses/a", "Network/networkInterfaces/u", "PublicIPAddressCannotBeDeleted"),
-        ("Network/virtualNetworks/v/subnets/a", "Network/privateEndpoints/u", "InUseSubnetCannotBeDeleted"),
-        ("Network/networkSecurityGroups/a", "Network/networkInterfaces/u", "InUseNetworkSecurityGroupCannotBeDeleted"),
-        ("Network/routeTables/a", "Network/virtualNetworks/v/subnets/u", "InUseRouteTableCannotBeDeleted"),
-        ("Network/natGateways/a", "Network/virtualNetworks/v/subnets/u", "InUseNatGatewayCannotBeDeleted"),
+        (
+            "Network/publicIPAddresses/a",
+            "Network/networkInterfaces/u",
+            "PublicIPAddressCannotBeDeleted",
+        ),
+        (
+            "Network/virtualNetworks/v/subnets/a",
+            "Network/privateEndpoints/u",
+            "InUseSubnetCannotBeDeleted",
+        ),
+        (
+            "Network/networkSecurityGroups/a",
+            "Network/networkInterfaces/u",
+            "InUseNetworkSecurityGroupCannotBeDeleted",
+        ),
+        (
+            "Network/routeTables/a",
+            "Network/virtualNetworks/v/subnets/u",
+            "InUseRouteTableCannotBeDeleted",
+        ),
+        (
+            "Network/natGateways/a",
+            "Network/virtualNetworks/v/subnets/u",
+            "InUseNatGatewayCannotBeDeleted",
+        ),
         ("Compute/disks/a", "Compute/virtualMachines/u", "OperationNotAllowed"),
         ("Web/serverfarms/a", "Web/sites/u", "Conflict"),
-        ("Network/privateDnsZones/a", "Network/privateDnsZones/a/virtualNetworkLinks/u", "CannotDeleteResource"),
+        (
+            "Network/privateDnsZones/a",
+            "Network/privateDnsZones/a/virtualNetworkLinks/u",
+            "CannotDeleteResource",
+        ),
         ("Cdn/profiles/p/originGroups/a", "Cdn/profiles/p/afdEndpoints/e/routes/u", "BadRequest"),
         ("App/managedEnvironments/a", "App/containerApps/u", "ManagedEnvironmentHasContainerApps"),
     ];
@@ -36,7 +60,10 @@ fn the_last_site_takes_its_plan_and_its_subnet_link_lingers() {
         let subnet = format!("{vnet}/subnets/s");
         azure.sim.put(&plan, json!({}));
         azure.sim.put(&subnet, json!({}));
-        azure.sim.put(&id("Web/sites/w"), with(json!({ "serverFarmId": plan, "virtualNetworkSubnetId": subnet })));
+        azure.sim.put(
+            &id("Web/sites/w"),
+            with(json!({ "serverFarmId": plan, "virtualNetworkSubnetId": subnet })),
+        );
         azure.delete(&id(&format!("Web/sites/w{query}")));
         assert_eq!(azure.sim.get(&plan).is_some(), plan_stays);
         assert_eq!(azure.delete(&vnet).code(), "InUseSubnetCannotBeDeleted");
@@ -64,7 +91,10 @@ fn undeletable_types_refuse_each_in_their_own_way() {
         azure.sim.put(&id(rest), json!({}));
         azure.delete(&id(rest))
     };
-    assert_eq!(refusal("KeyVault/vaults/v/secrets/s").outcome(), (400, "DisallowedResourceOperation"));
+    assert_eq!(
+        refusal("KeyVault/vaults/v/secrets/s").outcome(),
+        (400, "DisallowedResourceOperation")
+    );
     assert_eq!(refusal("Storage/storageAccounts/abc/blobServices/default").status, 405);
     assert!(refusal("Web/sites/w/config/web").body.as_str().unwrap().starts_with('<'));
     assert_eq!(refusal("Security/pricings/VirtualMachines").status, 400);
@@ -92,9 +122,10 @@ fn a_group_loses_what_it_can_and_names_the_survivors() {
     let address = id("Network/publicIPAddresses/ip");
     azure.sim.put(&address, json!({}));
     azure.sim.put(&id("KeyVault/vaults/v/secrets/s"), json!({}));
-    azure
-        .sim
-        .put(&format!("{}2/providers/Microsoft.Network/networkInterfaces/n", group()), with(json!({ "ip": address })));
+    azure.sim.put(
+        &format!("{}2/providers/Microsoft.Network/networkInterfaces/n", group()),
+        with(json!({ "ip": address })),
+    );
     let blocked = azure.delete(&group());
     assert_eq!(blocked.outcome(), (409, "ResourceGroupDeletionBlocked"));
     assert_eq!(blocked.body["Error"]["Details"][0]["Target"], address);
@@ -104,8 +135,10 @@ fn a_group_loses_what_it_can_and_names_the_survivors() {
 #[test]
 fn an_image_template_is_stuck_once_its_identity_is_gone() {
     let azure = Azure::new();
-    let (identity, image) =
-        (id("ManagedIdentity/userAssignedIdentities/i"), id("VirtualMachineImages/imageTemplates/t"));
+    let (identity, image) = (
+        id("ManagedIdentity/userAssignedIdentities/i"),
+        id("VirtualMachineImages/imageTemplates/t"),
+    );
     azure.sim.put(&identity, json!({}));
     azure.sim.put(&image, json!({ "identity": { "userAssignedIdentities": { &identity: {} } } }));
     azure.delete(&identity);

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::{Azure, Reply, id, with};
 
-const SCHEMA: &str = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
+const SCHEMA: &str =
+    "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
 
 fn template(resources: Value, mut more: Value) -> Value {
     more["$schema"] = SCHEMA.into();
@@ -51,8 +52,13 @@ impl Azure {
     /// Each as "kind name state", sorted.
     fn operations(&self, name: &str) -> Vec<String> {
         let line = |operation: &Value| {
-            let places = ["/provisioningOperation", "/targetResource/resourceName", "/provisioningState"];
-            places.map(|place| operation["properties"].pointer(place).and_then(Value::as_str).unwrap_or("-")).join(" ")
+            let places =
+                ["/provisioningOperation", "/targetResource/resourceName", "/provisioningState"];
+            places
+                .map(|place| {
+                    operation["properties"].pointer(place).and_then(Value::as_str).unwrap_or("-")
+                })
+                .join(" ")
         };
         let operations = self.list(&format!("{}/deployments/{name}/operations", crate::group()));
         let mut lines: Vec<String> = operations.iter().map(line).collect();
@@ -71,14 +77,19 @@ fn run_time_values_flow_through_modules() {
         "principal": "[reference('m').outputs.principal.value]",
         "key": "[listKeys(resourceId('Microsoft.Storage/storageAccounts', 'old'), '2024-01-01').keys[0].value]",
     });
-    let resources = json!([module("m", template(json!([identity]), outputs)), thing("t", reads, &["m"])]);
+    let resources =
+        json!([module("m", template(json!([identity]), outputs)), thing("t", reads, &["m"])]);
     let result = azure.deploy(template(resources, json!({})), json!({}));
     assert_eq!(result["outputResources"].as_array().unwrap().len(), 2, "{result}");
     let identity = azure.sim.get(&id("ManagedIdentity/userAssignedIdentities/i")).unwrap();
     let written = azure.sim.get(&id("Example/things/t")).unwrap();
     assert_eq!(written["properties"]["principal"], identity["properties"]["principalId"]);
-    let expected =
-        ["Action old Succeeded", "Create m Succeeded", "Create t Succeeded", "EvaluateDeploymentOutput - Succeeded"];
+    let expected = [
+        "Action old Succeeded",
+        "Create m Succeeded",
+        "Create t Succeeded",
+        "EvaluateDeploymentOutput - Succeeded",
+    ];
     assert_eq!(azure.operations("d"), expected);
     assert!(azure.operations("m").contains(&"Create i Succeeded".into()));
 }
@@ -87,35 +98,60 @@ fn run_time_values_flow_through_modules() {
 fn a_property_that_is_not_modelled_gets_a_lasting_stand_in() {
     let azure = Azure::new();
     let reads = json!({ "url": "[concat(reference('a').nested.items[1].serviceUrl, 'x')]", "earlier": "[reference('a').nested.items[0].name]" });
-    let template = template(json!([thing("a", json!({}), &[]), thing("b", reads, &["a"])]), json!({}));
+    let template =
+        template(json!([thing("a", json!({}), &[]), thing("b", reads, &["a"])]), json!({}));
     for _ in 0..2 {
         let result = azure.deploy(template.clone(), json!({}));
         assert_eq!(result["provisioningState"], "Succeeded", "{result}");
-        let [a, b] =
-            ["a", "b"].map(|name| azure.get(&id(&format!("Example/things/{name}"))).body["properties"].clone());
-        assert_eq!(b["url"], format!("{}x", a["nested"]["items"][1]["serviceUrl"].as_str().unwrap()));
+        let [a, b] = ["a", "b"].map(|name| {
+            azure.get(&id(&format!("Example/things/{name}"))).body["properties"].clone()
+        });
+        assert_eq!(
+            b["url"],
+            format!("{}x", a["nested"]["items"][1]["serviceUrl"].as_str().unwrap())
+        );
     }
 }
 
 #[test]
 fn a_failure_stops_its_dependents_and_is_buried_in_escaped_json() {
     let azure = Azure::new();
-    azure.sim.inject(Fault::once(Method::Put, "things/b", Effect::async_error(400, "Quota", "Too many.")));
-    let inner = json!([thing("a", json!({}), &[]), thing("b", json!({}), &["a"]), thing("c", json!({}), &["b"])]);
-    let result = azure.deploy(template(json!([module("m", template(inner, json!({})))]), json!({})), json!({}));
-    assert_eq!((&result["provisioningState"], &result["outputResources"]), (&json!("Failed"), &Value::Null));
-    let outer: Value = serde_json::from_str(result["error"]["details"][0]["message"].as_str().unwrap()).unwrap();
-    assert!(outer["error"]["details"][0]["details"][0]["message"].as_str().unwrap().contains("Too many."));
+    azure.sim.inject(Fault::once(
+        Method::Put,
+        "things/b",
+        Effect::async_error(400, "Quota", "Too many."),
+    ));
+    let inner = json!([
+        thing("a", json!({}), &[]),
+        thing("b", json!({}), &["a"]),
+        thing("c", json!({}), &["b"])
+    ]);
+    let result = azure
+        .deploy(template(json!([module("m", template(inner, json!({})))]), json!({})), json!({}));
+    assert_eq!(
+        (&result["provisioningState"], &result["outputResources"]),
+        (&json!("Failed"), &Value::Null)
+    );
+    let outer: Value =
+        serde_json::from_str(result["error"]["details"][0]["message"].as_str().unwrap()).unwrap();
+    assert!(
+        outer["error"]["details"][0]["details"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("Too many.")
+    );
     assert_eq!(azure.operations("m"), ["Create a Succeeded", "Create b Failed"]);
-    assert_eq!(azure.sim.get(&id("Example/things/b")).unwrap()["properties"]["provisioningState"], "Failed");
+    assert_eq!(
+        azure.sim.get(&id("Example/things/b")).unwrap()["properties"]["provisioningState"],
+        "Failed"
+    );
 }
 
 #[test]
 fn reading_a_missing_resource_fails_unless_lenient() {
     for (lenient, state) in [(false, "Failed"), (true, "Succeeded")] {
         let azure = Azure::with(Options { lenient, ..Options::default() });
-        let reads =
-            json!({ "uri": "[reference(resourceId('Microsoft.KeyVault/vaults', 'v'), '2024-01-01').vaultUri]" });
+        let reads = json!({ "uri": "[reference(resourceId('Microsoft.KeyVault/vaults', 'v'), '2024-01-01').vaultUri]" });
         let result = azure.deploy(template(json!([thing("t", reads, &[])]), json!({})), json!({}));
         assert_eq!(result["provisioningState"], state);
         assert_eq!(result.to_string().contains("ResourceNotFound"), !lenient);
@@ -129,9 +165,12 @@ fn secrets_stay_out_of_replies_and_snapshots() {
         "SITE_NAME": { "type": "string", "defaultValue": "[concat('a', 'b')]" },
         "password": { "type": "securestring" },
     });
-    let resources = json!([thing("t", json!({ "token": "[base64(parameters('password'))]" }), &[])]);
-    let body =
-        request(template(resources, json!({ "parameters": parameters })), json!({ "password": { "value": "hunter" } }));
+    let resources =
+        json!([thing("t", json!({ "token": "[base64(parameters('password'))]" }), &[])]);
+    let body = request(
+        template(resources, json!({ "parameters": parameters })),
+        json!({ "password": { "value": "hunter" } }),
+    );
     let accepted = azure.send(Method::Put, &id("Resources/deployments/d"), body);
     let shown = json!({ "sitE_NAME": { "type": "String", "value": "ab" }, "password": { "type": "SecureString" } });
     assert_eq!(accepted.body["properties"]["parameters"], shown);
@@ -146,7 +185,10 @@ fn secrets_stay_out_of_replies_and_snapshots() {
 fn the_first_snapshot_format_still_opens() {
     let azure = Azure::new();
     azure.sim.restore(include_str!("../fixtures/snapshot-1.json")).unwrap();
-    assert_eq!(azure.operations("d"), ["Create t Succeeded", "EvaluateDeploymentOutput - Succeeded"]);
+    assert_eq!(
+        azure.operations("d"),
+        ["Create t Succeeded", "EvaluateDeploymentOutput - Succeeded"]
+    );
     assert_eq!(azure.get(&id("Example/things/t")).status, 200);
     assert!(azure.sim.restore(r#"{"version": 2}"#).unwrap_err().to_string().contains("version 2"));
 }
@@ -154,13 +196,21 @@ fn the_first_snapshot_format_still_opens() {
 #[test]
 fn a_running_deployment_holds_its_name_and_can_be_canceled() {
     let azure = Azure::new();
-    let (path, body) =
-        (id("Resources/deployments/d"), request(template(json!([thing("t", json!({}), &[])]), json!({})), json!({})));
+    let (path, body) = (
+        id("Resources/deployments/d"),
+        request(template(json!([thing("t", json!({}), &[])]), json!({})), json!({})),
+    );
     let accepted = azure.send(Method::Put, &path, body.clone());
     assert_eq!(azure.send(Method::Put, &path, body.clone()).outcome(), (409, "DeploymentActive"));
     assert_eq!(azure.post(&format!("{path}/cancel")).status, 204);
-    assert_eq!(azure.get(accepted.headers.get("azure-asyncoperation").unwrap()).body["status"], "Canceled");
-    assert_eq!(azure.post(&format!("{path}/exportTemplate")).body["template"], body["properties"]["template"]);
+    assert_eq!(
+        azure.get(accepted.headers.get("azure-asyncoperation").unwrap()).body["status"],
+        "Canceled"
+    );
+    assert_eq!(
+        azure.post(&format!("{path}/exportTemplate")).body["template"],
+        body["properties"]["template"]
+    );
     assert_eq!(azure.put(&format!("{path}{}", "x".repeat(64)), body).code(), "InvalidDeployment");
 }
 
@@ -177,13 +227,18 @@ fn a_subscription_deployment_is_bound_to_its_location() {
     assert_eq!(put("").code(), "InvalidDeployment");
     assert_eq!(put("West Europe").status, 201);
     assert_eq!(put("eastus").code(), "InvalidDeploymentLocation");
-    assert_eq!(azure.names(&format!("/subscriptions/{SUBSCRIPTION}/resourcegroups")), ["g", "rg-demo", "rg-test"]);
+    assert_eq!(
+        azure.names(&format!("/subscriptions/{SUBSCRIPTION}/resourcegroups")),
+        ["g", "rg-demo", "rg-test"]
+    );
 }
 
 #[test]
 fn history_is_pruned_past_700() {
     let azure = Azure::new();
-    (0..700).for_each(|index| azure.sim.put(&id(&format!("Resources/deployments/old{index}")), json!({})));
+    (0..700).for_each(|index| {
+        azure.sim.put(&id(&format!("Resources/deployments/old{index}")), json!({}))
+    });
     azure.deploy(template(json!([]), json!({})), json!({}));
     let names = azure.names(&id("Resources/deployments"));
     assert_eq!((names.len(), names[0].as_str(), names[599].as_str()), (600, "d", "old101"));
@@ -193,7 +248,10 @@ fn history_is_pruned_past_700() {
 fn a_template_spec_can_be_a_module() {
     let azure = Azure::new();
     let spec = id("Resources/templateSpecs/s/versions/1");
-    azure.sim.put(&spec, with(json!({ "mainTemplate": template(json!([thing("t", json!({}), &[])]), json!({})) })));
+    azure.sim.put(
+        &spec,
+        with(json!({ "mainTemplate": template(json!([thing("t", json!({}), &[])]), json!({})) })),
+    );
     let mut linked = module("m", Value::Null);
     linked["properties"] = json!({ "mode": "Incremental", "templateLink": { "id": spec } });
     let result = azure.deploy(template(json!([linked]), json!({})), json!({}));
@@ -205,17 +263,25 @@ fn a_stack_denies_deletes_until_it_detaches() {
     let azure = Azure::new();
     let stack = id("Resources/deploymentStacks/s");
     let put = |names: &[&str]| {
-        let mut body =
-            request(template(names.iter().map(|name| thing(name, json!({}), &[])).collect(), json!({})), json!({}));
+        let mut body = request(
+            template(names.iter().map(|name| thing(name, json!({}), &[])).collect(), json!({})),
+            json!({}),
+        );
         body["properties"]["actionOnUnmanage"] = json!({ "resources": "detach" });
         body["properties"]["denySettings"] = json!({ "mode": "denyDelete" });
         azure.put(&stack, body);
         azure.get(&stack).body["properties"].clone()
     };
     assert_eq!(put(&["a", "b"])["provisioningState"], "succeeded");
-    assert_eq!(azure.delete(&id("Example/things/b")).outcome(), (403, "DenyAssignmentAuthorizationFailed"));
+    assert_eq!(
+        azure.delete(&id("Example/things/b")).outcome(),
+        (403, "DenyAssignmentAuthorizationFailed")
+    );
     assert_eq!(put(&["a"])["detachedResources"], json!([{ "id": id("Example/things/b") }]));
     assert_eq!(azure.delete(&id("Example/things/b")).status, 200);
-    assert_eq!(azure.delete(&format!("{stack}?unmanageAction.Resources=delete")).body["status"], "succeeded");
+    assert_eq!(
+        azure.delete(&format!("{stack}?unmanageAction.Resources=delete")).body["status"],
+        "succeeded"
+    );
     assert!(azure.names(&id("Example/things")).is_empty() && azure.sim.get(&stack).is_none());
 }

@@ -70,7 +70,8 @@ impl Azure {
             _ => format!("{ORIGIN}{path}{}{version}", if path.contains('?') { '&' } else { '?' }),
         };
         let headers = Headers(vec![("Authorization".into(), format!("Bearer {}", self.token))]);
-        let request = Request { method, url, headers, body: (!body.is_null()).then(|| body.to_string()) };
+        let request =
+            Request { method, url, headers, body: (!body.is_null()).then(|| body.to_string()) };
         let response = self.clock.run(self.transport.send(request))?;
         let body = serde_json::from_str(&response.body).unwrap_or(response.body.into());
         Ok(Reply { status: response.status, headers: response.headers, body })
@@ -103,7 +104,13 @@ impl Azure {
         let mut reply = self.send(Method::Delete, path, Value::Null);
         while reply.status == 202 {
             self.wait(1);
-            reply = self.get(reply.headers.get("location").or(reply.headers.get("azure-asyncoperation")).unwrap());
+            reply = self.get(
+                reply
+                    .headers
+                    .get("location")
+                    .or(reply.headers.get("azure-asyncoperation"))
+                    .unwrap(),
+            );
         }
         reply
     }

@@ -6,7 +6,10 @@ use crate::{Azure, group, id, with};
 fn absence_has_several_shapes() {
     let azure = Azure::new();
     azure.sim.put(&id("Sql/servers/s"), json!({}));
-    assert_eq!(azure.get(&format!("{}2/providers/A.B/c/d", group())).code(), "ResourceGroupNotFound");
+    assert_eq!(
+        azure.get(&format!("{}2/providers/A.B/c/d", group())).code(),
+        "ResourceGroupNotFound"
+    );
     assert_eq!(azure.get(&id("Web/sites/w")).code(), "ResourceNotFound");
     assert_eq!(azure.get(&id("Web/sites/w/config/web")).code(), "ParentResourceNotFound");
     assert_eq!(azure.get(&id("Sql/servers/s/firewallRules/r")).body["code"], "NotFound");
@@ -27,7 +30,10 @@ fn a_site_respells_its_location_and_hides_its_settings() {
     assert_eq!(web["properties"]["alwaysOn"], true);
     assert!(!format!("{body}{web}").contains("secret"));
     assert_eq!(azure.get(&format!("{site}/config/appsettings")).status, 405);
-    assert_eq!(azure.post(&format!("{site}/config/appsettings/list")).body["properties"], json!({ "A": "secret" }));
+    assert_eq!(
+        azure.post(&format!("{site}/config/appsettings/list")).body["properties"],
+        json!({ "A": "secret" })
+    );
 }
 
 #[test]
@@ -41,7 +47,10 @@ fn a_put_drops_unlisted_subnets_and_keeps_peerings() {
     azure.put(&vnet, with(json!({ "subnets": [{ "name": "a" }] })));
     assert_eq!(azure.sim.removed(), [format!("{vnet}/subnets/b").parse().unwrap()]);
     assert_eq!(azure.get(&vnet).body["properties"]["virtualNetworkPeerings"][0]["name"], "p");
-    azure.sim.put(&id("Network/networkInterfaces/n"), with(json!({ "subnet": { "id": format!("{vnet}/subnets/a") } })));
+    azure.sim.put(
+        &id("Network/networkInterfaces/n"),
+        with(json!({ "subnet": { "id": format!("{vnet}/subnets/a") } })),
+    );
     assert_eq!(
         azure.put(&format!("{vnet}?api-version=2022-07-01"), with(json!({}))).code(),
         "InUseSubnetCannotBeDeleted"
@@ -57,14 +66,20 @@ fn some_things_are_fixed_at_creation() {
     assert_eq!(azure.put(&rule, json!({ "location": "eastus" })).code(), "InvalidResourceLocation");
     let grant = |principal| json!({ "properties": { "roleDefinitionId": "/x/role", "principalId": principal } });
     azure.put(&id("Authorization/roleAssignments/1"), grant("p"));
-    assert_eq!(azure.put(&id("Authorization/roleAssignments/2"), grant("p")).code(), "RoleAssignmentExists");
+    assert_eq!(
+        azure.put(&id("Authorization/roleAssignments/2"), grant("p")).code(),
+        "RoleAssignmentExists"
+    );
     assert_eq!(
         azure.put(&id("Authorization/roleAssignments/1"), grant("q")).code(),
         "RoleAssignmentUpdateNotPermitted"
     );
     let policy = "/subscriptions/s/providers/Microsoft.Authorization/policyDefinitions/p";
     azure.put(policy, json!({ "properties": { "parameters": { "a": { "type": "String" } } } }));
-    assert_eq!(azure.put(policy, json!({ "properties": {} })).code(), "InvalidPolicyParameterUpdate");
+    assert_eq!(
+        azure.put(policy, json!({ "properties": {} })).code(),
+        "InvalidPolicyParameterUpdate"
+    );
 }
 
 #[test]
@@ -75,8 +90,10 @@ fn a_deleted_vault_keeps_its_name_until_it_is_purged() {
     assert_eq!(azure.put(&vault, with(json!({}))).body["systemData"]["createdAt"], born);
     azure.delete(&vault);
     assert_eq!(azure.put(&vault, with(json!({}))).code(), "ConflictError");
-    let deleted =
-        azure.list(&format!("/subscriptions/{}/providers/Microsoft.KeyVault/deletedVaults", crate::SUBSCRIPTION));
+    let deleted = azure.list(&format!(
+        "/subscriptions/{}/providers/Microsoft.KeyVault/deletedVaults",
+        crate::SUBSCRIPTION
+    ));
     assert_eq!(azure.post(&format!("{}/purge", deleted[0]["id"].as_str().unwrap())).status, 202);
     let reborn = azure.put(&vault, with(json!({})));
     assert_eq!(reborn.status, 200);

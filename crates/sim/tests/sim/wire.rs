@@ -65,7 +65,8 @@ fn injected_faults_strike_before_or_after_the_effect() {
     let azure = Azure::new();
     let thing = id("Example/things/a");
     azure.sim.put(&thing, json!({}));
-    for effect in [Effect::DropBefore, Effect::async_error(409, "Stuck", "No."), Effect::DropAfter] {
+    for effect in [Effect::DropBefore, Effect::async_error(409, "Stuck", "No."), Effect::DropAfter]
+    {
         azure.sim.inject(Fault::once(Method::Delete, "things/a$", effect));
     }
     assert!(azure.try_send(Method::Delete, &thing, Value::Null).is_err());
@@ -88,14 +89,20 @@ fn random_faults_follow_the_seed() {
 
 #[test]
 fn a_version_error_names_the_versions_and_listings_omit_children() {
-    let pinned = [("Microsoft.Web/sites/config".to_owned(), vec!["2022-09-01".to_owned(), "2019-08-01".to_owned()])];
+    let pinned = [(
+        "Microsoft.Web/sites/config".to_owned(),
+        vec!["2022-09-01".to_owned(), "2019-08-01".to_owned()],
+    )];
     let azure = Azure::with(Options { api_versions: pinned.into(), ..Options::default() });
     let refusal = azure.get(&id("Web/sites/s/config/web"));
     assert_eq!(refusal.outcome(), (400, "NoRegisteredProviderFound"));
     assert!(refusal.body.to_string().contains("'2022-09-01, 2019-08-01'"));
     let listing = azure.get("/subscriptions/s/providers/Microsoft.Web").body.to_string();
     assert!(listing.contains("\"sites\"") && !listing.contains("sites/config"));
-    assert_eq!(azure.get(&format!("{}?api-version=new", group())).code(), "InvalidApiVersionParameter");
+    assert_eq!(
+        azure.get(&format!("{}?api-version=new", group())).code(),
+        "InvalidApiVersionParameter"
+    );
 }
 
 #[test]
@@ -112,9 +119,13 @@ fn a_dropped_sleep_does_not_move_the_clock() {
 fn the_controls_work_over_the_wire() {
     let azure = Azure::new();
     let thing = id("Example/things/a");
-    assert_eq!(azure.send(Method::Post, "/_sim/put", json!({ "id": thing, "body": with(json!({})) })).status, 204);
-    let fault =
-        json!({ "method": "GET", "pathContains": "things", "times": 1, "effect": { "markup": { "status": 502 } } });
+    assert_eq!(
+        azure
+            .send(Method::Post, "/_sim/put", json!({ "id": thing, "body": with(json!({})) }))
+            .status,
+        204
+    );
+    let fault = json!({ "method": "GET", "pathContains": "things", "times": 1, "effect": { "markup": { "status": 502 } } });
     assert_eq!(azure.send(Method::Post, "/_sim/fault", fault).status, 204);
     assert!(azure.get(&thing).body.as_str().unwrap().starts_with('<'));
     assert_eq!(azure.get("/_sim/log").body[0]["status"], 502);

@@ -1,4 +1,5 @@
-//! JSON as ARM reads it: with comments, trailing commas, raw newlines, single quotes, and unquoted or repeated keys.
+//! JSON as ARM reads it: with comments, trailing commas, raw newlines, single quotes, and unquoted
+//! or repeated keys.
 
 mod parser;
 #[cfg(test)]
@@ -8,8 +9,8 @@ use std::rc::Rc;
 
 use crate::{Diagnostic, FileId, Span, Text};
 
-/// A parsed text. Its values lie in one list, each container followed by its contents, so that neither parsing nor
-/// dropping recurses and strings need no copy.
+/// A parsed text. Its values lie in one list, each container followed by its contents, so that
+/// neither parsing nor dropping recurses and strings need no copy.
 pub struct Document {
     file: FileId,
     text: Rc<str>,
@@ -57,7 +58,10 @@ impl Document {
     /// Reads the first value of a computed text, and ignores the rest as ARM's `json()` does.
     pub fn parse_computed(origin: Span, text: &str) -> (Self, Option<Diagnostic>) {
         let (document, error) = Self::parse_up_to(origin.file, text.into(), false);
-        (Self { origin: Some(origin), ..document }, error.map(|error| Diagnostic { span: Some(origin), ..error }))
+        (
+            Self { origin: Some(origin), ..document },
+            error.map(|error| Diagnostic { span: Some(origin), ..error }),
+        )
     }
 
     fn parse_up_to(file: FileId, text: Rc<str>, end: bool) -> (Self, Option<Diagnostic>) {
@@ -121,7 +125,8 @@ impl<'a> Json<'a> {
             Data::Null => JsonKind::Null,
             Data::Bool(value) => JsonKind::Bool(value),
             Data::Number => {
-                parser::number(&self.document.text[entry.start as usize..entry.end as usize]).unwrap_or(JsonKind::Null)
+                parser::number(&self.document.text[entry.start as usize..entry.end as usize])
+                    .unwrap_or(JsonKind::Null)
             }
             Data::Verbatim(..) | Data::Decoded(..) => JsonKind::String,
             Data::Array { .. } => JsonKind::Array,
@@ -131,13 +136,19 @@ impl<'a> Json<'a> {
 
     pub fn span(self) -> Span {
         let entry = self.entry();
-        self.document.origin.unwrap_or(Span { file: self.document.file, start: entry.start, end: entry.end })
+        self.document.origin.unwrap_or(Span {
+            file: self.document.file,
+            start: entry.start,
+            end: entry.end,
+        })
     }
 
     /// The span of a range of this string, or of all of it where escapes have moved its characters.
     pub fn span_within(self, start: u32, end: u32) -> Span {
         match self.entry().data {
-            Data::Verbatim(first, last) if self.document.origin.is_none() && first + end <= last => {
+            Data::Verbatim(first, last)
+                if self.document.origin.is_none() && first + end <= last =>
+            {
                 Span { file: self.document.file, start: first + start, end: first + end }
             }
             _ => self.span(),
@@ -250,7 +261,9 @@ impl<'a> Json<'a> {
         let mut found = None;
         for (key, value) in self.members() {
             // Most keys differ in length, which is known without looking at the text.
-            let (Data::Verbatim(start, end) | Data::Decoded(start, end)) = key.entry().data else { continue };
+            let (Data::Verbatim(start, end) | Data::Decoded(start, end)) = key.entry().data else {
+                continue;
+            };
             if (end - start) as usize == name.len() && key.name().eq_ignore_ascii_case(name) {
                 found = Some(value);
             }

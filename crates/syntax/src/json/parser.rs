@@ -9,9 +9,14 @@ const MAX_ENTRIES: usize = 2_000_000;
 type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 
 /// With `whole`, nothing but blanks and comments may follow the value.
-pub(super) fn parse(file: FileId, text: &str, whole: bool) -> (Vec<Entry>, String, Option<Diagnostic>) {
+pub(super) fn parse(
+    file: FileId,
+    text: &str,
+    whole: bool,
+) -> (Vec<Entry>, String, Option<Diagnostic>) {
     let entries = Vec::with_capacity((text.len() / 20 + 4).min(MAX_ENTRIES));
-    let mut parser = Parser { file, text, at: 0, entries, decoded: String::new(), open: Vec::with_capacity(32) };
+    let mut parser =
+        Parser { file, text, at: 0, entries, decoded: String::new(), open: Vec::with_capacity(32) };
     let error = parser.document(whole).err();
     parser.close_unfinished();
     (parser.entries, parser.decoded, error.map(|error| *error))
@@ -81,7 +86,10 @@ impl Parser<'_> {
             };
         }
         match whole && self.peek()?.is_some() {
-            true => Err(self.error("text follows the end of the JSON", Some("look for one `}` too many before here"))),
+            true => Err(self.error(
+                "text follows the end of the JSON",
+                Some("look for one `}` too many before here"),
+            )),
             false => Ok(()),
         }
     }
@@ -94,9 +102,12 @@ impl Parser<'_> {
             match bytes.get(self.at) {
                 Some(b'\n') => {
                     self.at += 1;
-                    // Indentation is half of a typical template, so it is skipped eight bytes at a time.
+                    // Indentation is half of a typical template, so it is skipped eight bytes at a
+                    // time.
                     while let Some(chunk) = bytes[self.at..].first_chunk::<8>() {
-                        let spaces = (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() / 8;
+                        let spaces = (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]))
+                            .trailing_zeros()
+                            / 8;
                         self.at += spaces as usize;
                         if spaces < 8 {
                             break;
@@ -117,7 +128,9 @@ impl Parser<'_> {
         let length = if rest.starts_with("//") {
             rest.find(['\n', '\r']).unwrap_or(rest.len())
         } else if let Some(comment) = rest.strip_prefix("/*") {
-            comment.find("*/").ok_or_else(|| self.error("this comment is never closed", Some("end it with `*/`")))? + 4
+            comment.find("*/").ok_or_else(|| {
+                self.error("this comment is never closed", Some("end it with `*/`"))
+            })? + 4
         } else {
             rest.chars().next().filter(|first| first.is_whitespace()).map_or(0, char::len_utf8)
         };
@@ -149,11 +162,17 @@ impl Parser<'_> {
             Some(quote @ (b'"' | b'\'')) => self.string(quote)?,
             Some(opener @ (b'{' | b'[')) => {
                 if self.open.len() == MAX_DEPTH {
-                    return Err(self.limit(format!("the JSON nests deeper than the limit of {MAX_DEPTH} levels")));
+                    return Err(self.limit(format!(
+                        "the JSON nests deeper than the limit of {MAX_DEPTH} levels"
+                    )));
                 }
                 self.push(self.at, Data::Null)?;
                 self.at += 1;
-                self.open.push(Open { entry: self.entries.len() - 1, is_object: opener == b'{', children: 0 });
+                self.open.push(Open {
+                    entry: self.entries.len() - 1,
+                    is_object: opener == b'{',
+                    children: 0,
+                });
                 return Ok(true);
             }
             _ => self.word()?,
@@ -163,7 +182,9 @@ impl Parser<'_> {
 
     fn word(&mut self) -> Parsed {
         let start = self.at;
-        self.skip_while(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '.' | '+' | '-'));
+        self.skip_while(|letter| {
+            letter.is_ascii_alphanumeric() || matches!(letter, '.' | '+' | '-')
+        });
         let data = match &self.text[start..self.at] {
             "true" => Data::Bool(true),
             "false" => Data::Bool(false),
@@ -203,11 +224,14 @@ impl Parser<'_> {
             }
             self.decoded.push_str(&self.text[piece..stop]);
             if closed {
-                return self.push(start, Data::Decoded(decoded_start as u32, self.decoded.len() as u32));
+                return self
+                    .push(start, Data::Decoded(decoded_start as u32, self.decoded.len() as u32));
             }
             let Some(letter) = self.escape() else {
                 self.at = stop;
-                return Err(self.error("this is not a JSON escape", Some("write a backslash as `\\\\`")));
+                return Err(
+                    self.error("this is not a JSON escape", Some("write a backslash as `\\\\`"))
+                );
             };
             self.decoded.push(letter);
             piece = self.at;
@@ -228,8 +252,12 @@ impl Parser<'_> {
             b'u' => {
                 let first = self.code_unit(self.at)?;
                 self.at += 4;
-                let second = self.text[self.at..].starts_with("\\u").then(|| self.code_unit(self.at + 2)).flatten();
-                let letter = char::decode_utf16([first, second.unwrap_or(0)]).next()?.unwrap_or('\u{fffd}');
+                let second = self.text[self.at..]
+                    .starts_with("\\u")
+                    .then(|| self.code_unit(self.at + 2))
+                    .flatten();
+                let letter =
+                    char::decode_utf16([first, second.unwrap_or(0)]).next()?.unwrap_or('\u{fffd}');
                 self.at += 6 * (letter.len_utf16() - 1);
                 letter
             }
@@ -238,13 +266,19 @@ impl Parser<'_> {
     }
 
     fn code_unit(&self, at: usize) -> Option<u16> {
-        u16::from_str_radix(self.text.get(at..at + 4).filter(|digits| !digits.starts_with('+'))?, 16).ok()
+        u16::from_str_radix(
+            self.text.get(at..at + 4).filter(|digits| !digits.starts_with('+'))?,
+            16,
+        )
+        .ok()
     }
 
     #[inline]
     fn push(&mut self, start: usize, data: Data) -> Parsed {
         if self.entries.len() == MAX_ENTRIES {
-            return Err(self.limit(format!("the JSON has more than the limit of {MAX_ENTRIES} keys and values")));
+            return Err(self.limit(format!(
+                "the JSON has more than the limit of {MAX_ENTRIES} keys and values"
+            )));
         }
         self.entries.push(Entry { start: start as u32, end: self.at as u32, data });
         if let Some(parent) = self.open.last_mut() {
@@ -257,8 +291,11 @@ impl Parser<'_> {
         let Some(Open { entry, is_object, children }) = self.open.pop() else { return };
         let after = self.entries.len() as u32;
         self.entries[entry].end = self.at as u32;
-        self.entries[entry].data =
-            if is_object { Data::Object { len: children / 2, after } } else { Data::Array { len: children, after } };
+        self.entries[entry].data = if is_object {
+            Data::Object { len: children / 2, after }
+        } else {
+            Data::Array { len: children, after }
+        };
     }
 
     /// Makes a whole document of what came before an error. A key with no value is left uncounted.
@@ -278,7 +315,8 @@ impl Parser<'_> {
                 && self.text[last.start as usize..last.end as usize].contains('\n')
         });
         if after_lines {
-            error.hint = Some("the string before this spans lines: its closing quote may be missing".into());
+            error.hint =
+                Some("the string before this spans lines: its closing quote may be missing".into());
         } else if error.hint.is_none() && !self.text[self.at..].starts_with(['}', ']']) {
             error.hint = Some("a comma may be missing before this".into());
         }
@@ -288,17 +326,26 @@ impl Parser<'_> {
     #[cold]
     fn unexpected(&self, wanted: &str) -> Box<Diagnostic> {
         match self.text[self.at..].chars().next() {
-            None => self.error(&format!("expected {wanted}, but the text ends"), Some("a `}` or `]` is missing")),
-            Some('“' | '”' | '„' | '‘' | '’') => {
-                self.error(&format!("expected {wanted}"), Some("this is a typographic quote; use `\"`"))
-            }
-            Some('`') => {
-                self.error(&format!("expected {wanted}"), Some("remove the Markdown code fence around the JSON"))
-            }
-            Some('\0') => self.error(&format!("expected {wanted}"), Some("this may be UTF-16; save the file as UTF-8")),
-            Some('\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{1a}') => {
-                self.error(&format!("expected {wanted}"), Some("there is an invisible character here; delete it"))
-            }
+            None => self.error(
+                &format!("expected {wanted}, but the text ends"),
+                Some("a `}` or `]` is missing"),
+            ),
+            Some('“' | '”' | '„' | '‘' | '’') => self.error(
+                &format!("expected {wanted}"),
+                Some("this is a typographic quote; use `\"`"),
+            ),
+            Some('`') => self.error(
+                &format!("expected {wanted}"),
+                Some("remove the Markdown code fence around the JSON"),
+            ),
+            Some('\0') => self.error(
+                &format!("expected {wanted}"),
+                Some("this may be UTF-16; save the file as UTF-8"),
+            ),
+            Some('\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{1a}') => self.error(
+                &format!("expected {wanted}"),
+                Some("there is an invisible character here; delete it"),
+            ),
             Some(_) => self.error(&format!("expected {wanted}"), None),
         }
     }
@@ -310,7 +357,10 @@ impl Parser<'_> {
 
     #[cold]
     fn error(&self, message: &str, hint: Option<&str>) -> Box<Diagnostic> {
-        Box::new(Diagnostic::error("invalid-json", self.here(), message).with_hint(hint.map(String::from)))
+        Box::new(
+            Diagnostic::error("invalid-json", self.here(), message)
+                .with_hint(hint.map(String::from)),
+        )
     }
 
     fn here(&self) -> Span {

@@ -10,7 +10,10 @@ fn compact(node: Json) -> String {
         JsonKind::String => format!("<{}>", node.name()),
         JsonKind::Array => format!("[{}]", list(node.items().map(compact).collect())),
         JsonKind::Object => {
-            format!("{{{}}}", list(node.members().map(|(key, value)| compact(key) + &compact(value)).collect()))
+            format!(
+                "{{{}}}",
+                list(node.members().map(|(key, value)| compact(key) + &compact(value)).collect())
+            )
         }
     }
 }
@@ -22,8 +25,12 @@ fn read(text: &str) -> (String, Option<(u32, String)>) {
 
 #[test]
 fn takes_the_liberties_that_arm_takes() {
-    let text = "// a\n{ $k: 'it\\'s', /* b */ \"n\":\u{a0}[0x10, 010, .5, -3,, 1e2,], \"s\": \"a\nb//\\ud83d\\ude00\\ud83d\", }";
-    assert_eq!(read(text), ("{<$k><it's>,<n>[16,8,0.5,-3,null,100.0],<s><a\nb//😀\u{fffd}>}".into(), None));
+    let text = "// a\n{ $k: 'it\\'s', /* b */ \"n\":\u{a0}[0x10, 010, .5, -3,, 1e2,], \"s\": \
+                \"a\nb//\\ud83d\\ude00\\ud83d\", }";
+    assert_eq!(
+        read(text),
+        ("{<$k><it's>,<n>[16,8,0.5,-3,null,100.0],<s><a\nb//😀\u{fffd}>}".into(), None)
+    );
 }
 
 #[test]
@@ -34,8 +41,14 @@ fn the_last_of_repeated_keys_counts() {
 
 #[test]
 fn an_error_has_a_place_and_keeps_what_came_before() {
-    assert_eq!(read(r#"{"a": [1 2]}"#), ("{<a>[1]}".into(), Some((9, "expected `,` or `]`".into()))));
-    assert_eq!(read(r#"{"a": 1, "b": oops}"#), ("{<a>1}".into(), Some((14, "expected a value".into()))));
+    assert_eq!(
+        read(r#"{"a": [1 2]}"#),
+        ("{<a>[1]}".into(), Some((9, "expected `,` or `]`".into())))
+    );
+    assert_eq!(
+        read(r#"{"a": 1, "b": oops}"#),
+        ("{<a>1}".into(), Some((14, "expected a value".into())))
+    );
     assert_eq!(read(r#"["C:\é"]"#).1, Some((4, "this is not a JSON escape".into())));
     assert_eq!(read("{} }").1, Some((3, "text follows the end of the JSON".into())));
     assert_eq!(read(" ").0, "null");

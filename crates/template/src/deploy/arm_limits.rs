@@ -12,7 +12,11 @@ use crate::template::Template;
 
 fn over(span: Span, what: &str, count: usize, limit: usize) -> Option<Diagnostic> {
     (count > limit).then(|| {
-        Diagnostic::warning("arm-limit", span, format!("ARM allows {limit} {what}, but here there are {count}"))
+        Diagnostic::warning(
+            "arm-limit",
+            span,
+            format!("ARM allows {limit} {what}, but here there are {count}"),
+        )
     })
 }
 
@@ -37,7 +41,11 @@ pub fn of_file(root: Json, what: &str) -> Option<Diagnostic> {
         return None;
     }
     let is_long = |node: &Json| node.span().range().len() > arm::LITERAL_CHARACTERS;
-    let longest = root.descendants().filter(is_long).map(|node| (node.name().chars().count(), node.span())).max()?;
+    let longest = root
+        .descendants()
+        .filter(is_long)
+        .map(|node| (node.name().chars().count(), node.span()))
+        .max()?;
     let size = || root.descendants().map(|node| node.name().len() + 3).sum();
     over(longest.1, "characters in a string", longest.0, arm::LITERAL_CHARACTERS).or_else(|| {
         over(
@@ -64,14 +72,17 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn check_arm_limits(&mut self, frame: &'a Frame<'a>, instances: &[&'a Instance<'a>]) {
-        let (mut groups, mut locations, mut ids) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        let (mut groups, mut locations, mut ids) =
+            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         for (instance, head) in instances
             .iter()
             .filter(|instance| instance.is_written())
             .filter_map(|instance| Some((instance, instance.head.get()?)))
         {
             let span = instance.declaration.fields.name.unwrap_or(instance.declaration.node).span();
-            if let Some(id) = head.id.as_str().filter(|id| instances.len() > 1 && !ids.insert(Caseless(*id))) {
+            if let Some(id) =
+                head.id.as_str().filter(|id| instances.len() > 1 && !ids.insert(Caseless(*id)))
+            {
                 self.warn(
                     "duplicate-resource",
                     span,
@@ -82,18 +93,25 @@ impl<'a> Evaluator<'a> {
             match &head.module_scope {
                 None => continue,
                 Some(Scope::Group { name, .. }) => drop(groups.insert(Caseless(name.lookup_key()))),
-                Some(_) => locations
-                    .extend(instance.entered().and_then(|module| Some(Caseless(module.location.as_ref()?.as_str()?)))),
+                Some(_) => locations.extend(
+                    instance
+                        .entered()
+                        .and_then(|module| Some(Caseless(module.location.as_ref()?.as_str()?))),
+                ),
             }
             let length = head.name.as_str().map_or(0, |name| name.chars().count());
-            if let Some(warning) =
-                over(span, "characters in a deployment's name", length, arm::DEPLOYMENT_NAME_CHARACTERS)
-            {
+            if let Some(warning) = over(
+                span,
+                "characters in a deployment's name",
+                length,
+                arm::DEPLOYMENT_NAME_CHARACTERS,
+            ) {
                 self.report(warning, &instance.env());
             }
         }
         let bodies = || instances.iter().filter_map(|instance| instance.body.get());
-        let is_heavy = self.stop.is_none() && bodies().map(Value::weight).sum::<usize>() > arm::TEMPLATE_BYTES;
+        let is_heavy =
+            self.stop.is_none() && bodies().map(Value::weight).sum::<usize>() > arm::TEMPLATE_BYTES;
         let counts = [
             (
                 "resources in a template",
@@ -108,9 +126,13 @@ impl<'a> Evaluator<'a> {
                 arm::TEMPLATE_BYTES,
             ),
         ];
-        if let Some((what, count, limit)) = counts.into_iter().find(|(_, count, limit)| count > limit) {
+        if let Some((what, count, limit)) =
+            counts.into_iter().find(|(_, count, limit)| count > limit)
+        {
             let span = frame.template.node.get("resources").unwrap_or(frame.template.node).span();
-            over(span, what, count, limit).into_iter().for_each(|warning| self.report(warning, &frame.env()));
+            over(span, what, count, limit)
+                .into_iter()
+                .for_each(|warning| self.report(warning, &frame.env()));
         }
     }
 }

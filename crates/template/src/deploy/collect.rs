@@ -43,8 +43,12 @@ impl<'a> Evaluator<'a> {
             placeholders: self.placeholders,
             diagnostics: self.diagnostics,
         };
-        let mut collector =
-            Collector { expansion, listed: Vec::new(), frames: Vec::new(), references: FxHashMap::default() };
+        let mut collector = Collector {
+            expansion,
+            listed: Vec::new(),
+            frames: Vec::new(),
+            references: FxHashMap::default(),
+        };
         if let Some(frame) = root.frame {
             collector.frame(frame, 0, "", None);
             collector.connect();
@@ -77,7 +81,8 @@ struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    /// `path` starts the declarations inside. `excluded` is the false condition of a module around the frame.
+    /// `path` starts the declarations inside. `excluded` is the false condition of a module around
+    /// the frame.
     fn frame(&mut self, frame: &'a Frame<'a>, number: usize, path: &str, excluded: Option<Span>) {
         frame.number.set(number);
         if excluded.is_none() {
@@ -95,7 +100,11 @@ impl<'a> Collector<'a> {
         }
         for instance in frame.instances() {
             let Some(head) = instance.head.get() else { continue };
-            let condition = instance.declaration.fields.condition.filter(|_| head.presence == Presence::Skipped);
+            let condition = instance
+                .declaration
+                .fields
+                .condition
+                .filter(|_| head.presence == Presence::Skipped);
             let excluded = excluded.or(condition.map(Json::span));
             if excluded.is_none() {
                 self.listed.push(instance);
@@ -106,11 +115,11 @@ impl<'a> Collector<'a> {
             let declaration = declaration(path, instance, head);
             match excluded {
                 _ if instance.is_module() => {
-                    let number = if excluded.is_some() { number } else { self.deployment(instance, head) };
-                    instance
-                        .entered()
-                        .into_iter()
-                        .for_each(|inner| self.frame(inner, number, &format!("{declaration} > "), excluded));
+                    let number =
+                        if excluded.is_some() { number } else { self.deployment(instance, head) };
+                    instance.entered().into_iter().for_each(|inner| {
+                        self.frame(inner, number, &format!("{declaration} > "), excluded)
+                    });
                 }
                 Some(span) => {
                     let (id, resource_type) = (known_id(&head.id), head.resource_type.to_string());
@@ -152,7 +161,11 @@ impl<'a> Collector<'a> {
         let (id, managed) = (known_id(&head.id), instance.declaration.fields.extension.is_none());
         instance.node.set(Some(Node::Resource(self.expansion.resources.len())));
         self.expansion.resources.push(Resource {
-            pattern: if managed { pattern(&id, head.public_id.as_ref().unwrap_or(&head.id)) } else { Vec::new() },
+            pattern: if managed {
+                pattern(&id, head.public_id.as_ref().unwrap_or(&head.id))
+            } else {
+                Vec::new()
+            },
             id,
             id_value: head.id.clone(),
             resource_type: head.resource_type.trim_end_matches('/').into(),
@@ -173,7 +186,10 @@ impl<'a> Collector<'a> {
     /// Fills in the edges and the references, now that everything has its number.
     fn connect(&mut self) {
         let listed = std::mem::take(&mut self.listed);
-        let written = listed.iter().filter(|instance| instance.is_written()).filter_map(|instance| instance.head.get());
+        let written = listed
+            .iter()
+            .filter(|instance| instance.is_written())
+            .filter_map(|instance| instance.head.get());
         let written: FxHashSet<_> = written
             .filter(|head| head.presence == Presence::Certain)
             .map(|head| Caseless(head.id.lookup_key()))
@@ -196,11 +212,14 @@ impl<'a> Collector<'a> {
             let reads = each_once(reads);
             match node {
                 Node::Resource(at) => {
-                    (self.expansion.resources[at].depends_on, self.expansion.resources[at].reads) = (depends_on, reads)
+                    (self.expansion.resources[at].depends_on, self.expansion.resources[at].reads) =
+                        (depends_on, reads)
                 }
                 Node::Deployment(at) => {
-                    (self.expansion.deployments[at].depends_on, self.expansion.deployments[at].reads) =
-                        (depends_on, reads)
+                    (
+                        self.expansion.deployments[at].depends_on,
+                        self.expansion.deployments[at].reads,
+                    ) = (depends_on, reads)
                 }
             }
         }
@@ -211,14 +230,17 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// An edge to an `existing` resource is a read of it, and a wait for whatever that one waits for.
+    /// An edge to an `existing` resource is a read of it, and a wait for whatever that one waits
+    /// for.
     fn follow_edges(&mut self, instance: &'a Instance<'a>, reads: &mut Vec<usize>) -> Vec<Node> {
         let (mut nodes, mut passed) = (Vec::new(), FxHashSet::default());
         let mut waiting = instance.edges.borrow().clone();
         while let Some(edge) = waiting.pop() {
             match edge.target.node.get() {
                 Some(node) => nodes.extend((Some(node) != instance.node.get()).then_some(node)),
-                None if edge.target.presence() != Presence::Skipped && passed.insert(edge.target.rank.get()) => {
+                None if edge.target.presence() != Presence::Skipped
+                    && passed.insert(edge.target.rank.get()) =>
+                {
                     reads.extend(self.existing(edge.target));
                     waiting.extend(edge.target.edges.borrow().iter());
                 }
@@ -229,7 +251,8 @@ impl<'a> Collector<'a> {
     }
 
     fn existing(&mut self, instance: &Instance) -> Option<usize> {
-        let head = instance.head.get().filter(|_| instance.declaration.fields.extension.is_none())?;
+        let head =
+            instance.head.get().filter(|_| instance.declaration.fields.extension.is_none())?;
         let read = Read {
             id: head.public_id.clone().unwrap_or(head.id.clone()),
             api_version: Some(head.api_version.to_string()),
@@ -241,27 +264,31 @@ impl<'a> Collector<'a> {
 
     fn reference(&mut self, read: &Read, resource_type: Option<&str>, deployment: usize) -> usize {
         let references = &mut self.expansion.references;
-        *self.references.entry((Caseless(read.id.lookup_key()), read.kind, deployment)).or_insert_with(|| {
-            let id = known_id(&read.id);
-            // With a letter for each unknown stretch, the id may still tell its type.
-            let guessed = || {
-                ResourceId::parse(&read.id.pattern().join("x"))
-                    .ok()
-                    .filter(|_| read.id.known_start().contains("/providers/"))
-            };
-            let resource_type =
-                resource_type.map(String::from).or_else(|| Some(id.clone().or_else(guessed)?.resource_type()));
-            references.push(Reference {
-                pattern: pattern(&id, &read.id),
-                id,
-                resource_type: resource_type.unwrap_or_default(),
-                api_version: read.api_version.clone(),
-                kind: read.kind,
-                deployment,
-                span: read.span,
-            });
-            references.len() - 1
-        })
+        *self
+            .references
+            .entry((Caseless(read.id.lookup_key()), read.kind, deployment))
+            .or_insert_with(|| {
+                let id = known_id(&read.id);
+                // With a letter for each unknown stretch, the id may still tell its type.
+                let guessed = || {
+                    ResourceId::parse(&read.id.pattern().join("x"))
+                        .ok()
+                        .filter(|_| read.id.known_start().contains("/providers/"))
+                };
+                let resource_type = resource_type
+                    .map(String::from)
+                    .or_else(|| Some(id.clone().or_else(guessed)?.resource_type()));
+                references.push(Reference {
+                    pattern: pattern(&id, &read.id),
+                    id,
+                    resource_type: resource_type.unwrap_or_default(),
+                    api_version: read.api_version.clone(),
+                    kind: read.kind,
+                    deployment,
+                    span: read.span,
+                });
+                references.len() - 1
+            })
     }
 }
 
@@ -293,14 +320,22 @@ impl Instance<'_> {
 
     /// `/symbol[index]`, with the declaration's position for a missing symbol.
     fn write_step(&self, address: &mut String) {
-        let _ = match self.declaration.symbol.filter(|symbol| symbol.len() < 200 && !symbol.contains(['/', '[', '#'])) {
+        let _ = match self
+            .declaration
+            .symbol
+            .filter(|symbol| symbol.len() < 200 && !symbol.contains(['/', '[', '#']))
+        {
             Some(symbol) => write!(address, "/{symbol}"),
             None => write!(address, "/#{}", self.declaration.position),
         };
-        for index in
-            std::iter::successors(Some(self), |instance| instance.parent).filter_map(|instance| instance.index.as_ref())
+        for index in std::iter::successors(Some(self), |instance| instance.parent)
+            .filter_map(|instance| instance.index.as_ref())
         {
-            let _ = if let Value::Int(index) = index { write!(address, "[{index}]") } else { write!(address, "[?]") };
+            let _ = if let Value::Int(index) = index {
+                write!(address, "[{index}]")
+            } else {
+                write!(address, "[?]")
+            };
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Gives a template's parameters their values: the user's at the root, and a deployment resource's below it.
+//! Gives a template's parameters their values: the user's at the root, and a deployment resource's
+//! below it.
 
 use armplan_syntax::{Diagnostic, Json, Span, closest};
 
@@ -15,7 +16,9 @@ impl<'a> Evaluator<'a> {
         let mut supplied = vec![None; template.parameters().len()];
         for entry in &self.request.parameters.entries {
             let Some(&at) = template.parameter_names.get(&Caseless(&entry.name)) else {
-                if !self.request.parameters.ignores_undeclared && self.diagnostics.len() < crate::limits::DIAGNOSTICS {
+                if !self.request.parameters.ignores_undeclared
+                    && self.diagnostics.len() < crate::limits::DIAGNOSTICS
+                {
                     self.diagnostics.push(undeclared(template, &entry.name, entry.span));
                 }
                 continue;
@@ -42,13 +45,20 @@ impl<'a> Evaluator<'a> {
     fn note_placeholders(&mut self, entry: &Entry, name: &str, secure: bool) -> bool {
         let found = placeholders::within(&entry.given.as_written());
         let Some(first) = found.first() else { return false };
-        let which = if secure { "a placeholder".into() } else { format!("the placeholder `{}`", first.name) };
+        let which = if secure {
+            "a placeholder".into()
+        } else {
+            format!("the placeholder `{}`", first.name)
+        };
         let hint = match first.fillable {
             true => "fill it from the environment or an `.env` file, or give the parameter a value",
             false => "a pipeline fills this kind; give the parameter a value",
         };
-        let message = format!("parameter `{name}` still holds {which}, which is taken as it stands");
-        self.diagnostics.push(Diagnostic::warning("placeholder", entry.span, message).with_hint(hint.to_owned()));
+        let message =
+            format!("parameter `{name}` still holds {which}, which is taken as it stands");
+        self.diagnostics.push(
+            Diagnostic::warning("placeholder", entry.span, message).with_hint(hint.to_owned()),
+        );
         self.placeholders.push(name.into());
         true
     }
@@ -67,7 +77,8 @@ impl<'a> Evaluator<'a> {
         secret.map_or_else(unknown, |text| convert(text, declared.base)).into_secret()
     }
 
-    /// `node` is the deployment resource's `parameters`, or the nearest thing to it that is written out.
+    /// `node` is the deployment resource's `parameters`, or the nearest thing to it that is written
+    /// out.
     pub fn module_inputs(
         &mut self,
         template: &'a Template<'a>,
@@ -81,20 +92,32 @@ impl<'a> Evaluator<'a> {
             Value::Null => return supplied,
             Value::Object(entries) => entries,
             Value::Unknown(_) => {
-                let entry =
-                    |name: &str| crate::functions::objects::access(given, &name.into()).unwrap_or(self.failed());
-                let input = |slot: &Slot<'a>| self.module_input(&entry(slot.name), template, slot.node);
+                let entry = |name: &str| {
+                    crate::functions::objects::access(given, &name.into()).unwrap_or(self.failed())
+                };
+                let input =
+                    |slot: &Slot<'a>| self.module_input(&entry(slot.name), template, slot.node);
                 let values = template.parameters().iter().map(input);
-                return values.map(|value| value.map(|value| Supplied { value, span: Some(node.span()) })).collect();
+                return values
+                    .map(|value| value.map(|value| Supplied { value, span: Some(node.span()) }))
+                    .collect();
             }
             _ => {
-                let failed =
-                    self.fail_at("invalid-template", node, "a module's `parameters` must be an object".into(), env);
+                let failed = self.fail_at(
+                    "invalid-template",
+                    node,
+                    "a module's `parameters` must be an object".into(),
+                    env,
+                );
                 return self.module_inputs(template, &failed, node, env);
             }
         };
         for (name, entry) in entries.iter() {
-            let span = written.next().filter(|(key, _)| key.name() == &**name).map_or(node, |(_, entry)| entry).span();
+            let span = written
+                .next()
+                .filter(|(key, _)| key.name() == &**name)
+                .map_or(node, |(_, entry)| entry)
+                .span();
             let entry = entry.clone().secret_if(given.is_secret());
             let Some(&at) = template.parameter_names.get(&Caseless(name)) else {
                 if entry.member("value").is_none_or(|value| !value.is_null()) {
@@ -108,9 +131,15 @@ impl<'a> Evaluator<'a> {
                     self.module_input(&entry, template, template.slots[at].node)
                 }
                 _ => {
-                    let message =
-                        format!("parameter `{}` must be given as `{{ \"value\": … }}`", template.slots[at].name);
-                    Some(self.fail(crate::failure::Failure::new("invalid-template", message), span, env))
+                    let message = format!(
+                        "parameter `{}` must be given as `{{ \"value\": … }}`",
+                        template.slots[at].name
+                    );
+                    Some(self.fail(
+                        crate::failure::Failure::new("invalid-template", message),
+                        span,
+                        env,
+                    ))
                 }
             };
             supplied[at] = value.map(|value| Supplied { value, span: Some(span) });
@@ -118,11 +147,23 @@ impl<'a> Evaluator<'a> {
         supplied
     }
 
-    fn module_input(&self, entry: &Value, template: &'a Template<'a>, declaration: Json<'a>) -> Option<Value> {
-        let value = match (entry.member("value"), entry.member("reference").filter(|reference| !reference.is_null())) {
-            (_, Some(reference)) => self.vault_secret(&reference, template.type_of(&self.arenas.store, declaration)),
+    fn module_input(
+        &self,
+        entry: &Value,
+        template: &'a Template<'a>,
+        declaration: Json<'a>,
+    ) -> Option<Value> {
+        let value = match (
+            entry.member("value"),
+            entry.member("reference").filter(|reference| !reference.is_null()),
+        ) {
+            (_, Some(reference)) => {
+                self.vault_secret(&reference, template.type_of(&self.arenas.store, declaration))
+            }
             (Some(value), None) => value,
-            (None, None) => entry.first_unknown(0)?.cause.derive("value").any().secret_if(entry.has_secret()),
+            (None, None) => {
+                entry.first_unknown(0)?.cause.derive("value").any().secret_if(entry.has_secret())
+            }
         };
         Some(value).filter(|value| !value.is_null())
     }
@@ -130,7 +171,8 @@ impl<'a> Evaluator<'a> {
 
 fn undeclared(template: &Template, name: &str, span: Option<Span>) -> Diagnostic {
     let names = || template.parameters().iter().map(|slot| slot.name);
-    let hint =
-        closest(name, names()).unwrap_or_else(|| format!("it has {}", crate::functions::objects::enumerate(names())));
-    Diagnostic::error("unknown-parameter", span, format!("the template has no parameter `{name}`")).with_hint(hint)
+    let hint = closest(name, names())
+        .unwrap_or_else(|| format!("it has {}", crate::functions::objects::enumerate(names())));
+    Diagnostic::error("unknown-parameter", span, format!("the template has no parameter `{name}`"))
+        .with_hint(hint)
 }

@@ -16,22 +16,41 @@ use crate::{Need, Value, caseless, parameters};
 type Missing = (String, Option<Box<Need>>);
 
 impl<'a> Evaluator<'a> {
-    pub fn follow_link(&mut self, link: &Value, node: Json<'a>, module: &'a Instance<'a>) -> Option<Found<'a>> {
+    pub fn follow_link(
+        &mut self,
+        link: &Value,
+        node: Json<'a>,
+        module: &'a Instance<'a>,
+    ) -> Option<Found<'a>> {
         let field = |name| link.member(name).filter(|value| !value.is_null());
         let found = match (field("id"), field("relativePath"), field("uri")) {
             (Some(id), path, _) => match known_id(&id) {
-                Some(id) => self.in_spec(&id, path.as_ref().and_then(Value::as_str).unwrap_or(""), module),
-                None => Err((format!("needs a template spec whose id is not known: `{}`", id.label()), None)),
+                Some(id) => {
+                    self.in_spec(&id, path.as_ref().and_then(Value::as_str).unwrap_or(""), module)
+                }
+                None => Err((
+                    format!("needs a template spec whose id is not known: `{}`", id.label()),
+                    None,
+                )),
             },
             (_, Some(path), _) => self.by_relative_path(&path, module),
-            (_, _, Some(uri)) => self.by_uri(&uri, node, module).and_then(|id| self.whole_file(id, Some(uri), module)),
-            _ => Err(("has a `templateLink` with no known `uri`, `relativePath` or `id`".into(), None)),
+            (_, _, Some(uri)) => self
+                .by_uri(&uri, node, module)
+                .and_then(|id| self.whole_file(id, Some(uri), module)),
+            _ => Err((
+                "has a `templateLink` with no known `uri`, `relativePath` or `id`".into(),
+                None,
+            )),
         };
         let found = found.map_err(|missing| self.missing_link(missing, node, module)).ok()?;
         match not_a_template(found.node) {
             Some(diagnostic) => {
                 self.report(diagnostic, &module.env());
-                self.missing_link(("links to a file that is not a template".into(), None), node, module);
+                self.missing_link(
+                    ("links to a file that is not a template".into(), None),
+                    node,
+                    module,
+                );
                 None
             }
             None => Some(found),
@@ -39,7 +58,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A module's `parametersLink`, as if its content stood in `parameters`.
-    pub fn linked_parameters(&mut self, link: &Value, node: Json<'a>, module: &'a Instance<'a>) -> Value {
+    pub fn linked_parameters(
+        &mut self,
+        link: &Value,
+        node: Json<'a>,
+        module: &'a Instance<'a>,
+    ) -> Value {
         let uri = link.member("uri").unwrap_or(Value::Null);
         match self.by_uri(&uri, node, module).and_then(|id| self.open(id, module)) {
             Ok(file) => Value::literal(parameters::unwrap(file.root())),
@@ -57,9 +81,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn by_relative_path(&mut self, path: &Value, module: &'a Instance<'a>) -> Result<Found<'a>, Missing> {
-        let relative =
-            path.as_str().ok_or_else(|| (format!("links to a path that is not known: `{}`", path.label()), None))?;
+    fn by_relative_path(
+        &mut self,
+        path: &Value,
+        module: &'a Instance<'a>,
+    ) -> Result<Found<'a>, Missing> {
+        let relative = path.as_str().ok_or_else(|| {
+            (format!("links to a path that is not known: `{}`", path.label()), None)
+        })?;
         let link = &module.frame.link;
         let joined = join_path(&link.path, relative);
         if let Some(spec) = &link.spec {
@@ -80,7 +109,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Under its own URL, and then as a given file whose path is the URL's end.
-    fn by_uri(&mut self, uri: &Value, node: Json<'a>, module: &'a Instance<'a>) -> Result<FileId, Missing> {
+    fn by_uri(
+        &mut self,
+        uri: &Value,
+        node: Json<'a>,
+        module: &'a Instance<'a>,
+    ) -> Result<FileId, Missing> {
         if let Some(full) = uri.bare().as_str().filter(|text| text.contains("://")) {
             for path in [full, without_query(full)] {
                 if let Ok(id) = self.sources.load(path) {
@@ -90,24 +124,32 @@ impl<'a> Evaluator<'a> {
             }
         }
         let segments = known_end_of_path(uri);
-        let folders: Vec<_> = module.frame.ancestors().map(|frame| frame.link.path.clone()).collect();
-        let is_open = |id| module.frame.ancestors().any(|frame| frame.template.node.span().file == id);
+        let folders: Vec<_> =
+            module.frame.ancestors().map(|frame| frame.link.path.clone()).collect();
+        let is_open =
+            |id| module.frame.ancestors().any(|frame| frame.template.node.span().file == id);
         self.spend(uri.weight() / 8 + 100 * segments.len() * folders.len());
         for start in 0..segments.len() {
             for folder in folders.iter().rev().filter(|folder| !folder.contains("://")) {
-                if let Some(id) =
-                    self.sources.load(&join_path(folder, &segments[start..].join("/"))).ok().filter(|id| !is_open(*id))
+                if let Some(id) = self
+                    .sources
+                    .load(&join_path(folder, &segments[start..].join("/")))
+                    .ok()
+                    .filter(|id| !is_open(*id))
                 {
                     self.note_stand_in(uri, id, node, module);
                     return Ok(id);
                 }
             }
         }
-        // Of a secret link, only a file name that an expression of the template spells out is shown.
+        // Of a secret link, only a file name that an expression of the template spells out is
+        // shown.
         let text = module.frame.template.file.document.text();
         let is_spelt = |path: &str| {
             caseless::ends_with(path, ".json")
-                && text.match_indices(path).any(|(at, _)| text[at + path.len()..].starts_with(['\'', '{']))
+                && text
+                    .match_indices(path)
+                    .any(|(at, _)| text[at + path.len()..].starts_with(['\'', '{']))
         };
         let public = (0..segments.len())
             .map(|start| segments[start..].join("/"))
@@ -123,30 +165,50 @@ impl<'a> Evaluator<'a> {
         self.sources.add("(linked by a secret URI)", &self.sources.get(id).text, Vec::new())
     }
 
-    /// ARM would read the URL, which may have other content than the file. The deployment gets the file's.
+    /// ARM would read the URL, which may have other content than the file. The deployment gets the
+    /// file's.
     fn note_stand_in(&mut self, uri: &Value, id: FileId, node: Json, module: &'a Instance<'a>) {
         if let Some(full) = uri.as_str() {
-            let message =
-                format!("the file `{}` is used in place of {}", self.sources.get(id).path, without_query(full));
+            let message = format!(
+                "the file `{}` is used in place of {}",
+                self.sources.get(id).path,
+                without_query(full)
+            );
             self.warn("linked-file", node.span(), message, &module.env());
         }
     }
 
     /// The source is ARM's GET of the version. An empty path names its main template.
-    fn in_spec(&mut self, id: &ResourceId, path: &str, module: &'a Instance<'a>) -> Result<Found<'a>, Missing> {
-        let needed = || (format!("needs the template spec {id}"), Some(Need::TemplateSpec { id: id.clone() }.into()));
+    fn in_spec(
+        &mut self,
+        id: &ResourceId,
+        path: &str,
+        module: &'a Instance<'a>,
+    ) -> Result<Found<'a>, Missing> {
+        let needed = || {
+            (
+                format!("needs the template spec {id}"),
+                Some(Need::TemplateSpec { id: id.clone() }.into()),
+            )
+        };
         let source = self.load(id.as_str())?.ok_or_else(needed)?;
         let file = self.open(source, module)?;
         let content = file.root().get("properties").unwrap_or(file.root());
         let is_wanted = |linked: &Json| {
-            caseless::same(&join_path("", linked.get("path").map_or("", Json::name)), &join_path("", path))
+            caseless::same(
+                &join_path("", linked.get("path").map_or("", Json::name)),
+                &join_path("", path),
+            )
         };
         let node = match path {
             "" => content.get("mainTemplate").or(content.get("template")),
-            _ => content.get("linkedTemplates").and_then(|linked| linked.items().find(is_wanted)?.get("template")),
+            _ => content
+                .get("linkedTemplates")
+                .and_then(|linked| linked.items().find(is_wanted)?.get("template")),
         };
-        let node =
-            node.ok_or_else(|| (format!("needs the template `{path}` of {id}, which it does not hold"), None))?;
+        let node = node.ok_or_else(|| {
+            (format!("needs the template `{path}` of {id}, which it does not hold"), None)
+        })?;
         Ok(Found {
             file,
             node,
@@ -155,7 +217,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn whole_file(&mut self, id: FileId, uri: Option<Value>, module: &'a Instance<'a>) -> Result<Found<'a>, Missing> {
+    fn whole_file(
+        &mut self,
+        id: FileId,
+        uri: Option<Value>,
+        module: &'a Instance<'a>,
+    ) -> Result<Found<'a>, Missing> {
         let file = self.open(id, module)?;
         let link = Link { path: self.sources.get(id).path.as_str().into(), uri, ..Link::default() };
         Ok(Found { file, node: file.root(), link, layer: None })
@@ -179,7 +246,13 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.files[&id].ok_or_else(|| {
-            (format!("links to `{}`, which is not JSON", without_query(&self.sources.get(id).path)), None)
+            (
+                format!(
+                    "links to `{}`, which is not JSON",
+                    without_query(&self.sources.get(id).path)
+                ),
+                None,
+            )
         })
     }
 }
@@ -189,25 +262,35 @@ fn needs_file(path: String) -> Missing {
 }
 
 fn needs_uri(uri: &str, file: &str) -> Missing {
-    let message =
-        format!("links to {}: allow fetching it, or add `{}` as a file", without_query(uri), without_query(file));
+    let message = format!(
+        "links to {}: allow fetching it, or add `{}` as a file",
+        without_query(uri),
+        without_query(file)
+    );
     (message, Some(Need::Uri { uri: uri.into() }.into()))
 }
 
-/// The last segments of a URI's path, as far as they are known. What follows a file name is taken for its query.
+/// The last segments of a URI's path, as far as they are known. What follows a file name is taken
+/// for its query.
 fn known_end_of_path(uri: &Value) -> Vec<String> {
     const MOST: usize = 16;
     let parts = uri.parts();
     let paths = parts.iter().map(Part::known).map(without_query);
     let path = match parts.len() {
         1 => paths.clone().next(),
-        _ => paths.rev().find(|path| caseless::ends_with(path, ".json") || caseless::ends_with(path, ".jsonc")),
+        _ => paths
+            .rev()
+            .find(|path| caseless::ends_with(path, ".json") || caseless::ends_with(path, ".jsonc")),
     };
     let path = path.unwrap_or("");
-    let path = path.split_once("://").map_or(path, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
+    let path = path
+        .split_once("://")
+        .map_or(path, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
     let path = percent_decode_str(path).decode_utf8_lossy();
-    let segments =
-        path.rsplit(['/', '\\']).take_while(|segment| *segment != "..").filter(|segment| !segment.is_empty());
+    let segments = path
+        .rsplit(['/', '\\'])
+        .take_while(|segment| *segment != "..")
+        .filter(|segment| !segment.is_empty());
     let mut segments: Vec<String> = segments.take(MOST).map(String::from).collect();
     segments.reverse();
     segments

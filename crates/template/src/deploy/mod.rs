@@ -55,10 +55,9 @@ impl<'a> Evaluator<'a> {
         self.targets_group = kind == ScopeKind::ResourceGroup;
         self.files.insert(self.request.template, Some(file));
         let target = self.request.target.scope(kind);
-        let invalid_target = target
-            .as_ref()
-            .err()
-            .map(|error| Diagnostic::error("invalid-target", None, format!("the target is {error}")));
+        let invalid_target = target.as_ref().err().map(|error| {
+            Diagnostic::error("invalid-target", None, format!("the target is {error}"))
+        });
         self.diagnostics.extend(error.or_else(|| not_a_template(file.root())).or(invalid_target));
         let scope = target.unwrap_or_else(|_| ResourceId::tenant());
         let frame = self.diagnostics.is_empty().then(|| self.run_root(file, kind, &scope));
@@ -97,7 +96,12 @@ impl<'a> Evaluator<'a> {
         frame
     }
 
-    pub fn template(&mut self, file: &'a File<'a>, node: Json<'a>, problems: &mut Vec<Diagnostic>) -> &'a Template<'a> {
+    pub fn template(
+        &mut self,
+        file: &'a File<'a>,
+        node: Json<'a>,
+        problems: &mut Vec<Diagnostic>,
+    ) -> &'a Template<'a> {
         let known = file.templates.borrow().get(&node.index()).copied();
         known.unwrap_or_else(|| {
             let template = self.arenas.store.templates.alloc(Template::read(file, node, problems));
@@ -109,7 +113,8 @@ impl<'a> Evaluator<'a> {
 
     pub fn launch(&mut self, template: &'a Template<'a>, launch: Launch<'a>) -> &'a Frame<'a> {
         let Launch { owner, layer, scope, name, location, link, complete_mode, supplied } = launch;
-        self.budget.allocated += size_of::<Frame>() + 96 * template.slots.len() + 32 * template.declarations.len();
+        self.budget.allocated +=
+            size_of::<Frame>() + 96 * template.slots.len() + 32 * template.declarations.len();
         self.spend(template.slots.len() + template.declarations.len());
         self.arenas.frames.alloc(Frame {
             template,
@@ -133,7 +138,8 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Evaluates everything in a frame. Of a module that is left out, only the resources' ids are of interest.
+    /// Evaluates everything in a frame. Of a module that is left out, only the resources' ids are
+    /// of interest.
     pub fn deploy(&mut self, frame: &'a Frame<'a>) {
         if frame.presence == Presence::Skipped {
             self.identify_all(frame);
@@ -149,8 +155,11 @@ impl<'a> Evaluator<'a> {
             // Past a limit, the edges may be too many to go through.
             return instances.iter().for_each(|instance| instance.edges.borrow_mut().clear());
         }
-        // In this order a module seldom has to wait for another's outputs, which would deepen the stack.
-        for instance in dependencies::in_order(&instances).into_iter().filter(|instance| instance.is_written()) {
+        // In this order a module seldom has to wait for another's outputs, which would deepen the
+        // stack.
+        for instance in
+            dependencies::in_order(&instances).into_iter().filter(|instance| instance.is_written())
+        {
             if instance.is_module() {
                 // Only a module that is under way can be in a cycle, and none of this frame's is.
                 let _ = self.enter(instance);
@@ -165,7 +174,8 @@ impl<'a> Evaluator<'a> {
 
     /// Modules that deploy into a new group ask for its location.
     fn note_group(&mut self, instance: &'a Instance<'a>) {
-        if let Some(head) = instance.head.get().filter(|head| caseless::same(&head.resource_type, ids::GROUPS))
+        if let Some(head) =
+            instance.head.get().filter(|head| caseless::same(&head.resource_type, ids::GROUPS))
             && let Some(location) = instance.declaration.fields.location
         {
             let location = self.value(location, &instance.env());
@@ -178,8 +188,11 @@ impl<'a> Evaluator<'a> {
         self.at(instance.declaration.node);
         let mut members = Vec::with_capacity(instance.declaration.body.len());
         for (key, node) in &instance.declaration.body {
-            let value =
-                if &**key == "properties" { self.value_with_loops(*node, &env) } else { self.value(*node, &env) };
+            let value = if &**key == "properties" {
+                self.value_with_loops(*node, &env)
+            } else {
+                self.value(*node, &env)
+            };
             members.extend((!value.is_null()).then(|| (key.clone(), value)));
         }
         let body = Value::Object(Object::last_wins(members.into()));
@@ -191,8 +204,8 @@ impl<'a> Evaluator<'a> {
         instance.body.get_or_init(|| body);
     }
 
-    /// Enters the modules that a condition leaves out, to say what they held. It comes last and in silence, so that
-    /// nothing in them can spoil the expansion.
+    /// Enters the modules that a condition leaves out, to say what they held. It comes last and in
+    /// silence, so that nothing in them can spoil the expansion.
     fn explain_skipped(&mut self, root: &'a Frame<'a>) {
         let mut waiting = vec![root];
         while let Some(frame) = waiting.pop().filter(|_| self.stop.is_none()) {
@@ -209,7 +222,8 @@ impl<'a> Evaluator<'a> {
         match value.bare() {
             Value::String(_) | Value::Unknown(_) => {
                 self.budget.steps += value.weight() / 16;
-                check_name(&value).map_or_else(|failure| self.fail(failure, node.span(), env), |()| value)
+                check_name(&value)
+                    .map_or_else(|failure| self.fail(failure, node.span(), env), |()| value)
             }
             Value::Int(_) if node.as_int().is_some() => value.label().into(),
             _ => self.fail_at(
@@ -224,9 +238,10 @@ impl<'a> Evaluator<'a> {
 
 fn check_name(name: &Value) -> Outcome<()> {
     match name.weight() > limits::NAME_BYTES {
-        true => {
-            Err(Failure::limit(format!("a name or an id is longer than the limit of {} kB", limits::NAME_BYTES >> 10)))
-        }
+        true => Err(Failure::limit(format!(
+            "a name or an id is longer than the limit of {} kB",
+            limits::NAME_BYTES >> 10
+        ))),
         false => Ok(()),
     }
 }

@@ -18,7 +18,8 @@ pub struct Found<'a> {
     pub layer: Option<&'a Instance<'a>>,
 }
 
-/// A deployment resource's `properties`. Where they are written out, the template in them stays unevaluated.
+/// A deployment resource's `properties`. Where they are written out, the template in them stays
+/// unevaluated.
 enum Properties<'a> {
     Written(Json<'a>),
     Computed(Json<'a>, Value),
@@ -27,11 +28,15 @@ enum Properties<'a> {
 impl<'a> Evaluator<'a> {
     /// Expands a module, once. Gives no frame if its template cannot be had.
     pub fn enter(&mut self, module: &'a Instance<'a>) -> Outcome<Option<&'a Frame<'a>>> {
-        match module.module.replace_with(|state| if let Lazy::Done(_) = state { state.clone() } else { Lazy::Running })
-        {
+        match module.module.replace_with(|state| {
+            if let Lazy::Done(_) = state { state.clone() } else { Lazy::Running }
+        }) {
             Lazy::Done(frame) => return Ok(frame),
             Lazy::Running => {
-                return Err(Failure::new("cycle", format!("module `{}` needs its own outputs", module.label())));
+                return Err(Failure::new(
+                    "cycle",
+                    format!("module `{}` needs its own outputs", module.label()),
+                ));
             }
             Lazy::Pending => {}
         }
@@ -64,20 +69,27 @@ impl<'a> Evaluator<'a> {
         // These come first, so that what they read counts even if the template is missing.
         let (node, given) = self.property(&properties, "parameters", &env);
         let linked = match self.property(&properties, "parametersLink", &env) {
-            (node, link) if link.member("uri").is_some() => Some(self.linked_parameters(&link, node, module)),
+            (node, link) if link.member("uri").is_some() => {
+                Some(self.linked_parameters(&link, node, module))
+            }
             _ => None,
         };
         let found = self.find_template(module, &properties)?;
         let mut problems = Vec::new();
         let is_recursive = |frame: &Frame<'a>| {
-            std::ptr::eq(frame.template.file, found.file) && frame.template.node.index() == found.node.index()
+            std::ptr::eq(frame.template.file, found.file)
+                && frame.template.node.index() == found.node.index()
         };
         if env.presence == Presence::Skipped && module.frame.ancestors().any(is_recursive) {
             return None;
         }
         let template = self.template(found.file, found.node, &mut problems);
         if env.presence != Presence::Certain && problems.iter().any(|problem| problem.is_error()) {
-            self.gap(format!("the template of module `{}` has errors", module.label()), found.node.span(), &env);
+            self.gap(
+                format!("the template of module `{}` has errors", module.label()),
+                found.node.span(),
+                &env,
+            );
         }
         problems.into_iter().for_each(|problem| self.report(problem, &env));
         let scope = head.module_scope.clone()?;
@@ -97,11 +109,16 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value, null if absent, and the nearest node to blame for it.
-    fn property(&mut self, properties: &Properties<'a>, name: &str, env: &Env<'a, '_>) -> (Json<'a>, Value) {
+    fn property(
+        &mut self,
+        properties: &Properties<'a>,
+        name: &str,
+        env: &Env<'a, '_>,
+    ) -> (Json<'a>, Value) {
         match properties {
-            Properties::Written(node) => {
-                node.get(name).map_or((*node, Value::Null), |own| (own, self.value_with_loops(own, env)))
-            }
+            Properties::Written(node) => node
+                .get(name)
+                .map_or((*node, Value::Null), |own| (own, self.value_with_loops(own, env))),
             Properties::Computed(node, value) if value.first_unknown(0).is_some() => {
                 (*node, value.member(name).unwrap_or(value.clone()))
             }
@@ -109,13 +126,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn find_template(&mut self, module: &'a Instance<'a>, properties: &Properties<'a>) -> Option<Found<'a>> {
+    fn find_template(
+        &mut self,
+        module: &'a Instance<'a>,
+        properties: &Properties<'a>,
+    ) -> Option<Found<'a>> {
         let (env, frame) = (module.env(), module.frame);
         let link = Link { is_inline: true, ..frame.link.clone() };
         if let Properties::Written(written) = properties
             && let Some(node) = written.get("template").filter(|template| template.is_object())
         {
-            let scope = self.property(properties, "expressionEvaluationOptions", &env).1.member("scope");
+            let scope =
+                self.property(properties, "expressionEvaluationOptions", &env).1.member("scope");
             let inner = scope.map_or(frame.template.is_modern, |scope| is_word(&scope, "inner"));
             return Some(Found {
                 file: frame.template.file,
@@ -124,7 +146,10 @@ impl<'a> Evaluator<'a> {
                 layer: if inner { frame.layer } else { Some(module) },
             });
         }
-        match (self.property(properties, "template", &env), self.property(properties, "templateLink", &env)) {
+        match (
+            self.property(properties, "template", &env),
+            self.property(properties, "templateLink", &env),
+        ) {
             ((node, Value::Null), (_, Value::Null)) => {
                 self.fail_at(
                     "invalid-template",
@@ -161,7 +186,11 @@ impl<'a> Evaluator<'a> {
                 (_, Some(error)) => error.message,
             },
         };
-        self.gap(format!("the template of module `{}` {problem}", module.label()), node.span(), &module.env());
+        self.gap(
+            format!("the template of module `{}` {problem}", module.label()),
+            node.span(),
+            &module.env(),
+        );
         None
     }
 }

@@ -1,4 +1,5 @@
-//! `reference`, `references` and `list*`: what a resource or a module will give once it is deployed.
+//! `reference`, `references` and `list*`: what a resource or a module will give once it is
+//! deployed.
 
 use armplan_resource::ResourceId;
 use armplan_syntax::{Term, closest};
@@ -6,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::check_name;
 use crate::caseless::{self, Caseless};
-use crate::eval::{Edge, Env, Evaluator, Instance, Origin, Output, Parsed, Place, Presence, Read, known_id};
+use crate::eval::{
+    Edge, Env, Evaluator, Instance, Origin, Output, Parsed, Place, Presence, Read, known_id,
+};
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::Scope;
 use crate::functions::{Body, Callee, Function, Special, objects};
@@ -24,9 +27,14 @@ struct Target<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn reference(&mut self, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
-        let is_full = |argument: &Value| argument.as_str().is_some_and(|text| caseless::same(text, "Full"));
-        let target =
-            self.target("reference", &arguments[0], arguments.get(1).filter(|version| !is_full(version)), env)?;
+        let is_full =
+            |argument: &Value| argument.as_str().is_some_and(|text| caseless::same(text, "Full"));
+        let target = self.target(
+            "reference",
+            &arguments[0],
+            arguments.get(1).filter(|version| !is_full(version)),
+            env,
+        )?;
         self.read(target, arguments[1..].iter().any(is_full), env)
     }
 
@@ -35,7 +43,10 @@ impl<'a> Evaluator<'a> {
         self.check_place("references", env)?;
         let name = arguments[0].text()?;
         let copies = self.by_symbol(name, env)?.ok_or_else(|| undeclared(&arguments[0], env))?;
-        let full = arguments.get(1).and_then(Value::as_str).is_some_and(|mode| caseless::same(mode, "Full"));
+        let full = arguments
+            .get(1)
+            .and_then(Value::as_str)
+            .is_some_and(|mode| caseless::same(mode, "Full"));
         let mut states = Vec::with_capacity(copies.len());
         for &copy in &copies {
             let target = self.declared_target(copy, None, env)?;
@@ -66,16 +77,22 @@ impl<'a> Evaluator<'a> {
         let arguments = self.arguments(expressions, env)?;
         if !(2..=3).contains(&arguments.len()) {
             let message = format!(
-                "`{name}` takes a resource, an api-version and perhaps a body, but got {} argument(s)",
+                "`{name}` takes a resource, an api-version and perhaps a body, but got {} \
+                 argument(s)",
                 arguments.len()
             );
             return Err(Failure::new("argument-count", message));
         }
         let target = self.target(name, &arguments[0], Some(&arguments[1]), env)?;
-        if let Some(module) = self.module_of(&target).filter(|_| caseless::same(name, "listOutputsWithSecureValues")) {
+        if let Some(module) =
+            self.module_of(&target).filter(|_| caseless::same(name, "listOutputsWithSecureValues"))
+        {
             let outputs = self.enter(module)?.and_then(|frame| frame.outputs.get());
-            let outputs = outputs
-                .map(|outputs| Value::object(outputs.iter().map(|output| (output.name.clone(), output.value.clone()))));
+            let outputs = outputs.map(|outputs| {
+                Value::object(
+                    outputs.iter().map(|output| (output.name.clone(), output.value.clone())),
+                )
+            });
             return Ok(outputs.unwrap_or_else(|| after_deployment(&target).any().into_secret()));
         }
         self.note_read(&target, ReferenceKind::Action, env);
@@ -84,10 +101,14 @@ impl<'a> Evaluator<'a> {
             if let Some(result) = self.request.observed.actions.get(&key) {
                 return Ok(Value::observed(result, !self.request.observed.strict).into_secret());
             }
-            // A need is shown and stored, so it holds no secret; the simulator, which is strict, has to be given it.
+            // A need is shown and stored, so it holds no secret; the simulator, which is strict,
+            // has to be given it.
             let body = arguments.get(2);
-            if let Some(api_version) = target.api_version.clone().filter(|_| !body.is_some_and(Value::has_unknown)) {
-                let secrets = if self.request.observed.strict { Secrets::Show } else { Secrets::Hide };
+            if let Some(api_version) =
+                target.api_version.clone().filter(|_| !body.is_some_and(Value::has_unknown))
+            {
+                let secrets =
+                    if self.request.observed.strict { Secrets::Show } else { Secrets::Hide };
                 self.need(
                     Need::Action {
                         id: key.0,
@@ -99,7 +120,8 @@ impl<'a> Evaluator<'a> {
                 );
             }
         }
-        let cause = Cause::of_object(format!("`{name}` on {}, known at deployment", target.label()));
+        let cause =
+            Cause::of_object(format!("`{name}` on {}, known at deployment", target.label()));
         Ok(cause.derive(Value::array(arguments).fingerprint()).record([]).into_secret())
     }
 
@@ -107,8 +129,10 @@ impl<'a> Evaluator<'a> {
         let place = match env.place {
             Place::Body => return Ok(()),
             Place::Head => {
-                let message =
-                    format!("ARM does not allow `{function}` in a resource's name, scope, condition or count");
+                let message = format!(
+                    "ARM does not allow `{function}` in a resource's name, scope, condition or \
+                     count"
+                );
                 self.warn("wrong-place", self.place, message, env);
                 return Ok(());
             }
@@ -116,8 +140,10 @@ impl<'a> Evaluator<'a> {
             Place::Variable => "a variable",
             Place::Function => "a user-defined function",
         };
-        let hint = "use it in a resource's properties, a module's parameters or an output".to_owned();
-        Err(Failure::new("wrong-place", format!("`{function}` is not allowed in {place}")).with_hint(hint))
+        let hint =
+            "use it in a resource's properties, a module's parameters or an output".to_owned();
+        Err(Failure::new("wrong-place", format!("`{function}` is not allowed in {place}"))
+            .with_hint(hint))
     }
 
     fn target(
@@ -136,7 +162,9 @@ impl<'a> Evaluator<'a> {
         }
         let api_version = version.and_then(Value::as_str).map(String::from);
         let found = self.find(name, env)?;
-        let is_other = |instance: &&&Instance<'a>| env.instance.is_none_or(|own| !std::ptr::eq(own, **instance));
+        let is_other = |instance: &&&Instance<'a>| {
+            env.instance.is_none_or(|own| !std::ptr::eq(own, **instance))
+        };
         let written = found.iter().filter(is_other).find(|instance| instance.is_written());
         if let Some(instance) = written.or(found.iter().find(is_other)).or(found.first()) {
             return self.declared_target(instance, api_version, env);
@@ -146,7 +174,11 @@ impl<'a> Evaluator<'a> {
             if version.is_none() {
                 return Err(failure);
             }
-            self.fail(failure, self.place, &Env { presence: env.presence.max(Presence::Maybe), ..*env });
+            self.fail(
+                failure,
+                self.place,
+                &Env { presence: env.presence.max(Presence::Maybe), ..*env },
+            );
         }
         self.wait_for_unknown_copy(name, env)?;
         Ok(Target { declared: None, id: absolute(name, &env.frame.scope), api_version })
@@ -170,7 +202,8 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Target<'a>> {
         let head = self.head(instance)?;
         self.depend(instance, env);
-        let api_version = version.or_else(|| (!head.api_version.is_empty()).then(|| head.api_version.to_string()));
+        let api_version = version
+            .or_else(|| (!head.api_version.is_empty()).then(|| head.api_version.to_string()));
         Ok(Target { declared: Some(instance), id: head.id.clone(), api_version })
     }
 
@@ -178,7 +211,10 @@ impl<'a> Evaluator<'a> {
         if let Some(instance) = env.instance.filter(|_| self.spend(1)) {
             let mut edges = instance.edges.borrow_mut();
             if !edges.last().is_some_and(|last| std::ptr::eq(last.target, target) && last.binding) {
-                edges.push(Edge { target, binding: !env.tentative && !std::ptr::eq(instance, target) });
+                edges.push(Edge {
+                    target,
+                    binding: !env.tentative && !std::ptr::eq(instance, target),
+                });
             }
         }
     }
@@ -187,7 +223,9 @@ impl<'a> Evaluator<'a> {
     pub fn find(&mut self, name: &Value, env: &Env<'a, '_>) -> Outcome<Instances<'a>> {
         check_name(name)?;
         self.budget.steps += name.weight() / 16;
-        if let Some(found) = name.bare().as_str().map(|symbol| self.by_symbol(symbol, env)).transpose()?.flatten() {
+        if let Some(found) =
+            name.bare().as_str().map(|symbol| self.by_symbol(symbol, env)).transpose()?.flatten()
+        {
             return Ok(found);
         }
         let by_key = |name: &Value| {
@@ -203,7 +241,8 @@ impl<'a> Evaluator<'a> {
         Ok(found.unwrap_or_else(|| self.by_end_of_id(name, env)))
     }
 
-    /// An id that names no scope, as `resourceId` gives above a subscription, finds its resource in any.
+    /// An id that names no scope, as `resourceId` gives above a subscription, finds its resource in
+    /// any.
     fn by_end_of_id(&mut self, name: &Value, env: &Env<'a, '_>) -> Instances<'a> {
         let key = name.lookup_key();
         let is_open = !is_absolute(name) || name.starts_with("/providers/");
@@ -237,11 +276,13 @@ impl<'a> Evaluator<'a> {
             self.spend(copies.len());
             return Ok(Some(copies.iter().collect()));
         };
-        let uncounted = copies.first().filter(|copy| copy.index.as_ref().is_some_and(Value::has_unknown));
-        let copy = uncounted.or_else(|| copies.get(index.parse::<usize>().ok()?)).ok_or_else(|| {
-            Failure::new("index-out-of-range", format!("the loop `{symbol}` has no such copy"))
-                .with_hint(format!("its count is {}", copies.len()))
-        });
+        let uncounted =
+            copies.first().filter(|copy| copy.index.as_ref().is_some_and(Value::has_unknown));
+        let copy =
+            uncounted.or_else(|| copies.get(index.parse::<usize>().ok()?)).ok_or_else(|| {
+                Failure::new("index-out-of-range", format!("the loop `{symbol}` has no such copy"))
+                    .with_hint(format!("its count is {}", copies.len()))
+            });
         Ok(Some(smallvec::smallvec![copy?]))
     }
 
@@ -269,7 +310,12 @@ impl<'a> Evaluator<'a> {
     fn seen(&mut self, id: &ResourceId) -> Option<Value> {
         let observed = self.request.observed;
         let body = observed.resources.get(id)?;
-        Some(self.observed.entry(id.clone()).or_insert_with(|| Value::observed(body, !observed.strict)).clone())
+        Some(
+            self.observed
+                .entry(id.clone())
+                .or_insert_with(|| Value::observed(body, !observed.strict))
+                .clone(),
+        )
     }
 
     fn module_state(&mut self, module: &'a Instance<'a>, target: &Target, full: bool) -> Outcome {
@@ -287,9 +333,17 @@ impl<'a> Evaluator<'a> {
             let entry = |output: &Output<'a>| {
                 let declared = frame.template.type_of(&self.arenas.store, output.node).base.name();
                 let kind = declared[..1].to_ascii_uppercase() + &declared[1..];
-                (output.name.clone(), Value::object([("type", kind.into()), ("value", output.value.clone())]))
+                (
+                    output.name.clone(),
+                    Value::object([("type", kind.into()), ("value", output.value.clone())]),
+                )
             };
-            cause().record(frame.outputs.get().map(|outputs| ("outputs", Value::object(outputs.iter().map(entry)))))
+            cause().record(
+                frame
+                    .outputs
+                    .get()
+                    .map(|outputs| ("outputs", Value::object(outputs.iter().map(entry)))),
+            )
         });
         self.last_module = Some(frame);
         Ok(if full { cause().record([("properties", state.clone())]) } else { state.clone() })
@@ -300,56 +354,90 @@ impl<'a> Evaluator<'a> {
         if let Some(origins) = &mut self.origins
             && let [
                 Parsed {
-                    term: Term::Call(Callee::BuiltIn(Function { body: Body::Special(Special::Reference), .. }), _),
+                    term:
+                        Term::Call(
+                            Callee::BuiltIn(Function {
+                                body: Body::Special(Special::Reference),
+                                ..
+                            }),
+                            _,
+                        ),
                     ..
                 },
                 keys @ ..,
             ] = parts
             && let Some(frame) = self.last_module.take()
         {
-            let mut names = keys.iter().map(|key| if let Term::String(name) = &key.term { name.as_str() } else { "" });
-            let name = names.find(|name| caseless::same(name, "outputs")).and_then(|_| names.next()).unwrap_or("");
-            let at = frame.template.outputs.iter().position(|(key, _)| caseless::same(key.name(), name));
+            let mut names = keys
+                .iter()
+                .map(|key| if let Term::String(name) = &key.term { name.as_str() } else { "" });
+            let name = names
+                .find(|name| caseless::same(name, "outputs"))
+                .and_then(|_| names.next())
+                .unwrap_or("");
+            let at =
+                frame.template.outputs.iter().position(|(key, _)| caseless::same(key.name(), name));
             origins.extend(at.map(|at| Origin::Output(frame, at)));
         }
     }
 
     /// What the frame declares is listed in its own right, unless a condition leaves it out.
     fn note_read(&mut self, target: &Target, kind: ReferenceKind, env: &Env<'a, '_>) {
-        let is_listed = target.declared.is_some_and(|declared| declared.presence() != Presence::Skipped);
-        if !is_listed && env.presence != Presence::Skipped && self.admit_result(target.id.weight()) {
-            let read = Read { id: target.id.clone(), api_version: target.api_version.clone(), kind, span: self.place };
-            env.instance.map_or(&env.frame.reads, |instance| &instance.reads).borrow_mut().push(read);
+        let is_listed =
+            target.declared.is_some_and(|declared| declared.presence() != Presence::Skipped);
+        if !is_listed && env.presence != Presence::Skipped && self.admit_result(target.id.weight())
+        {
+            let read = Read {
+                id: target.id.clone(),
+                api_version: target.api_version.clone(),
+                kind,
+                span: self.place,
+            };
+            env.instance
+                .map_or(&env.frame.reads, |instance| &instance.reads)
+                .borrow_mut()
+                .push(read);
         }
     }
 }
 
 impl Target<'_> {
     fn label(&self) -> String {
-        self.declared.map_or_else(|| self.id.cut("/").last().map_or(String::new(), Value::label), Instance::label)
+        self.declared.map_or_else(
+            || self.id.cut("/").last().map_or(String::new(), Value::label),
+            Instance::label,
+        )
     }
 }
 
 fn after_deployment(target: &Target) -> Cause {
-    Cause::of_object(format!("{}, known after deployment", target.label())).derive(target.id.fingerprint())
+    Cause::of_object(format!("{}, known after deployment", target.label()))
+        .derive(target.id.fingerprint())
 }
 
 fn is_absolute(name: &Value) -> bool {
     let start = name.known_start();
-    start.is_empty() || name.starts_with("/subscriptions") || name.starts_with("/providers") || start.contains("://")
+    start.is_empty()
+        || name.starts_with("/subscriptions")
+        || name.starts_with("/providers")
+        || start.contains("://")
 }
 
 /// ARM also takes an id from its namespace on, as one in the deployment's own scope.
 fn absolute(name: &Value, scope: &Scope) -> Value {
     const LONG_GROUP: &str = "/providers/microsoft.resources/resourcegroups/";
     let is_long_group = |text: &&str| {
-        text.get(..text.rfind('/').map_or(0, |at| at + 1)).is_some_and(|start| caseless::ends_with(start, LONG_GROUP))
+        text.get(..text.rfind('/').map_or(0, |at| at + 1))
+            .is_some_and(|start| caseless::ends_with(start, LONG_GROUP))
     };
     if let Some(text) = name.as_str().filter(is_long_group) {
         // This is how `resourceId` spells a group.
         let subscription = text.split('/').nth(2).unwrap_or("");
-        return format!("/subscriptions/{subscription}/resourceGroups/{}", text.rsplit('/').next().unwrap_or(""))
-            .into();
+        return format!(
+            "/subscriptions/{subscription}/resourceGroups/{}",
+            text.rsplit('/').next().unwrap_or("")
+        )
+        .into();
     } else if is_absolute(name) {
         return name.clone();
     }
@@ -368,7 +456,10 @@ pub fn undeclared(name: &Value, env: &Env) -> Failure {
     let count = names.len() + env.frame.template.symbols.len();
     let names = names.iter().map(String::as_str).chain(env.frame.template.symbols.keys().copied());
     let hint = name.as_str().and_then(|name| closest(name, names));
-    Failure::new("unknown-resource", format!("the template declares no resource `{}`", name.label()))
-        .with_hint(hint)
-        .after_comparing(count)
+    Failure::new(
+        "unknown-resource",
+        format!("the template declares no resource `{}`", name.label()),
+    )
+    .with_hint(hint)
+    .after_comparing(count)
 }

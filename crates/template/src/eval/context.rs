@@ -13,32 +13,56 @@ use crate::value::Cause;
 use crate::{Need, Value};
 
 impl<'a> Evaluator<'a> {
-    pub fn context(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+    pub fn context(
+        &mut self,
+        function: Special,
+        arguments: &[Value],
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let observed = self.request.observed;
         match function {
-            Special::Deployment => Ok(env.frame.context[2].get_or_init(|| self.deployment(env.frame)).clone()),
+            Special::Deployment => {
+                Ok(env.frame.context[2].get_or_init(|| self.deployment(env.frame)).clone())
+            }
             Special::Environment => {
                 let cloud = self.request.target.cloud;
                 Ok(self
                     .environment
-                    .get_or_insert_with(|| encoding::json(&environment::of(cloud)).unwrap_or(Value::Null))
+                    .get_or_insert_with(|| {
+                        encoding::json(&environment::of(cloud)).unwrap_or(Value::Null)
+                    })
                     .clone())
             }
             Special::Tenant => {
                 let id = self.request.target.tenant();
                 let known = [("tenantId", id.into()), ("id", format!("/tenants/{id}").into())];
-                Ok(self.seen_or_needed(observed.tenant.as_ref(), Need::Tenant, "the tenant", &known, env))
+                Ok(self.seen_or_needed(
+                    observed.tenant.as_ref(),
+                    Need::Tenant,
+                    "the tenant",
+                    &known,
+                    env,
+                ))
             }
-            Special::Deployer => {
-                Ok(self.seen_or_needed(observed.deployer.as_ref(), Need::Deployer, "the deployer", &[], env))
-            }
+            Special::Deployer => Ok(self.seen_or_needed(
+                observed.deployer.as_ref(),
+                Need::Deployer,
+                "the deployer",
+                &[],
+                env,
+            )),
             Special::NewGuid | Special::UtcNow => self.volatile(function, arguments, env),
             Special::Providers | Special::PickZones => self.provider_data(function, arguments, env),
             Special::RoleDefinitions => {
-                let cause = Cause::of_object(format!("the role {}, known at deployment", arguments[0].label()));
+                let cause = Cause::of_object(format!(
+                    "the role {}, known at deployment",
+                    arguments[0].label()
+                ));
                 Ok(cause.record([]))
             }
-            Special::ExternalInputs => Ok(Cause::new(format!("the external input {}", arguments[0].label())).any()),
+            Special::ExternalInputs => {
+                Ok(Cause::new(format!("the external input {}", arguments[0].label())).any())
+            }
             _ => {
                 let (scope, value) = self.scope_object(function, env.frame)?;
                 if let Some(id) = value.first_unknown(0).and_then(|_| known_id(&scope.prefix())) {
@@ -49,8 +73,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The start of an access such as `resourceGroup().id`, and how many parts that took, where it needs nothing from
-    /// Azure although the whole object does.
+    /// The start of an access such as `resourceGroup().id`, and how many parts that took, where it
+    /// needs nothing from Azure although the whole object does.
     pub fn shortcut(&mut self, parts: &[Parsed], env: &Env<'a, '_>) -> Option<(Value, usize)> {
         let [
             Parsed { term: Term::Call(Callee::BuiltIn(function), none), .. },
@@ -74,18 +98,23 @@ impl<'a> Evaluator<'a> {
     }
 
     fn scope_object(&mut self, function: Special, frame: &'a Frame<'a>) -> Outcome<(Scope, Value)> {
-        let misplaced =
-            |place: &str| Failure::new("wrong-scope", format!("this function needs a deployment to {place}"));
+        let misplaced = |place: &str| {
+            Failure::new("wrong-scope", format!("this function needs a deployment to {place}"))
+        };
         let hint = || "the template's `$schema`, or a module's target, sets the scope".to_owned();
         let (scope, cell) = match (function, &frame.scope) {
-            (Special::ResourceGroup, Scope::Group { .. }) | (Special::ManagementGroup, Scope::ManagementGroup(_)) => {
-                (frame.scope.clone(), 0)
+            (Special::ResourceGroup, Scope::Group { .. })
+            | (Special::ManagementGroup, Scope::ManagementGroup(_)) => (frame.scope.clone(), 0),
+            (
+                Special::Subscription,
+                Scope::Subscription(id) | Scope::Group { subscription: id, .. },
+            ) => (Scope::Subscription(id.clone()), 1),
+            (Special::ResourceGroup, _) => {
+                return Err(misplaced("a resource group").with_hint(hint()));
             }
-            (Special::Subscription, Scope::Subscription(id) | Scope::Group { subscription: id, .. }) => {
-                (Scope::Subscription(id.clone()), 1)
+            (Special::Subscription, _) => {
+                return Err(misplaced("a subscription or a resource group").with_hint(hint()));
             }
-            (Special::ResourceGroup, _) => return Err(misplaced("a resource group").with_hint(hint())),
-            (Special::Subscription, _) => return Err(misplaced("a subscription or a resource group").with_hint(hint())),
             _ => return Err(misplaced("a management group").with_hint(hint())),
         };
         let value = frame.context[cell].get_or_init(|| self.describe_scope(&scope)).clone();
@@ -100,7 +129,8 @@ impl<'a> Evaluator<'a> {
         let what = match scope {
             Scope::Group { name, .. } => {
                 let written = self.groups.get(&Caseless(id.lookup_key()));
-                let location = seen.and_then(|seen| seen.get("location")?.as_str()).map(Value::from);
+                let location =
+                    seen.and_then(|seen| seen.get("location")?.as_str()).map(Value::from);
                 known.extend([("name", name.clone()), ("type", ids::GROUPS.into())]);
                 known.extend(
                     location
@@ -118,8 +148,14 @@ impl<'a> Evaluator<'a> {
                 "the subscription".into()
             }
             Scope::ManagementGroup(name) => {
-                known.extend([("name", name.clone()), ("type", "Microsoft.Management/managementGroups".into())]);
-                known.extend(seen.is_none().then(|| ("properties", unread("the management group").record([tenant()]))));
+                known.extend([
+                    ("name", name.clone()),
+                    ("type", "Microsoft.Management/managementGroups".into()),
+                ]);
+                known
+                    .extend(seen.is_none().then(|| {
+                        ("properties", unread("the management group").record([tenant()]))
+                    }));
                 format!("the management group {}", name.label())
             }
             Scope::Tenant => "the tenant".into(),
@@ -130,7 +166,8 @@ impl<'a> Evaluator<'a> {
     fn target_location(&self, group: &Value) -> Option<Value> {
         let target = self.request.target;
         let own = target.scope(armplan_resource::ScopeKind::ResourceGroup).ok()?;
-        (self.targets_group && caseless::same(own.as_str(), group.bare().as_str()?)).then(|| target.location().into())
+        (self.targets_group && caseless::same(own.as_str(), group.bare().as_str()?))
+            .then(|| target.location().into())
     }
 
     fn seen_or_needed(
@@ -147,36 +184,54 @@ impl<'a> Evaluator<'a> {
         self.overlay(seen, what, known)
     }
 
-    /// What Azure gave with the known members over it or, if it gave nothing, an open object of those.
-    fn overlay(&self, seen: Option<&serde_json::Value>, what: &str, known: &[(&str, Value)]) -> Value {
+    /// What Azure gave with the known members over it or, if it gave nothing, an open object of
+    /// those.
+    fn overlay(
+        &self,
+        seen: Option<&serde_json::Value>,
+        what: &str,
+        known: &[(&str, Value)],
+    ) -> Value {
         let open = !self.request.observed.strict;
         let Some(Value::Object(seen)) = seen.map(|seen| Value::observed(seen, open)) else {
             return unread(what).record(known.iter().cloned());
         };
-        let others = seen.iter().filter(|(key, _)| !known.iter().any(|(name, _)| caseless::same(name, key))).cloned();
-        let members = known.iter().map(|(name, value)| ((*name).into(), value.clone())).chain(others);
+        let others = seen
+            .iter()
+            .filter(|(key, _)| !known.iter().any(|(name, _)| caseless::same(name, key)))
+            .cloned();
+        let members =
+            known.iter().map(|(name, value)| ((*name).into(), value.clone())).chain(others);
         Value::Object(crate::value::Object::new(members.collect()).observed_if(open))
     }
 
     fn deployment(&self, frame: &Frame) -> Value {
         let cause = |path: &[&str]| {
-            let whole = Cause::of_object(format!("the deployment {}, known when it runs", frame.name.label()));
+            let whole = Cause::of_object(format!(
+                "the deployment {}, known when it runs",
+                frame.name.label()
+            ));
             path.iter().fold(whole, |cause, step| cause.member(&(*step).into()))
         };
-        let written = |name| frame.template.node.get(name).map(|node: Json| (name, Value::literal(node)));
-        let template =
-            cause(&["properties", "template"]).record(["contentVersion", "metadata"].into_iter().filter_map(written));
+        let written =
+            |name| frame.template.node.get(name).map(|node: Json| (name, Value::literal(node)));
+        let template = cause(&["properties", "template"])
+            .record(["contentVersion", "metadata"].into_iter().filter_map(written));
         let link = match (&frame.link.uri, &frame.link.spec) {
             _ if frame.link.is_inline => None,
             (Some(uri), _) => Some(("uri", uri.clone())),
             (_, Some(spec)) => Some(("id", spec.as_str().into())),
             _ => None,
         };
-        let link = link.map(|link| ("templateLink", cause(&["properties", "templateLink"]).record([link])));
+        let link = link
+            .map(|link| ("templateLink", cause(&["properties", "templateLink"]).record([link])));
         let mode = ("mode", if frame.complete_mode { "Complete" } else { "Incremental" }.into());
-        let properties = cause(&["properties"]).record([("template", template), mode].into_iter().chain(link));
+        let properties =
+            cause(&["properties"]).record([("template", template), mode].into_iter().chain(link));
         let location = frame.location.clone().map(|location| ("location", location));
-        cause(&[]).record([("name", frame.name.clone()), ("properties", properties)].into_iter().chain(location))
+        cause(&[]).record(
+            [("name", frame.name.clone()), ("properties", properties)].into_iter().chain(location),
+        )
     }
 
     fn volatile(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
@@ -187,12 +242,17 @@ impl<'a> Evaluator<'a> {
                 format!("`{name}()` is only allowed in a parameter's default value"),
             ));
         };
-        let (observed, cause) =
-            (self.request.observed, Cause::new(format!("`{name}()`, which differs on every deployment")));
+        let (observed, cause) = (
+            self.request.observed,
+            Cause::new(format!("`{name}()`, which differs on every deployment")),
+        );
         match (function, arguments.first(), &observed.guid_seed, observed.now) {
             (Special::NewGuid, _, Some(seed), _) => {
-                let place =
-                    format!("{}/{at}/{}", frame.owner.map_or(String::new(), |owner| owner.address()), self.place.start);
+                let place = format!(
+                    "{}/{at}/{}",
+                    frame.owner.map_or(String::new(), |owner| owner.address()),
+                    self.place.start
+                );
                 encoding::guid(&[seed.as_str().into(), place.into()])
             }
             (Special::NewGuid, ..) => Ok(self.fresh(&cause).text(36)),
@@ -203,7 +263,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `providers` and `pickZones`.
-    fn provider_data(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+    fn provider_data(
+        &mut self,
+        function: Special,
+        arguments: &[Value],
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let cause = unread(&format!("the provider {}", arguments[0].label()))
             .derive(Value::array(arguments.to_vec()).fingerprint());
         let unknown = if function == Special::PickZones { cause.list() } else { cause.record([]) };
@@ -221,7 +286,9 @@ impl<'a> Evaluator<'a> {
         let found = items(&provider["resourceTypes"])
             .iter()
             .find(|kind| caseless::same(kind["resourceType"].as_str().unwrap_or(""), name));
-        let found = found.ok_or_else(|| Failure::expected(&format!("a type of {}", arguments[0].label()), wanted))?;
+        let found = found.ok_or_else(|| {
+            Failure::expected(&format!("a type of {}", arguments[0].label()), wanted)
+        })?;
         if function == Special::PickZones {
             pick_zones(found, &arguments[2..])
         } else {
@@ -234,13 +301,20 @@ fn pick_zones(resource_type: &serde_json::Value, arguments: &[Value]) -> Outcome
     let compact = |location: &str| location.replace(' ', "").to_ascii_lowercase();
     let location = compact(arguments[0].text()?);
     let mappings = items(&resource_type["zoneMappings"]).iter();
-    let mappings = mappings.filter(|mapping| compact(mapping["location"].as_str().unwrap_or("")) == location);
-    let zones = crate::sorted(mappings.flat_map(|mapping| items(&mapping["zones"])).filter_map(|zone| zone.as_str()));
-    let number =
-        |at: usize, default| arguments.get(at).map_or(Ok(default), Value::int32).map(|number| number.max(0) as usize);
+    let mappings =
+        mappings.filter(|mapping| compact(mapping["location"].as_str().unwrap_or("")) == location);
+    let zones = crate::sorted(
+        mappings.flat_map(|mapping| items(&mapping["zones"])).filter_map(|zone| zone.as_str()),
+    );
+    let number = |at: usize, default| {
+        arguments.get(at).map_or(Ok(default), Value::int32).map(|number| number.max(0) as usize)
+    };
     let (count, offset) = (number(1, 1)?, number(2, 0)?);
     if zones.len() > 0 && offset + count > zones.len() {
-        return Err(Failure::argument(format!("cannot pick {count} zones after {offset}: there are {}", zones.len())));
+        return Err(Failure::argument(format!(
+            "cannot pick {count} zones after {offset}: there are {}",
+            zones.len()
+        )));
     }
     Ok(Value::array(zones.skip(offset).take(count).map(Value::from)))
 }

@@ -11,14 +11,18 @@ pub fn of(cloud: Cloud) -> String {
     };
     let name = pick("AzureCloud", "AzureUSGovernment", "AzureChinaCloud");
     let core = pick("core.windows.net", "core.usgovcloudapi.net", "core.chinacloudapi.cn");
-    let gallery = pick("gallery.azure.com", "gallery.usgovcloudapi.net", "gallery.chinacloudapi.cn");
+    let gallery =
+        pick("gallery.azure.com", "gallery.usgovcloudapi.net", "gallery.chinacloudapi.cn");
     let graph = pick("graph.windows.net", "graph.windows.net", "graph.chinacloudapi.cn");
-    let batch = pick("batch.core.windows.net", "batch.core.usgovcloudapi.net", "batch.chinacloudapi.cn");
-    let media = pick("rest.media.azure.net", "rest.media.usgovcloudapi.net", "rest.media.chinacloudapi.cn");
+    let batch =
+        pick("batch.core.windows.net", "batch.core.usgovcloudapi.net", "batch.chinacloudapi.cn");
+    let media =
+        pick("rest.media.azure.net", "rest.media.usgovcloudapi.net", "rest.media.chinacloudapi.cn");
     let registry = pick("azurecr.io", "azurecr.us", "azurecr.cn");
     let front_door = pick("azurefd.net", "azurefd.us", "azurefd.cn");
     let vault = pick("vault.azure.net", "vault.usgovcloudapi.net", "vault.azure.cn");
-    let sql = pick("database.windows.net", "database.usgovcloudapi.net", "database.chinacloudapi.cn");
+    let sql =
+        pick("database.windows.net", "database.usgovcloudapi.net", "database.chinacloudapi.cn");
     let lake = pick(r#""activeDirectoryDataLake": "https://datalake.azure.net/","#, "", "");
     let lake_suffixes = pick(
         r#""azureDatalakeAnalyticsCatalogAndJob": "azuredatalakeanalytics.net",

@@ -15,7 +15,9 @@ impl<'a> Evaluator<'a> {
         let result = match &expression.term {
             Term::Int(value) => return Ok(Value::Int(*value)),
             Term::String(text) => return Ok(Value::String(text.clone())),
-            Term::Call(callee, arguments) => self.deeper(1, |this| this.call(callee, arguments, env)),
+            Term::Call(callee, arguments) => {
+                self.deeper(1, |this| this.call(callee, arguments, env))
+            }
             Term::Access(parts) => self.deeper(1, |this| this.access(parts, env)),
         };
         match result {
@@ -51,7 +53,9 @@ impl<'a> Evaluator<'a> {
     fn call(&mut self, callee: &Callee, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
         let function = match callee {
             Callee::BuiltIn(function) => *function,
-            Callee::Action(name) => return self.action(name, expressions, env).map_err(|failure| named(name, failure)),
+            Callee::Action(name) => {
+                return self.action(name, expressions, env).map_err(|failure| named(name, failure));
+            }
             Callee::Other(name) => return self.user_function(name, expressions, env),
         };
         if !(function.least..=function.most).contains(&expressions.len()) {
@@ -60,14 +64,22 @@ impl<'a> Evaluator<'a> {
         let result = match function.body {
             Body::Special(Special::If) => return self.choose(expressions, env),
             Body::Special(Special::Coalesce) => return self.coalesce(expressions, env),
-            Body::Special(Special::And) => return self.decide(function.name, false, expressions, env),
-            Body::Special(Special::Or) => return self.decide(function.name, true, expressions, env),
-            Body::Special(special) if super::lambdas::takes_lambda(special) => self.iterate(special, expressions, env),
-            // Most calls have one argument, which needs no list.
-            _ if expressions.len() == 1 => {
-                self.expression(&expressions[0], env).and_then(|only| self.apply(function, &[only], env))
+            Body::Special(Special::And) => {
+                return self.decide(function.name, false, expressions, env);
             }
-            _ => self.arguments(expressions, env).and_then(|arguments| self.apply(function, &arguments, env)),
+            Body::Special(Special::Or) => {
+                return self.decide(function.name, true, expressions, env);
+            }
+            Body::Special(special) if super::lambdas::takes_lambda(special) => {
+                self.iterate(special, expressions, env)
+            }
+            // Most calls have one argument, which needs no list.
+            _ if expressions.len() == 1 => self
+                .expression(&expressions[0], env)
+                .and_then(|only| self.apply(function, &[only], env)),
+            _ => self
+                .arguments(expressions, env)
+                .and_then(|arguments| self.apply(function, &arguments, env)),
         };
         result.map(|value| self.admit(value)).map_err(|failure| named(function.name, failure))
     }
@@ -75,7 +87,9 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn apply(&mut self, function: &Function, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         let special = match &function.body {
-            Body::Pure(pure) if self.spend(pure.cost(arguments)) => return pure.call(function.name, arguments),
+            Body::Pure(pure) if self.spend(pure.cost(arguments)) => {
+                return pure.call(function.name, arguments);
+            }
             Body::Pure(_) => return Ok(self.failed()),
             Body::Special(special) => *special,
         };
@@ -85,7 +99,8 @@ impl<'a> Evaluator<'a> {
             }
             Special::CopyIndex => copy_index(arguments, env),
             Special::TryGet => {
-                self.budget.steps += arguments[0].bare().members().map_or(0, |members| members.len() / 4);
+                self.budget.steps +=
+                    arguments[0].bare().members().map_or(0, |members| members.len() / 4);
                 objects::try_get(arguments)
             }
             Special::TryIndexFromEnd => objects::try_index_from_end(arguments),
@@ -106,7 +121,8 @@ impl<'a> Evaluator<'a> {
         let chosen = match condition.bare() {
             Value::Bool(truth) => self.expression(&expressions[if *truth { 1 } else { 2 }], env)?,
             Value::Unknown(unknown) => {
-                let (yes, no) = (self.attempt(&expressions[1], env)?, self.attempt(&expressions[2], env)?);
+                let (yes, no) =
+                    (self.attempt(&expressions[1], env)?, self.attempt(&expressions[2], env)?);
                 self.spend((yes.weight() + no.weight()) / 64);
                 self.admit(yes.either(&no, &unknown.cause))
             }
@@ -124,7 +140,8 @@ impl<'a> Evaluator<'a> {
                 for fallback in &expressions[at + 1..] {
                     let fallback = self.attempt(fallback, env)?;
                     self.spend(fallback.weight() / 64);
-                    (cause, secret) = (cause.derive(fallback.fingerprint()), secret || fallback.has_secret());
+                    (cause, secret) =
+                        (cause.derive(fallback.fingerprint()), secret || fallback.has_secret());
                 }
                 return Ok(cause.any().secret_if(secret));
             } else if !value.is_null() {
@@ -134,7 +151,8 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Null)
     }
 
-    /// Evaluates what an unknown may leave unevaluated. It may then well have an error, which is not reported.
+    /// Evaluates what an unknown may leave unevaluated. It may then well have an error, which is
+    /// not reported.
     pub fn attempt(&mut self, expression: &Parsed, env: &Env<'a, '_>) -> Outcome {
         match self.expression(expression, &env.tentative()) {
             Err(failure) if !failure.is_limit() => {
@@ -146,16 +164,31 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `and` and `or`, which stop at the first argument that is `decisive`.
-    fn decide(&mut self, name: &str, decisive: bool, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+    fn decide(
+        &mut self,
+        name: &str,
+        decisive: bool,
+        expressions: &[Parsed],
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let (mut open, mut secret) = (None, false);
         for expression in expressions {
-            let value = if open.is_some() { self.attempt(expression, env) } else { self.expression(expression, env) }?;
+            let value = if open.is_some() {
+                self.attempt(expression, env)
+            } else {
+                self.expression(expression, env)
+            }?;
             secret |= value.is_secret();
             match value.bare() {
-                Value::Bool(truth) if *truth == decisive => return Ok(Value::Bool(decisive).secret_if(secret)),
+                Value::Bool(truth) if *truth == decisive => {
+                    return Ok(Value::Bool(decisive).secret_if(secret));
+                }
                 Value::Bool(_) => {}
                 Value::Unknown(unknown) => {
-                    open = Some(open.unwrap_or(unknown.cause.clone()).derive((decisive, value.fingerprint())))
+                    open = Some(
+                        open.unwrap_or(unknown.cause.clone())
+                            .derive((decisive, value.fingerprint())),
+                    )
                 }
                 _ if open.is_some() => {}
                 _ => return Err(named(name, Failure::expected("a boolean", &value))),
@@ -169,33 +202,50 @@ impl<'a> Evaluator<'a> {
         let template = env.frame.template;
         self.budget.steps += template.functions.len() / 4;
         let Some(function) = template.function(name) else {
-            let own: Vec<String> =
-                template.functions.keys().map(|(space, name)| format!("{}.{}", space.0, name.0)).collect();
+            let own: Vec<String> = template
+                .functions
+                .keys()
+                .map(|(space, name)| format!("{}.{}", space.0, name.0))
+                .collect();
             let hint = closest(name, functions::names().chain(own.iter().map(String::as_str)));
-            let failure =
-                Failure::new("unknown-function", format!("there is no function `{}`", Value::from(name).label()));
-            return Err(failure.with_hint(hint).after_comparing(functions::names().count() + own.len()));
+            let failure = Failure::new(
+                "unknown-function",
+                format!("there is no function `{}`", Value::from(name).label()),
+            );
+            return Err(failure
+                .with_hint(hint)
+                .after_comparing(functions::names().count() + own.len()));
         };
-        let declared: Vec<Json> = function.get("parameters").into_iter().flat_map(Json::items).collect();
+        let declared: Vec<Json> =
+            function.get("parameters").into_iter().flat_map(Json::items).collect();
         if declared.len() != expressions.len() {
-            let message = format!("`{name}` takes {} argument(s), but got {}", declared.len(), expressions.len());
+            let message = format!(
+                "`{name}` takes {} argument(s), but got {}",
+                declared.len(),
+                expressions.len()
+            );
             return Err(Failure::new("argument-count", message));
         }
         let mut bound = Vec::with_capacity(declared.len());
         for (node, expression) in declared.into_iter().zip(expressions) {
-            let (argument, value) = (node.get("name").map_or("", Json::name), self.expression(expression, env)?);
+            let (argument, value) =
+                (node.get("name").map_or("", Json::name), self.expression(expression, env)?);
             let checked = self.conform(node, &value, env).map_err(|failure| {
-                subject(format!("argument `{argument}` of `{name}`"), failure).at(expression.start, expression.end)
+                subject(format!("argument `{argument}` of `{name}`"), failure)
+                    .at(expression.start, expression.end)
             });
             bound.push((argument, checked?));
         }
         let output = function.get("output").and_then(|output| Some((output, output.get("value")?)));
-        let (output, body) =
-            output.ok_or_else(|| Failure::new("invalid-template", format!("`{name}` has no output value")))?;
+        let (output, body) = output.ok_or_else(|| {
+            Failure::new("invalid-template", format!("`{name}` has no output value"))
+        })?;
         let inside = Env { instance: None, locals: None, place: Place::Function, ..*env };
-        let result =
-            self.with_locals(LocalKind::Argument, &bound, &inside, &mut |this, env| Ok(this.value(body, env)))?;
-        self.conform(output, &result, env).map_err(|failure| subject(format!("the result of `{name}`"), failure))
+        let result = self.with_locals(LocalKind::Argument, &bound, &inside, &mut |this, env| {
+            Ok(this.value(body, env))
+        })?;
+        self.conform(output, &result, env)
+            .map_err(|failure| subject(format!("the result of `{name}`"), failure))
     }
 
     pub fn with_locals(
@@ -207,7 +257,8 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome {
         let Some(((name, value), rest)) = bound.split_first() else { return inner(self, env) };
         let local = Local { kind, name, value: value.clone(), outer: env.locals };
-        self.deeper(1, |this| this.with_locals(kind, rest, &env.with(&local), inner)).unwrap_or(Ok(self.failed()))
+        self.deeper(1, |this| this.with_locals(kind, rest, &env.with(&local), inner))
+            .unwrap_or(Ok(self.failed()))
     }
 }
 
@@ -218,17 +269,30 @@ fn copy_index(arguments: &[Value], env: &Env) -> Outcome {
         offset => ("", offset.first()),
     };
     let resources = || std::iter::successors(env.instance, |instance| instance.parent);
-    let is_named = |own: Option<&str>| name.is_empty() || own.is_some_and(|own| caseless::same(own, name));
-    let local = env.locals(LocalKind::Loop).find(|local| caseless::same(local.name, name)).map(|local| &local.value);
+    let is_named =
+        |own: Option<&str>| name.is_empty() || own.is_some_and(|own| caseless::same(own, name));
+    let local = env
+        .locals(LocalKind::Loop)
+        .find(|local| caseless::same(local.name, name))
+        .map(|local| &local.value);
     let own = || {
-        resources().find_map(|instance| instance.index.as_ref().filter(|_| is_named(instance.declaration.loop_name())))
+        resources().find_map(|instance| {
+            instance.index.as_ref().filter(|_| is_named(instance.declaration.loop_name()))
+        })
     };
     let Some(index) = local.or_else(own) else {
         let names = env.locals(LocalKind::Loop).map(|local| local.name);
-        let mut names = names.chain(resources().filter_map(|instance| instance.declaration.loop_name())).peekable();
-        let hint = names.peek().is_some().then(|| format!("name one of the loops here: {}", objects::enumerate(names)));
+        let mut names = names
+            .chain(resources().filter_map(|instance| instance.declaration.loop_name()))
+            .peekable();
+        let hint = names
+            .peek()
+            .is_some()
+            .then(|| format!("name one of the loops here: {}", objects::enumerate(names)));
         let message = match name {
-            "" => "`copyIndex()` is only available inside the loop of a resource or an output".into(),
+            "" => {
+                "`copyIndex()` is only available inside the loop of a resource or an output".into()
+            }
             name => format!("there is no loop named `{name}` around this"),
         };
         return Err(Failure::new("unknown-name", message).with_hint(hint));
@@ -266,5 +330,8 @@ fn wrong_count(function: &Function, got: usize) -> Failure {
         (least, most) if least == most => least.to_string(),
         (least, most) => format!("{least} to {most}"),
     };
-    Failure::new("argument-count", format!("`{}` takes {wanted} argument(s), but got {got}", function.name))
+    Failure::new(
+        "argument-count",
+        format!("`{}` takes {wanted} argument(s), but got {got}", function.name),
+    )
 }

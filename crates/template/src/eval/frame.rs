@@ -1,4 +1,5 @@
-//! What is being evaluated: a frame for each deployment, and an instance for each copy of each resource.
+//! What is being evaluated: a frame for each deployment, and an instance for each copy of each
+//! resource.
 
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -31,7 +32,8 @@ pub struct Frame<'a> {
     pub template: &'a Template<'a>,
     /// The deployment resource that this is the template of.
     pub owner: Option<&'a Instance<'a>>,
-    /// Under outer scope, the deployment resource at which each string is evaluated before it is here.
+    /// Under outer scope, the deployment resource at which each string is evaluated before it is
+    /// here.
     pub layer: Option<&'a Instance<'a>>,
     pub level: usize,
     pub presence: Presence,
@@ -48,7 +50,8 @@ pub struct Frame<'a> {
     /// By id, full name and last name, as `Value::lookup_key` gives them.
     pub index: RefCell<FxHashMap<Caseless<Text>, Vec<&'a Instance<'a>>>>,
     pub outputs: OnceCell<Vec<Output<'a>>>,
-    /// Once asked for: its own scope's object, `subscription()`, `deployment()`, and a `reference()` to it.
+    /// Once asked for: its own scope's object, `subscription()`, `deployment()`, and a
+    /// `reference()` to it.
     pub context: [OnceCell<Value>; 4],
     /// What its outputs read.
     pub reads: RefCell<Vec<Read>>,
@@ -128,12 +131,21 @@ pub struct Read {
 
 impl<'a> Frame<'a> {
     pub fn env(&'a self) -> Env<'a, 'static> {
-        Env { frame: self, instance: None, locals: None, place: Place::Body, presence: self.presence, tentative: false }
+        Env {
+            frame: self,
+            instance: None,
+            locals: None,
+            place: Place::Body,
+            presence: self.presence,
+            tentative: false,
+        }
     }
 
     /// Those made so far.
     pub fn instances(&self) -> impl Iterator<Item = &'a Instance<'a>> {
-        self.copies.iter().flat_map(|copies| if let Lazy::Done(copies) = *copies.borrow() { copies } else { &[] })
+        self.copies
+            .iter()
+            .flat_map(|copies| if let Lazy::Done(copies) = *copies.borrow() { copies } else { &[] })
     }
 
     /// This frame, and then those around it.
@@ -153,11 +165,13 @@ impl<'a> Instance<'a> {
 
     /// The deployment will, or may, write it.
     pub fn is_written(&self) -> bool {
-        self.head.get().is_some_and(|head| head.presence != Presence::Skipped) && !self.declaration.is_existing()
+        self.head.get().is_some_and(|head| head.presence != Presence::Skipped)
+            && !self.declaration.is_existing()
     }
 
     pub fn is_module(&self) -> bool {
-        self.head.get().is_some_and(|head| head.module_scope.is_some()) && !self.declaration.is_existing()
+        self.head.get().is_some_and(|head| head.module_scope.is_some())
+            && !self.declaration.is_existing()
     }
 
     pub fn entered(&self) -> Option<&'a Frame<'a>> {
@@ -166,7 +180,8 @@ impl<'a> Instance<'a> {
 
     /// For a message.
     pub fn label(&self) -> String {
-        match (self.head.get().filter(|head| head.name.as_str().is_some()), self.declaration.symbol) {
+        match (self.head.get().filter(|head| head.name.as_str().is_some()), self.declaration.symbol)
+        {
             (None, Some(symbol)) => symbol.into(),
             _ => self.head.get().map_or("?".into(), |head| head.name.label()),
         }
@@ -219,16 +234,22 @@ impl<'a, 'e> Env<'a, 'e> {
 
     /// Innermost first.
     pub fn locals(&self, kind: LocalKind) -> impl Iterator<Item = &'e Local<'e>> + use<'e> {
-        std::iter::successors(self.locals, |local| local.outer).filter(move |local| local.kind == kind)
+        std::iter::successors(self.locals, |local| local.outer)
+            .filter(move |local| local.kind == kind)
     }
 
     pub fn trace(&self) -> Vec<(String, Span)> {
         let copy = self.instance.and_then(|instance| {
-            let (index, copy) = (instance.index.as_ref()?.int().ok()?, instance.declaration.fields.copy?);
-            Some((format!("in copy {index} of `{}`", instance.declaration.loop_name().unwrap_or("")), copy.span()))
+            let (index, copy) =
+                (instance.index.as_ref()?.int().ok()?, instance.declaration.fields.copy?);
+            Some((
+                format!("in copy {index} of `{}`", instance.declaration.loop_name().unwrap_or("")),
+                copy.span(),
+            ))
         });
         let modules = self.frame.ancestors().filter_map(|frame| frame.owner);
-        let modules = modules.map(|owner| (format!("in module `{}`", owner.label()), owner.declaration.node.span()));
+        let modules = modules
+            .map(|owner| (format!("in module `{}`", owner.label()), owner.declaration.node.span()));
         copy.into_iter().chain(modules).collect()
     }
 }

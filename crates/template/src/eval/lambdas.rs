@@ -26,10 +26,17 @@ pub fn takes_lambda(special: Special) -> bool {
 
 impl<'a> Evaluator<'a> {
     #[inline(never)]
-    pub fn iterate(&mut self, function: Special, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
+    pub fn iterate(
+        &mut self,
+        function: Special,
+        expressions: &[Parsed],
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let arity = match function {
             Special::Lambda => {
-                return Err(Failure::argument("is only allowed as an argument of `map`, `filter` and their like"));
+                return Err(Failure::argument(
+                    "is only allowed as an argument of `map`, `filter` and their like",
+                ));
             }
             Special::Map | Special::Filter => 1..=2,
             Special::Reduce => 2..=3,
@@ -37,26 +44,35 @@ impl<'a> Evaluator<'a> {
             _ => 1..=1,
         };
         let source = self.expression(&expressions[0], env)?;
-        let initial = (function == Special::Reduce).then(|| self.expression(&expressions[1], env)).transpose()?;
+        let initial = (function == Special::Reduce)
+            .then(|| self.expression(&expressions[1], env))
+            .transpose()?;
         let lambdas = expressions[1 + usize::from(initial.is_some())..].iter();
-        let lambdas = lambdas.map(|lambda| self.lambda(lambda, arity.clone(), env)).collect::<Outcome<Vec<_>>>()?;
+        let lambdas = lambdas
+            .map(|lambda| self.lambda(lambda, arity.clone(), env))
+            .collect::<Outcome<Vec<_>>>()?;
         // Each item takes the mark, so that nothing inside the lambda shows it.
         let marked = |item: &Value| item.clone().secret_if(source.is_secret());
         let result = match (source.bare(), function) {
             (Value::Unknown(unknown), _) => {
-                let secret = source.has_secret() || initial.is_some_and(|initial| initial.has_secret());
+                let secret =
+                    source.has_secret() || initial.is_some_and(|initial| initial.has_secret());
                 self.iterate_unknown(function, &unknown.cause, &lambdas, env)?.secret_if(secret)
             }
             (Value::Object(members), Special::MapValues) => {
-                let values = members
-                    .iter()
-                    .map(|(key, value)| Ok((key.clone(), self.invoke(&lambdas[0], &[marked(value)], env)?)));
+                let values = members.iter().map(|(key, value)| {
+                    Ok((key.clone(), self.invoke(&lambdas[0], &[marked(value)], env)?))
+                });
                 Value::object(values.collect::<Outcome<Vec<_>>>()?)
             }
             (_, Special::MapValues) => return Err(Failure::expected("an object", &source)),
-            (Value::Array(items), _) => {
-                self.iterate_items(function, items.iter().map(marked).collect(), initial, &lambdas, env)?
-            }
+            (Value::Array(items), _) => self.iterate_items(
+                function,
+                items.iter().map(marked).collect(),
+                initial,
+                &lambdas,
+                env,
+            )?,
             _ => return Err(Failure::expected("an array", &source)),
         };
         Ok(result.secret_if(source.is_secret()))
@@ -68,12 +84,18 @@ impl<'a> Evaluator<'a> {
         arity: RangeInclusive<usize>,
         env: &Env<'a, '_>,
     ) -> Outcome<Lambda<'x>> {
-        if let Term::Call(Callee::BuiltIn(Function { body: Body::Special(Special::Lambda), .. }), parts) =
-            &expression.term
+        if let Term::Call(
+            Callee::BuiltIn(Function { body: Body::Special(Special::Lambda), .. }),
+            parts,
+        ) = &expression.term
             && let Some((body, names)) = parts.split_last()
             && arity.contains(&names.len())
         {
-            let names = self.arguments(names, env)?.iter().map(|name| name.text().cloned()).collect::<Outcome<_>>()?;
+            let names = self
+                .arguments(names, env)?
+                .iter()
+                .map(|name| name.text().cloned())
+                .collect::<Outcome<_>>()?;
             return Ok(Lambda { names, body });
         }
         let (least, most) = arity.into_inner();
@@ -83,17 +105,29 @@ impl<'a> Evaluator<'a> {
 
     /// A lambda may take fewer values than it is offered.
     pub fn invoke(&mut self, lambda: &Lambda, values: &[Value], env: &Env<'a, '_>) -> Outcome {
-        let bound: SmallVec<[_; 3]> = lambda.names.iter().map(Text::as_str).zip(values.iter().cloned()).collect();
-        self.with_locals(LocalKind::Lambda, &bound, env, &mut |this, env| this.expression(lambda.body, env))
+        let bound: SmallVec<[_; 3]> =
+            lambda.names.iter().map(Text::as_str).zip(values.iter().cloned()).collect();
+        self.with_locals(LocalKind::Lambda, &bound, env, &mut |this, env| {
+            this.expression(lambda.body, env)
+        })
     }
 
     /// Runs each lambda once on unknowns, to find what it depends on and whether it gives a secret.
-    fn iterate_unknown(&mut self, function: Special, cause: &Cause, lambdas: &[Lambda], env: &Env<'a, '_>) -> Outcome {
+    fn iterate_unknown(
+        &mut self,
+        function: Special,
+        cause: &Cause,
+        lambdas: &[Lambda],
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let (mut cause, mut secret) = (cause.derive(function as u8), false);
         let items = [0, 1, 2].map(|place| cause.derive(place).any());
         for lambda in lambdas {
             match self.invoke(lambda, &items, &env.tentative()) {
-                Ok(sample) => (cause, secret) = (cause.derive(sample.fingerprint()), secret || sample.has_secret()),
+                Ok(sample) => {
+                    (cause, secret) =
+                        (cause.derive(sample.fingerprint()), secret || sample.has_secret())
+                }
                 Err(failure) if failure.is_limit() => return Err(failure),
                 Err(failure) => self.budget.steps += failure.steps(),
             }
@@ -115,8 +149,9 @@ impl<'a> Evaluator<'a> {
         env: &Env<'a, '_>,
     ) -> Outcome {
         if let Some(initial) = initial {
-            let step =
-                |so_far, (index, item): (usize, Value)| self.invoke(&lambdas[0], &[so_far, item, index.into()], env);
+            let step = |so_far, (index, item): (usize, Value)| {
+                self.invoke(&lambdas[0], &[so_far, item, index.into()], env)
+            };
             return items.into_iter().enumerate().try_fold(initial, step);
         } else if function == Special::Sort {
             return self.sort(items, &lambdas[0], env);
@@ -151,7 +186,10 @@ impl<'a> Evaluator<'a> {
             }
         }
         Ok(match open {
-            Some(cause) => self.fresh(cause).shaped(crate::value::Shape::List { head, tail }).secret_if(any_secret),
+            Some(cause) => self
+                .fresh(cause)
+                .shaped(crate::value::Shape::List { head, tail })
+                .secret_if(any_secret),
             None => Value::array(head),
         }
         .secret_if(secret))
@@ -160,7 +198,10 @@ impl<'a> Evaluator<'a> {
     fn group(&mut self, keys: Vec<Value>, items: Vec<Value>) -> Outcome {
         let secret = keys.iter().any(Value::is_secret);
         if let Some(unknown) = keys.iter().find_map(|key| key.first_unknown(0)) {
-            return Ok(self.fresh(&unknown.cause).record([]).secret_if(secret || items.iter().any(Value::has_secret)));
+            return Ok(self
+                .fresh(&unknown.cause)
+                .record([])
+                .secret_if(secret || items.iter().any(Value::has_secret)));
         }
         let (mut groups, mut places) = (Vec::<(Text, Vec<Value>)>::new(), FxHashMap::default());
         for (key, item) in keys.iter().zip(items) {
@@ -173,7 +214,8 @@ impl<'a> Evaluator<'a> {
             }
             groups[place].1.push(item);
         }
-        Ok(Value::object(groups.into_iter().map(|(name, items)| (name, Value::array(items)))).secret_if(secret))
+        Ok(Value::object(groups.into_iter().map(|(name, items)| (name, Value::array(items))))
+            .secret_if(secret))
     }
 
     /// A stable merge sort. The standard one may panic on a lambda that is not an order.
@@ -195,7 +237,12 @@ impl<'a> Evaluator<'a> {
                                 .list()
                                 .secret_if(secret || items.iter().any(Value::has_secret)));
                         }
-                        _ => return Err(Failure::expected("its lambda to give a boolean", &overtakes)),
+                        _ => {
+                            return Err(Failure::expected(
+                                "its lambda to give a boolean",
+                                &overtakes,
+                            ));
+                        }
                     };
                     merged.extend(side.split_off_first().cloned());
                 }
@@ -207,20 +254,31 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Asks both ways, so that `lessOrEquals` too leaves equal items in their order.
-    fn overtakes(&mut self, later: &Value, earlier: &Value, lambda: &Lambda, env: &Env<'a, '_>) -> Outcome {
+    fn overtakes(
+        &mut self,
+        later: &Value,
+        earlier: &Value,
+        lambda: &Lambda,
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let forward = self.invoke(lambda, &[later.clone(), earlier.clone()], env)?;
         if !matches!(forward.bare(), Value::Bool(true)) {
             return Ok(forward);
         }
         let backward = self.invoke(lambda, &[earlier.clone(), later.clone()], env)?;
-        let answer = if let Value::Bool(truth) = backward.bare() { Value::Bool(!truth) } else { backward.clone() };
+        let answer = if let Value::Bool(truth) = backward.bare() {
+            Value::Bool(!truth)
+        } else {
+            backward.clone()
+        };
         Ok(answer.secret_if(forward.is_secret() || backward.is_secret()))
     }
 }
 
 fn to_object(keys: Vec<Value>, values: Vec<Value>) -> Outcome {
     let mut seen = rustc_hash::FxHashSet::default();
-    if let Some(repeated) = keys.iter().find(|key| key.bare().as_str().is_some_and(|name| !seen.insert(Caseless(name))))
+    if let Some(repeated) =
+        keys.iter().find(|key| key.bare().as_str().is_some_and(|name| !seen.insert(Caseless(name))))
     {
         let name = repeated.clone().secret_if(keys.iter().any(Value::is_secret)).label();
         return Err(Failure::argument(format!("was given the key `{name}` twice")));

@@ -1,7 +1,7 @@
 //! Evaluates a template's values, on demand and each once.
 //!
-//! An error is reported at the string that caused it, which then counts as unknown. So one pass finds all independent
-//! errors, and none that merely follows from another.
+//! An error is reported at the string that caused it, which then counts as unknown. So one pass
+//! finds all independent errors, and none that merely follows from another.
 
 mod context;
 mod environment;
@@ -140,10 +140,16 @@ impl<'a> Evaluator<'a> {
 
     /// Reports a failure, and gives the unknown that takes the value's place.
     #[cold]
-    pub fn fail(&mut self, failure: Failure, span: impl Into<Option<Span>>, env: &Env<'a, '_>) -> Value {
+    pub fn fail(
+        &mut self,
+        failure: Failure,
+        span: impl Into<Option<Span>>,
+        env: &Env<'a, '_>,
+    ) -> Value {
         self.spend(failure.steps());
         let (is_limit, details) = (failure.is_limit(), *failure.0);
-        let diagnostic = Diagnostic::error(details.code, span, details.message).with_hint(details.hint);
+        let diagnostic =
+            Diagnostic::error(details.code, span, details.message).with_hint(details.hint);
         if is_limit {
             self.stop.get_or_insert(Stop::Limit(Diagnostic { trace: env.trace(), ..diagnostic }));
         } else {
@@ -152,11 +158,18 @@ impl<'a> Evaluator<'a> {
         self.failed()
     }
 
-    pub fn fail_at(&mut self, code: &'static str, node: Json, message: String, env: &Env<'a, '_>) -> Value {
+    pub fn fail_at(
+        &mut self,
+        code: &'static str,
+        node: Json,
+        message: String,
+        env: &Env<'a, '_>,
+    ) -> Value {
         self.fail(Failure::new(code, message), node.span(), env)
     }
 
-    /// What Azure may never evaluate gives only a warning, and what it will not evaluate gives nothing.
+    /// What Azure may never evaluate gives only a warning, and what it will not evaluate gives
+    /// nothing.
     pub fn report(&mut self, mut diagnostic: Diagnostic, env: &Env<'a, '_>) {
         if self.stop.is_some() || env.presence == Presence::Skipped || env.tentative {
             return;
@@ -165,10 +178,15 @@ impl<'a> Evaluator<'a> {
             diagnostic.severity = Severity::Warning;
         }
         // The copies of a loop would each repeat the same error.
-        let detail =
-            if diagnostic.span.is_some() { u64::from(diagnostic.is_error()) } else { self.diagnostics.len() as u64 };
+        let detail = if diagnostic.span.is_some() {
+            u64::from(diagnostic.is_error())
+        } else {
+            self.diagnostics.len() as u64
+        };
         let room = limits::DIAGNOSTICS * (1 + usize::from(diagnostic.is_error()));
-        if self.diagnostics.len() < room && self.reported.insert((diagnostic.code, diagnostic.span, detail)) {
+        if self.diagnostics.len() < room
+            && self.reported.insert((diagnostic.code, diagnostic.span, detail))
+        {
             self.diagnostics.push(Diagnostic { trace: env.trace(), ..diagnostic });
         }
     }
@@ -200,7 +218,11 @@ impl<'a> Evaluator<'a> {
 
     #[cold]
     pub fn halt(&mut self, message: String) {
-        self.stop.get_or_insert(Stop::Limit(Diagnostic::error("limit-exceeded", self.place, message)));
+        self.stop.get_or_insert(Stop::Limit(Diagnostic::error(
+            "limit-exceeded",
+            self.place,
+            message,
+        )));
     }
 
     pub fn at(&mut self, node: Json) {
@@ -212,8 +234,10 @@ impl<'a> Evaluator<'a> {
     pub fn spend(&mut self, steps: usize) -> bool {
         self.budget.steps = self.budget.steps.saturating_add(steps);
         if self.budget.steps > limits::LEAST_STEPS && self.stop.is_none() {
-            let limit = limits::STEPS
-                .min(limits::LEAST_STEPS + limits::STEPS_PER_INSTANCE * self.budget.instances.min(limits::INSTANCES));
+            let limit = limits::STEPS.min(
+                limits::LEAST_STEPS
+                    + limits::STEPS_PER_INSTANCE * self.budget.instances.min(limits::INSTANCES),
+            );
             if self.budget.steps > limit {
                 self.halt(format!("the evaluation takes more than the limit of {limit} steps"));
             }
@@ -245,17 +269,26 @@ impl<'a> Evaluator<'a> {
         let (summary, fresh) = (value.summary(), value.fresh_bytes());
         self.budget.allocated += fresh;
         self.budget.steps += fresh / 32;
-        let is_small = (summary.weight as usize) < limits::STRING_BYTES && summary.depth <= limits::VALUE_DEPTH;
-        if is_small && self.budget.allocated <= limits::ALLOCATED { value } else { self.admit_large(value) }
+        let is_small = (summary.weight as usize) < limits::STRING_BYTES
+            && summary.depth <= limits::VALUE_DEPTH;
+        if is_small && self.budget.allocated <= limits::ALLOCATED {
+            value
+        } else {
+            self.admit_large(value)
+        }
     }
 
     #[cold]
     fn admit_large(&mut self, value: Value) -> Value {
         let message = if self.budget.allocated > limits::ALLOCATED {
-            format!("the evaluation builds more than the limit of {} MB of values", limits::ALLOCATED >> 20)
+            format!(
+                "the evaluation builds more than the limit of {} MB of values",
+                limits::ALLOCATED >> 20
+            )
         } else if value.summary().depth > limits::VALUE_DEPTH {
             format!("a value nests deeper than the limit of {} levels", limits::VALUE_DEPTH)
-        } else if let Some(Err(failure)) = value.bare().as_str().map(|text| crate::functions::check_length(text.len()))
+        } else if let Some(Err(failure)) =
+            value.bare().as_str().map(|text| crate::functions::check_length(text.len()))
         {
             failure.0.message
         } else if value.weight() > limits::VALUE_WEIGHT {
@@ -271,7 +304,10 @@ impl<'a> Evaluator<'a> {
     pub fn admit_result(&mut self, weight: usize) -> bool {
         self.budget.result_weight += weight;
         if self.budget.result_weight > limits::RESULT_WEIGHT {
-            self.halt(format!("the resources and outputs pass the limit of {} MB", limits::RESULT_WEIGHT >> 20));
+            self.halt(format!(
+                "the resources and outputs pass the limit of {} MB",
+                limits::RESULT_WEIGHT >> 20
+            ));
         }
         self.stop.is_none()
     }

@@ -29,9 +29,9 @@ impl<'a> Evaluator<'a> {
         self.budget.steps += 1;
         let container = match node.kind() {
             JsonKind::String => return self.string(node, env),
-            JsonKind::Array => {
-                self.deeper(1, |this| Value::array(node.items().map(|item| this.node(item, env, loops))))
-            }
+            JsonKind::Array => self.deeper(1, |this| {
+                Value::array(node.items().map(|item| this.node(item, env, loops)))
+            }),
             JsonKind::Object => self.deeper(1, |this| this.object(node, env, loops)),
             _ => return Value::literal(node),
         };
@@ -41,7 +41,8 @@ impl<'a> Evaluator<'a> {
     fn object(&mut self, node: Json<'a>, env: &Env<'a, '_>, loops: Loops) -> Value {
         let is_plain = |key: &str| !key.starts_with('[') && !key.eq_ignore_ascii_case("copy");
         if node.members().all(|(key, _)| is_plain(key.name())) {
-            let members = node.members().map(|(key, value)| (key.text(), self.node(value, env, loops)));
+            let members =
+                node.members().map(|(key, value)| (key.text(), self.node(value, env, loops)));
             return Value::Object(Object::last_wins(members.collect()));
         }
         self.computed_object(node, env, loops)
@@ -61,7 +62,12 @@ impl<'a> Evaluator<'a> {
             }
         }
         objects::from_pairs(pairs.into_iter()).unwrap_or_else(|failure| {
-            self.fail_at("invalid-template", node, format!("this object {}", failure.0.message), env)
+            self.fail_at(
+                "invalid-template",
+                node,
+                format!("this object {}", failure.0.message),
+                env,
+            )
         })
     }
 
@@ -75,9 +81,9 @@ impl<'a> Evaluator<'a> {
             this.node(input, &env.with(&local), Loops::Expand)
         };
         let items = match self.count(copy, env) {
-            Ok(count) => {
-                (0..count).map_while(|index| self.spend(1).then(|| item(self, index.into(), env))).collect::<Vec<_>>()
-            }
+            Ok(count) => (0..count)
+                .map_while(|index| self.spend(1).then(|| item(self, index.into(), env)))
+                .collect::<Vec<_>>(),
             Err(cause) => {
                 // One round with an unknown index still finds what the items depend on.
                 let sample = item(self, cause.clone().any(), &env.tentative());
@@ -93,23 +99,36 @@ impl<'a> Evaluator<'a> {
         let count = if node.is_object() { Value::Null } else { self.value(node, env) };
         let unknown = match *count.bare() {
             Value::Int(number) if number > limits::INSTANCES as i64 => {
-                let message = format!("a loop of {} passes the limit of {}", count.label(), limits::INSTANCES);
+                let message = format!(
+                    "a loop of {} passes the limit of {}",
+                    count.label(),
+                    limits::INSTANCES
+                );
                 self.fail(Failure::limit(message), node.span(), env)
             }
             Value::Int(number @ 0..) => {
                 if number as usize > limits::arm::COPIES {
-                    let message = format!("ARM allows a loop {} copies, not {}", limits::arm::COPIES, count.label());
+                    let message = format!(
+                        "ARM allows a loop {} copies, not {}",
+                        limits::arm::COPIES,
+                        count.label()
+                    );
                     self.warn("arm-limit", node.span(), message, env);
                 }
                 return Ok(number as usize);
             }
             Value::Unknown(_) => count,
             _ => {
-                let message = format!("a loop's `count` must be an integer of 0 or more, but is {}", count.describe());
+                let message = format!(
+                    "a loop's `count` must be an integer of 0 or more, but is {}",
+                    count.describe()
+                );
                 self.fail_at("invalid-template", node, message, env)
             }
         };
-        Err(unknown.first_unknown(0).map_or_else(|| Cause::new(""), |unknown| unknown.cause.clone()))
+        Err(unknown
+            .first_unknown(0)
+            .map_or_else(|| Cause::new(""), |unknown| unknown.cause.clone()))
     }
 
     #[inline]
@@ -122,28 +141,39 @@ impl<'a> Evaluator<'a> {
 
     fn bracketed(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Value {
         if let Some(layer) = env.frame.layer {
-            let first = self.deeper(2, |this| this.outside(node, layer, env)).unwrap_or(self.failed());
+            let first =
+                self.deeper(2, |this| this.outside(node, layer, env)).unwrap_or(self.failed());
             return self.evaluate_again(&first, node, env).unwrap_or(first);
         } else if Quoted::of(node.name()) == Quoted::Escaped {
             return Value::String(node.text().slice(1..node.name().len()));
         }
         self.at(node);
-        self.parsed(node, env).and_then(|expression| self.expression(expression, env)).unwrap_or_else(|failure| {
-            let span = failure.0.range.map_or(node.span(), |(start, end)| node.span_within(start, end));
-            self.fail(failure, span, env)
-        })
+        self.parsed(node, env)
+            .and_then(|expression| self.expression(expression, env))
+            .unwrap_or_else(|failure| {
+                let span = failure
+                    .0
+                    .range
+                    .map_or(node.span(), |(start, end)| node.span_within(start, end));
+                self.fail(failure, span, env)
+            })
     }
 
-    /// Evaluates a string of a nested template where its deployment resource stands. ARM has no `copyIndex()` there for a
-    /// loop of the nested template; that loop has had its warning, and is given its index so that the plan can go on.
+    /// Evaluates a string of a nested template where its deployment resource stands. ARM has no
+    /// `copyIndex()` there for a loop of the nested template; that loop has had its warning,
+    /// and is given its index so that the plan can go on.
     fn outside(&mut self, node: Json<'a>, layer: &'a Instance<'a>, env: &Env<'a, '_>) -> Value {
         let outside = Env { frame: layer.frame, instance: Some(layer), ..*env };
-        let own = env.instance.and_then(|instance| instance.declaration.loop_name().zip(instance.index.clone()));
+        let own = env
+            .instance
+            .and_then(|instance| instance.declaration.loop_name().zip(instance.index.clone()));
         let Some((name, index)) = own else { return self.bracketed(node, &outside) };
         let names = [(name, index.clone()), ("", index)];
         let names = &names[..if layer.index.is_some() { 1 } else { 2 }];
-        self.with_locals(LocalKind::Loop, names, &outside, &mut |this, env| Ok(this.bracketed(node, env)))
-            .unwrap_or(self.failed())
+        self.with_locals(LocalKind::Loop, names, &outside, &mut |this, env| {
+            Ok(this.bracketed(node, env))
+        })
+        .unwrap_or(self.failed())
     }
 
     pub fn parsed(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Outcome<&'a Expression<Callee>> {
@@ -153,7 +183,10 @@ impl<'a> Evaluator<'a> {
         }
         let expression = self.parse(&node.text())?;
         if node.name().len() > limits::arm::EXPRESSION_CHARACTERS {
-            let message = format!("ARM allows an expression {} characters", limits::arm::EXPRESSION_CHARACTERS);
+            let message = format!(
+                "ARM allows an expression {} characters",
+                limits::arm::EXPRESSION_CHARACTERS
+            );
             self.warn("arm-limit", node.span(), message, env);
         }
         Ok(cell.get_or_init(|| self.arenas.store.expressions.alloc(expression)))
@@ -170,21 +203,29 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Under outer scope, what the template outside made of a string is the nested template's text, and is read as
-    /// such. Gives a value only if that changes it.
-    fn evaluate_again(&mut self, value: &Value, node: Json<'a>, env: &Env<'a, '_>) -> Option<Value> {
-        let again =
-            |this: &mut Self, value: &Value| this.deeper(2, |this| this.evaluate_again(value, node, env)).flatten();
+    /// Under outer scope, what the template outside made of a string is the nested template's text,
+    /// and is read as such. Gives a value only if that changes it.
+    fn evaluate_again(
+        &mut self,
+        value: &Value,
+        node: Json<'a>,
+        env: &Env<'a, '_>,
+    ) -> Option<Value> {
+        let again = |this: &mut Self, value: &Value| {
+            this.deeper(2, |this| this.evaluate_again(value, node, env)).flatten()
+        };
         let changed = match value {
             Value::String(text) => match Quoted::of(text) {
                 Quoted::Literal => return None,
                 Quoted::Escaped => Value::String(text.slice(1..text.len())),
-                Quoted::Expression => (self.parse(text).and_then(|expression| self.expression(&expression, env)))
-                    .unwrap_or_else(|failure| self.fail(failure, node.span(), env)),
+                Quoted::Expression => {
+                    (self.parse(text).and_then(|expression| self.expression(&expression, env)))
+                        .unwrap_or_else(|failure| self.fail(failure, node.span(), env))
+                }
             },
-            Value::Array(items) => {
-                Value::array(items.iter().map(|item| again(self, item).unwrap_or_else(|| item.clone())))
-            }
+            Value::Array(items) => Value::array(
+                items.iter().map(|item| again(self, item).unwrap_or_else(|| item.clone())),
+            ),
             Value::Object(members) => {
                 let pair = |(key, value): &(Text, Value)| {
                     [&Value::String(key.clone()), value]

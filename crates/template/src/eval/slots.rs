@@ -15,13 +15,15 @@ use crate::{Value, limits};
 impl<'a> Evaluator<'a> {
     /// Evaluates all parameters and variables, as ARM does whether or not they are used.
     ///
-    /// A chain of variables may be longer than the stack is deep. Then the evaluation unwinds, the far end goes first,
-    /// and the rest is tried again.
+    /// A chain of variables may be longer than the stack is deep. Then the evaluation unwinds, the
+    /// far end goes first, and the rest is tried again.
     pub fn settle(&mut self, frame: &'a Frame<'a>) {
         self.defer_depth = self.budget.depth + limits::DEPTH / 4;
         let mut waiting: Vec<_> = (0..frame.slots.len()).rev().map(|at| (frame, at)).collect();
         while let Some(&(frame, at)) = waiting.last() {
-            frame.slots[at].replace_with(|state| if let Lazy::Done(_) = state { state.clone() } else { Lazy::Pending });
+            frame.slots[at].replace_with(|state| {
+                if let Lazy::Done(_) = state { state.clone() } else { Lazy::Pending }
+            });
             // Nothing is running, so this meets no cycle.
             let _ = self.slot(frame, at);
             match self.stop.take_if(|stop| matches!(stop, Stop::Defer(..))) {
@@ -47,20 +49,30 @@ impl<'a> Evaluator<'a> {
         let template = env.frame.template;
         let (what, names, local) = match function {
             Special::LambdaVariables => ("lambda variable", None, LocalKind::Lambda),
-            Special::Parameters if env.place == Place::Function => ("argument", None, LocalKind::Argument),
-            Special::Parameters => ("parameter", Some(&template.parameter_names), LocalKind::Argument),
+            Special::Parameters if env.place == Place::Function => {
+                ("argument", None, LocalKind::Argument)
+            }
+            Special::Parameters => {
+                ("parameter", Some(&template.parameter_names), LocalKind::Argument)
+            }
             _ => ("variable", Some(&template.variable_names), LocalKind::Argument),
         };
         let found = match names {
-            Some(names) => names.get(&Caseless(text)).copied().map(|at| self.read_slot(env.frame, at)).transpose()?,
-            None => env.locals(local).find(|local| caseless::same(local.name, text)).map(|local| local.value.clone()),
+            Some(names) => names
+                .get(&Caseless(text))
+                .copied()
+                .map(|at| self.read_slot(env.frame, at))
+                .transpose()?,
+            None => env
+                .locals(local)
+                .find(|local| caseless::same(local.name, text))
+                .map(|local| local.value.clone()),
         };
         found.map(|value| value.secret_if(name.is_secret())).ok_or_else(|| {
             let hint = match names {
                 _ if name.is_secret() => None,
-                Some(names) => {
-                    closest(text, names.keys().map(|name| name.0)).or_else(|| misplaced(text, function, env))
-                }
+                Some(names) => closest(text, names.keys().map(|name| name.0))
+                    .or_else(|| misplaced(text, function, env)),
                 None => closest(text, env.locals(local).map(|local| local.name)),
             };
             Failure::new("unknown-name", format!("there is no {what} `{}`", name.label()))
@@ -89,17 +101,25 @@ impl<'a> Evaluator<'a> {
         self.active_slots.push((frame, at));
         let value = self.deeper(3, |this| this.compute_slot(frame, at)).unwrap_or(self.failed());
         self.active_slots.pop();
-        frame.slots[at].replace(if self.stop.is_some() { Lazy::Pending } else { Lazy::Done(value.clone()) });
+        frame.slots[at].replace(if self.stop.is_some() {
+            Lazy::Pending
+        } else {
+            Lazy::Done(value.clone())
+        });
         Ok(value)
     }
 
     #[cold]
     fn slot_cycle(&self, frame: &'a Frame<'a>, at: usize) -> Failure {
-        let start = self.active_slots.iter().position(|(other, slot)| std::ptr::eq(*other, frame) && *slot == at);
+        let start = self
+            .active_slots
+            .iter()
+            .position(|(other, slot)| std::ptr::eq(*other, frame) && *slot == at);
         let name = |(frame, at): &(&Frame, usize)| format!("`{}`", frame.template.slots[*at].name);
         let first = start.map_or_else(|| vec![name(&(frame, at)), "…".into()], |_| Vec::new());
         let rest = self.active_slots[start.unwrap_or(0)..].iter().map(name);
-        let names: Vec<String> = first.into_iter().chain(rest).chain([name(&(frame, at))]).collect();
+        let names: Vec<String> =
+            first.into_iter().chain(rest).chain([name(&(frame, at))]).collect();
         Failure::new("cycle", format!("these values need each other: {}", names.join(" → ")))
     }
 
@@ -119,14 +139,20 @@ impl<'a> Evaluator<'a> {
         let (value, span) = match &env.frame.supplied[at] {
             Some(supplied) => (supplied.value.clone(), supplied.span.unwrap_or(slot.key.span())),
             None => match slot.node.get("defaultValue").filter(|default| !default.is_null()) {
-                Some(default) if declared.secure => (self.secure_default(slot, default, env), default.span()),
+                Some(default) if declared.secure => {
+                    (self.secure_default(slot, default, env), default.span())
+                }
                 Some(default) => (self.value(default, env), default.span()),
                 None if declared.nullable => return Value::Null,
                 None => return self.missing(slot, env),
             },
         };
-        // The declaration tells the kind of an unknown, unless a null could pass, or give way to the default.
-        let is_typed = || !declared.nullable && (env.frame.owner.is_none() || slot.node.get("defaultValue").is_none());
+        // The declaration tells the kind of an unknown, unless a null could pass, or give way to
+        // the default.
+        let is_typed = || {
+            !declared.nullable
+                && (env.frame.owner.is_none() || slot.node.get("defaultValue").is_none())
+        };
         let value = match value.bare() {
             Value::Unknown(unknown) if unknown.may_be_null() && is_typed() => {
                 typed(unknown.cause.clone(), declared.base).secret_if(value.is_secret())
@@ -134,7 +160,8 @@ impl<'a> Evaluator<'a> {
             _ => value,
         };
         self.conform(slot.node, &value, env).unwrap_or_else(|failure| {
-            let failed = self.fail(subject(format!("parameter `{}`", slot.name), failure), span, env);
+            let failed =
+                self.fail(subject(format!("parameter `{}`", slot.name), failure), span, env);
             failed.secret_if(declared.secure || value.has_secret())
         })
     }
@@ -144,14 +171,18 @@ impl<'a> Evaluator<'a> {
         let before = self.diagnostics.len();
         let value = self.value(default, env);
         let is_inside = |span: armplan_syntax::Span| {
-            span.file == default.span().file && default.span().range().contains(&(span.start as usize))
+            span.file == default.span().file
+                && default.span().range().contains(&(span.start as usize))
         };
-        for diagnostic in
-            self.diagnostics[before..].iter_mut().filter(|diagnostic| diagnostic.span.is_some_and(is_inside))
+        for diagnostic in self.diagnostics[before..]
+            .iter_mut()
+            .filter(|diagnostic| diagnostic.span.is_some_and(is_inside))
         {
             if !matches!(diagnostic.code, "invalid-expression" | "argument-count" | "cycle") {
-                diagnostic.message =
-                    format!("the default of `{}` has an error; the details are withheld, as it is secure", slot.name);
+                diagnostic.message = format!(
+                    "the default of `{}` has an error; the details are withheld, as it is secure",
+                    slot.name
+                );
                 diagnostic.hint = None;
             }
         }
@@ -162,11 +193,17 @@ impl<'a> Evaluator<'a> {
         let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
         if declared.secure && env.frame.owner.is_none() {
             self.missing_secrets.push(slot.name.into());
-            let cause = Cause::new(format!("the secure parameter `{}`, which has no value yet", slot.name));
+            let cause =
+                Cause::new(format!("the secure parameter `{}`, which has no value yet", slot.name));
             return typed(cause, declared.base).into_secret();
         }
-        let description = declared.description.map_or(String::new(), |description| format!(": {description}"));
-        let message = format!("parameter `{}` ({}) needs a value{description}", slot.name, declared.base.name());
+        let description =
+            declared.description.map_or(String::new(), |description| format!(": {description}"));
+        let message = format!(
+            "parameter `{}` ({}) needs a value{description}",
+            slot.name,
+            declared.base.name()
+        );
         let hint = match env.frame.owner {
             Some(_) => "add it to the module's `parameters`".into(),
             None => format!("give it in a parameter file, or as {}=VALUE", slot.name),
@@ -189,14 +226,21 @@ impl<'a> Evaluator<'a> {
     /// `"validate": ["[lambda(…)]", "message"]`
     fn validate(&mut self, validator: Json<'a>, value: Value, env: &Env<'a, '_>) -> Outcome<()> {
         let mut items = validator.items().peekable();
-        while let Some(node) = items.next().filter(|node| Quoted::of(node.name()) == Quoted::Expression) {
-            let message =
-                items.next_if(|next| Quoted::of(next.name()) != Quoted::Expression).map(|next| next.name().to_owned());
+        while let Some(node) =
+            items.next().filter(|node| Quoted::of(node.name()) == Quoted::Expression)
+        {
+            let message = items
+                .next_if(|next| Quoted::of(next.name()) != Quoted::Expression)
+                .map(|next| next.name().to_owned());
             let answer = self.parsed(node, env).and_then(|parsed| self.lambda(parsed, 1..=1, env));
-            let answer = answer.and_then(|lambda| self.invoke(&lambda, std::slice::from_ref(&value), env));
+            let answer =
+                answer.and_then(|lambda| self.invoke(&lambda, std::slice::from_ref(&value), env));
             if let Value::Bool(false) = answer.map_err(Failure::without_place)?.bare() {
-                return Err(Failure::new("invalid-value", format!("fails its validation with {}", value.describe()))
-                    .with_hint(message));
+                return Err(Failure::new(
+                    "invalid-value",
+                    format!("fails its validation with {}", value.describe()),
+                )
+                .with_hint(message));
             }
         }
         Ok(())
@@ -219,7 +263,12 @@ impl<'a> Evaluator<'a> {
             _ if presence == Presence::Skipped => return None,
             (Some(copy), _) if copy.is_object() => self.repeat(copy, "", &env),
             (_, Some(value)) => self.value(value, &env),
-            _ => self.fail_at("invalid-template", key, format!("output `{}` has no `value`", key.name()), &env),
+            _ => self.fail_at(
+                "invalid-template",
+                key,
+                format!("output `{}` has no `value`", key.name()),
+                &env,
+            ),
         };
         let secure = frame.template.type_of(&self.arenas.store, node).secure;
         // ARM itself lets some outputs of the wrong type pass.
@@ -227,9 +276,16 @@ impl<'a> Evaluator<'a> {
             Ok(checked) => checked,
             Err(_) if value.is_null() => value,
             Err(failure) => {
-                let is_literal = node.get("value").is_some_and(|value| Quoted::of(value.name()) == Quoted::Literal);
-                let presence = env.presence.max(if is_literal { Presence::Certain } else { Presence::Maybe });
-                self.fail(subject(format!("output `{}`", key.name()), failure), key.span(), &Env { presence, ..env });
+                let is_literal = node
+                    .get("value")
+                    .is_some_and(|value| Quoted::of(value.name()) == Quoted::Literal);
+                let presence =
+                    env.presence.max(if is_literal { Presence::Certain } else { Presence::Maybe });
+                self.fail(
+                    subject(format!("output `{}`", key.name()), failure),
+                    key.span(),
+                    &Env { presence, ..env },
+                );
                 let secret = secure || frame.template.holds_secret(&self.arenas.store, node);
                 value.secret_if(secret)
             }
@@ -242,14 +298,17 @@ impl<'a> Evaluator<'a> {
 
     /// What a condition says by itself, and its value.
     pub fn condition(&mut self, node: Option<Json<'a>>, env: &Env<'a, '_>) -> (Presence, Value) {
-        let Some(node) = node.filter(|node| !node.is_null()) else { return (Presence::Certain, Value::Null) };
+        let Some(node) = node.filter(|node| !node.is_null()) else {
+            return (Presence::Certain, Value::Null);
+        };
         let value = self.value(node, env);
         match value.bare() {
             Value::Bool(true) => (Presence::Certain, value),
             Value::Bool(false) => (Presence::Skipped, value),
             Value::Unknown(_) => (Presence::Maybe, value),
             _ => {
-                let message = format!("a `condition` must be a boolean, but is {}", value.describe());
+                let message =
+                    format!("a `condition` must be a boolean, but is {}", value.describe());
                 (Presence::Maybe, self.fail_at("invalid-template", node, message, env))
             }
         }
@@ -282,5 +341,9 @@ fn misplaced(name: &str, function: Special, env: &Env) -> Option<String> {
         .get("parameters")
         .and_then(|section| section.get(name.0))
         .or_else(|| nested.get("variables")?.get(name.0))?;
-    Some("the nested template declares it, but is evaluated out here unless `expressionEvaluationOptions.scope` is `inner`".into())
+    Some(
+        "the nested template declares it, but is evaluated out here unless \
+         `expressionEvaluationOptions.scope` is `inner`"
+            .into(),
+    )
 }

@@ -11,7 +11,11 @@ use crate::failure::{Failure, Outcome};
 use crate::value::Rope;
 
 pub fn array(arguments: &[Value]) -> Outcome {
-    Ok(if let Value::Array(_) = &arguments[0] { arguments[0].clone() } else { Value::array([arguments[0].clone()]) })
+    Ok(if let Value::Array(_) = &arguments[0] {
+        arguments[0].clone()
+    } else {
+        Value::array([arguments[0].clone()])
+    })
 }
 
 pub fn concat(arguments: &[Value]) -> Outcome {
@@ -85,7 +89,9 @@ pub fn first(arguments: &[Value]) -> Outcome {
 pub fn last(arguments: &[Value]) -> Outcome {
     match &arguments[0] {
         Value::Array(items) => Ok(items.last().cloned().unwrap_or(Value::Null)),
-        other => sequence_length(other).and_then(|length| slice(other, length.saturating_sub(1)..length)),
+        other => {
+            sequence_length(other).and_then(|length| slice(other, length.saturating_sub(1)..length))
+        }
     }
 }
 
@@ -103,8 +109,11 @@ pub fn skip(arguments: &[Value]) -> Outcome {
 pub fn index_from_end(arguments: &[Value]) -> Outcome {
     let (items, index) = (arguments[0].items()?, arguments[1].int()?);
     from_end(items, index).cloned().ok_or_else(|| {
-        Failure::new("index-out-of-range", format!("there is no item {index} from the end of this array"))
-            .with_hint(format!("its length is {}, and the last item is 1", items.len()))
+        Failure::new(
+            "index-out-of-range",
+            format!("there is no item {index} from the end of this array"),
+        )
+        .with_hint(format!("its length is {}, and the last item is 1", items.len()))
     })
 }
 
@@ -117,8 +126,10 @@ pub fn contains(arguments: &[Value]) -> Outcome {
     Ok(match &arguments[0] {
         Value::String(text) => Value::Bool(text.contains(wanted.text()?.as_str())),
         Value::Object(members) => Value::Bool(members.get(wanted.text()?).is_some()),
-        whole @ Value::Array(items) => Value::Bool(items.iter().any(|item| item.equals(wanted) == Some(true)))
-            .secret_if(whole.has_secret() || wanted.has_secret()),
+        whole @ Value::Array(items) => {
+            Value::Bool(items.iter().any(|item| item.equals(wanted) == Some(true)))
+                .secret_if(whole.has_secret() || wanted.has_secret())
+        }
         other => return Err(Failure::expected("a string, an array or an object", other)),
     })
 }
@@ -141,7 +152,9 @@ fn position(arguments: &[Value], last: bool) -> Outcome {
         Value::String(text) => {
             let (text, wanted) = (strings::fold(text), strings::fold(arguments[1].text()?));
             let found = if last { text.rfind(&wanted) } else { text.find(&wanted) };
-            found.map(|at| strings::length(&text[..at]).saturating_sub(usize::from(last && wanted.is_empty())))
+            found.map(|at| {
+                strings::length(&text[..at]).saturating_sub(usize::from(last && wanted.is_empty()))
+            })
         }
         other => return Err(Failure::expected("a string or an array", other)),
     };

@@ -14,18 +14,23 @@ struct Network {
 
 impl Network {
     fn of(value: &Value) -> Outcome<Self> {
-        Self::parse(value.text()?).ok_or_else(|| Failure::expected("a range such as '10.0.0.0/16'", value))
+        Self::parse(value.text()?)
+            .ok_or_else(|| Failure::expected("a range such as '10.0.0.0/16'", value))
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let (address, prefix) =
-            text.trim().split_once('/').map_or((text, None), |(address, prefix)| (address, Some(prefix)));
+        let (address, prefix) = text
+            .trim()
+            .split_once('/')
+            .map_or((text, None), |(address, prefix)| (address, Some(prefix)));
         let (address, bits) = match address.parse().ok()? {
             IpAddr::V4(address) => (address.to_bits().into(), 32),
             IpAddr::V6(address) => (address.to_bits(), 128),
         };
         let prefix = match prefix {
-            Some(mask) if mask.contains('.') => mask.parse::<Ipv4Addr>().ok()?.to_bits().leading_ones(),
+            Some(mask) if mask.contains('.') => {
+                mask.parse::<Ipv4Addr>().ok()?.to_bits().leading_ones()
+            }
             Some(prefix) => prefix.parse().ok().filter(|prefix| *prefix <= bits)?,
             None if bits == 128 => 64,
             // With no prefix, the address's class decides.
@@ -65,23 +70,32 @@ pub fn parse(arguments: &[Value]) -> Outcome {
         ("firstUsable", usable.0),
         ("lastUsable", usable.1),
     ];
-    let addresses = addresses.into_iter().filter(|(name, _)| network.bits == 32 || *name != "broadcast");
+    let addresses =
+        addresses.into_iter().filter(|(name, _)| network.bits == 32 || *name != "broadcast");
     let members = addresses.map(|(name, address)| (name, network.show(address).into()));
     Ok(Value::object(members.chain([("cidr", Value::Int(network.prefix.into()))])))
 }
 
 pub fn subnet(arguments: &[Value]) -> Outcome {
     let network = Network::of(&arguments[0])?;
-    let prefix =
-        u32::try_from(arguments[1].int()?).ok().filter(|prefix| (network.prefix..=network.bits).contains(prefix));
+    let prefix = u32::try_from(arguments[1].int()?)
+        .ok()
+        .filter(|prefix| (network.prefix..=network.bits).contains(prefix));
     let prefix = prefix.ok_or_else(|| {
-        Failure::expected(&format!("a prefix from {} to {}", network.prefix, network.bits), &arguments[1])
+        Failure::expected(
+            &format!("a prefix from {} to {}", network.prefix, network.bits),
+            &arguments[1],
+        )
     })?;
     let last = host_mask(prefix - network.prefix);
     let index = u128::try_from(arguments[2].int()?).ok().filter(|index| *index <= last);
-    let index = index.ok_or_else(|| Failure::expected(&format!("an index from 0 to {last}"), &arguments[2]))?;
-    Ok(format!("{}/{prefix}", network.show(network.first | index.checked_shl(network.bits - prefix).unwrap_or(0)))
-        .into())
+    let index = index
+        .ok_or_else(|| Failure::expected(&format!("an index from 0 to {last}"), &arguments[2]))?;
+    Ok(format!(
+        "{}/{prefix}",
+        network.show(network.first | index.checked_shl(network.bits - prefix).unwrap_or(0))
+    )
+    .into())
 }
 
 pub fn host(arguments: &[Value]) -> Outcome {
@@ -90,6 +104,9 @@ pub fn host(arguments: &[Value]) -> Outcome {
     let hosts = (network.last() - network.first).saturating_sub(1);
     match address.filter(|address| *address < network.last()) {
         Some(address) => Ok(network.show(address).into()),
-        None => Err(Failure::expected(&format!("an index below the range's {hosts} hosts"), &arguments[1])),
+        None => Err(Failure::expected(
+            &format!("an index below the range's {hosts} hosts"),
+            &arguments[1],
+        )),
     }
 }

@@ -1,6 +1,7 @@
 //! Dates, read and written as .NET does in the invariant culture.
 //!
-//! Only the calendar's two conversions could come from a date library, and one would add 30 kB to the page.
+//! Only the calendar's two conversions could come from a date library, and one would add 30 kB to
+//! the page.
 
 use std::fmt::Write;
 
@@ -16,7 +17,8 @@ const DAY: i64 = 24 * HOUR;
 const EPOCH: i64 = day_number(1970, 1, 1) * DAY;
 const END: i64 = day_number(10_000, 1, 1) * DAY;
 const DEFAULT_FORMAT: &str = "yyyy-MM-ddTHH:mm:ssZ";
-const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+const DAYS: [&str; 7] =
+    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 #[rustfmt::skip]
 const MONTHS: [&str; 12] = [
     "January", "February", "March", "April", "May", "June",
@@ -31,8 +33,11 @@ struct Moment {
 
 pub fn add(arguments: &[Value]) -> Outcome {
     let duration = duration(arguments[1].text()?);
-    let duration = duration.ok_or_else(|| Failure::expected("an ISO 8601 duration such as 'P1DT2H'", &arguments[1]))?;
-    let format = arguments.get(2).map_or(Ok(DEFAULT_FORMAT), |format| format.text().map(|text| text.as_str()))?;
+    let duration = duration
+        .ok_or_else(|| Failure::expected("an ISO 8601 duration such as 'P1DT2H'", &arguments[1]))?;
+    let format = arguments
+        .get(2)
+        .map_or(Ok(DEFAULT_FORMAT), |format| format.text().map(|text| text.as_str()))?;
     Moment::of(&arguments[0])?.plus(duration)?.write(format)
 }
 
@@ -73,14 +78,18 @@ fn duration(text: &str) -> Option<i64> {
         Some(seconds) => seconds.split_once('.').unwrap_or((seconds, "")),
         None => time.is_empty().then_some(("0", ""))?,
     };
-    let total =
-        (minutes * 60 + i64::from(seconds.parse::<u32>().ok()?)).checked_mul(SECOND)?.checked_add(ticks(fraction)?)?;
+    let total = (minutes * 60 + i64::from(seconds.parse::<u32>().ok()?))
+        .checked_mul(SECOND)?
+        .checked_add(ticks(fraction)?)?;
     days.is_empty().then_some(if text.starts_with('-') { -total } else { total })
 }
 
 /// Of the digits after a decimal point.
 fn ticks(fraction: &str) -> Option<i64> {
-    fraction.bytes().all(|byte| byte.is_ascii_digit()).then(|| format!("{fraction:0<7.7}").parse().ok())?
+    fraction
+        .bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| format!("{fraction:0<7.7}").parse().ok())?
 }
 
 impl Moment {
@@ -98,10 +107,14 @@ impl Moment {
         {
             let part = |start, end| &text[start..end];
             let day = [part(0, 4), part(4, 6), part(6, 8)].join("-");
-            return Self::parse(&format!("{day} {}", [part(9, 11), part(11, 13), part(13, 15)].join(":")));
+            return Self::parse(&format!(
+                "{day} {}",
+                [part(9, 11), part(11, 13), part(13, 15)].join(":")
+            ));
         }
-        let time_start =
-            text.find(':').map(|colon| text[..colon].trim_end_matches(|digit: char| digit.is_ascii_digit()).len());
+        let time_start = text.find(':').map(|colon| {
+            text[..colon].trim_end_matches(|digit: char| digit.is_ascii_digit()).len()
+        });
         let (day, time) = text.split_at(time_start.unwrap_or(text.len()));
         let day = read_day(day.trim_end_matches(['T', 'Z']))?;
         let time = time.to_ascii_uppercase();
@@ -110,19 +123,26 @@ impl Moment {
         let half = ["AM", "PM"].iter().position(|half| time.trim_end().ends_with(half));
         let time = time.trim_end().trim_end_matches(['A', 'P', 'M', ' ']);
         let (time, fraction) = time.split_once('.').unwrap_or((time, ""));
-        let mut fields =
-            time.splitn(3, ':').filter(|_| !time.is_empty()).map(|field| field.parse::<u32>().ok().map(i64::from));
+        let mut fields = time
+            .splitn(3, ':')
+            .filter(|_| !time.is_empty())
+            .map(|field| field.parse::<u32>().ok().map(i64::from));
         let [hour, minute, second] = std::array::from_fn(|_| fields.next().unwrap_or(Some(0)));
         let hour = half.map_or(hour, |half| Some(hour? % 12 + 12 * half as i64));
         let within = |field: Option<i64>, bound| field.filter(|field| *field < bound);
-        let time = within(hour, 24)? * HOUR + within(minute, 60)? * MINUTE + within(second, 60)? * SECOND;
+        let time =
+            within(hour, 24)? * HOUR + within(minute, 60)? * MINUTE + within(second, 60)? * SECOND;
         let local = day * DAY + time + ticks(fraction)?;
         Some(Self { local, offset_minutes: offset_minutes(offset)? })
     }
 
     fn plus(self, duration: i64) -> Outcome<Self> {
         let local = self.local.checked_add(duration).filter(|local| (0..END).contains(local));
-        Ok(Self { local: local.ok_or_else(|| Failure::argument("gives a date outside the years 1 to 9999"))?, ..self })
+        Ok(Self {
+            local: local
+                .ok_or_else(|| Failure::argument("gives a date outside the years 1 to 9999"))?,
+            ..self
+        })
     }
 
     fn write(self, format: &str) -> Outcome {
@@ -142,13 +162,16 @@ impl Moment {
             "T" => "HH:mm:ss",
             "u" => "yyyy-MM-dd HH:mm:ssZ",
             "y" | "Y" => "yyyy MMMM",
-            _ if format.len() == 1 => return Err(Failure::expected("a date format", &format.into())),
+            _ if format.len() == 1 => {
+                return Err(Failure::expected("a date format", &format.into()));
+            }
             _ => format,
         };
         let in_utc = matches!(format, "r" | "R" | "u");
         let moment = if in_utc { self.plus(-self.offset_minutes * MINUTE)? } else { self };
         let mut out = String::new();
-        for run in symbols(picture).chunk_by(|left, right| left == right && left.1 && left.0 != 'K') {
+        for run in symbols(picture).chunk_by(|left, right| left == right && left.1 && left.0 != 'K')
+        {
             match run[0] {
                 (letter, true) => moment.write_field(letter, run.len(), &mut out),
                 (letter, false) => out.push(letter),
@@ -159,10 +182,15 @@ impl Moment {
 
     fn write_field(self, letter: char, count: usize, out: &mut String) {
         let (local, width) = (self.local, count.min(2));
-        let (year, month, day) = if matches!(letter, 'y' | 'M' | 'd') { calendar_date(local / DAY) } else { (1, 1, 1) };
+        let (year, month, day) =
+            if matches!(letter, 'y' | 'M' | 'd') { calendar_date(local / DAY) } else { (1, 1, 1) };
         let hour = local % DAY / HOUR;
         let name = |name: &'static str| if count == 3 { &name[..3] } else { name };
-        let fraction = if matches!(letter, 'f' | 'F') { format!("{:07}", local % SECOND) } else { String::new() };
+        let fraction = if matches!(letter, 'f' | 'F') {
+            format!("{:07}", local % SECOND)
+        } else {
+            String::new()
+        };
         let fraction = &fraction[..count.min(fraction.len())];
         let sign = if self.offset_minutes < 0 { '-' } else { '+' };
         let (hours, minutes) = (self.offset_minutes.abs() / 60, self.offset_minutes.abs() % 60);
@@ -196,30 +224,43 @@ impl Moment {
 /// Year first, or month first, or with the month's name.
 fn read_day(text: &str) -> Option<i64> {
     let named = |names: &[&str], word: &str| {
-        names.iter().position(|name| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..3]))
+        names.iter().position(|name| {
+            word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..3])
+        })
     };
-    let words = text.split([' ', ',', '-', '/', '.']).filter(|word| !word.is_empty() && named(&DAYS, word).is_none());
+    let words = text
+        .split([' ', ',', '-', '/', '.'])
+        .filter(|word| !word.is_empty() && named(&DAYS, word).is_none());
     let mut words: Vec<&str> = words.collect();
     if words.len() == 2 {
         words.insert(usize::from(words[1].len() != 4) + 1, "1");
     }
     let (year, month, day) = match words[..] {
-        [year, month, day] if year.len() == 4 && named(&MONTHS, year).is_none() => (year, month, day),
+        [year, month, day] if year.len() == 4 && named(&MONTHS, year).is_none() => {
+            (year, month, day)
+        }
         [day, month, year] if named(&MONTHS, month).is_some() => (year, month, day),
         [month, day, year] => (year, month, day),
         _ => return None,
     };
     let month = named(&MONTHS, month).map(|index| index as i64 + 1).or(month.parse().ok())?;
     let century = |year: i64| if year < 50 { 2000 } else { 1900 };
-    let year = year.parse().ok().map(|number| if year.len() <= 2 { number + century(number) } else { number })?;
+    let year = year
+        .parse()
+        .ok()
+        .map(|number| if year.len() <= 2 { number + century(number) } else { number })?;
     let day = day.parse().ok()?;
-    let is_plausible = (1..10_000).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day);
-    is_plausible.then(|| day_number(year, month, day)).filter(|number| calendar_date(*number) == (year, month, day))
+    let is_plausible =
+        (1..10_000).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day);
+    is_plausible
+        .then(|| day_number(year, month, day))
+        .filter(|number| calendar_date(*number) == (year, month, day))
 }
 
 /// Days since the first of January of the year 1.
 const fn day_number(year: i64, month: i64, day: i64) -> i64 {
-    // Counted from March, a year has its leap day last, and its months follow a pattern of 153 days in five.
+    // Counted from March, a year has its leap day last, and its months follow a pattern of 153 days
+    // in five.
     let (years, months) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 307
 }
@@ -232,8 +273,10 @@ fn calendar_date(number: i64) -> (i64, i64, i64) {
 
 fn offset_minutes(text: &str) -> Option<i64> {
     let Some((sign, digits)) = text.split_at_checked(1) else { return Some(0) };
-    let (hours, minutes) =
-        digits.split_once(':').or(digits.split_at_checked(2).filter(|_| digits.len() == 4)).unwrap_or((digits, "0"));
+    let (hours, minutes) = digits
+        .split_once(':')
+        .or(digits.split_at_checked(2).filter(|_| digits.len() == 4))
+        .unwrap_or((digits, "0"));
     let total = i64::from(hours.parse::<u8>().ok()?) * 60 + i64::from(minutes.parse::<u8>().ok()?);
     (total <= 14 * 60).then_some(if sign == "-" { -total } else { total })
 }

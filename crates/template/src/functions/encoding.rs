@@ -10,14 +10,17 @@ use super::{check_count, check_length};
 use crate::failure::{Failure, Outcome};
 use crate::{Value, caseless};
 
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+);
 
 pub fn json(text: &str) -> Outcome {
     match Document::parse_computed(Span::default(), text) {
         (document, None) => check_count(document.size()).map(|()| Value::literal(document.root())),
         (_, Some(error)) => {
-            let message = format!("cannot read {} as JSON: {}", Value::from(text).describe(), error.message);
+            let message =
+                format!("cannot read {} as JSON: {}", Value::from(text).describe(), error.message);
             Err(Failure::argument(message).with_hint(error.hint))
         }
     }
@@ -29,7 +32,8 @@ pub fn base64(arguments: &[Value]) -> Outcome {
 
 fn decode(text: &str) -> Outcome<String> {
     let bytes = BASE64.decode(text.replace([' ', '\t', '\r', '\n'], ""));
-    Ok(String::from_utf8_lossy(&bytes.map_err(|_| Failure::expected("base64", &text.into()))?).into_owned())
+    Ok(String::from_utf8_lossy(&bytes.map_err(|_| Failure::expected("base64", &text.into()))?)
+        .into_owned())
 }
 
 pub fn base64_to_string(arguments: &[Value]) -> Outcome {
@@ -50,7 +54,8 @@ pub fn data_uri(arguments: &[Value]) -> Outcome {
 }
 
 pub fn data_uri_to_string(arguments: &[Value]) -> Outcome {
-    let parts = caseless::strip_prefix(arguments[0].text()?, "data:").and_then(|rest| rest.split_once(','));
+    let parts =
+        caseless::strip_prefix(arguments[0].text()?, "data:").and_then(|rest| rest.split_once(','));
     let (header, data) = parts.ok_or_else(|| Failure::expected("a data URI", &arguments[0]))?;
     let header = header.to_ascii_lowercase();
     let mut charsets = header.split(';').filter_map(|setting| setting.strip_prefix("charset="));
@@ -58,11 +63,18 @@ pub fn data_uri_to_string(arguments: &[Value]) -> Outcome {
         return Err(Failure::expected("a data URI in UTF-8 or ASCII", &arguments[0]));
     }
     let data = percent_decode_str(data).decode_utf8_lossy();
-    if header.ends_with(";base64") { decode(&data).map(Value::from) } else { Ok(data.as_ref().into()) }
+    if header.ends_with(";base64") {
+        decode(&data).map(Value::from)
+    } else {
+        Ok(data.as_ref().into())
+    }
 }
 
 fn joined(arguments: &[Value]) -> Outcome<String> {
-    let parts = arguments.iter().map(|argument| Ok(argument.text()?.as_str())).collect::<Outcome<Vec<_>>>()?;
+    let parts = arguments
+        .iter()
+        .map(|argument| Ok(argument.text()?.as_str()))
+        .collect::<Outcome<Vec<_>>>()?;
     check_length(parts.iter().map(|part| part.len()).fold(0, usize::saturating_add))?;
     Ok(parts.join("-"))
 }
@@ -75,7 +87,10 @@ pub fn guid(arguments: &[Value]) -> Outcome {
 pub fn unique_string(arguments: &[Value]) -> Outcome {
     const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
     let hash = murmur(joined(arguments)?.as_bytes());
-    Ok((0..13).map(|place| ALPHABET[(hash << (5 * place) >> 59) as usize] as char).collect::<String>().into())
+    Ok((0..13)
+        .map(|place| ALPHABET[(hash << (5 * place) >> 59) as usize] as char)
+        .collect::<String>()
+        .into())
 }
 
 /// MurmurHash3's x86 128-bit form, cut down to two lanes. No library has this one.
@@ -85,17 +100,23 @@ fn murmur(bytes: &[u8]) -> u64 {
         let block = u64::from_le_bytes(block);
         (
             low ^ (block as u32).wrapping_mul(FACTORS[0]).rotate_left(15).wrapping_mul(FACTORS[1]),
-            high ^ ((block >> 32) as u32).wrapping_mul(FACTORS[1]).rotate_left(17).wrapping_mul(FACTORS[0]),
+            high ^ ((block >> 32) as u32)
+                .wrapping_mul(FACTORS[1])
+                .rotate_left(17)
+                .wrapping_mul(FACTORS[0]),
         )
     };
     let (blocks, rest) = bytes.as_chunks::<8>();
     let lanes = blocks.iter().fold((0, 0), |lanes, block| {
         let (low, high) = mix(lanes, *block);
-        let low = low.rotate_left(19).wrapping_add(lanes.1).wrapping_mul(5).wrapping_add(0x561ccd1b);
+        let low =
+            low.rotate_left(19).wrapping_add(lanes.1).wrapping_mul(5).wrapping_add(0x561ccd1b);
         (low, high.rotate_left(13).wrapping_add(low).wrapping_mul(5).wrapping_add(0x0bcaa747))
     });
-    let (low, high) = mix(lanes, std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)));
-    let cross = |low: u32, high: u32| (low.wrapping_add(high), high.wrapping_add(low.wrapping_add(high)));
+    let (low, high) =
+        mix(lanes, std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)));
+    let cross =
+        |low: u32, high: u32| (low.wrapping_add(high), high.wrapping_add(low.wrapping_add(high)));
     let avalanche = |lane: u32| {
         let lane = (lane ^ lane >> 16).wrapping_mul(0x85ebca6b);
         let lane = (lane ^ lane >> 13).wrapping_mul(0xc2b2ae35);

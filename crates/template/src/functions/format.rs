@@ -25,7 +25,11 @@ pub fn format(arguments: &[Value]) -> Outcome {
         let (item, after) = after.split_once('}').filter(|_| brace == "{").ok_or_else(malformed)?;
         let item = Item::parse(item).ok_or_else(malformed)?;
         let value = values.get(item.index).ok_or_else(|| {
-            Failure::argument(format!("has no value for `{{{}}}`: it was given {}", item.index, values.len()))
+            Failure::argument(format!(
+                "has no value for `{{{}}}`: it was given {}",
+                item.index,
+                values.len()
+            ))
         })?;
         item.write(value, &mut rope)?;
         check_length(rope.size())?;
@@ -52,7 +56,11 @@ impl<'a> Item<'a> {
         if place.contains('+') || style.contains('{') || style.len() > MAX_PRECISION {
             return None;
         }
-        let width = width.trim_matches(' ').parse().ok().filter(|width: &i32| width.unsigned_abs() < 1_000_000)?;
+        let width = width
+            .trim_matches(' ')
+            .parse()
+            .ok()
+            .filter(|width: &i32| width.unsigned_abs() < 1_000_000)?;
         Some(Self { index: index.trim_end_matches(' ').parse().ok()?, width, style })
     }
 
@@ -67,12 +75,14 @@ impl<'a> Item<'a> {
                 rope.push_gap(&unknown.cause.derive((self.width, self.style, value.fingerprint())));
                 return Ok(());
             }
-            (Value::Int(_) | Value::Float(_), _) => number(value, self.style)
-                .ok_or_else(|| Failure::argument(format!("cannot write {} as `{}`", value.describe(), self.style)))?,
+            (Value::Int(_) | Value::Float(_), _) => number(value, self.style).ok_or_else(|| {
+                Failure::argument(format!("cannot write {} as `{}`", value.describe(), self.style))
+            })?,
             (Value::Array(_) | Value::Object(_), _) => value.serialize().replace('"', "'"),
             _ => Rope::of([value]).text()?.to_string(),
         };
-        let padding = " ".repeat((self.width.unsigned_abs() as usize).saturating_sub(strings::length(&text)));
+        let padding =
+            " ".repeat((self.width.unsigned_abs() as usize).saturating_sub(strings::length(&text)));
         let (first, second) = if self.width < 0 { (&text, &padding) } else { (&padding, &text) };
         rope.push_str(first);
         rope.push_str(second);
@@ -91,8 +101,11 @@ fn number(value: &Value, style: &str) -> Option<String> {
     if !letter.is_ascii_alphabetic() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return Some(custom(decimal, style));
     }
-    let precision =
-        if digits.is_empty() { None } else { Some(digits.parse().ok().filter(|count| *count <= MAX_PRECISION)?) };
+    let precision = if digits.is_empty() {
+        None
+    } else {
+        Some(digits.parse().ok().filter(|count| *count <= MAX_PRECISION)?)
+    };
     let (width, places) = (precision.unwrap_or(0), precision.unwrap_or(2));
     let exponent_letter = if letter.is_ascii_lowercase() { 'e' } else { 'E' };
     let sign = if decimal.negative { "-" } else { "" };
@@ -115,7 +128,9 @@ fn number(value: &Value, style: &str) -> Option<String> {
             if (-5..width as i32).contains(&exponent) {
                 format!(
                     "{sign}{}",
-                    without_trailing_zeros(&decimal.fixed((width as i32 - 1 - exponent) as usize, false))
+                    without_trailing_zeros(
+                        &decimal.fixed((width as i32 - 1 - exponent) as usize, false)
+                    )
                 )
             } else {
                 format!("{sign}{}{exponent_letter}{exponent:+03}", without_trailing_zeros(&digits))
@@ -142,24 +157,33 @@ fn custom(mut decimal: Decimal, style: &str) -> String {
     let own = own.filter(|section| !section.is_empty());
     let mut out = String::from(if decimal.negative && own.is_none() { "-" } else { "" });
     let picture = symbols(own.unwrap_or(first));
-    let is = |wanted: &'static str| move |symbol: &&(char, bool)| symbol.1 && wanted.contains(symbol.0);
-    let (before, after) = picture.split_at(picture.iter().position(|symbol| is(".")(&symbol)).unwrap_or(picture.len()));
+    let is =
+        |wanted: &'static str| move |symbol: &&(char, bool)| symbol.1 && wanted.contains(symbol.0);
+    let (before, after) = picture
+        .split_at(picture.iter().position(|symbol| is(".")(&symbol)).unwrap_or(picture.len()));
     let (whole_places, fraction_places): (Vec<_>, Vec<_>) =
         (before.iter().filter(is("0#")).collect(), after.iter().filter(is("0#")).collect());
-    let fixed = decimal.scaled(2 * picture.iter().filter(is("%")).count() as i32).fixed(fraction_places.len(), false);
+    let fixed = decimal
+        .scaled(2 * picture.iter().filter(is("%")).count() as i32)
+        .fixed(fraction_places.len(), false);
     let (whole, fraction) = fixed.split_once('.').unwrap_or((&fixed, ""));
     let least_whole = whole_places.iter().skip_while(|place| place.0 == '#').count();
     let whole = whole.trim_start_matches('0');
     let whole = "0".repeat(least_whole.saturating_sub(whole.len())) + whole;
-    let least_fraction = fraction_places.iter().rposition(|place| place.0 == '0').map_or(0, |last| last + 1);
-    let mut fraction = fraction[..fraction.trim_end_matches('0').len().max(least_fraction)].chars().peekable();
+    let least_fraction =
+        fraction_places.iter().rposition(|place| place.0 == '0').map_or(0, |last| last + 1);
+    let mut fraction =
+        fraction[..fraction.trim_end_matches('0').len().max(least_fraction)].chars().peekable();
     let grouped = before.iter().any(|symbol| is(",")(&symbol));
     let (mut places_left, mut written) = (whole_places.len(), 0);
     let mut write_whole = |out: &mut String, places_left: usize| {
         while whole.len() - written > places_left {
             out.push_str(&whole[written..=written]);
             written += 1;
-            out.extend((grouped && written < whole.len() && (whole.len() - written).is_multiple_of(3)).then_some(','));
+            out.extend(
+                (grouped && written < whole.len() && (whole.len() - written).is_multiple_of(3))
+                    .then_some(','),
+            );
         }
     };
     for (index, &(letter, active)) in picture.iter().enumerate() {
@@ -186,7 +210,9 @@ pub fn symbols(picture: &str) -> Vec<(char, bool)> {
     while let Some(letter) = letters.next() {
         match letter {
             '\\' => symbols.extend(letters.next().map(|escaped| (escaped, false))),
-            '\'' | '"' => symbols.extend(letters.by_ref().take_while(|next| *next != letter).map(|next| (next, false))),
+            '\'' | '"' => symbols.extend(
+                letters.by_ref().take_while(|next| *next != letter).map(|next| (next, false)),
+            ),
             _ => symbols.push((letter, true)),
         }
     }

@@ -20,7 +20,9 @@ pub enum Scope {
 impl Scope {
     pub fn subscription(&self) -> Option<&Value> {
         match self {
-            Self::Subscription(subscription) | Self::Group { subscription, .. } => Some(subscription),
+            Self::Subscription(subscription) | Self::Group { subscription, .. } => {
+                Some(subscription)
+            }
             _ => None,
         }
     }
@@ -48,7 +50,8 @@ impl Scope {
     }
 }
 
-/// Appends `/providers/{namespace}/{type}/{name}…`. The caller has checked that there is a name for each type.
+/// Appends `/providers/{namespace}/{type}/{name}…`. The caller has checked that there is a name for
+/// each type.
 pub fn write_path(rope: &mut Rope, resource_type: &str, names: &[Value]) {
     let mut types = resource_type.trim_end_matches('/').split('/');
     rope.push_str("/providers/");
@@ -75,11 +78,14 @@ pub fn build(function: Special, arguments: &[Value], here: &Scope) -> Outcome {
     }
     check_length(arguments.iter().map(Value::weight).fold(0, usize::saturating_add))?;
     let skipped = usize::from(function == Special::ExtensionResourceId);
-    let is_type = |argument: &Value| argument.bare().as_str().is_some_and(|text| text.contains('/'));
+    let is_type =
+        |argument: &Value| argument.bare().as_str().is_some_and(|text| text.contains('/'));
     let Some(at) = arguments.iter().skip(skipped).position(is_type).map(|at| at + skipped) else {
         let unknown = arguments.iter().find_map(|argument| argument.first_unknown(0));
-        let unknown = unknown.ok_or_else(|| Failure::argument("expects a type such as 'Microsoft.Web/sites'"))?;
-        let cause = unknown.cause.derive(arguments.iter().map(Value::fingerprint).collect::<Vec<_>>());
+        let unknown = unknown
+            .ok_or_else(|| Failure::argument("expects a type such as 'Microsoft.Web/sites'"))?;
+        let cause =
+            unknown.cause.derive(arguments.iter().map(Value::fingerprint).collect::<Vec<_>>());
         return Ok(cause.text(1).secret_if(arguments.iter().any(Value::is_secret)));
     };
     let (resource_type, names) = (arguments[at].bare().text()?, &arguments[at + 1..]);
@@ -91,7 +97,8 @@ pub fn build(function: Special, arguments: &[Value], here: &Scope) -> Outcome {
         rope.push(&names[0]);
     } else if names.iter().any(|name| name.as_str() == Some("")) {
         // ARM drops an empty name, and the last type with it.
-        let names: Vec<Value> = names.iter().filter(|name| name.as_str() != Some("")).cloned().collect();
+        let names: Vec<Value> =
+            names.iter().filter(|name| name.as_str() != Some("")).cloned().collect();
         write_path(&mut rope, resource_type, &names);
         rope.push_str(if names.is_empty() { "/" } else { "" });
     } else {
@@ -106,7 +113,9 @@ fn check_names(resource_type: &Value, names: &[Value]) -> Outcome<()> {
     if wanted == 0 || text.starts_with('/') || text.contains("//") {
         return Err(Failure::expected("a type such as 'Microsoft.Web/sites'", resource_type));
     }
-    if let Some(name) = names.iter().find(|name| name.bare().as_str().is_some_and(|text| text.contains('/'))) {
+    if let Some(name) =
+        names.iter().find(|name| name.bare().as_str().is_some_and(|text| text.contains('/')))
+    {
         return Err(Failure::expected("names without `/`", name)
             .with_hint("pass each level of the name as an argument of its own".to_owned()));
     }
@@ -122,7 +131,11 @@ fn check_names(resource_type: &Value, names: &[Value]) -> Outcome<()> {
 
 fn write_scope(function: Special, given: &[Value], here: &Scope, rope: &mut Rope) -> Outcome<()> {
     let subscription = || {
-        let missing = || Failure::argument("needs a subscription id, as this deployment is not inside a subscription");
+        let missing = || {
+            Failure::argument(
+                "needs a subscription id, as this deployment is not inside a subscription",
+            )
+        };
         here.subscription().cloned().ok_or_else(missing)
     };
     let scope = match (function, given) {
@@ -131,16 +144,21 @@ fn write_scope(function: Special, given: &[Value], here: &Scope, rope: &mut Rope
         (Special::ResourceId, [first]) if matches!(here, Scope::Group { .. }) => {
             Scope::Group { subscription: subscription()?, name: first.clone() }
         }
-        (Special::ResourceId, [subscription, name]) => {
-            Scope::Group { subscription: checked_subscription(subscription, here)?, name: name.clone() }
-        }
+        (Special::ResourceId, [subscription, name]) => Scope::Group {
+            subscription: checked_subscription(subscription, here)?,
+            name: name.clone(),
+        },
         (Special::SubscriptionResourceId, []) => Scope::Subscription(subscription()?),
         (Special::ResourceId | Special::SubscriptionResourceId, [id]) => {
             Scope::Subscription(checked_subscription(id, here)?)
         }
-        (Special::ManagementGroupResourceId, []) if matches!(here, Scope::ManagementGroup(_)) => here.clone(),
+        (Special::ManagementGroupResourceId, []) if matches!(here, Scope::ManagementGroup(_)) => {
+            here.clone()
+        }
         (Special::ManagementGroupResourceId, []) => {
-            return Err(Failure::argument("needs a management group's name, as this deployment is not to one"));
+            return Err(Failure::argument(
+                "needs a management group's name, as this deployment is not to one",
+            ));
         }
         (Special::ManagementGroupResourceId, [name]) => Scope::ManagementGroup(name.clone()),
         (Special::TenantResourceId, []) => Scope::Tenant,
@@ -164,7 +182,9 @@ fn write_base(base: &Value, rope: &mut Rope) -> Outcome<()> {
 fn checked_subscription(value: &Value, here: &Scope) -> Outcome {
     let is_own = here.subscription().is_some_and(|own| own.equals(value) == Some(true));
     match value.bare().as_str() {
-        Some(text) if !is_own && !text.contains(['{', '(']) && uuid::Uuid::try_parse(text).is_err() => {
+        Some(text)
+            if !is_own && !text.contains(['{', '(']) && uuid::Uuid::try_parse(text).is_err() =>
+        {
             Err(Failure::expected("a subscription id", value))
         }
         _ => Ok(value.clone()),

@@ -1,8 +1,8 @@
 //! The built-in functions, and the machinery that carries unknowns and secrets through them.
 //!
-//! A pure function is written for known, unmarked values. Its `Reach` says how far it looks into its arguments: a
-//! secret within reach marks the result, and an unknown within reach makes it unknown. What lies deeper passes through
-//! with its own marks.
+//! A pure function is written for known, unmarked values. Its `Reach` says how far it looks into
+//! its arguments: a secret within reach marks the result, and an unknown within reach makes it
+//! unknown. What lies deeper passes through with its own marks.
 
 mod arrays;
 mod cidr;
@@ -60,7 +60,8 @@ enum Reach {
     Top,
     /// The arguments and their items or members.
     Items,
-    /// All of the arguments for unknowns, but it only moves what is inside them, so secrets there keep their marks.
+    /// All of the arguments for unknowns, but it only moves what is inside them, so secrets there
+    /// keep their marks.
     Compares,
     All,
 }
@@ -77,7 +78,8 @@ impl Pure {
         if !arguments.iter().any(|argument| is_secret_within(argument, secret_levels)) {
             return self.call_unmarked(name, arguments, levels);
         }
-        let revealed: Arguments = arguments.iter().map(|argument| argument.reveal(secret_levels)).collect();
+        let revealed: Arguments =
+            arguments.iter().map(|argument| argument.reveal(secret_levels)).collect();
         self.call_unmarked(name, &revealed, levels).map(Value::into_secret).map_err(withhold)
     }
 
@@ -97,9 +99,13 @@ impl Pure {
             _ if self.reach == Reach::Nothing => 0,
             Value::Int(_) if self.reach == Reach::Top => self.effort / 16,
             Value::Array(_) if self.reach == Reach::Top && !argument.has_unknown() => 0,
-            Value::Object(members) if self.reach == Reach::Top && !argument.has_unknown() => members.len() / 4,
+            Value::Object(members) if self.reach == Reach::Top && !argument.has_unknown() => {
+                members.len() / 4
+            }
             // Outside ASCII, case and length take a look at each character.
-            Value::String(text) if !text.is_ascii() => text.len() / 2 + text.len() / 64 * self.effort,
+            Value::String(text) if !text.is_ascii() => {
+                text.len() / 2 + text.len() / 64 * self.effort
+            }
             _ => argument.weight() / 64 * self.effort,
         };
         // A slow function takes its time over the shortest argument too.
@@ -112,7 +118,9 @@ fn is_secret_within(value: &Value, levels: u8) -> bool {
         Value::Secret(_) => true,
         _ if levels == 0 || !value.has_secret() => false,
         Value::Array(items) => items.iter().any(|item| is_secret_within(item, levels - 1)),
-        Value::Object(members) => members.iter().any(|(_, member)| is_secret_within(member, levels - 1)),
+        Value::Object(members) => {
+            members.iter().any(|(_, member)| is_secret_within(member, levels - 1))
+        }
         _ => true,
     }
 }
@@ -122,13 +130,19 @@ pub fn withhold(failure: Failure) -> Failure {
     if failure.is_limit() {
         return failure;
     }
-    Failure::new(failure.0.code, "does not accept its arguments; the details are withheld, as one of them is secret")
+    Failure::new(
+        failure.0.code,
+        "does not accept its arguments; the details are withheld, as one of them is secret",
+    )
 }
 
 /// For a function to call before it builds a string that may be far longer than its arguments.
 pub fn check_length(bytes: usize) -> Outcome<()> {
     match bytes > limits::STRING_BYTES {
-        true => Err(Failure::limit(format!("a string grows past the limit of {} MB", limits::STRING_BYTES >> 20))),
+        true => Err(Failure::limit(format!(
+            "a string grows past the limit of {} MB",
+            limits::STRING_BYTES >> 20
+        ))),
         false => Ok(()),
     }
 }

@@ -24,8 +24,9 @@ pub fn max(arguments: &[Value]) -> Outcome {
 
 fn extreme(arguments: &[Value], wanted: Ordering) -> Outcome {
     let numbers = if let [Value::Array(items)] = arguments { items } else { arguments };
-    let mut best =
-        numbers.first().ok_or_else(|| Failure::argument("expects at least one number, but the array is empty"))?;
+    let mut best = numbers
+        .first()
+        .ok_or_else(|| Failure::argument("expects at least one number, but the array is empty"))?;
     for number in numbers {
         if order(number, best)? == wanted {
             best = number;
@@ -59,7 +60,9 @@ pub fn compare(arguments: &[Value], holds: fn(Ordering) -> bool) -> Outcome {
 /// Only here does `1` equal `1.0`.
 pub fn equals(arguments: &[Value]) -> Outcome {
     Ok(Value::Bool(match arguments {
-        [Value::Int(int), Value::Float(float)] | [Value::Float(float), Value::Int(int)] => *int as f64 == *float,
+        [Value::Int(int), Value::Float(float)] | [Value::Float(float), Value::Int(int)] => {
+            *int as f64 == *float
+        }
         _ => arguments[0].equals(&arguments[1]) == Some(true),
     }))
 }
@@ -69,16 +72,22 @@ pub fn int(arguments: &[Value]) -> Outcome {
         Value::Int(value) => Some(*value),
         other => other.as_str().and_then(|text| text.trim().parse().ok()),
     };
-    parsed.map(Value::Int).ok_or_else(|| Failure::expected("an integer, or a string of one", &arguments[0]))
+    parsed
+        .map(Value::Int)
+        .ok_or_else(|| Failure::expected("an integer, or a string of one", &arguments[0]))
 }
 
 pub fn float(arguments: &[Value]) -> Outcome {
     let parsed = match &arguments[0] {
-        Value::String(text) => text.trim().replace(',', "").parse().ok().filter(|value: &f64| value.is_finite()),
+        Value::String(text) => {
+            text.trim().replace(',', "").parse().ok().filter(|value: &f64| value.is_finite())
+        }
         Value::Bool(truth) => Some(f64::from(*truth)),
         other => number(other).ok(),
     };
-    parsed.map(Value::Float).ok_or_else(|| Failure::expected("a number, or a string of one", &arguments[0]))
+    parsed
+        .map(Value::Float)
+        .ok_or_else(|| Failure::expected("a number, or a string of one", &arguments[0]))
 }
 
 pub fn bool(arguments: &[Value]) -> Outcome {
@@ -87,5 +96,7 @@ pub fn bool(arguments: &[Value]) -> Outcome {
         Value::String(text) => text.trim().to_ascii_lowercase().parse().ok(),
         other => number(other).ok().map(|number| number != 0.0),
     };
-    parsed.map(Value::Bool).ok_or_else(|| Failure::expected("'true', 'false' or a number", &arguments[0]))
+    parsed
+        .map(Value::Bool)
+        .ok_or_else(|| Failure::expected("'true', 'false' or a number", &arguments[0]))
 }

@@ -13,25 +13,35 @@ use crate::value::{Cause, Object, Shape};
 
 pub fn create(arguments: &[Value]) -> Outcome {
     let (pairs, []) = arguments.as_chunks::<2>() else {
-        return Err(Failure::argument("expects keys and values in pairs, but one key has no value"));
+        return Err(Failure::argument(
+            "expects keys and values in pairs, but one key has no value",
+        ));
     };
     let object = from_pairs(pairs.iter().map(|[key, value]| (key.clone(), value.clone())))?;
     match object.bare() {
-        Value::Object(members) if members.len() < pairs.len() => Err(Failure::argument("was given the same key twice")),
+        Value::Object(members) if members.len() < pairs.len() => {
+            Err(Failure::argument("was given the same key twice"))
+        }
         _ => Ok(object),
     }
 }
 
-/// An object whose keys were computed. A secret key makes it all secret, and an unknown key leaves it open.
+/// An object whose keys were computed. A secret key makes it all secret, and an unknown key leaves
+/// it open.
 pub fn from_pairs(pairs: impl Iterator<Item = (Value, Value)>) -> Outcome {
-    let (mut members, mut secret, mut open) = (Vec::with_capacity(pairs.size_hint().0), false, None::<Cause>);
+    let (mut members, mut secret, mut open) =
+        (Vec::with_capacity(pairs.size_hint().0), false, None::<Cause>);
     for (key, value) in pairs {
         secret |= key.is_secret();
         match key.bare() {
             Value::String(name) => members.push((name.clone(), value)),
             Value::Unknown(unknown) => {
                 secret |= value.has_secret();
-                open = Some(open.as_ref().unwrap_or(&unknown.cause).derive((key.fingerprint(), value.fingerprint())));
+                open = Some(
+                    open.as_ref()
+                        .unwrap_or(&unknown.cause)
+                        .derive((key.fingerprint(), value.fingerprint())),
+                );
             }
             _ => return Err(Failure::expected("a string as a key", &key)),
         }
@@ -46,7 +56,8 @@ pub fn from_pairs(pairs: impl Iterator<Item = (Value, Value)>) -> Outcome {
 
 fn sorted(object: &Value) -> Outcome<Vec<&(Text, Value)>> {
     let members = object.members()?;
-    let order = crate::sorted(members.iter().enumerate().map(|(at, (key, _))| (caseless::upper(key), at)));
+    let order =
+        crate::sorted(members.iter().enumerate().map(|(at, (key, _))| (caseless::upper(key), at)));
     Ok(order.map(|(_, at)| &members[at]).collect())
 }
 
@@ -81,7 +92,9 @@ pub fn shallow_merge(arguments: &[Value]) -> Outcome {
 pub fn union(arguments: &[Value]) -> Outcome {
     match &arguments[0] {
         Value::Object(first) => {
-            let merged = arguments[1..].iter().try_fold(first.clone(), |merged, next| merge(&merged, next.members()?));
+            let merged = arguments[1..]
+                .iter()
+                .try_fold(first.clone(), |merged, next| merge(&merged, next.members()?));
             merged.map(Value::Object)
         }
         Value::Array(_) => {
@@ -98,9 +111,11 @@ pub fn union(arguments: &[Value]) -> Outcome {
 /// A member of `later` takes its own spelling and moves to the end.
 fn merge(earlier: &Object, later: &Object) -> Outcome<Object> {
     let replaced: FxHashSet<_> = later.iter().map(|(key, _)| Caseless(key.as_str())).collect();
-    let (shared, kept): (Vec<_>, Vec<_>) = earlier.iter().partition(|(key, _)| replaced.contains(&Caseless(key)));
+    let (shared, kept): (Vec<_>, Vec<_>) =
+        earlier.iter().partition(|(key, _)| replaced.contains(&Caseless(key)));
 
-    let shared: FxHashMap<_, _> = shared.iter().map(|(key, value)| (Caseless(key.as_str()), value)).collect();
+    let shared: FxHashMap<_, _> =
+        shared.iter().map(|(key, value)| (Caseless(key.as_str()), value)).collect();
     let mut merged: Vec<_> = kept.into_iter().cloned().collect();
     for (key, new) in later.iter() {
         let old = shared.get(&Caseless(key));
@@ -112,21 +127,33 @@ fn merge(earlier: &Object, later: &Object) -> Outcome<Object> {
 /// Objects merge, null changes nothing, and any other value replaces one of its own kind.
 fn merge_member(old: &Value, new: &Value) -> Outcome {
     let unknown = |cause: &Cause| {
-        cause.derive((old.fingerprint(), new.fingerprint())).any().secret_if(old.has_secret() || new.has_secret())
+        cause
+            .derive((old.fingerprint(), new.fingerprint()))
+            .any()
+            .secret_if(old.has_secret() || new.has_secret())
     };
-    let kind = |value: &Value| (matches!(value, Value::Object(_)), matches!(value, Value::Array(_)));
+    let kind =
+        |value: &Value| (matches!(value, Value::Object(_)), matches!(value, Value::Array(_)));
     match (old.bare(), new.bare()) {
         (_, Value::Null) => Ok(old.clone()),
         (Value::Null, _) => Ok(new.clone()),
         (Value::Object(earlier), Value::Object(later)) if old.is_secret() || new.is_secret() => {
-            merge(earlier, later).map(|merged| Value::Object(merged).into_secret()).map_err(super::withhold)
+            merge(earlier, later)
+                .map(|merged| Value::Object(merged).into_secret())
+                .map_err(super::withhold)
         }
         (Value::Object(earlier), Value::Object(later)) => merge(earlier, later).map(Value::Object),
-        (_, Value::Unknown(open)) if matches!(open.shape, Shape::Any | Shape::Record(_)) => Ok(unknown(&open.cause)),
+        (_, Value::Unknown(open)) if matches!(open.shape, Shape::Any | Shape::Record(_)) => {
+            Ok(unknown(&open.cause))
+        }
         (Value::Unknown(open), Value::Object(_)) => Ok(unknown(&open.cause)),
         (Value::Unknown(_), _) | (_, Value::Unknown(_)) => Ok(new.clone()),
         (earlier, later) if kind(earlier) == kind(later) => Ok(new.clone()),
-        _ => Err(Failure::argument(format!("cannot merge {} with {}", old.describe(), new.describe()))),
+        _ => Err(Failure::argument(format!(
+            "cannot merge {} with {}",
+            old.describe(),
+            new.describe()
+        ))),
     }
 }
 
@@ -134,8 +161,11 @@ pub fn intersection(arguments: &[Value]) -> Outcome {
     if let Value::Object(first) = &arguments[0] {
         let mut kept = first.to_vec();
         for other in &arguments[1..] {
-            let other: FxHashMap<_, _> = other.members()?.iter().map(|(key, value)| (key.as_str(), value)).collect();
-            kept.retain(|(key, value)| other.get(key.as_str()).is_some_and(|other| value.equals(other) == Some(true)));
+            let other: FxHashMap<_, _> =
+                other.members()?.iter().map(|(key, value)| (key.as_str(), value)).collect();
+            kept.retain(|(key, value)| {
+                other.get(key.as_str()).is_some_and(|other| value.equals(other) == Some(true))
+            });
         }
         return Ok(Value::object(kept));
     }
@@ -161,7 +191,9 @@ fn lookup(container: &Value, key: &Value) -> Option<Value> {
             }
             found => found?.clone(),
         },
-        (Value::Array(items), Value::Int(index)) => items.get(usize::try_from(*index).ok()?)?.clone(),
+        (Value::Array(items), Value::Int(index)) => {
+            items.get(usize::try_from(*index).ok()?)?.clone()
+        }
         (Value::Unknown(unknown), bare_key) => {
             let known = match (&unknown.shape, bare_key) {
                 (Shape::Record(members), Value::String(name)) => members.get(name),
@@ -171,7 +203,9 @@ fn lookup(container: &Value, key: &Value) -> Option<Value> {
                 _ => None,
             };
             let may_be_secret = bare_key.has_unknown() && container.has_secret();
-            known.cloned().unwrap_or_else(|| unknown.cause.member(key).any().secret_if(may_be_secret))
+            known
+                .cloned()
+                .unwrap_or_else(|| unknown.cause.member(key).any().secret_if(may_be_secret))
         }
         (Value::Object(_) | Value::Array(_), Value::Unknown(unknown)) => {
             unknown.cause.derive(container.weight()).any().secret_if(container.has_secret())
@@ -184,26 +218,37 @@ fn lookup(container: &Value, key: &Value) -> Option<Value> {
 pub fn access(container: &Value, key: &Value) -> Outcome {
     lookup(container, key).ok_or_else(|| match (container.bare(), key.bare()) {
         (Value::Object(members), Value::String(name)) => {
-            let failure = Failure::new("missing-property", format!("this object has no property `{}`", key.label()));
+            let failure = Failure::new(
+                "missing-property",
+                format!("this object has no property `{}`", key.label()),
+            );
             if container.is_secret() || key.is_secret() {
                 return failure;
             }
             let names = || members.iter().map(|(key, _)| key.as_str());
             failure
-                .with_hint(closest(name, names()).unwrap_or_else(|| format!("it has {}", enumerate(names()))))
+                .with_hint(
+                    closest(name, names())
+                        .unwrap_or_else(|| format!("it has {}", enumerate(names()))),
+                )
                 .after_comparing(members.len())
         }
-        (Value::Array(items), Value::Int(_)) => {
-            Failure::new("index-out-of-range", format!("this array has no item at index {}", key.label()))
-                .with_hint((!container.is_secret()).then(|| format!("its length is {}", items.len())))
-        }
-        _ => Failure::new("invalid-access", format!("cannot read `{}` of {}", key.label(), container.describe())),
+        (Value::Array(items), Value::Int(_)) => Failure::new(
+            "index-out-of-range",
+            format!("this array has no item at index {}", key.label()),
+        )
+        .with_hint((!container.is_secret()).then(|| format!("its length is {}", items.len()))),
+        _ => Failure::new(
+            "invalid-access",
+            format!("cannot read `{}` of {}", key.label(), container.describe()),
+        ),
     })
 }
 
 /// Some names for a hint.
 pub fn enumerate<'n>(mut names: impl Iterator<Item = &'n str>) -> String {
-    let shown: Vec<_> = names.by_ref().take(12).map(|name| format!("`{}`", Value::from(name).label())).collect();
+    let shown: Vec<_> =
+        names.by_ref().take(12).map(|name| format!("`{}`", Value::from(name).label())).collect();
     match names.count() {
         _ if shown.is_empty() => "none".into(),
         0 => shown.join(", "),
@@ -229,7 +274,10 @@ pub fn try_index_from_end(arguments: &[Value]) -> Outcome {
         (_, Value::Int(_)) => None,
         _ => return Err(Failure::expected("an integer", &arguments[1])),
     };
-    follow(found.map(|found| found.secret_if(arguments[0].is_secret() || arguments[1].is_secret())), &arguments[2..])
+    follow(
+        found.map(|found| found.secret_if(arguments[0].is_secret() || arguments[1].is_secret())),
+        &arguments[2..],
+    )
 }
 
 fn follow(found: Option<Value>, keys: &[Value]) -> Outcome {

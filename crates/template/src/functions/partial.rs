@@ -89,9 +89,11 @@ pub fn join(arguments: &[Value], cause: Cause) -> Outcome {
     if let Value::Array(_) = arguments[0] { strings::join(arguments) } else { Ok(cause.text(0)) }
 }
 
-/// A gap may hide delimiters, so only the pieces before the first and after the last have a known place.
+/// A gap may hide delimiters, so only the pieces before the first and after the last have a known
+/// place.
 pub fn split(arguments: &[Value], cause: Cause) -> Outcome {
-    let Some(delimiter) = arguments[1].as_str().filter(|delimiter| delimiter.chars().count() == 1) else {
+    let Some(delimiter) = arguments[1].as_str().filter(|delimiter| delimiter.chars().count() == 1)
+    else {
         return Ok(cause.list());
     };
     check_count(arguments[0].weight())?;
@@ -130,8 +132,12 @@ pub fn to_upper(arguments: &[Value], cause: Cause) -> Outcome {
 /// A longer text could match across the edge of a gap.
 pub fn replace(arguments: &[Value], cause: Cause) -> Outcome {
     match arguments {
-        [text, old @ Value::String(letter), new @ Value::String(_)] if letter.chars().count() == 1 => {
-            map_parts(text, &cause, |known| strings::replace(&[known.into(), old.clone(), new.clone()]))
+        [text, old @ Value::String(letter), new @ Value::String(_)]
+            if letter.chars().count() == 1 =>
+        {
+            map_parts(text, &cause, |known| {
+                strings::replace(&[known.into(), old.clone(), new.clone()])
+            })
         }
         _ => Ok(cause.text(0)),
     }
@@ -143,7 +149,8 @@ pub fn trim(arguments: &[Value], cause: Cause) -> Outcome {
 
 pub fn substring(arguments: &[Value], cause: Cause) -> Outcome {
     if let [text, start @ Value::Int(_), count @ Value::Int(_)] = arguments
-        && let Ok(known) = strings::substring(&[text.known_start().into(), start.clone(), count.clone()])
+        && let Ok(known) =
+            strings::substring(&[text.known_start().into(), start.clone(), count.clone()])
     {
         return Ok(known);
     }
@@ -151,24 +158,32 @@ pub fn substring(arguments: &[Value], cause: Cause) -> Outcome {
 }
 
 pub fn starts_with(arguments: &[Value], cause: Cause) -> Outcome {
-    let (start, wanted) = (strings::fold(arguments[0].known_start()), arguments[1].as_str().map(strings::fold));
-    let decided = wanted.filter(|wanted| wanted.len() <= start.len() || !wanted.starts_with(&start));
+    let (start, wanted) =
+        (strings::fold(arguments[0].known_start()), arguments[1].as_str().map(strings::fold));
+    let decided =
+        wanted.filter(|wanted| wanted.len() <= start.len() || !wanted.starts_with(&start));
     truth(decided.map(|wanted| start.starts_with(&wanted)), cause)
 }
 
 pub fn ends_with(arguments: &[Value], cause: Cause) -> Outcome {
-    let (end, wanted) = (strings::fold(arguments[0].known_end()), arguments[1].as_str().map(strings::fold));
+    let (end, wanted) =
+        (strings::fold(arguments[0].known_end()), arguments[1].as_str().map(strings::fold));
     let decided = wanted.filter(|wanted| wanted.len() <= end.len() || !wanted.ends_with(&end));
     truth(decided.map(|wanted| end.ends_with(&wanted)), cause)
 }
 
-/// A plain relative path ends the result, whatever the base. That is how linked files are found by their path.
+/// A plain relative path ends the result, whatever the base. That is how linked files are found by
+/// their path.
 pub fn uri(arguments: &[Value], cause: Cause) -> Outcome {
     let relative = arguments[1].known_start();
     let relative = relative.rsplit_once("./").map_or(relative, |(_, rest)| rest);
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
     let path = without_query(relative);
-    if !path.bytes().all(is_plain) || path.ends_with('.') || path.starts_with("//") || path.is_empty() {
+    if !path.bytes().all(is_plain)
+        || path.ends_with('.')
+        || path.starts_with("//")
+        || path.is_empty()
+    {
         return Ok(cause.text(1));
     }
     let mut rope = Rope::default();
@@ -207,19 +222,24 @@ pub fn last(arguments: &[Value], cause: Cause) -> Outcome {
 
 pub fn index_from_end(arguments: &[Value], cause: Cause) -> Outcome {
     let known = match (shape(&arguments[0]), &arguments[1]) {
-        (Some(Shape::List { tail, .. }), Value::Int(index)) => arrays::from_end(tail, *index).cloned(),
+        (Some(Shape::List { tail, .. }), Value::Int(index)) => {
+            arrays::from_end(tail, *index).cloned()
+        }
         _ => None,
     };
     Ok(known.unwrap_or_else(|| cause.any().secret_if(arguments[0].has_secret())))
 }
 
 pub fn take(arguments: &[Value], cause: Cause) -> Outcome {
-    let (start, count) = (arguments[0].known_start(), arguments[1].int32().ok().map(|count| count.max(0) as usize));
+    let (start, count) =
+        (arguments[0].known_start(), arguments[1].int32().ok().map(|count| count.max(0) as usize));
     match (shape(&arguments[0]), count) {
         (Some(Shape::Text { .. }), Some(count)) if count <= strings::length(start) => {
             arrays::take(&[start.into(), count.into()])
         }
-        (Some(Shape::Text { least, .. }), Some(_)) if start.is_empty() => Ok(cause.text((*least).min(1))),
+        (Some(Shape::Text { least, .. }), Some(_)) if start.is_empty() => {
+            Ok(cause.text((*least).min(1)))
+        }
         (Some(Shape::Text { .. }), Some(_)) => between(start, "", &cause),
         (Some(Shape::List { head, .. }), Some(count)) if count <= head.len() => {
             Ok(Value::array(head[..count].to_vec()))
@@ -238,8 +258,12 @@ pub fn contains(arguments: &[Value], cause: Cause) -> Outcome {
     let answer = match (whole, shape(whole), wanted.as_str()) {
         (Value::Object(_), _, Some(_)) => return arrays::contains(arguments),
         (Value::Array(items), ..) if items.iter().any(holds) => Some(true),
-        (Value::Array(items), ..) => items.iter().all(|item| item.equals(wanted).is_some()).then_some(false),
-        (_, Some(Shape::List { head, tail }), _) => head.iter().chain(tail).any(holds).then_some(true),
+        (Value::Array(items), ..) => {
+            items.iter().all(|item| item.equals(wanted).is_some()).then_some(false)
+        }
+        (_, Some(Shape::List { head, tail }), _) => {
+            head.iter().chain(tail).any(holds).then_some(true)
+        }
         (_, Some(Shape::Record(members)), Some(name)) => members.get(name).map(|_| true),
         (_, Some(Shape::Text { parts, .. }), Some(text)) => {
             parts.iter().any(|part| part.known().contains(text)).then_some(true)
@@ -261,10 +285,13 @@ pub fn union(arguments: &[Value], cause: Cause) -> Outcome {
     match arguments.iter().map(Value::outline).find(|outline| !matches!(outline, Shape::Any)) {
         Some(Shape::Record(_)) => {
             // An earlier, unknown object shows through a null and merges with an object.
-            let replaces = |value: &Value| !matches!(value.outline(), Shape::Any | Shape::Record(_));
+            let replaces =
+                |value: &Value| !matches!(value.outline(), Shape::Any | Shape::Record(_));
             Ok(last_members(arguments, replaces, cause).secret_if(secret))
         }
-        Some(Shape::List { .. }) => union_of_arrays(arguments, cause).map(|union| union.secret_if(secret)),
+        Some(Shape::List { .. }) => {
+            union_of_arrays(arguments, cause).map(|union| union.secret_if(secret))
+        }
         _ => Ok(cause.any().secret_if(secret)),
     }
 }
@@ -274,11 +301,15 @@ fn union_of_arrays(arrays: &[Value], cause: Cause) -> Outcome {
     const MOST_COMPARED: usize = 200;
     let mut head: Vec<Value> = Vec::new();
     for array in arrays {
-        let Value::Array(items) = array else { return Ok(cause.shaped(Shape::List { head, tail: Vec::new() })) };
+        let Value::Array(items) = array else {
+            return Ok(cause.shaped(Shape::List { head, tail: Vec::new() }));
+        };
         for item in items.iter() {
             match head.iter().map(|kept| kept.equals(item)).find(|answer| *answer != Some(false)) {
                 Some(Some(_)) => {}
-                None if head.len() < MOST_COMPARED && item.weight() < 1 << 14 => head.push(item.clone()),
+                None if head.len() < MOST_COMPARED && item.weight() < 1 << 14 => {
+                    head.push(item.clone())
+                }
                 _ => return Ok(cause.shaped(Shape::List { head, tail: Vec::new() })),
             }
         }
@@ -294,5 +325,7 @@ pub fn shallow_merge(arguments: &[Value], cause: Cause) -> Outcome {
 /// An open object with those members of the last of `objects` that no earlier one can affect.
 fn last_members(objects: &[Value], replaces: fn(&Value) -> bool, cause: Cause) -> Value {
     let known: &[_] = if let Some(Value::Object(members)) = objects.last() { members } else { &[] };
-    cause.shaped(Shape::Record(Object::new(known.iter().filter(|(_, value)| replaces(value)).cloned().collect())))
+    cause.shaped(Shape::Record(Object::new(
+        known.iter().filter(|(_, value)| replaces(value)).cloned().collect(),
+    )))
 }

@@ -18,7 +18,10 @@ pub fn slice(text: &Text, range: Range<usize>) -> Value {
     if text.is_ascii() {
         return Value::String(text.slice(range));
     }
-    String::from_utf16_lossy(&text.encode_utf16().skip(range.start).take(range.len()).collect::<Vec<_>>()).into()
+    String::from_utf16_lossy(
+        &text.encode_utf16().skip(range.start).take(range.len()).collect::<Vec<_>>(),
+    )
+    .into()
 }
 
 /// Appends what `concat` and `join` take.
@@ -35,7 +38,9 @@ pub fn string(arguments: &[Value]) -> Outcome {
         text @ Value::String(_) => Ok(text.clone()),
         Value::Int(_) | Value::Bool(_) => Ok(Rope::of(arguments)),
         container @ (Value::Array(_) | Value::Object(_)) => Ok(container.serialize().into()),
-        other => Err(Failure::expected("a string, an integer, a boolean, an array or an object", other)),
+        other => {
+            Err(Failure::expected("a string, an integer, a boolean, an array or an object", other))
+        }
     }
 }
 
@@ -56,19 +61,27 @@ pub fn join(arguments: &[Value]) -> Outcome {
 pub fn split(arguments: &[Value]) -> Outcome {
     let text = arguments[0].text()?;
     let given = if let Value::Array(items) = &arguments[1] { items } else { &arguments[1..] };
-    let mut delimiters = given.iter().map(|item| Ok(item.text()?.as_str())).collect::<Outcome<Vec<_>>>()?;
+    let mut delimiters =
+        given.iter().map(|item| Ok(item.text()?.as_str())).collect::<Outcome<Vec<_>>>()?;
     delimiters.retain(|delimiter| !delimiter.is_empty());
     if let [delimiter] = delimiters[..] {
         check_count(text.matches(delimiter).count())?;
         return Ok(Value::array(arguments[0].cut(delimiter)));
     }
-    check_length(text.len().saturating_mul(delimiters.iter().map(|delimiter| delimiter.len()).sum::<usize>()) / 8)?;
+    check_length(
+        text.len()
+            .saturating_mul(delimiters.iter().map(|delimiter| delimiter.len()).sum::<usize>())
+            / 8,
+    )?;
     let (mut pieces, mut start) = (Vec::new(), 0);
     for (at, letter) in text.char_indices() {
         // An empty list of delimiters means white space.
         let found = match given.is_empty() {
             true => letter.is_whitespace().then(|| letter.len_utf8()),
-            false => delimiters.iter().find(|delimiter| text[at..].starts_with(**delimiter)).map(|found| found.len()),
+            false => delimiters
+                .iter()
+                .find(|delimiter| text[at..].starts_with(**delimiter))
+                .map(|found| found.len()),
         };
         if let Some(length) = found.filter(|_| at >= start) {
             pieces.push(Value::String(text.slice(start..at)));
@@ -111,10 +124,18 @@ pub fn substring(arguments: &[Value]) -> Outcome {
     let whole = length(text) as i64;
     let count = arguments.get(2).map_or(Ok(whole.saturating_sub(start)), Value::int)?;
     if start < 0 || count < 0 || start.saturating_add(count) > whole {
-        let asked =
-            if arguments.len() > 2 { format!("{count} characters from index") } else { "the rest from index".into() };
-        let failure = Failure::argument(format!("cannot take {asked} {start} of {}", arguments[0].describe()));
-        return Err(failure.with_hint(format!("its length is {whole}; `take` and `skip` accept any count")));
+        let asked = if arguments.len() > 2 {
+            format!("{count} characters from index")
+        } else {
+            "the rest from index".into()
+        };
+        let failure = Failure::argument(format!(
+            "cannot take {asked} {start} of {}",
+            arguments[0].describe()
+        ));
+        return Err(
+            failure.with_hint(format!("its length is {whole}; `take` and `skip` accept any count"))
+        );
     }
     Ok(slice(text, start as usize..(start + count) as usize))
 }
@@ -151,12 +172,16 @@ pub fn like(arguments: &[Value]) -> Outcome {
     let after_first = text.strip_prefix(pieces.next().unwrap_or(""));
     let Some(last) = pieces.next_back() else { return Ok(Value::Bool(after_first == Some(""))) };
     let middle = after_first.and_then(|rest| rest.strip_suffix(last));
-    let rest = middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1)));
+    let rest = middle
+        .and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1)));
     Ok(Value::Bool(rest.is_some()))
 }
 
 pub fn fail(arguments: &[Value]) -> Outcome {
-    Err(Failure::new("explicit-failure", format!("the template calls `fail`: {}", arguments[0].label())))
+    Err(Failure::new(
+        "explicit-failure",
+        format!("the template calls `fail`: {}", arguments[0].label()),
+    ))
 }
 
 pub fn fail_unknown(arguments: &[Value], _: Cause) -> Outcome {

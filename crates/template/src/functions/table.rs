@@ -64,11 +64,14 @@ pub enum Callee {
 }
 
 pub fn resolve(name: &str) -> Callee {
-    static BY_NAME: LazyLock<FxHashMap<Caseless<&str>, &Function>> =
-        LazyLock::new(|| FUNCTIONS.iter().map(|function| (Caseless(function.name), function)).collect());
+    static BY_NAME: LazyLock<FxHashMap<Caseless<&str>, &Function>> = LazyLock::new(|| {
+        FUNCTIONS.iter().map(|function| (Caseless(function.name), function)).collect()
+    });
     match BY_NAME.get(&Caseless(name)) {
         Some(function) => Callee::BuiltIn(function),
-        None if caseless::strip_prefix(name, "list").is_some() && !name.contains('.') => Callee::Action(name.into()),
+        None if caseless::strip_prefix(name, "list").is_some() && !name.contains('.') => {
+            Callee::Action(name.into())
+        }
         None => Callee::Other(name.into()),
     }
 }
@@ -90,7 +93,8 @@ const fn pure(
 }
 
 impl Function {
-    /// For one that takes this many times as long as copying its arguments, so that the limit on work bounds time.
+    /// For one that takes this many times as long as copying its arguments, so that the limit on
+    /// work bounds time.
     const fn slow(mut self, effort: usize) -> Self {
         if let Body::Pure(pure) = &mut self.body {
             pure.effort = effort;
@@ -115,11 +119,38 @@ static FUNCTIONS: &[Function] = &[
     pure("bool", (1, 1), Top, numbers::bool, boolean),
     special("coalesce", (1, MANY), Special::Coalesce),
     pure("equals", (2, 2), All, numbers::equals, partial::equals),
-    pure("less", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_lt()), boolean).slow(16),
-    pure("lessOrEquals", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_le()), boolean).slow(16),
-    pure("greater", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_gt()), boolean).slow(16),
-    pure("greaterOrEquals", (2, 2), Top, |arguments| numbers::compare(arguments, |order| order.is_ge()), boolean)
-        .slow(16),
+    pure(
+        "less",
+        (2, 2),
+        Top,
+        |arguments| numbers::compare(arguments, |order| order.is_lt()),
+        boolean,
+    )
+    .slow(16),
+    pure(
+        "lessOrEquals",
+        (2, 2),
+        Top,
+        |arguments| numbers::compare(arguments, |order| order.is_le()),
+        boolean,
+    )
+    .slow(16),
+    pure(
+        "greater",
+        (2, 2),
+        Top,
+        |arguments| numbers::compare(arguments, |order| order.is_gt()),
+        boolean,
+    )
+    .slow(16),
+    pure(
+        "greaterOrEquals",
+        (2, 2),
+        Top,
+        |arguments| numbers::compare(arguments, |order| order.is_ge()),
+        boolean,
+    )
+    .slow(16),
     pure("fail", (1, 1), Top, strings::fail, strings::fail_unknown),
     // Numbers
     pure("add", (2, 2), Top, |arguments| numbers::calculate(arguments, i64::checked_add), number),
@@ -139,8 +170,20 @@ static FUNCTIONS: &[Function] = &[
     pure("split", (2, 2), Items, strings::split, partial::split).slow(2),
     pure("replace", (3, 3), Top, strings::replace, partial::replace).slow(2),
     pure("substring", (2, 3), Top, strings::substring, partial::substring),
-    pure("toLower", (1, 1), Top, |arguments| Ok(caseless::lower(arguments[0].text()?).into()), partial::to_lower),
-    pure("toUpper", (1, 1), Top, |arguments| Ok(caseless::upper(arguments[0].text()?).into()), partial::to_upper),
+    pure(
+        "toLower",
+        (1, 1),
+        Top,
+        |arguments| Ok(caseless::lower(arguments[0].text()?).into()),
+        partial::to_lower,
+    ),
+    pure(
+        "toUpper",
+        (1, 1),
+        Top,
+        |arguments| Ok(caseless::upper(arguments[0].text()?).into()),
+        partial::to_upper,
+    ),
     pure("trim", (1, 1), Top, |arguments| Ok(arguments[0].text()?.trim().into()), partial::trim),
     pure("padLeft", (2, 3), Top, strings::pad_left, text::<1>),
     pure("startsWith", (2, 2), Top, strings::starts_with, partial::starts_with),
@@ -162,7 +205,13 @@ static FUNCTIONS: &[Function] = &[
     pure("buildUri", (1, 1), All, uri::build, text::<1>).slow(24),
     // Arrays, and what takes strings or objects as well
     pure("array", (1, 1), Top, arrays::array, list),
-    pure("createArray", (0, MANY), Nothing, |arguments| Ok(Value::array(arguments.iter().cloned())), any),
+    pure(
+        "createArray",
+        (0, MANY),
+        Nothing,
+        |arguments| Ok(Value::array(arguments.iter().cloned())),
+        any,
+    ),
     pure("range", (2, 2), Top, arrays::range, list),
     pure("length", (1, 1), Top, arrays::length, number),
     pure("empty", (1, 1), Top, arrays::empty, partial::empty),
@@ -235,9 +284,14 @@ mod tests {
     #[test]
     fn the_manual_lists_exactly_these_functions() {
         let manual = include_str!("../../../../docs/templates.md");
-        let section = manual.split("\n## ").find(|section| section.starts_with("Functions")).unwrap();
-        let cells = section.lines().filter(|line| line.starts_with('|')).filter_map(|row| row.split('|').nth(2));
-        let mut listed: Vec<_> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+        let section =
+            manual.split("\n## ").find(|section| section.starts_with("Functions")).unwrap();
+        let cells = section
+            .lines()
+            .filter(|line| line.starts_with('|'))
+            .filter_map(|row| row.split('|').nth(2));
+        let mut listed: Vec<_> =
+            cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
         let mut built: Vec<_> = super::names().chain(["list*"]).collect();
         listed.sort_unstable();
         built.sort_unstable();

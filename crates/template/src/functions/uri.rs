@@ -21,7 +21,8 @@ struct Uri<'a> {
 
 impl<'a> Uri<'a> {
     fn split(text: &'a str) -> Self {
-        let cut = |text: &'a str, marks: &[char]| text.split_at(text.find(marks).unwrap_or(text.len()));
+        let cut =
+            |text: &'a str, marks: &[char]| text.split_at(text.find(marks).unwrap_or(text.len()));
         let (text, fragment) = cut(text.trim(), &['#']);
         let (text, query) = cut(text, &['?']);
         let is_scheme = |scheme: &str| {
@@ -52,7 +53,9 @@ impl<'a> Uri<'a> {
     fn host_and_port(&self) -> (String, Option<u16>) {
         let host = self.authority.unwrap_or("").rsplit('@').next().unwrap_or("");
         let (host, port) = match host.rsplit_once(':') {
-            Some((host, port)) if port.is_empty() || port.parse::<u16>().is_ok() => (host, port.parse().ok()),
+            Some((host, port)) if port.is_empty() || port.parse::<u16>().is_ok() => {
+                (host, port.parse().ok())
+            }
             _ => (host, None),
         };
         let default = match self.scheme.unwrap_or("").to_ascii_lowercase().as_str() {
@@ -99,14 +102,17 @@ fn escape(text: &str) -> String {
     let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
     let (mut out, mut at) = (String::with_capacity(text.len()), 0);
     while let Some(&byte) = text.as_bytes().get(at) {
-        let digits = text.get(at + 1..at + 3).filter(|digits| byte == b'%' && !digits.starts_with('+'));
+        let digits =
+            text.get(at + 1..at + 3).filter(|digits| byte == b'%' && !digits.starts_with('+'));
         match digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
             Some(decoded) if is_unreserved(decoded) => {
                 out.push(decoded as char);
                 at += 2;
             }
             Some(_) => out.push('%'),
-            None if is_unreserved(byte) || b":/?#[]@!$&'()*+,;=".contains(&byte) => out.push(byte as char),
+            None if is_unreserved(byte) || b":/?#[]@!$&'()*+,;=".contains(&byte) => {
+                out.push(byte as char)
+            }
             None => drop(write!(out, "%{byte:02X}")),
         }
         at += 1;
@@ -131,7 +137,11 @@ pub fn uri(arguments: &[Value]) -> Outcome {
         }
     } else {
         let folder = base.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let path = if relative.path.starts_with('/') { relative.path } else { format!("{folder}/{}", relative.path) };
+        let path = if relative.path.starts_with('/') {
+            relative.path
+        } else {
+            format!("{folder}/{}", relative.path)
+        };
         Uri { path, query: relative.query, fragment: relative.fragment, ..base }
     };
     Ok(resolved.to_string().into())
@@ -142,7 +152,10 @@ pub fn component(arguments: &[Value]) -> Outcome {
 }
 
 pub fn component_to_string(arguments: &[Value]) -> Outcome {
-    Ok(percent_decode_str(&arguments[0].text()?.replace('+', " ")).decode_utf8_lossy().as_ref().into())
+    Ok(percent_decode_str(&arguments[0].text()?.replace('+', " "))
+        .decode_utf8_lossy()
+        .as_ref()
+        .into())
 }
 
 pub fn parse(arguments: &[Value]) -> Outcome {
@@ -160,16 +173,24 @@ pub fn parse(arguments: &[Value]) -> Outcome {
 pub fn build(arguments: &[Value]) -> Outcome {
     let components = arguments[0].members()?;
     let given = |name| components.get(name).filter(|value| !value.is_null());
-    let optional = |name| given(name).map_or(Ok(""), |value| value.text().map(|text| text.as_str()));
-    let (scheme, host, path, query) = (optional("scheme")?, optional("host")?, optional("path")?, optional("query")?);
+    let optional =
+        |name| given(name).map_or(Ok(""), |value| value.text().map(|text| text.as_str()));
+    let (scheme, host, path, query) =
+        (optional("scheme")?, optional("host")?, optional("path")?, optional("query")?);
     if scheme.is_empty() || host.is_empty() {
         return Err(Failure::argument("needs a `scheme` and a `host`"));
     }
     let authority = match given("port") {
-        Some(port) => format!("{host}:{}", u16::try_from(port.int()?).map_err(|_| Failure::expected("a port", port))?),
+        Some(port) => format!(
+            "{host}:{}",
+            u16::try_from(port.int()?).map_err(|_| Failure::expected("a port", port))?
+        ),
         None => host.into(),
     };
     let path = format!("/{}", path.strip_prefix('/').unwrap_or(path));
-    let query = if query.is_empty() || query.starts_with('?') { query.into() } else { format!("?{query}") };
-    Ok(Uri { scheme: Some(scheme), authority: Some(&authority), path, query: &query, fragment: "" }.to_string().into())
+    let query =
+        if query.is_empty() || query.starts_with('?') { query.into() } else { format!("?{query}") };
+    Ok(Uri { scheme: Some(scheme), authority: Some(&authority), path, query: &query, fragment: "" }
+        .to_string()
+        .into())
 }

@@ -1,4 +1,5 @@
-//! The template and parameters to submit, as strict JSON, with the linked content that was planned put inline.
+//! The template and parameters to submit, as strict JSON, with the linked content that was planned
+//! put inline.
 
 use armplan_syntax::{Diagnostic, Json, Quoted, Sources};
 use serde_json::{Value as Strict, json};
@@ -18,14 +19,20 @@ pub struct Submission {
 type Bundled<T> = Result<T, Box<Diagnostic>>;
 
 /// A link that was not followed stays a link, for ARM to fetch; the expansion is then incomplete.
-pub fn bundle(sources: &Sources, request: &Request, expansion: &Expansion) -> Result<Submission, Diagnostic> {
+pub fn bundle(
+    sources: &Sources,
+    request: &Request,
+    expansion: &Expansion,
+) -> Result<Submission, Diagnostic> {
     if let Some(error) = expansion.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         return Err(error.clone());
     }
     let arenas = Arenas::default();
     let mut evaluator = Evaluator::new(sources, request, &arenas);
-    let root =
-        evaluator.run().frame.ok_or_else(|| Diagnostic::error("cannot-bundle", None, "the template cannot be read"))?;
+    let root = evaluator
+        .run()
+        .frame
+        .ok_or_else(|| Diagnostic::error("cannot-bundle", None, "the template cannot be read"))?;
     let template = template(&[root]).map_err(|error| *error)?;
     Ok(Submission { template, parameters: parameters(request, root).map_err(|error| *error)? })
 }
@@ -33,11 +40,15 @@ pub fn bundle(sources: &Sources, request: &Request, expansion: &Expansion) -> Re
 fn parameters(request: &Request, root: &Frame) -> Bundled<Strict> {
     let mut parameters = serde_json::Map::new();
     for (slot, supplied) in root.template.parameters().iter().zip(&root.supplied) {
-        let entry = request.parameters.entries.iter().find(|entry| caseless::same(&entry.name, slot.name));
+        let entry =
+            request.parameters.entries.iter().find(|entry| caseless::same(&entry.name, slot.name));
         let entry = match (entry.map(|entry| &entry.given), supplied) {
-            (Some(Given::Reference(reference)), _) => json!({ "reference": reference.to_json(Secrets::Show) }),
+            (Some(Given::Reference(reference)), _) => {
+                json!({ "reference": reference.to_json(Secrets::Show) })
+            }
             (_, Some(supplied)) if supplied.value.has_unknown() => {
-                let message = format!("parameter `{}` has no known value to deploy with", slot.name);
+                let message =
+                    format!("parameter `{}` has no known value to deploy with", slot.name);
                 return Err(Diagnostic::error("cannot-bundle", supplied.span, message).into());
             }
             (_, Some(supplied)) => json!({ "value": supplied.value.to_json(Secrets::Show) }),
@@ -53,10 +64,13 @@ fn template<'a>(frames: &[&'a Frame<'a>]) -> Bundled<Strict> {
     let (frame, template) = (frames[0], frames[0].template);
     let mut strict = Value::literal(template.node).to_json(Secrets::Show);
     for declaration in &template.declarations {
-        let is_own = |instance: &&Instance| std::ptr::eq(instance.declaration, declaration) && instance.is_module();
-        let modules: Vec<_> = frames.iter().flat_map(|frame| frame.instances().filter(is_own)).collect();
-        if let Some(properties) =
-            locate(&mut strict, frame, declaration).and_then(|resource| member(resource, "properties"))
+        let is_own = |instance: &&Instance| {
+            std::ptr::eq(instance.declaration, declaration) && instance.is_module()
+        };
+        let modules: Vec<_> =
+            frames.iter().flat_map(|frame| frame.instances().filter(is_own)).collect();
+        if let Some(properties) = locate(&mut strict, frame, declaration)
+            .and_then(|resource| member(resource, "properties"))
         {
             inline(properties, declaration, &modules)?;
         }
@@ -67,10 +81,15 @@ fn template<'a>(frames: &[&'a Frame<'a>]) -> Bundled<Strict> {
     Ok(strict)
 }
 
-fn locate<'s>(template: &'s mut Strict, frame: &Frame, declaration: &Declaration) -> Option<&'s mut Strict> {
+fn locate<'s>(
+    template: &'s mut Strict,
+    frame: &Frame,
+    declaration: &Declaration,
+) -> Option<&'s mut Strict> {
     let parent = declaration.parent.map(|parent| &frame.template.declarations[parent]);
     let siblings = parent.map_or(frame.template.node, |parent| parent.node).get("resources")?;
-    let holder = if let Some(parent) = parent { locate(template, frame, parent)? } else { template };
+    let holder =
+        if let Some(parent) = parent { locate(template, frame, parent)? } else { template };
     match declaration.symbol {
         Some(symbol) => member(holder, "resources")?.get_mut(symbol),
         None => member(holder, "resources")?
@@ -79,10 +98,19 @@ fn locate<'s>(template: &'s mut Strict, frame: &Frame, declaration: &Declaration
 }
 
 fn member<'s>(object: &'s mut Strict, name: &str) -> Option<&'s mut Strict> {
-    object.as_object_mut()?.iter_mut().rev().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    object
+        .as_object_mut()?
+        .iter_mut()
+        .rev()
+        .find(|(key, _)| key.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value)
 }
 
-fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a Instance<'a>]) -> Bundled<()> {
+fn inline<'a>(
+    properties: &mut Strict,
+    declaration: &Declaration,
+    modules: &[&'a Instance<'a>],
+) -> Bundled<()> {
     let refuse = |reason: &str| {
         Diagnostic::error(
             "cannot-bundle",
@@ -93,15 +121,17 @@ fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a
     let written = |name| declaration.fields.properties.and_then(|properties| properties.get(name));
     let live: Vec<_> = modules.iter().filter(|module| module.is_written()).collect();
     let frames: Vec<_> = live.iter().filter_map(|module| module.entered()).collect();
-    let is_local =
-        written("templateLink").is_some_and(|link| link.get("relativePath").is_some() && link.get("id").is_none());
+    let is_local = written("templateLink")
+        .is_some_and(|link| link.get("relativePath").is_some() && link.get("id").is_none());
     let (Some(properties), Some(first)) = (properties.as_object_mut(), frames.first()) else {
         return match properties.as_object_mut().filter(|_| is_local) {
             Some(_) if !live.is_empty() => Err(refuse("its file is missing").into()),
-            // ARM refuses a relative path in a template that has no link itself, even one that it would not follow.
+            // ARM refuses a relative path in a template that has no link itself, even one that it
+            // would not follow.
             Some(properties) => {
                 properties.retain(|key, _| {
-                    !key.eq_ignore_ascii_case("templateLink") && !key.eq_ignore_ascii_case("parameters")
+                    !key.eq_ignore_ascii_case("templateLink")
+                        && !key.eq_ignore_ascii_case("parameters")
                 });
                 let schema = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
                 properties.insert(
@@ -119,8 +149,9 @@ fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a
     // Each template outside that evaluates this one's text takes one bracket off.
     let layers = std::iter::successors(live[0].frame.layer, |layer| layer.frame.layer).count();
     if let Some(linked) = first.link.parameters.as_ref().filter(|linked| !linked.has_unknown()) {
-        let is_alike =
-            |frame: &&Frame| frame.link.parameters.as_ref().and_then(|other| other.equals(linked)) == Some(true);
+        let is_alike = |frame: &&Frame| {
+            frame.link.parameters.as_ref().and_then(|other| other.equals(linked)) == Some(true)
+        };
         if !frames.iter().all(is_alike) {
             return Err(refuse("its copies link to different parameter files").into());
         }
@@ -131,13 +162,18 @@ fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a
     }
     if first.link.is_inline && !written("template").is_some_and(Json::is_object) {
         return Ok(());
-    } else if frames.len() < live.len() || frames.iter().any(|frame| !std::ptr::eq(frame.template, first.template)) {
+    } else if frames.len() < live.len()
+        || frames.iter().any(|frame| !std::ptr::eq(frame.template, first.template))
+    {
         let hint = "declare a module for each linked template".to_owned();
         return Err(refuse("its copies link to different templates").with_hint(hint).into());
     }
     let mut content = template(&frames)?;
-    let replaced: &[&str] =
-        if first.link.is_inline { &["template"] } else { &["templateLink", "expressionEvaluationOptions"] };
+    let replaced: &[&str] = if first.link.is_inline {
+        &["template"]
+    } else {
+        &["templateLink", "expressionEvaluationOptions"]
+    };
     properties.retain(|key, _| !replaced.iter().any(|name| key.eq_ignore_ascii_case(name)));
     if !first.link.is_inline {
         properties.insert("expressionEvaluationOptions".into(), json!({ "scope": "inner" }));
@@ -148,31 +184,43 @@ fn inline<'a>(properties: &mut Strict, declaration: &Declaration, modules: &[&'a
 }
 
 fn escape(value: &mut Strict) {
-    let escaped = |text: &str| if Quoted::of(text) == Quoted::Literal { text.to_owned() } else { format!("[{text}") };
+    let escaped = |text: &str| {
+        if Quoted::of(text) == Quoted::Literal { text.to_owned() } else { format!("[{text}") }
+    };
     match value {
         Strict::String(text) => *text = escaped(text),
         Strict::Array(items) => items.iter_mut().for_each(escape),
         Strict::Object(members) => {
             members.values_mut().for_each(escape);
-            *members = std::mem::take(members).into_iter().map(|(key, value)| (escaped(&key), value)).collect();
+            *members = std::mem::take(members)
+                .into_iter()
+                .map(|(key, value)| (escaped(&key), value))
+                .collect();
         }
         _ => {}
     }
 }
 
-/// Submitted inline, a template has no `deployment().properties.templateLink`, so its URI is written in.
+/// Submitted inline, a template has no `deployment().properties.templateLink`, so its URI is
+/// written in.
 fn replace_own_link<'a>(template: &mut Strict, frames: &[&'a Frame<'a>]) -> Bundled<()> {
     const OWN_URI: &str = "deployment().properties.templatelink.uri";
     let frame = frames[0];
     let uri = frame.link.uri.as_ref().and_then(Value::as_str);
-    let uri = uri.filter(|_| frames.iter().all(|other| other.link.uri.as_ref().and_then(Value::as_str) == uri));
+    let uri = uri.filter(|_| {
+        frames.iter().all(|other| other.link.uri.as_ref().and_then(Value::as_str) == uri)
+    });
     let mut waiting = vec![&mut *template];
     while let Some(value) = waiting.pop() {
         match value {
             Strict::String(text) if Quoted::of(text) == Quoted::Expression => {
-                let places: Vec<usize> = text.to_ascii_lowercase().rmatch_indices(OWN_URI).map(|(at, _)| at).collect();
+                let places: Vec<usize> =
+                    text.to_ascii_lowercase().rmatch_indices(OWN_URI).map(|(at, _)| at).collect();
                 for (at, uri) in places.into_iter().filter_map(|at| Some((at, uri?))) {
-                    text.replace_range(at..at + OWN_URI.len(), &format!("'{}'", uri.replace('\'', "''")));
+                    text.replace_range(
+                        at..at + OWN_URI.len(),
+                        &format!("'{}'", uri.replace('\'', "''")),
+                    );
                 }
             }
             Strict::Array(items) => waiting.extend(items),
@@ -180,21 +228,27 @@ fn replace_own_link<'a>(template: &mut Strict, frames: &[&'a Frame<'a>]) -> Bund
             _ => {}
         }
     }
-    // A default is evaluated only when no value is given; an expression that guards itself is left to ARM.
+    // A default is evaluated only when no value is given; an expression that guards itself is left
+    // to ARM.
     let uses_link = |node: Json| {
-        node.name().to_ascii_lowercase().contains(OWN_URI) && !node.name().to_ascii_lowercase().contains("if(")
+        node.name().to_ascii_lowercase().contains(OWN_URI)
+            && !node.name().to_ascii_lowercase().contains("if(")
     };
     for (at, slot) in frame.template.slots.iter().enumerate().filter(|_| uri.is_none()) {
         let is_used = frames.iter().any(|frame| frame.supplied.get(at).is_none_or(Option::is_none));
-        if let Some(node) = slot
-            .node
-            .descendants()
-            .find(|node| is_used && Quoted::of(node.name()) == Quoted::Expression && uses_link(*node))
-        {
-            let message = format!("`{}` needs the template's own URL, which a local file does not have", slot.name);
-            let hint =
-                "say where the template is published (`--template-uri`), or give the parameter a value".to_owned();
-            return Err(Diagnostic::error("cannot-bundle", node.span(), message).with_hint(hint).into());
+        if let Some(node) = slot.node.descendants().find(|node| {
+            is_used && Quoted::of(node.name()) == Quoted::Expression && uses_link(*node)
+        }) {
+            let message = format!(
+                "`{}` needs the template's own URL, which a local file does not have",
+                slot.name
+            );
+            let hint = "say where the template is published (`--template-uri`), or give the \
+                        parameter a value"
+                .to_owned();
+            return Err(Diagnostic::error("cannot-bundle", node.span(), message)
+                .with_hint(hint)
+                .into());
         }
     }
     Ok(())

@@ -75,19 +75,25 @@ pub fn describe(sources: &Sources, template: FileId) -> Description {
             location: sources.locate(key.span()),
         }
     };
-    let parameters = template.parameters().iter().map(|slot| declare(slot.name, slot.key, slot.node)).collect();
+    let parameters =
+        template.parameters().iter().map(|slot| declare(slot.name, slot.key, slot.node)).collect();
     Description { scope_kind: scope_of_schema(file.root()), parameters, diagnostics }
 }
 
-/// Judges by content rather than by `$schema`, which is often wrong. Broken JSON is judged as far as it parses.
+/// Judges by content rather than by `$schema`, which is often wrong. Broken JSON is judged as far
+/// as it parses.
 pub fn classify(text: &str) -> FileKind {
-    classify_node(Document::parse(FileId::default(), text.trim_start_matches('\u{feff}').into()).0.root())
+    classify_node(
+        Document::parse(FileId::default(), text.trim_start_matches('\u{feff}').into()).0.root(),
+    )
 }
 
 pub(crate) fn classify_node(root: Json) -> FileKind {
-    let supplies =
-        |entry: Json| entry.get("type").is_none() && (entry.get("value").or(entry.get("reference"))).is_some();
-    let all_supply = |entries: Json| entries.is_object() && entries.members().all(|(_, entry)| supplies(entry));
+    let supplies = |entry: Json| {
+        entry.get("type").is_none() && (entry.get("value").or(entry.get("reference"))).is_some()
+    };
+    let all_supply =
+        |entries: Json| entries.is_object() && entries.members().all(|(_, entry)| supplies(entry));
     let schema = schema(root);
     // A bare parameter file may well have a parameter named `resources`.
     if root.get("resources").is_some_and(|resources| !supplies(resources)) {
@@ -98,7 +104,9 @@ pub(crate) fn classify_node(root: Json) -> FileKind {
         FileKind::Parameters
     } else if schema.contains("deploymenttemplate.json") {
         FileKind::Template
-    } else if root.get("parameters").is_some_and(all_supply) || (!root.is_empty() && all_supply(root)) {
+    } else if root.get("parameters").is_some_and(all_supply)
+        || (!root.is_empty() && all_supply(root))
+    {
         FileKind::Parameters
     } else {
         FileKind::Other

@@ -1,4 +1,5 @@
-//! Where a value came from. It is worked out when asked, by evaluating again, so an expansion pays nothing for it.
+//! Where a value came from. It is worked out when asked, by evaluating again, so an expansion pays
+//! nothing for it.
 
 use armplan_syntax::{Json, Sources, Span};
 use rustc_hash::FxHashSet;
@@ -9,8 +10,8 @@ use crate::template::{SlotKind, is_loop_list};
 
 const MOST_STEPS: usize = 100;
 
-/// The place where a resource's value is written, then each parameter, variable and module output that flows into it,
-/// depth first. `path` leads into the body; an empty one asks for the name.
+/// The place where a resource's value is written, then each parameter, variable and module output
+/// that flows into it, depth first. `path` leads into the body; an empty one asks for the name.
 pub fn provenance(
     sources: &Sources,
     request: &Request,
@@ -19,7 +20,9 @@ pub fn provenance(
 ) -> Vec<(String, Span)> {
     let arenas = Arenas::default();
     let mut evaluator = Evaluator::new(sources, request, &arenas);
-    let Some(instance) = evaluator.run().frame.and_then(|root| find(root, resource_address)) else { return Vec::new() };
+    let Some(instance) = evaluator.run().frame.and_then(|root| find(root, resource_address)) else {
+        return Vec::new();
+    };
     evaluator.budget = Default::default();
     let declaration = instance.declaration;
     let node = if path.is_empty() {
@@ -27,8 +30,10 @@ pub fn provenance(
     } else {
         descend(declaration.node, path)
     };
-    let mut steps = vec![(if path.is_empty() { "name".into() } else { path.join(".") }, node.span())];
-    let (mut waiting, mut seen) = (evaluator.origins_of(node, &instance.env()), FxHashSet::default());
+    let mut steps =
+        vec![(if path.is_empty() { "name".into() } else { path.join(".") }, node.span())];
+    let (mut waiting, mut seen) =
+        (evaluator.origins_of(node, &instance.env()), FxHashSet::default());
     while let Some(origin) = waiting.pop().filter(|_| steps.len() < MOST_STEPS) {
         let (Origin::Slot(frame, at) | Origin::Output(frame, at)) = origin;
         if seen.insert((std::ptr::from_ref(frame), at, matches!(origin, Origin::Slot(..)))) {
@@ -46,22 +51,29 @@ fn find<'a>(frame: &'a Frame<'a>, address: &str) -> Option<&'a Instance<'a>> {
     })
 }
 
-/// As far along the path as the value is written out. A property that a loop makes ends at that loop.
+/// As far along the path as the value is written out. A property that a loop makes ends at that
+/// loop.
 fn descend<'a>(node: Json<'a>, path: &[String]) -> Json<'a> {
     let Some((step, rest)) = path.split_first() else { return node };
-    let next =
-        if node.is_array() { step.parse().ok().and_then(|index| node.items().nth(index)) } else { node.get(step) };
+    let next = if node.is_array() {
+        step.parse().ok().and_then(|index| node.items().nth(index))
+    } else {
+        node.get(step)
+    };
     let loops = node.get("copy").filter(|copy| is_loop_list("copy", *copy));
-    let made = || loops?.items().find(|item| item.get("name").is_some_and(|name| name.name() == step));
+    let made =
+        || loops?.items().find(|item| item.get("name").is_some_and(|name| name.name() == step));
     next.map_or_else(|| made().unwrap_or(node), |next| descend(next, rest))
 }
 
 impl<'a> Evaluator<'a> {
     /// What a node reads, last first.
     fn origins_of(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Vec<Origin<'a>> {
-        self.recording(|this| match node.get("count").and(node.get("input")).and(node.get("name")) {
-            Some(name) => drop(this.repeat(node, name.name(), env)),
-            None => drop(this.value_with_loops(node, env)),
+        self.recording(|this| {
+            match node.get("count").and(node.get("input")).and(node.get("name")) {
+                Some(name) => drop(this.repeat(node, name.name(), env)),
+                None => drop(this.value_with_loops(node, env)),
+            }
         })
     }
 
@@ -93,16 +105,22 @@ impl<'a> Evaluator<'a> {
         steps.push((format!("parameter `{}`", slot.name), slot.key.span()));
         match (&frame.supplied[at], frame.owner) {
             (Some(supplied), Some(module)) => {
+                steps.extend(supplied.span.map(|span| {
+                    (format!("`{}` as given to module `{}`", slot.name, module.label()), span)
+                }));
+                let properties =
+                    module.declaration.fields.properties.unwrap_or(module.declaration.node);
+                self.origins_of(
+                    descend(properties, &["parameters".into(), slot.name.into()]),
+                    &module.env(),
+                )
+            }
+            (Some(supplied), None) => {
                 steps.extend(
                     supplied
                         .span
-                        .map(|span| (format!("`{}` as given to module `{}`", slot.name, module.label()), span)),
+                        .map(|span| (format!("`{}` in the parameter file", slot.name), span)),
                 );
-                let properties = module.declaration.fields.properties.unwrap_or(module.declaration.node);
-                self.origins_of(descend(properties, &["parameters".into(), slot.name.into()]), &module.env())
-            }
-            (Some(supplied), None) => {
-                steps.extend(supplied.span.map(|span| (format!("`{}` in the parameter file", slot.name), span)));
                 Vec::new()
             }
             (None, _) => {

@@ -24,7 +24,13 @@ impl Summary {
 
     #[inline]
     pub fn leaf(bytes: usize) -> Self {
-        Self { weight: (Self::NODE_WEIGHT + bytes) as u32, depth: 0, unknown: false, secret: false, observed: false }
+        Self {
+            weight: (Self::NODE_WEIGHT + bytes) as u32,
+            depth: 0,
+            unknown: false,
+            secret: false,
+            observed: false,
+        }
     }
 
     #[inline]
@@ -48,7 +54,10 @@ pub struct Array {
 
 impl Array {
     pub(crate) fn new(items: Rc<[Value]>) -> Self {
-        Self { summary: items.iter().fold(Summary::leaf(0), |summary, item| summary.holding(item, 0)), items }
+        Self {
+            summary: items.iter().fold(Summary::leaf(0), |summary, item| summary.holding(item, 0)),
+            items,
+        }
     }
 }
 
@@ -69,17 +78,21 @@ pub struct Object {
 impl Object {
     /// The keys must differ.
     pub(crate) fn new(members: Rc<[(Text, Value)]>) -> Self {
-        let summary = members.iter().fold(Summary::leaf(0), |summary, (key, value)| summary.holding(value, key.len()));
+        let summary = members
+            .iter()
+            .fold(Summary::leaf(0), |summary, (key, value)| summary.holding(value, key.len()));
         Self { members, summary }
     }
 
     /// Of members with the very same key, the last counts, in its own place.
     pub(crate) fn last_wins(members: Rc<[(Text, Value)]>) -> Self {
-        let repeats = |index: usize| members[..index].iter().any(|(key, _)| *key == members[index].0);
+        let repeats =
+            |index: usize| members[..index].iter().any(|(key, _)| *key == members[index].0);
         if members.len() <= 24 && !(1..members.len()).any(repeats) {
             return Self::new(members);
         }
-        let last: FxHashMap<&str, usize> = members.iter().zip(0..).map(|((key, _), at)| (key.as_str(), at)).collect();
+        let last: FxHashMap<&str, usize> =
+            members.iter().zip(0..).map(|((key, _), at)| (key.as_str(), at)).collect();
         let kept = members.iter().zip(0..).filter(|((key, _), at)| last[key.as_str()] == *at);
         Self::new(kept.map(|(member, _)| member.clone()).collect())
     }
@@ -121,13 +134,18 @@ impl Deref for Object {
 }
 
 impl Value {
-    /// The bytes that this holds alone, not counting its children: nothing, if it was passed on rather than made.
+    /// The bytes that this holds alone, not counting its children: nothing, if it was passed on
+    /// rather than made.
     #[inline]
     pub(crate) fn fresh_bytes(&self) -> usize {
         match self {
             Self::String(text) if text.is_unshared() => text.len() + 16,
-            Self::Array(array) if Rc::strong_count(&array.items) == 1 => size_of_val(&*array.items) + 16,
-            Self::Object(object) if Rc::strong_count(&object.members) == 1 => size_of_val(&*object.members) + 16,
+            Self::Array(array) if Rc::strong_count(&array.items) == 1 => {
+                size_of_val(&*array.items) + 16
+            }
+            Self::Object(object) if Rc::strong_count(&object.members) == 1 => {
+                size_of_val(&*object.members) + 16
+            }
             Self::Unknown(unknown) if Rc::strong_count(unknown) == 1 => {
                 2 * unknown.summary.weight.min(1 << 20) as usize
             }

@@ -11,12 +11,15 @@ pub struct Decimal {
 
 impl Decimal {
     pub fn parse(text: &str) -> Option<Self> {
-        let (mantissa, exponent) =
-            text.trim_start_matches('-').split_once('E').unwrap_or((text.trim_start_matches('-'), "0"));
-        let all: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0').collect();
+        let (mantissa, exponent) = text
+            .trim_start_matches('-')
+            .split_once('E')
+            .unwrap_or((text.trim_start_matches('-'), "0"));
+        let all: Vec<u8> =
+            mantissa.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0').collect();
         let zeros = all.iter().take_while(|digit| **digit == 0).count();
-        let point =
-            mantissa.find('.').unwrap_or(mantissa.len()) as i32 - zeros as i32 + exponent.parse::<i32>().ok()?;
+        let point = mantissa.find('.').unwrap_or(mantissa.len()) as i32 - zeros as i32
+            + exponent.parse::<i32>().ok()?;
         Some(Self { negative: text.starts_with('-'), digits: all[zeros..].to_vec(), point })
     }
 
@@ -44,7 +47,10 @@ impl Decimal {
     }
 
     fn round(&mut self, kept: i32) {
-        let up = usize::try_from(kept).ok().and_then(|kept| self.digits.get(kept)).is_some_and(|digit| *digit >= 5);
+        let up = usize::try_from(kept)
+            .ok()
+            .and_then(|kept| self.digits.get(kept))
+            .is_some_and(|digit| *digit >= 5);
         self.digits.truncate(kept.max(0) as usize);
         if up {
             while self.digits.pop_if(|digit| *digit == 9).is_some() {}
@@ -64,7 +70,10 @@ impl Decimal {
                 left if grouped && left > 0 && left % 3 == 0 && !out.is_empty() => out.push(','),
                 _ => {}
             }
-            out.push((b'0' + usize::try_from(at).ok().and_then(|at| self.digits.get(at)).unwrap_or(&0)) as char);
+            out.push(
+                (b'0' + usize::try_from(at).ok().and_then(|at| self.digits.get(at)).unwrap_or(&0))
+                    as char,
+            );
         }
         out
     }

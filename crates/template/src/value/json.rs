@@ -15,8 +15,8 @@ pub enum Secrets {
 }
 
 impl Value {
-    /// An unknown becomes `{"$unknown": cause}`, with `known` for a partly known string and `secret` if it will be
-    /// one. A hidden secret becomes `{"$secret": true}`.
+    /// An unknown becomes `{"$unknown": cause}`, with `known` for a partly known string and
+    /// `secret` if it will be one. A hidden secret becomes `{"$secret": true}`.
     pub fn to_json(&self, secrets: Secrets) -> serde_json::Value {
         match self {
             Self::Null => serde_json::Value::Null,
@@ -39,7 +39,8 @@ impl Value {
     }
 
     fn unknown_json(&self, secrets: Secrets) -> serde_json::Value {
-        let mut marker = json!({ "$unknown": self.first_unknown(0).map(|unknown| unknown.cause.to_string()) });
+        let mut marker =
+            json!({ "$unknown": self.first_unknown(0).map(|unknown| unknown.cause.to_string()) });
         let pieces = if secrets == Secrets::Show { self.bare().pattern() } else { self.pattern() };
         if pieces.iter().any(|piece| !piece.is_empty()) {
             marker["known"] = pieces.join("…").into();
@@ -65,7 +66,8 @@ impl Value {
         }
     }
 
-    /// What Azure gave. With `open`, a member that an object lacks is unknown; tags are always all there.
+    /// What Azure gave. With `open`, a member that an object lacks is unknown; tags are always all
+    /// there.
     pub(crate) fn observed(json: &serde_json::Value, open: bool) -> Self {
         Self::observed_at(json, open, 0)
     }
@@ -76,16 +78,26 @@ impl Value {
             _ if depth > limits::VALUE_DEPTH => Cause::new("a value that nests too deeply").any(),
             Foreign::Null => Self::Null,
             Foreign::Bool(value) => Self::Bool(*value),
-            Foreign::Number(number) => number.as_i64().map_or(Self::Float(number.as_f64().unwrap_or(0.0)), Self::Int),
+            Foreign::Number(number) => {
+                number.as_i64().map_or(Self::Float(number.as_f64().unwrap_or(0.0)), Self::Int)
+            }
             Foreign::String(text) => text.as_str().into(),
-            Foreign::Array(items) => Self::array(items.iter().map(|item| Self::observed_at(item, open, depth + 1))),
+            Foreign::Array(items) => {
+                Self::array(items.iter().map(|item| Self::observed_at(item, open, depth + 1)))
+            }
             Foreign::Object(members) => {
                 if let Some(cause) = members.get("$unknown") {
-                    let unknown = Cause::of_object(cause.as_str().unwrap_or("a value known after deployment")).any();
+                    let unknown = Cause::of_object(
+                        cause.as_str().unwrap_or("a value known after deployment"),
+                    )
+                    .any();
                     return unknown.secret_if(members.get("secret") == Some(&Foreign::Bool(true)));
                 }
                 let member = |(key, value): (&String, _)| {
-                    (key.as_str().into(), Self::observed_at(value, open && key != "tags", depth + 1))
+                    (
+                        key.as_str().into(),
+                        Self::observed_at(value, open && key != "tags", depth + 1),
+                    )
                 };
                 Self::Object(Object::new(members.iter().map(member).collect()).observed_if(open))
             }
@@ -144,7 +156,9 @@ fn write_string(text: &str, out: &mut String) {
             '\t' => out.push_str("\\t"),
             '\u{8}' => out.push_str("\\b"),
             '\u{c}' => out.push_str("\\f"),
-            ..' ' | '\u{85}' | '\u{2028}' | '\u{2029}' => drop(write!(out, "\\u{:04x}", letter as u32)),
+            ..' ' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
+                drop(write!(out, "\\u{:04x}", letter as u32))
+            }
             _ => out.push(letter),
         }
     }

@@ -67,11 +67,13 @@ impl Value {
 
     /// The keys must differ.
     pub(crate) fn object<K: Into<Text>>(members: impl IntoIterator<Item = (K, Value)>) -> Self {
-        Self::Object(Object::new(members.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+        Self::Object(Object::new(
+            members.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+        ))
     }
 
-    /// Null and what is empty stay unmarked. They have nothing to hide, and templates append optional secrets, such as
-    /// a SAS token that defaults to `''`, to names and links.
+    /// Null and what is empty stay unmarked. They have nothing to hide, and templates append
+    /// optional secrets, such as a SAS token that defaults to `''`, to names and links.
     pub(crate) fn into_secret(self) -> Self {
         match &self {
             Self::Null | Self::Secret(_) => self,
@@ -114,7 +116,9 @@ impl Value {
             Self::Unknown(unknown) => Some(unknown),
             bare if levels == 0 || !bare.has_unknown() => None,
             Self::Array(items) => items.iter().find_map(|item| item.first_unknown(levels - 1)),
-            Self::Object(members) => members.iter().find_map(|(_, value)| value.first_unknown(levels - 1)),
+            Self::Object(members) => {
+                members.iter().find_map(|(_, value)| value.first_unknown(levels - 1))
+            }
             _ => None,
         }
     }
@@ -139,11 +143,19 @@ impl Value {
     }
 
     pub(crate) fn text(&self) -> Outcome<&Text> {
-        if let Self::String(text) = self { Ok(text) } else { Err(Failure::expected("a string", self)) }
+        if let Self::String(text) = self {
+            Ok(text)
+        } else {
+            Err(Failure::expected("a string", self))
+        }
     }
 
     pub(crate) fn int(&self) -> Outcome<i64> {
-        if let Self::Int(value) = self { Ok(*value) } else { Err(Failure::expected("an integer", self)) }
+        if let Self::Int(value) = self {
+            Ok(*value)
+        } else {
+            Err(Failure::expected("an integer", self))
+        }
     }
 
     pub(crate) fn int32(&self) -> Outcome<i32> {
@@ -151,15 +163,27 @@ impl Value {
     }
 
     pub(crate) fn bool(&self) -> Outcome<bool> {
-        if let Self::Bool(value) = self { Ok(*value) } else { Err(Failure::expected("a boolean", self)) }
+        if let Self::Bool(value) = self {
+            Ok(*value)
+        } else {
+            Err(Failure::expected("a boolean", self))
+        }
     }
 
     pub(crate) fn items(&self) -> Outcome<&Array> {
-        if let Self::Array(items) = self { Ok(items) } else { Err(Failure::expected("an array", self)) }
+        if let Self::Array(items) = self {
+            Ok(items)
+        } else {
+            Err(Failure::expected("an array", self))
+        }
     }
 
     pub(crate) fn members(&self) -> Outcome<&Object> {
-        if let Self::Object(members) = self { Ok(members) } else { Err(Failure::expected("an object", self)) }
+        if let Self::Object(members) = self {
+            Ok(members)
+        } else {
+            Err(Failure::expected("an object", self))
+        }
     }
 
     /// For a message. Short, and never a secret's text.
@@ -188,7 +212,11 @@ impl Value {
             Self::Secret(_) => "(secret)".into(),
             other => other.to_json(Secrets::Hide).to_string(),
         };
-        if full.len() > 240 { format!("{}…", &full[..full.floor_char_boundary(240)]) } else { full }
+        if full.len() > 240 {
+            format!("{}…", &full[..full.floor_char_boundary(240)])
+        } else {
+            full
+        }
     }
 }
 

@@ -49,7 +49,8 @@ impl Rope {
         self.current.push_str(text);
     }
 
-    /// Appends a string, an integer or a boolean as `concat` writes it. Callers refuse other known values.
+    /// Appends a string, an integer or a boolean as `concat` writes it. Callers refuse other known
+    /// values.
     pub fn push(&mut self, value: &Value) {
         self.secret |= value.is_secret();
         match value.bare() {
@@ -97,11 +98,15 @@ impl Rope {
     }
 
     pub fn finish(mut self) -> Value {
-        let Some(cause) = self.cause.take() else { return Value::from(self.current).secret_if(self.secret) };
+        let Some(cause) = self.cause.take() else {
+            return Value::from(self.current).secret_if(self.secret);
+        };
         self.flush();
         let known = self.parts.iter().map(|part| part.known().chars().count()).sum::<usize>();
-        let (least, whole) =
-            (known.max(self.least.min(1)), matches!(self.parts[..], [Part::Gap(gap)] if gap == cause.identity));
+        let (least, whole) = (
+            known.max(self.least.min(1)),
+            matches!(self.parts[..], [Part::Gap(gap)] if gap == cause.identity),
+        );
         let cause = if whole { cause } else { cause.derive(spell(&self.parts)) };
         cause.shaped(Shape::Text { parts: self.parts, least }).secret_if(self.secret)
     }
@@ -141,7 +146,8 @@ impl Value {
         pieces
     }
 
-    /// A text by which a name can be looked up, known or not. It may hold a secret, so it is never shown.
+    /// A text by which a name can be looked up, known or not. It may hold a secret, so it is never
+    /// shown.
     pub(crate) fn lookup_key(&self) -> Text {
         match self.bare() {
             Self::String(text) => text.clone(),
@@ -176,7 +182,8 @@ impl Value {
         caseless::strip_prefix(self.known_start(), prefix).is_some()
     }
 
-    /// Cuts a string at each `separator` in its known parts. A piece with a gap may hide more separators.
+    /// Cuts a string at each `separator` in its known parts. A piece with a gap may hide more
+    /// separators.
     pub(crate) fn cut(&self, separator: &str) -> Vec<Value> {
         let secret = self.is_secret();
         let Some(unknown) = self.first_unknown(0) else {

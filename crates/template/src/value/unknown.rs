@@ -18,9 +18,11 @@ pub struct Unknown {
 #[derive(Clone)]
 pub struct Cause {
     reason: Rc<str>,
-    /// The properties read from a run-time object so far. `None` once the value is merely derived from one.
+    /// The properties read from a run-time object so far. `None` once the value is merely derived
+    /// from one.
     path: Option<Rc<str>>,
-    /// Equal for values that were computed in the same way, so that a module can be found by an unknown name.
+    /// Equal for values that were computed in the same way, so that a module can be found by an
+    /// unknown name.
     pub identity: u64,
 }
 
@@ -35,7 +37,8 @@ pub enum Shape {
         parts: Vec<Part>,
         least: usize,
     },
-    /// An array of unknown length that starts with `head` and ends with `tail`, apart from each other.
+    /// An array of unknown length that starts with `head` and ends with `tail`, apart from each
+    /// other.
     List {
         head: Vec<Value>,
         tail: Vec<Value>,
@@ -46,10 +49,15 @@ pub enum Shape {
 
 impl Cause {
     pub fn new(reason: impl AsRef<str>) -> Self {
-        Self { identity: FxBuildHasher.hash_one(reason.as_ref()), reason: reason.as_ref().into(), path: None }
+        Self {
+            identity: FxBuildHasher.hash_one(reason.as_ref()),
+            reason: reason.as_ref().into(),
+            path: None,
+        }
     }
 
-    /// Of an object whose properties are then named, as in "`vaultUri` of kv-1, known after deployment".
+    /// Of an object whose properties are then named, as in "`vaultUri` of kv-1, known after
+    /// deployment".
     pub fn of_object(reason: impl AsRef<str>) -> Self {
         Self { path: Some("".into()), ..Self::new(reason) }
     }
@@ -81,7 +89,11 @@ impl Cause {
             Shape::Record(members) => summary.holding(&Value::Object(members.clone()), 0),
             _ => summary,
         };
-        Value::Unknown(Rc::new(Unknown { cause: self, shape, summary: Summary { unknown: true, ..summary } }))
+        Value::Unknown(Rc::new(Unknown {
+            cause: self,
+            shape,
+            summary: Summary { unknown: true, ..summary },
+        }))
     }
 
     pub fn any(self) -> Value {
@@ -99,7 +111,9 @@ impl Cause {
     }
 
     pub fn record<'k>(self, members: impl IntoIterator<Item = (&'k str, Value)>) -> Value {
-        self.shaped(Shape::Record(Object::new(members.into_iter().map(|(key, value)| (key.into(), value)).collect())))
+        self.shaped(Shape::Record(Object::new(
+            members.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+        )))
     }
 }
 
@@ -123,19 +137,22 @@ impl Unknown {
 }
 
 impl Value {
-    /// What is known of a value that is `self` or `other`, as a condition with this cause will decide.
+    /// What is known of a value that is `self` or `other`, as a condition with this cause will
+    /// decide.
     pub(crate) fn either(&self, other: &Self, cause: &Cause) -> Self {
         let secret = self.is_secret() || other.is_secret();
         let merged = match (self.bare(), other.bare()) {
-            (Self::Array(left), Self::Array(right)) if left.len() == right.len() => {
-                Self::array(left.iter().zip(right.iter()).map(|(left, right)| left.either(right, cause)))
-            }
+            (Self::Array(left), Self::Array(right)) if left.len() == right.len() => Self::array(
+                left.iter().zip(right.iter()).map(|(left, right)| left.either(right, cause)),
+            ),
             (Self::Object(left), Self::Object(right))
                 if left.len() == right.len()
                     && left.iter().zip(right.iter()).all(|(left, right)| left.0 == right.0) =>
             {
                 let pairs = left.iter().zip(right.iter());
-                Self::object(pairs.map(|((key, left), (_, right))| (key.clone(), left.either(right, cause))))
+                Self::object(
+                    pairs.map(|((key, left), (_, right))| (key.clone(), left.either(right, cause))),
+                )
             }
             (left, right) if left.equals(right) == Some(true) => left.clone(),
             (left, right) => {
@@ -150,11 +167,14 @@ impl Value {
         match (self.outline(), other.outline()) {
             (Shape::Bool, Shape::Bool) => cause.shaped(Shape::Bool),
             (Shape::Number, Shape::Number) => cause.shaped(Shape::Number),
-            (Shape::Text { least: left, .. }, Shape::Text { least: right, .. }) => cause.text(left.min(right)),
+            (Shape::Text { least: left, .. }, Shape::Text { least: right, .. }) => {
+                cause.text(left.min(right))
+            }
             (Shape::List { .. }, Shape::List { .. }) => cause.list(),
             (Shape::Record(left), Shape::Record(right)) if left.len() * right.len() <= 10_000 => {
-                let shared =
-                    left.iter().filter_map(|(key, left)| Some((key.clone(), left.either(right.get(key)?, &cause))));
+                let shared = left.iter().filter_map(|(key, left)| {
+                    Some((key.clone(), left.either(right.get(key)?, &cause)))
+                });
                 let shared = Object::new(shared.collect());
                 cause.shaped(Shape::Record(shared))
             }

@@ -10,15 +10,21 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
     let expression = |text| Case::new(giving(text));
     let resources = |list| Case::new(json!({ "resources": list }));
     let plain = || resource("a", json!({}));
-    let taking = |declaration| Case::new(json!({ "parameters": { "size": declaration }, "resources": [] }));
-    let given =
-        |parameters| taking(json!({ "type": "string", "defaultValue": "" })).file("parameters.json", parameters);
+    let taking =
+        |declaration| Case::new(json!({ "parameters": { "size": declaration }, "resources": [] }));
+    let given = |parameters| {
+        taking(json!({ "type": "string", "defaultValue": "" })).file("parameters.json", parameters)
+    };
     let link = |uri| resources(json!([deployment("m", json!({ "templateLink": { "uri": uri } }))]));
     let mut bad_target = expression("1");
     bad_target.target.resource_group = Some("a/b".into());
     vec![
         ("invalid-json", Case::new("{\n  \"a\": 1\n  \"b\": 2 }"), "main.json:3:3"),
-        ("wrong-file", Case::new(json!({ "parameters": { "a": { "value": 1 } } })), "this is a parameter file"),
+        (
+            "wrong-file",
+            Case::new(json!({ "parameters": { "a": { "value": 1 } } })),
+            "this is a parameter file",
+        ),
         ("wrong-file", given(giving("1")), "this is a template"),
         ("invalid-template", resources(json!([{ "name": "a" }])), "has no `type`"),
         ("invalid-parameters", given(json!({ "size": "s" })), "`size` has no `value`"),
@@ -29,7 +35,11 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
             "`size` (int) needs a value: Nodes",
         ),
         ("unknown-parameter", given(json!({ "sise": { "value": 1 } })), "did you mean `size`?"),
-        ("invalid-value", given(json!({ "size": { "value": 1 } })), "must be of type string, but is the integer 1"),
+        (
+            "invalid-value",
+            given(json!({ "size": { "value": 1 } })),
+            "must be of type string, but is the integer 1",
+        ),
         ("placeholder", given(json!({ "size": { "value": "$(SIZE)" } })), "`SIZE`"),
         ("invalid-expression", expression("concat('a' 'b')"), "main.json:1:59"),
         ("unknown-function", expression("tolowr('a')"), "did you mean `toLower`?"),
@@ -47,7 +57,10 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
         ("invalid-json", Case::new("```json\n{}"), "Markdown code fence"),
         (
             "invalid-argument",
-            resources(json!([resource("a", json!({ "copy": { "name": "l", "count": "[int('x')]" } }))])),
+            resources(json!([resource(
+                "a",
+                json!({ "copy": { "name": "l", "count": "[int('x')]" } })
+            )])),
             "`int` expects",
         ),
         ("unknown-resource", expression("reference('a')"), "no resource `a`"),
@@ -59,7 +72,9 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
         ("duplicate-resource", resources(json!([plain(), plain()])), "A.b/c/a twice"),
         (
             "cycle",
-            Case::new(json!({ "variables": { "a": "[variables('b')]", "b": "[variables('a')]" }, "resources": [] })),
+            Case::new(
+                json!({ "variables": { "a": "[variables('b')]", "b": "[variables('a')]" }, "resources": [] }),
+            ),
             "`a` → `b` → `a`",
         ),
         (
@@ -71,13 +86,21 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
             "`a` → `b` → `a`",
         ),
         ("incomplete", link("https://h.example/x.json"), "add `x.json` as a file"),
-        ("linked-file", link("https://h.example/x.json").file("x.json", giving("1")), "`x.json` is used in place of"),
+        (
+            "linked-file",
+            link("https://h.example/x.json").file("x.json", giving("1")),
+            "`x.json` is used in place of",
+        ),
         (
             "cannot-bundle",
             taking(json!({ "defaultValue": "[deployment().properties.templateLink.uri]" })),
             "--template-uri",
         ),
-        ("arm-limit", resources(json!([module(&"m".repeat(65), json!({}), giving("1"))])), "ARM allows 64 characters"),
+        (
+            "arm-limit",
+            resources(json!([module(&"m".repeat(65), json!({}), giving("1"))])),
+            "ARM allows 64 characters",
+        ),
         ("limit-exceeded", Case::new("[".repeat(300)), "256 levels"),
     ]
 }
@@ -101,7 +124,8 @@ fn each_code_has_an_example_that_gives_it_alone() {
 fn the_manual_lists_exactly_these_codes() {
     let manual = include_str!("../../../../docs/diagnostics.md");
     let section = manual.split("\n## ").find(|section| section.starts_with("Templates")).unwrap();
-    let listed: BTreeSet<_> = section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    let listed: BTreeSet<_> =
+        section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
     assert_eq!(listed, examples().into_iter().map(|example| example.0).collect());
 }
 

@@ -9,7 +9,10 @@ use crate::support::*;
 fn check(table: &str) {
     for (expression, wanted) in table.lines().filter_map(|line| line.trim().split_once(" => ")) {
         let outcome = run(giving(expression));
-        let got = outcome.codes().first().map_or(outcome.output(Secrets::Hide).to_string(), |code| format!("!{code}"));
+        let got = outcome
+            .codes()
+            .first()
+            .map_or(outcome.output(Secrets::Hide).to_string(), |code| format!("!{code}"));
         assert_eq!(got, wanted, "{expression}: {}", outcome.messages());
     }
 }
@@ -113,9 +116,11 @@ fn addresses_dates_and_ids() {
 
 #[test]
 fn each_cloud_has_its_environment() {
-    for (cloud, suffix) in
-        Cloud::ALL.into_iter().zip([".vault.azure.net", ".vault.usgovcloudapi.net", ".vault.azure.cn"])
-    {
+    for (cloud, suffix) in Cloud::ALL.into_iter().zip([
+        ".vault.azure.net",
+        ".vault.usgovcloudapi.net",
+        ".vault.azure.cn",
+    ]) {
         let mut case = Case::new(giving("environment().suffixes.keyvaultDns"));
         case.target.cloud = cloud;
         assert_eq!(case.run().output(Secrets::Hide), suffix);
@@ -129,9 +134,14 @@ fn user_functions_check_their_arguments() {
         "output": { "type": "int", "value": "[mul(parameters('n'), 2)]" },
     });
     let call = |expression| {
-        run(with(giving(expression), json!({ "functions": [{ "namespace": "my", "members": { "twice": twice } }] })))
+        run(with(
+            giving(expression),
+            json!({ "functions": [{ "namespace": "my", "members": { "twice": twice } }] }),
+        ))
     };
     assert_eq!(call("my.TWICE(my.twice(3))").output(Secrets::Hide), 12);
-    assert!(call("my.twice('3')").messages().contains("argument `n` of `my.twice` must be of type int"));
+    assert!(
+        call("my.twice('3')").messages().contains("argument `n` of `my.twice` must be of type int")
+    );
     assert!(call("my.twise(3)").messages().contains("did you mean `my.twice`?"));
 }

@@ -24,9 +24,17 @@ fn a_value_is_traced_through_variables_modules_and_parameters() {
         let labels: Vec<_> = steps.iter().map(|(label, _)| label.as_str()).collect();
         assert_eq!(
             labels[..4],
-            ["sku.tiers.0", "output `o` of module `m`", "parameter `p`", "`p` as given to module `m`"]
+            [
+                "sku.tiers.0",
+                "output `o` of module `m`",
+                "parameter `p`",
+                "`p` as given to module `m`"
+            ]
         );
-        assert_eq!(labels[4..], ["variable `v`", "parameter `size`", "`size` in the parameter file"]);
+        assert_eq!(
+            labels[4..],
+            ["variable `v`", "parameter `size`", "`size` in the parameter file"]
+        );
         assert_eq!(sources.locate(steps[6].1).to_string(), "parameters.json:2:18");
     });
 }
@@ -34,7 +42,8 @@ fn a_value_is_traced_through_variables_modules_and_parameters() {
 fn secret_literals(case: Case) -> Vec<String> {
     case.with_request(|sources, request, _| {
         let spans = secret_spans(sources, request).into_iter();
-        let mut texts: Vec<_> = spans.map(|span| sources.get(span.file).text[span.range()].to_owned()).collect();
+        let mut texts: Vec<_> =
+            spans.map(|span| sources.get(span.file).text[span.range()].to_owned()).collect();
         texts.sort();
         texts
     })
@@ -57,10 +66,13 @@ fn literals_that_flow_into_secrets_are_found() {
             resource("v/s", json!({ "type": "Microsoft.KeyVault/vaults/secrets", "properties": { "value": "s7" } })),
         ],
     });
-    let parameters = json!({ "given": { "value": "s2" }, "plain": { "value": "s3" }, "name": { "value": "o" } });
+    let parameters =
+        json!({ "given": { "value": "s2" }, "plain": { "value": "s3" }, "name": { "value": "o" } });
     let case = Case::new(template).file("parameters.json", parameters).file("l.json", secure);
     assert_eq!(secret_literals(case), ["s1", "s2", "s3", "s4", "s5", "s6", "s7"]);
-    let broken = Case::new("{ parameters: { p: { type: 'securestring', defaultValue: 's1' } }, resources: [ oops");
+    let broken = Case::new(
+        "{ parameters: { p: { type: 'securestring', defaultValue: 's1' } }, resources: [ oops",
+    );
     assert_eq!(secret_literals(broken), ["s1"]);
 }
 
@@ -71,13 +83,23 @@ fn parameters_are_described_without_secure_defaults() {
         "key": { "type": "secureString", "defaultValue": "hush" },
         "name": { "type": "string", "allowedValues": ["a"] },
     }}));
-    let parameters = case.with_request(|sources, request, _| describe(sources, request.template).parameters);
-    let summary: Vec<_> =
-        parameters.iter().map(|it| (it.type_name.as_str(), it.secure, it.required, it.default.as_deref())).collect();
+    let parameters =
+        case.with_request(|sources, request, _| describe(sources, request.template).parameters);
+    let summary: Vec<_> = parameters
+        .iter()
+        .map(|it| (it.type_name.as_str(), it.secure, it.required, it.default.as_deref()))
+        .collect();
     assert_eq!(
         summary,
-        [("int", false, false, Some("2")), ("string", true, false, None), ("string", false, true, None)]
+        [
+            ("int", false, false, Some("2")),
+            ("string", true, false, None),
+            ("string", false, true, None)
+        ]
     );
-    assert_eq!((parameters[0].max_value, parameters[0].description.as_deref()), (Some(5), Some("Nodes")));
+    assert_eq!(
+        (parameters[0].max_value, parameters[0].description.as_deref()),
+        (Some(5), Some("Nodes"))
+    );
     assert_eq!(parameters[2].allowed_values, ["a"]);
 }

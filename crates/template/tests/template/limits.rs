@@ -5,20 +5,24 @@ use crate::support::*;
 
 /// `v0` is `first`, and each later variable is `next` with `@` for the one before.
 fn chain(length: usize, first: Value, next: &str) -> Map<String, Value> {
-    let later = (1..length)
-        .map(|at| (format!("v{at}"), format!("[{}]", next.replace('@', &format!("variables('v{}')", at - 1))).into()));
+    let later = (1..length).map(|at| {
+        (
+            format!("v{at}"),
+            format!("[{}]", next.replace('@', &format!("variables('v{}')", at - 1))).into(),
+        )
+    });
     [("v0".into(), first)].into_iter().chain(later).collect()
 }
 
 fn runaways() -> Vec<(&'static str, Value)> {
     let growing = |first, next| json!({ "variables": chain(200, first, next), "resources": [] });
     let calling = |body| {
-        let functions = json!([{ "namespace": "n", "members": { "f": { "output": { "value": body } } } }]);
+        let functions =
+            json!([{ "namespace": "n", "members": { "f": { "output": { "value": body } } } }]);
         with(giving("n.f()"), json!({ "functions": functions }))
     };
     let each = |inner: &str| format!("map(range(0, 10000), lambda('i', {inner}))");
-    let copies =
-        |count: u64, base| json!({ "resources": [with(base, json!({ "copy": { "name": "l", "count": count } }))] });
+    let copies = |count: u64, base| json!({ "resources": [with(base, json!({ "copy": { "name": "l", "count": count } }))] });
     let name = "[string(copyIndex())]";
     let own_link = deployment(name, json!({ "templateLink": { "relativePath": "main.json" } }));
     let big = json!({ "variables": chain(18, json!("ab"), "concat(@, @)") });
@@ -29,12 +33,18 @@ fn runaways() -> Vec<(&'static str, Value)> {
         ("value", growing(json!([1]), "createArray(@, @)")),
         ("100 levels", growing(json!([]), "createArray(@)")),
         ("400 levels", calling(json!("[n.f()]"))),
-        ("400 levels", calling(json!({ "a": ["[map(range(0, 1), lambda('i', if(true(), n.f(), 1)))]"] }))),
+        (
+            "400 levels",
+            calling(json!({ "a": ["[map(range(0, 1), lambda('i', if(true(), n.f(), 1)))]"] })),
+        ),
         (
             "steps",
             giving(&format!(
                 "length({})",
-                each(&format!("length(filter(range(0, 10000), lambda('j', {})))", "not(not(not(true())))"))
+                each(&format!(
+                    "length(filter(range(0, 10000), lambda('j', {})))",
+                    "not(not(not(true())))"
+                ))
             )),
         ),
         ("limit", giving(&each(&each("1")))),
@@ -51,7 +61,11 @@ fn runaways_are_refused_within_the_stack_of_webassembly() {
         for (wanted, template) in runaways() {
             let outcome = run(template);
             let last = outcome.reports.last().unwrap();
-            assert!(last.code == "limit-exceeded" && last.message.contains(wanted), "{wanted}: {}", last.message);
+            assert!(
+                last.code == "limit-exceeded" && last.message.contains(wanted),
+                "{wanted}: {}",
+                last.message
+            );
             assert!(!outcome.expansion.gaps.is_empty());
         }
     };
@@ -63,21 +77,32 @@ fn runaways_are_refused_within_the_stack_of_webassembly() {
 #[test]
 fn a_long_chain_of_variables_is_no_runaway() {
     let backwards = |first| chain(500, first, "add(@, 1)").into_iter().rev().collect::<Map<_, _>>();
-    let outcome = |first| run(with(giving("variables('v499')"), json!({ "variables": backwards(first) })));
+    let outcome =
+        |first| run(with(giving("variables('v499')"), json!({ "variables": backwards(first) })));
     assert_eq!(outcome(json!(1)).clean().output(Secrets::Hide), 500);
     assert_eq!(outcome(json!("[variables('v499')]")).codes(), ["cycle"]);
 }
 
 #[test]
 fn what_arm_would_refuse_gives_a_warning() {
-    let many = |count: usize, item: Value| (0..count).map(|at| (format!("n{at}"), item.clone())).collect::<Map<_, _>>();
-    let copies = |count| json!([resource("[string(copyIndex())]", json!({ "copy": { "name": "l", "count": count } }))]);
+    let many = |count: usize, item: Value| {
+        (0..count).map(|at| (format!("n{at}"), item.clone())).collect::<Map<_, _>>()
+    };
+    let copies = |count| {
+        json!([resource(
+            "[string(copyIndex())]",
+            json!({ "copy": { "name": "l", "count": count } })
+        )])
+    };
     let templates = [
         (json!({ "parameters": many(257, json!({ "defaultValue": 1 })) }), "256 parameters"),
         (json!({ "variables": many(513, json!(1)) }), "512 variables"),
         (json!({ "outputs": many(65, json!({ "value": 1 })) }), "64 outputs"),
         (json!({ "resources": copies(801) }), "800 resources"),
-        (json!({ "variables": { "v": format!("['{}']", "a".repeat(24_576)) } }), "24576 characters"),
+        (
+            json!({ "variables": { "v": format!("['{}']", "a".repeat(24_576)) } }),
+            "24576 characters",
+        ),
         (json!({ "variables": { "v": "a".repeat(131_073) } }), "131072 characters"),
         (
             json!({ "resources": [resource("a", json!({ "tags": many(20, json!("a".repeat(60_000))) }))] }),

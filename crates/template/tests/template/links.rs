@@ -19,7 +19,8 @@ fn leaf() -> Value {
 
 fn submit(case: &Case) -> Result<(Value, Value), String> {
     case.with_request(|sources, request, _| {
-        let submission = bundle(sources, request, &expand(sources, request)).map_err(|error| error.message)?;
+        let submission =
+            bundle(sources, request, &expand(sources, request)).map_err(|error| error.message)?;
         Ok((submission.template, submission.parameters))
     })
 }
@@ -47,10 +48,18 @@ fn a_link_is_needed_until_it_is_given() {
     ];
     for (link, need, path, content) in cases {
         let missing = Case::new(linking(link.clone())).run();
-        assert_eq!((&missing.expansion.needs, missing.expansion.gaps.len()), (&vec![need], 1), "{link}");
+        assert_eq!(
+            (&missing.expansion.needs, missing.expansion.gaps.len()),
+            (&vec![need], 1),
+            "{link}"
+        );
         assert!(!missing.messages().contains("hush"));
         let found = Case::new(linking(link.clone())).file(path, content).run();
-        assert_eq!((found.ids(), found.expansion.gaps.len()), (vec!["A.b/c/leaf".to_owned()], 0), "{link}");
+        assert_eq!(
+            (found.ids(), found.expansion.gaps.len()),
+            (vec!["A.b/c/leaf".to_owned()], 0),
+            "{link}"
+        );
     }
 }
 
@@ -58,9 +67,15 @@ fn a_link_is_needed_until_it_is_given() {
 fn a_published_template_knows_its_link() {
     let mut case = Case::new(linking(json!({ "uri": "[uri(parameters('base'), 'leaf.json')]" })));
     case.uri = Some("https://h.example/app/main.json");
-    assert_eq!(case.run().expansion.needs, [Need::Uri { uri: "https://h.example/app/leaf.json".into() }]);
+    assert_eq!(
+        case.run().expansion.needs,
+        [Need::Uri { uri: "https://h.example/app/leaf.json".into() }]
+    );
     let (template, _) = submit(&case).unwrap();
-    assert_eq!(template["parameters"]["base"]["defaultValue"], "['https://h.example/app/main.json']");
+    assert_eq!(
+        template["parameters"]["base"]["defaultValue"],
+        "['https://h.example/app/main.json']"
+    );
     case.uri = None;
     assert!(submit(&case).unwrap_err().contains("needs the template's own URL"));
 }
@@ -68,14 +83,17 @@ fn a_published_template_knows_its_link() {
 #[test]
 fn a_bundle_expands_to_what_was_planned() {
     let link = || deployment("m", json!({ "templateLink": { "relativePath": "leaf.json" } }));
-    let around =
-        with(deployment("outer", json!({ "template": { "resources": [link()] } })), json!({ "resourceGroup": "o" }));
+    let around = with(
+        deployment("outer", json!({ "template": { "resources": [link()] } })),
+        json!({ "resourceGroup": "o" }),
+    );
     let off = with(link(), json!({ "name": "off", "condition": false }));
     let vault = json!({ "keyVault": { "id": format!("{GROUP}/providers/K.v/vaults/v") }, "secretName": "s" });
     let parameters = json!({ "n": { "type": "int" }, "key": { "type": "securestring" } });
-    let mut case = Case::new(json!({ "parameters": parameters, "resources": [link(), around, off] }))
-        .file("leaf.json", leaf())
-        .file("parameters.json", json!({ "key": { "reference": vault } }));
+    let mut case =
+        Case::new(json!({ "parameters": parameters, "resources": [link(), around, off] }))
+            .file("leaf.json", leaf())
+            .file("parameters.json", json!({ "key": { "reference": vault } }));
     case.parameters.add_text("N", "3");
     let (template, parameters) = submit(&case).unwrap();
     assert_eq!(parameters, json!({ "n": { "value": 3 }, "key": { "reference": vault } }));
@@ -87,15 +105,18 @@ fn a_bundle_expands_to_what_was_planned() {
 #[test]
 fn copies_that_link_to_different_files_cannot_be_bundled() {
     let link = json!({ "templateLink": { "relativePath": "[format('{0}.json', copyIndex())]" } });
-    let copies = with(deployment("[string(copyIndex())]", link), json!({ "copy": { "name": "l", "count": 2 } }));
-    let case = Case::new(json!({ "resources": [copies] })).file("0.json", leaf()).file("1.json", leaf());
+    let copies = with(
+        deployment("[string(copyIndex())]", link),
+        json!({ "copy": { "name": "l", "count": 2 } }),
+    );
+    let case =
+        Case::new(json!({ "resources": [copies] })).file("0.json", leaf()).file("1.json", leaf());
     assert!(submit(&case).unwrap_err().contains("link to different templates"));
 }
 
 #[test]
 fn linked_parameters_are_read_and_bundled() {
-    let inside =
-        json!({ "parameters": { "p": { "type": "string" } }, "resources": [resource("[parameters('p')]", json!({}))] });
+    let inside = json!({ "parameters": { "p": { "type": "string" } }, "resources": [resource("[parameters('p')]", json!({}))] });
     let uri = "https://h.example/p.json";
     let linked = json!({ "expressionEvaluationOptions": { "scope": "inner" }, "template": inside, "parametersLink": { "uri": uri } });
     let case = Case::new(json!({ "resources": [deployment("m", linked)] }))

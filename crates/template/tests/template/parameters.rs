@@ -25,13 +25,24 @@ fn given(declaration: Value, value: Value) -> Outcome {
 
 #[test]
 fn loose_files_give_what_clean_ones_do() {
-    let template = "\u{feff}// note\r\n{ Parameters: { 'P': { TYPE: 'String', }, }, 'resources': [],\r\n\
-        outputs: { o: { value: 'x' }, o: { value: \"[concat(\r\n parameters('p'))]\" } } }";
+    let template = "\u{feff}// note\r\n{ Parameters: { 'P': { TYPE: 'String', }, }, 'resources': \
+                    [],\r\noutputs: { o: { value: 'x' }, o: { value: \"[concat(\r\n \
+                    parameters('p'))]\" } } }";
     for parameters in ["{ parameters: { p: { value: '[a]' } } }", "{ p: { Value: '[a]' }, }"] {
-        assert_eq!(Case::new(template).file("parameters.json", parameters).run().clean().output(Secrets::Hide), "[a]");
+        assert_eq!(
+            Case::new(template)
+                .file("parameters.json", parameters)
+                .run()
+                .clean()
+                .output(Secrets::Hide),
+            "[a]"
+        );
         assert_eq!(classify(parameters), FileKind::Parameters);
     }
-    assert_eq!((classify(template), classify("{ name: 1 }")), (FileKind::Template, FileKind::Other));
+    assert_eq!(
+        (classify(template), classify("{ name: 1 }")),
+        (FileKind::Template, FileKind::Other)
+    );
 }
 
 #[test]
@@ -59,13 +70,21 @@ fn values_are_checked_against_their_types() {
             json!("Prod"),
             "did you mean `prod`? the allowed values are dev, prod",
         ),
-        (json!({ "type": "string", "minLength": 3 }), json!("ab"), "length of at least 3, but 'ab' has 2"),
+        (
+            json!({ "type": "string", "minLength": 3 }),
+            json!("ab"),
+            "length of at least 3, but 'ab' has 2",
+        ),
         (
             json!({ "type": "array", "prefixItems": [{ "type": "int" }], "items": false }),
             json!([1, 2]),
             "exactly 1 items",
         ),
-        (pets(), json!([{ "kind": "cat", "lives": 10 }]), "at `[0].lives` must be at most 9, not 10"),
+        (
+            pets(),
+            json!([{ "kind": "cat", "lives": 10 }]),
+            "at `[0].lives` must be at most 9, not 10",
+        ),
         (pets(), json!([{ "kind": "cat" }]), "lacks the required property `lives`"),
         (pets(), json!([{ "kind": "dog" }]), "it allows `cat`"),
         (pets(), json!([{ "kind": "cat", "lives": 1, "pim": "" }]), "did you mean `pin`?"),
@@ -74,12 +93,16 @@ fn values_are_checked_against_their_types() {
     for (declaration, value, wanted) in refusals {
         let messages = given(declaration, value).messages();
         assert!(
-            messages.starts_with("parameters.json:1:15: error[invalid-value]") && messages.contains(wanted),
+            messages.starts_with("parameters.json:1:15: error[invalid-value]")
+                && messages.contains(wanted),
             "{messages}"
         );
     }
     let accepted = given(pets(), json!([{ "kind": "cat", "lives": 9, "pin": "1" }])).clean();
-    assert_eq!(accepted.output(Secrets::Hide), json!([{ "kind": "cat", "lives": 9, "pin": { "$secret": true } }]));
+    assert_eq!(
+        accepted.output(Secrets::Hide),
+        json!([{ "kind": "cat", "lives": 9, "pin": { "$secret": true } }])
+    );
 }
 
 #[test]
@@ -89,7 +112,10 @@ fn placeholders_are_filled_or_reported() {
         let file = Case::new("").file("parameters.json", json!({ "p": { "value": text } }));
         case.parameters = file.with_request(|_, request, _| Parameters::clone(request.parameters));
         let names = case.parameters.placeholder_names();
-        case.parameters.fill_placeholders(&BTreeMap::from([("N".into(), "3".into()), ("EMPTY".into(), String::new())]));
+        case.parameters.fill_placeholders(&BTreeMap::from([
+            ("N".into(), "3".into()),
+            ("EMPTY".into(), String::new()),
+        ]));
         let outcome = case.run();
         (names, outcome.output(Secrets::Hide), outcome.expansion.placeholders.len())
     };

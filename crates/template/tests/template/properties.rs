@@ -1,4 +1,5 @@
-//! Seeded property tests. Expressions are grown by calling random functions on those that have evaluated so far.
+//! Seeded property tests. Expressions are grown by calling random functions on those that have
+//! evaluated so far.
 
 use armplan_template::{Secrets, describe, secret_spans};
 use serde_json::{Map, Value, json};
@@ -47,10 +48,15 @@ enum Mode {
 fn case(template: Value, mode: Mode) -> Case {
     let declare = |(name, kind, value): (&str, &str, Value)| {
         let secure = matches!(mode, Mode::Secure) && matches!(kind, "string" | "object");
-        (name.into(), json!({ "type": format!("{}{kind}", if secure { "secure" } else { "" }), "defaultValue": value }))
+        (
+            name.into(),
+            json!({ "type": format!("{}{kind}", if secure { "secure" } else { "" }), "defaultValue": value }),
+        )
     };
-    let mut case =
-        Case::new(with(template, json!({ "parameters": inputs().into_iter().map(declare).collect::<Map<_, _>>() })));
+    let mut case = Case::new(with(
+        template,
+        json!({ "parameters": inputs().into_iter().map(declare).collect::<Map<_, _>>() }),
+    ));
     for (at, (name, ..)) in inputs().iter().enumerate() {
         if matches!(mode, Mode::Unknown(bits) if bits >> at & 1 == 1) {
             case.parameters.add_unknown(name, "a test");
@@ -61,12 +67,16 @@ fn case(template: Value, mode: Mode) -> Case {
 
 /// Calls `check` with each expression that reads a parameter, and its value if it has one.
 fn grow(seed: u64, rounds: usize, mut check: impl FnMut(&str, Option<&Value>, &mut Random)) {
-    let manual = include_str!("../../../../docs/templates.md").split("\n## Functions").nth(1).unwrap();
+    let manual =
+        include_str!("../../../../docs/templates.md").split("\n## Functions").nth(1).unwrap();
     let rows = manual.lines().skip(2).take_while(|row| row.starts_with('|'));
-    let functions: Vec<_> =
-        rows.flat_map(|row| row.split('`').skip(1).step_by(2)).map(|name| name.replace('*', "Keys")).collect();
+    let functions: Vec<_> = rows
+        .flat_map(|row| row.split('`').skip(1).step_by(2))
+        .map(|name| name.replace('*', "Keys"))
+        .collect();
     let literals: Vec<String> = LITERALS.split(';').map(|literal| literal.trim().into()).collect();
-    let leaves: Vec<_> = inputs().iter().map(|(name, ..)| format!("parameters('{name}')")).collect();
+    let leaves: Vec<_> =
+        inputs().iter().map(|(name, ..)| format!("parameters('{name}')")).collect();
     let (mut random, mut grown) = (Random(seed), leaves.clone());
     for _ in 0..rounds {
         let function = random.pick(&functions);
@@ -90,7 +100,16 @@ fn grow(seed: u64, rounds: usize, mut check: impl FnMut(&str, Option<&Value>, &m
                 "sort" | "reduce" => arguments.push(format!("lambda('x', 'y', {body})")),
                 _ => {}
             }
-            let access = random.pick(&["", "", "", "", ".a", "[0]", "[parameters('number')]", "[parameters('text')]"]);
+            let access = random.pick(&[
+                "",
+                "",
+                "",
+                "",
+                ".a",
+                "[0]",
+                "[parameters('number')]",
+                "[parameters('text')]",
+            ]);
             let expression = format!("{function}({}){access}", arguments.join(", "));
             if !expression.contains("parameters") || expression.len() > 400 {
                 continue;
@@ -113,16 +132,21 @@ fn agrees(planned: &Value, actual: &Value) -> bool {
         _ if actual.get("$unknown").is_some() => planned.get("$unknown").is_some(),
         (Value::Object(marker), _) if marker.contains_key("$unknown") => {
             match marker.get("known").and_then(Value::as_str) {
-                Some(known) => actual.as_str().is_some_and(|text| fits(&known.split('…').collect::<Vec<_>>(), text)),
+                Some(known) => actual
+                    .as_str()
+                    .is_some_and(|text| fits(&known.split('…').collect::<Vec<_>>(), text)),
                 None => true,
             }
         }
         (Value::Object(planned), Value::Object(actual)) => {
             planned.len() == actual.len()
-                && planned.iter().all(|(key, part)| actual.get(key).is_some_and(|other| agrees(part, other)))
+                && planned
+                    .iter()
+                    .all(|(key, part)| actual.get(key).is_some_and(|other| agrees(part, other)))
         }
         (Value::Array(planned), Value::Array(actual)) => {
-            planned.len() == actual.len() && planned.iter().zip(actual).all(|(part, other)| agrees(part, other))
+            planned.len() == actual.len()
+                && planned.iter().zip(actual).all(|(part, other)| agrees(part, other))
         }
         _ => planned == actual,
     }
@@ -131,7 +155,11 @@ fn agrees(planned: &Value, actual: &Value) -> bool {
 fn fits(pieces: &[&str], text: &str) -> bool {
     let [first, middle @ .., last] = pieces else { return pieces == [text] };
     let inside = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    inside.and_then(|inside| middle.iter().try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+    inside
+        .and_then(|inside| {
+            middle.iter().try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1))
+        })
+        .is_some()
 }
 
 fn rounds() -> usize {
@@ -141,12 +169,21 @@ fn rounds() -> usize {
 #[test]
 fn an_unknown_parameter_never_changes_what_stays_known() {
     grow(1, rounds(), |expression, actual, random| {
-        let Some(actual) = actual.filter(|actual| !actual.to_string().contains("$unknown")) else { return };
+        let Some(actual) = actual.filter(|actual| !actual.to_string().contains("$unknown")) else {
+            return;
+        };
         for bits in [127, random.below(128), random.below(128)] {
             let outcome = case(giving(expression), Mode::Unknown(bits)).run();
             let planned = outcome.output(Secrets::Show);
-            assert!(!outcome.expansion.has_errors(), "{expression} with {bits:b}: {}", outcome.messages());
-            assert!(agrees(&planned, actual), "{expression} with {bits:b}: {planned} against {actual}");
+            assert!(
+                !outcome.expansion.has_errors(),
+                "{expression} with {bits:b}: {}",
+                outcome.messages()
+            );
+            assert!(
+                agrees(&planned, actual),
+                "{expression} with {bits:b}: {planned} against {actual}"
+            );
         }
     });
 }
@@ -155,19 +192,25 @@ fn an_unknown_parameter_never_changes_what_stays_known() {
 fn an_unknown_parameter_never_drops_a_resource_silently() {
     grow(2, rounds() / 2, |expression, actual, random| {
         let size = format!("mod(length(format('{{0}}', {expression})), 3)");
-        let name = format!("[concat('n', uniqueString(format('{{0}}', {expression})), copyIndex())]");
-        let copy =
-            json!({ "name": "l", "count": if random.below(2) == 0 { json!(2) } else { json!(format!("[{size}]")) } });
-        let declared = resource(&name, json!({ "condition": format!("[greater({size}, 0)]"), "copy": copy }));
-        let nested = deployment("m", json!({ "template": { "resources": [resource("inside", json!({}))] } }));
-        let template =
-            json!({ "resources": [declared, with(nested, json!({ "condition": format!("[less({size}, 2)]") }))] });
+        let name =
+            format!("[concat('n', uniqueString(format('{{0}}', {expression})), copyIndex())]");
+        let copy = json!({ "name": "l", "count": if random.below(2) == 0 { json!(2) } else { json!(format!("[{size}]")) } });
+        let declared =
+            resource(&name, json!({ "condition": format!("[greater({size}, 0)]"), "copy": copy }));
+        let nested = deployment(
+            "m",
+            json!({ "template": { "resources": [resource("inside", json!({}))] } }),
+        );
+        let template = json!({ "resources": [declared, with(nested, json!({ "condition": format!("[less({size}, 2)]") }))] });
         let known = actual.map(|_| case(template.clone(), Mode::Known).run());
         let Some(known) = known.filter(|known| known.expansion.gaps.is_empty()) else { return };
         let planned = case(template, Mode::Unknown(random.below(128))).run();
         for id in known.ids() {
-            let listed =
-                planned.ids().iter().filter(|pattern| fits(&pattern.split('…').collect::<Vec<_>>(), &id)).count();
+            let listed = planned
+                .ids()
+                .iter()
+                .filter(|pattern| fits(&pattern.split('…').collect::<Vec<_>>(), &id))
+                .count();
             assert!(listed > 0 || !planned.expansion.gaps.is_empty(), "{expression}: {id} is gone");
         }
         let certain = planned.expansion.resources.iter().filter(|resource| !resource.maybe).count();
@@ -179,13 +222,26 @@ fn an_unknown_parameter_never_drops_a_resource_silently() {
 fn a_secret_reaches_no_output_or_diagnostic() {
     grow(3, rounds(), |expression, actual, random| {
         let text = format!("[{expression}]");
-        let place =
-            *random.pick(&["name", "condition", "scope", "dependsOn", "tags", "apiVersion", "type", "resourceGroup"]);
+        let place = *random.pick(&[
+            "name",
+            "condition",
+            "scope",
+            "dependsOn",
+            "tags",
+            "apiVersion",
+            "type",
+            "resourceGroup",
+        ]);
         let link = *random.pick(&["uri", "relativePath", "id"]);
         let linked = deployment("m", json!({ "templateLink": { link: text }, "parameters": text }));
-        let resources = json!([resource("n", json!({ place: text })), linked, module("o", json!(text), giving("1"))]);
+        let resources = json!([
+            resource("n", json!({ place: text })),
+            linked,
+            module("o", json!(text), giving("1"))
+        ]);
         let bits = random.below(128) & 0b111_0000;
-        let mut secure = case(with(giving(expression), json!({ "resources": resources })), Mode::Secure);
+        let mut secure =
+            case(with(giving(expression), json!({ "resources": resources })), Mode::Secure);
         secure.parameters = case(giving("1"), Mode::Unknown(bits)).parameters;
         let outcome = secure.run();
         let shown = format!("{:?}", outcome.expansion).to_lowercase();
@@ -194,8 +250,14 @@ fn a_secret_reaches_no_output_or_diagnostic() {
             let leak = shown.split(", ").find(|part| part.contains(form));
             assert_eq!(leak, None, "{expression} as {place} and {link}");
         }
-        if let Some(actual) = actual.filter(|actual| bits == 0 && !actual.to_string().contains("$unknown")) {
-            assert_eq!(&outcome.output(Secrets::Show), actual, "{expression}: the mark changed the value");
+        if let Some(actual) =
+            actual.filter(|actual| bits == 0 && !actual.to_string().contains("$unknown"))
+        {
+            assert_eq!(
+                &outcome.output(Secrets::Show),
+                actual,
+                "{expression}: the mark changed the value"
+            );
         }
     });
 }
@@ -203,24 +265,28 @@ fn a_secret_reaches_no_output_or_diagnostic() {
 #[test]
 fn no_damage_to_a_template_panics() {
     let inside = json!({ "parameters": { "p": { "$ref": "#/definitions/t" } }, "definitions": { "t": { "type": "array" } }, "resources": [] });
-    let looped =
-        json!({ "copy": { "name": "l", "count": 2 }, "dependsOn": ["m"], "tags": { "é": "[reference('m').outputs]" } });
+    let looped = json!({ "copy": { "name": "l", "count": 2 }, "dependsOn": ["m"], "tags": { "é": "[reference('m').outputs]" } });
     let resources = json!([
         module("m", json!({ "p": { "value": [] } }), inside),
         resource("[format('é{0:D2}', copyIndex())]", looped)
     ]);
-    let sound: Vec<char> =
-        with(giving("take('é😀', 2)"), json!({ "resources": resources })).to_string().chars().collect();
+    let sound: Vec<char> = with(giving("take('é😀', 2)"), json!({ "resources": resources }))
+        .to_string()
+        .chars()
+        .collect();
     let (mut random, mut refused) = (Random(4), 0);
     for _ in 0..rounds() * 2 {
         let mut text = sound.clone();
         for _ in 0..=random.below(3) {
-            let (from, to, length) = (random.below(sound.len() - 12), random.below(text.len() - 12), random.below(12));
+            let (from, to, length) =
+                (random.below(sound.len() - 12), random.below(text.len() - 12), random.below(12));
             text.splice(to..to + random.below(12), sound[from..from + length].iter().copied());
         }
         let case = Case::new(String::from_iter(text));
         refused += usize::from(case.run().expansion.has_errors());
-        case.with_request(|sources, request, _| (describe(sources, request.template), secret_spans(sources, request)));
+        case.with_request(|sources, request, _| {
+            (describe(sources, request.template), secret_spans(sources, request))
+        });
     }
     assert!(refused > rounds() && refused < rounds() * 2);
 }

@@ -16,13 +16,19 @@ fn ids_of_copies_children_and_extensions() {
     ]}))
     .clean();
     let locks = ["A.b/c/n1/providers/X.y/locks/l", "A.b/c/n1/providers/X.y/locks/old"];
-    assert_eq!(outcome.ids(), ["A.b/c/n1", "A.b/c/n2", "A.b/c/n2/d/k", locks[0], locks[1], "/providers/A.b/c/t"]);
+    assert_eq!(
+        outcome.ids(),
+        ["A.b/c/n1", "A.b/c/n2", "A.b/c/n2/d/k", locks[0], locks[1], "/providers/A.b/c/t"]
+    );
     let resources = &outcome.expansion.resources;
     assert_eq!(
         (&resources[2].depends_on, &resources[3].depends_on),
         (&vec![Node::Resource(1)], &vec![Node::Resource(0)])
     );
-    assert_eq!((resources[0].address.as_str(), resources[1].address.as_str()), ("/#0[0]", "/#0[1]"));
+    assert_eq!(
+        (resources[0].address.as_str(), resources[1].address.as_str()),
+        ("/#0[0]", "/#0[1]")
+    );
     assert_eq!(resources[0].declaration, resources[1].declaration);
     assert_eq!(outcome.expansion.skipped[0].id.as_ref().unwrap().full_name(), "n1/k");
 }
@@ -38,21 +44,36 @@ fn loops_of_properties_variables_and_outputs() {
         "outputs": { "o": { "type": "array", "copy": { "count": 2, "input": "[copyIndex()]" } } },
     }))
     .clean();
-    assert_eq!(outcome.properties(0), json!({ "p": [10, 11], "data": { "copy": [{ "from": "[a]" }] } }));
+    assert_eq!(
+        outcome.properties(0),
+        json!({ "p": [10, 11], "data": { "copy": [{ "from": "[a]" }] } })
+    );
     assert_eq!(outcome.output(Secrets::Hide), json!([0, 1]));
 }
 
 #[test]
 fn depends_on_in_every_spelling() {
-    let spellings =
-        ["a", "A.b/c/a", "[resourceId('A.b/c', 'A')]", "/providers/A.b/c/a", "loop", "first", "first[0]", "off, a"];
+    let spellings = [
+        "a",
+        "A.b/c/a",
+        "[resourceId('A.b/c', 'A')]",
+        "/providers/A.b/c/a",
+        "loop",
+        "first",
+        "first[0]",
+        "off, a",
+    ];
     for spelling in spellings {
         let outcome = run(json!({ "languageVersion": "2.0", "resources": {
             "first": resource("a", json!({ "copy": { "name": "loop", "count": 1 } })),
             "off": resource("off", json!({ "condition": false })),
             "second": resource("b", json!({ "dependsOn": [spelling] })),
         }}));
-        assert_eq!(outcome.clean().expansion.resources[1].depends_on, [Node::Resource(0)], "{spelling}");
+        assert_eq!(
+            outcome.clean().expansion.resources[1].depends_on,
+            [Node::Resource(0)],
+            "{spelling}"
+        );
     }
 }
 
@@ -71,7 +92,8 @@ fn reads_are_dependencies_or_references() {
     .clean()
     .expansion;
     assert_eq!(expansion.resources[1].depends_on, [Node::Resource(0)]);
-    let references: Vec<_> = expansion.references.iter().map(|it| (it.id.as_ref().unwrap().name(), it.kind)).collect();
+    let references: Vec<_> =
+        expansion.references.iter().map(|it| (it.id.as_ref().unwrap().name(), it.kind)).collect();
     assert_eq!(references, [("x", ReferenceKind::Existing), ("y", ReferenceKind::Read)]);
     assert_eq!(expansion.resources[1].reads, [0, 1]);
     let app = &expansion.resources[2];
@@ -90,7 +112,10 @@ fn outer_scope_evaluates_outside_first() {
         module("two", json!({}), template),
     ]}))
     .clean();
-    assert_eq!(outcome.ids(), ["/subscriptions/s/resourceGroups/o/providers/A.b/c/outer", "A.b/c/inner"]);
+    assert_eq!(
+        outcome.ids(),
+        ["/subscriptions/s/resourceGroups/o/providers/A.b/c/outer", "A.b/c/inner"]
+    );
     assert_eq!(outcome.properties(0), json!({ "now": "g", "later": "o" }));
     assert_eq!(outcome.properties(1), json!({ "now": "g", "later": "[resourceGroup().name]" }));
 }
@@ -136,17 +161,24 @@ fn outputs_flow_between_modules() {
 
 #[test]
 fn what_a_false_condition_leaves_out_is_explained_and_may_have_errors() {
-    let inside = json!({ "resources": [resource("kept", json!({})), resource("[div(1, 0)]", json!({}))] });
+    let inside =
+        json!({ "resources": [resource("kept", json!({})), resource("[div(1, 0)]", json!({}))] });
     let outcome =
         run(json!({ "resources": [with(module("m", json!({}), inside), json!({ "condition": false }))] })).clean();
-    let names: Vec<_> = outcome.expansion.skipped.iter().map(|it| it.id.as_ref().map(|id| id.name())).collect();
-    assert_eq!((names, outcome.ids().len(), outcome.expansion.gaps.len()), (vec![Some("kept"), None], 0, 0));
+    let names: Vec<_> =
+        outcome.expansion.skipped.iter().map(|it| it.id.as_ref().map(|id| id.name())).collect();
+    assert_eq!(
+        (names, outcome.ids().len(), outcome.expansion.gaps.len()),
+        (vec![Some("kept"), None], 0, 0)
+    );
 }
 
 #[test]
 fn a_loop_under_outer_scope_is_listed_with_a_warning() {
     let looped = resource("[string(copyIndex())]", json!({ "copy": { "name": "l", "count": 2 } }));
-    let outcome = run(json!({ "resources": [deployment("m", json!({ "template": { "resources": [looped] } }))] }));
+    let outcome = run(
+        json!({ "resources": [deployment("m", json!({ "template": { "resources": [looped] } }))] }),
+    );
     assert_eq!(outcome.ids(), ["A.b/c/0", "A.b/c/1"]);
     assert_eq!((outcome.codes(), outcome.expansion.has_errors()), (vec!["wrong-place"], false));
 }

@@ -32,7 +32,13 @@ impl Case {
             ..Target::default()
         };
         let files = MemoryFiles::from_iter([("main.json", template.to_string())]);
-        Self { files, parameters: Parameters::default(), observed: Observed::default(), target, uri: None }
+        Self {
+            files,
+            parameters: Parameters::default(),
+            observed: Observed::default(),
+            target,
+            uri: None,
+        }
     }
 
     /// One named `parameters.json` is given as parameters.
@@ -42,9 +48,11 @@ impl Case {
     }
 
     pub fn with_request<T>(&self, then: impl FnOnce(&Sources, &Request, Vec<Report>) -> T) -> T {
-        let (sources, mut parameters) = (Sources::new(Rc::new(self.files.clone())), self.parameters.clone());
-        let diagnostics =
-            sources.load("parameters.json").map_or(Vec::new(), |file| parameters.add_file(&sources, file));
+        let (sources, mut parameters) =
+            (Sources::new(Rc::new(self.files.clone())), self.parameters.clone());
+        let diagnostics = sources
+            .load("parameters.json")
+            .map_or(Vec::new(), |file| parameters.add_file(&sources, file));
         let request = Request {
             template: sources.load("main.json").unwrap(),
             parameters: &parameters,
@@ -53,13 +61,18 @@ impl Case {
             template_uri: self.uri,
             observed: &self.observed,
         };
-        then(&sources, &request, diagnostics.iter().map(|diagnostic| diagnostic.report(&sources)).collect())
+        then(
+            &sources,
+            &request,
+            diagnostics.iter().map(|diagnostic| diagnostic.report(&sources)).collect(),
+        )
     }
 
     pub fn run(&self) -> Outcome {
         self.with_request(|sources, request, mut reports| {
             let expansion = expand(sources, request);
-            reports.extend(expansion.diagnostics.iter().map(|diagnostic| diagnostic.report(sources)));
+            reports
+                .extend(expansion.diagnostics.iter().map(|diagnostic| diagnostic.report(sources)));
             Outcome { expansion, reports }
         })
     }
@@ -124,5 +137,8 @@ pub fn deployment(name: &str, properties: Value) -> Value {
 /// A nested deployment of inner scope.
 pub fn module(name: &str, parameters: Value, template: Value) -> Value {
     let options = json!({ "scope": "inner" });
-    deployment(name, json!({ "expressionEvaluationOptions": options, "parameters": parameters, "template": template }))
+    deployment(
+        name,
+        json!({ "expressionEvaluationOptions": options, "parameters": parameters, "template": template }),
+    )
 }

@@ -13,7 +13,10 @@ fn value(expression: &str) -> serde_json::Value {
 fn an_unknown_has_a_cause_and_stays_small() {
     let cause = "`vaultUri` of kv-1, known after deployment";
     assert_eq!(value("createArray(1, ?)"), json!([1, { "$unknown": cause }]));
-    assert_eq!(value("toUpper(format('a-{0}-z', ?))"), json!({ "$unknown": cause, "known": "A-…-Z" }));
+    assert_eq!(
+        value("toUpper(format('a-{0}-z', ?))"),
+        json!({ "$unknown": cause, "known": "A-…-Z" })
+    );
     assert_eq!(value("last(split(concat(?, '/x'), '/'))"), "x");
     assert_eq!(value("empty(resourceId('A.b/c', ?))"), false);
     assert_eq!(value("if(empty(?), createArray(1, 2), createArray(1, 3))[0]"), 1);
@@ -33,18 +36,26 @@ fn an_unknown_never_hides_a_resource() {
         resource("[concat('c', copyIndex())]", json!({ "copy": { "name": "loop", "count": "[length(parameters('p'))]" } })),
         resource("[concat(parameters('p'), '/z')]", json!({ "type": "A.b/c/d/e" })),
     ]});
-    let outcome = run(json!({ "resources": [module("m", json!({ "p": { "value": format!("[{LATER}]") } }), inside)] }));
+    let outcome = run(
+        json!({ "resources": [module("m", json!({ "p": { "value": format!("[{LATER}]") } }), inside)] }),
+    );
     assert_eq!(outcome.ids(), ["A.b/c/a-…", "A.b/c/b", "A.b/c/c…", "A.b/c/…/d/…/e/z"]);
-    assert_eq!(outcome.expansion.resources.iter().map(|it| it.maybe).collect::<Vec<_>>(), [false, true, true, false]);
+    assert_eq!(
+        outcome.expansion.resources.iter().map(|it| it.maybe).collect::<Vec<_>>(),
+        [false, true, true, false]
+    );
     assert_eq!((outcome.codes(), outcome.expansion.gaps.len()), (vec!["incomplete"], 1));
 }
 
 #[test]
 fn a_module_is_found_by_a_name_that_is_unknown() {
     let name = |salt| format!("concat('m-', uniqueString(parameters('now'), '{salt}'))");
-    let named = |salt| module(&format!("[{}]", name(salt)), json!({}), giving(&format!("'{salt}'")));
-    let read =
-        format!("reference(resourceId('Microsoft.Resources/deployments', {}), '1').outputs.result.value", name("b"));
+    let named =
+        |salt| module(&format!("[{}]", name(salt)), json!({}), giving(&format!("'{salt}'")));
+    let read = format!(
+        "reference(resourceId('Microsoft.Resources/deployments', {}), '1').outputs.result.value",
+        name("b")
+    );
     let template = json!({
         "parameters": { "now": { "type": "string", "defaultValue": "[utcNow()]" } },
         "resources": [named("a"), named("b"), named("c")],
@@ -56,16 +67,21 @@ fn a_module_is_found_by_a_name_that_is_unknown() {
 fn what_is_needed_becomes_known_once_observed() {
     let id = format!("{GROUP}/providers/A.b/c/kv-1").parse().unwrap();
     let zones = "pickZones('A.b', 'c', 'West Europe', 2, 1)";
-    let mut case =
-        Case::new(giving(&format!("createArray({LATER}, {zones}, resourceGroup().location, tenant().tenantId)")));
-    let needs = [Need::Resource { id, api_version: Some("1".into()) }, Need::Provider { namespace: "a.b".into() }];
+    let mut case = Case::new(giving(&format!(
+        "createArray({LATER}, {zones}, resourceGroup().location, tenant().tenantId)"
+    )));
+    let needs = [
+        Need::Resource { id, api_version: Some("1".into()) },
+        Need::Provider { namespace: "a.b".into() },
+    ];
     assert_eq!(case.run().expansion.needs, needs);
 
     let Need::Resource { id, .. } = &needs[0] else { unreachable!() };
     let mappings = json!([{ "location": "westeurope", "zones": ["3", "1", "2"] }]);
-    case.observed
-        .providers
-        .insert("a.b".into(), json!({ "resourceTypes": [{ "resourceType": "c", "zoneMappings": mappings }] }));
+    case.observed.providers.insert(
+        "a.b".into(),
+        json!({ "resourceTypes": [{ "resourceType": "c", "zoneMappings": mappings }] }),
+    );
     case.observed.resources.insert(id.clone(), json!({ "properties": { "vaultUri": "u" } }));
     assert_eq!(case.run().output(Secrets::Hide), json!(["u", ["2", "3"], "here", "{tenant}"]));
 

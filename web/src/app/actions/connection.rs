@@ -41,13 +41,19 @@ impl Account {
 pub fn connect_to_demo() {
     if !state::get().is_demo() {
         worker::tell(Call::Connect { endpoint: DEMO_ENDPOINT.into(), token: "demo".into() });
-        connected(Some(Connection { endpoint: DEMO_ENDPOINT.into(), signed_in: false, token: None }));
+        connected(Some(Connection {
+            endpoint: DEMO_ENDPOINT.into(),
+            signed_in: false,
+            token: None,
+        }));
     }
 }
 
 pub async fn connect_with_token(pasted: &str) -> Result<(), String> {
     let endpoint = endpoint()?;
-    let token = worker::call(Call::Connect { endpoint: endpoint.clone(), token: pasted_token(pasted)? }).await?;
+    let token =
+        worker::call(Call::Connect { endpoint: endpoint.clone(), token: pasted_token(pasted)? })
+            .await?;
     connected(Some(Connection { endpoint, signed_in: false, token }));
     Ok(())
 }
@@ -55,7 +61,11 @@ pub async fn connect_with_token(pasted: &str) -> Result<(), String> {
 pub async fn sign_in() -> Result<(), String> {
     let (endpoint, account) = (endpoint()?, ask_microsoft(None).await?);
     let token = account.info();
-    worker::call::<Option<TokenInfo>>(Call::Connect { endpoint: endpoint.clone(), token: account.token }).await?;
+    worker::call::<Option<TokenInfo>>(Call::Connect {
+        endpoint: endpoint.clone(),
+        token: account.token,
+    })
+    .await?;
     connected(Some(Connection { endpoint, signed_in: true, token }));
     Ok(())
 }
@@ -74,7 +84,8 @@ fn endpoint() -> Result<String, String> {
 }
 
 fn connected(connection: Option<Connection>) {
-    let signed_in = |connection: Option<&Connection>| connection.is_some_and(|connection| connection.signed_in);
+    let signed_in =
+        |connection: Option<&Connection>| connection.is_some_and(|connection| connection.signed_in);
     if signed_in(state::get().connection.as_deref()) && !signed_in(connection.as_ref()) {
         host::sign_out();
     }
@@ -124,12 +135,17 @@ fn supply_account(account: Account) {
 
 fn renewed(token: Option<TokenInfo>) {
     state::update(|state| {
-        state.connection.iter_mut().for_each(|connection| Rc::make_mut(connection).token = token.clone())
+        state
+            .connection
+            .iter_mut()
+            .for_each(|connection| Rc::make_mut(connection).token = token.clone())
     });
 }
 
 /// Changes the demo subscription behind armplan's back, and lists what it then holds.
-pub fn control_demo(controls: Vec<DemoControl>) -> impl Future<Output = Result<Vec<ResourceId>, String>> {
+pub fn control_demo(
+    controls: Vec<DemoControl>,
+) -> impl Future<Output = Result<Vec<ResourceId>, String>> {
     // The runner hears calls in order, so the next plan sees these changes.
     let changes = !controls.is_empty();
     let reply = worker::call(Call::Demo(controls));

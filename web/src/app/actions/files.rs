@@ -57,8 +57,12 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
         _ => {}
     }
     let Opened { files, entries, variables } = worker::quick(Quick::Open(uploads)).await?;
-    let text =
-        |path: &str| files.iter().find(|(other, _)| other == path).and_then(|(_, content)| content.text.as_deref());
+    let text = |path: &str| {
+        files
+            .iter()
+            .find(|(other, _)| other == path)
+            .and_then(|(_, content)| content.text.as_deref())
+    };
     let only = if let [(path, _)] = &files[..] { Some(path.as_str()) } else { None };
     close_dialog();
 
@@ -72,8 +76,12 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
         go(Route::PlanFile);
         return Ok(());
     }
-    let decisions_file = if purpose == Purpose::Decisions { only } else { entries.decisions_file.as_deref() };
-    let read = |path| Decisions::from_json(text(path).unwrap_or_default()).map_err(|error| format!("{path}: {error}"));
+    let decisions_file =
+        if purpose == Purpose::Decisions { only } else { entries.decisions_file.as_deref() };
+    let read = |path| {
+        Decisions::from_json(text(path).unwrap_or_default())
+            .map_err(|error| format!("{path}: {error}"))
+    };
     let decisions = decisions_file
         .filter(|_| !matches!(purpose, Purpose::Add(Side::Old) | Purpose::Older))
         .map(read)
@@ -114,9 +122,11 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
         planning::edit(|current| *current = project);
     }
     match (purpose, shown) {
-        (Purpose::Start, _) => {
-            go(if state::get().project.has_something_to_plan() { Route::Plan } else { Route::Files })
-        }
+        (Purpose::Start, _) => go(if state::get().project.has_something_to_plan() {
+            Route::Plan
+        } else {
+            Route::Files
+        }),
         (Purpose::Add(side), Some(path)) => select(side, path),
         _ => {}
     }
@@ -126,13 +136,18 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
 pub fn replace(project: Project) {
     let before = state::get().project.clone();
     state::update(|state| {
-        (state.offline, state.description, state.entries, state.open_file) = (None, None, None, None)
+        (state.offline, state.description, state.entries, state.open_file) =
+            (None, None, None, None)
     });
     state::update(|state| state.stay_offline = project.job().from.is_some());
     planning::edit(|current| *current = project);
     let untouched = state::get().examples.iter().any(|example| example.has_files_of(&before));
     if !before.is_empty() && !untouched {
-        toast(Toast { text: format!("Closed {}.", before.name), is_error: false, undo: Some(before) });
+        toast(Toast {
+            text: format!("Closed {}.", before.name),
+            is_error: false,
+            undo: Some(before),
+        });
     }
 }
 
@@ -190,7 +205,8 @@ async fn fetch(url: &str, path: &str) -> Result<Upload, String> {
     let shown = without_query(&url);
     let unreachable = |_| {
         format!(
-            "{shown} could not be fetched. Its host may not let pages read it (CORS); download the file and add it."
+            "{shown} could not be fetched. Its host may not let pages read it (CORS); download \
+             the file and add it."
         )
     };
     let request = gloo_net::http::Request::get(&url)
@@ -220,7 +236,9 @@ pub async fn open_url(given: &str) -> Result<(), String> {
     let path = without_query(&url);
     open(vec![fetch(&url, path).await?], Purpose::Start).await?;
     planning::edit(|project| {
-        if let Some(input) = project.input_mut(Side::New).as_mut().filter(|input| input.entry == path) {
+        if let Some(input) =
+            project.input_mut(Side::New).as_mut().filter(|input| input.entry == path)
+        {
             input.template_uri = Some(path.into());
         }
     });
@@ -232,7 +250,8 @@ pub async fn fetch_missing(missing: Vec<Missing>) -> Result<(), String> {
     let name = state::get().project.name.clone();
     let fetch_one = async |Missing { path, url, .. }: Missing| -> Result<_, String> {
         let url = url.unwrap_or_default();
-        let mut opened: Opened = worker::quick(Quick::Open(vec![fetch(&url, &path).await?])).await?;
+        let mut opened: Opened =
+            worker::quick(Quick::Open(vec![fetch(&url, &path).await?])).await?;
         let content = opened.files.pop().map(|(_, content)| content).unwrap_or_default();
         if let Some(text) = content.text.as_ref().filter(|_| url.starts_with(PUBLISHED_MODULES)) {
             // If it cannot be kept, it is offered again next time.
@@ -252,10 +271,18 @@ pub async fn add_kept_modules() -> bool {
     let state = state::get();
     let mut found = Vec::new();
     for missing in state.offline.iter().flat_map(|review| &review.missing) {
-        let Some(url) = missing.url.as_ref().filter(|url| url.starts_with(PUBLISHED_MODULES)) else { continue };
-        let kept = host::load(&format!("{}{url}", key::MODULE)).await.ok().and_then(|kept| kept.as_string());
+        let Some(url) = missing.url.as_ref().filter(|url| url.starts_with(PUBLISHED_MODULES))
+        else {
+            continue;
+        };
+        let kept = host::load(&format!("{}{url}", key::MODULE))
+            .await
+            .ok()
+            .and_then(|kept| kept.as_string());
         let is_new = !state.project.files.contains_key(&missing.path);
-        found.extend(kept.filter(|_| is_new).map(|text| (missing.path.clone(), Content::from_text(text))));
+        found.extend(
+            kept.filter(|_| is_new).map(|text| (missing.path.clone(), Content::from_text(text))),
+        );
     }
     state::get().revision == state.revision && add_fetched(found)
 }

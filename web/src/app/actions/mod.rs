@@ -1,4 +1,5 @@
-//! Everything that changes the state: what the user does, and what the worker and the browser report.
+//! Everything that changes the state: what the user does, and what the worker and the browser
+//! report.
 
 pub mod connection;
 pub mod files;
@@ -28,30 +29,41 @@ const TOAST_MS: u32 = 8000;
 
 pub fn start() {
     let stored = local_storage().and_then(|storage| storage.get_item(SETTINGS_KEY).ok()?);
-    let settings: Settings = stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let settings: Settings =
+        stored.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     show_theme(&settings);
     state::update(|state| state.settings = Rc::new(settings));
 
     follow_address();
     EventListener::new(&host::window(), "hashchange", |_| follow_address()).forget();
-    let on_notice =
-        Closure::<dyn Fn(String)>::new(|text: String| serde_json::from_str(&text).into_iter().for_each(hear));
-    host::listen_to_workers(&on_notice.into_js_value(), &Closure::<dyn Fn(String)>::new(crashed).into_js_value());
+    let on_notice = Closure::<dyn Fn(String)>::new(|text: String| {
+        serde_json::from_str(&text).into_iter().for_each(hear)
+    });
+    host::listen_to_workers(
+        &on_notice.into_js_value(),
+        &Closure::<dyn Fn(String)>::new(crashed).into_js_value(),
+    );
     let on_update = Closure::<dyn Fn()>::new(|| state::update(|state| state.update_ready = true));
     host::work_offline(&on_update.into_js_value());
     spawn_local(restore());
 }
 
 async fn restore() {
-    let (hosting, examples) = futures::future::join(own_file("config.json"), own_file("examples.json")).await;
+    let (hosting, examples) =
+        futures::future::join(own_file("config.json"), own_file("examples.json")).await;
     let stored = host::load(key::PROJECT).await.ok().and_then(|stored| stored.as_string());
-    let project = stored
-        .map(|text| Project::from_json(&text).map_err(|cause| format!("Your saved work cannot be opened: {cause}.")));
-    if let Some(error) =
-        [hosting.as_ref().err(), examples.as_ref().err(), project.as_ref().and_then(|p| p.as_ref().err())]
-            .into_iter()
-            .flatten()
-            .next()
+    let project = stored.map(|text| {
+        Project::from_json(&text)
+            .map_err(|cause| format!("Your saved work cannot be opened: {cause}."))
+    });
+    if let Some(error) = [
+        hosting.as_ref().err(),
+        examples.as_ref().err(),
+        project.as_ref().and_then(|p| p.as_ref().err()),
+    ]
+    .into_iter()
+    .flatten()
+    .next()
     {
         fail(error.clone());
     }
@@ -73,15 +85,21 @@ async fn restore() {
 async fn own_file<T: DeserializeOwned>(name: &str) -> Result<T, String> {
     let text = async { Request::get(name).send().await?.text().await };
     let text = text.await.map_err(|error| format!("{name} could not be loaded: {error}"))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| format!("{name} is not valid: {error}"))
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| format!("{name} is not valid: {error}"))
 }
 
 fn hear(notice: Notice) {
     match notice {
         Notice::Progress(ticket, news) => run::progress(ticket, news),
-        Notice::NeedToken { message, claims } => spawn_local(connection::token_refused(message, claims)),
+        Notice::NeedToken { message, claims } => {
+            spawn_local(connection::token_refused(message, claims))
+        }
         Notice::NoJournal(cause) => {
-            fail(format!("The run's journal cannot be stored ({cause}). If this tab closes, plan and apply again."));
+            fail(format!(
+                "The run's journal cannot be stored ({cause}). If this tab closes, plan and apply \
+                 again."
+            ));
         }
     }
 }
@@ -136,7 +154,9 @@ fn toast(toast: Toast) {
     let toast = Rc::new(toast);
     state::update(|state| state.toast = Some(toast.clone()));
     if !toast.is_error && toast.undo.is_none() {
-        let fade = move || state::update(|state| drop(state.toast.take_if(|shown| Rc::ptr_eq(shown, &toast))));
+        let fade = move || {
+            state::update(|state| drop(state.toast.take_if(|shown| Rc::ptr_eq(shown, &toast))))
+        };
         Timeout::new(TOAST_MS, fade).forget();
     }
 }
@@ -151,7 +171,9 @@ pub fn attempt(work: impl Future<Output = Result<(), String>> + 'static) {
 }
 
 pub async fn copy(text: &str, what: &str) -> Result<(), String> {
-    host::copy(text).await.map_err(|error| format!("{what} could not be copied: {}", thrown(error)))?;
+    host::copy(text)
+        .await
+        .map_err(|error| format!("{what} could not be copied: {}", thrown(error)))?;
     say(format!("{what} copied."));
     Ok(())
 }
@@ -165,8 +187,9 @@ pub fn edit_settings(edit: impl FnOnce(&mut Settings)) {
     let settings = state::get().settings.clone();
     show_theme(&settings);
     // Where storage is off, the settings last as long as the tab.
-    local_storage()
-        .map(|storage| storage.set_item(SETTINGS_KEY, &serde_json::to_string(&settings).unwrap_or_default()));
+    local_storage().map(|storage| {
+        storage.set_item(SETTINGS_KEY, &serde_json::to_string(&settings).unwrap_or_default())
+    });
 }
 
 pub async fn install_update() -> Result<(), String> {

@@ -43,7 +43,9 @@ pub fn amend(amend: impl FnOnce(&mut Request)) {
     };
     let shown = state::get().review().cloned();
     edit(|project| amend(&mut project.request));
-    if let Some(intent) = intent.filter(|_| matches!(state::get().route, Route::Plan | Route::Graph)) {
+    if let Some(intent) =
+        intent.filter(|_| matches!(state::get().route, Route::Plan | Route::Graph))
+    {
         read(intent, false, shown);
     }
 }
@@ -52,7 +54,8 @@ pub fn decide(decision: Decision, ids: &[ResourceId]) {
     amend(|request| ids.iter().for_each(|id| request.decisions.choose(decision, id.clone())));
 }
 
-/// Something that plans depend on has changed: the live plan is void, and the offline one is made again.
+/// Something that plans depend on has changed: the live plan is void, and the offline one is made
+/// again.
 pub fn changed() {
     drop_live_plan();
     let idle = !state::get().evaluating;
@@ -90,7 +93,10 @@ async fn evaluate() {
         let outcome = analysis.map(|analysis| {
             let Analysis { outcome, description, entries, old_entries } = analysis?;
             // The form stays while a half-typed template declares nothing.
-            if outcome.plan.is_some() || !description.parameters.is_empty() || state.description.is_none() {
+            if outcome.plan.is_some()
+                || !description.parameters.is_empty()
+                || state.description.is_none()
+            {
                 state.description = Some(Rc::new(description));
             }
             state.entries = Some(Rc::new([entries, old_entries]));
@@ -106,8 +112,11 @@ async fn evaluate() {
 
 async fn save() {
     let state = state::get();
-    let settings = Project { files: FileSet::new(), old: FileSet::new(), ..Project::clone(&state.project) };
-    let saving = worker::quick(Quick::Keep(Box::new(settings))).await.map_or_else(Saving::Failed, Saving::Saved);
+    let settings =
+        Project { files: FileSet::new(), old: FileSet::new(), ..Project::clone(&state.project) };
+    let saving = worker::quick(Quick::Keep(Box::new(settings)))
+        .await
+        .map_or_else(Saving::Failed, Saving::Saved);
     if Rc::ptr_eq(&state::get().project, &state.project) {
         state::update(|state| state.saving = saving);
     }
@@ -115,7 +124,10 @@ async fn save() {
 
 pub fn refresh_demo_plan() {
     let state = state::get();
-    if state.awaits_demo_plan() && !state.evaluating && matches!(state.route, Route::Plan | Route::Graph) {
+    if state.awaits_demo_plan()
+        && !state.evaluating
+        && matches!(state.route, Route::Plan | Route::Graph)
+    {
         read(Intent::Deploy, false, None);
     }
 }
@@ -145,12 +157,17 @@ fn read(intent: Intent, confirm: bool, replaced: Option<Rc<Review>>) {
     drop_live_plan();
     let (ticket, request) = (new_ticket(), state::get().request(&intent));
     let reply = worker::call(Call::PlanLive(ticket, request.clone()));
-    let activity = Activity { ticket, phase: format!("Reading {}", state::get().place()), reads: None };
-    state::update(|state| (state.live, state.replaced) = (Live::Reading(intent.clone(), activity), replaced));
+    let activity =
+        Activity { ticket, phase: format!("Reading {}", state::get().place()), reads: None };
+    state::update(|state| {
+        (state.live, state.replaced) = (Live::Reading(intent.clone(), activity), replaced)
+    });
     spawn_local(async move {
         let review = Review::new(intent, request, reply.await);
         if matches!(&state::get().live, Live::Reading(_, activity) if activity.ticket == ticket) {
-            state::update(|state| (state.live, state.replaced) = (Live::Ready(review.clone()), None));
+            state::update(|state| {
+                (state.live, state.replaced) = (Live::Ready(review.clone()), None)
+            });
             if confirm {
                 ask_to_apply(&review);
             }

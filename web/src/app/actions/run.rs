@@ -19,7 +19,13 @@ pub fn apply(review: &Rc<Review>) {
     let is_current = matches!(&state.live, Live::Ready(live) if Rc::ptr_eq(live, review));
     if let Some(plan) = review.plan.clone().filter(|_| is_current && !state.is_running()) {
         let (ticket, rows) = (planning::new_ticket(), Rc::new(vec![None; plan.changes.len()]));
-        start(Call::Apply(ticket, review.request.clone(), plan.clone()), ticket, plan, review.intent.clone(), rows);
+        start(
+            Call::Apply(ticket, review.request.clone(), plan.clone()),
+            ticket,
+            plan,
+            review.intent.clone(),
+            rows,
+        );
     }
 }
 
@@ -56,7 +62,10 @@ fn with_secrets(mut request: Request) -> Request {
     let state = state::get();
     let declared = state.description.iter().flat_map(|description| &description.parameters);
     let typed = declared.filter(|declaration| declaration.secure).filter_map(|declaration| {
-        Some(Parameter::Value { name: declaration.name.clone(), text: state.project.value(&declaration.name)?.into() })
+        Some(Parameter::Value {
+            name: declaration.name.clone(),
+            text: state.project.value(&declaration.name)?.into(),
+        })
     });
     if let Some(input) = request.jobs.first_mut().and_then(|job| job.template.as_mut()) {
         input.parameters.extend(typed);
@@ -71,13 +80,17 @@ fn rows(receipt: &Receipt) -> Rows {
 fn start(call: Call, ticket: Ticket, plan: Rc<Plan>, intent: Intent, earlier: Rows) {
     let hold = host::hold_run();
     let reply = worker::call::<Result<Receipt, Refusal>>(call);
-    let activity = Activity { ticket, phase: "Checking that the plan still holds".into(), reads: None };
+    let activity =
+        Activity { ticket, phase: "Checking that the plan still holds".into(), reads: None };
     let run = Run { plan, intent, activity, rows: earlier, cancelling: false, end: None };
-    state::update(|state| (state.run, state.dialog, state.toast) = (Some(Rc::new(run)), None, None));
+    state::update(|state| {
+        (state.run, state.dialog, state.toast) = (Some(Rc::new(run)), None, None)
+    });
     planning::drop_live_plan();
     go(Route::Run);
     spawn_local(async move {
-        let end = reply.await.unwrap_or_else(|message| Err(Refusal { message, details: Vec::new() }));
+        let end =
+            reply.await.unwrap_or_else(|message| Err(Refusal { message, details: Vec::new() }));
         drop(hold);
         let succeeded = end.as_ref().is_ok_and(|receipt| receipt.succeeded);
         edit_run(|run| {
@@ -89,7 +102,8 @@ fn start(call: Call, ticket: Ticket, plan: Rc<Plan>, intent: Intent, earlier: Ro
         // These were consents to this one run.
         planning::edit(|project| {
             let request = &mut project.request;
-            (request.take_over, request.deploy_anyway, request.accept_other_file) = (false, false, false);
+            (request.take_over, request.deploy_anyway, request.accept_other_file) =
+                (false, false, false);
         });
         find_journals().await;
         if succeeded {
@@ -103,10 +117,14 @@ async fn forget_overtaken() {
     let state = state::get();
     let (Some(run), Some(connection)) = (&state.run, &state.connection) else { return };
     let is_covered = |workload: &Workload| {
-        run.plan.workloads.iter().any(|own| own.name == workload.name && own.scope == workload.scope)
+        run.plan
+            .workloads
+            .iter()
+            .any(|own| own.name == workload.name && own.scope == workload.scope)
     };
     for journal in &state.journals {
-        if journal.endpoint.eq_ignore_ascii_case(&connection.endpoint) && journal.plan.workloads.iter().all(is_covered)
+        if journal.endpoint.eq_ignore_ascii_case(&connection.endpoint)
+            && journal.plan.workloads.iter().all(is_covered)
         {
             forget(journal.clone()).await.unwrap_or_else(fail);
         }
@@ -130,7 +148,11 @@ pub fn cancel() {
 
 pub fn progress(ticket: Ticket, news: News) {
     state::update(|state| {
-        let run = state.run.as_mut().filter(|run| run.activity.ticket == ticket && run.end.is_none()).map(Rc::make_mut);
+        let run = state
+            .run
+            .as_mut()
+            .filter(|run| run.activity.ticket == ticket && run.end.is_none())
+            .map(Rc::make_mut);
         let (activity, mut rows) = match (run, &mut state.live) {
             (Some(run), _) => (&mut run.activity, Some(Rc::make_mut(&mut run.rows))),
             (None, Live::Reading(_, activity)) if activity.ticket == ticket => (activity, None),
@@ -151,7 +173,8 @@ pub fn progress(ticket: Ticket, news: News) {
 pub async fn find_journals() {
     let texts: Vec<String> = host::from_js(host::load_all(key::JOURNAL).await).unwrap_or_default();
     let read = |text: &String| {
-        Journal::from_json(text).map_err(|error| fail(format!("A stopped run cannot be resumed: {error}")))
+        Journal::from_json(text)
+            .map_err(|error| fail(format!("A stopped run cannot be resumed: {error}")))
     };
     let journals = texts.iter().filter_map(|text| read(text).ok()).map(Rc::new).collect();
     state::update(|state| state.journals = journals);

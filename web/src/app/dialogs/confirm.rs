@@ -26,7 +26,11 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
         .iter()
         .filter(|change| may_be_deleted(change))
         .partition(|change| change.removal.as_ref().is_some_and(|removal| removal.holds_data));
-    let gone = plan.changes.iter().filter(|change| change.action == Action::Delete && is_gone(change)).count();
+    let gone = plan
+        .changes
+        .iter()
+        .filter(|change| change.action == Action::Delete && is_gone(change))
+        .count();
     let deletes = with_data.len() + others.len();
     let severe = plan
         .changes
@@ -37,29 +41,40 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
         .count();
     let confirmed = plan.confirmation().is_none_or(|name| typed.get().trim() == name);
     let endpoint = state.connection.as_ref().map_or("", |connection| &connection.endpoint);
-    let scopes = plan.workloads.iter().map(|workload| text("code", "", workload.scope.as_str())).collect();
+    let scopes =
+        plan.workloads.iter().map(|workload| text("code", "", workload.scope.as_str())).collect();
 
     let data = || {
-        let title =
-            format!("{} data, which will be lost.", if with_data.len() == 1 { "This holds" } else { "These hold" });
+        let title = format!(
+            "{} data, which will be lost.",
+            if with_data.len() == 1 { "This holds" } else { "These hold" }
+        );
         banner(Tone::Error, &title, listed("Deletes that lose data", &with_data), [])
     };
-    let name = plan
-        .confirmation()
-        .map(|name| field(format!("Type “{name}” to confirm")).input("text", typed.get(), typed.set()));
+    let name = plan.confirmation().map(|name| {
+        field(format!("Type “{name}” to confirm")).input("text", typed.get(), typed.set())
+    });
     let go = match deletes {
         0 => button("Apply").primary(),
-        _ if plan.destroy => button(format!("Delete {}", count(deletes, "resource"))).class("button danger"),
+        _ if plan.destroy => {
+            button(format!("Delete {}", count(deletes, "resource"))).class("button danger")
+        }
         _ => button(format!("Apply and delete {deletes}")).class("button danger"),
     };
     let reviewed = review.0.clone();
     let content = vec![
         tally(&plan.counts()),
-        facts([("Where", if state.is_demo() { "The demo subscription" } else { endpoint }.into()), ("Scope", scopes)]),
+        facts([
+            ("Where", if state.is_demo() { "The demo subscription" } else { endpoint }.into()),
+            ("Scope", scopes),
+        ]),
         when(severe > 0, || {
             note(
                 Tone::Warning,
-                format!("The plan has {} that it may fail or lose something.", count(severe, "warning")),
+                format!(
+                    "The plan has {} that it may fail or lose something.",
+                    count(severe, "warning")
+                ),
             )
         }),
         when(!with_data.is_empty(), data),
@@ -69,7 +84,9 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
                 [listed("Deletes", &others)],
             )
         }),
-        when(gone > 0, || para("muted", format!("Already gone, and only forgotten: {}.", count(gone, "resource")))),
+        when(gone > 0, || {
+            para("muted", format!("Already gone, and only forgotten: {}.", count(gone, "resource")))
+        }),
         name.unwrap_or_default(),
         buttons(go.enabled(confirmed).submit()),
     ];
@@ -78,7 +95,10 @@ pub fn Confirm(ConfirmProps { review }: &ConfirmProps) -> Html {
             run::apply(&reviewed);
         }
     };
-    dialog(if plan.destroy { "Destroy this workload?" } else { "Apply this plan?" }, form("fields", submit, content))
+    dialog(
+        if plan.destroy { "Destroy this workload?" } else { "Apply this plan?" },
+        form("fields", submit, content),
+    )
 }
 
 /// A delete that only waits for the deployment to settle it may run too.
@@ -102,7 +122,11 @@ fn listed(label: &'static str, changes: &[&Change]) -> Html {
             (Kind::of(change) == Kind::Blocked).then(|| "unless the deployment writes it".into()),
         ];
         let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        tag("li", "", [text("b", "", change.id.name()), text("small", "muted", format!(" {details}"))])
+        tag(
+            "li",
+            "",
+            [text("b", "", change.id.name()), text("small", "muted", format!(" {details}"))],
+        )
     };
     html! {
         <ul class="plain doomed" tabindex={(changes.len() > 6).then_some("0")} aria-label={label}>

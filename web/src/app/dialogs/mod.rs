@@ -62,7 +62,8 @@ fn choose_place(intent: Intent, confirm: bool) -> Html {
     ];
     let about = para(
         "",
-        "armplan first reads what is there and shows you a live plan. Nothing changes until you confirm that.",
+        "armplan first reads what is there and shows you a live plan. Nothing changes until you \
+         confirm that.",
     );
     dialog("Where should this go?", div("fields", [about, div("cards", options)]))
 }

@@ -24,7 +24,8 @@ pub fn Paste(&PasteProps { side }: &PasteProps) -> Html {
         .find(|line| !line.is_empty() && !line.starts_with("//"))
         .is_some_and(|line| line.starts_with('{'));
     let suggested = if is_json { "main.json" } else { "main.bicep" };
-    let (path, content, opening) = (given(name.get().into()).unwrap_or(suggested.into()), pasted.clone(), task.clone());
+    let (path, content, opening) =
+        (given(name.get().into()).unwrap_or(suggested.into()), pasted.clone(), task.clone());
     let open = move || {
         let (path, content) = (path.clone(), content.get().to_owned());
         opening.start(async move {
@@ -40,7 +41,10 @@ pub fn Paste(&PasteProps { side }: &PasteProps) -> Html {
         task.error(),
         buttons(button("Open").primary().submit()),
     ];
-    dialog(if side == Some(Side::New) { "New file" } else { "Paste a template" }, form("fields", open, content))
+    dialog(
+        if side == Some(Side::New) { "New file" } else { "Paste a template" },
+        form("fields", open, content),
+    )
 }
 
 #[component]
@@ -51,7 +55,8 @@ pub fn OpenUrl() -> Html {
         let url = typed.get().to_owned();
         fetching.start(async move { files::open_url(&url).await });
     };
-    let hint = "The file itself, its page on GitHub, or the address behind a “Deploy to Azure” button.";
+    let hint =
+        "The file itself, its page on GitHub, or the address behind a “Deploy to Azure” button.";
     let content = vec![
         field("Address").placeholder("https://").hint(hint).input("text", url.get(), url.set()),
         task.error(),
@@ -77,15 +82,23 @@ pub fn compare(state: &State) -> Html {
     ];
     let mark = button("Compare with the files as they are now")
         .on(edit(Project::mark_as_old, "Edits are now compared with this version."));
-    let stop = button("Stop comparing").on(edit(Project::forget_old, "The older version is closed."));
+    let stop =
+        button("Stop comparing").on(edit(Project::forget_old, "The older version is closed."));
     let content = [
         para(
             "",
-            "Given the version that was deployed before, the plan shows updates and deletes without reading Azure.",
+            "Given the version that was deployed before, the plan shows updates and deletes \
+             without reading Azure.",
         ),
         div("actions", choose),
         para("muted", "Or edit from here, and see what your edits change."),
-        div("actions", [mark, when(state.project.job().from.is_some() || !state.project.old.is_empty(), || stop)]),
+        div(
+            "actions",
+            [
+                mark,
+                when(state.project.job().from.is_some() || !state.project.old.is_empty(), || stop),
+            ],
+        ),
     ];
     dialog("Compare with an older version", div("fields", content))
 }

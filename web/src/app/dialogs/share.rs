@@ -19,7 +19,10 @@ pub struct ShareProps {
 pub fn Share(ShareProps { review }: &ShareProps) -> Html {
     let (sources, mask_ids) = (use_state(|| false), use_state(|| false));
     let sharing =
-        use_load((review.clone(), *sources, *mask_ids), |(review, sources, mask_ids)| match review.plan.clone() {
+        use_load((review.clone(), *sources, *mask_ids), |(review, sources, mask_ids)| match review
+            .plan
+            .clone()
+        {
             Some(plan) => worker::call::<Sharing>(Call::Share {
                 request: review.request.clone(),
                 plan,
@@ -31,7 +34,11 @@ pub fn Share(ShareProps { review }: &ShareProps) -> Html {
         });
     let with_sources = *sources;
     let content = [
-        para("", "The plan travels inside the link, where no server sees it. It opens read-only, with no account."),
+        para(
+            "",
+            "The plan travels inside the link, where no server sees it. It opens read-only, with \
+             no account.",
+        ),
         field("Include the source files")
             .hint("The recipient can then edit them and plan again.")
             .switch(*sources, move |on| sources.set(on)),
@@ -52,19 +59,30 @@ fn link(review: &Review, sharing: &Sharing, with_sources: bool) -> Vec<Html> {
         [] => "no source files".into(),
         sources => format!("{}: {}", count(sources.len(), "source file"), sources.join(", ")),
     };
-    let holds = format!("{} characters. It holds {} and {files}.", url.len(), count(sharing.changes, "resource"));
+    let holds = format!(
+        "{} characters. It holds {} and {files}.",
+        url.len(),
+        count(sharing.changes, "resource")
+    );
     let summary = match (sharing.summary_only, with_sources && sharing.sources.is_empty()) {
         (true, _) => {
-            let unmasked = if sharing.masked_plan.is_some() { " Ids are not masked in that file." } else { "" };
-            let body = format!("The plan is too large for a link. Send the plan file with it.{unmasked}");
+            let unmasked = if sharing.masked_plan.is_some() {
+                " Ids are not masked in that file."
+            } else {
+                ""
+            };
+            let body =
+                format!("The plan is too large for a link. Send the plan file with it.{unmasked}");
             banner(Tone::Warning, "This link is only a summary.", body.into(), [])
         }
         (false, true) => note(Tone::Warning, "The source files could not be included."),
         (false, false) => Html::default(),
     };
-    let warning = "Other text goes as it is: names, tags, settings and comments. Anyone who has the link can read it.";
+    let warning = "Other text goes as it is: names, tags, settings and comments. Anyone who has \
+                   the link can read it.";
     let (copied, linked) = (url.clone(), url.clone());
-    let saved = sharing.masked_plan.clone().filter(|_| !sharing.summary_only).unwrap_or(plan.clone());
+    let saved =
+        sharing.masked_plan.clone().filter(|_| !sharing.summary_only).unwrap_or(plan.clone());
     let plan = sharing.masked_plan.clone().unwrap_or(plan);
     let actions = [
         button("Copy the link").icon(Icon::Link).primary().on(move || {
@@ -82,7 +100,10 @@ fn link(review: &Review, sharing: &Sharing, with_sources: bool) -> Vec<Html> {
         summary,
         div(
             "field",
-            [html! { <input type="text" readonly=true aria-label="Link" value={url} /> }, para("hint", holds)],
+            [
+                html! { <input type="text" readonly=true aria-label="Link" value={url} /> },
+                para("hint", holds),
+            ],
         ),
         banner(Tone::Info, "Secrets are left out.", warning.into(), []),
         folded("See exactly what it holds", code_block("What the link holds", &sharing.contents)),

@@ -20,17 +20,28 @@ pub fn NewToken(NewTokenProps { wanted }: &NewTokenProps) -> Html {
     let submit = move || {
         let (claims, pasted) = (claims.clone(), pasted.get().to_owned());
         renewing.start(async move {
-            if signed_in { connection::sign_in_again(claims).await } else { connection::supply_token(&pasted).await }
+            if signed_in {
+                connection::sign_in_again(claims).await
+            } else {
+                connection::supply_token(&pasted).await
+            }
         });
     };
     let paste = || {
         let challenge = wanted.claims.as_ref().map(|claims| {
-            let encoded = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, claims);
-            div("command-line", [text("code", "", format!("az login --claims-challenge {encoded}"))])
+            let encoded =
+                base64::Engine::encode(&base64::engine::general_purpose::STANDARD, claims);
+            div(
+                "command-line",
+                [text("code", "", format!("az login --claims-challenge {encoded}"))],
+            )
         });
         challenge
             .into_iter()
-            .chain([token_command(), field("New access token").input("password", token.get(), token.set())])
+            .chain([
+                token_command(),
+                field("New access token").input("password", token.get(), token.set()),
+            ])
             .collect()
     };
     let waiting = if state.is_running() {
@@ -51,7 +62,10 @@ pub fn NewToken(NewTokenProps { wanted }: &NewTokenProps) -> Html {
             ],
         ),
     ];
-    let title =
-        if wanted.claims.is_some() { "Azure asks for multi-factor authentication" } else { "Azure needs a new token" };
+    let title = if wanted.claims.is_some() {
+        "Azure asks for multi-factor authentication"
+    } else {
+        "Azure needs a new token"
+    };
     html! { <Modal {title} onclose={|()| connection::disconnect()}>{form("fields", submit, content)}</Modal> }
 }

@@ -21,18 +21,24 @@ pub fn ConnectionPage() -> Html {
         Some(connection) if !state.is_demo() => div("form", [connected(&state, connection)]),
         _ => div("form wide", [html! { <ConnectToAzure /> }, demo(&state)]),
     };
-    let subtitle =
-        "Planning needs read rights only. A token stays in this tab's memory and goes to Resource Manager alone.";
+    let subtitle = "Planning needs read rights only. A token stays in this tab's memory and goes \
+                    to Resource Manager alone.";
     page("Connection", subtitle, Vec::new(), "form-page", vec![content])
 }
 
 fn demo(state: &State) -> Html {
     let action = match state.is_demo() {
         true => button("Leave the demo").on(connection::disconnect),
-        false => button("Use the demo subscription").icon(Icon::Beaker).on(connection::connect_to_demo),
+        false => {
+            button("Use the demo subscription").icon(Icon::Beaker).on(connection::connect_to_demo)
+        }
     };
-    let about = "A simulated Azure inside this page. It needs no account, and nothing leaves the browser.";
-    section("Demo subscription", [para("muted", about), when(!state.is_running(), || div("actions", [action]))])
+    let about =
+        "A simulated Azure inside this page. It needs no account, and nothing leaves the browser.";
+    section(
+        "Demo subscription",
+        [para("muted", about), when(!state.is_running(), || div("actions", [action]))],
+    )
 }
 
 fn connected(state: &State, connection: &Connection) -> Html {
@@ -44,9 +50,14 @@ fn connected(state: &State, connection: &Connection) -> Html {
         ("Endpoint", Some(connection.endpoint.clone())),
     ];
     let facts = facts(known.into_iter().filter_map(|(label, value)| Some((label, value?.into()))));
-    let leave = button(if connection.signed_in { "Sign out" } else { "Disconnect" }).enabled(!state.is_running());
-    let plan = button("Plan against Azure").primary().enabled(state.project.has_something_to_plan());
-    let onward = [plan.on(|| plan_live(Intent::Deploy, false)), button("See what is deployed").to(Route::Deployments)];
+    let leave = button(if connection.signed_in { "Sign out" } else { "Disconnect" })
+        .enabled(!state.is_running());
+    let plan =
+        button("Plan against Azure").primary().enabled(state.project.has_something_to_plan());
+    let onward = [
+        plan.on(|| plan_live(Intent::Deploy, false)),
+        button("See what is deployed").to(Route::Deployments),
+    ];
     html! {
         <>
             {section("Connected", [facts, div("actions", [leave.on(connection::disconnect)])])}
@@ -73,14 +84,16 @@ fn TenantPicker() -> Html {
 
 #[component]
 fn ConnectToAzure() -> Html {
-    let (state, token, signing_in, pasting) = (use_page_state(), use_draft(), use_task(), use_task());
+    let (state, token, signing_in, pasting) =
+        (use_page_state(), use_draft(), use_task(), use_task());
     let (settings, hosting) = (&state.settings, &state.hosting);
     let cloud = settings.cloud(hosting);
     let clouds = CLOUDS.map(|name| (name.to_owned(), name.to_owned())).to_vec();
     let azure = [
         field("Cloud").select(CLOUDS[cloud as usize], clouds, |name| {
             edit_settings(|settings| {
-                settings.cloud = Cloud::ALL.into_iter().find(|&cloud| CLOUDS[cloud as usize] == name)
+                settings.cloud =
+                    Cloud::ALL.into_iter().find(|&cloud| CLOUDS[cloud as usize] == name)
             });
             actions::planning::changed();
         }),
@@ -92,7 +105,10 @@ fn ConnectToAzure() -> Html {
 
     let redirect = host::page_url().trim_end_matches("index.html").to_owned() + "signin.html";
     let registration = match hosting.client_id.is_empty() {
-        true => format!("Of your own app registration: a single-page application with the redirect URI `{redirect}`."),
+        true => format!(
+            "Of your own app registration: a single-page application with the redirect URI \
+             `{redirect}`."
+        ),
         false => "Leave it empty to use this site's app registration.".into(),
     };
     let task = signing_in.clone();
@@ -103,9 +119,15 @@ fn ConnectToAzure() -> Html {
             field("Client id")
                 .placeholder(&hosting.client_id)
                 .hint(registration)
-                .text(&settings.client_id, |text| edit_settings(|settings| settings.client_id = text)),
+                .text(&settings.client_id, |text| {
+                    edit_settings(|settings| settings.client_id = text)
+                }),
             field("Tenant")
-                .placeholder(if hosting.tenant.is_empty() { "your home tenant" } else { &hosting.tenant })
+                .placeholder(if hosting.tenant.is_empty() {
+                    "your home tenant"
+                } else {
+                    &hosting.tenant
+                })
                 .hint("A guest must name the tenant that holds the resources.")
                 .text(&settings.tenant, |text| edit_settings(|settings| settings.tenant = text)),
             signing_in.error(),
@@ -135,13 +157,16 @@ fn ConnectToAzure() -> Html {
             div("actions", [button("Connect").icon(Icon::Key).submit()]),
         ],
     );
-    let ways =
-        div("columns panels", [section("Sign in with Microsoft", [sign_in]), section("Or paste a token", [paste])]);
+    let ways = div(
+        "columns panels",
+        [section("Sign in with Microsoft", [sign_in]), section("Or paste a token", [paste])],
+    );
     section("Azure", [div("columns", azure), ways])
 }
 
 pub fn token_command() -> Html {
     const COMMAND: &str = "az account get-access-token --query accessToken --output tsv";
-    let copy = icon_button(Icon::Copy, "Copy the command").on(|| attempt(actions::copy(COMMAND, "The command")));
+    let copy = icon_button(Icon::Copy, "Copy the command")
+        .on(|| attempt(actions::copy(COMMAND, "The command")));
     div("command-line", [text("code", "", COMMAND), copy])
 }

@@ -20,40 +20,52 @@ pub fn DecisionsPage() -> Html {
     let request = &state.project.request;
     let decisions = request.decisions.clone();
     let commands = vec![
-        command(Icon::ArrowDownload, "Download the file").on(move || host::download(FILE, &decisions.to_json())),
+        command(Icon::ArrowDownload, "Download the file")
+            .on(move || host::download(FILE, &decisions.to_json())),
         command(Icon::ArrowUpload, "Load a file")
             .choose(Choice::File, |read| files::open_read(read, Purpose::Decisions)),
     ];
 
     let (typed, task) = (id.clone(), adding.clone());
     let add = move || {
-        let parsed =
-            ResourceId::parse(typed.get().trim()).map_err(|error| format!("That is not a resource id: {error}."));
-        let added =
-            parsed.map(|id| planning::decide(Decision::Absent, &[id])).inspect(|()| typed.set().emit(String::new()));
+        let parsed = ResourceId::parse(typed.get().trim())
+            .map_err(|error| format!("That is not a resource id: {error}."));
+        let added = parsed
+            .map(|id| planning::decide(Decision::Absent, &[id]))
+            .inspect(|()| typed.set().emit(String::new()));
         task.start(std::future::ready(added));
     };
     let by_id = form(
         "fields",
         add,
         vec![
-            field("Resource id").placeholder("/subscriptions/…/resourceGroups/…/providers/…").input(
-                "text",
-                id.get(),
-                id.set(),
-            ),
+            field("Resource id")
+                .placeholder("/subscriptions/…/resourceGroups/…/providers/…")
+                .input("text", id.get(), id.set()),
             adding.error(),
-            div("actions", [button("Add").icon(Icon::Add).enabled(!id.get().trim().is_empty()).submit()]),
+            div(
+                "actions",
+                [button("Add").icon(Icon::Add).enabled(!id.get().trim().is_empty()).submit()],
+            ),
         ],
     );
-    let no_delete = field("Skip all deletes").hint("Creates and updates go ahead, and every delete is held.");
+    let no_delete =
+        field("Skip all deletes").hint("Creates and updates go ahead, and every delete is held.");
     let body = [
         section("Decided", [decided(&state)]),
-        section("Must be absent", [para("muted", offer(Decision::Absent).1), by_id, by_template(&state)]),
+        section(
+            "Must be absent",
+            [para("muted", offer(Decision::Absent).1), by_id, by_template(&state)],
+        ),
         section("Evidence", [evidence(&state)]),
-        section("Options", [no_delete.switch(request.no_delete, |on| amend(|request| request.no_delete = on))]),
+        section(
+            "Options",
+            [no_delete.switch(request.no_delete, |on| amend(|request| request.no_delete = on))],
+        ),
     ];
-    let subtitle = format!("Commit `{FILE}` beside the template. This page and the command line both read it.");
+    let subtitle = format!(
+        "Commit `{FILE}` beside the template. This page and the command line both read it."
+    );
     page("Decisions", &subtitle, commands, "form-page", vec![div("form", body)])
 }
 
@@ -81,12 +93,18 @@ fn decided(state: &State) -> Html {
         })
     });
     let by_template = decisions.absent_templates.iter().cloned().map(|input| {
-        row(&input.entry.clone(), "Everything that it declares", offer(Decision::Absent).0, move || {
-            amend(|request| request.decisions.absent_templates.retain(|other| *other != input));
-        })
+        row(
+            &input.entry.clone(),
+            "Everything that it declares",
+            offer(Decision::Absent).0,
+            move || {
+                amend(|request| request.decisions.absent_templates.retain(|other| *other != input));
+            },
+        )
     });
     let rows: Vec<Html> = by_id.chain(by_template).collect();
-    let none = "Nothing yet. Open a resource in the plan to detach it, protect it, or consent to its delete.";
+    let none = "Nothing yet. Open a resource in the plan to detach it, protect it, or consent to \
+                its delete.";
     if rows.is_empty() { para("muted", none) } else { tag("ul", "rows", rows) }
 }
 
@@ -94,15 +112,25 @@ fn by_template(state: &State) -> Html {
     let entry = state.project.job().template.as_ref().map(|input| &input.entry);
     let absent = &state.project.request.decisions.absent_templates;
     let templates = state.entries.iter().flat_map(|entries| &entries[0].templates);
-    let templates: Vec<_> =
-        templates.filter(|input| Some(&input.entry) != entry && !absent.contains(input)).cloned().collect();
-    let options: Vec<_> = templates.iter().map(|input| (input.entry.clone(), input.entry.clone())).collect();
+    let templates: Vec<_> = templates
+        .filter(|input| Some(&input.entry) != entry && !absent.contains(input))
+        .cloned()
+        .collect();
+    let options: Vec<_> =
+        templates.iter().map(|input| (input.entry.clone(), input.entry.clone())).collect();
     when(!options.is_empty(), || {
-        field("Or everything that a template declares").placeholder("Choose…").select("", options, move |entry| {
-            amend(|request| {
-                request.decisions.absent_templates.extend(templates.iter().find(|input| input.entry == entry).cloned())
-            });
-        })
+        field("Or everything that a template declares").placeholder("Choose…").select(
+            "",
+            options,
+            move |entry| {
+                amend(|request| {
+                    request
+                        .decisions
+                        .absent_templates
+                        .extend(templates.iter().find(|input| input.entry == entry).cloned())
+                });
+            },
+        )
     })
 }
 
@@ -111,15 +139,19 @@ fn evidence(state: &State) -> Html {
     let rows = chosen.iter().cloned().map(|evidence| {
         let (label, name, detail) = match evidence.clone() {
             Evidence::Deployment(name) => ("Deployment", name, "What this deployment wrote"),
-            Evidence::Series(prefix) => ("Series", prefix, "What all deployments whose names start with this wrote"),
+            Evidence::Series(prefix) => {
+                ("Series", prefix, "What all deployments whose names start with this wrote")
+            }
             Evidence::Stack(name) => ("Stack", name, "What this stack lists"),
         };
         row(&name, detail, label, move || {
             planning::edit(|project| project.job_mut().evidence.retain(|other| *other != evidence))
         })
     });
-    let about = "Until armplan has applied a workload, it needs evidence of what that owns: \
-        an older template, past deployments or a stack.";
+    let about = "Until armplan has applied a workload, it needs evidence of what that owns: an \
+                 older template, past deployments or a stack.";
     let pick = div("actions", [button("Pick deployments or a stack").to(Route::Deployments)]);
-    [para("muted", about), when(!chosen.is_empty(), || tag("ul", "rows", rows)), pick].into_iter().collect()
+    [para("muted", about), when(!chosen.is_empty(), || tag("ul", "rows", rows)), pick]
+        .into_iter()
+        .collect()
 }

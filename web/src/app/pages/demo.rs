@@ -33,8 +33,8 @@ pub fn Demo() -> Html {
         Some(Err(error)) => vec![note(Tone::Error, error)],
         Some(Ok(ids)) => groups(ids, &control),
     };
-    let subtitle =
-        "A simulated Azure inside this page. Delete something by hand, and see what the next plan makes of it.";
+    let subtitle = "A simulated Azure inside this page. Delete something by hand, and see what \
+                    the next plan makes of it.";
     page("Demo subscription", subtitle, commands, "form-page", vec![div("form wide", content)])
 }
 
@@ -43,18 +43,31 @@ fn groups(ids: &[ResourceId], control: &Callback<Vec<DemoControl>>) -> Vec<Html>
         let more = when(members.len() > MAX_LISTED, || {
             text("li", "muted", format!("And {} more.", members.len() - MAX_LISTED))
         });
-        tag("ul", "rows", members.into_iter().take(MAX_LISTED).map(|id| row(id, control.clone())).chain([more]))
+        tag(
+            "ul",
+            "rows",
+            members.into_iter().take(MAX_LISTED).map(|id| row(id, control.clone())).chain([more]),
+        )
     };
     let resources = || ids.iter().filter(|id| id.scope_kind().is_none());
-    let groups = ids.iter().filter(|id| id.scope_kind().is_some() && id.resource_group().is_some()).map(|group| {
-        let members: Vec<_> = resources().filter(|id| group.contains(id)).collect();
-        section(
-            group.name(),
-            [if members.is_empty() { para("muted", "This resource group is empty.") } else { rows(members) }],
-        )
-    });
+    let groups = ids
+        .iter()
+        .filter(|id| id.scope_kind().is_some() && id.resource_group().is_some())
+        .map(|group| {
+            let members: Vec<_> = resources().filter(|id| group.contains(id)).collect();
+            section(
+                group.name(),
+                [if members.is_empty() {
+                    para("muted", "This resource group is empty.")
+                } else {
+                    rows(members)
+                }],
+            )
+        });
     let outside: Vec<_> = resources().filter(|id| id.resource_group().is_none()).collect();
-    groups.chain((!outside.is_empty()).then(|| section("Outside any group", [rows(outside)]))).collect()
+    groups
+        .chain((!outside.is_empty()).then(|| section("Outside any group", [rows(outside)])))
+        .collect()
 }
 
 fn row(id: &ResourceId, control: Callback<Vec<DemoControl>>) -> Html {
@@ -67,7 +80,11 @@ fn row(id: &ResourceId, control: Callback<Vec<DemoControl>>) -> Html {
         [
             div(
                 "what",
-                [text("b", "", id.full_name()), " ".into(), text("small", "", short_type(&id.resource_type()))],
+                [
+                    text("b", "", id.full_name()),
+                    " ".into(),
+                    text("small", "", short_type(&id.resource_type())),
+                ],
             ),
             remove,
         ],

@@ -1,4 +1,5 @@
-//! What is deployed in the target: armplan's own workloads, and the deployments and stacks of any tool.
+//! What is deployed in the target: armplan's own workloads, and the deployments and stacks of any
+//! tool.
 
 use std::rc::Rc;
 
@@ -16,22 +17,29 @@ use crate::state::{self, Intent, Loading, State, use_page_state};
 use crate::ui::*;
 use crate::{host, worker};
 
-const SUBTITLE: &str =
-    "Destroy something that was deployed by any tool, or use it as evidence of what your template owns.";
+const SUBTITLE: &str = "Destroy something that was deployed by any tool, or use it as evidence of \
+                        what your template owns.";
 
 #[component]
 pub fn Deployments() -> Html {
     let (state, epoch, prefix) = (use_page_state(), use_state(|| 0), use_draft());
-    let scope = state.target().scope(state.scope_kind()).ok().filter(|scope| !scope.as_str().contains('{'));
+    let scope =
+        state.target().scope(state.scope_kind()).ok().filter(|scope| !scope.as_str().contains('{'));
     let workloads = use_listing(scope.clone().map(|scope| Listing::Workloads { scope }), *epoch);
-    let deployments = use_listing(scope.clone().map(|scope| Listing::Deployments { scope }), *epoch);
+    let deployments =
+        use_listing(scope.clone().map(|scope| Listing::Deployments { scope }), *epoch);
     let stacks = use_listing(scope.clone().map(|scope| Listing::Stacks { scope }), *epoch);
     if state.connection.is_none() {
         let ways = [
             button("Connect to Azure").primary().to(Route::Connection),
             button("Use the demo subscription").on(connection::connect_to_demo),
         ];
-        let empty = empty_state(Icon::PlugConnected, "Not connected", "Connect to see what is deployed.", ways);
+        let empty = empty_state(
+            Icon::PlugConnected,
+            "Not connected",
+            "Connect to see what is deployed.",
+            ways,
+        );
         return page("Deployments", SUBTITLE, Vec::new(), "", vec![empty]);
     }
 
@@ -55,9 +63,14 @@ pub fn Deployments() -> Html {
             listing("Workloads", "armplan has applied nothing here yet.", &workloads, &|item| {
                 workload_actions(&state, scope, item)
             }),
-            listing("Deployment history", "There are no deployments here.", &deployments, &|item| {
-                evidence_actions(&state, Evidence::Deployment(item.name.clone()), &item.name)
-            }),
+            listing(
+                "Deployment history",
+                "There are no deployments here.",
+                &deployments,
+                &|item| {
+                    evidence_actions(&state, Evidence::Deployment(item.name.clone()), &item.name)
+                },
+            ),
             div("side-by-side", [series.input("text", prefix.get(), prefix.set()), series_actions]),
             listing("Deployment stacks", "There are no stacks here.", &stacks, &|item| {
                 evidence_actions(&state, Evidence::Stack(item.name.clone()), &item.name)
@@ -69,12 +82,20 @@ pub fn Deployments() -> Html {
     page("Deployments", SUBTITLE, commands, "form-page", vec![div("form wide", body)])
 }
 
-fn listing(title: &str, none: &str, listed: &Loading<Option<Vec<Item>>>, actions: &dyn Fn(&Item) -> Vec<Html>) -> Html {
+fn listing(
+    title: &str,
+    none: &str,
+    listed: &Loading<Option<Vec<Item>>>,
+    actions: &dyn Fn(&Item) -> Vec<Html>,
+) -> Html {
     let row = |item: &Item| {
         tag(
             "li",
             "",
-            [div("what", [text("b", "", &item.label), text("small", "", &item.detail)]), div("actions", actions(item))],
+            [
+                div("what", [text("b", "", &item.label), text("small", "", &item.detail)]),
+                div("actions", actions(item)),
+            ],
         )
     };
     let content = match listed {
@@ -89,15 +110,17 @@ fn listing(title: &str, none: &str, listed: &Loading<Option<Vec<Item>>>, actions
 fn destroy(state: &State, name: &str, evidence: Vec<Evidence>) -> Html {
     let target = Target { name: Some(name.into()), ..state.target() };
     let job = Rc::new(Job { target, scope: Some(state.scope_kind()), evidence, ..Job::default() });
-    let destroy =
-        command(Icon::Delete, "Plan to destroy").name(format!("Plan to destroy {name}")).enabled(!state.is_running());
+    let destroy = command(Icon::Delete, "Plan to destroy")
+        .name(format!("Plan to destroy {name}"))
+        .enabled(!state.is_running());
     destroy.on(move || plan_live(Intent::Destroy(Some(job.clone())), false))
 }
 
 fn workload_actions(state: &State, scope: &ResourceId, item: &Item) -> Vec<Html> {
     let (scope, name) = (scope.clone(), item.name.clone());
-    let export =
-        command(Icon::ArrowDownload, "Export the record").name(format!("Export the record of {name}")).on(move || {
+    let export = command(Icon::ArrowDownload, "Export the record")
+        .name(format!("Export the record of {name}"))
+        .on(move || {
             let (reply, file) = (
                 worker::call::<String>(Call::ExportRecord(scope.clone(), name.clone())),
                 format!("{name}.record.json"),
@@ -109,7 +132,8 @@ fn workload_actions(state: &State, scope: &ResourceId, item: &Item) -> Vec<Html>
 
 fn evidence_actions(state: &State, evidence: Evidence, name: &str) -> Vec<Html> {
     let used = state.project.job().evidence.contains(&evidence);
-    let (icon, label) = if used { (Icon::Checkmark, "Used as evidence") } else { (Icon::Add, "Use as evidence") };
+    let (icon, label) =
+        if used { (Icon::Checkmark, "Used as evidence") } else { (Icon::Add, "Use as evidence") };
     let destroy = destroy(state, name, vec![evidence.clone()]);
     let toggle = command(icon, label).name(format!("{label}: {name}")).on(move || {
         planning::edit(|project| {
@@ -123,7 +147,11 @@ fn evidence_actions(state: &State, evidence: Evidence, name: &str) -> Vec<Html> 
 async fn import(read: js_sys::Promise, then: Callback<()>) -> Result<(), String> {
     let Some(upload) = files::uploads(read).await?.pop() else { return Ok(()) };
     say(sentence(
-        &worker::call::<String>(Call::ImportRecord { upload, location: state::get().target().location }).await?,
+        &worker::call::<String>(Call::ImportRecord {
+            upload,
+            location: state::get().target().location,
+        })
+        .await?,
     ));
     planning::changed();
     then.emit(());

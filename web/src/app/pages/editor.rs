@@ -33,7 +33,8 @@ pub struct EditorProps {
 #[component]
 pub fn Editor(props: &EditorProps) -> Html {
     let (node, loaded) = (use_node_ref(), use_state(|| None::<Result<host::Editor, String>>));
-    // What the editor holds. Its own edits come back as properties, and must not be shown to it again.
+    // What the editor holds. Its own edits come back as properties, and must not be shown to it
+    // again.
     let shown = use_mut_ref(|| None::<(String, Rc<Content>)>);
 
     let (setter, edited) = (loaded.setter(), shown.clone());
@@ -59,13 +60,20 @@ pub fn Editor(props: &EditorProps) -> Html {
     let file = (props.side, props.path.clone(), props.content.clone());
     use_effect_with((editor.clone(), file), move |(editor, (side, path, content))| {
         let key = format!("{}{path}", if *side == Some(Side::Old) { OLD } else { NEW });
-        let is_shown = shown.borrow().as_ref().is_some_and(|(held, text)| *held == key && Rc::ptr_eq(text, &content.0));
+        let is_shown = shown
+            .borrow()
+            .as_ref()
+            .is_some_and(|(held, text)| *held == key && Rc::ptr_eq(text, &content.0));
         if let Some(editor) = editor.as_ref().filter(|_| !is_shown) {
             editor.show(&key, path, content.text.as_deref().unwrap_or_default(), side.is_none());
             shown.replace(Some((key, content.0.clone())));
         }
     });
-    let about = (props.side, props.path.clone(), props.reports.iter().take(MAX_MARKS).cloned().collect::<Vec<_>>());
+    let about = (
+        props.side,
+        props.path.clone(),
+        props.reports.iter().take(MAX_MARKS).cloned().collect::<Vec<_>>(),
+    );
     use_effect_with((editor.clone(), about), |(editor, (.., reports))| {
         editor.iter().for_each(|editor| editor.report(host::to_js(reports)));
     });
@@ -86,7 +94,9 @@ const OLD: &str = "old:";
 const NEW: &str = "new:";
 
 fn store(key: &str, content: Rc<Content>) {
-    let (side, path) = key.strip_prefix(OLD).map_or_else(|| (Side::New, &key[NEW.len()..]), |path| (Side::Old, path));
+    let (side, path) = key
+        .strip_prefix(OLD)
+        .map_or_else(|| (Side::New, &key[NEW.len()..]), |path| (Side::Old, path));
     if state::get().project.files(side).contains_key(path) {
         planning::edit(|project| drop(project.files_mut(side).insert(path.into(), content)));
     }

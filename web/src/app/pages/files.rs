@@ -32,7 +32,8 @@ pub fn Files() -> Html {
     }
     let open = open_file(&state);
     let add = |read| files::open_read(read, Purpose::Add(Side::New));
-    let is_bicep = state.project.input(Side::New).is_some_and(|input| input.entry.contains(".bicep"));
+    let is_bicep =
+        state.project.input(Side::New).is_some_and(|input| input.entry.contains(".bicep"));
     let toggle = building.clone();
     let commands = vec![
         command(Icon::DocumentAdd, "Add files").choose(Choice::Files, add),
@@ -55,7 +56,9 @@ pub fn Files() -> Html {
     let pane = match (*building && is_bicep, &open) {
         (true, _) => html! { <Built revision={state.revision} /> },
         (false, Some(open)) => file(&state, open),
-        (false, None) => empty_state(Icon::Document, "No file is open", "Choose one on the left.", []),
+        (false, None) => {
+            empty_state(Icon::Document, "No file is open", "Choose one on the left.", [])
+        }
     };
     page(
         "Files",
@@ -68,12 +71,19 @@ pub fn Files() -> Html {
 
 fn open_file(state: &State) -> Option<OpenFile> {
     let project = &state.project;
-    let chosen = state.open_file.clone().filter(|open| project.files(open.side).contains_key(&open.path));
+    let chosen =
+        state.open_file.clone().filter(|open| project.files(open.side).contains_key(&open.path));
     chosen.or_else(|| {
         let side = if project.files.is_empty() { Side::Old } else { Side::New };
-        let entry =
-            project.input(side).map(|input| &input.entry).filter(|entry| project.files(side).contains_key(*entry));
-        Some(OpenFile { side, path: entry.or(project.files(side).keys().next())?.clone(), place: None })
+        let entry = project
+            .input(side)
+            .map(|input| &input.entry)
+            .filter(|entry| project.files(side).contains_key(*entry));
+        Some(OpenFile {
+            side,
+            path: entry.or(project.files(side).keys().next())?.clone(),
+            place: None,
+        })
     })
 }
 
@@ -85,14 +95,14 @@ fn version(state: &State, side: Side, open: Option<&OpenFile>) -> Html {
     let same = |path: &String| (path.clone(), path.clone());
     let mut entries: Vec<_> = templates.iter().map(|input| same(&input.entry)).collect();
     // Any template can be the entry, also one that looks like a module.
-    let others = project
-        .files(side)
-        .keys()
-        .filter(|path| path.ends_with(".bicep") && templates.iter().all(|input| input.entry != **path));
+    let others = project.files(side).keys().filter(|path| {
+        path.ends_with(".bicep") && templates.iter().all(|input| input.entry != **path)
+    });
     entries.extend(others.map(same));
     let mut listed = std::collections::BTreeSet::new();
     entries.retain(|(path, _)| listed.insert(path.clone()));
-    let parameter_files = found.into_iter().flat_map(|found| &found.parameter_files).map(same).collect();
+    let parameter_files =
+        found.into_iter().flat_map(|found| &found.parameter_files).map(same).collect();
     let (title, template, parameters) = match side {
         Side::New => ("Current version", "Template", "Parameter file"),
         Side::Old => ("Older version", "Older template", "Older parameter file"),
@@ -100,7 +110,8 @@ fn version(state: &State, side: Side, open: Option<&OpenFile>) -> Html {
     let choose_entry = field(template).placeholder("None").select(entry, entries, move |entry| {
         let paired = templates.iter().find(|input| input.entry == entry).cloned();
         planning::edit(|project| {
-            *project.input_mut(side) = paired.or(given(entry).map(|entry| Input { entry, ..Input::default() }))
+            *project.input_mut(side) =
+                paired.or(given(entry).map(|entry| Input { entry, ..Input::default() }))
         });
     });
     let choose_parameters = field(parameters).placeholder("None").select(
@@ -122,21 +133,35 @@ fn version(state: &State, side: Side, open: Option<&OpenFile>) -> Html {
             </button></li>
         }
     });
-    let more = when(all.len() > MAX_LISTED, || para("muted", format!("And {} more.", all.len() - MAX_LISTED)));
+    let more = when(all.len() > MAX_LISTED, || {
+        para("muted", format!("And {} more.", all.len() - MAX_LISTED))
+    });
     let takes_file = !entry.is_empty() && !entry.ends_with(".bicepparam");
-    section(title, [choose_entry, when(takes_file, || choose_parameters), tag("ul", "file-list", items), more])
+    section(
+        title,
+        [choose_entry, when(takes_file, || choose_parameters), tag("ul", "file-list", items), more],
+    )
 }
 
 fn file(state: &State, open: &OpenFile) -> Html {
     let content = state.project.files(open.side)[&open.path].clone();
     let (side, path) = (open.side, open.path.clone());
-    let remove = icon_button(Icon::Delete, "Remove this file").on(move || files::remove(side, &path));
-    let label = if side == Side::Old { format!("{} (older version)", open.path) } else { open.path.clone() };
-    let is_here = |report: &&Report| report.location.as_ref().is_some_and(|place| place.file == open.path);
+    let remove =
+        icon_button(Icon::Delete, "Remove this file").on(move || files::remove(side, &path));
+    let label = if side == Side::Old {
+        format!("{} (older version)", open.path)
+    } else {
+        open.path.clone()
+    };
+    let is_here =
+        |report: &&Report| report.location.as_ref().is_some_and(|place| place.file == open.path);
     let reports = state.offline.iter().flat_map(|review| &review.diagnostics).filter(is_here);
-    // A report does not say which version it is about, so it goes to the current one where both have the file.
-    let reports: Vec<Report> =
-        reports.filter(|_| side == Side::New || !state.project.files.contains_key(&open.path)).cloned().collect();
+    // A report does not say which version it is about, so it goes to the current one where both
+    // have the file.
+    let reports: Vec<Report> = reports
+        .filter(|_| side == Side::New || !state.project.files.contains_key(&open.path))
+        .cloned()
+        .collect();
     html! {
         <>
             {editor_bar(&label, &open.path, &content, remove)}
@@ -152,8 +177,10 @@ fn file(state: &State, open: &OpenFile) -> Html {
 
 fn editor_bar(label: &str, path: &str, content: &Rc<Content>, more: Html) -> Html {
     let (name, content) = (path.rsplit('/').next().unwrap_or_default().to_owned(), content.clone());
-    let download = icon_button(Icon::ArrowDownload, "Download this file").enabled(content.text.is_some());
-    let download = download.on(move || host::download(&name, content.text.as_deref().unwrap_or_default()));
+    let download =
+        icon_button(Icon::ArrowDownload, "Download this file").enabled(content.text.is_some());
+    let download =
+        download.on(move || host::download(&name, content.text.as_deref().unwrap_or_default()));
     div("editor-bar", [text("h2", "", label), download, more])
 }
 
@@ -166,13 +193,17 @@ struct BuiltProps {
 #[component]
 fn Built(props: &BuiltProps) -> Html {
     let built = use_load(props.revision, |_| {
-        let reply = worker::call::<Result<String, Vec<Report>>>(Call::Build(state::get().request(&Intent::Deploy)));
+        let reply = worker::call::<Result<String, Vec<Report>>>(Call::Build(
+            state::get().request(&Intent::Deploy),
+        ));
         async { Ok(reply.await?.map(Content::from_text)) }.boxed_local()
     });
     match &*built {
         None => div("empty", [busy("Compiling…")]),
         Some(Err(error)) => div("padded", [note(Tone::Error, error)]),
-        Some(Ok(Err(reports))) => div("padded notices", [problems::reports(&reports.iter().collect::<Vec<_>>())]),
+        Some(Ok(Err(reports))) => {
+            div("padded notices", [problems::reports(&reports.iter().collect::<Vec<_>>())])
+        }
         Some(Ok(Ok(content))) => html! {
             <>
                 {editor_bar("ARM JSON, as it is deployed", "template.json", content, Html::default())}

@@ -11,12 +11,14 @@ use crate::plan::tally;
 use crate::state::{Dialog, State};
 use crate::ui::*;
 
-const PITCH: &str = "armplan reads your ARM or Bicep template and shows what it will create, change and delete. \
-    Then it does exactly that, and tells you how each delete ended.";
+const PITCH: &str = "armplan reads your ARM or Bicep template and shows what it will create, \
+                     change and delete. Then it does exactly that, and tells you how each delete \
+                     ended.";
 
 pub fn view(state: &State) -> Html {
-    let cards =
-        |scenario: bool| div("cards", state.examples.iter().filter(|example| example.scenario == scenario).map(card));
+    let cards = |scenario: bool| {
+        div("cards", state.examples.iter().filter(|example| example.scenario == scenario).map(card))
+    };
     let promise = |icon: Icon, text: &str| tag("li", "", [icon.html(), text.into()]);
     let promises = [
         promise(Icon::CloudOff, "Plans offline, with no sign-in"),
@@ -29,7 +31,8 @@ pub fn view(state: &State) -> Html {
             {para("lead", PITCH)}{tag("ul", "promises", promises)}
         </div>
     };
-    let scenarios = "Five ways in which deployments go wrong, staged in a simulated subscription inside this page.";
+    let scenarios = "Five ways in which deployments go wrong, staged in a simulated subscription \
+                     inside this page.";
     let content = [
         div("hero", [pitch, ways_in()]),
         when(!state.project.is_empty(), || resume(state)),
@@ -46,7 +49,10 @@ fn ways_in() -> Html {
         button("Choose a folder").choose(Choice::Folder, open),
     ];
     let others = [
-        button("Paste a template").icon(Icon::ClipboardPaste).class("link").on(|| show(Dialog::Paste(None))),
+        button("Paste a template")
+            .icon(Icon::ClipboardPaste)
+            .class("link")
+            .on(|| show(Dialog::Paste(None))),
         button("Open a URL").icon(Icon::Link).class("link").on(|| show(Dialog::OpenUrl)),
     ];
     let hint = para("muted", "`.json`, `.bicep` and `.bicepparam`, with their modules");
@@ -64,10 +70,24 @@ fn ways_in() -> Html {
 
 fn resume(state: &State) -> Html {
     let project = &state.project;
-    let counts = state.offline.as_ref().and_then(|review| review.plan.as_ref()).map(|plan| tally(&plan.counts()));
-    let name =
-        div("", [text("b", "", &project.name), text("p", "muted", count(project.files(Side::New).len(), "file"))]);
-    let parts = [Icon::Document.html(), name, counts.unwrap_or_default(), button("Continue").to(Route::Plan)];
+    let counts = state
+        .offline
+        .as_ref()
+        .and_then(|review| review.plan.as_ref())
+        .map(|plan| tally(&plan.counts()));
+    let name = div(
+        "",
+        [
+            text("b", "", &project.name),
+            text("p", "muted", count(project.files(Side::New).len(), "file")),
+        ],
+    );
+    let parts = [
+        Icon::Document.html(),
+        name,
+        counts.unwrap_or_default(),
+        button("Continue").to(Route::Plan),
+    ];
     section("Your work", [div("resume", parts)])
 }
 

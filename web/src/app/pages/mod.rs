@@ -23,7 +23,8 @@ use crate::ui::*;
 pub use connection::token_command;
 
 pub fn current(state: &State) -> Html {
-    // Nothing of one page, such as its scroll position, carries over to the next. The graph is a view of the plan.
+    // Nothing of one page, such as its scroll position, carries over to the next. The graph is a
+    // view of the plan.
     let key = if state.route == Route::Graph { Route::Plan.title() } else { state.route.title() };
     html! { <><key={key}>{view(state)}</></> }
 }

@@ -24,30 +24,50 @@ pub fn view(state: &State) -> Html {
         Some(description) if description.parameters.is_empty() => {
             vec![para("muted", "The template has no parameters.")]
         }
-        Some(description) => description.parameters.iter().map(|one| parameter(project, description, one)).collect(),
+        Some(description) => {
+            description.parameters.iter().map(|one| parameter(project, description, one)).collect()
+        }
     };
     let form = [
         section(
             "Template parameters",
-            fields.into_iter().chain(description.map(|description| undeclared(project, description))),
+            fields
+                .into_iter()
+                .chain(description.map(|description| undeclared(project, description))),
         ),
         description.map(|description| variables(project, description)).unwrap_or_default(),
         section("Target", [html! { <TargetFields names=true /> }]),
     ];
     let body = div("with-preview", [div("form-page", [div("form", form)]), preview::view(state)]);
-    page("Parameters", "What you enter here wins over the parameter file.", Vec::new(), "fill", vec![body])
+    page(
+        "Parameters",
+        "What you enter here wins over the parameter file.",
+        Vec::new(),
+        "fill",
+        vec![body],
+    )
 }
 
 fn as_typed(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn parameter(project: &Project, description: &Description, declared: &ParameterDeclaration) -> Html {
+fn parameter(
+    project: &Project,
+    description: &Description,
+    declared: &ParameterDeclaration,
+) -> Html {
     let typed = project.value(&declared.name);
-    let from_file =
-        description.supplied.iter().find(|(name, _)| name.eq_ignore_ascii_case(&declared.name)).map(|(_, value)| value);
+    let from_file = description
+        .supplied
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(&declared.name))
+        .map(|(_, value)| value);
     // ARM's JSON is looser than serde's, and what does not parse is shown as it was written.
-    let default = declared.default.as_ref().map(|text| serde_json::from_str(text).unwrap_or(Value::from(&**text)));
+    let default = declared
+        .default
+        .as_ref()
+        .map(|text| serde_json::from_str(text).unwrap_or(Value::from(&**text)));
     let given = from_file.or(default.as_ref());
     let fallback = given.filter(|value| marker(value).is_none()).map(as_typed).unwrap_or_default();
     let origin = match (typed, from_file, &declared.default) {
@@ -61,7 +81,9 @@ fn parameter(project: &Project, description: &Description, declared: &ParameterD
         (None, None, None) => Html::default(),
     };
     let name = declared.name.clone();
-    let set = Callback::from(move |text: String| planning::edit(|project| project.set_value(&name, Some(text))));
+    let set = Callback::from(move |text: String| {
+        planning::edit(|project| project.set_value(&name, Some(text)))
+    });
     let field = field(&declared.name)
         .required(declared.required)
         .hint(hint(declared))
@@ -70,13 +92,18 @@ fn parameter(project: &Project, description: &Description, declared: &ParameterD
     let flag = ["false", "true"].iter().position(|word| value.eq_ignore_ascii_case(word));
     match declared.type_name.to_lowercase().as_str() {
         _ if declared.secure => {
-            let field = field.placeholder(if from_file.is_some() { "Given, and hidden" } else { "" });
+            let field =
+                field.placeholder(if from_file.is_some() { "Given, and hidden" } else { "" });
             field.input("password", typed.unwrap_or_default(), set)
         }
-        "bool" if flag.is_some() => field.switch(flag == Some(1), move |on| set.emit(on.to_string())),
-        "bool" => field.select(value, ["true", "false"].map(|word| (word.into(), word.into())).to_vec(), move |text| {
-            set.emit(text)
-        }),
+        "bool" if flag.is_some() => {
+            field.switch(flag == Some(1), move |on| set.emit(on.to_string()))
+        }
+        "bool" => field.select(
+            value,
+            ["true", "false"].map(|word| (word.into(), word.into())).to_vec(),
+            move |text| set.emit(text),
+        ),
         "array" | "object" => {
             let pretty = given
                 .filter(|value| !value.is_string() && marker(value).is_none())
@@ -85,10 +112,15 @@ fn parameter(project: &Project, description: &Description, declared: &ParameterD
             field.area(value.lines().count().clamp(2, 10), value, set)
         }
         _ if !declared.allowed_values.is_empty() => {
-            let options = declared.allowed_values.iter().map(|value| (as_typed(value), as_typed(value))).collect();
+            let options = declared
+                .allowed_values
+                .iter()
+                .map(|value| (as_typed(value), as_typed(value)))
+                .collect();
             field.select(value, options, move |text| set.emit(text))
         }
-        // An expression is worked out only as a default, so it must not become the start of a typed value.
+        // An expression is worked out only as a default, so it must not become the start of a typed
+        // value.
         _ if typed.is_none() && from_file.is_none() && fallback.starts_with('[') => {
             field.placeholder(&fallback).input("text", "", set)
         }
@@ -114,10 +146,13 @@ fn hint(declared: &ParameterDeclaration) -> String {
 
 /// Values that were typed for parameters which the template has since lost.
 fn undeclared(project: &Project, description: &Description) -> Html {
-    let is_declared = |name: &str| description.parameters.iter().any(|one| one.name.eq_ignore_ascii_case(name));
+    let is_declared =
+        |name: &str| description.parameters.iter().any(|one| one.name.eq_ignore_ascii_case(name));
     let lost = project.values().filter(|(name, _)| !is_declared(name)).map(|(name, _)| {
-        let (message, name) = (format!("The template no longer has a parameter `{name}`."), name.to_owned());
-        let remove = button("Remove its value").on(move || planning::edit(|project| project.set_value(&name, None)));
+        let (message, name) =
+            (format!("The template no longer has a parameter `{name}`."), name.to_owned());
+        let remove = button("Remove its value")
+            .on(move || planning::edit(|project| project.set_value(&name, None)));
         banner(Tone::Warning, "", prose(&message), [remove])
     });
     lost.collect()
@@ -134,18 +169,26 @@ fn variables(project: &Project, description: &Description) -> Html {
                 project.request.variables.retain(|_, text| !text.is_empty());
             });
         });
-        let looks_secret =
-            ["PASS", "SECRET", "KEY", "TOKEN", "PWD"].iter().any(|word| name.to_uppercase().contains(word));
-        field(format!("${{{name}}}")).input(if looks_secret { "password" } else { "text" }, value, set)
+        let looks_secret = ["PASS", "SECRET", "KEY", "TOKEN", "PWD"]
+            .iter()
+            .any(|word| name.to_uppercase().contains(word));
+        field(format!("${{{name}}}")).input(
+            if looks_secret { "password" } else { "text" },
+            value,
+            set,
+        )
     });
-    let about = "The files ask for these, as `${NAME}` or with `readEnvironmentVariable`. \
-        Any could be secret, so none is saved.";
-    let fill = field("Fill placeholders").hint("Replaces `${NAME}` and `${NAME=default}` in parameter files.");
-    let fill =
-        fill.switch(request.fill_placeholders, |on| planning::edit(|project| project.request.fill_placeholders = on));
+    let about = "The files ask for these, as `${NAME}` or with `readEnvironmentVariable`. Any \
+                 could be secret, so none is saved.";
+    let fill = field("Fill placeholders")
+        .hint("Replaces `${NAME}` and `${NAME=default}` in parameter files.");
+    let fill = fill.switch(request.fill_placeholders, |on| {
+        planning::edit(|project| project.request.fill_placeholders = on)
+    });
     let load = button("Load an .env file")
         .icon(Icon::ArrowUpload)
         .choose(Choice::File, |read| files::open_read(read, Purpose::Variables));
-    let parts = [para("muted", about), fill].into_iter().chain(fields).chain([div("actions", [load])]);
+    let parts =
+        [para("muted", about), fill].into_iter().chain(fields).chain([div("actions", [load])]);
     when(!description.variables.is_empty(), || section("Environment variables", parts))
 }

@@ -39,17 +39,29 @@ struct BriefProps {
 fn Brief(BriefProps { review }: &BriefProps) -> Html {
     let changes = review.plan.as_ref().map(|plan| {
         let lines = Filter::default().lines(plan);
-        let changes = lines
-            .iter()
-            .filter_map(|line| if let Line::Change(index) = line { plan.changes.get(*index) } else { None });
+        let changes = lines.iter().filter_map(|line| {
+            if let Line::Change(index) = line { plan.changes.get(*index) } else { None }
+        });
         let items = changes.take(MAX_LISTED).map(|change| {
             let kind = Kind::of(change);
-            let what =
-                div("what", [text("b", "", change.id.name()), text("small", "", short_type(&change.resource_type))]);
+            let what = div(
+                "what",
+                [
+                    text("b", "", change.id.name()),
+                    text("small", "", short_type(&change.resource_type)),
+                ],
+            );
             tag(
                 "li",
                 kind.class(),
-                [tag("span", "mark", [Icon::of(kind).html(), text("span", "hidden", kind.label())]), what],
+                [
+                    tag(
+                        "span",
+                        "mark",
+                        [Icon::of(kind).html(), text("span", "hidden", kind.label())],
+                    ),
+                    what,
+                ],
             )
         });
         let more = when(plan.changes.len() > MAX_LISTED, || {
@@ -70,10 +82,13 @@ fn saving(saving: &Saving) -> Html {
     let (icon, message) = match saving {
         Saving::Pending => (Icon::ArrowSync, "Saving…".into()),
         Saving::Failed(cause) => (Icon::Warning, format!("Not saved: {cause}")),
-        Saving::Saved(unsaved) if !unsaved.is_empty() => {
-            (Icon::Warning, format!("Not saved while it cannot be checked for secrets: {}", unsaved.join(", ")))
+        Saving::Saved(unsaved) if !unsaved.is_empty() => (
+            Icon::Warning,
+            format!("Not saved while it cannot be checked for secrets: {}", unsaved.join(", ")),
+        ),
+        Saving::Idle | Saving::Saved(_) => {
+            (Icon::Checkmark, "Saved in this browser, without secrets".into())
         }
-        Saving::Idle | Saving::Saved(_) => (Icon::Checkmark, "Saved in this browser, without secrets".into()),
     };
     tag("p", "saving", [icon.html(), message.into()])
 }

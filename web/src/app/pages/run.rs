@@ -33,8 +33,12 @@ pub fn view(state: &State) -> Html {
         }
     };
     let commands = vec![
-        command(Icon::Stop, "Cancel the run").enabled(run.end.is_none() && !run.cancelling).on(run::cancel),
-        command(Icon::ArrowSync, "Plan again").enabled(run.end.is_some()).on(move || plan_live(intent.clone(), false)),
+        command(Icon::Stop, "Cancel the run")
+            .enabled(run.end.is_none() && !run.cancelling)
+            .on(run::cancel),
+        command(Icon::ArrowSync, "Plan again")
+            .enabled(run.end.is_some())
+            .on(move || plan_live(intent.clone(), false)),
         command(Icon::ArrowDownload, "Download the receipt")
             .enabled(matches!(run.end.as_deref(), Some(Ok(_))))
             .on(download),
@@ -49,7 +53,13 @@ pub fn view(state: &State) -> Html {
             {guide::view(state)}<div class="notices" role="status">{status}</div>
         </PlanView>
     };
-    page(if run.plan.destroy { "Destroy" } else { "Run" }, &scope_label(&run.plan), commands, "fill", vec![body])
+    page(
+        if run.plan.destroy { "Destroy" } else { "Run" },
+        &scope_label(&run.plan),
+        commands,
+        "fill",
+        vec![body],
+    )
 }
 
 fn under_way(state: &State, run: &Run) -> Html {
@@ -60,17 +70,28 @@ fn under_way(state: &State, run: &Run) -> Html {
         () => &run.activity.phase,
     };
     let tally = html! { <span class="muted" aria-hidden="true">{format!("{done} of {}", run.rows.len())}</span> };
-    div("under-way", [div("heading-row", [busy(phase), tally]), progress_bar("Progress", Some((done, run.rows.len())))])
+    div(
+        "under-way",
+        [
+            div("heading-row", [busy(phase), tally]),
+            progress_bar("Progress", Some((done, run.rows.len()))),
+        ],
+    )
 }
 
 fn ended(receipt: &Receipt) -> Html {
     let mut states: BTreeMap<&str, usize> = BTreeMap::new();
     for row in receipt.results.iter().filter(|row| row.state != RowState::Skipped) {
-        *states.entry(if row.state == RowState::WaitingOn { "waiting" } else { row.state.label() }).or_default() += 1;
+        *states
+            .entry(if row.state == RowState::WaitingOn { "waiting" } else { row.state.label() })
+            .or_default() += 1;
     }
-    let states: Vec<String> = states.iter().map(|(label, number)| format!("{number} {label}")).collect();
+    let states: Vec<String> =
+        states.iter().map(|(label, number)| format!("{number} {label}")).collect();
     let states = if states.is_empty() { "No resource changed".into() } else { states.join(", ") };
-    let took = duration(receipt.finished_at.unwrap_or(receipt.started_at).saturating_sub(receipt.started_at));
+    let took = duration(
+        receipt.finished_at.unwrap_or(receipt.started_at).saturating_sub(receipt.started_at),
+    );
     let summary = match &receipt.stopped {
         Some(why) => banner(
             Tone::Warning,
@@ -94,9 +115,16 @@ fn ended(receipt: &Receipt) -> Html {
         .filter(|row| row.action == armplan_plan::Action::Delete)
         .filter_map(|row| row.error.as_ref());
     // The rest are on their rows.
-    let failures = receipt.deployments.iter().flat_map(|deployment| &deployment.errors).chain(of_deletes).take(3);
-    let outputs =
-        receipt.outputs.iter().map(|(name, output)| tag("li", "", [text("span", "key", name), value(output)]));
+    let failures = receipt
+        .deployments
+        .iter()
+        .flat_map(|deployment| &deployment.errors)
+        .chain(of_deletes)
+        .take(3);
+    let outputs = receipt
+        .outputs
+        .iter()
+        .map(|(name, output)| tag("li", "", [text("span", "key", name), value(output)]));
     let outputs = when(!receipt.outputs.is_empty(), || {
         folded(&count(receipt.outputs.len(), "output"), tag("ul", "properties", outputs))
     });
@@ -104,7 +132,8 @@ fn ended(receipt: &Receipt) -> Html {
 }
 
 fn refused(refusal: &Refusal) -> Html {
-    let details = tag("ul", "", refusal.details.iter().take(50).map(|detail| tag("li", "", [prose(detail)])));
+    let details =
+        tag("ul", "", refusal.details.iter().take(50).map(|detail| tag("li", "", [prose(detail)])));
     banner(
         Tone::Error,
         "The run did not go ahead.",

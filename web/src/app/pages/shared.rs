@@ -1,4 +1,5 @@
-//! What arrives from someone else: a plan in a link or a file, or the address of a template. None of it acts by itself.
+//! What arrives from someone else: a plan in a link or a file, or the address of a template. None
+//! of it acts by itself.
 
 use std::rc::Rc;
 
@@ -28,7 +29,12 @@ pub fn SharedPlan(props: &SharedPlanProps) -> Html {
         Ok(opened) => opened,
         Err(cause) => {
             let home = button("Go home").to(Route::Home);
-            let empty = empty_state(Icon::LinkDismiss, "This link cannot be opened", &cause.to_string(), [home]);
+            let empty = empty_state(
+                Icon::LinkDismiss,
+                "This link cannot be opened",
+                &cause.to_string(),
+                [home],
+            );
             return page("Shared plan", "", Vec::new(), "", vec![empty]);
         }
     };
@@ -40,12 +46,20 @@ pub fn SharedPlan(props: &SharedPlanProps) -> Html {
         })
     });
     let summary = when(shared.summary_only, || {
-        let open = button("Open the plan file").choose(Choice::File, |read| files::open_read(read, Purpose::Start));
+        let open = button("Open the plan file")
+            .choose(Choice::File, |read| files::open_read(read, Purpose::Start));
         let body = "The whole plan was too large for a link. Ask the sender for its plan file.";
         banner(Tone::Warning, "This is only a summary.", body.into(), [open])
     });
-    let masked = when(shared.masked, || para("muted", "The sender has masked subscription and tenant ids."));
-    read_only("Shared plan", plan, Some(shared.counts), edit, [summary, masked].into_iter().collect())
+    let masked =
+        when(shared.masked, || para("muted", "The sender has masked subscription and tenant ids."));
+    read_only(
+        "Shared plan",
+        plan,
+        Some(shared.counts),
+        edit,
+        [summary, masked].into_iter().collect(),
+    )
 }
 
 pub fn plan_file(state: &State) -> Html {
@@ -60,14 +74,26 @@ pub fn plan_file(state: &State) -> Html {
                 "",
                 Vec::new(),
                 "",
-                vec![empty_state(Icon::Document, "No plan file is open", "It is not kept across a reload.", [open])],
+                vec![empty_state(
+                    Icon::Document,
+                    "No plan file is open",
+                    "It is not kept across a reload.",
+                    [open],
+                )],
             )
         }
     }
 }
 
-fn read_only(title: &str, plan: &Rc<Plan>, counts: Option<Counts>, edit: Option<Html>, notices: Html) -> Html {
-    let entries: Vec<&str> = plan.workloads.iter().filter_map(|workload| workload.entry.as_deref()).collect();
+fn read_only(
+    title: &str,
+    plan: &Rc<Plan>,
+    counts: Option<Counts>,
+    edit: Option<Html>,
+    notices: Html,
+) -> Html {
+    let entries: Vec<&str> =
+        plan.workloads.iter().filter_map(|workload| workload.entry.as_deref()).collect();
     let git = plan
         .request
         .as_ref()
@@ -76,15 +102,25 @@ fn read_only(title: &str, plan: &Rc<Plan>, counts: Option<Counts>, edit: Option<
         .unwrap_or_default();
     let about = facts([
         ("Made", host::format_time(plan.made_at).into()),
-        ("From", if entries.is_empty() { "No template".into() } else { (entries.join(", ") + &git).into() }),
+        (
+            "From",
+            if entries.is_empty() {
+                "No template".into()
+            } else {
+                (entries.join(", ") + &git).into()
+            },
+        ),
         ("Azure", if plan.live { "Read live" } else { "Not read: made offline" }.into()),
         ("Coverage", if plan.complete { "Complete" } else { "Incomplete" }.into()),
     ]);
-    let claim = "Nothing here has been checked. To apply it, make a fresh plan of your own from the template.";
+    let claim = "Nothing here has been checked. To apply it, make a fresh plan of your own from \
+                 the template.";
     let (copied, saved) = (plan.clone(), plan.clone());
     let commands = [
-        command(Icon::Copy, "Copy as Markdown").on(move || attempt(actions::copy_markdown(copied.clone(), None))),
-        command(Icon::ArrowDownload, "Download").on(move || host::download("plan.json", &saved.to_json())),
+        command(Icon::Copy, "Copy as Markdown")
+            .on(move || attempt(actions::copy_markdown(copied.clone(), None))),
+        command(Icon::ArrowDownload, "Download")
+            .on(move || host::download("plan.json", &saved.to_json())),
     ];
     let body = html! {
         <PlanView plan={Same(plan.clone())} {counts}>
@@ -94,7 +130,8 @@ fn read_only(title: &str, plan: &Rc<Plan>, counts: Option<Counts>, edit: Option<
             {problems::plan_warnings(plan, false)}
         </PlanView>
     };
-    let subtitle = format!("{}{} · read-only", if plan.destroy { "Destroy " } else { "" }, scope_label(plan));
+    let subtitle =
+        format!("{}{} · read-only", if plan.destroy { "Destroy " } else { "" }, scope_label(plan));
     page(title, &subtitle, edit.into_iter().chain(commands).collect(), "fill", vec![body])
 }
 
@@ -115,7 +152,11 @@ pub fn OfferToFetch(OfferProps { url }: &OfferProps) -> Html {
         Ok(url) => vec![
             para("", "This link names a template. If you agree, your browser fetches it from:"),
             div("command-line", [text("code", "", url)]),
-            para("muted", "That site will see your request. The plan is made offline, and nothing is deployed."),
+            para(
+                "muted",
+                "That site will see your request. The plan is made offline, and nothing is \
+                 deployed.",
+            ),
             task.error(),
             div("actions", [fetch, button("No, go home").to(Route::Home)]),
         ],

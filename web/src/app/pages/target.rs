@@ -20,11 +20,15 @@ const SCOPES: [(ScopeKind, &str); 4] = [
     (ScopeKind::Tenant, "Tenant"),
 ];
 
-/// What Azure lists, or `None` where there is no connection or nothing to ask for. A new `epoch` asks again.
+/// What Azure lists, or `None` where there is no connection or nothing to ask for. A new `epoch`
+/// asks again.
 #[hook]
 pub fn use_listing(listing: Option<Listing>, epoch: u32) -> Rc<Loading<Option<Vec<Item>>>> {
     let state = use_page_state();
-    let place = state.connection.as_ref().map(|connection| (connection.endpoint.clone(), state.target().tenant));
+    let place = state
+        .connection
+        .as_ref()
+        .map(|connection| (connection.endpoint.clone(), state.target().tenant));
     use_load((place.zip(listing), epoch), |(wanted, _)| match wanted {
         Some((_, listing)) => worker::call(Call::Browse(listing.clone())).boxed_local(),
         None => async { Ok(None) }.boxed_local(),
@@ -44,33 +48,49 @@ pub fn TargetFields(props: &TargetProps) -> Html {
     let in_subscription = matches!(kind, ScopeKind::Subscription | ScopeKind::ResourceGroup);
     let subscriptions = use_listing(in_subscription.then_some(Listing::Subscriptions), 0);
     let of_subscription = target.subscription.clone().filter(|_| kind == ScopeKind::ResourceGroup);
-    let groups = use_listing(of_subscription.map(|subscription| Listing::Groups { subscription }), 0);
-    let management_groups = use_listing((kind == ScopeKind::ManagementGroup).then_some(Listing::ManagementGroups), 0);
+    let groups =
+        use_listing(of_subscription.map(|subscription| Listing::Groups { subscription }), 0);
+    let management_groups =
+        use_listing((kind == ScopeKind::ManagementGroup).then_some(Listing::ManagementGroups), 0);
 
     let scope = when(state.project.job().template.is_none(), || {
         let chosen = SCOPES.iter().find(|(scope, _)| *scope == kind).map_or("", |(_, label)| label);
-        field("Scope").select(chosen, SCOPES.map(|(_, label)| (label.into(), label.into())).to_vec(), |label| {
-            planning::edit(|project| {
-                project.job_mut().scope = SCOPES.iter().find(|scope| scope.1 == label).map(|scope| scope.0)
-            });
-        })
+        field("Scope").select(
+            chosen,
+            SCOPES.map(|(_, label)| (label.into(), label.into())).to_vec(),
+            |label| {
+                planning::edit(|project| {
+                    project.job_mut().scope =
+                        SCOPES.iter().find(|scope| scope.1 == label).map(|scope| scope.0)
+                });
+            },
+        )
     });
-    let subscription = picker(field("Subscription"), &target.subscription, &subscriptions, move |id, _| {
-        if !is_demo {
-            edit(|target| target.subscription = id);
-        }
-    });
-    let group = picker(field("Resource group"), &target.resource_group, &groups, move |name, item| match is_demo {
-        true => planning::edit(|project| project.demo_group = name),
-        false => edit(|target| {
-            target.resource_group = name;
-            target.location = item.and_then(|item| item.location).or(target.location.take());
-        }),
-    });
-    let management_group =
-        picker(field("Management group"), &target.management_group, &management_groups, |name, _| {
-            edit(|target| target.management_group = name);
+    let subscription =
+        picker(field("Subscription"), &target.subscription, &subscriptions, move |id, _| {
+            if !is_demo {
+                edit(|target| target.subscription = id);
+            }
         });
+    let group =
+        picker(field("Resource group"), &target.resource_group, &groups, move |name, item| {
+            match is_demo {
+                true => planning::edit(|project| project.demo_group = name),
+                false => edit(|target| {
+                    target.resource_group = name;
+                    target.location =
+                        item.and_then(|item| item.location).or(target.location.take());
+                }),
+            }
+        });
+    let management_group = picker(
+        field("Management group"),
+        &target.management_group,
+        &management_groups,
+        |name, _| {
+            edit(|target| target.management_group = name);
+        },
+    );
     let own = &state.project.job().target;
     let location = match kind {
         ScopeKind::ResourceGroup => "The group's. An offline plan needs it; a live plan reads it.",
@@ -80,13 +100,20 @@ pub fn TargetFields(props: &TargetProps) -> Html {
         field("Location")
             .hint(location)
             .placeholder(target.location.as_deref().unwrap_or("such as westeurope"))
-            .text(own.location.as_deref().unwrap_or(""), |text| edit(|target| target.location = given(text))),
+            .text(own.location.as_deref().unwrap_or(""), |text| {
+                edit(|target| target.location = given(text))
+            }),
         field("Deployment name")
             .placeholder("the template's file name")
-            .text(own.name.as_deref().unwrap_or(""), |text| edit(|target| target.name = given(text))),
+            .text(own.name.as_deref().unwrap_or(""), |text| {
+                edit(|target| target.name = given(text))
+            }),
         field("Workload")
             .placeholder("the deployment's name")
-            .hint("What armplan remembers of its deployments belongs to this name. Keep it the same from run to run.")
+            .hint(
+                "What armplan remembers of its deployments belongs to this name. Keep it the same \
+                 from run to run.",
+            )
             .text(state.project.job().workload.as_deref().unwrap_or(""), |text| {
                 planning::edit(|p| p.job_mut().workload = given(text))
             }),
@@ -123,18 +150,20 @@ fn pick(
 ) -> Html {
     match listed {
         Some(Ok(Some(items))) if !items.is_empty() => {
-            let options = items.iter().map(|item| (item.name.clone(), item.label.clone())).collect();
+            let options =
+                items.iter().map(|item| (item.name.clone(), item.label.clone())).collect();
             let items = items.clone();
-            let chosen =
-                move |name: String| on(given(name.clone()), items.iter().find(|item| item.name == name).cloned());
+            let chosen = move |name: String| {
+                on(given(name.clone()), items.iter().find(|item| item.name == name).cloned())
+            };
             field.placeholder("Choose…").select(value, options, chosen)
         }
         None if crate::state::get().connection.is_some() => {
             field.placeholder("Loading…").select(value, Vec::new(), drop)
         }
-        Some(Err(error)) => {
-            field.hint(format!("They could not be listed: {error}")).text(value, move |text| on(given(text), None))
-        }
+        Some(Err(error)) => field
+            .hint(format!("They could not be listed: {error}"))
+            .text(value, move |text| on(given(text), None)),
         _ => field.text(value, move |text| on(given(text), None)),
     }
 }

@@ -19,7 +19,8 @@ use crate::state::{Review, Same};
 use crate::ui::*;
 use crate::{host, state};
 
-const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+const IN_FRAGMENT: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 const MAX_RELATED: usize = 50;
 
 #[derive(PartialEq, Properties)]
@@ -37,7 +38,9 @@ pub fn Details(props: &DetailsProps) -> Html {
     let kind = Kind::of(change);
     let own = props.review.is_some() || props.row.is_some();
     let close = props.onselect.reform(|()| {
-        let _ = host::document().get_element_by_id("changes").map(|list| list.unchecked_into::<HtmlElement>().focus());
+        let _ = host::document()
+            .get_element_by_id("changes")
+            .map(|list| list.unchecked_into::<HtmlElement>().focus());
         None
     });
     let on_escape = close.clone();
@@ -50,9 +53,14 @@ pub fn Details(props: &DetailsProps) -> Html {
         badge(kind, kind.label()),
         when(change.maybe, || badge(Kind::Unchanged, "Maybe: its condition is not known yet")),
     ];
-    let title = div("", [text("h2", "", change.id.name()), text("p", "muted", &change.resource_type)]);
-    let source = change.source.as_ref().map(|place| problems::place(place, own.then(|| side_of(change, place))));
-    let later = (0..plan.changes.len()).filter(|&other| plan.changes[other].after.contains(&props.index));
+    let title =
+        div("", [text("h2", "", change.id.name()), text("p", "muted", &change.resource_type)]);
+    let source = change
+        .source
+        .as_ref()
+        .map(|place| problems::place(place, own.then(|| side_of(change, place))));
+    let later =
+        (0..plan.changes.len()).filter(|&other| plan.changes[other].after.contains(&props.index));
     let warnings = change.warnings.iter().map(|warning| problems::warning(warning, own));
     html! {
         <aside class="details" aria-label="Details" {onkeydown}>
@@ -78,7 +86,11 @@ pub fn Details(props: &DetailsProps) -> Html {
 }
 
 fn side_of(change: &Change, place: &Location) -> Side {
-    if change.source_is_old() && state::get().project.old.contains_key(&place.file) { Side::Old } else { Side::New }
+    if change.source_is_old() && state::get().project.old.contains_key(&place.file) {
+        Side::Old
+    } else {
+        Side::New
+    }
 }
 
 fn links(plan: &Plan, change: &Change, id: &ResourceId) -> Html {
@@ -88,7 +100,11 @@ fn links(plan: &Plan, change: &Change, id: &ResourceId) -> Html {
         attempt(async move { actions::copy(&id, "The id").await });
     });
     let exists = !plan.live || Kind::of(change) != Kind::Create && !state::get().is_demo();
-    let portal = format!("{}/#resource{}", plan.cloud.portal(), utf8_percent_encode(id.as_str(), IN_FRAGMENT));
+    let portal = format!(
+        "{}/#resource{}",
+        plan.cloud.portal(),
+        utf8_percent_encode(id.as_str(), IN_FRAGMENT)
+    );
     html! {
         <>
             // An id with a placeholder in it leads nowhere.
@@ -103,7 +119,8 @@ fn links(plan: &Plan, change: &Change, id: &ResourceId) -> Html {
 }
 
 fn outcome(row: &Row) -> Html {
-    let waiting = row.waiting_on.as_ref().map(|id| para("", format!("It waits on `{}`.", id.full_name())));
+    let waiting =
+        row.waiting_on.as_ref().map(|id| para("", format!("It waits on `{}`.", id.full_name())));
     let message = row.message.as_ref().map(|message| para("", sentence(message)));
     let parts = message.or(waiting).into_iter().chain(row.error.as_ref().map(problems::failure));
     section("In this run", [list::state(Some(row))].into_iter().chain(parts))
@@ -116,8 +133,9 @@ fn related(props: &DetailsProps, title: &str, indexes: impl Iterator<Item = usiz
         let link = button(change.id.name()).icon(Icon::of(Kind::of(change))).class("link");
         tag("li", "", [link.on(move || onselect.emit(Some(index)))])
     });
-    let more =
-        when(indexes.len() > MAX_RELATED, || text("li", "muted", format!("and {} more", indexes.len() - MAX_RELATED)));
+    let more = when(indexes.len() > MAX_RELATED, || {
+        text("li", "muted", format!("and {} more", indexes.len() - MAX_RELATED))
+    });
     when(!indexes.is_empty(), || section(title, [tag("ul", "plain", items.chain([more]))]))
 }
 

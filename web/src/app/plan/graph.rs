@@ -34,11 +34,13 @@ pub struct GraphProps {
 pub fn Graph(props: &GraphProps) -> Html {
     let all = use_memo(props.plan.clone(), |plan| modules(plan));
     let chosen = use_state(|| None::<Rc<Modules>>);
-    let by_default = || if props.plan.changes.len() > UNFOLDED_UP_TO { all.clone() } else { Rc::default() };
+    let by_default =
+        || if props.plan.changes.len() > UNFOLDED_UP_TO { all.clone() } else { Rc::default() };
     let folded = Option::clone(&chosen).unwrap_or_else(by_default);
-    let graph = use_memo((props.plan.clone(), props.filter.clone(), folded.clone()), |(plan, filter, folded)| {
-        layout(plan, folded, filter.shows())
-    });
+    let graph = use_memo(
+        (props.plan.clone(), props.filter.clone(), folded.clone()),
+        |(plan, filter, folded)| layout(plan, folded, filter.shows()),
+    );
     let (canvas, percent) = (use_node_ref(), use_state_eq(|| 100));
 
     // Shrinks to fit the width at first, but not so far that names cannot be read.
@@ -70,20 +72,28 @@ pub fn Graph(props: &GraphProps) -> Html {
         let (canvas, percent, (width, height)) =
             (canvas.clone(), percent.setter(), (graph.width.max(1), graph.height.max(1)));
         move || {
-            let scale =
-                |canvas: Element| (canvas.client_width() * 100 / width).min(canvas.client_height() * 100 / height);
+            let scale = |canvas: Element| {
+                (canvas.client_width() * 100 / width).min(canvas.client_height() * 100 / height)
+            };
             percent.set(canvas.cast().map_or(100, scale).clamp(10, 100));
         }
     };
     let fold = |label: &str, modules: Rc<Modules>| {
         let (set_folded, differs) = (set_folded.clone(), modules != folded);
-        button(label).class("button subtle").enabled(differs).on(move || set_folded.emit(modules.clone()))
+        button(label)
+            .class("button subtle")
+            .enabled(differs)
+            .on(move || set_folded.emit(modules.clone()))
     };
-    let own_module =
-        props.selected.map(|index| props.plan.changes[index].module.clone()).filter(|path| !path.is_empty());
+    let own_module = props
+        .selected
+        .map(|index| props.plan.changes[index].module.clone())
+        .filter(|path| !path.is_empty());
     let fold_own = own_module.filter(|path| !folded.contains(path)).map(|path| {
         let toggle = toggle_module.clone();
-        button(format!("Collapse {}", path.join(" / "))).class("button subtle").on(move || toggle.emit(path.clone()))
+        button(format!("Collapse {}", path.join(" / ")))
+            .class("button subtle")
+            .on(move || toggle.emit(path.clone()))
     });
     let tools = [
         zoom(Icon::ZoomOut, "Zoom out", *percent * 4 / 5),
@@ -91,24 +101,44 @@ pub fn Graph(props: &GraphProps) -> Html {
         zoom(Icon::ZoomIn, "Zoom in", *percent * 5 / 4),
         icon_button(Icon::ZoomFit, "Fit to the window").on(fit),
         when(!all.is_empty(), || {
-            [divider(), fold("Expand modules", Rc::default()), fold("Collapse modules", all.clone())]
-                .into_iter()
-                .collect()
+            [
+                divider(),
+                fold("Expand modules", Rc::default()),
+                fold("Collapse modules", all.clone()),
+            ]
+            .into_iter()
+            .collect()
         }),
         fold_own.unwrap_or_default(),
     ];
     let pan = |event: PointerEvent| {
-        let canvas = event.target_dyn_into::<Element>().and_then(|target| target.closest(".canvas").ok()?);
-        if let Some(canvas) = canvas.filter(|_| event.buttons() == 1 && event.pointer_type() == "mouse") {
-            canvas.scroll_by_with_x_and_y(-f64::from(event.movement_x()), -f64::from(event.movement_y()));
+        let canvas =
+            event.target_dyn_into::<Element>().and_then(|target| target.closest(".canvas").ok()?);
+        if let Some(canvas) =
+            canvas.filter(|_| event.buttons() == 1 && event.pointer_type() == "mouse")
+        {
+            canvas.scroll_by_with_x_and_y(
+                -f64::from(event.movement_x()),
+                -f64::from(event.movement_y()),
+            );
         }
     };
     let picture = match graph.nodes.len() {
-        0 => empty_state(Icon::Search, "Nothing matches", "Change the search, or clear a filter above.", []),
-        1..=MAX_NODES if graph.edges.len() <= MAX_EDGES => picture(props, &graph, *percent, &toggle_module),
-        _ => {
-            empty_state(Icon::Flowchart, "Too much to draw", "Collapse modules, search, or choose an action above.", [])
+        0 => empty_state(
+            Icon::Search,
+            "Nothing matches",
+            "Change the search, or clear a filter above.",
+            [],
+        ),
+        1..=MAX_NODES if graph.edges.len() <= MAX_EDGES => {
+            picture(props, &graph, *percent, &toggle_module)
         }
+        _ => empty_state(
+            Icon::Flowchart,
+            "Too much to draw",
+            "Collapse modules, search, or choose an action above.",
+            [],
+        ),
     };
     html! {
         <div class="graph">
@@ -121,14 +151,22 @@ pub fn Graph(props: &GraphProps) -> Html {
     }
 }
 
-fn picture(props: &GraphProps, graph: &Layout, percent: i32, toggle_module: &Callback<Vec<String>>) -> Html {
+fn picture(
+    props: &GraphProps,
+    graph: &Layout,
+    percent: i32,
+    toggle_module: &Callback<Vec<String>>,
+) -> Html {
     let scaled = |length: i32| (length * percent / 100).to_string();
-    let is_selected = |node: &Node| props.selected.is_some_and(|index| node.changes.contains(&index));
+    let is_selected =
+        |node: &Node| props.selected.is_some_and(|index| node.changes.contains(&index));
     let selected = graph.nodes.iter().position(is_selected);
     // All edges are two paths, so that thousands cost no more elements than one.
     let edges = |touching: bool| {
-        let shown =
-            graph.edges.iter().filter(|&&(from, to)| (selected == Some(from) || selected == Some(to)) == touching);
+        let shown = graph
+            .edges
+            .iter()
+            .filter(|&&(from, to)| (selected == Some(from) || selected == Some(to)) == touching);
         shown.map(|&(from, to)| edge(&graph.nodes[from], &graph.nodes[to])).collect::<String>()
     };
     html! {
@@ -153,28 +191,51 @@ fn band(band: &Band, height: i32) -> Html {
 
 /// A curve with an arrowhead.
 fn edge(from: &Node, to: &Node) -> String {
-    let (x1, y1, x2, y2) = (from.x + NODE_WIDTH, from.y + NODE_HEIGHT / 2, to.x - 2, to.y + NODE_HEIGHT / 2);
+    let (x1, y1, x2, y2) =
+        (from.x + NODE_WIDTH, from.y + NODE_HEIGHT / 2, to.x - 2, to.y + NODE_HEIGHT / 2);
     format!("M{x1} {y1}C{} {y1} {} {y2} {x2} {y2}m-5-4 5 4-5 4", x1 + 36, x2 - 40)
 }
 
-fn node(props: &GraphProps, node: &Node, is_selected: bool, toggle_module: &Callback<Vec<String>>) -> Html {
+fn node(
+    props: &GraphProps,
+    node: &Node,
+    is_selected: bool,
+    toggle_module: &Callback<Vec<String>>,
+) -> Html {
     let index = node.changes[0];
     let change = &props.plan.changes[index];
     let (name, detail, icon, activate) = match node.module.clone() {
         Some(path) => {
             let detail = format!("Module, {}", count(node.changes.len(), "resource"));
-            (path.join(" / "), detail, Icon::FolderOpen, toggle_module.reform(move |()| path.clone()))
+            (
+                path.join(" / "),
+                detail,
+                Icon::FolderOpen,
+                toggle_module.reform(move |()| path.clone()),
+            )
         }
         None => {
             let detail = short_type(&change.resource_type).into();
-            (change.id.name(), detail, Icon::of(node.kind), props.onselect.reform(move |()| Some(index)))
+            (
+                change.id.name(),
+                detail,
+                Icon::of(node.kind),
+                props.onselect.reform(move |()| Some(index)),
+            )
         }
     };
     let state = props.progress.as_ref().map(|_| {
-        let states =
-            node.changes.iter().map(|&index| row(&props.progress, index).map_or(State::Pending, |row| row.state));
+        let states = node
+            .changes
+            .iter()
+            .map(|&index| row(&props.progress, index).map_or(State::Pending, |row| row.state));
         states.max_by_key(|&state| {
-            (state == State::Failed, !state.is_done(), state != State::Pending, state != State::Skipped)
+            (
+                state == State::Failed,
+                !state.is_done(),
+                state != State::Pending,
+                state != State::Skipped,
+            )
         })
     });
     let state = state.flatten();
@@ -213,8 +274,13 @@ fn shorten(name: &str, room: usize) -> String {
         return name.into();
     }
     // A child is told apart by its own name, and its parent stands next to it.
-    if let Some((_, own)) = name.rsplit_once('/').filter(|(_, own)| own.chars().count() + 2 <= room) {
+    if let Some((_, own)) = name.rsplit_once('/').filter(|(_, own)| own.chars().count() + 2 <= room)
+    {
         return format!("…/{own}");
     }
-    name.chars().take(room / 2 - 1).chain(['…']).chain(name.chars().skip(length - room / 2)).collect()
+    name.chars()
+        .take(room / 2 - 1)
+        .chain(['…'])
+        .chain(name.chars().skip(length - room / 2))
+        .collect()
 }

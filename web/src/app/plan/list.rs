@@ -30,8 +30,10 @@ pub struct ListProps {
 
 #[component]
 pub fn List(props: &ListProps) -> Html {
-    let lines = use_memo((props.plan.clone(), props.filter.clone()), |(plan, filter)| filter.lines(plan));
-    let (node, top, in_sight, cursor) = (use_node_ref(), use_state_eq(|| 0), use_state_eq(|| 20), use_state_eq(|| 0));
+    let lines =
+        use_memo((props.plan.clone(), props.filter.clone()), |(plan, filter)| filter.lines(plan));
+    let (node, top, in_sight, cursor) =
+        (use_node_ref(), use_state_eq(|| 0), use_state_eq(|| 20), use_state_eq(|| 0));
     use_effect_with((node.clone(), in_sight.setter()), |(node, in_sight)| {
         let in_sight = in_sight.clone();
         let on_height = move |height| in_sight.set((height / LINE_HEIGHT) as usize + 2);
@@ -39,7 +41,11 @@ pub fn List(props: &ListProps) -> Html {
         move || drop(watch)
     });
     let redraw = use_force_update();
-    let is_timed = props.progress.iter().flat_map(|rows| rows.iter().flatten()).any(|row| !row.state.is_final());
+    let is_timed = props
+        .progress
+        .iter()
+        .flat_map(|rows| rows.iter().flatten())
+        .any(|row| !row.state.is_final());
     use_effect_with(is_timed, |&is_timed| {
         let tick = is_timed.then(|| Interval::new(1000, move || redraw.force_update()));
         move || drop(tick)
@@ -59,11 +65,20 @@ pub fn List(props: &ListProps) -> Html {
     };
     let at = (*cursor).min(lines.len().saturating_sub(1));
     let onkeydown = {
-        let (lines, node, cursor, activate, onselect) =
-            (lines.clone(), node.clone(), cursor.setter(), activate.clone(), props.onselect.clone());
+        let (lines, node, cursor, activate, onselect) = (
+            lines.clone(),
+            node.clone(),
+            cursor.setter(),
+            activate.clone(),
+            props.onselect.clone(),
+        );
         let (page, pane_open) = (*in_sight - 2, props.selected.is_some());
         move |event: KeyboardEvent| {
-            let folded = if let Some(Line::Heading { folded, .. }) = lines.get(at) { Some(*folded) } else { None };
+            let folded = if let Some(Line::Heading { folded, .. }) = lines.get(at) {
+                Some(*folded)
+            } else {
+                None
+            };
             match (event.key().as_str(), moved(&event.key(), at, page, lines.len())) {
                 (_, Some(to)) => {
                     cursor.set(to);
@@ -83,17 +98,27 @@ pub fn List(props: &ListProps) -> Html {
     };
     let onscroll = {
         let top = top.setter();
-        move |event: Event| top.set((event.target_unchecked_into::<Element>().scroll_top() / LINE_HEIGHT) as usize)
+        move |event: Event| {
+            top.set((event.target_unchecked_into::<Element>().scroll_top() / LINE_HEIGHT) as usize)
+        }
     };
 
     let end = (*top + *in_sight + OVERSCAN).min(lines.len());
     let start = end.saturating_sub(*in_sight + 2 * OVERSCAN);
     let active = (start..end).contains(&at).then(|| format!("line-{at}"));
-    let shown =
-        (start..end).map(|place| line(props, &lines[place], place, place == at, activate.reform(move |_| place)));
+    let shown = (start..end).map(|place| {
+        line(props, &lines[place], place, place == at, activate.reform(move |_| place))
+    });
     let nothing = match props.plan.changes.is_empty() {
-        true => empty_state(Icon::CheckmarkCircle, "No resources", "This plan has nothing in it.", []),
-        false => empty_state(Icon::Search, "Nothing matches", "Change the search, or clear a filter above.", []),
+        true => {
+            empty_state(Icon::CheckmarkCircle, "No resources", "This plan has nothing in it.", [])
+        }
+        false => empty_state(
+            Icon::Search,
+            "Nothing matches",
+            "Change the search, or clear a filter above.",
+            [],
+        ),
     };
     html! {
         <div id="changes" class="changes" ref={node} role={(!lines.is_empty()).then_some("tree")} tabindex="0"
@@ -130,21 +155,38 @@ fn spacer(lines: usize) -> Html {
 }
 
 /// Lines have no keys: after a jump, changing their text is much quicker than making new elements.
-fn line(props: &ListProps, line: &Line, place: usize, is_cursor: bool, onclick: Callback<MouseEvent>) -> Html {
+fn line(
+    props: &ListProps,
+    line: &Line,
+    place: usize,
+    is_cursor: bool,
+    onclick: Callback<MouseEvent>,
+) -> Html {
     let (class, level, expanded, selected, content) = match line {
         Line::Heading { label, count: members, deletes, folded } => {
             let chevron = if *folded { Icon::ChevronRight } else { Icon::ChevronDown };
             let danger = when(*deletes > 0 && label != Kind::Delete.label(), || {
                 super::badge(Kind::Delete, &count(*deletes, "delete"))
             });
-            let content =
-                vec![chevron.html(), text("b", "", label), text("span", "muted", members.to_string()), danger];
+            let content = vec![
+                chevron.html(),
+                text("b", "", label),
+                text("span", "muted", members.to_string()),
+                danger,
+            ];
             ("heading", "1", Some((!folded).to_string()), false, content)
         }
         Line::Change(index) => {
             let change = &props.plan.changes[*index];
-            let shown = props.progress.as_ref().map(|_| row(&props.progress, *index).map(|row| &**row));
-            (Kind::of(change).class(), "2", None, props.selected == Some(*index), cells(change, shown))
+            let shown =
+                props.progress.as_ref().map(|_| row(&props.progress, *index).map(|row| &**row));
+            (
+                Kind::of(change).class(),
+                "2",
+                None,
+                props.selected == Some(*index),
+                cells(change, shown),
+            )
         }
     };
     html! {
@@ -159,10 +201,18 @@ fn line(props: &ListProps, line: &Line, place: usize, is_cursor: bool, onclick: 
 fn cells(change: &Change, run: Option<Option<&Row>>) -> Vec<Html> {
     let (kind, row) = (Kind::of(change), run.flatten());
     vec![
-        tag("span", "mark", [Icon::of(kind).html(), text("span", "hidden", format!("{} ", kind.label()))]),
+        tag(
+            "span",
+            "mark",
+            [Icon::of(kind).html(), text("span", "hidden", format!("{} ", kind.label()))],
+        ),
         div(
             "what",
-            [text("b", "", change.id.name()), " ".into(), text("small", "", short_type(&change.resource_type))],
+            [
+                text("b", "", change.id.name()),
+                " ".into(),
+                text("small", "", short_type(&change.resource_type)),
+            ],
         ),
         tag("span", "why", [" ".into(), prose(&why(change, row)), " ".into()]),
         div("flags", if run.is_some() { vec![state(row)] } else { flags(change) }),
@@ -172,10 +222,17 @@ fn cells(change: &Change, run: Option<Option<&Row>>) -> Vec<Html> {
 /// The one line that says most about a change.
 fn why(change: &Change, row: Option<&Row>) -> String {
     let waiting = |row: &Row| Some(format!("waits on {}", row.waiting_on.as_ref()?.full_name()));
-    let news =
-        |row: &Row| row.error.as_ref().map(|error| error.message.clone()).or(row.message.clone()).or(waiting(row));
-    let changed = change.diff.iter().filter(|difference| difference.kind != DifferenceKind::Suppressed);
-    let paths: Vec<&str> = changed.take(MAX_PATHS + 1).map(|one| one.path.trim_start_matches("properties.")).collect();
+    let news = |row: &Row| {
+        row.error
+            .as_ref()
+            .map(|error| error.message.clone())
+            .or(row.message.clone())
+            .or(waiting(row))
+    };
+    let changed =
+        change.diff.iter().filter(|difference| difference.kind != DifferenceKind::Suppressed);
+    let paths: Vec<&str> =
+        changed.take(MAX_PATHS + 1).map(|one| one.path.trim_start_matches("properties.")).collect();
     match (row.and_then(news), change.blockers.first()) {
         (Some(news), _) => news,
         (None, Some(blocker)) => format!("{}. {}", change.reason, blocker.message),
@@ -192,18 +249,26 @@ fn flags(change: &Change) -> Vec<Html> {
         html! { <span class={classes!("badge", class)} title={label}>{icon.html()}<span>{label}</span></span> }
     };
     let severe = change.warnings.iter().any(|warning| warning.severe);
-    let holds_data =
-        change.removal.as_ref().is_some_and(|removal| removal.holds_data) && Kind::of(change) <= Kind::Blocked;
+    let holds_data = change.removal.as_ref().is_some_and(|removal| removal.holds_data)
+        && Kind::of(change) <= Kind::Blocked;
     let is_gone = change.removal.as_ref().is_some_and(|removal| removal.how == How::AlreadyGone);
     let drifted = change.diff.iter().any(|difference| difference.kind == DifferenceKind::Drift);
     let all = [
         (holds_data, "delete", Icon::Database, "holds data"),
-        (!change.warnings.is_empty(), if severe { "delete" } else { "blocked" }, Icon::Warning, "warning"),
+        (
+            !change.warnings.is_empty(),
+            if severe { "delete" } else { "blocked" },
+            Icon::Warning,
+            "warning",
+        ),
         (drifted, "blocked", Icon::History, "drift"),
         (is_gone, "unchanged", Icon::Checkmark, "already gone"),
         (change.maybe, "unchanged", Icon::Info, "maybe"),
     ];
-    all.into_iter().filter(|(shown, ..)| *shown).map(|(_, class, icon, label)| flag(class, icon, label)).collect()
+    all.into_iter()
+        .filter(|(shown, ..)| *shown)
+        .map(|(_, class, icon, label)| flag(class, icon, label))
+        .collect()
 }
 
 pub fn state(row: Option<&Row>) -> Html {
@@ -219,5 +284,9 @@ pub fn state(row: Option<&Row>) -> Html {
 }
 
 pub fn duration(seconds: u64) -> String {
-    if seconds < 60 { format!("{seconds} s") } else { format!("{} min {} s", seconds / 60, seconds % 60) }
+    if seconds < 60 {
+        format!("{seconds} s")
+    } else {
+        format!("{} min {} s", seconds / 60, seconds % 60)
+    }
 }

@@ -1,4 +1,5 @@
-//! A plan on screen: its counts, its list or graph, and the details of one change. Runs and links use it too.
+//! A plan on screen: its counts, its list or graph, and the details of one change. Runs and links
+//! use it too.
 
 mod details;
 mod graph;
@@ -36,7 +37,8 @@ pub struct PlanViewProps {
     /// For a summary link, which lists fewer changes than it counts.
     #[prop_or_default]
     pub counts: Option<Counts>,
-    /// Whether to show the graph, where the address says so, and what to call when the user switches.
+    /// Whether to show the graph, where the address says so, and what to call when the user
+    /// switches.
     #[prop_or_default]
     pub view: Option<(bool, Callback<bool>)>,
     /// What stands above the counts.
@@ -49,16 +51,19 @@ pub fn PlanView(props: &PlanViewProps) -> Html {
     let plan = &props.plan;
     let filter = use_state(Filter::default);
     let own_view = use_state(|| false);
-    let (graph, switch) = props.view.clone().unwrap_or_else(|| (*own_view, own_view.setter().into()));
+    let (graph, switch) =
+        props.view.clone().unwrap_or_else(|| (*own_view, own_view.setter().into()));
     // The id finds the same change again in the next plan.
     let chosen = use_state(|| None::<(usize, ChangeId)>);
     let selected = chosen.as_ref().and_then(|(index, id)| {
-        let at_index = plan.changes.get(*index).is_some_and(|change| change.id == *id).then_some(*index);
+        let at_index =
+            plan.changes.get(*index).is_some_and(|change| change.id == *id).then_some(*index);
         at_index.or_else(|| plan.changes.iter().position(|change| change.id == *id))
     });
-    let onselect = use_callback((plan.clone(), chosen.setter()), |index: Option<usize>, (plan, chosen)| {
-        chosen.set(index.map(|index| (index, plan.changes[index].id.clone())));
-    });
+    let onselect =
+        use_callback((plan.clone(), chosen.setter()), |index: Option<usize>, (plan, chosen)| {
+            chosen.set(index.map(|index| (index, plan.changes[index].id.clone())));
+        });
     let counts = use_memo(plan.clone(), |plan| plan.counts());
     let edit = {
         let filter = filter.clone();
@@ -70,14 +75,19 @@ pub fn PlanView(props: &PlanViewProps) -> Html {
     };
     let (on_kind, on_fold, on_search, on_group) = (edit.clone(), edit.clone(), edit.clone(), edit);
     let on_kind = Callback::from(move |kind| on_kind(&|filter| toggle(&mut filter.kinds, kind)));
-    let onfold = Callback::from(move |label: String| on_fold(&|filter| toggle(&mut filter.folded, label.clone())));
+    let onfold = Callback::from(move |label: String| {
+        on_fold(&|filter| toggle(&mut filter.folded, label.clone()))
+    });
     let oninput = move |event: InputEvent| {
-        on_search(&|filter| filter.search = event.target_unchecked_into::<HtmlInputElement>().value());
+        on_search(&|filter| {
+            filter.search = event.target_unchecked_into::<HtmlInputElement>().value()
+        });
     };
     let groupings = GroupBy::ALL.map(|by| (by.label().to_owned(), by.label().to_owned())).to_vec();
     let group_by = field("Group by").select(filter.group_by.label(), groupings, move |label| {
         on_group(&|filter| {
-            filter.group_by = GroupBy::ALL.into_iter().find(|by| by.label() == label).unwrap_or_default()
+            filter.group_by =
+                GroupBy::ALL.into_iter().find(|by| by.label() == label).unwrap_or_default()
         });
     });
     let views = vec![(Icon::TextBulletListLtr, "List"), (Icon::Flowchart, "Graph")];
@@ -118,8 +128,9 @@ fn row(progress: &Progress, index: usize) -> Option<&Rc<Row>> {
 
 fn chips(counts: &Counts, filter: &Filter, on: &Callback<Kind>) -> Html {
     // That nothing is deleted is worth saying; that nothing is detached is not.
-    let always =
-        |kind: &Kind| matches!(kind, Kind::Delete | Kind::Update | Kind::Create) || filter.kinds.contains(kind);
+    let always = |kind: &Kind| {
+        matches!(kind, Kind::Delete | Kind::Update | Kind::Create) || filter.kinds.contains(kind)
+    };
     html! {
         <div class="chips" role="group" aria-label="Filter by action">
             for kind in Kind::ALL.into_iter().filter(|kind| kind.count(counts) > 0 || always(kind)) {
@@ -140,7 +151,12 @@ pub fn badge(kind: Kind, label: &str) -> Html {
 /// The counts that are not zero, as badges.
 pub fn tally(counts: &Counts) -> Html {
     let kinds = Kind::ALL.into_iter().filter(|kind| kind.count(counts) > 0);
-    div("tally", kinds.map(|kind| badge(kind, &format!("{} {}", kind.count(counts), kind.label().to_lowercase()))))
+    div(
+        "tally",
+        kinds.map(|kind| {
+            badge(kind, &format!("{} {}", kind.count(counts), kind.label().to_lowercase()))
+        }),
+    )
 }
 
 /// A type without the `Microsoft.` that nearly all of them have.
@@ -157,5 +173,9 @@ pub fn scope_label(plan: &Plan) -> String {
 }
 
 fn when_several(workloads: usize) -> String {
-    if workloads > 1 { format!(", and {}", count(workloads - 1, "more workload")) } else { String::new() }
+    if workloads > 1 {
+        format!(", and {}", count(workloads - 1, "more workload"))
+    } else {
+        String::new()
+    }
 }

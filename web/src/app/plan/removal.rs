@@ -1,6 +1,8 @@
 //! What the details say of a delete or a detach, and what the user can decide about a resource.
 
-use armplan_plan::{Action, Blocker, BlockerKind, Change, Content, Decision, How, Maker, Origin, Removal};
+use armplan_plan::{
+    Action, Blocker, BlockerKind, Change, Content, Decision, How, Maker, Origin, Removal,
+};
 use armplan_resource::ResourceId;
 use yew::prelude::*;
 
@@ -15,13 +17,19 @@ pub fn view(change: &Change, can_decide: bool) -> Html {
 }
 
 fn blocker(blocker: &Blocker, change: &Change, can_decide: bool) -> Html {
-    let ids =
-        if blocker.ids.is_empty() { change.id.known().into_iter().cloned().collect() } else { blocker.ids.clone() };
+    let ids = if blocker.ids.is_empty() {
+        change.id.known().into_iter().cloned().collect()
+    } else {
+        blocker.ids.clone()
+    };
     let remedy = match (blocker.kind, blocker.remedy) {
-        (BlockerKind::OtherEntryFile, _) => {
-            Some(button("It is the same workload").on(|| planning::amend(|request| request.accept_other_file = true)))
+        (BlockerKind::OtherEntryFile, _) => Some(
+            button("It is the same workload")
+                .on(|| planning::amend(|request| request.accept_other_file = true)),
+        ),
+        (_, Some(decision)) => {
+            Some(button(offer(decision).0).on(move || planning::decide(decision, &ids)))
         }
-        (_, Some(decision)) => Some(button(offer(decision).0).on(move || planning::decide(decision, &ids))),
         _ => None,
     };
     let title = if blocker.kind.is_hold() { "Held." } else { "Blocked." };
@@ -43,14 +51,27 @@ fn explained(change: &Change, removal: &Removal) -> Html {
         How::ByPut => "Goes when its parent is written without it",
         How::AlreadyGone => "Already gone",
     };
-    let evidence = (!removal.evidence.is_empty()).then(|| ("Evidence", prose(&sentence(&removal.evidence))));
+    let evidence =
+        (!removal.evidence.is_empty()).then(|| ("Evidence", prose(&sentence(&removal.evidence))));
     let data = removal.holds_data && change.action == Action::Delete;
     let parts = [
-        when(data, || banner(Tone::Warning, "Holds data.", "Deploying again does not bring it back.".into(), [])),
+        when(data, || {
+            banner(
+                Tone::Warning,
+                "Holds data.",
+                "Deploying again does not bring it back.".into(),
+                [],
+            )
+        }),
         removal.notes.iter().map(|text| note(Tone::Info, sentence(text))).collect(),
         section(
             "Ownership",
-            [facts([("Origin", origin.into())].into_iter().chain(evidence).chain([("What happens", how.into())]))],
+            [facts(
+                [("Origin", origin.into())]
+                    .into_iter()
+                    .chain(evidence)
+                    .chain([("What happens", how.into())]),
+            )],
         ),
         when(!removal.takes_along.is_empty(), || {
             section("Goes with it", [tag("ul", "plain", removal.takes_along.iter().map(content))])
@@ -67,7 +88,11 @@ fn content(content: &Content) -> Html {
         Maker::Included => "made by someone else, and included by you",
     };
     let detail = format!("{}, {maker}", short_type(&content.id.resource_type()));
-    tag("li", "", [text("b", "", content.id.full_name()), text("small", "muted", format!(" {detail}"))])
+    tag(
+        "li",
+        "",
+        [text("b", "", content.id.full_name()), text("small", "muted", format!(" {detail}"))],
+    )
 }
 
 pub fn decisions(change: &Change, id: &ResourceId) -> Html {
@@ -96,10 +121,16 @@ pub fn offer(decision: Decision) -> (&'static str, &'static str) {
     match decision {
         Decision::Delete => ("Delete it", "Your consent to deleting this very resource."),
         Decision::Detach => ("Detach", "Leave it in Azure, and forget it."),
-        Decision::Protect => ("Protect", "Never delete it. The record remembers this for everyone."),
+        Decision::Protect => {
+            ("Protect", "Never delete it. The record remembers this for everyone.")
+        }
         Decision::Unprotect => ("Lift the protection", "Let it be deleted again."),
-        Decision::Include => ("Include in the delete", "Let what someone else made go with what holds it."),
-        Decision::DeleteFirst => ("Delete first", "Delete it before the deployment, which would collide with it."),
+        Decision::Include => {
+            ("Include in the delete", "Let what someone else made go with what holds it.")
+        }
+        Decision::DeleteFirst => {
+            ("Delete first", "Delete it before the deployment, which would collide with it.")
+        }
         Decision::Purge => ("Purge", "Also remove the soft-deleted remains. There is no way back."),
         Decision::Absent => ("Must be absent", "Delete it if it is there, whoever made it."),
     }

@@ -80,7 +80,9 @@ impl Button {
     pub fn choose(self, what: Choice, read: impl Fn(Promise) + 'static) -> Html {
         self.file_input(
             what,
-            Callback::from(move |event: Event| read(host::read_chosen_files(&event.target_unchecked_into()))),
+            Callback::from(move |event: Event| {
+                read(host::read_chosen_files(&event.target_unchecked_into()))
+            }),
         )
     }
 
@@ -96,9 +98,12 @@ impl Button {
     }
 
     fn content(&self) -> Html {
-        [self.icon.map(Icon::html).unwrap_or_default(), when(!self.label.is_empty(), || text("span", "", &self.label))]
-            .into_iter()
-            .collect()
+        [
+            self.icon.map(Icon::html).unwrap_or_default(),
+            when(!self.label.is_empty(), || text("span", "", &self.label)),
+        ]
+        .into_iter()
+        .collect()
     }
 }
 
@@ -151,7 +156,8 @@ impl Field {
     }
 
     pub fn input(self, kind: &'static str, value: &str, on: Callback<String>) -> Html {
-        let oninput = on.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+        let oninput = on
+            .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
         let control = html! {
             <input id={self.id()} type={kind} value={value.to_owned()} placeholder={self.placeholder.clone()} {oninput}
                 aria-describedby={self.hint_id()} aria-required={self.required.then_some("true")}
@@ -161,7 +167,9 @@ impl Field {
     }
 
     pub fn area(self, rows: usize, value: &str, on: Callback<String>) -> Html {
-        let oninput = on.reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
+        let oninput = on.reform(|event: InputEvent| {
+            event.target_unchecked_into::<HtmlTextAreaElement>().value()
+        });
         let control = html! {
             <textarea id={self.id()} rows={rows.to_string()} value={value.to_owned()}
                 placeholder={self.placeholder.clone()}
@@ -170,12 +178,23 @@ impl Field {
         self.around(control)
     }
 
-    /// `options` are values with their labels. The placeholder, if any, is the option for the empty value.
-    pub fn select(self, value: &str, options: Vec<(String, String)>, on: impl Fn(String) + 'static) -> Html {
+    /// `options` are values with their labels. The placeholder, if any, is the option for the empty
+    /// value.
+    pub fn select(
+        self,
+        value: &str,
+        options: Vec<(String, String)>,
+        on: impl Fn(String) + 'static,
+    ) -> Html {
         self.options(value, options, Callback::from(on))
     }
 
-    fn options(self, value: &str, mut options: Vec<(String, String)>, on: Callback<String>) -> Html {
+    fn options(
+        self,
+        value: &str,
+        mut options: Vec<(String, String)>,
+        on: Callback<String>,
+    ) -> Html {
         if !self.placeholder.is_empty() {
             options.insert(0, (String::new(), self.placeholder.clone()));
         }
@@ -191,7 +210,8 @@ impl Field {
     }
 
     fn checkbox(self, checked: bool, on: Callback<bool>) -> Html {
-        let onchange = on.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+        let onchange =
+            on.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
         let control = html! {
             <input id={self.id()} type="checkbox" role="switch" {checked} {onchange}
                 aria-describedby={self.hint_id()} />
@@ -200,7 +220,10 @@ impl Field {
     }
 
     fn id(&self) -> String {
-        format!("field-{}", percent_encoding::utf8_percent_encode(&self.label, percent_encoding::NON_ALPHANUMERIC))
+        format!(
+            "field-{}",
+            percent_encoding::utf8_percent_encode(&self.label, percent_encoding::NON_ALPHANUMERIC)
+        )
     }
 
     fn hint_id(&self) -> Option<String> {
@@ -237,8 +260,11 @@ struct SelectProps {
 fn Select(props: &SelectProps) -> Html {
     let (node, value) = (use_node_ref(), props.value.clone());
     let element = node.clone();
-    use_effect(move || element.cast::<HtmlSelectElement>().into_iter().for_each(|select| select.set_value(&value)));
-    let onchange = props.on.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    use_effect(move || {
+        element.cast::<HtmlSelectElement>().into_iter().for_each(|select| select.set_value(&value))
+    });
+    let onchange =
+        props.on.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     html! {
         <select ref={node} id={props.id.clone()} aria-describedby={props.hint.clone()} {onchange}>
             for (value, label) in &props.options {
@@ -260,7 +286,12 @@ pub fn form(class: &'static str, on_submit: impl Fn() + 'static, children: Vec<H
 }
 
 /// Buttons of which one is chosen.
-pub fn segments(name: &'static str, choices: Vec<(Icon, &'static str)>, chosen: usize, on: Callback<usize>) -> Html {
+pub fn segments(
+    name: &'static str,
+    choices: Vec<(Icon, &'static str)>,
+    chosen: usize,
+    on: Callback<usize>,
+) -> Html {
     html! {
         <div class="segments" role="group" aria-label={name}>
             for (index, (icon, label)) in choices.into_iter().enumerate() {

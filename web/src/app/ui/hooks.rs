@@ -30,7 +30,11 @@ where
         });
         move || current.set(false)
     });
-    loaded.as_ref().filter(|(loaded_for, _)| *loaded_for == key).map(|(_, result)| result.clone()).unwrap_or_default()
+    loaded
+        .as_ref()
+        .filter(|(loaded_for, _)| *loaded_for == key)
+        .map(|(_, result)| result.clone())
+        .unwrap_or_default()
 }
 
 /// Work that a form starts, and whose error it shows in place.

@@ -81,7 +81,9 @@ impl Icon {
             State::Pending | State::Cancelled => (Self::Clock, "unchanged"),
             State::Running => (Self::ArrowSync, "update turning"),
             State::Retrying => (Self::ArrowSync, "blocked turning"),
-            State::Succeeded | State::Deleted | State::AlreadyGone => (Self::CheckmarkCircle, "create"),
+            State::Succeeded | State::Deleted | State::AlreadyGone => {
+                (Self::CheckmarkCircle, "create")
+            }
             State::Skipped | State::Dropped => (Self::EqualCircle, "unchanged"),
             State::Unconfirmed => (Self::Info, "blocked"),
             State::Detached => (Self::LinkDismiss, "detach"),

@@ -20,7 +20,11 @@ pub enum Tone {
 }
 
 /// An element with a class and content. One function for all of them keeps the download small.
-pub fn tag(name: &'static str, class: &'static str, children: impl IntoIterator<Item = Html>) -> Html {
+pub fn tag(
+    name: &'static str,
+    class: &'static str,
+    children: impl IntoIterator<Item = Html>,
+) -> Html {
     fn build(name: &'static str, class: &'static str, children: Vec<Html>) -> Html {
         html! { <@{name} class={(!class.is_empty()).then_some(class)}>{for children}</@> }
     }
@@ -66,7 +70,12 @@ pub fn sentence(text: &str) -> String {
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
-pub fn banner(tone: Tone, title: &str, body: Html, actions: impl IntoIterator<Item = Html>) -> Html {
+pub fn banner(
+    tone: Tone,
+    title: &str,
+    body: Html,
+    actions: impl IntoIterator<Item = Html>,
+) -> Html {
     fn build(tone: Tone, title: &str, body: Html, actions: Html) -> Html {
         let (class, icon) = match tone {
             Tone::Info => ("banner info", Icon::Info),
@@ -74,7 +83,10 @@ pub fn banner(tone: Tone, title: &str, body: Html, actions: impl IntoIterator<It
             Tone::Warning => ("banner warning", Icon::Warning),
             Tone::Error => ("banner error", Icon::ErrorCircle),
         };
-        let message = div("message", [when(!title.is_empty(), || tag("strong", "", [prose(title), " ".into()])), body]);
+        let message = div(
+            "message",
+            [when(!title.is_empty(), || tag("strong", "", [prose(title), " ".into()])), body],
+        );
         html! { <div {class} role={(tone == Tone::Error).then_some("alert")}>{icon.html()}{message}{actions}</div> }
     }
     build(tone, title, body, div("actions", actions))
@@ -84,7 +96,12 @@ pub fn note(tone: Tone, message: impl AsRef<str>) -> Html {
     banner(tone, "", prose(message.as_ref()), [])
 }
 
-pub fn empty_state(icon: Icon, title: &str, message: &str, actions: impl IntoIterator<Item = Html>) -> Html {
+pub fn empty_state(
+    icon: Icon,
+    title: &str,
+    message: &str,
+    actions: impl IntoIterator<Item = Html>,
+) -> Html {
     div("empty", [icon.html(), text("h2", "", title), para("", message), div("actions", actions)])
 }
 
@@ -111,7 +128,13 @@ pub fn folded(summary: &str, content: Html) -> Html {
 }
 
 pub fn facts(facts: impl IntoIterator<Item = (&'static str, Html)>) -> Html {
-    tag("dl", "facts", facts.into_iter().map(|(label, value)| div("", [text("dt", "", label), tag("dd", "", [value])])))
+    tag(
+        "dl",
+        "facts",
+        facts
+            .into_iter()
+            .map(|(label, value)| div("", [text("dt", "", label), tag("dd", "", [value])])),
+    )
 }
 
 pub fn code_block(label: &'static str, code: &str) -> Html {
@@ -119,7 +142,13 @@ pub fn code_block(label: &'static str, code: &str) -> Html {
 }
 
 /// A page's title, its command bar and its body. `class` lays the body out.
-pub fn page(title: &str, subtitle: &str, commands: Vec<Html>, class: &'static str, body: Vec<Html>) -> Html {
+pub fn page(
+    title: &str,
+    subtitle: &str,
+    commands: Vec<Html>,
+    class: &'static str,
+    body: Vec<Html>,
+) -> Html {
     html! {
         <>
             <header class="page-title">

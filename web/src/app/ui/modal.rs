@@ -16,10 +16,16 @@ pub struct ModalProps {
 pub fn Modal(props: &ModalProps) -> Html {
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
-        let opener = host::document().active_element().map(wasm_bindgen::JsCast::unchecked_into::<HtmlElement>);
+        let opener = host::document()
+            .active_element()
+            .map(wasm_bindgen::JsCast::unchecked_into::<HtmlElement>);
         let _ = node.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
         // The dialog is removed rather than closed, so the browser does not give the focus back.
-        move || wasm_bindgen_futures::spawn_local(async move { drop(opener.map(|opener| opener.focus())) })
+        move || {
+            wasm_bindgen_futures::spawn_local(
+                async move { drop(opener.map(|opener| opener.focus())) },
+            )
+        }
     });
     let close = props.onclose.clone();
     html! {
