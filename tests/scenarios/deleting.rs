@@ -1,6 +1,6 @@
 //! Deletes take only what is ours, in an order that works.
 
-use armplan_plan::{Action, BlockerKind, Decision, Event, Evidence, How, Maker, Request, State};
+use armplan_format::{Action, BlockerKind, Decision, Event, Evidence, How, Maker, Request, State};
 use armplan_sim::{Effect, Fault, Options};
 use armplan_tests::*;
 use armplan_transport::{Clock, Method};
@@ -99,7 +99,7 @@ fn a_management_group_is_blocked_by_definitions_that_others_put_in_it() {
     let policy = "/providers/Microsoft.Management/managementGroups/ours/providers/Microsoft.\
                   Authorization/policyDefinitions/theirs";
     world.sim.put(policy, json!({"properties": {}}));
-    let plan = world.plan(&Request { destroy: true, ..request("main.json") });
+    let plan = world.plan(&request("main.json").destroying());
     assert_eq!(change(&plan, "ours").blockers[0].ids, [policy.parse().unwrap()]);
 }
 
@@ -480,7 +480,7 @@ fn anothers_remains_under_our_old_name_are_not_purged() {
     let theirs =
         request("theirs.json").job(|job| job.target.resource_group = Some("rg-demo".into()));
     world.apply(&theirs);
-    world.apply(&Request { destroy: true, ..theirs.clone() });
+    world.apply(&theirs.clone().destroying());
     world.apply(&destroy().deciding(Decision::Purge, id("KeyVault/vaults/keys")));
     assert_eq!(warnings(&world.plan(&theirs), "keys"), ["soft-deleted-name"]);
 }

@@ -1,6 +1,6 @@
 //! The five failures that the product exists for.
 
-use armplan_plan::{Action, BlockerKind, Decision, Evidence, How, Job, Request, State};
+use armplan_format::{Action, BlockerKind, Decision, Evidence, How, Job, Request, State};
 use armplan_sim::{Effect, Fault, Options};
 use armplan_tests::*;
 use armplan_transport::Method;
@@ -203,7 +203,11 @@ fn a_deleted_file_deletes_its_resources_but_not_one_that_moved() {
     world.apply(&request("main.json"));
     world.write("other.json", &template(json!([address("moved")])));
     let mut both = request("other.json").named("other");
-    both.jobs.push(Job { from: Some(input("main.json")), target: target(), ..Job::default() });
+    both.inputs.jobs.push(Job {
+        from: Some(input("main.json")),
+        target: target(),
+        ..Job::default()
+    });
 
     let offline = world.plan_offline(&both);
     assert_eq!(with_action(&offline, Action::Delete), ["jobs", "worker-bus", "worker"]);
@@ -226,14 +230,14 @@ fn what_must_be_absent_is_deleted_if_there_and_nothing_if_not() {
     let mut request = world
         .declare(json!([identity("kept")]))
         .deciding(Decision::Absent, id("Network/publicIPAddresses/by-id"));
-    request.decisions.absent_templates.push(input("gone.json"));
+    request.consents.decisions.absent_templates.push(input("gone.json"));
     assert_eq!(with_action(&world.plan(&request), Action::Delete), ["by-template", "by-id"]);
     world.apply(&request);
     assert_eq!(world.names(), ["kept"]);
     assert_quiet(&world.plan(&request));
 
     let mut alone = destroy().named("retired");
-    alone.decisions.absent_templates.push(input("gone.json"));
+    alone.consents.decisions.absent_templates.push(input("gone.json"));
     world.apply(&alone);
 }
 

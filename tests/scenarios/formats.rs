@@ -1,7 +1,8 @@
 //! What an earlier release stored still opens, whole. The fixtures are frozen: a new format gets a
 //! new one.
 
-use armplan_plan::{Decision, Decisions, FormatError, Journal, Plan, Record, link};
+use armplan_format::{Decision, Decisions, FormatError, Journal, Plan, link};
+use armplan_plan::Record;
 use armplan_tests::*;
 use serde_json::Value;
 
@@ -74,7 +75,7 @@ fn a_version_1_record_in_azure_is_found_and_read() {
     );
     assert_eq!(
         change(&world.plan(&destroy()), "hub").removal.as_ref().unwrap().origin,
-        armplan_plan::Origin::Created
+        armplan_format::Origin::Created
     );
 }
 

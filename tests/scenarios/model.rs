@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use armplan_plan::{Action, Receipt, Request};
+use armplan_format::{Action, Receipt, Request};
 use armplan_planner::{apply, plan_live, resume};
 use armplan_resource::ResourceId;
 use armplan_sim::{Effect, Fault, Options};
@@ -226,7 +226,7 @@ impl Model {
     /// Plans and applies, or resumes, and then checks what vanished.
     fn run(&mut self, request: Request, requests: usize, resuming: bool) -> Option<Receipt> {
         let (world, workspace) = (&self.world, self.world.workspace());
-        let request = Request { take_over: true, ..request };
+        let request = request.consenting(|it| it.take_over = true);
         let journal = world.journal().filter(|_| resuming);
         world.watcher.journal.take();
         world.watcher.events.take();
@@ -250,14 +250,14 @@ impl Model {
             .map(|receipt| receipt.as_ref().map(|receipt| (receipt.succeeded, &receipt.stopped)));
         self.story.push(format!(
             "run (destroy: {}, resuming: {resuming}, stop at {requests}): {outcome:?}",
-            request.destroy
+            request.inputs.destroy
         ));
 
         let needed: Vec<ResourceId> = self
             .intent
             .declared
             .union(&self.intent.referenced)
-            .filter(|_| !request.destroy)
+            .filter(|_| !request.inputs.destroy)
             .map(|path| id(path))
             .collect();
         for gone in world.sim.removed() {
@@ -273,7 +273,7 @@ impl Model {
         world.sim.clear_removed();
         world.sim.clear_log();
         self.handed_over.extend(
-            self.intent.referenced.iter().filter(|_| !request.destroy).map(|path| id(path)),
+            self.intent.referenced.iter().filter(|_| !request.inputs.destroy).map(|path| id(path)),
         );
         self.stopped = ended.is_none().then_some(request);
         ended.flatten()
@@ -304,7 +304,7 @@ impl Model {
         self.world.sim.remove(id(FOREIGN_CONTAINER).as_str());
         // What the planner could not tell, it holds. The user knows, and decides.
         let decided = |model: &Self, mut request: Request| {
-            let plan = model.world.plan(&Request { take_over: true, ..request.clone() });
+            let plan = model.world.plan(&request.clone().consenting(|it| it.take_over = true));
             let in_doubt = plan
                 .changes
                 .iter()
@@ -312,11 +312,11 @@ impl Model {
                 .filter(|blocker| blocker.remedy.is_some());
             for id in in_doubt.flat_map(|blocker| &blocker.ids) {
                 let decision = if model.foreign.contains(id) {
-                    armplan_plan::Decision::Detach
+                    armplan_format::Decision::Detach
                 } else {
-                    armplan_plan::Decision::Delete
+                    armplan_format::Decision::Delete
                 };
-                request.decisions.add(decision, id.clone());
+                request.consents.decisions.add(decision, id.clone());
             }
             request
         };

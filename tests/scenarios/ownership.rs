@@ -1,6 +1,7 @@
 //! The record, and the safety rules that rest on it.
 
-use armplan_plan::{Action, BlockerKind, Decision, Evidence, Origin, Record, Request, State};
+use armplan_format::{Action, BlockerKind, Decision, Evidence, Origin, State};
+use armplan_plan::Record;
 use armplan_planner::{export_record, import_record};
 use armplan_sim::{Effect, Fault};
 use armplan_tests::*;
@@ -208,7 +209,7 @@ fn another_file_under_the_same_name_holds_deletes_for_good() {
         );
         world.run(&request("blog/main.json"));
     }
-    world.apply(&Request { accept_other_file: true, ..request("blog/main.json") });
+    world.apply(&request("blog/main.json").consenting(|it| it.accept_other_file = true));
     assert_eq!(world.names(), ["blog"]);
 }
 
@@ -218,7 +219,7 @@ fn no_delete_holds_every_delete_and_forgets_none() {
     world.apply(&world.declare(json!([address("old")])));
     let request = world.declare(json!([address("new")]));
     assert_eq!(
-        row(&world.run(&Request { no_delete: true, ..request.clone() }), "old").state,
+        row(&world.run(&request.clone().consenting(|it| it.no_delete = true)), "old").state,
         State::Held
     );
     assert_eq!(world.names(), ["new", "old"]);
@@ -260,7 +261,7 @@ fn forks_merge_towards_not_deleting() {
 #[test]
 fn a_destroy_that_finds_nothing_says_so_and_stops() {
     let outcome = World::default().outcome(&destroy());
-    assert_eq!(outcome.stops[0].code, "nothing-found");
+    assert_eq!(outcome.stops[0].code.as_ref(), "nothing-found");
     assert!(outcome.plan.unwrap().warnings[0].severe);
 }
 
@@ -270,7 +271,7 @@ fn a_long_history_is_warned_of() {
     (0..650).for_each(|number| {
         assert!(world.deploy_by_other_tool(&format!("old-{number}"), template(json!([]))))
     });
-    assert_eq!(world.plan(&world.declare(json!([]))).warnings[0].code, "history-pruning");
+    assert_eq!(world.plan(&world.declare(json!([]))).warnings[0].code.as_ref(), "history-pruning");
 }
 
 #[test]
@@ -301,7 +302,7 @@ fn a_file_above_or_another_stages_parameters_is_not_the_same_workload() {
         blockers(&world.plan(&request("net/main.json")), "prod"),
         [BlockerKind::OtherEntryFile]
     );
-    let dev = Request { destroy: true, ..world.declare(json!([address("dev")])) };
+    let dev = world.declare(json!([address("dev")])).destroying();
     assert_eq!(blockers(&world.plan(&dev), "prod"), [BlockerKind::OtherEntryFile]);
 }
 
@@ -369,5 +370,5 @@ fn finding_nothing_in_a_history_with_gaps_is_no_success() {
     assert!(world.deploy_by_other_tool("later", template(json!([inner("theirs")]))));
     let outcome = world
         .outcome(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("failed".into())]));
-    assert_eq!(outcome.stops[0].code, "nothing-found");
+    assert_eq!(outcome.stops[0].code.as_ref(), "nothing-found");
 }

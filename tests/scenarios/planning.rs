@@ -1,6 +1,6 @@
 //! A plan against Azure shows real changes only, and predicts what will fail.
 
-use armplan_plan::{Action, BlockerKind, Decision, DifferenceKind, How, Plan, Request, State};
+use armplan_format::{Action, BlockerKind, Decision, DifferenceKind, How, Plan, Request, State};
 use armplan_sim::{Effect, Fault, Options, Role};
 use armplan_tests::*;
 use armplan_transport::{Clock, Method};
@@ -144,7 +144,7 @@ fn hundreds_of_modules_are_all_expanded_and_read_in_parallel() {
             .watcher
             .events
             .borrow()
-            .contains(&armplan_plan::Event::Reading { done: 300, total: 600 })
+            .contains(&armplan_format::Event::Reading { done: 300, total: 600 })
     );
 }
 
@@ -287,7 +287,7 @@ fn secrets_are_compared_where_they_can_be_and_never_shown() {
         &template(json!([server, readable]))
             .and("parameters", json!({"password": secure, "key": secure})),
     );
-    assert_eq!(world.outcome(&request("main.json")).stops[0].code, "missing-secret");
+    assert_eq!(world.outcome(&request("main.json")).stops[0].code.as_ref(), "missing-secret");
     let with = |password: &str, key: &str| {
         request("main.json").with("password", password).with("key", key)
     };
@@ -298,10 +298,10 @@ fn secrets_are_compared_where_they_can_be_and_never_shown() {
         differences(&same, "sql"),
         [("properties.administratorLoginPassword", DifferenceKind::Incomparable)]
     );
-    assert!(!same.workloads[0].deploys && same.warnings[0].code == "incomparable");
+    assert!(!same.workloads[0].deploys && same.warnings[0].code.as_ref() == "incomparable");
     assert!(
         world
-            .plan(&Request { deploy_anyway: true, ..with("hunter2-new", "hunter2-two") })
+            .plan(&with("hunter2-new", "hunter2-two").consenting(|it| it.deploy_anyway = true))
             .workloads[0]
             .deploys
     );

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use armplan_azure::{Submission, deployment_id};
-use armplan_plan::{Action, BlockerKind, Request, State};
+use armplan_format::{Action, BlockerKind, State};
 use armplan_planner::{Unobserved, apply, plan_live};
 use armplan_sim::Options;
 use armplan_tests::*;
@@ -114,11 +114,10 @@ fn a_run_that_was_taken_over_starts_no_further_delete() {
         address("first").after(&["Network/publicIPAddresses/second"])
     ])));
     let receipt = world.run_meanwhile(&destroy(), (Method::Delete, "/first"), async || {
-        let request = Request {
-            take_over: true,
-            no_delete: true,
-            ..world.declare(json!([address("second")]))
-        };
+        let request = world.declare(json!([address("second")])).consenting(|it| {
+            it.take_over = true;
+            it.no_delete = true;
+        });
         let (workspace, client) = (world.workspace(), world.client());
         let plan = plan_live(&workspace, &request, &client, &Unobserved).await.plan.unwrap();
         apply(&workspace, &request, &plan, &client, &Unobserved).await.unwrap();
@@ -130,12 +129,12 @@ fn a_run_that_was_taken_over_starts_no_further_delete() {
 #[test]
 fn what_azure_is_still_deleting_is_not_unchanged() {
     let world = slow_deletes();
-    let request = Request { take_over: true, ..world.declare(json!([address("again")])) };
+    let request = world.declare(json!([address("again")])).consenting(|it| it.take_over = true);
     world.apply(&request);
     world.run_meanwhile(&destroy(), (Method::Delete, "/again"), async || {
         world.clock.sleep(Duration::from_secs(1)).await;
         let outcome = plan_live(&world.workspace(), &request, &world.client(), &Unobserved).await;
         assert_eq!(change(&outcome.plan.unwrap(), "again").action, Action::Update);
-        assert_eq!(outcome.stops[0].code, "being-deleted");
+        assert_eq!(outcome.stops[0].code.as_ref(), "being-deleted");
     });
 }

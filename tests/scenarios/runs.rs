@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use armplan_plan::{Request, State};
+use armplan_format::{Request, State};
 use armplan_planner::{Client, Credential, Rejection, apply, resume};
 use armplan_sim::{Effect, Fault, Options};
 use armplan_tests::*;
@@ -107,7 +107,7 @@ fn a_run_stopped_at_any_request_resumes_from_its_journal_or_the_record() {
                     .clock
                     .run(resume(&workspace, &request, &journal, &world.client(), &world.watcher))
                     .unwrap(),
-                None => world.run(&Request { take_over: true, ..request }),
+                None => world.run(&request.consenting(|it| it.take_over = true)),
             };
             assert!(receipt.succeeded, "stopped at {requests}: {}", receipt.to_json());
             assert_eq!(world.names(), ["nested", "new"], "stopped at {requests}");
@@ -311,12 +311,13 @@ fn a_placeholder_stops_an_apply_until_it_is_filled_or_accepted() {
             .contains("placeholder")
     );
     assert!(
-        world.outcome(&Request { accept_placeholders: true, ..request.clone() }).stops.is_empty()
+        world
+            .outcome(&request.clone().consenting(|it| it.accept_placeholders = true))
+            .stops
+            .is_empty()
     );
-    let filled = Request {
-        fill_placeholders: true,
-        variables: [("STAGE".into(), "test".into())].into(),
-        ..request
-    };
+    let mut filled = request;
+    filled.inputs.fill_placeholders = true;
+    filled.secrets.variables.insert("STAGE".into(), "test".into());
     assert_eq!(world.apply(&filled).outputs["OUT_NAME"], "ip-test");
 }

@@ -1,7 +1,8 @@
 //! Links and Markdown carry the plan, never a secret, and keep users' text as text.
 
-use armplan_plan::link::{LinkError, MAX_LINK_CHARS, decode};
-use armplan_plan::{Parameter, Request, markdown, plan_lines};
+use armplan_format::link::{LinkError, MAX_LINK_CHARS, decode};
+use armplan_format::{Parameter, Request};
+use armplan_plan::{markdown, plan_lines};
 use armplan_planner::{ShareOptions, share, without_secrets};
 use armplan_sim::SUBSCRIPTION;
 use armplan_tests::*;

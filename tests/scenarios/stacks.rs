@@ -1,7 +1,7 @@
 //! Workloads that a deployment stack manages.
 
 use armplan_azure::{Call, stack_id};
-use armplan_plan::{Action, BlockerKind, Decision, Evidence, Request, State};
+use armplan_format::{Action, BlockerKind, Decision, Evidence, Request, State};
 use armplan_resource::ResourceId;
 use armplan_sim::{Effect, Fault};
 use armplan_tests::*;
@@ -96,7 +96,7 @@ fn an_interrupted_update_is_found_again_behind_a_later_one() {
             template(kept.into_iter().chain([address("first"), address("theirs")]).collect()),
             "none",
         );
-        let plan = world.plan(&Request { take_over: true, ..destroy() });
+        let plan = world.plan(&destroy().consenting(|it| it.take_over = true));
         let expected = if world.has("Network/publicIPAddresses/second") { 3 } else { 2 };
         let deletes = with_action(&plan, Action::Delete);
         assert!(

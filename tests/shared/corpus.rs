@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use armplan_plan::{Action, DifferenceKind, Parameter, Plan, Request};
+use armplan_format::{Action, DifferenceKind, Parameter, Plan, Request};
 use armplan_sim::Options;
 use armplan_tests::{RequestExt, World, request};
 use serde_json::Value;
@@ -51,8 +51,8 @@ pub fn check(corpus: &Path) {
                     .parameters
                     .push(Parameter::File("case.parameters.json".into()));
             });
-            let request =
-                Request { bicep_cache: "cache".into(), accept_placeholders: true, ..request };
+            let mut request = request.consenting(|it| it.accept_placeholders = true);
+            request.inputs.bicep_cache = "cache".into();
             match deploy(&world, &request) {
                 Ok(()) => faults.extend(
                     replan(&world, &request, &mut tally)
@@ -83,9 +83,9 @@ fn deploy(world: &World, request: &Request) -> Result<(), String> {
         .diagnostics
         .iter()
         .find(|report| report.is_error())
-        .map(|report| &report.code)
-        .or(outcome.stops.first().map(|stop| &stop.code));
-    let plan = cause.cloned().map_or_else(|| Ok(outcome.plan.clone().unwrap()), Err)?;
+        .map(|report| report.code.clone())
+        .or(outcome.stops.first().map(|stop| stop.code.to_string()));
+    let plan = cause.map_or_else(|| Ok(outcome.plan.clone().unwrap()), Err)?;
     let receipt = world.carry_out(request, &plan).map_err(|refusal| refusal.to_string())?;
     let failure = receipt.deployments.iter().flat_map(|deployment| &deployment.errors).next();
     if receipt.succeeded {
@@ -95,7 +95,7 @@ fn deploy(world: &World, request: &Request) -> Result<(), String> {
     }
 }
 
-fn only_pending(change: &armplan_plan::Change) -> bool {
+fn only_pending(change: &armplan_format::Change) -> bool {
     let mut real = change.diff.iter().filter(|found| found.kind.is_real()).peekable();
     real.peek().is_some() && real.all(|found| found.kind == DifferenceKind::Pending)
 }
@@ -107,7 +107,7 @@ fn definite(plan: &Plan) -> Vec<String> {
     });
     let changing =
         named.filter(|change| !matches!(change.action, Action::Unchanged | Action::Read));
-    let describe = |change: &armplan_plan::Change| {
+    let describe = |change: &armplan_format::Change| {
         let real: Vec<_> = change
             .diff
             .iter()
@@ -157,7 +157,7 @@ fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), Str
             if only
                 .after
                 .as_ref()
-                .is_some_and(|after| after == EDIT || armplan_plan::is_secret(after)) =>
+                .is_some_and(|after| after == EDIT || armplan_format::marks::is_secret(after)) =>
         {
             tally.one_change += 1
         }
@@ -168,7 +168,11 @@ fn replan(world: &World, request: &Request, tally: &mut Tally) -> Result<(), Str
 
 /// Replaces, in the source, a literal text that reaches exactly one property of one resource.
 fn edit_one_property(world: &World, request: &Request, plan: &Plan) -> Option<()> {
-    let expand = || armplan_planner::expand(&world.workspace(), request, true).expansion;
+    let expand = || {
+        armplan_planner::expand(&world.workspace(), request, true)
+            .expansion
+            .map(|found| serde_json::to_value(found).unwrap())
+    };
     let before = expand()?;
     let bodies = plan
         .changes

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use armplan_azure::{ArmError, Call, Client, Deleted, ErrorKind, Submission};
-use armplan_plan::{Action, Answer, Live, Query, Record, Request, Situation, Subject, decide_live};
+use armplan_format::{Action, Request};
+use armplan_plan::{Answer, Live, Query, Record, Situation, Subject, decide_live};
 use armplan_resource::ResourceId;
 use armplan_tests::{ENDPOINT, World};
 use armplan_transport::{Clock, Headers, LocalBoxFuture, Method, NoReply, Response, Transport};
@@ -404,7 +405,8 @@ fn errors_and_lists(open: Open) {
 
 /// With no record to help: only the template and what Azure returned.
 fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
-    use armplan_plan::{ChangeId, Declared, Module, Outline, Workload};
+    use armplan_format::{ChangeId, Workload};
+    use armplan_plan::{Declared, Module, Outline};
     let declared = Declared {
         id: ChangeId::Known(id.clone()),
         pattern: Default::default(),

@@ -7,10 +7,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use armplan_azure::{Submission, deployment_id};
-use armplan_plan::{
-    Action, BlockerKind, Change, Event, Input, Job, Journal, Parameter, Plan, Receipt, Request, Row,
+use armplan_format::{
+    Action, BlockerKind, Change, Event, Job, Journal, Outcome, Parameter, Plan, Receipt, Refusal,
+    Request, Row, Template,
 };
-use armplan_planner::{Client, FixedToken, Observer, Outcome, Refusal, Workspace};
+use armplan_planner::{Client, FixedToken, Observer, Workspace};
 use armplan_resource::{ResourceId, Target};
 use armplan_sim::{Options, SUBSCRIPTION, Simulator, VirtualClock};
 use armplan_syntax::MemoryFiles;
@@ -291,29 +292,25 @@ pub fn target() -> Target {
     }
 }
 
-pub fn input(entry: &str) -> Input {
-    Input { entry: entry.into(), ..Input::default() }
+pub fn input(entry: &str) -> Template {
+    Template { entry: entry.into(), ..Template::default() }
 }
 
 pub fn request(entry: &str) -> Request {
-    Request {
-        jobs: vec![Job { template: Some(input(entry)), target: target(), ..Job::default() }],
-        ..Request::default()
-    }
+    Request::of(vec![Job { template: Some(input(entry)), target: target(), ..Job::default() }])
 }
 
 /// From the record and the deployment named `main` alone.
 pub fn destroy() -> Request {
-    Request {
-        jobs: vec![Job { target: target(), ..Job::default() }],
-        destroy: true,
-        ..Request::default()
-    }
+    Request::of(vec![Job { target: target(), ..Job::default() }]).destroying()
 }
 
 pub trait RequestExt: Sized {
     fn job(self, edit: impl FnOnce(&mut Job)) -> Self;
-    fn deciding(self, decision: armplan_plan::Decision, id: ResourceId) -> Self;
+    fn deciding(self, decision: armplan_format::Decision, id: ResourceId) -> Self;
+
+    fn consenting(self, edit: impl FnOnce(&mut armplan_format::Consents)) -> Self;
+    fn destroying(self) -> Self;
 
     fn with(self, name: &str, text: &str) -> Self {
         self.job(|job| {
@@ -331,18 +328,28 @@ pub trait RequestExt: Sized {
 }
 
 impl RequestExt for Request {
-    fn job(mut self, edit: impl FnOnce(&mut Job)) -> Self {
-        edit(&mut self.jobs[0]);
+    fn consenting(mut self, edit: impl FnOnce(&mut armplan_format::Consents)) -> Self {
+        edit(&mut self.consents);
         self
     }
 
-    fn deciding(mut self, decision: armplan_plan::Decision, id: ResourceId) -> Self {
-        self.decisions.add(decision, id);
+    fn destroying(mut self) -> Self {
+        self.inputs.destroy = true;
+        self
+    }
+
+    fn job(mut self, edit: impl FnOnce(&mut Job)) -> Self {
+        edit(&mut self.inputs.jobs[0]);
+        self
+    }
+
+    fn deciding(mut self, decision: armplan_format::Decision, id: ResourceId) -> Self {
+        self.consents.decisions.add(decision, id);
         self
     }
 }
 
-fn is_named(id: &armplan_plan::ChangeId, name: &str) -> bool {
+fn is_named(id: &armplan_format::ChangeId, name: &str) -> bool {
     id.known().is_some_and(|id| id.name().eq_ignore_ascii_case(name))
 }
 
@@ -372,7 +379,7 @@ pub fn blockers(plan: &Plan, name: &str) -> Vec<BlockerKind> {
 }
 
 pub fn warnings<'a>(plan: &'a Plan, name: &str) -> Vec<&'a str> {
-    change(plan, name).warnings.iter().map(|warning| warning.code.as_str()).collect()
+    change(plan, name).warnings.iter().map(|warning| warning.code.as_ref()).collect()
 }
 
 #[track_caller]

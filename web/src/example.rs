@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use armplan_plan::Job;
+use armplan_format::Job;
 use serde::Deserialize;
 
 use crate::project::{FileSet, Guide, Project};

@@ -1,7 +1,7 @@
 //! Which files are kept across a reload: only what a plan can use, since a dropped folder can hold
 //! keys too.
 
-use armplan_plan::{Parameter, Request};
+use armplan_format::{Parameter, Request};
 
 use crate::project::FileSet;
 
@@ -11,7 +11,7 @@ pub fn worth_keeping(files: &FileSet, request: &Request) -> Vec<String> {
     let text = |path: &str| files[path].text.as_deref().unwrap_or_default();
     let bicep: Vec<&str> =
         files.keys().filter(|path| path.ends_with(".bicep")).map(|path| text(path)).collect();
-    let inputs = || request.jobs.iter().flat_map(|job| job.template.iter().chain(&job.from));
+    let inputs = || request.inputs.jobs.iter().flat_map(|job| job.template.iter().chain(&job.from));
     let is_worth = |path: &&String| {
         let name = path.rsplit('/').next().unwrap_or(path);
         let lower = name.to_lowercase();

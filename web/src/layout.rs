@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use armplan_plan::{Action, Change, How, Plan};
+use armplan_format::{Action, Change, How, Plan};
 
 use crate::rows::Kind;
 

@@ -14,7 +14,7 @@ pub mod worker;
 
 #[cfg(test)]
 mod sample {
-    use armplan_plan::{Action, Change, ChangeId, PLAN_VERSION, Plan};
+    use armplan_format::{Action, Change, ChangeId, PLAN_VERSION, Plan};
     use armplan_resource::{Cloud, ResourceId};
 
     pub fn change(name: &str, action: Action, module: &[&str], after: &[usize]) -> Change {

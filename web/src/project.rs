@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use armplan_plan::{Decision, Input, Job, Parameter, Request};
+use armplan_format::{Decision, Job, Parameter, Request, Template};
 use armplan_planner::Entries;
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ impl Content {
 
 impl Project {
     pub fn named(name: &str) -> Self {
-        let request = Request { jobs: vec![Job::default()], ..Request::default() };
+        let request = Request::of(vec![Job::default()]);
         Self { name: name.into(), request, ..Self::default() }
     }
 
@@ -72,13 +72,13 @@ impl Project {
         let mut project = Self::named("Shared plan");
         project.files =
             sources.iter().map(|(path, text)| (path.clone(), Content::from_text(text))).collect();
-        project.request.bicep_cache = sent.bicep_cache.clone();
+        project.request.inputs.bicep_cache = sent.inputs.bicep_cache.clone();
         for decision in [Decision::Detach, Decision::Protect] {
-            for id in sent.decisions.ids(decision) {
-                project.request.decisions.add(decision, id.clone());
+            for id in sent.consents.decisions.ids(decision) {
+                project.request.consents.decisions.add(decision, id.clone());
             }
         }
-        if let Some(job) = sent.jobs.first() {
+        if let Some(job) = sent.inputs.jobs.first() {
             *project.job_mut() = Job { evidence: Vec::new(), ..job.clone() };
         }
         if masked {
@@ -111,18 +111,18 @@ impl Project {
     }
 
     pub fn job(&self) -> &Job {
-        &self.request.jobs[0]
+        &self.request.inputs.jobs[0]
     }
 
     pub fn job_mut(&mut self) -> &mut Job {
-        if self.request.jobs.is_empty() {
-            self.request.jobs.push(Job::default());
+        if self.request.inputs.jobs.is_empty() {
+            self.request.inputs.jobs.push(Job::default());
         }
-        &mut self.request.jobs[0]
+        &mut self.request.inputs.jobs[0]
     }
 
     pub fn has_something_to_plan(&self) -> bool {
-        let (job, decisions) = (self.job(), &self.request.decisions);
+        let (job, decisions) = (self.job(), &self.request.consents.decisions);
         job.template.is_some() || job.from.is_some() || !decisions.ids(Decision::Absent).is_empty()
     }
 
@@ -134,11 +134,11 @@ impl Project {
         if side == Side::New { &mut self.files } else { &mut self.old }
     }
 
-    pub fn input(&self, side: Side) -> Option<&Input> {
+    pub fn input(&self, side: Side) -> Option<&Template> {
         if side == Side::New { self.job().template.as_ref() } else { self.job().from.as_ref() }
     }
 
-    pub fn input_mut(&mut self, side: Side) -> &mut Option<Input> {
+    pub fn input_mut(&mut self, side: Side) -> &mut Option<Template> {
         let job = self.job_mut();
         if side == Side::New { &mut job.template } else { &mut job.from }
     }
@@ -149,7 +149,7 @@ impl Project {
         let only_file = if let [(path, _)] = &files[..] { Some(path.clone()) } else { None };
         self.files_mut(side).extend(files);
         if let Some(cache) = &found.bicep_cache {
-            self.request.bicep_cache = cache.clone();
+            self.request.inputs.bicep_cache = cache.clone();
         }
         let parameters =
             if let [file] = &found.parameter_files[..] { Some(file.clone()) } else { None };
@@ -157,7 +157,8 @@ impl Project {
             (None, Some(best)) => *self.input_mut(side) = Some(best.clone()),
             // The planner can say best what is wrong with a file that looks like nothing.
             (None, None) if found.decisions_file.is_none() && found.parameter_files.is_empty() => {
-                *self.input_mut(side) = only_file.map(|entry| Input { entry, ..Input::default() });
+                *self.input_mut(side) =
+                    only_file.map(|entry| Template { entry, ..Template::default() });
             }
             (Some(_), None) if parameters.is_some() => self.set_parameter_file(side, parameters),
             _ => {}
@@ -263,7 +264,7 @@ mod tests {
             (Some("p.json"), Some("2"))
         );
         assert_eq!(project.job().target.resource_group.as_deref(), Some("rg-shop"));
-        assert_eq!(project.request.decisions.ids(Decision::Protect).len(), 1);
+        assert_eq!(project.request.consents.decisions.ids(Decision::Protect).len(), 1);
         assert_eq!(
             (project.demo_group.as_deref(), project.guide.as_ref().unwrap().step),
             (Some("rg-test"), 1)
@@ -281,25 +282,25 @@ mod tests {
     #[test]
     fn a_link_passes_on_no_consent() {
         let id = ResourceId::parse("/subscriptions/s/resourceGroups/g").unwrap();
-        let mut sent = Request {
-            destroy: true,
-            take_over: true,
-            accept_placeholders: true,
-            ..Project::named("").request
-        };
-        sent.jobs[0].evidence.push(armplan_plan::Evidence::Series(String::new()));
-        Decision::ALL.into_iter().for_each(|decision| sent.decisions.add(decision, id.clone()));
+        let mut sent = Project::named("").request;
+        sent.inputs.destroy = true;
+        sent.consents.take_over = true;
+        sent.consents.accept_placeholders = true;
+        sent.inputs.jobs[0].evidence.push(armplan_format::Evidence::Series(String::new()));
+        Decision::ALL
+            .into_iter()
+            .for_each(|decision| sent.consents.decisions.add(decision, id.clone()));
 
         let mut expected = Project::named("").request;
-        expected.decisions.add(Decision::Detach, id.clone());
-        expected.decisions.add(Decision::Protect, id);
+        expected.consents.decisions.add(Decision::Detach, id.clone());
+        expected.consents.decisions.add(Decision::Protect, id);
         assert_eq!(Project::from_link(&BTreeMap::new(), &sent, false).request, expected);
     }
 
     #[test]
     fn typed_values_win_over_the_parameter_file() {
         let mut project = Project::named("");
-        *project.input_mut(Side::New) = Some(Input::default());
+        *project.input_mut(Side::New) = Some(Template::default());
         project.set_value("size", Some("1".into()));
         project.set_value("Size", Some("2".into()));
         project.set_parameter_file(Side::New, Some("p.json".into()));

@@ -4,8 +4,8 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Change, Event, Journal, Plan, Request, Row};
-use armplan_planner::{Description, Entries, Listing, Outcome};
+use armplan_format::{Change, Event, Journal, Outcome, Plan, Request, Row};
+use armplan_planner::{Description, Entries, Listing};
 use armplan_resource::ResourceId;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

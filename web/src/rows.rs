@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use armplan_plan::{Action, Change, Counts, Plan};
+use armplan_format::{Action, Change, Counts, Plan};
 
 /// An action, with the deletes that will not run set apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,10 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use armplan_plan::{
-    Job, Plan, Record, Request, Tone, expansion_lines, markdown, plan_lines, receipt_lines,
-};
-use armplan_planner::{self as planner, Client, ShareOptions, Stop};
+use armplan_format::{Job, Plan, Request, Stop};
+use armplan_plan::{Record, Tone, expansion_lines, markdown, plan_lines, receipt_lines};
+use armplan_planner::{self as planner, Client, ShareOptions};
 use armplan_resource::{ScopeKind, Target};
 use armplan_sim::Simulator;
 use armplan_transport::Clock;
@@ -24,7 +23,7 @@ type Code = Result<u8, Exit>;
 
 fn one_template(template: &str, args: &InputArgs, target: Target) -> Result<Setup, Exit> {
     let job = Job { template: Some(input(template, args)), target, ..Job::default() };
-    Setup::new(Request { jobs: vec![job], ..Request::default() }, args, None)
+    Setup::new(Request::of(vec![job]), args, None)
 }
 
 pub fn expand(args: &args::Expand) -> Code {
@@ -40,7 +39,9 @@ pub fn expand(args: &args::Expand) -> Code {
     let expansion = expanded.expansion.ok_or(Exit::Reported)?;
     match args.output {
         Format::Json => terminal::result(&(serde_json::to_string_pretty(&expansion)? + "\n"))?,
-        Format::Text => terminal::result_lines(&expansion_lines(&expansion))?,
+        Format::Text => {
+            terminal::result_lines(&expansion_lines(&serde_json::to_value(&expansion)?))?
+        }
     }
     Ok(0)
 }
@@ -53,8 +54,12 @@ pub fn build(args: &args::Build) -> Code {
 }
 
 fn connect(what: &What, setup: &Setup) -> Result<Client, Exit> {
-    let target =
-        setup.request.jobs.first().map_or_else(|| what.target.target(), |job| job.target.clone());
+    let target = setup
+        .request
+        .inputs
+        .jobs
+        .first()
+        .map_or_else(|| what.target.target(), |job| job.target.clone());
     net::client(what.target.endpoint.as_deref(), &target)
 }
 

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use armplan_plan::{Decision, Decisions, Evidence, Input, Job, Parameter, Request, Tone};
-use armplan_planner::{DECISIONS_FILE, Missing, Workspace, parse_env, plan_commits};
+use armplan_format::{Decision, Decisions, Evidence, Job, Missing, Parameter, Request, Template};
+use armplan_plan::Tone;
+use armplan_planner::{DECISIONS_FILE, Workspace, parse_env, plan_commits};
 use armplan_syntax::{MemoryFiles, ReadError, join_path, without_query};
 
 use crate::args::{DecisionArgs, InputArgs, What};
@@ -37,9 +38,9 @@ fn parameters(texts: &[String]) -> Vec<Parameter> {
     texts.iter().map(|text| parameter(text)).collect()
 }
 
-pub fn input(entry: &str, args: &InputArgs) -> Input {
+pub fn input(entry: &str, args: &InputArgs) -> Template {
     let (template_uri, known_as) = (args.template_uri.clone(), known_as(entry));
-    Input {
+    Template {
         entry: join_path("", entry),
         parameters: parameters(&args.parameters),
         template_uri,
@@ -52,8 +53,8 @@ impl Setup {
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             name.into_string().ok().zip(value.into_string().ok())
         };
-        request.variables = std::env::vars_os().filter_map(text).collect();
-        request.variables.extend(
+        request.secrets.variables = std::env::vars_os().filter_map(text).collect();
+        request.secrets.variables.extend(
             args.env_file
                 .as_deref()
                 .map(read_text)
@@ -61,17 +62,17 @@ impl Setup {
                 .iter()
                 .flat_map(|text| parse_env(text)),
         );
-        request.fill_placeholders |= args.env || args.env_file.is_some();
-        request.accept_placeholders |= args.accept_placeholders;
-        let planned =
-            Some(request.bicep_cache.clone().into()).filter(|_| !request.bicep_cache.is_empty());
+        request.inputs.fill_placeholders |= args.env || args.env_file.is_some();
+        request.consents.accept_placeholders |= args.accept_placeholders;
+        let planned = Some(request.inputs.bicep_cache.clone().into())
+            .filter(|_| !request.inputs.bicep_cache.is_empty());
         let cache = args
             .bicep_cache
             .clone()
             .map(Into::into)
             .or(planned)
             .or_else(|| Some(std::env::home_dir()?.join(".bicep")));
-        request.bicep_cache = cache
+        request.inputs.bicep_cache = cache
             .and_then(|path| std::path::absolute(path).ok())
             .map(|path| join_path("", &path.to_string_lossy()))
             .unwrap_or_default();
@@ -88,7 +89,8 @@ impl Setup {
             downloads,
             tried: RefCell::default(),
         };
-        let inputs = setup.request.jobs.iter().flat_map(|job| job.template.iter().chain(&job.from));
+        let inputs =
+            setup.request.inputs.jobs.iter().flat_map(|job| job.template.iter().chain(&job.from));
         let named = inputs.flat_map(|input| {
             input.parameters.iter().filter_map(Parameter::path).chain([input.entry.as_str()])
         });
@@ -106,19 +108,21 @@ impl Setup {
             .evidence
             .git
             .as_ref()
-            .or(planned.as_ref().and_then(|request| request.git.as_ref()));
+            .or(planned.as_ref().and_then(|request| request.inputs.git.as_ref()));
         let range = range.map(|range| Range::open(range)).transpose()?;
         let is_planned = planned.is_some();
-        let mut request = planned.unwrap_or_else(|| Request { destroy, ..Request::default() });
+        let mut request = planned.unwrap_or_default();
+        request.inputs.destroy |= destroy;
         let flags = job(what);
         if is_planned {
             request
+                .inputs
                 .jobs
                 .iter_mut()
                 .filter(|job| !job.bystander)
                 .for_each(|job| overlay(job, &flags, &what.input));
         } else {
-            request.jobs.extend(range.is_none().then(|| flags.clone()));
+            request.inputs.jobs.extend(range.is_none().then(|| flags.clone()));
         }
         add_decisions(&mut request, &what.decisions);
         let mut setup = Self::new(request, &what.input, range.as_ref())?;
@@ -137,7 +141,7 @@ impl Setup {
         let mut texts = Vec::from_iter(
             named.map(|path| read_text(path).map(|text| (path.to_owned(), text))).transpose()?,
         );
-        let inputs = self.request.jobs.iter().filter_map(|job| {
+        let inputs = self.request.inputs.jobs.iter().filter_map(|job| {
             Some((job.template.as_ref().or(job.from.as_ref())?, job.template.is_none()))
         });
         let places: BTreeSet<(String, bool)> = inputs
@@ -157,7 +161,7 @@ impl Setup {
             }
         }
         for (path, text) in texts {
-            self.request.decisions.merge(
+            self.request.consents.decisions.merge(
                 Decisions::from_json(&text)
                     .map_err(|error| format!("{path}: {error}"))?
                     .read_from(&path),
@@ -173,14 +177,14 @@ impl Setup {
         let mut extra: Vec<Parameter> =
             parameters(&args.parameters).into_iter().map(in_repository).collect();
         if let Some(input) = &mut flags.template {
-            *input = Input {
+            *input = Template {
                 entry: range.path(&input.entry),
                 parameters: std::mem::take(&mut extra),
                 known_as: None,
                 ..input.clone()
             };
         }
-        self.request.git = Some(range.pinned.clone());
+        self.request.inputs.git = Some(range.pinned.clone());
         Ok(plan_commits(&self.workspace, &range.commits, &flags, &extra, &mut self.request)?)
     }
 
@@ -225,7 +229,7 @@ fn job(what: &What) -> Job {
     let old = |entry: &String| {
         let own = Some(parameters(&evidence.from_parameters)).filter(|own| !own.is_empty());
         let input = input(entry, &what.input);
-        Input { parameters: own.unwrap_or(input.parameters), ..input }
+        Template { parameters: own.unwrap_or(input.parameters), ..input }
     };
     let deployments = evidence.deployment.iter().cloned().map(Evidence::Deployment);
     let series = evidence.series.iter().cloned().map(Evidence::Series);
@@ -252,7 +256,7 @@ fn overlay(planned: &mut Job, flags: &Job, args: &InputArgs) {
                 .take()
                 .filter(|_| given.parameters.is_empty())
                 .map_or(given.parameters.clone(), |own| own.parameters);
-            *own = Some(Input { parameters, ..given.clone() });
+            *own = Some(Template { parameters, ..given.clone() });
         }
     }
     if let Some(template) = planned.template.as_mut().filter(|_| flags.template.is_none()) {
@@ -274,14 +278,16 @@ fn add_decisions(request: &mut Request, args: &DecisionArgs) {
         (Decision::Absent, &args.absent),
     ];
     for (decision, ids) in lists {
-        ids.iter().for_each(|id| request.decisions.add(decision, id.clone()));
+        ids.iter().for_each(|id| request.consents.decisions.add(decision, id.clone()));
     }
-    let absent =
-        args.absent_template.iter().map(|entry| Input { entry: entry.clone(), ..Input::default() });
-    request.decisions.absent_templates.extend(absent);
-    request.no_delete |= args.no_delete;
-    request.deploy_anyway |= args.deploy_anyway;
-    request.accept_other_file |= args.accept_other_file;
-    request.take_over = args.take_over;
-    request.abandoned_runs = runs::abandoned();
+    let absent = args
+        .absent_template
+        .iter()
+        .map(|entry| Template { entry: entry.clone(), ..Template::default() });
+    request.consents.decisions.absent_templates.extend(absent);
+    request.consents.no_delete |= args.no_delete;
+    request.consents.deploy_anyway |= args.deploy_anyway;
+    request.consents.accept_other_file |= args.accept_other_file;
+    request.consents.take_over = args.take_over;
+    request.consents.abandoned_runs = runs::abandoned();
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
-use armplan_plan::{Event, Journal, Line, Plan, State, Tone, one_line};
+use armplan_format::{Diagnostic, Event, Journal, Plan, State};
+use armplan_plan::{Line, Tone, one_line};
 use armplan_planner::Observer;
-use armplan_syntax::Report;
 
 use crate::Exit;
 use crate::runs::Marker;
@@ -62,7 +62,7 @@ pub fn error(message: &str) {
     say(Tone::Danger, &format!("error: {message}"));
 }
 
-pub fn diagnostics(reports: &[Report]) {
+pub fn diagnostics(reports: &[Diagnostic]) {
     reports.iter().for_each(|report| {
         say(if report.is_error() { Tone::Danger } else { Tone::Caution }, &report.to_string())
     });
@@ -108,7 +108,7 @@ impl Observer for Progress {
             Event::Change { row, .. }
                 if (on_terminal && row.state != State::Skipped) || row.state == State::Retrying =>
             {
-                aside(&format!("  {}", styled(&[row.line()])));
+                aside(&format!("  {}", styled(&[armplan_plan::row_line(&row)])));
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::Event;
+use armplan_format::Event;
 use armplan_planner::{Client, Credential, Observer, Rejection};
 use armplan_transport::LocalBoxFuture;
 use armplan_transport::fetch::{BrowserClock, Fetch};

@@ -5,7 +5,7 @@ mod host;
 
 use std::rc::Rc;
 
-use armplan_plan::{Plan, Request, link};
+use armplan_format::{Plan, Request, link};
 use armplan_planner::{self as planner, Workspace};
 use armplan_syntax::{Files, MemoryFiles};
 use armplan_transport::Clock;
@@ -84,7 +84,7 @@ pub async fn plan_live(input: Input, host: Host) -> Returned {
 pub async fn apply(input: Input, plan: JsValue, host: Host) -> Returned {
     #[derive(Serialize)]
     struct Ended {
-        receipt: Option<armplan_plan::Receipt>,
+        receipt: Option<armplan_format::Receipt>,
         refusal: Option<planner::Refusal>,
     }
     let (workspace, request) = open(&input)?;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use armplan_format::Stop;
 use armplan_resource::ResourceId;
-use serde::{Deserialize, Serialize};
 
 use crate::kept::Kept;
 use crate::{
@@ -54,19 +54,6 @@ pub struct Draft {
 /// delete that had to wait.
 pub type Inventory = HashMap<ResourceId, Vec<Wanted>>;
 
-/// Why an apply would refuse to start.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stop {
-    pub code: String,
-    pub message: String,
-}
-
-impl Stop {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into() }
-    }
-}
-
 impl Situation<'_> {
     fn outlines(&self) -> impl Iterator<Item = &Outline> {
         let planned =
@@ -75,7 +62,7 @@ impl Situation<'_> {
     }
 
     pub(crate) fn decided(&self, decision: Decision, id: &ResourceId) -> bool {
-        self.request.decisions.has(decision, id)
+        self.request.consents.decisions.has(decision, id)
     }
 }
 
@@ -106,12 +93,17 @@ pub fn decide_live(situation: &Situation, live: &Live) -> Draft {
 fn begin(situation: &Situation, kept: &Kept) -> Draft {
     let mut draft = Draft {
         complete: situation.outlines().all(Outline::is_complete)
-            && !situation.request.notes.iter().any(|note| note.code == "incomplete"),
+            && !situation
+                .request
+                .inputs
+                .notes
+                .iter()
+                .any(|note| note.code == armplan_format::WarningCode::Incomplete),
         changes: Vec::new(),
         warnings: situation
             .outlines()
             .flat_map(|outline| &outline.gaps)
-            .chain(&situation.request.notes)
+            .chain(&situation.request.inputs.notes)
             .cloned()
             .collect(),
         stops: Vec::new(),
@@ -139,7 +131,7 @@ fn deploys(situation: &Situation, index: usize, draft: &Draft) -> bool {
         return record.stack.is_some() && changes.any(|change| change.runs() && is_member(change));
     };
     let unconfirmed = |id| record.entries.get(id).is_none_or(|entry| !entry.confirmed);
-    situation.request.deploy_anyway
+    situation.request.consents.deploy_anyway
         || !new.is_complete()
         || new
             .resources

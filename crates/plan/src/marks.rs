@@ -1,35 +1,12 @@
 //! Unknown and secret parts of JSON values, and the ids inside them.
 
 use armplan_resource::ResourceId;
-use serde_json::{Value, json};
+use serde_json::Value;
+
+pub(crate) use armplan_format::marks::*;
 
 const SECRET_KEY_ENDINGS: &[&str] =
     &["password", "secret", "key", "token", "connectionstring", "protectedsettings"];
-
-pub fn is_unknown(value: &Value) -> bool {
-    value.get("$unknown").is_some()
-}
-
-pub fn is_secret(value: &Value) -> bool {
-    value.get("$secret").is_some()
-}
-
-pub fn secret() -> Value {
-    json!({"$secret": true})
-}
-
-/// Whether any part is secret, or will be once it is known.
-pub fn holds_secret(value: &Value) -> bool {
-    anywhere(value, |part| is_secret(part) || (is_unknown(part) && part.get("secret").is_some()))
-}
-
-pub(crate) fn anywhere(value: &Value, test: fn(&Value) -> bool) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(|item| anywhere(item, test)),
-        Value::Object(fields) => test(value) || fields.values().any(|field| anywhere(field, test)),
-        _ => false,
-    }
-}
 
 pub(crate) fn is_empty(value: &Value) -> bool {
     match value {

@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(crate) fn appraise(situation: &Situation, kept: &Kept, draft: &mut Draft) {
-    let decisions = &situation.request.decisions;
+    let decisions = &situation.request.consents.decisions;
     for record in &mut draft.records {
         record.protected.retain(|id| !decisions.has(Decision::Unprotect, id));
         record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());

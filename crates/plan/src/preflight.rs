@@ -104,7 +104,7 @@ fn locks_out(id: &ResourceId, change: &Change, scope: &ResourceId) -> Option<War
 /// A decision to keep something that does not exist, spelt nearly as something that is deleted,
 /// meant that one.
 fn check_for_slips(situation: &Situation, live: &Live, draft: &mut Draft) {
-    let decisions = &situation.request.decisions;
+    let decisions = &situation.request.consents.decisions;
     for id in decisions.ids(Decision::Protect).union(decisions.ids(Decision::Detach)) {
         let is_known = |subject: &Subject| {
             subject.record.entries.contains_key(id) || subject.record.released.contains_key(id)

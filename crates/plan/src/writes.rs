@@ -206,7 +206,10 @@ impl Writer<'_> {
             let is_fixed =
                 covered(&rule_path, &rules.fixed) || covered(&rule_path, &types::common().fixed);
             let takes_a_new_value = difference.after.is_some() || difference.path.ends_with(']');
-            let warned = change.warnings.iter().any(|warning| warning.code == "fixed-property");
+            let warned = change
+                .warnings
+                .iter()
+                .any(|warning| warning.code == crate::WarningCode::FixedProperty);
             if is_fixed
                 && takes_a_new_value
                 && !warned

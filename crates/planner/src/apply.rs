@@ -1,17 +1,14 @@
 //! Carrying out a reviewed plan: plan again, compare, and hand over to the run.
 
 use std::cell::RefCell;
-use std::fmt;
 
 use armplan_azure::{ArmError, Client, ErrorKind, Submission, deployment_id};
-use armplan_plan::{
-    Action, Draft, Failure, Journal, Plan, Receipt, Record, Request, State, review, settle,
-    surprises,
+use armplan_format::{
+    Action, Diagnostic, Failure, Journal, Plan, Receipt, Refusal, Request, State,
 };
+use armplan_plan::{Draft, Record, review, settle, surprises};
 use armplan_run::{Observer, Part, Survey, Unobserved, Work, execute, failures};
-use armplan_syntax::Report;
 use armplan_template::{Observed, bundle};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::live::new_live;
@@ -19,26 +16,11 @@ use crate::session::{PlannedJob, Session};
 use crate::sharing::{SECRET_REMOVED, secrets};
 use crate::{Outcome, Workspace};
 
-/// Why a run did not start. Nothing has been changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Refusal {
-    pub message: String,
-    pub details: Vec<String>,
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.details.iter().try_for_each(|detail| write!(f, "\n  {detail}"))
-    }
-}
-
-impl std::error::Error for Refusal {}
-
 fn refusal(message: &str, details: impl IntoIterator<Item = impl ToString>) -> Refusal {
     Refusal {
         message: message.into(),
         details: details.into_iter().map(|detail| detail.to_string()).collect(),
+        ..Refusal::default()
     }
 }
 
@@ -85,7 +67,8 @@ async fn run(
     // An update that the review showed is deployed, even if it is one that Azure cannot be asked
     // about.
     let updates = reviewed.changes.iter().any(|change| change.action == Action::Update);
-    let request = &Request { deploy_anyway: request.deploy_anyway || updates, ..request.clone() };
+    let request = &mut request.clone();
+    request.consents.deploy_anyway |= updates;
     let mut session = Session::open(workspace, request);
     let resuming = earlier.map_or("", |receipt| &receipt.run);
     let (mut draft, standing) = session
@@ -160,7 +143,7 @@ fn skip_deployed(session: &Session, earlier: &Receipt, draft: &mut Draft) {
             .iter()
             .any(|found| found.state == State::Succeeded && id.as_ref() == Ok(&found.id));
         let writes =
-            |change: &armplan_plan::Change| change.is_write() && change.id.known().is_some();
+            |change: &armplan_format::Change| change.is_write() && change.id.known().is_some();
         if succeeded
             && !draft.changes.iter().any(|change| change.workload == index && writes(change))
         {
@@ -198,7 +181,7 @@ async fn survey(
 /// With no template to deploy, it is the empty one that makes a stack let go.
 fn submission(job: &PlannedJob, request: &Request) -> Result<Submission, String> {
     let (location, tags) = (job.target.location.clone(), Default::default());
-    let Some(template) = job.template.as_ref().filter(|_| !request.destroy) else {
+    let Some(template) = job.template.as_ref().filter(|_| !request.inputs.destroy) else {
         let template = Submission::empty_template(&job.workload.scope, json!({}));
         return Ok(Submission { location, tags, template, parameters: json!({}) });
     };
@@ -238,15 +221,15 @@ pub async fn validate(workspace: &Workspace, request: &Request, client: &Client)
         |code: &str, message: String| Failure { code: code.into(), message, ..Failure::default() };
     let mut session = Session::open(workspace, request);
     if let Err(outcome) = session.plan_live(client, &Unobserved, None).await {
-        let failure = |report: Report| Failure {
+        let failure = |report: Diagnostic| Failure {
             source: report.location,
             hint: report.hint,
             ..own(&report.code, report.message)
         };
-        return outcome.diagnostics.into_iter().filter(Report::is_error).map(failure).collect();
+        return outcome.diagnostics.into_iter().filter(Diagnostic::is_error).map(failure).collect();
     }
     let mut found = Vec::new();
-    for job in session.jobs.iter().filter(|job| job.template.is_some() && !request.destroy) {
+    for job in session.jobs.iter().filter(|job| job.template.is_some() && !request.inputs.destroy) {
         let checked = async |submission| {
             client
                 .validate(

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use armplan_plan::{Input, Job, Parameter, Request, Warning};
+use armplan_format::{Job, Parameter, Request, Template, Warning};
 use armplan_resource::{ScopeKind, Target};
 use armplan_syntax::{Files, ReadError, join_path};
 use serde::Deserialize;
@@ -47,7 +47,7 @@ struct Mapping {
 /// An entry template with its parameters and its place, in one commit.
 #[derive(Clone, PartialEq)]
 struct Unit {
-    input: Input,
+    input: Template,
     target: Target,
     workload: Option<String>,
 }
@@ -112,10 +112,10 @@ pub fn plan_commits(
     let all: Vec<&Unit> = base.units.iter().chain(&head.units).collect();
     let with_bystanders = affected.iter().any(|(old, _)| old.is_some());
     for (old, new) in &affected {
-        request.jobs.extend(job(old.as_ref(), new.as_ref(), flags, extra, only, &all));
+        request.inputs.jobs.extend(job(old.as_ref(), new.as_ref(), flags, extra, only, &all));
     }
     for (_, new) in bystanders.iter().filter(|_| with_bystanders) {
-        request.jobs.extend(
+        request.inputs.jobs.extend(
             job(None, new.as_ref(), flags, &[], false, &all)
                 .map(|job| Job { bystander: true, ..job }),
         );
@@ -133,7 +133,7 @@ pub fn plan_commits(
         );
         // What seems to have been removed elsewhere may only have moved into a new file.
         let may_hold_moved = with_bystanders && !commits.base_paths.contains(path);
-        request.notes.push(Warning::severe(
+        request.inputs.notes.push(Warning::severe(
             if may_hold_moved { "incomplete" } else { "unreached-file" },
             message,
         ));
@@ -201,7 +201,7 @@ fn pair(
     pairs
 }
 
-fn files_of(input: &Input) -> impl Iterator<Item = &str> {
+fn files_of(input: &Template) -> impl Iterator<Item = &str> {
     std::iter::once(input.entry.as_str()).chain(input.parameters.iter().filter_map(Parameter::path))
 }
 
@@ -214,7 +214,7 @@ fn job(
     all: &[&Unit],
 ) -> Option<Job> {
     let unit = new.or(old)?;
-    let input = |unit: &Unit| Input {
+    let input = |unit: &Unit| Template {
         parameters: [&unit.input.parameters, extra].concat(),
         ..unit.input.clone()
     };
@@ -272,7 +272,7 @@ impl<'a> Tree<'a> {
     ) -> Result<Self, String> {
         let index = Index::new(files, paths.iter().map(String::as_str));
         let mut tree = Self { files, paths, index, units: Vec::new(), configured: true };
-        let unit = |input: Input, target: Target, workload| Unit {
+        let unit = |input: Template, target: Target, workload| Unit {
             input,
             target: target.or(&flags.target),
             workload,
@@ -288,10 +288,10 @@ impl<'a> Tree<'a> {
                     .iter()
                     .map(|path| Parameter::File(join_path("", path)))
                     .collect();
-                let input = Input {
+                let input = Template {
                     entry: join_path("", &mapping.template),
                     parameters,
-                    ..Input::default()
+                    ..Template::default()
                 };
                 tree.units.push(unit(input, mapping.target, mapping.workload));
             }
@@ -346,7 +346,7 @@ impl<'a> Tree<'a> {
 /// A template that nothing uses is still no entry if it lies among modules, or cannot be deployed
 /// as it is.
 fn is_module(loaded: &Loaded) -> bool {
-    let Input { entry, parameters, .. } = &loaded.input;
+    let Template { entry, parameters, .. } = &loaded.input;
     let among_modules =
         entry.split('/').rev().skip(1).any(|folder| folder.eq_ignore_ascii_case("modules"));
     let declared = loaded

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use armplan_plan::{Input, Parameter};
+use armplan_format::{Parameter, Template};
 use armplan_syntax::{
     Document, Files, MemoryFiles, Source, Sources, decode, join_path, without_query,
 };
@@ -17,7 +17,7 @@ const USUAL_ENTRIES: [&str; 4] = ["main", "azuredeploy", "maintemplate", "deploy
 #[serde(rename_all = "camelCase")]
 pub struct Entries {
     /// The templates that no other uses, likeliest first, once for each of their parameter files.
-    pub templates: Vec<Input>,
+    pub templates: Vec<Template>,
     pub parameter_files: Vec<String>,
     pub decisions_file: Option<String>,
     pub bicep_cache: Option<String>,
@@ -184,21 +184,21 @@ impl Index {
         found
     }
 
-    pub fn entries(&self) -> Vec<Input> {
+    pub fn entries(&self) -> Vec<Template> {
         let used_by = |users: &BTreeSet<String>| -> HashSet<&String> {
             users.iter().filter_map(|user| self.uses.get(user)).flatten().collect()
         };
         let (modules, served) = (used_by(&self.templates), used_by(&self.parameter_files));
-        let input = |entry: &String, parameters: Option<&String>| Input {
+        let input = |entry: &String, parameters: Option<&String>| Template {
             entry: entry.clone(),
             parameters: parameters.cloned().map(Parameter::File).into_iter().collect(),
-            ..Input::default()
+            ..Template::default()
         };
         let bicep_parameters = self
             .parameter_files
             .iter()
             .filter(|path| has_ending(path, "bicepparam") && !served.contains(path));
-        let mut entries: Vec<Input> = bicep_parameters.map(|path| input(path, None)).collect();
+        let mut entries: Vec<Template> = bicep_parameters.map(|path| input(path, None)).collect();
         let mut paired: HashMap<&String, Vec<&String>> = HashMap::new();
         for parameters in self.parameter_files.iter().filter(|path| !has_ending(path, "bicepparam"))
         {

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use armplan_plan::{Change, Parameter, Request, secret};
+use armplan_format::marks::secret;
+use armplan_format::{
+    Change, Diagnostic, Expanded, ExpandedResource, Expansion, Parameter, Request,
+};
 use armplan_resource::{ScopeKind, Target};
-use armplan_syntax::{Location, Report};
+use armplan_syntax::Location;
 use armplan_template::{Observed, ParameterDeclaration, Resource, Secrets};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
+use crate::Workspace;
 use crate::load::Loaded;
-use crate::{Missing, Workspace};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Description {
@@ -22,21 +25,13 @@ pub struct Description {
     pub variables: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Expanded {
-    /// `{"resources", "outputs", "complete"}`, or `None` when there are errors.
-    pub expansion: Option<Value>,
-    pub diagnostics: Vec<Report>,
-    pub missing: Vec<Missing>,
-}
-
 /// The template of one of the request's jobs, counted as a plan counts its workloads.
 fn load<'a>(
     workspace: &Workspace,
     request: &'a Request,
     workload: usize,
 ) -> Option<(Loaded, &'a Target)> {
-    let job = request.jobs.iter().filter(|job| !job.bystander).nth(workload)?;
+    let job = request.inputs.jobs.iter().filter(|job| !job.bystander).nth(workload)?;
     Some((Loaded::new(&workspace.new, request, job.template.as_ref()?), &job.target))
 }
 
@@ -44,18 +39,17 @@ fn load<'a>(
 pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> Expanded {
     let Some((loaded, target)) = load(workspace, request, 0) else { return Expanded::default() };
     let secrets = if show_secrets { Secrets::Show } else { Secrets::Hide };
-    let resource = |resource: &Resource| {
-        let mut fields = json!({"id": resource.id_value.to_json(secrets), "type": resource.resource_type, "apiVersion": resource.api_version});
-        if resource.api_version.is_empty() && resource.managed {
-            fields["apiVersion"] = json!({"$unknown": "Azure chooses it"});
-        }
-        fields["body"] = resource.body.to_json(secrets);
-        for (flag, value, unusual) in
-            [("maybe", resource.maybe, true), ("managed", resource.managed, false)]
-        {
-            (value == unusual).then(|| fields[flag] = value.into());
-        }
-        fields
+    let resource = |resource: &Resource| ExpandedResource {
+        id: resource.id_value.to_json(secrets),
+        resource_type: resource.resource_type.clone(),
+        api_version: if resource.api_version.is_empty() && resource.managed {
+            armplan_format::marks::unknown("Azure chooses it")
+        } else {
+            resource.api_version.clone().into()
+        },
+        body: resource.body.to_json(secrets),
+        maybe: resource.maybe,
+        managed: resource.managed,
     };
     let expansion = loaded.expand(target, &Observed::default());
     Expanded {
@@ -66,12 +60,11 @@ pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> E
                 .outputs
                 .iter()
                 .map(|(name, value)| (name.clone(), value.to_json(secrets)));
-            let parts = [
-                ("resources", expansion.resources.iter().map(resource).collect()),
-                ("outputs", outputs.collect::<Map<_, _>>().into()),
-                ("complete", Value::from(expansion.gaps.is_empty())),
-            ];
-            parts.into_iter().collect()
+            Expansion {
+                resources: expansion.resources.iter().map(resource).collect(),
+                outputs: outputs.collect(),
+                complete: expansion.gaps.is_empty(),
+            }
         }),
     }
 }
@@ -79,7 +72,7 @@ pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> E
 /// What a form for the first job's parameters needs.
 pub fn describe(workspace: &Workspace, request: &Request) -> Description {
     let mut request = request.clone();
-    let inputs = request.jobs.iter_mut().flat_map(|job| &mut job.template);
+    let inputs = request.inputs.jobs.iter_mut().flat_map(|job| &mut job.template);
     inputs.for_each(|input| {
         input.parameters.retain(|parameter| matches!(parameter, Parameter::File(_)))
     });
@@ -101,11 +94,11 @@ pub fn describe(workspace: &Workspace, request: &Request) -> Description {
 }
 
 /// The first job's template as ARM JSON.
-pub fn build(workspace: &Workspace, request: &Request) -> Result<String, Vec<Report>> {
+pub fn build(workspace: &Workspace, request: &Request) -> Result<String, Vec<Diagnostic>> {
     let (loaded, _) = load(workspace, request, 0).ok_or_else(Vec::new)?;
     let reports = loaded.reports(None);
     let template =
-        loaded.template.filter(|_| !reports.iter().any(Report::is_error)).ok_or(reports)?;
+        loaded.template.filter(|_| !reports.iter().any(Diagnostic::is_error)).ok_or(reports)?;
     Ok(loaded.sources.get(template).text.to_string())
 }
 

@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use armplan_azure::{ArmError, Client, ErrorKind, deployment_id};
-use armplan_plan::{
-    Action, Answer, Draft, Event, Live, Query, Record, Request, Seen, Stop, Warning, decide_live,
-    lasting_part,
-};
+use armplan_format::{Action, Event, Request, Stop, Warning};
+use armplan_plan::{Answer, Draft, Live, Query, Record, Seen, decide_live, lasting_part};
 use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind};
 use armplan_run::{
     Admitted, Observer, Store, admit_deployment_named, admit_evidence, observe, refresh_stack,
@@ -14,7 +12,7 @@ use armplan_run::{
 use armplan_template::{Need, Observed};
 use serde_json::{Value, json};
 
-use crate::session::{PlannedJob, Session, Template, error};
+use crate::session::{Evaluated, PlannedJob, Session, error};
 use crate::{Outcome, Workspace};
 
 /// Each round follows one more link of a chain of references.
@@ -95,9 +93,12 @@ impl Session<'_> {
         draft.warnings.extend(standing.warnings.iter().cloned());
         draft.stops.extend(standing.stops.iter().cloned());
         // With gaps in the evidence, finding nothing does not show that nothing is left.
-        let warning = |code: &str| draft.warnings.iter().find(|warning| warning.code == code);
+        let warning =
+            |code: &str| draft.warnings.iter().find(|warning| warning.code.to_string() == code);
         let unproven = warning("evidence-partial").and(warning("nothing-found"));
-        draft.stops.extend(unproven.map(|found| Stop::new(&found.code, &found.message)));
+        draft
+            .stops
+            .extend(unproven.map(|found| Stop::new(&found.code.to_string(), &found.message)));
         Ok(Some((draft, standing)))
     }
 
@@ -134,7 +135,7 @@ impl Session<'_> {
             for evidence in &job.job.evidence {
                 admit_evidence(client, &mut record, evidence, &mut admitted).await?;
             }
-            if self.request.destroy && job.job.evidence.is_empty() {
+            if self.request.inputs.destroy && job.job.evidence.is_empty() {
                 admit_deployment_named(
                     client,
                     &mut record,
@@ -147,9 +148,9 @@ impl Session<'_> {
                 job.job.target.location.clone().or(store.location.take()).or(admitted.location);
             standing.should_have_record.push(has_record || was_ours);
             standing.warnings.extend(admitted.warnings);
-            standing
-                .warnings
-                .extend(stop.iter().map(|stop| Warning::severe(&stop.code, &stop.message)));
+            standing.warnings.extend(
+                stop.iter().map(|stop| Warning::severe(&stop.code.to_string(), &stop.message)),
+            );
             standing.stops.extend(stop);
             if job.kind != ScopeKind::ResourceGroup && store.location.is_none() {
                 standing.stops.push(Stop::new(
@@ -166,6 +167,7 @@ impl Session<'_> {
     fn unfinished(&self, job: &PlannedJob, store: &Store, resuming: Option<&str>) -> Option<Stop> {
         let own = self
             .request
+            .consents
             .abandoned_runs
             .iter()
             .map(String::as_str)
@@ -174,7 +176,7 @@ impl Session<'_> {
         let run = store
             .unfinished()
             .find(|run| !own.clone().any(|own| run.id.starts_with(own)))
-            .filter(|_| !self.request.take_over)?;
+            .filter(|_| !self.request.consents.take_over)?;
         let by = run.by.as_ref().map(|user| format!(" by {user}")).unwrap_or_default();
         let message = format!(
             "Another run of `{}` ({}{by}) is unfinished. If it is no longer running, take over \
@@ -319,7 +321,7 @@ pub(crate) async fn new_live(client: &Client) -> Live {
 
 /// Asks for what a template needs, and passes on what has been answered. Returns whether that was
 /// anything new.
-fn supply(template: &Template, live: &Live, observed: &mut Observed) -> bool {
+fn supply(template: &Evaluated, live: &Live, observed: &mut Observed) -> bool {
     let found = |query, version: Option<&str>| match live.ask(query, version) {
         Some(Answer::Found(body)) => Some(body.clone()),
         _ => None,

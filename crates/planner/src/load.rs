@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use armplan_bicep::Options;
-use armplan_plan::{Input, Parameter, Request};
+use armplan_format::{Missing, Parameter, Request, Template};
 use armplan_resource::{ScopeKind, Target};
 use armplan_syntax::{
-    Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Report, Sources, Span,
+    Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Sources, Span,
 };
 use armplan_template::{Expansion, Need, Observed, Parameters};
-use serde::{Deserialize, Serialize};
 
 use crate::entries::{has_ending, is_bicep};
 
@@ -27,15 +26,6 @@ impl Workspace {
     }
 }
 
-/// A file that the plan lacks. Offered under `path`, it is used the next time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Missing {
-    pub path: String,
-    /// Where it can be fetched, if the user allows.
-    pub url: Option<String>,
-    pub message: String,
-}
-
 /// The host's files, and the template specs that were read from Azure.
 struct WithSpecs {
     files: Rc<dyn Files>,
@@ -49,7 +39,7 @@ impl Files for WithSpecs {
 }
 
 pub(crate) struct Loaded {
-    pub input: Input,
+    pub input: Template,
     pub sources: Sources,
     /// `None` when it could not be read or compiled.
     pub template: Option<FileId>,
@@ -63,7 +53,7 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    pub fn new(files: &Rc<dyn Files>, request: &Request, input: &Input) -> Self {
+    pub fn new(files: &Rc<dyn Files>, request: &Request, input: &Template) -> Self {
         let files = Rc::new(WithSpecs { files: files.clone(), specs: RefCell::default() });
         let mut loaded = Self {
             input: input.clone(),
@@ -91,8 +81,8 @@ impl Loaded {
             }
         }
         loaded.variables.extend(loaded.parameters.placeholder_names());
-        if request.fill_placeholders {
-            loaded.parameters.fill_placeholders(&request.variables);
+        if request.inputs.fill_placeholders {
+            loaded.parameters.fill_placeholders(&request.secrets.variables);
         }
         loaded
     }
@@ -162,7 +152,7 @@ impl Loaded {
             let root = document.root();
             let entry =
                 root.get("parameters").and_then(|all| all.get(name)).or_else(|| root.get(name))?;
-            Some(entry.get("value").map_or_else(armplan_plan::secret, plain))
+            Some(entry.get("value").map_or_else(armplan_format::marks::secret, plain))
         })
     }
 
@@ -202,12 +192,12 @@ impl Loaded {
         Some(armplan_template::expand(&self.sources, &request))
     }
 
-    pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<Report> {
+    pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<armplan_format::Diagnostic> {
         let all = self
             .diagnostics
             .iter()
             .chain(expansion.iter().flat_map(|expansion| &expansion.diagnostics));
-        all.map(|diagnostic| diagnostic.report(&self.sources)).collect()
+        all.map(|diagnostic| diagnostic.report(&self.sources).into()).collect()
     }
 
     pub fn missing(&self, expansion: Option<&Expansion>) -> Vec<Missing> {
@@ -236,7 +226,10 @@ impl Loaded {
 }
 
 pub(crate) fn bicep_options(request: &Request) -> Options {
-    Options { cache: request.bicep_cache.clone(), environment: request.variables.clone() }
+    Options {
+        cache: request.inputs.bicep_cache.clone(),
+        environment: request.secrets.variables.clone(),
+    }
 }
 
 /// ARM's loose JSON as ordinary JSON.

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use armplan_plan::{
-    ChangeId, Declared, Link, Module, Outline, Pattern, Referenced, Skipped, Warning,
-};
+use armplan_format::{ChangeId, Warning};
+use armplan_plan::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped};
 use armplan_syntax::{Location, Sources, Span};
 use armplan_template::{Expansion, Node, Resource, Secrets};
 

@@ -1,31 +1,20 @@
 //! A request's templates, loaded and evaluated, and the plan that they come to.
 
-use armplan_plan::{
-    Draft, Input, Job, Live, Outline, PLAN_VERSION, Plan, Record, Request, Situation, Stop,
-    Subject, Warning, Workload,
+use armplan_format::{
+    Diagnostic, Job, Outcome, PLAN_VERSION, Plan, Request, Stop, Template, Warning, Workload,
 };
+use armplan_plan::{Draft, Live, Outline, Record, Situation, Subject};
 use armplan_resource::{ResourceId, ScopeKind, Target};
-use armplan_syntax::{Report, Severity, without_query};
+use armplan_syntax::without_query;
 use armplan_template::{Expansion, Need, Observed};
-use serde::{Deserialize, Serialize};
 
+use crate::Workspace;
 use crate::load::Loaded;
 use crate::outline::outline;
 use crate::sharing::stored_request;
-use crate::{Missing, Workspace};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    /// `None` when there are errors.
-    pub plan: Option<Plan>,
-    pub diagnostics: Vec<Report>,
-    pub missing: Vec<Missing>,
-    /// Why an apply would refuse.
-    pub stops: Vec<Stop>,
-}
 
 /// A template and what it came to when it was last evaluated.
-pub(crate) struct Template {
+pub(crate) struct Evaluated {
     pub loaded: Loaded,
     pub target: Target,
     /// Without its resources, which `outline` has.
@@ -39,8 +28,8 @@ pub(crate) struct PlannedJob<'a> {
     pub kind: ScopeKind,
     /// With the deployment's name, and all that Azure has added.
     pub target: Target,
-    pub template: Option<Template>,
-    pub from: Option<Template>,
+    pub template: Option<Evaluated>,
+    pub from: Option<Evaluated>,
 }
 
 pub(crate) struct Session<'a> {
@@ -49,9 +38,9 @@ pub(crate) struct Session<'a> {
     bystanders: Vec<(String, Outline)>,
     /// Those that could not be evaluated whole.
     unread_bystanders: Vec<String>,
-    absent: Vec<Template>,
+    absent: Vec<Evaluated>,
     /// Errors that belong to no file.
-    pub errors: Vec<Report>,
+    pub errors: Vec<Diagnostic>,
 }
 
 /// Plans with no network. What was deployed before is known only from each job's older template.
@@ -67,15 +56,8 @@ pub fn plan_offline(workspace: &Workspace, request: &Request, now: u64) -> Outco
     session.outcome(draft, false, now)
 }
 
-pub(crate) fn error(code: &str, message: impl Into<String>) -> Report {
-    Report {
-        severity: Severity::Error,
-        code: code.into(),
-        location: None,
-        message: message.into(),
-        hint: None,
-        trace: Vec::new(),
-    }
+pub(crate) fn error(code: &str, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(code, message)
 }
 
 /// The file's name without its folders, endings or query.
@@ -84,7 +66,7 @@ fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-impl Template {
+impl Evaluated {
     fn new(loaded: Loaded, target: Target) -> Self {
         Self { loaded, target, expansion: None, outline: Outline::default() }
     }
@@ -107,14 +89,15 @@ impl Template {
 
     /// What the record calls it.
     fn file(&self) -> &str {
-        let Input { known_as, entry, .. } = &self.loaded.input;
+        let Template { known_as, entry, .. } = &self.loaded.input;
         known_as.as_deref().unwrap_or(without_query(entry))
     }
 
     /// History cannot be mended, so an old version that does not work makes the plan incomplete
     /// instead of failing it.
     fn give_up(&mut self) {
-        let cause = self.loaded.reports(self.expansion.as_ref()).into_iter().find(Report::is_error);
+        let cause =
+            self.loaded.reports(self.expansion.as_ref()).into_iter().find(Diagnostic::is_error);
         let message = format!(
             "The base version of {} cannot be evaluated, so what it deployed is not known and \
              nothing is deleted: {}",
@@ -139,9 +122,9 @@ impl<'a> Session<'a> {
             absent: Vec::new(),
             errors: Vec::new(),
         };
-        for job in &request.jobs {
-            let load = |files, input: &Input, target| {
-                Template::new(Loaded::new(files, request, input), target)
+        for job in &request.inputs.jobs {
+            let load = |files, input: &Template, target| {
+                Evaluated::new(Loaded::new(files, request, input), target)
             };
             let mut template =
                 job.template.as_ref().map(|input| load(&workspace.new, input, job.target.clone()));
@@ -162,7 +145,7 @@ impl<'a> Session<'a> {
             };
             let mut from = job.from.as_ref().map(|input| load(&workspace.old, input, old_target));
             // Given the new version's parameters, it may know only some of them.
-            let inherits = |old: &&mut Template| {
+            let inherits = |old: &&mut Evaluated| {
                 job.template
                     .as_ref()
                     .is_some_and(|new| new.parameters == old.loaded.input.parameters)
@@ -174,14 +157,17 @@ impl<'a> Session<'a> {
         }
         if let Some(first) = session.jobs.first() {
             let load = |input| {
-                Template::new(Loaded::new(&workspace.new, request, input), first.job.target.clone())
+                Evaluated::new(
+                    Loaded::new(&workspace.new, request, input),
+                    first.job.target.clone(),
+                )
             };
-            session.absent = request.decisions.absent_templates.iter().map(load).collect();
+            session.absent = request.consents.decisions.absent_templates.iter().map(load).collect();
         }
         session
     }
 
-    fn add_job(&mut self, job: &'a Job, template: Option<Template>, from: Option<Template>) {
+    fn add_job(&mut self, job: &'a Job, template: Option<Evaluated>, from: Option<Evaluated>) {
         let target = &job.target;
         let given = template.as_ref().or(from.as_ref());
         let kind = given
@@ -225,7 +211,7 @@ impl<'a> Session<'a> {
 
     /// `before` is Azure as it is, for old templates; `after` has only what will outlast this plan.
     pub fn evaluate(&mut self, before: &Observed, after: &Observed) {
-        let forgiving = self.request.git.is_some();
+        let forgiving = self.request.inputs.git.is_some();
         for job in &mut self.jobs {
             job.template.iter_mut().for_each(|template| template.evaluate(after));
             if let Some(old) = &mut job.from {
@@ -237,17 +223,17 @@ impl<'a> Session<'a> {
     }
 
     /// Those whose errors fail the plan.
-    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+    pub fn templates(&self) -> impl Iterator<Item = &Evaluated> {
         let old = self
             .jobs
             .iter()
             .flat_map(|job| &job.from)
-            .filter(|old| self.request.git.is_none() || !old.has_errors());
+            .filter(|old| self.request.inputs.git.is_none() || !old.has_errors());
         self.jobs.iter().flat_map(|job| &job.template).chain(old).chain(&self.absent)
     }
 
     pub fn has_errors(&self) -> bool {
-        !self.errors.is_empty() || self.templates().any(Template::has_errors)
+        !self.errors.is_empty() || self.templates().any(Evaluated::has_errors)
     }
 
     pub fn fresh_records(&self) -> Vec<Record> {
@@ -265,7 +251,7 @@ impl<'a> Session<'a> {
             let destroyed = job
                 .template
                 .iter()
-                .filter(|_| self.request.destroy)
+                .filter(|_| self.request.inputs.destroy)
                 .map(|template| ("the template", template));
             for (what, template) in
                 job.from.iter().map(|old| ("the older template", old)).chain(destroyed)
@@ -291,10 +277,15 @@ impl<'a> Session<'a> {
                 job.template.as_ref().map(|found| &found.outline),
                 job.from.as_ref().map(|found| &found.outline),
             );
-            let (new, old) =
-                if self.request.destroy { (None, template.or(from)) } else { (template, from) };
-            let (file, old_file) =
-                (job.template.as_ref().map(Template::file), job.from.as_ref().map(Template::file));
+            let (new, old) = if self.request.inputs.destroy {
+                (None, template.or(from))
+            } else {
+                (template, from)
+            };
+            let (file, old_file) = (
+                job.template.as_ref().map(Evaluated::file),
+                job.from.as_ref().map(Evaluated::file),
+            );
             Subject { workload: &job.workload, file, old_file, new, old, record: &records[index] }
         };
         let subjects: Vec<Subject> = (0..self.jobs.len()).map(subject).collect();
@@ -335,7 +326,7 @@ impl<'a> Session<'a> {
             let outputs = job
                 .template
                 .iter()
-                .filter(|_| !self.request.destroy)
+                .filter(|_| !self.request.inputs.destroy)
                 .flat_map(|template| template.outline.outputs.clone());
             Workload { deploys, outputs: outputs.collect(), ..job.workload.clone() }
         };
@@ -345,7 +336,7 @@ impl<'a> Session<'a> {
             draft.stops.extend(job.stops(self.request, workload.deploys));
         }
         if !self.unread_bystanders.is_empty()
-            && draft.changes.iter().any(armplan_plan::Change::runs)
+            && draft.changes.iter().any(armplan_format::Change::runs)
         {
             let files = self.unread_bystanders.join(", ");
             let message = format!(
@@ -358,7 +349,7 @@ impl<'a> Session<'a> {
             version: PLAN_VERSION,
             complete: draft.complete,
             live,
-            destroy: self.request.destroy,
+            destroy: self.request.inputs.destroy,
             made_at: now,
             cloud: self.jobs.first().map(|job| job.target.cloud).unwrap_or_default(),
             workloads,
@@ -397,7 +388,7 @@ impl PlannedJob<'_> {
             self.template.iter().chain(&self.from).flat_map(|template| &template.expansion)
         {
             if !expansion.placeholders.is_empty()
-                && !request.accept_placeholders
+                && !request.consents.accept_placeholders
                 && stops.is_empty()
             {
                 let message = format!(
@@ -409,7 +400,7 @@ impl PlannedJob<'_> {
             }
         }
         let deployed = self.template.as_ref().and_then(|template| template.expansion.as_ref());
-        if let Some(expansion) = deployed.filter(|_| deploys && !request.destroy) {
+        if let Some(expansion) = deployed.filter(|_| deploys && !request.inputs.destroy) {
             if !expansion.missing_secrets.is_empty() {
                 stops.push(Stop::new(
                     "missing-secret",

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use armplan_plan::link::{self, Link};
-use armplan_plan::{Input, Parameter, Plan, Request, secret, secret_texts};
+use armplan_format::marks::secret;
+use armplan_format::{Parameter, Plan, Request, Template, link::Link};
+use armplan_plan::secret_texts;
 use armplan_resource::Target;
 use armplan_syntax::{Diagnostic, MemoryFiles, without_query};
 use armplan_template::{Observed, describe, secret_spans};
@@ -44,12 +45,13 @@ pub fn share(workspace: &Workspace, request: &Request, plan: &Plan, options: Sha
         sources = without_secrets(workspace, request, &paths).0;
     }
     let ids: Vec<String> = request
+        .inputs
         .jobs
         .iter()
         .flat_map(|job| job.target.tenant.iter().chain(&job.target.subscription))
         .cloned()
         .collect();
-    link::encode(plan, sources, options.mask_ids.then_some(&ids))
+    armplan_plan::sharing::encode(plan, sources, options.mask_ids.then_some(&ids))
 }
 
 /// Every secret text that the session knows, longest first.
@@ -93,18 +95,16 @@ fn secure_names(loaded: &Loaded) -> Vec<String> {
 
 /// The request as it may be stored. A typed value stays only if it is known to be no secret.
 pub(crate) fn stored_request(session: &Session) -> Request {
-    let mut request = Request {
-        variables: BTreeMap::new(),
-        take_over: false,
-        abandoned_runs: Vec::new(),
-        ..session.request.clone()
-    };
+    let mut request = Request { secrets: Default::default(), ..session.request.clone() };
+    request.consents.take_over = false;
+    request.consents.abandoned_runs.clear();
     let is_typed = |parameter: &Parameter| matches!(parameter, Parameter::Value { .. });
     let any_typed =
         session.templates().any(|template| template.loaded.input.parameters.iter().any(is_typed));
     let secrets = if any_typed { secrets(session) } else { Vec::new() };
-    let jobs = request.jobs.iter_mut().flat_map(|job| job.template.iter_mut().chain(&mut job.from));
-    for input in jobs.chain(&mut request.decisions.absent_templates) {
+    let jobs =
+        request.inputs.jobs.iter_mut().flat_map(|job| job.template.iter_mut().chain(&mut job.from));
+    for input in jobs.chain(&mut request.consents.decisions.absent_templates) {
         let understood = session
             .templates()
             .any(|template| template.loaded.input == *input && template.expansion.is_some());
@@ -155,7 +155,7 @@ pub fn without_secrets(
     let alone = files
         .paths()
         .filter(|path| crate::entries::is_template(&files, path))
-        .map(|path| Input { entry: path.into(), ..Input::default() });
+        .map(|path| Template { entry: path.into(), ..Template::default() });
     let shared: std::rc::Rc<dyn armplan_syntax::Files> = std::rc::Rc::new(files.clone());
     for input in found.templates.into_iter().chain(alone) {
         let mut named = input

@@ -7,7 +7,9 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::ScopeKind;
 
@@ -15,8 +17,9 @@ use crate::ScopeKind;
 ///
 /// No segment is empty, `.` or `..`, so a URL made from an id cannot collapse into another
 /// resource's. The tenant's root is `/`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(try_from = "String", into = "String")]
+#[ts(type = "string")]
 pub struct ResourceId {
     /// An id as written and then in lower case. Its ancestors share it, and use less of each half.
     buffer: Arc<str>,

@@ -1,10 +1,14 @@
 //! Where a template is deployed.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{IdError, ResourceId};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS,
+)]
 #[serde(rename_all = "camelCase")]
 pub enum ScopeKind {
     Tenant,
@@ -19,7 +23,7 @@ impl ScopeKind {
         [Self::Tenant, Self::ManagementGroup, Self::Subscription, Self::ResourceGroup];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Cloud {
     #[default]
@@ -58,9 +62,12 @@ impl Cloud {
 
 /// What the user said of the place. The template's scope picks which parts count. Offline, a part
 /// that is missing becomes a visible placeholder such as `{subscription}`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
 pub struct Target {
+    #[ts(as = "Option<Cloud>", optional)]
     pub cloud: Cloud,
     pub tenant: Option<String>,
     pub subscription: Option<String>,

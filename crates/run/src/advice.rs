@@ -1,7 +1,7 @@
 //! Azure's errors as a receipt has them: the innermost cause, and what to do.
 
 use armplan_azure::{ArmError, ErrorKind};
-use armplan_plan::Failure;
+use armplan_format::Failure;
 use armplan_resource::ResourceId;
 
 /// Shorter secrets would match ordinary words.
@@ -18,6 +18,7 @@ pub fn failures(error: &ArmError, secrets: &[String]) -> Vec<Failure> {
         correlation_id: error.correlation_id.clone(),
         resource: cause.target.as_deref().and_then(|target| ResourceId::parse(target).ok()),
         source: None,
+        remedies: Vec::new(),
     };
     error.causes.iter().map(failure).collect()
 }

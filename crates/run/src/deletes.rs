@@ -4,7 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use armplan_azure::{ArmError, Deleted, ErrorKind};
-use armplan_plan::{Action, Change, How, Inventory, Plan, Release, Reviewed, State};
+use armplan_format::{Action, Change, How, Plan, State};
+use armplan_plan::{Inventory, Release, Reviewed};
 use armplan_resource::ResourceId;
 use armplan_resource::types;
 use futures::StreamExt;

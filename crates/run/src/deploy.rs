@@ -5,7 +5,9 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use armplan_azure::{ArmError, Deployment, ErrorKind, Operation, Submission, deployment_id};
-use armplan_plan::{Action, DeploymentResult, Failure, State, Writes, holds_secret, secret};
+use armplan_format::marks::{holds_secret, secret};
+use armplan_format::{Action, DeploymentResult, Failure, State};
+use armplan_plan::Writes;
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 use serde_json::{Map, Value};

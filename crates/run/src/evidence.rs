@@ -1,7 +1,8 @@
 //! Turns deployments' operations into what a record can take in.
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Operation, deployment_id, stack_id};
-use armplan_plan::{Evidence, Record, Warning, Write, Writes};
+use armplan_format::{Evidence, Warning};
+use armplan_plan::{Record, Write, Writes};
 use armplan_resource::at;
 use futures::future::try_join_all;
 use serde_json::Value;

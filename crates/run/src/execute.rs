@@ -6,9 +6,8 @@ use std::pin::pin;
 use std::time::Duration;
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Submission};
-use armplan_plan::{
-    Action, How, Inventory, Outline, Plan, Receipt, Record, Reviewed, Settled, State, review,
-};
+use armplan_format::{Action, How, Plan, Receipt, State};
+use armplan_plan::{Inventory, Outline, Record, Reviewed, Settled, review};
 use armplan_resource::ResourceId;
 use futures::future::{Either, select};
 use futures::lock::Mutex;
@@ -243,7 +242,7 @@ impl Runner<'_> {
     /// Without those whose own scope this run has deleted, and their records with it.
     fn claimed_parts(&self) -> impl Iterator<Item = &Part<'_>> {
         let is_gone = |scope: &ResourceId| {
-            let deleted = |row: &armplan_plan::Row| {
+            let deleted = |row: &armplan_format::Row| {
                 row.id.known() == Some(scope)
                     && row.action == Action::Delete
                     && row.started_at.is_some()

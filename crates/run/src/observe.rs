@@ -1,7 +1,8 @@
 //! Answers a plan's queries, in parallel.
 
 use armplan_azure::{ArmError, Call, Client, ErrorKind};
-use armplan_plan::{Answer, Event, Live, Query};
+use armplan_format::Event;
+use armplan_plan::{Answer, Live, Query};
 use armplan_resource::RESOURCES_VERSION;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use armplan_plan::{
+use armplan_format::{
     Action, Event, JOURNAL_VERSION, Journal, Plan, RECEIPT_VERSION, Receipt, Row, State,
 };
 use armplan_transport::Clock;
@@ -46,7 +46,7 @@ impl<'a> Progress<'a> {
         run: &str,
         earlier: Option<&Receipt>,
     ) -> Self {
-        let row = |(index, change): (usize, &armplan_plan::Change)| {
+        let row = |(index, change): (usize, &armplan_format::Change)| {
             let done = earlier
                 .and_then(|receipt| receipt.results.get(index))
                 .filter(|row| row.state.is_done());
@@ -59,6 +59,7 @@ impl<'a> Progress<'a> {
                     State::Pending
                 },
                 message: None,
+                message_code: None,
                 error: None,
                 waiting_on: None,
                 started_at: None,
@@ -76,6 +77,7 @@ impl<'a> Progress<'a> {
             finished_at: None,
             succeeded: false,
             stopped: None,
+            stopped_code: None,
             deployments: succeeded.cloned().collect(),
             outputs: plan.workloads.iter().flat_map(|workload| workload.outputs.clone()).collect(),
             results: plan.changes.iter().enumerate().map(row).collect(),

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use armplan_azure::{ArmError, Call, Deleted, ErrorKind};
-use armplan_plan::{How, State};
+use armplan_format::{How, State};
 use armplan_resource::ResourceId;
 use armplan_resource::types::{self, Purge, SoftDelete};
 use armplan_transport::Method;

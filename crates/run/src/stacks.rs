@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Stack, Submission};
-use armplan_plan::{Entry, Origin, Record};
+use armplan_format::Origin;
+use armplan_plan::{Entry, Record};
 use armplan_resource::ResourceId;
 
 use crate::evidence::{Admitted, writes_of};

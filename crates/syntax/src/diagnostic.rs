@@ -3,14 +3,23 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{Location, Sources, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// An error stops a plan, and a warning does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Severity {
     Error,
     Warning,
+}
+
+/// What the caller can supply to mend a problem, where editing the file is not the only way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// The URL at which the template is published.
+    GiveTemplateUri,
 }
 
 /// A problem at a span. Its texts never hold a secret.
@@ -22,6 +31,7 @@ pub struct Diagnostic {
     pub span: Option<Span>,
     pub message: String,
     pub hint: Option<String>,
+    pub remedy: Option<Remedy>,
     /// How evaluation came here, innermost first: a label such as "in module `network`" and its
     /// place.
     pub trace: Vec<(String, Span)>,
@@ -34,7 +44,15 @@ impl Diagnostic {
         message: impl Into<String>,
     ) -> Self {
         let (span, message) = (span.into(), message.into());
-        Self { severity: Severity::Error, code, span, message, hint: None, trace: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            code,
+            span,
+            message,
+            hint: None,
+            remedy: None,
+            trace: Vec::new(),
+        }
     }
 
     pub fn warning(
@@ -49,6 +67,10 @@ impl Diagnostic {
         Self { hint: hint.into(), ..self }
     }
 
+    pub fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -60,6 +82,7 @@ impl Diagnostic {
             location: self.span.map(|span| sources.locate(span)),
             message: self.message.clone(),
             hint: self.hint.clone(),
+            remedy: self.remedy,
             trace: self
                 .trace
                 .iter()
@@ -69,14 +92,15 @@ impl Diagnostic {
     }
 }
 
-/// A diagnostic that stands without its sources, for hosts to show.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A diagnostic with lines and columns for its spans, so that it stands without its sources.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     pub severity: Severity,
     pub code: String,
     pub location: Option<Location>,
     pub message: String,
     pub hint: Option<String>,
+    pub remedy: Option<Remedy>,
     pub trace: Vec<(String, Location)>,
 }
 

@@ -8,7 +8,7 @@ mod json;
 mod source;
 mod text;
 
-pub use diagnostic::{Diagnostic, Report, Severity, closest};
+pub use diagnostic::{Diagnostic, Remedy, Report, Severity, closest};
 pub use expression::{Expression, ExpressionError, Quoted, Term};
 pub use files::{Files, MemoryFiles, ReadError, join_path, without_query};
 pub use json::{Document, Json, JsonKind};

@@ -7,7 +7,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use file_content::{TextData, TextDataError};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{Files, ReadError, join_path};
 
@@ -36,7 +38,7 @@ impl Span {
 }
 
 /// A place as people name it. Lines and columns start at 1, and columns count characters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
     pub file: String,

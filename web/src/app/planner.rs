@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Job, Request};
+use armplan_format::Job;
 use armplan_planner::{self as planner, Workspace};
 use armplan_syntax::{MemoryFiles, join_path};
 use armplan_web::browser::{now, thrown};
@@ -70,8 +70,10 @@ async fn keep(mut project: Project) -> Result<Vec<String>, String> {
         let texts = match side {
             Side::Old if paths.is_empty() => continue,
             Side::Old => {
-                let jobs = vec![Job { template: asked.jobs[0].from.clone(), ..Job::default() }];
-                let request = Request { jobs, ..asked.clone() };
+                let jobs =
+                    vec![Job { template: asked.inputs.jobs[0].from.clone(), ..Job::default() }];
+                let mut request = asked.clone();
+                request.inputs.jobs = jobs;
                 planner::without_secrets(&Workspace::new(files::bytes(side)), &request, &paths).0
             }
             Side::New => {

@@ -3,10 +3,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use armplan_plan::{Decision, Failure, Job, Journal, Plan, Receipt, Request, Row};
-use armplan_planner::{Description, Entries, Missing, Outcome, Refusal, Stop, TokenInfo};
+use armplan_format::{
+    Decision, Diagnostic, Failure, Job, Journal, Missing, Outcome, Plan, Receipt, Refusal, Request,
+    Row, Stop,
+};
+use armplan_planner::{Description, Entries, TokenInfo};
 use armplan_resource::{ScopeKind, Target};
-use armplan_syntax::{Location, Report};
+use armplan_syntax::Location;
 use armplan_web::example::Example;
 use armplan_web::project::{Project, Side};
 use armplan_web::protocol::{DEMO_ENDPOINT, Ticket};
@@ -80,7 +83,7 @@ pub struct Review {
     pub intent: Intent,
     pub request: Request,
     pub plan: Option<Rc<Plan>>,
-    pub diagnostics: Vec<Report>,
+    pub diagnostics: Vec<Diagnostic>,
     pub missing: Vec<Missing>,
     pub stops: Vec<Stop>,
 }
@@ -223,10 +226,10 @@ impl State {
 
     pub fn request(&self, intent: &Intent) -> Request {
         let mut request = self.project.request.clone();
-        request.destroy = *intent != Intent::Deploy;
+        request.inputs.destroy = *intent != Intent::Deploy;
         match intent {
-            Intent::Destroy(Some(job)) => request.jobs = vec![Job::clone(job)],
-            _ => request.jobs[0].target = self.target(),
+            Intent::Destroy(Some(job)) => request.inputs.jobs = vec![Job::clone(job)],
+            _ => request.inputs.jobs[0].target = self.target(),
         }
         request
     }
@@ -240,7 +243,7 @@ impl Review {
         // A protection is written to the record even where nothing else changes.
         let records = [Decision::Protect, Decision::Unprotect]
             .iter()
-            .any(|&kind| !self.request.decisions.ids(kind).is_empty());
+            .any(|&kind| !self.request.consents.decisions.ids(kind).is_empty());
         self.stops.is_empty()
             && self.plan.as_ref().is_some_and(|plan| plan.live && (has_work(plan) || records))
     }
@@ -252,7 +255,9 @@ impl Review {
             }
             Err(message) => {
                 let (severity, code) = (armplan_syntax::Severity::Error, "planner-stopped".into());
-                let diagnostics = vec![Report {
+                let diagnostics = vec![Diagnostic {
+                    excerpt: None,
+                    remedies: Vec::new(),
                     severity,
                     code,
                     location: None,

@@ -5,9 +5,9 @@ mod azure;
 mod demo;
 mod progress;
 
-use armplan_plan::link::Link;
-use armplan_plan::{Receipt, markdown};
-use armplan_planner::{self as planner, Refusal, ShareOptions};
+use armplan_format::{Receipt, Refusal, link::Link};
+use armplan_plan::markdown;
+use armplan_planner::{self as planner, ShareOptions};
 use armplan_web::protocol::{Call, Sharing};
 use armplan_web::worker::files::{self, workspace};
 use armplan_web::worker::{self, reply};

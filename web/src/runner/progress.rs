@@ -4,7 +4,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use armplan_plan::{Event, Journal};
+use armplan_format::{Event, Journal};
 use armplan_planner::Observer;
 use armplan_web::browser::thrown;
 use armplan_web::protocol::{News, Notice, Ticket, key};

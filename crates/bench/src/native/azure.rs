@@ -24,7 +24,7 @@ pub fn measure(_: &Setup) -> Result<Vec<Row>> {
 }
 
 /// Deploys, and then turns on the latency and the throttle.
-fn deployed(resources: Vec<Value>, options: Options) -> (World, armplan_plan::Request) {
+fn deployed(resources: Vec<Value>, options: Options) -> (World, armplan_format::Request) {
     let world = World::default();
     let request = world.declare(resources.into());
     world.apply(&request);

@@ -4,7 +4,7 @@
 use std::process::Command;
 use std::rc::Rc;
 
-use armplan_plan::{Action, Input, Job, Request};
+use armplan_format::{Action, Job, Request, Template};
 use armplan_planner::{Workspace, plan_offline};
 use armplan_syntax::MemoryFiles;
 use serde_json::{Value, json};
@@ -57,14 +57,14 @@ pub fn run_child(resources: usize) {
         ("old.json", old.to_string()),
         ("new.json", new.to_string()),
     ])));
-    let input = |entry: &str| Some(Input { entry: entry.into(), ..Input::default() });
+    let input = |entry: &str| Some(Template { entry: entry.into(), ..Template::default() });
     let job = Job {
         template: input("new.json"),
         from: input("old.json"),
         target: target(),
         ..Job::default()
     };
-    let request = Request { jobs: vec![job], ..Request::default() };
+    let request = Request::of(vec![job]);
     let time = medians(1, |_| {
         let (time, outcome) = milliseconds(|| plan_offline(&workspace, &request, 0));
         let changes = outcome.plan.map_or(Vec::new(), |plan| plan.changes);

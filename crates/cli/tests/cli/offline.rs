@@ -57,7 +57,7 @@ fn two_versions_give_a_plan_in_every_form_and_an_exit_code() {
         .exits(0)
         .out;
     assert!(link.starts_with("https://plans.example/app/#/shared/1."));
-    assert_eq!(armplan_plan::link::decode(&link).unwrap().counts.create, 1);
+    assert_eq!(armplan_format::link::decode(&link).unwrap().counts.create, 1);
     assert!(
         folder
             .run("plan main.bicep --output markdown")

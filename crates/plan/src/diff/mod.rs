@@ -60,12 +60,6 @@ struct Walker<'a> {
     found: Vec<(Difference, String)>,
 }
 
-impl DifferenceKind {
-    pub fn is_real(self) -> bool {
-        matches!(self, Change | Drift | Pending)
-    }
-}
-
 /// The differences, each with its path as the type rules spell it.
 pub(crate) fn compare(sides: Sides) -> Vec<(Difference, String)> {
     let (current, live) = match sides.current {
@@ -349,6 +343,8 @@ impl Walker<'_> {
         };
         let after = Some(spot.new).filter(|new| !new.is_null()).cloned();
         let difference = Difference {
+            segments: Default::default(),
+            note_code: None,
             path: self.path.clone(),
             kind,
             before,
@@ -360,6 +356,8 @@ impl Walker<'_> {
 
     fn note(&mut self, kind: DifferenceKind, note: &str) {
         let difference = Difference {
+            segments: Default::default(),
+            note_code: None,
             path: self.path.clone(),
             kind,
             before: None,

@@ -6,7 +6,6 @@ use armplan_resource::{ResourceId, STACKS_VERSION};
 use armplan_syntax::Location;
 
 use super::{Removals, Row};
-use crate::file::REMOVED;
 use crate::writes::unnamed_removal;
 use crate::{
     Action, Blocker, BlockerKind, Decision, Entry, How, Origin, Outline, Pattern, Seen, Subject,
@@ -52,7 +51,7 @@ impl<'a> Explainer<'a> {
             (None, Some(source), _) => {
                 ("removed from the template, whose declaration now gives other names", Some(source))
             }
-            (None, None, None) => (REMOVED, None),
+            (None, None, None) => ("removed from the template", None),
         }
     }
 }
@@ -79,7 +78,7 @@ impl<'a> Removals<'a> {
             {
                 let (reason, source) = match subject.new {
                     Some(_) => explainer.explain(&id, &entry),
-                    None if self.situation.request.destroy => {
+                    None if self.situation.request.inputs.destroy => {
                         ("the workload is being destroyed", None)
                     }
                     None => ("its template was removed", None),
@@ -128,8 +127,14 @@ impl<'a> Removals<'a> {
         let by_template = declared
             .filter(|found| !found.maybe)
             .filter_map(|found| Some((found.id.known()?, Some(found.api_version.clone()))));
-        let by_id =
-            self.situation.request.decisions.ids(Decision::Absent).iter().map(|id| (id, None));
+        let by_id = self
+            .situation
+            .request
+            .consents
+            .decisions
+            .ids(Decision::Absent)
+            .iter()
+            .map(|id| (id, None));
         for (id, api_version) in by_template.chain(by_id) {
             if self.kept.declared.contains_key(id)
                 || self.kept.reason(id).is_some()
@@ -218,7 +223,7 @@ impl<'a> Removals<'a> {
                 "The plan is incomplete: the missing part could declare it.",
             ));
         }
-        if self.situation.request.no_delete {
+        if self.situation.request.consents.no_delete {
             row.block(Blocker::new(
                 BlockerKind::NoDelete,
                 "Deletes are switched off (--no-delete).",
@@ -248,7 +253,7 @@ impl<'a> Removals<'a> {
     fn other_files(&self, index: usize, explainer: &Explainer) -> HashSet<String> {
         let Some(file) = self.situation.subjects[index]
             .file
-            .filter(|_| !self.situation.request.accept_other_file)
+            .filter(|_| !self.situation.request.consents.accept_other_file)
         else {
             return HashSet::new();
         };

@@ -286,6 +286,10 @@ impl Removals<'_> {
                 format!("It would take along what someone else made: {}.", names.join(", "));
             row.block(Blocker {
                 remedy: Some(Decision::Include),
+                remedies: vec![crate::Remedy::Decide {
+                    decision: Decision::Include,
+                    ids: ids.clone(),
+                }],
                 ..Blocker::new(BlockerKind::ForeignContents, message).naming(ids)
             });
         }

@@ -163,6 +163,8 @@ impl<'a> Removals<'a> {
         self.sum_up(rows.iter().map(|(_, row)| row));
         for (index, Row { mut change, removal, .. }) in rows {
             change.after = order.after[index].iter().map(|&earlier| place[earlier]).collect();
+            change.source_is_old =
+                change.reason.split(';').next() == Some("removed from the template");
             change.removal = (change.action != Action::Read).then_some(removal);
             self.draft.changes.push(change);
         }
@@ -187,7 +189,7 @@ impl<'a> Removals<'a> {
                 .warnings
                 .push(Warning::new("incomplete", "The plan is incomplete, so it deletes nothing."));
         }
-        if self.situation.request.destroy
+        if self.situation.request.inputs.destroy
             && rows.clone().all(|row| row.removal.how == How::AlreadyGone)
         {
             let names: Vec<String> = self
@@ -207,7 +209,13 @@ impl<'a> Removals<'a> {
                 !subject.record.correlation_ids.is_empty() || !subject.record.run.id.is_empty()
             };
             let must_be_absent = !self.situation.absent.is_empty()
-                || !self.situation.request.decisions.ids(crate::Decision::Absent).is_empty();
+                || !self
+                    .situation
+                    .request
+                    .consents
+                    .decisions
+                    .ids(crate::Decision::Absent)
+                    .is_empty();
             if !self.situation.subjects.iter().any(azure_knows_it) && !must_be_absent {
                 self.draft.stops.push(Stop::new("nothing-found", message));
             }

@@ -46,7 +46,7 @@ impl Removals<'_> {
         let (situation, row) = (self.situation, &mut self.rows[index]);
         let allowed = situation.decided(Decision::Purge, &row.id)
             && self.draft.complete
-            && !situation.request.no_delete;
+            && !situation.request.consents.no_delete;
         let Some(rule) = row.knowledge.rules.soft_delete.as_ref().filter(|_| allowed) else {
             return;
         };

@@ -4,7 +4,7 @@ mod markdown;
 mod text;
 
 pub use markdown::markdown;
-pub use text::{Line, Tone, expansion_lines, plan_lines, receipt_lines};
+pub use text::{Line, Tone, expansion_lines, plan_lines, receipt_lines, row_line};
 
 use serde_json::Value;
 
@@ -62,7 +62,10 @@ fn verb(change: &Change) -> String {
 
 /// The flags that lift a blocker.
 fn remedy(blocker: &Blocker) -> Option<String> {
-    let flag = blocker.remedy?.flag();
+    let flag = match blocker.remedy? {
+        crate::Decision::DeleteFirst => "--delete-first".into(),
+        decision => format!("--{decision:?}").to_lowercase(),
+    };
     let quoted = |id: &armplan_resource::ResourceId| {
         format!("{flag} '{}'", id.as_str().replace('\'', r"'\''"))
     };

@@ -221,35 +221,31 @@ pub fn expansion_lines(expansion: &Value) -> Vec<Line> {
     lines.0
 }
 
-impl Row {
-    pub fn line(&self) -> Line {
-        let tone = match self.state {
-            State::Failed => Tone::Danger,
-            State::Pending | State::Running | State::Skipped => Tone::Quiet,
-            state if state.is_done() => Tone::Good,
-            _ => Tone::Caution,
-        };
-        let waited =
-            self.waiting_on.as_ref().map(|id| format!(" {}", id.full_name())).unwrap_or_default();
-        let took = self
-            .started_at
-            .zip(self.finished_at)
-            .map(|(start, end)| format!(" ({}s)", end.saturating_sub(start)))
-            .unwrap_or_default();
-        let message =
-            self.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
-        let state = match (self.state, self.action) {
-            (State::Succeeded, Action::Create) => "created",
-            (State::Succeeded, Action::Update) => "updated",
-            (State::Running, Action::Delete) => "deleting",
-            (state, _) => state.label(),
-        };
-        let kind =
-            self.id.known().map(|id| format!("  {}", id.resource_type())).unwrap_or_default();
-        Line {
-            tone,
-            text: one_line(&format!("{state}{waited}  {}{kind}{took}{message}", self.id.name())),
-        }
+pub fn row_line(row: &Row) -> Line {
+    let tone = match row.state {
+        State::Failed => Tone::Danger,
+        State::Pending | State::Running | State::Skipped => Tone::Quiet,
+        state if state.is_done() => Tone::Good,
+        _ => Tone::Caution,
+    };
+    let waited =
+        row.waiting_on.as_ref().map(|id| format!(" {}", id.full_name())).unwrap_or_default();
+    let took = row
+        .started_at
+        .zip(row.finished_at)
+        .map(|(start, end)| format!(" ({}s)", end.saturating_sub(start)))
+        .unwrap_or_default();
+    let message = row.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+    let state = match (row.state, row.action) {
+        (State::Succeeded, Action::Create) => "created",
+        (State::Succeeded, Action::Update) => "updated",
+        (State::Running, Action::Delete) => "deleting",
+        (state, _) => state.label(),
+    };
+    let kind = row.id.known().map(|id| format!("  {}", id.resource_type())).unwrap_or_default();
+    Line {
+        tone,
+        text: one_line(&format!("{state}{waited}  {}{kind}{took}{message}", row.id.name())),
     }
 }
 
@@ -258,7 +254,7 @@ pub fn receipt_lines(receipt: &Receipt) -> Vec<Line> {
     for row in receipt.results.iter().filter(|row| {
         row.state != State::Skipped && (row.action != Action::Unchanged || row.error.is_some())
     }) {
-        lines.0.push(row.line());
+        lines.0.push(row_line(row));
         row.error.iter().for_each(|failure| lines.failure(failure));
     }
     for deployment in &receipt.deployments {

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Decisions, Plan};
-use armplan_planner::Missing;
+use armplan_format::{Decisions, Missing, Plan};
 use armplan_syntax::{Location, MAX_FILE_BYTES, without_query};
 use armplan_web::example::Example;
 use armplan_web::project::{Content, Project, Side};
@@ -101,7 +100,7 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
     let shown = only.map(str::to_owned);
     match purpose {
         Purpose::Decisions => {}
-        Purpose::Variables => project.request.fill_placeholders = true,
+        Purpose::Variables => project.request.inputs.fill_placeholders = true,
         Purpose::Missing(_) => project.files.extend(files),
         Purpose::Start => project.add(Side::New, files, &entries),
         Purpose::Add(side) => project.add(side, files, &entries),
@@ -111,8 +110,8 @@ async fn open(mut uploads: Vec<Upload>, purpose: Purpose) -> Result<(), String> 
             project.add(Side::Old, files, &entries);
         }
     }
-    project.request.variables.extend(variables);
-    project.request.decisions = decisions.unwrap_or(project.request.decisions);
+    project.request.secrets.variables.extend(variables);
+    project.request.consents.decisions = decisions.unwrap_or(project.request.consents.decisions);
     if let Some(input) = project.input(Side::New).filter(|_| project.name.is_empty()) {
         project.name = input.entry.rsplit('/').next().unwrap_or_default().into();
     }

@@ -8,7 +8,7 @@ pub mod run;
 
 use std::rc::Rc;
 
-use armplan_plan::Plan;
+use armplan_format::Plan;
 use armplan_web::browser::thrown;
 use armplan_web::project::Project;
 use armplan_web::protocol::{Call, Notice, key};

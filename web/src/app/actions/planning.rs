@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use armplan_plan::{Decision, Request};
+use armplan_format::{Decision, Request};
 use armplan_resource::ResourceId;
 use armplan_web::project::{FileSet, Project};
 use armplan_web::protocol::{Analysis, Call, Quick, Ticket};
@@ -51,7 +51,9 @@ pub fn amend(amend: impl FnOnce(&mut Request)) {
 }
 
 pub fn decide(decision: Decision, ids: &[ResourceId]) {
-    amend(|request| ids.iter().for_each(|id| request.decisions.choose(decision, id.clone())));
+    amend(|request| {
+        ids.iter().for_each(|id| request.consents.decisions.choose(decision, id.clone()))
+    });
 }
 
 /// Something that plans depend on has changed: the live plan is void, and the offline one is made

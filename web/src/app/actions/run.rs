@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Journal, Parameter, Plan, Receipt, Request, Workload};
-use armplan_planner::Refusal;
+use armplan_format::{Journal, Parameter, Plan, Receipt, Refusal, Request, Workload};
 use armplan_web::browser::thrown;
 use armplan_web::protocol::{Call, DEMO_ENDPOINT, News, Ticket, key};
 use armplan_web::route::Route;
@@ -45,7 +44,7 @@ pub fn resume(journal: &Rc<Journal>) {
         return go(Route::Connection);
     }
     let request = with_secrets(journal.plan.request.clone().unwrap_or_default());
-    let picked = request.jobs.first().map(|job| Rc::new(job.clone()));
+    let picked = request.inputs.jobs.first().map(|job| Rc::new(job.clone()));
     let intent = if journal.plan.destroy { Intent::Destroy(picked) } else { Intent::Deploy };
     let ticket = planning::new_ticket();
     start(
@@ -67,10 +66,10 @@ fn with_secrets(mut request: Request) -> Request {
             text: state.project.value(&declaration.name)?.into(),
         })
     });
-    if let Some(input) = request.jobs.first_mut().and_then(|job| job.template.as_mut()) {
+    if let Some(input) = request.inputs.jobs.first_mut().and_then(|job| job.template.as_mut()) {
         input.parameters.extend(typed);
     }
-    Request { variables: state.project.request.variables.clone(), ..request }
+    Request { secrets: state.project.request.secrets.clone(), ..request }
 }
 
 fn rows(receipt: &Receipt) -> Rows {
@@ -90,7 +89,7 @@ fn start(call: Call, ticket: Ticket, plan: Rc<Plan>, intent: Intent, earlier: Ro
     go(Route::Run);
     spawn_local(async move {
         let end =
-            reply.await.unwrap_or_else(|message| Err(Refusal { message, details: Vec::new() }));
+            reply.await.unwrap_or_else(|message| Err(Refusal { message, ..Refusal::default() }));
         drop(hold);
         let succeeded = end.as_ref().is_ok_and(|receipt| receipt.succeeded);
         edit_run(|run| {
@@ -102,8 +101,11 @@ fn start(call: Call, ticket: Ticket, plan: Rc<Plan>, intent: Intent, earlier: Ro
         // These were consents to this one run.
         planning::edit(|project| {
             let request = &mut project.request;
-            (request.take_over, request.deploy_anyway, request.accept_other_file) =
-                (false, false, false);
+            (
+                request.consents.take_over,
+                request.consents.deploy_anyway,
+                request.consents.accept_other_file,
+            ) = (false, false, false);
         });
         find_journals().await;
         if succeeded {

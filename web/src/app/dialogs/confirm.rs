@@ -1,6 +1,6 @@
 //! The last look before a run. A plan with deletes takes typing the deployment's name.
 
-use armplan_plan::{Action, BlockerKind, Change, How};
+use armplan_format::{Action, BlockerKind, Change, How};
 use armplan_web::rows::Kind;
 use yew::prelude::*;
 

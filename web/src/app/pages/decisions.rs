@@ -1,6 +1,6 @@
 //! All that the user has decided about single resources, and the evidence that they have chosen.
 
-use armplan_plan::{Decision, Evidence};
+use armplan_format::{Decision, Evidence};
 use armplan_resource::ResourceId;
 use armplan_web::route::Route;
 use yew::prelude::*;
@@ -18,7 +18,7 @@ const FILE: &str = "armplan.decisions.json";
 pub fn DecisionsPage() -> Html {
     let (state, id, adding) = (use_page_state(), use_draft(), use_task());
     let request = &state.project.request;
-    let decisions = request.decisions.clone();
+    let decisions = request.consents.decisions.clone();
     let commands = vec![
         command(Icon::ArrowDownload, "Download the file")
             .on(move || host::download(FILE, &decisions.to_json())),
@@ -60,7 +60,9 @@ pub fn DecisionsPage() -> Html {
         section("Evidence", [evidence(&state)]),
         section(
             "Options",
-            [no_delete.switch(request.no_delete, |on| amend(|request| request.no_delete = on))],
+            [no_delete.switch(request.consents.no_delete, |on| {
+                amend(|request| request.consents.no_delete = on)
+            })],
         ),
     ];
     let subtitle = format!(
@@ -83,13 +85,13 @@ fn row(title: &str, detail: &str, label: &str, withdraw: impl Fn() + 'static) ->
 }
 
 fn decided(state: &State) -> Html {
-    let decisions = &state.project.request.decisions;
+    let decisions = &state.project.request.consents.decisions;
     let by_id = Decision::ALL
         .into_iter()
         .flat_map(|decision| decisions.ids(decision).iter().map(move |id| (decision, id.clone())));
     let by_id = by_id.map(|(decision, id)| {
         row(&id.full_name(), id.clone().as_str(), offer(decision).0, move || {
-            amend(|request| request.decisions.withdraw(decision, &id))
+            amend(|request| request.consents.decisions.withdraw(decision, &id))
         })
     });
     let by_template = decisions.absent_templates.iter().cloned().map(|input| {
@@ -98,7 +100,9 @@ fn decided(state: &State) -> Html {
             "Everything that it declares",
             offer(Decision::Absent).0,
             move || {
-                amend(|request| request.decisions.absent_templates.retain(|other| *other != input));
+                amend(|request| {
+                    request.consents.decisions.absent_templates.retain(|other| *other != input)
+                });
             },
         )
     });
@@ -110,7 +114,7 @@ fn decided(state: &State) -> Html {
 
 fn by_template(state: &State) -> Html {
     let entry = state.project.job().template.as_ref().map(|input| &input.entry);
-    let absent = &state.project.request.decisions.absent_templates;
+    let absent = &state.project.request.consents.decisions.absent_templates;
     let templates = state.entries.iter().flat_map(|entries| &entries[0].templates);
     let templates: Vec<_> = templates
         .filter(|input| Some(&input.entry) != entry && !absent.contains(input))
@@ -125,6 +129,7 @@ fn by_template(state: &State) -> Html {
             move |entry| {
                 amend(|request| {
                     request
+                        .consents
                         .decisions
                         .absent_templates
                         .extend(templates.iter().find(|input| input.entry == entry).cloned())

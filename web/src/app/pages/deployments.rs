@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Evidence, Job};
+use armplan_format::{Evidence, Job};
 use armplan_planner::{Item, Listing};
 use armplan_resource::{ResourceId, Target};
 use armplan_web::protocol::Call;

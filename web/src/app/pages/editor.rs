@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use armplan_syntax::{Location, Report};
+use armplan_format::Diagnostic;
+use armplan_syntax::Location;
 use armplan_web::browser::thrown;
 use armplan_web::project::{Content, Side};
 use wasm_bindgen::JsCast;
@@ -25,7 +26,7 @@ pub struct EditorProps {
     pub path: String,
     pub content: Same<Content>,
     #[prop_or_default]
-    pub reports: Vec<Report>,
+    pub reports: Vec<Diagnostic>,
     #[prop_or_default]
     pub place: Option<Same<Location>>,
 }

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::Input;
-use armplan_syntax::Report;
+use armplan_format::{Diagnostic, Template};
 use armplan_web::project::{Content, Side};
 use armplan_web::protocol::Call;
 use futures::FutureExt;
@@ -91,7 +90,7 @@ fn version(state: &State, side: Side, open: Option<&OpenFile>) -> Html {
     let project = &state.project;
     let entry = project.input(side).map_or("", |input| &input.entry);
     let found = state.entries.as_ref().map(|entries| &entries[side as usize]);
-    let templates: Vec<Input> = found.map(|found| found.templates.clone()).unwrap_or_default();
+    let templates: Vec<Template> = found.map(|found| found.templates.clone()).unwrap_or_default();
     let same = |path: &String| (path.clone(), path.clone());
     let mut entries: Vec<_> = templates.iter().map(|input| same(&input.entry)).collect();
     // Any template can be the entry, also one that looks like a module.
@@ -111,7 +110,7 @@ fn version(state: &State, side: Side, open: Option<&OpenFile>) -> Html {
         let paired = templates.iter().find(|input| input.entry == entry).cloned();
         planning::edit(|project| {
             *project.input_mut(side) =
-                paired.or(given(entry).map(|entry| Input { entry, ..Input::default() }))
+                paired.or(given(entry).map(|entry| Template { entry, ..Template::default() }))
         });
     });
     let choose_parameters = field(parameters).placeholder("None").select(
@@ -153,12 +152,13 @@ fn file(state: &State, open: &OpenFile) -> Html {
     } else {
         open.path.clone()
     };
-    let is_here =
-        |report: &&Report| report.location.as_ref().is_some_and(|place| place.file == open.path);
+    let is_here = |report: &&Diagnostic| {
+        report.location.as_ref().is_some_and(|place| place.file == open.path)
+    };
     let reports = state.offline.iter().flat_map(|review| &review.diagnostics).filter(is_here);
     // A report does not say which version it is about, so it goes to the current one where both
     // have the file.
-    let reports: Vec<Report> = reports
+    let reports: Vec<Diagnostic> = reports
         .filter(|_| side == Side::New || !state.project.files.contains_key(&open.path))
         .cloned()
         .collect();
@@ -193,7 +193,7 @@ struct BuiltProps {
 #[component]
 fn Built(props: &BuiltProps) -> Html {
     let built = use_load(props.revision, |_| {
-        let reply = worker::call::<Result<String, Vec<Report>>>(Call::Build(
+        let reply = worker::call::<Result<String, Vec<Diagnostic>>>(Call::Build(
             state::get().request(&Intent::Deploy),
         ));
         async { Ok(reply.await?.map(Content::from_text)) }.boxed_local()

@@ -161,12 +161,13 @@ fn undeclared(project: &Project, description: &Description) -> Html {
 fn variables(project: &Project, description: &Description) -> Html {
     let request = &project.request;
     let fields = description.variables.iter().map(|name| {
-        let (value, key) = (request.variables.get(name).map_or("", String::as_str), name.clone());
+        let (value, key) =
+            (request.secrets.variables.get(name).map_or("", String::as_str), name.clone());
         let set = Callback::from(move |text: String| {
             planning::edit(|project| {
-                project.request.fill_placeholders = true;
-                project.request.variables.insert(key.clone(), text);
-                project.request.variables.retain(|_, text| !text.is_empty());
+                project.request.inputs.fill_placeholders = true;
+                project.request.secrets.variables.insert(key.clone(), text);
+                project.request.secrets.variables.retain(|_, text| !text.is_empty());
             });
         });
         let looks_secret = ["PASS", "SECRET", "KEY", "TOKEN", "PWD"]
@@ -182,8 +183,8 @@ fn variables(project: &Project, description: &Description) -> Html {
                  could be secret, so none is saved.";
     let fill = field("Fill placeholders")
         .hint("Replaces `${NAME}` and `${NAME=default}` in parameter files.");
-    let fill = fill.switch(request.fill_placeholders, |on| {
-        planning::edit(|project| project.request.fill_placeholders = on)
+    let fill = fill.switch(request.inputs.fill_placeholders, |on| {
+        planning::edit(|project| project.request.inputs.fill_placeholders = on)
     });
     let load = button("Load an .env file")
         .icon(Icon::ArrowUpload)

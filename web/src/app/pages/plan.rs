@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{BlockerKind, DifferenceKind, Plan};
-use armplan_planner::Stop;
+use armplan_format::{BlockerKind, DifferenceKind, Plan, Stop};
 use armplan_web::route::Route;
 use yew::prelude::*;
 
@@ -167,12 +166,12 @@ fn notices(state: &State, review: &Review, plan: &Plan) -> Html {
         .find(|one| one.kind == BlockerKind::OtherEntryFile);
     let other_file = other_file.map(|blocker| {
         let accept = button("It is the same workload")
-            .on(|| amend(|request| request.accept_other_file = true));
+            .on(|| amend(|request| request.consents.accept_other_file = true));
         banner(Tone::Warning, "Deletes are held.", prose(&sentence(&blocker.message)), [accept])
     });
     html! {
         <>
-            {for review.stops.iter().filter(|one| plan.live || one.code != "no-target").map(stop)}
+            {for review.stops.iter().filter(|one| plan.live || one.code != armplan_format::StopCode::NoTarget).map(stop)}
             <MissingFiles missing={review.missing.clone()} />
             {problems::plan_warnings(plan, true)}
             {for other_file}
@@ -184,14 +183,14 @@ fn notices(state: &State, review: &Review, plan: &Plan) -> Html {
 }
 
 fn stop(stop: &Stop) -> Html {
-    let way_out = match stop.code.as_str() {
+    let way_out = match stop.code.as_ref() {
         "placeholder" => vec![
             button("Fill them in").to(Route::Parameters),
             button("Use them as they are")
-                .on(|| amend(|request| request.accept_placeholders = true)),
+                .on(|| amend(|request| request.consents.accept_placeholders = true)),
         ],
         "unfinished-run" => {
-            vec![button("Take over").on(|| amend(|request| request.take_over = true))]
+            vec![button("Take over").on(|| amend(|request| request.consents.take_over = true))]
         }
         "no-target" | "no-group" => vec![button("Choose the target").to(Route::Parameters)],
         "missing-secret" => vec![button("Enter it").to(Route::Parameters)],
@@ -214,12 +213,13 @@ fn unchanged(state: &State, review: &Review, plan: &Plan) -> Html {
                 count(unknown, "value")
             ),
         };
-    let anyway = button("Deploy anyway").on(|| amend(|request| request.deploy_anyway = true));
+    let anyway =
+        button("Deploy anyway").on(|| amend(|request| request.consents.deploy_anyway = true));
     banner(
         Tone::Success,
         "No changes.",
         body.into(),
-        (!review.request.deploy_anyway).then_some(anyway),
+        (!review.request.consents.deploy_anyway).then_some(anyway),
     )
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use armplan_plan::{Receipt, State as RowState};
-use armplan_planner::Refusal;
+use armplan_format::{Receipt, Refusal, State as RowState};
 use armplan_web::route::Route;
 use yew::prelude::*;
 
@@ -112,7 +111,7 @@ fn ended(receipt: &Receipt) -> Html {
     let of_deletes = receipt
         .results
         .iter()
-        .filter(|row| row.action == armplan_plan::Action::Delete)
+        .filter(|row| row.action == armplan_format::Action::Delete)
         .filter_map(|row| row.error.as_ref());
     // The rest are on their rows.
     let failures = receipt

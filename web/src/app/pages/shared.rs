@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Counts, Plan, link};
+use armplan_format::{Counts, Plan, link};
 use armplan_web::project::Project;
 use armplan_web::route::{Route, file_url};
 use yew::prelude::*;
@@ -97,7 +97,7 @@ fn read_only(
     let git = plan
         .request
         .as_ref()
-        .and_then(|request| request.git.as_ref())
+        .and_then(|request| request.inputs.git.as_ref())
         .map(|git| format!(" at {git}"))
         .unwrap_or_default();
     let about = facts([

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Change, Plan, Row};
+use armplan_format::{Change, Plan, Row};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 use armplan_web::project::Side;
@@ -86,7 +86,7 @@ pub fn Details(props: &DetailsProps) -> Html {
 }
 
 fn side_of(change: &Change, place: &Location) -> Side {
-    if change.source_is_old() && state::get().project.old.contains_key(&place.file) {
+    if change.source_is_old && state::get().project.old.contains_key(&place.file) {
         Side::Old
     } else {
         Side::New
@@ -141,8 +141,8 @@ fn related(props: &DetailsProps, title: &str, indexes: impl Iterator<Item = usiz
 
 fn identity(change: &Change) -> Html {
     let id = match &change.id {
-        armplan_plan::ChangeId::Known(id) => text("code", "", id.as_str()),
-        armplan_plan::ChangeId::Unknown { cause } => prose(&format!("Not known yet: {cause}")),
+        armplan_format::ChangeId::Known(id) => text("code", "", id.as_str()),
+        armplan_format::ChangeId::Unknown { cause } => prose(&format!("Not known yet: {cause}")),
     };
     let module = (!change.module.is_empty()).then(|| ("Module", change.module.join(" / ").into()));
     let version = change.api_version.as_ref().map(|version| ("API version", version.into()));

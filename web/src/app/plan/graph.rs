@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use armplan_plan::{Plan, State};
+use armplan_format::{Plan, State};
 use armplan_web::layout::{Band, Layout, MARGIN, NODE_HEIGHT, NODE_WIDTH, Node, layout, modules};
 use armplan_web::rows::Filter;
 use web_sys::Element;

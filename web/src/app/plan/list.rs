@@ -1,6 +1,6 @@
 //! The list of changes. Only the lines in sight exist in the page, so its length costs nothing.
 
-use armplan_plan::{Change, DifferenceKind, How, Plan, Row};
+use armplan_format::{Change, DifferenceKind, How, Plan, Row};
 use armplan_web::browser::now;
 use armplan_web::rows::{Filter, Kind, Line};
 use gloo_timers::callback::Interval;
@@ -272,7 +272,7 @@ fn flags(change: &Change) -> Vec<Html> {
 }
 
 pub fn state(row: Option<&Row>) -> Html {
-    let state = row.map_or(armplan_plan::State::Pending, |row| row.state);
+    let state = row.map_or(armplan_format::State::Pending, |row| row.state);
     let (icon, class) = Icon::of_state(state);
     let until = |row: &Row| row.finished_at.or_else(|| (!row.state.is_final()).then(now));
     let seconds = row.and_then(|row| Some(until(row)?.saturating_sub(row.started_at?)));

@@ -10,7 +10,7 @@ mod removal;
 
 use std::rc::Rc;
 
-use armplan_plan::{ChangeId, Counts, Plan, Row};
+use armplan_format::{ChangeId, Counts, Plan, Row};
 use armplan_web::rows::{Filter, GroupBy, Kind, toggle};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;

@@ -1,8 +1,7 @@
 //! Diagnostics, warnings and Azure's failures, each with its place.
 
-use armplan_plan::{Failure, Plan, Warning};
-use armplan_planner::Missing;
-use armplan_syntax::{Location, Report, without_query};
+use armplan_format::{Diagnostic, Failure, Missing, Plan, Warning};
+use armplan_syntax::{Location, without_query};
 use armplan_web::project::Side;
 use yew::prelude::*;
 
@@ -30,14 +29,14 @@ pub fn place(place: &Location, side: Option<Side>) -> Html {
     }
 }
 
-pub fn reports(reports: &[&Report]) -> Html {
+pub fn reports(reports: &[&Diagnostic]) -> Html {
     let more = when(reports.len() > MAX_SHOWN, || {
         para("muted", format!("And {} more.", reports.len() - MAX_SHOWN))
     });
     reports.iter().take(MAX_SHOWN).map(|one| report(one)).chain([more]).collect()
 }
 
-fn report(report: &Report) -> Html {
+fn report(report: &Diagnostic) -> Html {
     let at = |location| place(location, Some(Side::New));
     let trace = report
         .trace

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_plan::{Action, Difference, DifferenceKind, Plan};
+use armplan_format::{Action, Difference, DifferenceKind, Plan};
 use armplan_syntax::Location;
 use armplan_web::outline::{Marker, holds_secret, marker, outline};
 use armplan_web::project::Side;

@@ -1,6 +1,6 @@
 //! What the details say of a delete or a detach, and what the user can decide about a resource.
 
-use armplan_plan::{
+use armplan_format::{
     Action, Blocker, BlockerKind, Change, Content, Decision, How, Maker, Origin, Removal,
 };
 use armplan_resource::ResourceId;
@@ -25,7 +25,7 @@ fn blocker(blocker: &Blocker, change: &Change, can_decide: bool) -> Html {
     let remedy = match (blocker.kind, blocker.remedy) {
         (BlockerKind::OtherEntryFile, _) => Some(
             button("It is the same workload")
-                .on(|| planning::amend(|request| request.accept_other_file = true)),
+                .on(|| planning::amend(|request| request.consents.accept_other_file = true)),
         ),
         (_, Some(decision)) => {
             Some(button(offer(decision).0).on(move || planning::decide(decision, &ids)))
@@ -97,7 +97,7 @@ fn content(content: &Content) -> Html {
 
 pub fn decisions(change: &Change, id: &ResourceId) -> Html {
     let state = state::get();
-    let made = |decision: Decision| state.project.request.decisions.has(decision, id);
+    let made = |decision: Decision| state.project.request.consents.decisions.has(decision, id);
     let offered = |decision| match &change.removal {
         Some(removal) => removal.offers.contains(&decision),
         None => decision == Decision::Protect && change.action != Action::Read,
@@ -109,7 +109,9 @@ pub fn decisions(change: &Change, id: &ResourceId) -> Html {
             let ((label, meaning), id, made) = (offer(decision), id.clone(), made(decision));
             field(label).hint(meaning).switch(made, move |on| match on {
                 true => planning::decide(decision, std::slice::from_ref(&id)),
-                false => planning::amend(|request| request.decisions.withdraw(decision, &id)),
+                false => {
+                    planning::amend(|request| request.consents.decisions.withdraw(decision, &id))
+                }
             })
         })
         .collect();

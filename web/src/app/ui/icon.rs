@@ -1,4 +1,4 @@
-use armplan_plan::State;
+use armplan_format::State;
 use armplan_web::rows::Kind;
 use yew::prelude::*;
 

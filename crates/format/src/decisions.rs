@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 
 use armplan_resource::ResourceId;
 use armplan_syntax::join_path;
+use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::stored::{self, FormatError, is_default};
-use crate::{Input, Parameter};
+use crate::{Parameter, Template};
 
 const VERSION: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What the user can decide about one resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Decision {
     /// Consent by name, where a delete is held or would be a detach.
@@ -21,6 +24,7 @@ pub enum Decision {
     Detach,
     /// Never delete it. The record keeps this until `Unprotect`.
     Protect,
+    /// Lift an earlier `Protect`.
     Unprotect,
     /// Let this resource, which someone else made, go along with what holds it.
     Include,
@@ -32,35 +36,40 @@ pub enum Decision {
     Absent,
 }
 
-/// Unknown keys are refused: a misspelt `protect` must not pass in silence.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+/// Resource ids by decision. Unknown keys are refused: a misspelt `protect` must not pass in
+/// silence.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[schemars(!deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Decisions {
     /// The file has one, which is checked before the rest is read.
-    #[serde(skip_serializing)]
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    #[ts(skip)]
     version: IgnoredAny,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     delete: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     detach: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     protect: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     unprotect: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     include: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     delete_first: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     purge: BTreeSet<ResourceId>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     absent: BTreeSet<ResourceId>,
     /// Everything that these templates declare must be absent.
-    #[serde(skip_serializing_if = "is_default")]
-    pub absent_templates: Vec<Input>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absent_templates: Vec<Template>,
 }
 
 impl Decision {
+    /// Every decision, in the order in which hosts list them.
     pub const ALL: [Self; 8] = [
         Self::Delete,
         Self::Detach,
@@ -75,23 +84,10 @@ impl Decision {
     fn keeps(self) -> bool {
         matches!(self, Self::Detach | Self::Protect)
     }
-
-    /// The command-line flag that makes this decision.
-    pub fn flag(self) -> &'static str {
-        match self {
-            Self::Delete => "--delete",
-            Self::Detach => "--detach",
-            Self::Protect => "--protect",
-            Self::Unprotect => "--unprotect",
-            Self::Include => "--include",
-            Self::DeleteFirst => "--delete-first",
-            Self::Purge => "--purge",
-            Self::Absent => "--absent",
-        }
-    }
 }
 
 impl Decisions {
+    /// The resources for which this decision was made.
     pub fn ids(&self, decision: Decision) -> &BTreeSet<ResourceId> {
         match decision {
             Decision::Delete => &self.delete,
@@ -118,6 +114,7 @@ impl Decisions {
         }
     }
 
+    /// Whether this decision was made for this very resource.
     pub fn has(&self, decision: Decision, id: &ResourceId) -> bool {
         self.ids(decision).contains(id)
     }
@@ -136,27 +133,33 @@ impl Decisions {
         self.add(decision, id);
     }
 
+    /// Adds all of another set, as `add` would.
     pub fn merge(&mut self, mut other: Self) {
-        Decision::ALL
-            .into_iter()
-            .for_each(|decision| self.ids_mut(decision).append(other.ids_mut(decision)));
-        other.absent_templates.retain(|input| !self.absent_templates.contains(input));
-        self.absent_templates.append(&mut other.absent_templates);
+        for decision in Decision::ALL {
+            self.ids_mut(decision).append(other.ids_mut(decision));
+        }
+        for template in other.absent_templates {
+            if !self.absent_templates.contains(&template) {
+                self.absent_templates.push(template);
+            }
+        }
     }
 
+    /// Takes one decision back.
     pub fn withdraw(&mut self, decision: Decision, id: &ResourceId) {
         self.ids_mut(decision).remove(id);
     }
 
+    /// Opens a decisions file of this or an earlier release.
     pub fn from_json(text: &str) -> Result<Self, FormatError> {
         stored::read("decisions file", VERSION, text)
     }
 
     /// With the paths that the file at `path` gives taken from its own folder.
     pub fn read_from(mut self, path: &str) -> Self {
-        for input in &mut self.absent_templates {
-            input.entry = join_path(path, &input.entry);
-            for parameter in &mut input.parameters {
+        for template in &mut self.absent_templates {
+            template.entry = join_path(path, &template.entry);
+            for parameter in &mut template.parameters {
                 if let Parameter::File(file) = parameter {
                     *file = join_path(path, file);
                 }
@@ -165,6 +168,7 @@ impl Decisions {
         self
     }
 
+    /// The text of a decisions file.
     pub fn to_json(&self) -> String {
         #[derive(Serialize)]
         struct File<'a> {

@@ -1,0 +1,38 @@
+//! The types that armplan stores or sends: plans, requests, decisions, records, receipts, journals
+//! and links. Nothing here decides or words anything.
+//!
+//! These types are a promise. A field may be added if it has a default; none may be removed or
+//! change its meaning. `npm run schema` makes the JSON Schema and the TypeScript types from them.
+
+mod change;
+mod codes;
+mod decisions;
+pub mod link;
+pub mod marks;
+mod outcome;
+mod path;
+mod plan;
+mod receipt;
+mod remedy;
+mod removal;
+mod request;
+pub mod stored;
+mod upgrade;
+
+pub use change::{Action, Change, ChangeId, Difference, DifferenceKind};
+pub use codes::{StopCode, WarningCode};
+pub use decisions::{Decision, Decisions};
+pub use outcome::{
+    Diagnostic, Ended, Excerpt, Expanded, ExpandedResource, Expansion, Missing, Outcome, Refusal,
+    Stop,
+};
+pub use path::{PropertyPath, Segment};
+pub use plan::{Counts, PLAN_VERSION, Plan, Warning, Workload};
+pub use receipt::{
+    DeploymentResult, Event, Failure, JOURNAL_VERSION, Journal, RECEIPT_VERSION, Receipt, Row,
+    State,
+};
+pub use remedy::{Remedy, TargetPart};
+pub use removal::{Blocker, BlockerKind, Content, How, Maker, Origin, Removal};
+pub use request::{Consents, Evidence, Inputs, Job, Parameter, Request, Secrets, Template};
+pub use stored::FormatError;

@@ -1,0 +1,197 @@
+//! What the user asks to have planned. With the files, this is enough to make the plan again.
+
+use std::collections::BTreeMap;
+
+use armplan_resource::{ScopeKind, Target};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::stored::is_default;
+use crate::{Decisions, Warning};
+
+/// All that a plan is made from, apart from the files. In JSON its three parts are one object.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Request {
+    #[serde(flatten)]
+    pub inputs: Inputs,
+    #[serde(flatten)]
+    pub consents: Consents,
+    #[serde(flatten)]
+    pub secrets: Secrets,
+}
+
+/// What should exist, and where.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Inputs {
+    /// One for each workload.
+    #[serde(default)]
+    pub jobs: Vec<Job>,
+    /// Remove everything that the workloads own. A job's template is then evidence of what that
+    /// is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub destroy: bool,
+    /// Fill `${VAR}` placeholders from `variables`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fill_placeholders: bool,
+    /// The path of Bicep's module cache among the files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bicep_cache: String,
+    /// The two commits, as `BASE..HEAD`, when the files come from git.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub git: Option<String>,
+    /// What was noticed while the jobs were put together. The plan shows these among its warnings,
+    /// and one with the code `incomplete` makes it so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes: Vec<Warning>,
+}
+
+/// What the user allows or forbids. None of it changes what a template means.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Consents {
+    /// What the user has decided about single resources.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub decisions: Decisions,
+    /// Hold every delete.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_delete: bool,
+    /// Deploy even if no difference can be seen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deploy_anyway: bool,
+    /// Go on although another run of the workload is unfinished. Never stored.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub take_over: bool,
+    /// Unfinished runs that the host knows to be its own, and over. They need no taking over.
+    #[serde(skip)]
+    pub abandoned_runs: Vec<String>,
+    /// Go on although a parameter still holds `${VAR}`, `$(VAR)` or `#{VAR}#`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accept_placeholders: bool,
+    /// The template is the workload's own, although the record names another file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accept_other_file: bool,
+}
+
+/// What may be secret whatever the template says. A stored request has none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct Secrets {
+    /// For placeholders and `readEnvironmentVariable`. Never stored.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variables: BTreeMap<String, String>,
+}
+
+/// How a request asks for one workload.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Job {
+    /// What should exist. Without it, nothing should.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub template: Option<Template>,
+    /// An older version, as evidence of what was deployed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from: Option<Template>,
+    /// The name that `from` was deployed under, if not the target's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from_name: Option<String>,
+    /// Against Azure, the deployment's name defaults to the template's file name without its
+    /// ending.
+    #[serde(default)]
+    #[ts(as = "Option<Target>")]
+    pub target: Target,
+    /// Defaults to the deployment's name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub workload: Option<String>,
+    /// Without a template to say, defaults to the narrowest scope that the target names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope: Option<ScopeKind>,
+    /// What shows which resources are the workload's, beside its record.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evidence: Vec<Evidence>,
+    /// Not planned itself: it only keeps the other jobs from deleting what its template declares.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bystander: bool,
+}
+
+/// A template with its parameters.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Template {
+    /// The path of an ARM template, a `.bicep` or a `.bicepparam` file.
+    #[serde(default)]
+    pub entry: String,
+    /// Later ones win.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parameters: Vec<Parameter>,
+    /// Where the template is published, for `deployment().properties.templateLink`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub template_uri: Option<String>,
+    /// What the ownership record calls this file, where `entry` depends on the folder that a
+    /// command runs in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub known_as: Option<String>,
+}
+
+/// One source of parameter values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Parameter {
+    /// The path of a parameter file.
+    File(String),
+    /// Text as typed, converted to the parameter's declared type.
+    Value { name: String, text: String },
+}
+
+/// What shows, in the job's scope, that resources belong to a workload with no record.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Evidence {
+    /// The `Create` operations of the deployment with this name.
+    Deployment(String),
+    /// The same for every deployment whose name starts with this.
+    Series(String),
+    /// The list of the deployment stack with this name.
+    Stack(String),
+}
+
+impl Request {
+    /// A request to deploy these jobs, with no consent given.
+    pub fn of(jobs: Vec<Job>) -> Self {
+        Self { inputs: Inputs { jobs, ..Inputs::default() }, ..Self::default() }
+    }
+}
+
+impl Template {
+    /// The template at this path, with no parameters.
+    pub fn at(entry: impl Into<String>) -> Self {
+        Self { entry: entry.into(), ..Self::default() }
+    }
+
+    /// The paths of its entry file and of its parameter files.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let parameter_files = self.parameters.iter().filter_map(Parameter::path);
+        std::iter::once(self.entry.as_str()).chain(parameter_files)
+    }
+}
+
+impl Evidence {
+    /// The deployment's or the stack's name, or the series' prefix.
+    pub fn name(&self) -> &str {
+        let (Self::Deployment(name) | Self::Series(name) | Self::Stack(name)) = self;
+        name
+    }
+}
+
+impl Parameter {
+    /// Its path, if it is a file.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Value { .. } => None,
+        }
+    }
+}
