@@ -3,7 +3,7 @@
 use armplan_resource::{ResourceId, ScopeKind};
 use armplan_syntax::{Diagnostic, Span};
 
-use crate::Value;
+use crate::{Key, UnknownSource, Value};
 
 #[derive(Clone, Debug)]
 pub struct Expansion {
@@ -28,6 +28,9 @@ pub struct Expansion {
     /// Parameters that still hold `${X}`, `$(X)` or `#{X}#`.
     pub placeholders: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
+    /// For each diagnostic about a property or an item that is not there, the name or index that
+    /// the template asked for. Secret keys are left out.
+    pub missing_keys: Vec<Key>,
 }
 
 impl Expansion {
@@ -125,7 +128,10 @@ pub enum ReferenceKind {
 pub struct Gap {
     pub message: String,
     pub span: Span,
+    /// An index into `Expansion::deployments`: the deployment that may have more resources.
     pub deployment: usize,
+    /// The unknown that leaves the gap, if it is a loop's count or a computed template.
+    pub waits_for: Option<UnknownSource>,
 }
 
 /// What the host could supply, in `Sources` or `Observed`, to make more of the expansion known.

@@ -1,9 +1,11 @@
 //! An error that does not know its place yet.
 
-use crate::{Value, limits};
+use crate::{Key, Value, limits};
 
+/// A result, or a failure that has not been reported yet.
 pub type Outcome<T = Value> = Result<T, Failure>;
 
+/// Boxed, so that an `Outcome` is no larger than its value.
 #[derive(Debug)]
 pub struct Failure(pub Box<Details>);
 
@@ -12,8 +14,12 @@ pub struct Details {
     pub code: &'static str,
     pub message: String,
     pub hint: Option<String>,
-    /// Within the string being evaluated.
+    /// The bytes at fault, within the string being evaluated.
     pub range: Option<(u32, u32)>,
+    /// The message is the rest of a sentence that starts with the name of the function that failed.
+    pub lacks_subject: bool,
+    /// The name or index that a read asked for and did not find. Never a secret.
+    pub missing_key: Option<Key>,
     /// How many names were compared to make the hint.
     candidates: usize,
 }
@@ -28,19 +34,29 @@ impl Failure {
             message: message.into(),
             hint: None,
             range: None,
+            lacks_subject: false,
+            missing_key: None,
             candidates: 0,
         }))
     }
 
-    /// The message continues the function's name: "`div` …".
+    /// A function refuses its arguments. The message continues the function's name: "`div` …".
     pub fn argument(message: impl Into<String>) -> Self {
-        Self::new("invalid-argument", message)
+        Self::of_function("invalid-argument", message)
+    }
+
+    /// As `argument`, under another code.
+    pub fn of_function(code: &'static str, message: impl Into<String>) -> Self {
+        let mut failure = Self::new(code, message);
+        failure.0.lacks_subject = true;
+        failure
     }
 
     pub fn expected(wanted: &str, got: &Value) -> Self {
         Self::argument(format!("expects {wanted}, but got {}", got.describe()))
     }
 
+    /// One of our own limits is passed. This stops the whole evaluation.
     pub fn limit(message: impl Into<String>) -> Self {
         Self::new(LIMIT, message)
     }
@@ -54,17 +70,23 @@ impl Failure {
         self
     }
 
+    pub fn with_missing_key(mut self, key: &Value) -> Self {
+        self.0.missing_key = Key::of(key);
+        self
+    }
+
+    /// Notes how many names were compared to make the hint, which counts as work.
     pub fn after_comparing(mut self, candidates: usize) -> Self {
         self.0.candidates = candidates;
         self
     }
 
-    /// What it took to make. A loop may fail again and again.
+    /// The work that it took to make this failure. It counts, as a loop may fail again and again.
     pub fn steps(&self) -> usize {
         limits::FAILURE_STEPS + limits::CANDIDATE_STEPS * self.0.candidates
     }
 
-    /// The innermost place wins.
+    /// Sets the bytes at fault, unless an expression further in has set them.
     pub fn at(mut self, start: u32, end: u32) -> Self {
         self.0.range.get_or_insert((start, end));
         self

@@ -1,47 +1,48 @@
 //! Finds out which unmodelled run-time values a template reads.
 //!
-//! The evaluator says only which key was missing. So every object that Azure gave gets that key,
-//! holding a numbered unknown; the unknowns that come out name their number and the path that the
+//! A failed evaluation tells which keys were missing, but not from which object. So every object
+//! that Azure gave gets those keys, each holding an unknown with a label of its own. The template
+//! is evaluated once more, and each unknown that comes out tells its label and the path that the
 //! template went on to read.
 
+use std::collections::HashMap;
+
 use armplan_resource::ResourceId;
-use armplan_template::{Expansion, Observed, Secrets};
+use armplan_template::{Expansion, Key, Observed, UnknownSource};
 use serde_json::{Value, json};
 
 use super::Run;
-use crate::json::{any_string, members};
+use crate::json::members;
 use crate::world::World;
 
-const MARK: &str = "stand-in ";
+/// No array is made longer than this to give it an item that a template reads.
+const MOST_ITEMS: usize = 256;
 
-/// A key or an index in something observed.
+/// A place in a resource's body or in the result of one of its actions.
 #[derive(Clone, PartialEq)]
 struct Place {
     id: ResourceId,
     action: Option<String>,
+    /// Keys and indexes, as a stand-in stores them.
     path: Vec<Value>,
 }
+
+/// The places that were given an unknown, by that unknown's label.
+type Labels = HashMap<String, Place>;
 
 impl World {
     /// Invents what `failed` lacked. False if it lacked nothing that Azure could have given.
     pub(super) fn invent_missing(&mut self, run: &mut Run, failed: &Expansion) -> bool {
-        let missing = failed.diagnostics.iter().filter_map(|error| match error.code {
-            "missing-property" => Some(json!(error.message.split('`').nth(1)?)),
-            "index-out-of-range" => {
-                Some(json!(error.message.rsplit(' ').next()?.parse::<u8>().ok()?))
-            }
-            _ => None,
-        });
-        let missing: Vec<Value> = missing.collect();
+        let missing: Vec<Value> = failed.missing_keys.iter().filter_map(step_of).collect();
         if missing.is_empty() {
             return false;
         }
-        let (probe, places) = marked(&run.observed, &missing);
+        let (probe, labels) = with_unknowns(&run.observed, &missing);
         let mut read: Vec<Place> = Vec::new();
-        for place in
-            causes(&run.input.expand(&probe)).iter().filter_map(|cause| place_of(cause, &places))
-        {
-            if !read.contains(&place) {
+        for source in unknown_sources(&run.input.expand(&probe)) {
+            if let Some(place) = place_of(&source, &labels)
+                && !read.contains(&place)
+            {
                 read.push(place);
             }
         }
@@ -53,24 +54,42 @@ impl World {
                 Some(action) => run.observed.actions.get_mut(&(id.clone(), action.clone())),
                 None => run.observed.resources.get_mut(id),
             };
-            observed.into_iter().for_each(|body| stand_in.apply(body));
+            if let Some(body) = observed {
+                stand_in.apply(body);
+            }
         }
         !read.is_empty()
     }
 }
 
-fn marked(observed: &Observed, missing: &[Value]) -> (Observed, Vec<Place>) {
-    let (mut probe, mut places) = (observed.clone(), Vec::new());
+/// A key as a step of a path, or `None` for an index that no stand-in can have.
+fn step_of(key: &Key) -> Option<Value> {
+    match key {
+        Key::Name(name) => Some(name.as_str().into()),
+        Key::Index(index) => {
+            usize::try_from(*index).ok().filter(|index| *index < MOST_ITEMS).map(Value::from)
+        }
+    }
+}
+
+/// A copy of `observed` in which each object and array has an unknown at each `missing` step that
+/// it lacked. Scopes and tags are left as they are.
+fn with_unknowns(observed: &Observed, missing: &[Value]) -> (Observed, Labels) {
+    let mut probe = observed.clone();
+    let mut labels = Labels::new();
     let bodies = probe.resources.iter_mut().map(|(id, body)| (id, None, body));
     let results =
         probe.actions.iter_mut().map(|((id, action), result)| (id, Some(action.clone()), result));
-    for (id, action, body) in bodies.chain(results).filter(|(id, ..)| id.scope_kind().is_none()) {
-        mark(body, missing, &mut Place { id: id.clone(), action, path: Vec::new() }, &mut places);
+    for (id, action, body) in bodies.chain(results) {
+        if id.scope_kind().is_none() {
+            let mut root = Place { id: id.clone(), action, path: Vec::new() };
+            add_unknowns(body, missing, &mut root, &mut labels);
+        }
     }
-    (probe, places)
+    (probe, labels)
 }
 
-fn mark(value: &mut Value, missing: &[Value], here: &mut Place, places: &mut Vec<Place>) {
+fn add_unknowns(value: &mut Value, missing: &[Value], here: &mut Place, labels: &mut Labels) {
     let children: Vec<(Value, &mut Value)> = match value {
         Value::Object(map) => map.iter_mut().map(|(key, child)| (json!(key), child)).collect(),
         Value::Array(items) => {
@@ -80,61 +99,53 @@ fn mark(value: &mut Value, missing: &[Value], here: &mut Place, places: &mut Vec
     };
     for (step, child) in children.into_iter().filter(|(step, _)| step != "tags") {
         here.path.push(step);
-        mark(child, missing, here, places);
+        add_unknowns(child, missing, here, labels);
         here.path.pop();
     }
     for step in missing {
-        let unknown = json!({ "$unknown": format!("{MARK}{}", places.len()) });
-        let has =
-            |value: &Value, key: &str| members(value).any(|(own, _)| own.eq_ignore_ascii_case(key));
-        match (step, &mut *value) {
-            (Value::String(key), object) if object.is_object() && !has(object, key) => {
-                object[key] = unknown
-            }
-            (Value::Number(index), Value::Array(items))
-                if index.as_u64() >= Some(items.len() as u64) =>
-            {
-                items.resize(index.as_u64().unwrap_or(0) as usize + 1, unknown);
-            }
-            _ => continue,
+        let label = format!("stand-in {}", labels.len());
+        if add_if_absent(value, step, json!({ "$unknown": label })) {
+            let mut place = here.clone();
+            place.path.push(step.clone());
+            labels.insert(label, place);
         }
-        places.push(Place {
-            path: [here.path.as_slice(), std::slice::from_ref(step)].concat(),
-            ..here.clone()
-        });
     }
 }
 
-/// The causes of the marked unknowns in an expansion.
-fn causes(expansion: &Expansion) -> Vec<String> {
+/// Says whether `container` lacked `step`, and so took `filler` there.
+fn add_if_absent(container: &mut Value, step: &Value, filler: Value) -> bool {
+    if let Some(key) = step.as_str()
+        && container.is_object()
+        && !members(container).any(|(own, _)| own.eq_ignore_ascii_case(key))
+    {
+        container[key] = filler;
+        return true;
+    }
+    if let Some(index) = step.as_u64()
+        && let Value::Array(items) = container
+        && index as usize >= items.len()
+    {
+        items.resize(index as usize + 1, filler);
+        return true;
+    }
+    false
+}
+
+/// What the unknowns in an expansion's resources, outputs and gaps wait for.
+fn unknown_sources(expansion: &Expansion) -> Vec<UnknownSource> {
     let written =
         expansion.resources.iter().flat_map(|resource| [&resource.body, &resource.id_value]);
-    let outputs = expansion.deployments.iter().flat_map(|it| &it.outputs).chain(&expansion.outputs);
-    let unknown =
-        written.chain(outputs.map(|(_, value)| value)).filter(|value| value.has_unknown());
-    let gaps = expansion
-        .gaps
-        .iter()
-        .filter_map(|gap| Some(json!(gap.message.split_once("depends on ")?.1)));
-    let found = std::cell::RefCell::new(Vec::new());
-    for value in unknown.map(|value| value.to_json(Secrets::Show)).chain(gaps) {
-        any_string(&value, &|text| {
-            found.borrow_mut().extend(text.contains(MARK).then(|| text.to_owned()));
-            false
-        });
-    }
-    found.into_inner()
+    let outputs = expansion.deployments.iter().flat_map(|deployment| &deployment.outputs);
+    let values = written.chain(outputs.map(|(_, value)| value));
+    let gaps = expansion.gaps.iter().filter_map(|gap| gap.waits_for.clone());
+    values.flat_map(|value| value.unknown_sources()).chain(gaps).collect()
 }
 
-/// A cause is "stand-in 3", or "`a.b[0]` of stand-in 3".
-fn place_of(cause: &str, places: &[Place]) -> Option<Place> {
-    let (path, number) = cause.rsplit_once(MARK)?;
-    let mut place = places.get(number.parse::<usize>().ok()?)?.clone();
-    let steps =
-        path.split('`').nth(1).unwrap_or("").split(['.', '[']).filter(|step| !step.is_empty());
-    let index = |step: &str| step.strip_suffix(']')?.parse::<u8>().ok();
-    place
-        .path
-        .extend(steps.map(|step| index(step).map_or_else(|| json!(step), |index| json!(index))));
+/// The place that the template read, if the unknown is one of the probe's.
+fn place_of(source: &UnknownSource, labels: &Labels) -> Option<Place> {
+    let mut place = labels.get(&source.reason)?.clone();
+    for key in &source.path {
+        place.path.push(step_of(key)?);
+    }
     Some(place)
 }

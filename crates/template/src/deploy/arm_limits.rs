@@ -110,8 +110,8 @@ impl<'a> Evaluator<'a> {
             }
         }
         let bodies = || instances.iter().filter_map(|instance| instance.body.get());
-        let is_heavy =
-            self.stop.is_none() && bodies().map(Value::weight).sum::<usize>() > arm::TEMPLATE_BYTES;
+        let is_heavy = !self.budget.is_stopped()
+            && bodies().map(Value::weight).sum::<usize>() > arm::TEMPLATE_BYTES;
         let counts = [
             (
                 "resources in a template",

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Root;
 use crate::caseless::Caseless;
-use crate::eval::{Evaluator, FAILED, Frame, Head, Instance, Presence, Read, known_id};
+use crate::eval::{Evaluator, Frame, Head, Instance, Presence, Read, known_id};
 use crate::value::Cause;
 use crate::{Deployment, Expansion, Gap, Node, Reference, ReferenceKind, Resource, Skipped, Value};
 
@@ -29,6 +29,8 @@ impl<'a> Evaluator<'a> {
             outputs: Vec::new(),
             span: root.frame.map_or(whole, |frame| frame.template.node.span()),
         };
+        let findings = self.findings;
+        let (diagnostics, missing_keys) = findings.diagnostics.finish();
         let expansion = Expansion {
             scope_kind: root.kind,
             scope: root.scope,
@@ -38,10 +40,11 @@ impl<'a> Evaluator<'a> {
             deployments: vec![deployment],
             outputs: Vec::new(),
             gaps: Vec::new(),
-            needs: self.needs,
-            missing_secrets: self.missing_secrets,
-            placeholders: self.placeholders,
-            diagnostics: self.diagnostics,
+            needs: findings.needs,
+            missing_secrets: findings.missing_secrets,
+            placeholders: findings.placeholders,
+            diagnostics,
+            missing_keys,
         };
         let mut collector = Collector {
             expansion,
@@ -55,10 +58,11 @@ impl<'a> Evaluator<'a> {
         }
         let mut expansion = collector.expansion;
         expansion.outputs = expansion.deployments[0].outputs.clone();
-        expansion.gaps.extend(self.gaps.into_iter().map(|(message, span, frame)| Gap {
-            message,
-            span,
-            deployment: frame.number.get(),
+        expansion.gaps.extend(findings.gaps.into_iter().map(|gap| Gap {
+            message: gap.message,
+            span: gap.span,
+            deployment: gap.frame.number.get(),
+            waits_for: gap.cause.as_ref().map(Cause::source),
         }));
         // An error may have hidden resources, so nobody may take the rest for the whole.
         if let Some(error) = expansion.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
@@ -66,6 +70,7 @@ impl<'a> Evaluator<'a> {
                 message: "the template has errors".into(),
                 span: error.span.unwrap_or(whole),
                 deployment: 0,
+                waits_for: None,
             });
         }
         expansion
@@ -170,7 +175,7 @@ impl<'a> Collector<'a> {
             id_value: head.id.clone(),
             resource_type: head.resource_type.trim_end_matches('/').into(),
             api_version: head.api_version.to_string(),
-            body: instance.body.get().cloned().unwrap_or_else(|| Cause::new(FAILED).any()),
+            body: instance.body.get().cloned().unwrap_or_else(|| Cause::failure().any()),
             maybe: head.presence == Presence::Maybe,
             managed,
             deployment: instance.frame.number.get(),

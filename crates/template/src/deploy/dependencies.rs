@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
         env: &Env<'a, '_>,
     ) {
         let found = match entry.bare() {
-            _ if self.stop.is_some() => return,
+            _ if self.budget.is_stopped() => return,
             Value::String(text) if text.is_empty() => return,
             Value::String(_) | Value::Unknown(_) => self.find(entry, env),
             _ => Err(Failure::new(
@@ -52,12 +52,12 @@ impl<'a> Evaluator<'a> {
             Err(failure) => return drop(self.fail(failure, node.span(), env)),
         };
         match (found, entry.bare().as_str()) {
-            (Some(found), _) if self.spend(2 * found.len()) => {
+            (Some(found), _) if self.budget.spend(2 * found.len()) => {
                 // A name may also be that of the resource itself, under another type.
                 let others = found
                     .iter()
                     .filter(|target| found.len() == 1 || !std::ptr::eq(**target, instance));
-                self.budget.allocated += found.len() * 2 * size_of::<Edge>();
+                self.budget.allocate(found.len() * 2 * size_of::<Edge>());
                 instance
                     .edges
                     .borrow_mut()
@@ -75,9 +75,12 @@ impl<'a> Evaluator<'a> {
             }
             // A loop's other copies would repeat the warning.
             (None, Some(_))
-                if self.diagnostics.len() < crate::limits::DIAGNOSTICS
-                    && !self.has_reported("unknown-dependency", node.span())
-                    && self.spend(1000) =>
+                if !self.findings.diagnostics.is_full()
+                    && !self
+                        .findings
+                        .diagnostics
+                        .has_reported("unknown-dependency", node.span())
+                    && self.budget.spend(1000) =>
             {
                 let details = undeclared(entry, env).0;
                 let message = format!("{}, so ARM would refuse this `dependsOn`", details.message);
@@ -93,7 +96,7 @@ impl<'a> Evaluator<'a> {
 
     fn by_loop_name(&mut self, name: &Value, env: &Env<'a, '_>) -> Option<Instances<'a>> {
         let (name, template) = (name.bare().as_str()?, env.frame.template);
-        self.spend(template.declarations.len() / 4);
+        self.budget.spend(template.declarations.len() / 4);
         let is_named = |own: Option<&str>| own.is_some_and(|own| caseless::same(own, name));
         let mut loops = template
             .declarations

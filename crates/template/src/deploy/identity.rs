@@ -2,13 +2,13 @@
 
 use armplan_syntax::{Json, Text};
 
+use crate::Value;
 use crate::caseless::{self, Caseless};
 use crate::eval::{Env, Evaluator, Frame, Head, Instance, Lazy, Place, Presence};
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::{self, MANAGEMENT_GROUPS, Scope};
 use crate::template::{Declaration, Fields};
 use crate::value::{Cause, Rope};
-use crate::{Value, limits};
 
 const DEPLOYMENTS: &str = "Microsoft.Resources/deployments";
 
@@ -74,15 +74,8 @@ impl<'a> Evaluator<'a> {
         for parent in parents {
             let indexes = self
                 .indexes(declaration, &Env { instance: parent, place: Place::Head, ..frame.env() });
-            self.budget.instances += indexes.len();
-            if self.budget.instances > limits::INSTANCES {
-                self.at(declaration.node);
-                self.halt(format!(
-                    "the template makes more than the limit of {} resources and modules",
-                    limits::INSTANCES
-                ));
-            }
-            if self.spend(indexes.len()) {
+            self.budget.add_instances(indexes.len(), declaration.node.span());
+            if self.budget.spend(indexes.len()) {
                 places.extend(indexes.into_iter().map(|index| (parent, index)));
             }
         }
@@ -120,13 +113,10 @@ impl<'a> Evaluator<'a> {
             Err(cause) => {
                 let name = declaration.loop_name().unwrap_or("");
                 if !declaration.is_existing() {
-                    self.gap(
-                        format!("the count of the loop `{name}` depends on {cause}"),
-                        copy.span(),
-                        env,
-                    );
+                    let subject = format!("the count of the loop `{name}`");
+                    self.gap_from_unknown(&subject, &cause, copy.span(), env);
                 }
-                vec![Some(self.fresh(&cause).shaped(crate::value::Shape::Number))]
+                vec![Some(self.unknowns.fresh(&cause).shaped(crate::value::Shape::Number))]
             }
         }
     }
@@ -143,7 +133,7 @@ impl<'a> Evaluator<'a> {
         let parent = instance.parent.map(|parent| self.head(parent)).transpose()?;
         let head = self.deeper(6, |this| this.compute_head(instance, parent));
         let head = head.ok_or_else(|| Failure::limit("the evaluation has stopped"))?;
-        self.admit_result(head.id.weight() + head.name.weight());
+        self.budget.admit_result(head.id.weight() + head.name.weight());
         Ok(instance.head.get_or_init(|| head))
     }
 

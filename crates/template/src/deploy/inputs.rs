@@ -17,9 +17,9 @@ impl<'a> Evaluator<'a> {
         for entry in &self.request.parameters.entries {
             let Some(&at) = template.parameter_names.get(&Caseless(&entry.name)) else {
                 if !self.request.parameters.ignores_undeclared
-                    && self.diagnostics.len() < crate::limits::DIAGNOSTICS
+                    && !self.findings.diagnostics.is_full()
                 {
-                    self.diagnostics.push(undeclared(template, &entry.name, entry.span));
+                    self.findings.diagnostics.push(undeclared(template, &entry.name, entry.span));
                 }
                 continue;
             };
@@ -56,10 +56,10 @@ impl<'a> Evaluator<'a> {
         };
         let message =
             format!("parameter `{name}` still holds {which}, which is taken as it stands");
-        self.diagnostics.push(
+        self.findings.diagnostics.push(
             Diagnostic::warning("placeholder", entry.span, message).with_hint(hint.to_owned()),
         );
-        self.placeholders.push(name.into());
+        self.findings.placeholders.push(name.into());
         true
     }
 

@@ -77,7 +77,7 @@ impl<'a> Evaluator<'a> {
     fn missing_link(&mut self, (message, need): Missing, node: Json, module: &'a Instance<'a>) {
         self.gap(format!("module `{}` {message}", module.label()), node.span(), &module.env());
         if let Some(need) = need {
-            self.need(*need, &module.env());
+            self.findings.need(*need, &module.env());
         }
     }
 
@@ -128,7 +128,7 @@ impl<'a> Evaluator<'a> {
             module.frame.ancestors().map(|frame| frame.link.path.clone()).collect();
         let is_open =
             |id| module.frame.ancestors().any(|frame| frame.template.node.span().file == id);
-        self.spend(uri.weight() / 8 + 100 * segments.len() * folders.len());
+        self.budget.spend(uri.weight() / 8 + 100 * segments.len() * folders.len());
         for start in 0..segments.len() {
             for folder in folders.iter().rev().filter(|folder| !folder.contains("://")) {
                 if let Some(id) = self
@@ -237,15 +237,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn open(&mut self, id: FileId, module: &'a Instance<'a>) -> Result<&'a File<'a>, Missing> {
-        if !self.files.contains_key(&id) {
+        if !self.cache.files.contains_key(&id) {
             let (file, error) = File::parse(&self.arenas.store, self.sources, id);
-            self.budget.allocated += file.document.size() * 32;
-            self.files.insert(id, error.is_none().then_some(file));
+            self.budget.allocate(file.document.size() * 32);
+            self.cache.files.insert(id, error.is_none().then_some(file));
             if let Some(error) = error.filter(|_| module.presence() != Presence::Skipped) {
                 self.report(error, &module.env());
             }
         }
-        self.files[&id].ok_or_else(|| {
+        self.cache.files[&id].ok_or_else(|| {
             (
                 format!(
                     "links to `{}`, which is not JSON",

@@ -12,8 +12,8 @@ mod reference;
 use armplan_resource::{ResourceId, ScopeKind};
 use armplan_syntax::{Diagnostic, Json, Sources};
 
-use crate::caseless::{self, Caseless};
-use crate::eval::{Arenas, Env, Evaluator, Frame, Instance, Link, Presence, Stop, Supplied};
+use crate::caseless;
+use crate::eval::{Arenas, Env, Evaluator, Frame, Instance, Link, Presence, Supplied};
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::{self, Scope};
 use crate::inspect::{classify_node, scope_of_schema};
@@ -52,22 +52,23 @@ impl<'a> Evaluator<'a> {
     pub fn run(&mut self) -> Root<'a> {
         let (file, error) = File::parse(&self.arenas.store, self.sources, self.request.template);
         let kind = self.request.scope.unwrap_or_else(|| scope_of_schema(file.root()));
-        self.targets_group = kind == ScopeKind::ResourceGroup;
-        self.files.insert(self.request.template, Some(file));
+        self.cache.files.insert(self.request.template, Some(file));
         let target = self.request.target.scope(kind);
         let invalid_target = target.as_ref().err().map(|error| {
             Diagnostic::error("invalid-target", None, format!("the target is {error}"))
         });
-        self.diagnostics.extend(error.or_else(|| not_a_template(file.root())).or(invalid_target));
+        self.findings
+            .diagnostics
+            .extend(error.or_else(|| not_a_template(file.root())).or(invalid_target));
         let scope = target.unwrap_or_else(|_| ResourceId::tenant());
-        let frame = self.diagnostics.is_empty().then(|| self.run_root(file, kind, &scope));
+        let frame = self.findings.diagnostics.is_empty().then(|| self.run_root(file, kind, &scope));
         Root { kind, scope, frame }
     }
 
     fn run_root(&mut self, file: &'a File<'a>, kind: ScopeKind, id: &ResourceId) -> &'a Frame<'a> {
         let (target, mut problems) = (self.request.target, Vec::new());
         let template = self.template(file, file.root(), &mut problems);
-        self.diagnostics.extend(problems);
+        self.findings.diagnostics.extend(problems);
         let subscription = Value::from(id.subscription().unwrap_or(""));
         let scope = match kind {
             ScopeKind::Tenant => Scope::Tenant,
@@ -89,9 +90,9 @@ impl<'a> Evaluator<'a> {
         };
         let frame = self.launch(template, launch);
         self.deploy(frame);
-        match self.stop.take() {
-            Some(Stop::Limit(diagnostic)) => self.diagnostics.push(diagnostic),
-            _ => self.explain_skipped(frame),
+        match self.budget.resume() {
+            Some(limit) => self.findings.diagnostics.push(limit),
+            None => self.explain_skipped(frame),
         }
         frame
     }
@@ -113,9 +114,10 @@ impl<'a> Evaluator<'a> {
 
     pub fn launch(&mut self, template: &'a Template<'a>, launch: Launch<'a>) -> &'a Frame<'a> {
         let Launch { owner, layer, scope, name, location, link, complete_mode, supplied } = launch;
-        self.budget.allocated +=
-            size_of::<Frame>() + 96 * template.slots.len() + 32 * template.declarations.len();
-        self.spend(template.slots.len() + template.declarations.len());
+        self.budget.allocate(
+            size_of::<Frame>() + 96 * template.slots.len() + 32 * template.declarations.len(),
+        );
+        self.budget.spend(template.slots.len() + template.declarations.len());
         self.arenas.frames.alloc(Frame {
             template,
             owner,
@@ -151,7 +153,7 @@ impl<'a> Evaluator<'a> {
             self.note_group(instance);
         }
         self.link_dependencies(&instances);
-        if self.stop.is_some() {
+        if self.budget.is_stopped() {
             // Past a limit, the edges may be too many to go through.
             return instances.iter().for_each(|instance| instance.edges.borrow_mut().clear());
         }
@@ -179,13 +181,13 @@ impl<'a> Evaluator<'a> {
             && let Some(location) = instance.declaration.fields.location
         {
             let location = self.value(location, &instance.env());
-            self.groups.entry(Caseless(head.id.lookup_key())).or_insert(location);
+            self.cache.add_group(&head.id, location);
         }
     }
 
     fn body(&mut self, instance: &'a Instance<'a>) {
         let (env, Some(head)) = (instance.env(), instance.head.get()) else { return };
-        self.at(instance.declaration.node);
+        self.budget.move_to(instance.declaration.node.span());
         let mut members = Vec::with_capacity(instance.declaration.body.len());
         for (key, node) in &instance.declaration.body {
             let value = if &**key == "properties" {
@@ -196,7 +198,7 @@ impl<'a> Evaluator<'a> {
             members.extend((!value.is_null()).then(|| (key.clone(), value)));
         }
         let body = Value::Object(Object::last_wins(members.into()));
-        let body = match self.admit_result(body.weight()) {
+        let body = match self.budget.admit_result(body.weight()) {
             true => secrets::mark_body(&head.resource_type, body),
             false => self.failed(),
         };
@@ -208,12 +210,13 @@ impl<'a> Evaluator<'a> {
     /// silence, so that nothing in them can spoil the expansion.
     fn explain_skipped(&mut self, root: &'a Frame<'a>) {
         let mut waiting = vec![root];
-        while let Some(frame) = waiting.pop().filter(|_| self.stop.is_none()) {
+        while let Some(frame) = waiting.pop().filter(|_| !self.budget.is_stopped()) {
             for module in frame.instances().filter(|instance| instance.is_module()) {
                 waiting.extend(self.enter(module).ok().flatten());
             }
         }
-        self.stop = None;
+        // A limit that is passed in here is no fault of what will be deployed.
+        self.budget.resume();
     }
 
     /// A string that names something, or an unknown.
@@ -221,7 +224,7 @@ impl<'a> Evaluator<'a> {
         let value = self.value(node, env);
         match value.bare() {
             Value::String(_) | Value::Unknown(_) => {
-                self.budget.steps += value.weight() / 16;
+                self.budget.charge(value.weight() / 16);
                 check_name(&value)
                     .map_or_else(|failure| self.fail(failure, node.span(), env), |()| value)
             }

@@ -3,7 +3,7 @@
 use armplan_syntax::{Document, Json};
 
 use super::Launch;
-use crate::caseless::{self, Caseless};
+use crate::caseless;
 use crate::eval::{Env, Evaluator, Frame, Instance, Lazy, Link, Presence};
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::Scope;
@@ -40,9 +40,9 @@ impl<'a> Evaluator<'a> {
             }
             Lazy::Pending => {}
         }
-        self.at(module.declaration.node);
+        self.budget.move_to(module.declaration.node.span());
         if module.frame.level == limits::MODULE_DEPTH {
-            self.halt(format!(
+            self.budget.halt(format!(
                 "modules nest deeper than the limit of {} levels; does a template link to itself?",
                 limits::MODULE_DEPTH
             ));
@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
         });
         module.module.replace(Lazy::Done(frame.flatten()));
         if let Some(head) = module.head.get().filter(|_| module.is_written()) {
-            self.modules.insert(Caseless(head.id.lookup_key()), module);
+            self.cache.add_module(&head.id, module);
         }
         Ok(frame.flatten())
     }
@@ -174,24 +174,26 @@ impl<'a> Evaluator<'a> {
         node: Json<'a>,
         module: &'a Instance<'a>,
     ) -> Option<&'a File<'a>> {
-        let problem = match template.first_unknown(u8::MAX) {
-            Some(unknown) => format!("depends on {}", unknown.cause),
-            None if template.has_secret() => "is built from a secret".into(),
-            None if !self.spend(template.weight() / 16) => return None,
-            None => match Document::parse_computed(node.span(), &template.serialize()) {
-                (document, None) => {
-                    self.budget.allocated += template.weight();
-                    return Some(File::of(&self.arenas.store, document));
-                }
-                (_, Some(error)) => error.message,
-            },
-        };
-        self.gap(
-            format!("the template of module `{}` {problem}", module.label()),
-            node.span(),
-            &module.env(),
-        );
-        None
+        let env = module.env();
+        let subject = format!("the template of module `{}`", module.label());
+        if let Some(unknown) = template.first_unknown(u8::MAX) {
+            self.gap_from_unknown(&subject, &unknown.cause, node.span(), &env);
+            return None;
+        }
+        if template.has_secret() {
+            self.gap(format!("{subject} is built from a secret"), node.span(), &env);
+            return None;
+        }
+        if !self.budget.spend(template.weight() / 16) {
+            return None;
+        }
+        let (document, error) = Document::parse_computed(node.span(), &template.serialize());
+        if let Some(error) = error {
+            self.gap(format!("{subject} {}", error.message), node.span(), &env);
+            return None;
+        }
+        self.budget.allocate(template.weight());
+        Some(File::of(&self.arenas.store, document))
     }
 }
 

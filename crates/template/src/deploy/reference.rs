@@ -1,18 +1,17 @@
 //! `reference`, `references` and `list*`: what a resource or a module will give once it is
 //! deployed.
 
-use armplan_resource::ResourceId;
-use armplan_syntax::{Term, closest};
+use armplan_syntax::closest;
 use smallvec::SmallVec;
 
 use super::check_name;
 use crate::caseless::{self, Caseless};
 use crate::eval::{
-    Edge, Env, Evaluator, Instance, Origin, Output, Parsed, Place, Presence, Read, known_id,
+    Edge, Env, Evaluator, Instance, Output, Parsed, Place, Presence, Read, known_id,
 };
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::Scope;
-use crate::functions::{Body, Callee, Function, Special, objects};
+use crate::functions::objects;
 use crate::value::{Cause, Rope};
 use crate::{Need, ReferenceKind, Secrets, Value};
 
@@ -109,7 +108,7 @@ impl<'a> Evaluator<'a> {
             {
                 let secrets =
                     if self.request.observed.strict { Secrets::Show } else { Secrets::Hide };
-                self.need(
+                self.findings.need(
                     Need::Action {
                         id: key.0,
                         action: key.1,
@@ -133,7 +132,7 @@ impl<'a> Evaluator<'a> {
                     "ARM does not allow `{function}` in a resource's name, scope, condition or \
                      count"
                 );
-                self.warn("wrong-place", self.place, message, env);
+                self.warn("wrong-place", self.budget.place(), message, env);
                 return Ok(());
             }
             Place::Default => "a parameter's default value",
@@ -176,7 +175,7 @@ impl<'a> Evaluator<'a> {
             }
             self.fail(
                 failure,
-                self.place,
+                self.budget.place(),
                 &Env { presence: env.presence.max(Presence::Maybe), ..*env },
             );
         }
@@ -208,7 +207,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn depend(&mut self, target: &'a Instance<'a>, env: &Env<'a, '_>) {
-        if let Some(instance) = env.instance.filter(|_| self.spend(1)) {
+        if let Some(instance) = env.instance.filter(|_| self.budget.spend(1)) {
             let mut edges = instance.edges.borrow_mut();
             if !edges.last().is_some_and(|last| std::ptr::eq(last.target, target) && last.binding) {
                 edges.push(Edge {
@@ -222,7 +221,7 @@ impl<'a> Evaluator<'a> {
     /// The frame's instances of this symbolic name, name or id.
     pub fn find(&mut self, name: &Value, env: &Env<'a, '_>) -> Outcome<Instances<'a>> {
         check_name(name)?;
-        self.budget.steps += name.weight() / 16;
+        self.budget.charge(name.weight() / 16);
         if let Some(found) =
             name.bare().as_str().map(|symbol| self.by_symbol(symbol, env)).transpose()?.flatten()
         {
@@ -237,7 +236,7 @@ impl<'a> Evaluator<'a> {
                 .map(|found| Instances::from_slice(found))
         };
         let found = by_key(name).or_else(|| by_key(&absolute(name, &env.frame.scope)));
-        self.spend(found.as_ref().map_or(0, |found| found.len()));
+        self.budget.spend(found.as_ref().map_or(0, |found| found.len()));
         Ok(found.unwrap_or_else(|| self.by_end_of_id(name, env)))
     }
 
@@ -256,7 +255,7 @@ impl<'a> Evaluator<'a> {
             .borrow()
             .get(&Caseless(last.into()))
             .map_or(Instances::new(), |found| Instances::from_slice(found));
-        self.spend(found.len());
+        self.budget.spend(found.len());
         found.retain(|instance| {
             instance.head.get().is_some_and(|head| caseless::ends_with(&head.id.lookup_key(), &end))
         });
@@ -273,7 +272,7 @@ impl<'a> Evaluator<'a> {
         let Some(&position) = template.symbols.get(symbol) else { return Ok(None) };
         let copies = self.copies(env.frame, &template.declarations[position])?;
         let Some(index) = index else {
-            self.spend(copies.len());
+            self.budget.spend(copies.len());
             return Ok(Some(copies.iter().collect()));
         };
         let uncounted =
@@ -289,7 +288,7 @@ impl<'a> Evaluator<'a> {
     /// A module of this frame, or one of another that has been expanded.
     fn module_of(&self, target: &Target<'a>) -> Option<&'a Instance<'a>> {
         let own = target.declared.filter(|instance| instance.is_module() && instance.is_written());
-        own.or_else(|| self.modules.get(&Caseless(target.id.lookup_key())).copied())
+        own.or_else(|| self.cache.module(&target.id))
     }
 
     fn read(&mut self, target: Target<'a>, full: bool, env: &Env<'a, '_>) -> Outcome {
@@ -298,24 +297,16 @@ impl<'a> Evaluator<'a> {
         }
         self.note_read(&target, ReferenceKind::Read, env);
         let id = known_id(&target.id);
-        let Some(body) = id.as_ref().and_then(|id| self.seen(id)) else {
+        let Some(body) =
+            id.as_ref().and_then(|id| self.cache.observed_body(id, self.request.observed))
+        else {
             if let Some(id) = id {
-                self.need(Need::Resource { id, api_version: target.api_version.clone() }, env);
+                self.findings
+                    .need(Need::Resource { id, api_version: target.api_version.clone() }, env);
             }
             return Ok(after_deployment(&target).record([]));
         };
         if full { Ok(body) } else { objects::access(&body, &"properties".into()) }
-    }
-
-    fn seen(&mut self, id: &ResourceId) -> Option<Value> {
-        let observed = self.request.observed;
-        let body = observed.resources.get(id)?;
-        Some(
-            self.observed
-                .entry(id.clone())
-                .or_insert_with(|| Value::observed(body, !observed.strict))
-                .clone(),
-        )
     }
 
     fn module_state(&mut self, module: &'a Instance<'a>, target: &Target, full: bool) -> Outcome {
@@ -345,53 +336,23 @@ impl<'a> Evaluator<'a> {
                     .map(|outputs| ("outputs", Value::object(outputs.iter().map(entry)))),
             )
         });
-        self.last_module = Some(frame);
+        self.origins.note_module(frame);
         Ok(if full { cause().record([("properties", state.clone())]) } else { state.clone() })
-    }
-
-    /// Tells `origins` of an access such as `reference('module').outputs.name`, just evaluated.
-    pub fn note_output(&mut self, parts: &[Parsed]) {
-        if let Some(origins) = &mut self.origins
-            && let [
-                Parsed {
-                    term:
-                        Term::Call(
-                            Callee::BuiltIn(Function {
-                                body: Body::Special(Special::Reference),
-                                ..
-                            }),
-                            _,
-                        ),
-                    ..
-                },
-                keys @ ..,
-            ] = parts
-            && let Some(frame) = self.last_module.take()
-        {
-            let mut names = keys
-                .iter()
-                .map(|key| if let Term::String(name) = &key.term { name.as_str() } else { "" });
-            let name = names
-                .find(|name| caseless::same(name, "outputs"))
-                .and_then(|_| names.next())
-                .unwrap_or("");
-            let at =
-                frame.template.outputs.iter().position(|(key, _)| caseless::same(key.name(), name));
-            origins.extend(at.map(|at| Origin::Output(frame, at)));
-        }
     }
 
     /// What the frame declares is listed in its own right, unless a condition leaves it out.
     fn note_read(&mut self, target: &Target, kind: ReferenceKind, env: &Env<'a, '_>) {
         let is_listed =
             target.declared.is_some_and(|declared| declared.presence() != Presence::Skipped);
-        if !is_listed && env.presence != Presence::Skipped && self.admit_result(target.id.weight())
+        if !is_listed
+            && env.presence != Presence::Skipped
+            && self.budget.admit_result(target.id.weight())
         {
             let read = Read {
                 id: target.id.clone(),
                 api_version: target.api_version.clone(),
                 kind,
-                span: self.place,
+                span: self.budget.place(),
             };
             env.instance
                 .map_or(&env.frame.reads, |instance| &instance.reads)

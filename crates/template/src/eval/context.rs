@@ -4,8 +4,8 @@ use armplan_resource::ResourceId;
 use armplan_syntax::{Json, Term};
 
 use super::expression::Parsed;
-use super::{Env, Evaluator, Frame, Place, environment};
-use crate::caseless::{self, Caseless};
+use super::{Env, Evaluator, Frame, Place};
+use crate::caseless;
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::{self, Scope};
 use crate::functions::{Body, Callee, Function, Special, dates, encoding};
@@ -24,15 +24,7 @@ impl<'a> Evaluator<'a> {
             Special::Deployment => {
                 Ok(env.frame.context[2].get_or_init(|| self.deployment(env.frame)).clone())
             }
-            Special::Environment => {
-                let cloud = self.request.target.cloud;
-                Ok(self
-                    .environment
-                    .get_or_insert_with(|| {
-                        encoding::json(&environment::of(cloud)).unwrap_or(Value::Null)
-                    })
-                    .clone())
-            }
+            Special::Environment => Ok(self.cache.environment(self.request.target.cloud)),
             Special::Tenant => {
                 let id = self.request.target.tenant();
                 let known = [("tenantId", id.into()), ("id", format!("/tenants/{id}").into())];
@@ -66,7 +58,7 @@ impl<'a> Evaluator<'a> {
             _ => {
                 let (scope, value) = self.scope_object(function, env.frame)?;
                 if let Some(id) = value.first_unknown(0).and_then(|_| known_id(&scope.prefix())) {
-                    self.need(Need::Resource { id, api_version: None }, env);
+                    self.findings.need(Need::Resource { id, api_version: None }, env);
                 }
                 Ok(value)
             }
@@ -117,25 +109,25 @@ impl<'a> Evaluator<'a> {
             }
             _ => return Err(misplaced("a management group").with_hint(hint())),
         };
-        let value = frame.context[cell].get_or_init(|| self.describe_scope(&scope)).clone();
+        let value = frame.context[cell].get_or_init(|| self.describe_scope(&scope, frame)).clone();
         Ok((scope, value))
     }
 
-    fn describe_scope(&self, scope: &Scope) -> Value {
+    fn describe_scope(&self, scope: &Scope, frame: &'a Frame<'a>) -> Value {
         let (id, observed) = (scope.prefix(), self.request.observed);
         let tenant = || ("tenantId", Value::from(self.request.target.tenant()));
         let mut seen = known_id(&id).and_then(|id| observed.resources.get(&id));
         let mut known = vec![("id", id.clone())];
         let what = match scope {
             Scope::Group { name, .. } => {
-                let written = self.groups.get(&Caseless(id.lookup_key()));
+                let written = self.cache.group_location(&id);
                 let location =
                     seen.and_then(|seen| seen.get("location")?.as_str()).map(Value::from);
                 known.extend([("name", name.clone()), ("type", ids::GROUPS.into())]);
                 known.extend(
                     location
                         .or(written.cloned())
-                        .or_else(|| self.target_location(&id))
+                        .or_else(|| self.target_location(&id, frame))
                         .map(|location| ("location", location)),
                 );
                 // The deployment is about to replace what was seen.
@@ -163,11 +155,15 @@ impl<'a> Evaluator<'a> {
         self.overlay(seen, &what, &known)
     }
 
-    fn target_location(&self, group: &Value) -> Option<Value> {
+    /// The target's location, if the root template deploys to `group`.
+    fn target_location(&self, group: &Value, frame: &'a Frame<'a>) -> Option<Value> {
+        let root = frame.ancestors().last()?;
+        if !matches!(root.scope, Scope::Group { .. }) {
+            return None;
+        }
         let target = self.request.target;
         let own = target.scope(armplan_resource::ScopeKind::ResourceGroup).ok()?;
-        (self.targets_group && caseless::same(own.as_str(), group.bare().as_str()?))
-            .then(|| target.location().into())
+        caseless::same(own.as_str(), group.bare().as_str()?).then(|| target.location().into())
     }
 
     fn seen_or_needed(
@@ -179,7 +175,7 @@ impl<'a> Evaluator<'a> {
         env: &Env,
     ) -> Value {
         if seen.is_none() {
-            self.need(need, env);
+            self.findings.need(need, env);
         }
         self.overlay(seen, what, known)
     }
@@ -236,7 +232,7 @@ impl<'a> Evaluator<'a> {
 
     fn volatile(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         let name = if function == Special::NewGuid { "newGuid" } else { "utcNow" };
-        let (Place::Default, Some(&(frame, at))) = (env.place, self.active_slots.last()) else {
+        let (Place::Default, Some((frame, at))) = (env.place, self.slots.innermost()) else {
             return Err(Failure::new(
                 "wrong-place",
                 format!("`{name}()` is only allowed in a parameter's default value"),
@@ -251,14 +247,18 @@ impl<'a> Evaluator<'a> {
                 let place = format!(
                     "{}/{at}/{}",
                     frame.owner.map_or(String::new(), |owner| owner.address()),
-                    self.place.start
+                    self.budget.place().start
                 );
                 encoding::guid(&[seed.as_str().into(), place.into()])
             }
-            (Special::NewGuid, ..) => Ok(self.fresh(&cause).text(36)),
+            (Special::NewGuid, ..) => Ok(self.unknowns.fresh(&cause).text(36)),
             (_, None, _, Some(now)) => dates::write_epoch(now, "yyyyMMddTHHmmssZ"),
             (_, Some(Value::String(format)), _, Some(now)) => dates::write_epoch(now, format),
-            _ => Ok(self.fresh(&cause).text(1).secret_if(arguments.iter().any(Value::is_secret))),
+            _ => Ok(self
+                .unknowns
+                .fresh(&cause)
+                .text(1)
+                .secret_if(arguments.iter().any(Value::is_secret))),
         }
     }
 
@@ -277,10 +277,10 @@ impl<'a> Evaluator<'a> {
         }
         let namespace = arguments[0].text()?.to_ascii_lowercase();
         let Some(provider) = self.request.observed.providers.get(&namespace) else {
-            self.need(Need::Provider { namespace }, env);
+            self.findings.need(Need::Provider { namespace }, env);
             return Ok(unknown);
         };
-        self.spend(100);
+        self.budget.spend(100);
         let Some(wanted) = arguments.get(1) else { return Ok(Value::observed(provider, false)) };
         let name = wanted.text()?;
         let found = items(&provider["resourceTypes"])

@@ -33,12 +33,12 @@ impl<'a> Evaluator<'a> {
         };
         for key in keys {
             if let Value::Object(members) = value.bare() {
-                self.budget.steps += members.len() / 4;
+                self.budget.charge(members.len() / 4);
             }
             value = objects::access(&value, &self.expression(key, env)?)
                 .map_err(|failure| failure.at(key.start, key.end))?;
         }
-        self.note_output(parts);
+        self.origins.note_access(parts);
         Ok(value)
     }
 
@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn apply(&mut self, function: &Function, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         let special = match &function.body {
-            Body::Pure(pure) if self.spend(pure.cost(arguments)) => {
+            Body::Pure(pure) if self.budget.spend(pure.cost(arguments)) => {
                 return pure.call(function.name, arguments);
             }
             Body::Pure(_) => return Ok(self.failed()),
@@ -99,8 +99,8 @@ impl<'a> Evaluator<'a> {
             }
             Special::CopyIndex => copy_index(arguments, env),
             Special::TryGet => {
-                self.budget.steps +=
-                    arguments[0].bare().members().map_or(0, |members| members.len() / 4);
+                self.budget
+                    .charge(arguments[0].bare().members().map_or(0, |members| members.len() / 4));
                 objects::try_get(arguments)
             }
             Special::TryIndexFromEnd => objects::try_index_from_end(arguments),
@@ -123,7 +123,7 @@ impl<'a> Evaluator<'a> {
             Value::Unknown(unknown) => {
                 let (yes, no) =
                     (self.attempt(&expressions[1], env)?, self.attempt(&expressions[2], env)?);
-                self.spend((yes.weight() + no.weight()) / 64);
+                self.budget.spend((yes.weight() + no.weight()) / 64);
                 self.admit(yes.either(&no, &unknown.cause))
             }
             _ => return Err(named("if", Failure::expected("a boolean", &condition))),
@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
                 let (mut cause, mut secret) = (unknown.cause.clone(), value.has_secret());
                 for fallback in &expressions[at + 1..] {
                     let fallback = self.attempt(fallback, env)?;
-                    self.spend(fallback.weight() / 64);
+                    self.budget.spend(fallback.weight() / 64);
                     (cause, secret) =
                         (cause.derive(fallback.fingerprint()), secret || fallback.has_secret());
                 }
@@ -156,7 +156,7 @@ impl<'a> Evaluator<'a> {
     pub fn attempt(&mut self, expression: &Parsed, env: &Env<'a, '_>) -> Outcome {
         match self.expression(expression, &env.tentative()) {
             Err(failure) if !failure.is_limit() => {
-                self.spend(failure.steps());
+                self.budget.spend(failure.steps());
                 Ok(self.failed())
             }
             result => result,
@@ -200,7 +200,7 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn user_function(&mut self, name: &str, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
         let template = env.frame.template;
-        self.budget.steps += template.functions.len() / 4;
+        self.budget.charge(template.functions.len() / 4);
         let Some(function) = template.function(name) else {
             let own: Vec<String> = template
                 .functions
@@ -311,8 +311,7 @@ fn copy_index(arguments: &[Value], env: &Env) -> Outcome {
 /// Puts a function's name before its own complaint, but not before one from inside an argument.
 #[cold]
 fn named(name: &str, failure: Failure) -> Failure {
-    let is_own = failure.0.range.is_none()
-        && (failure.0.code == "invalid-argument" || failure.0.message.starts_with("does not"));
+    let is_own = failure.0.range.is_none() && failure.0.lacks_subject;
     if is_own { subject(format!("`{name}`"), failure) } else { failure }
 }
 

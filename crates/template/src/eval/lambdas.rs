@@ -129,7 +129,7 @@ impl<'a> Evaluator<'a> {
                         (cause.derive(sample.fingerprint()), secret || sample.has_secret())
                 }
                 Err(failure) if failure.is_limit() => return Err(failure),
-                Err(failure) => self.budget.steps += failure.steps(),
+                Err(failure) => self.budget.charge(failure.steps()),
             }
         }
         Ok(match function {
@@ -187,6 +187,7 @@ impl<'a> Evaluator<'a> {
         }
         Ok(match open {
             Some(cause) => self
+                .unknowns
                 .fresh(cause)
                 .shaped(crate::value::Shape::List { head, tail })
                 .secret_if(any_secret),
@@ -199,6 +200,7 @@ impl<'a> Evaluator<'a> {
         let secret = keys.iter().any(Value::is_secret);
         if let Some(unknown) = keys.iter().find_map(|key| key.first_unknown(0)) {
             return Ok(self
+                .unknowns
                 .fresh(&unknown.cause)
                 .record([])
                 .secret_if(secret || items.iter().any(Value::has_secret)));
@@ -233,6 +235,7 @@ impl<'a> Evaluator<'a> {
                         Value::Bool(false) => &mut left,
                         Value::Unknown(unknown) => {
                             return Ok(self
+                                .unknowns
                                 .fresh(&unknown.cause)
                                 .list()
                                 .secret_if(secret || items.iter().any(Value::has_secret)));

@@ -3,33 +3,41 @@
 //! An error is reported at the string that caused it, which then counts as unknown. So one pass
 //! finds all independent errors, and none that merely follows from another.
 
+mod budget;
+mod cache;
 mod context;
+mod diagnostics;
 mod environment;
 mod expression;
+mod findings;
 mod frame;
 mod lambdas;
 mod node;
+mod origins;
+mod slot_stack;
 mod slots;
+mod unknowns;
 
-use armplan_resource::ResourceId;
-use armplan_syntax::{Diagnostic, FileId, Json, Severity, Sources, Span, Text};
-use rustc_hash::{FxHashMap, FxHashSet};
+use armplan_syntax::{Diagnostic, Json, Sources, Span};
 use typed_arena::Arena;
 
+pub use budget::{Budget, Stop};
 pub use context::known_id;
 pub use expression::Parsed;
 pub use frame::*;
+pub use origins::Origin;
 
-use crate::caseless::Caseless;
 use crate::failure::Failure;
-use crate::functions::too_large;
-use crate::template::{File, Store};
+use crate::template::Store;
 use crate::value::Cause;
-use crate::{Need, Request, Value, limits};
+use crate::{Request, Value};
+use cache::Cache;
+use findings::{Findings, PendingGap};
+use origins::OriginLog;
+use slot_stack::SlotStack;
+use unknowns::Unknowns;
 
-/// The cause of a value whose error has been reported.
-pub const FAILED: &str = "a value that has an error";
-
+/// Owns all that an evaluation makes, so that frames and instances can refer to each other.
 #[derive(Default)]
 pub struct Arenas<'a> {
     pub store: Store<'a>,
@@ -37,63 +45,20 @@ pub struct Arenas<'a> {
     pub instances: Arena<Instance<'a>>,
 }
 
+/// One evaluation of a template and its modules: its inputs, and one part for each kind of state.
+///
+/// The parts keep their own rules. The methods here join two or more of them; those in the other
+/// files of `eval` and `deploy` are the rules of the template language.
 pub struct Evaluator<'a> {
     pub sources: &'a Sources,
     pub request: Request<'a>,
     pub arenas: &'a Arenas<'a>,
-    /// The root deploys to a resource group, so the target's location is that group's.
-    pub targets_group: bool,
-    /// `None` for one that did not parse.
-    pub files: FxHashMap<FileId, Option<&'a File<'a>>>,
-    /// The location of each resource group that the templates write.
-    pub groups: FxHashMap<Caseless<Text>, Value>,
-    /// The modules expanded so far, by id.
-    pub modules: FxHashMap<Caseless<Text>, &'a Instance<'a>>,
-    pub observed: FxHashMap<ResourceId, Value>,
-    pub diagnostics: Vec<Diagnostic>,
-    pub gaps: Vec<(String, Span, &'a Frame<'a>)>,
-    pub needs: Vec<Need>,
-    pub missing_secrets: Vec<String>,
-    pub placeholders: Vec<String>,
-    /// When set, collects each parameter, variable and output that is read.
-    pub origins: Option<Vec<Origin<'a>>>,
-    /// The module that `reference()` last read, for `origins`.
-    pub last_module: Option<&'a Frame<'a>>,
     pub budget: Budget,
-    /// Once set, everything returns at once with an unknown.
-    pub stop: Option<Stop<'a>>,
-    reported: FxHashSet<(&'static str, Option<Span>, u64)>,
-    needed: FxHashSet<Need>,
-    /// The parameters and variables being evaluated, outermost first.
-    active_slots: Vec<(&'a Frame<'a>, usize)>,
-    /// The depth past which `settle` takes over.
-    defer_depth: usize,
-    /// Where the evaluation is, for a limit's message.
-    pub place: Span,
-    environment: Option<Value>,
-    failed: Value,
-    serial: u64,
-}
-
-#[derive(Default)]
-pub struct Budget {
-    pub depth: usize,
-    pub steps: usize,
-    pub allocated: usize,
-    pub result_weight: usize,
-    pub instances: usize,
-}
-
-pub enum Stop<'a> {
-    Limit(Diagnostic),
-    /// Unwinding, so that this variable can be evaluated on an empty stack.
-    Defer(&'a Frame<'a>, usize),
-}
-
-#[derive(Clone, Copy)]
-pub enum Origin<'a> {
-    Slot(&'a Frame<'a>, usize),
-    Output(&'a Frame<'a>, usize),
+    pub findings: Findings<'a>,
+    pub cache: Cache<'a>,
+    pub unknowns: Unknowns,
+    pub origins: OriginLog<'a>,
+    slots: SlotStack<'a>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -102,43 +67,22 @@ impl<'a> Evaluator<'a> {
             sources,
             request: *request,
             arenas,
-            targets_group: false,
-            files: FxHashMap::default(),
-            groups: FxHashMap::default(),
-            modules: FxHashMap::default(),
-            observed: FxHashMap::default(),
-            diagnostics: Vec::new(),
-            gaps: Vec::new(),
-            needs: Vec::new(),
-            missing_secrets: Vec::new(),
-            placeholders: Vec::new(),
-            origins: None,
-            last_module: None,
-            budget: Budget::default(),
-            stop: None,
-            reported: FxHashSet::default(),
-            needed: FxHashSet::default(),
-            active_slots: Vec::new(),
-            defer_depth: usize::MAX,
-            place: Span { file: request.template, start: 0, end: 0 },
-            failed: Cause::new(FAILED).any(),
-            environment: None,
-            serial: 0,
+            budget: Budget::new(request.template),
+            findings: Findings::default(),
+            cache: Cache::default(),
+            unknowns: Unknowns::default(),
+            origins: OriginLog::default(),
+            slots: SlotStack::default(),
         }
     }
 
-    /// Stands for a value whose error has been reported.
+    /// The unknown that stands for a value whose error has been reported.
     pub fn failed(&self) -> Value {
-        self.failed.clone()
+        self.unknowns.failed()
     }
 
-    /// A cause that is like no other.
-    pub fn fresh(&mut self, cause: &Cause) -> Cause {
-        self.serial += 1;
-        cause.derive(self.serial)
-    }
-
-    /// Reports a failure, and gives the unknown that takes the value's place.
+    /// Reports a failure, and gives the unknown that takes the value's place. A failure at one of
+    /// our limits stops the evaluation.
     #[cold]
     pub fn fail(
         &mut self,
@@ -146,18 +90,20 @@ impl<'a> Evaluator<'a> {
         span: impl Into<Option<Span>>,
         env: &Env<'a, '_>,
     ) -> Value {
-        self.spend(failure.steps());
-        let (is_limit, details) = (failure.is_limit(), *failure.0);
+        self.budget.spend(failure.steps());
+        let is_limit = failure.is_limit();
+        let details = *failure.0;
         let diagnostic =
             Diagnostic::error(details.code, span, details.message).with_hint(details.hint);
         if is_limit {
-            self.stop.get_or_insert(Stop::Limit(Diagnostic { trace: env.trace(), ..diagnostic }));
-        } else {
-            self.report(diagnostic, env);
+            self.budget.stop(Stop::Limit(Diagnostic { trace: env.trace(), ..diagnostic }.into()));
+        } else if !self.budget.is_stopped() {
+            self.findings.diagnostics.report(diagnostic, details.missing_key, env);
         }
         self.failed()
     }
 
+    /// As `fail`, for a new failure that is about all of `node`.
     pub fn fail_at(
         &mut self,
         code: &'static str,
@@ -168,31 +114,11 @@ impl<'a> Evaluator<'a> {
         self.fail(Failure::new(code, message), node.span(), env)
     }
 
-    /// What Azure may never evaluate gives only a warning, and what it will not evaluate gives
-    /// nothing.
-    pub fn report(&mut self, mut diagnostic: Diagnostic, env: &Env<'a, '_>) {
-        if self.stop.is_some() || env.presence == Presence::Skipped || env.tentative {
-            return;
+    /// Reports a diagnostic, unless the evaluation has stopped and its values mean nothing.
+    pub fn report(&mut self, diagnostic: Diagnostic, env: &Env<'a, '_>) {
+        if !self.budget.is_stopped() {
+            self.findings.diagnostics.report(diagnostic, None, env);
         }
-        if env.presence == Presence::Maybe {
-            diagnostic.severity = Severity::Warning;
-        }
-        // The copies of a loop would each repeat the same error.
-        let detail = if diagnostic.span.is_some() {
-            u64::from(diagnostic.is_error())
-        } else {
-            self.diagnostics.len() as u64
-        };
-        let room = limits::DIAGNOSTICS * (1 + usize::from(diagnostic.is_error()));
-        if self.diagnostics.len() < room
-            && self.reported.insert((diagnostic.code, diagnostic.span, detail))
-        {
-            self.diagnostics.push(Diagnostic { trace: env.trace(), ..diagnostic });
-        }
-    }
-
-    pub fn has_reported(&self, code: &'static str, span: Span) -> bool {
-        [0, 1].iter().any(|severity| self.reported.contains(&(code, Some(span), *severity)))
     }
 
     pub fn warn(&mut self, code: &'static str, span: Span, message: String, env: &Env<'a, '_>) {
@@ -201,114 +127,45 @@ impl<'a> Evaluator<'a> {
 
     /// Says that resources may be missing from the expansion.
     pub fn gap(&mut self, message: String, span: Span, env: &Env<'a, '_>) {
-        if self.stop.is_none() && env.presence != Presence::Skipped {
-            // What merely follows from an error needs no word of its own.
-            if !message.ends_with(FAILED) || env.presence == Presence::Maybe {
-                self.warn("incomplete", span, message.clone(), env);
-            }
-            self.gaps.push((message, span, env.frame));
+        self.add_gap(PendingGap { message, span, frame: env.frame, cause: None }, env);
+    }
+
+    /// Says that resources may be missing because `subject`, such as a loop's count, is unknown.
+    pub fn gap_from_unknown(
+        &mut self,
+        subject: &str,
+        cause: &Cause,
+        span: Span,
+        env: &Env<'a, '_>,
+    ) {
+        let message = format!("{subject} depends on {cause}");
+        self.add_gap(
+            PendingGap { message, span, frame: env.frame, cause: Some(cause.clone()) },
+            env,
+        );
+    }
+
+    fn add_gap(&mut self, gap: PendingGap<'a>, env: &Env<'a, '_>) {
+        if !self.budget.is_stopped() {
+            self.findings.gap(gap, env);
         }
     }
 
-    pub fn need(&mut self, need: Need, env: &Env) {
-        if env.presence != Presence::Skipped && self.needed.insert(need.clone()) {
-            self.needs.push(need);
-        }
-    }
-
-    #[cold]
-    pub fn halt(&mut self, message: String) {
-        self.stop.get_or_insert(Stop::Limit(Diagnostic::error(
-            "limit-exceeded",
-            self.place,
-            message,
-        )));
-    }
-
-    pub fn at(&mut self, node: Json) {
-        self.place = node.span();
-    }
-
-    /// Whether to go on.
-    #[inline]
-    pub fn spend(&mut self, steps: usize) -> bool {
-        self.budget.steps = self.budget.steps.saturating_add(steps);
-        if self.budget.steps > limits::LEAST_STEPS && self.stop.is_none() {
-            let limit = limits::STEPS.min(
-                limits::LEAST_STEPS
-                    + limits::STEPS_PER_INSTANCE * self.budget.instances.min(limits::INSTANCES),
-            );
-            if self.budget.steps > limit {
-                self.halt(format!("the evaluation takes more than the limit of {limit} steps"));
-            }
-        }
-        self.stop.is_none()
-    }
-
-    /// Runs `inner` unless a limit forbids it. `levels` stands for the stack that it takes.
+    /// Runs `inner`, or gives `None` if the evaluation has stopped. `levels` stands for the stack
+    /// that `inner` takes before it comes here again.
     #[inline]
     pub fn deeper<T>(&mut self, levels: usize, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.budget.depth > limits::DEPTH && self.stop.is_none() {
-            self.halt(format!(
-                "the evaluation nests deeper than the limit of {} levels; look for recursion",
-                limits::DEPTH
-            ));
-        }
-        if !self.spend(1) {
+        if !self.budget.descend(levels) {
             return None;
         }
-        self.budget.depth += levels;
         let result = inner(self);
-        self.budget.depth -= levels;
+        self.budget.ascend(levels);
         Some(result)
     }
 
-    /// Accounts for a value that was just made.
+    /// Accounts for a value that was just made. Gives it back, unless it passes a limit.
     #[inline]
     pub fn admit(&mut self, value: Value) -> Value {
-        let (summary, fresh) = (value.summary(), value.fresh_bytes());
-        self.budget.allocated += fresh;
-        self.budget.steps += fresh / 32;
-        let is_small = (summary.weight as usize) < limits::STRING_BYTES
-            && summary.depth <= limits::VALUE_DEPTH;
-        if is_small && self.budget.allocated <= limits::ALLOCATED {
-            value
-        } else {
-            self.admit_large(value)
-        }
-    }
-
-    #[cold]
-    fn admit_large(&mut self, value: Value) -> Value {
-        let message = if self.budget.allocated > limits::ALLOCATED {
-            format!(
-                "the evaluation builds more than the limit of {} MB of values",
-                limits::ALLOCATED >> 20
-            )
-        } else if value.summary().depth > limits::VALUE_DEPTH {
-            format!("a value nests deeper than the limit of {} levels", limits::VALUE_DEPTH)
-        } else if let Some(Err(failure)) =
-            value.bare().as_str().map(|text| crate::functions::check_length(text.len()))
-        {
-            failure.0.message
-        } else if value.weight() > limits::VALUE_WEIGHT {
-            too_large().0.message
-        } else {
-            return value;
-        };
-        self.halt(message);
-        self.failed()
-    }
-
-    /// Accounts for what the host will get, and so will copy.
-    pub fn admit_result(&mut self, weight: usize) -> bool {
-        self.budget.result_weight += weight;
-        if self.budget.result_weight > limits::RESULT_WEIGHT {
-            self.halt(format!(
-                "the resources and outputs pass the limit of {} MB",
-                limits::RESULT_WEIGHT >> 20
-            ));
-        }
-        self.stop.is_none()
+        if self.budget.admit(&value) { value } else { self.failed() }
     }
 }

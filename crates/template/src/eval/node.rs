@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn node(&mut self, node: Json<'a>, env: &Env<'a, '_>, loops: Loops) -> Value {
-        self.budget.steps += 1;
+        self.budget.charge(1);
         let container = match node.kind() {
             JsonKind::String => return self.string(node, env),
             JsonKind::Array => self.deeper(1, |this| {
@@ -82,12 +82,12 @@ impl<'a> Evaluator<'a> {
         };
         let items = match self.count(copy, env) {
             Ok(count) => (0..count)
-                .map_while(|index| self.spend(1).then(|| item(self, index.into(), env)))
+                .map_while(|index| self.budget.spend(1).then(|| item(self, index.into(), env)))
                 .collect::<Vec<_>>(),
             Err(cause) => {
                 // One round with an unknown index still finds what the items depend on.
                 let sample = item(self, cause.clone().any(), &env.tentative());
-                return self.fresh(&cause).list().secret_if(sample.has_secret());
+                return self.unknowns.fresh(&cause).list().secret_if(sample.has_secret());
             }
         };
         self.admit(Value::array(items))
@@ -147,7 +147,7 @@ impl<'a> Evaluator<'a> {
         } else if Quoted::of(node.name()) == Quoted::Escaped {
             return Value::String(node.text().slice(1..node.name().len()));
         }
-        self.at(node);
+        self.budget.move_to(node.span());
         self.parsed(node, env)
             .and_then(|expression| self.expression(expression, env))
             .unwrap_or_else(|failure| {
@@ -194,8 +194,8 @@ impl<'a> Evaluator<'a> {
 
     fn parse(&mut self, text: &Text) -> Outcome<Expression<Callee>> {
         // A term takes some tens of bytes, and may be written in two.
-        self.budget.allocated += text.len() * 4;
-        self.spend(text.len() / 8);
+        self.budget.allocate(text.len() * 4);
+        self.budget.spend(text.len() / 8);
         Expression::parse(text, functions::resolve).map_err(|error| {
             Failure::new("invalid-expression", error.message)
                 .with_hint(error.hint.map(String::from))

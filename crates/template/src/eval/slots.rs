@@ -3,38 +3,38 @@
 use armplan_syntax::{Json, Quoted, closest};
 
 use super::expression::subject;
-use super::{Env, Evaluator, Frame, Lazy, LocalKind, Origin, Output, Place, Presence, Stop};
+use super::{Env, Evaluator, Frame, Lazy, LocalKind, Output, Place, Presence, Stop};
+use crate::Value;
 use crate::caseless::{self, Caseless};
 use crate::failure::{Failure, Outcome};
 use crate::functions::Special;
 use crate::template::{Slot, SlotKind};
 use crate::types::{Base, Checker};
 use crate::value::{Cause, Shape};
-use crate::{Value, limits};
 
 impl<'a> Evaluator<'a> {
-    /// Evaluates all parameters and variables, as ARM does whether or not they are used.
-    ///
-    /// A chain of variables may be longer than the stack is deep. Then the evaluation unwinds, the
-    /// far end goes first, and the rest is tried again.
+    /// Evaluates all parameters and variables, as ARM does whether or not they are used. It takes
+    /// up the slots that `SlotStack` defers.
     pub fn settle(&mut self, frame: &'a Frame<'a>) {
-        self.defer_depth = self.budget.depth + limits::DEPTH / 4;
+        self.slots.start_deferring(self.budget.depth());
         let mut waiting: Vec<_> = (0..frame.slots.len()).rev().map(|at| (frame, at)).collect();
         while let Some(&(frame, at)) = waiting.last() {
-            frame.slots[at].replace_with(|state| {
-                if let Lazy::Done(_) = state { state.clone() } else { Lazy::Pending }
-            });
-            // Nothing is running, so this meets no cycle.
+            let state = &frame.slots[at];
+            if matches!(*state.borrow(), Lazy::Running) {
+                state.replace(Lazy::Pending);
+            }
+            // The slot is not running, so this meets no cycle.
             let _ = self.slot(frame, at);
-            match self.stop.take_if(|stop| matches!(stop, Stop::Defer(..))) {
-                Some(Stop::Defer(other, deeper)) => {
-                    frame.slots[at].replace(Lazy::Running);
-                    waiting.push((other, deeper));
-                }
-                _ => drop(waiting.pop()),
+            if let Some(deferred) = self.slots.take_deferred() {
+                self.budget.resume();
+                // It still waits for the deferred slot, so a read from there is a cycle.
+                state.replace(Lazy::Running);
+                waiting.push(deferred);
+            } else {
+                waiting.pop();
             }
         }
-        self.defer_depth = usize::MAX;
+        self.slots.stop_deferring();
     }
 
     pub fn lookup(&mut self, function: Special, name: &Value, env: &Env<'a, '_>) -> Outcome {
@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
             Value::String(text) => text.as_str(),
             _ => return Err(Failure::expected("a name", name)),
         };
-        self.budget.steps += text.len() / 32 * if text.is_ascii() { 1 } else { 32 };
+        self.budget.charge(text.len() / 32 * if text.is_ascii() { 1 } else { 32 });
         let template = env.frame.template;
         let (what, names, local) = match function {
             Special::LambdaVariables => ("lambda variable", None, LocalKind::Lambda),
@@ -82,9 +82,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn read_slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Outcome {
-        if let Some(origins) = &mut self.origins {
-            origins.push(Origin::Slot(frame, at));
-        }
+        self.origins.note_slot(frame, at);
         self.slot(frame, at)
     }
 
@@ -94,14 +92,14 @@ impl<'a> Evaluator<'a> {
             Lazy::Running => return Err(self.slot_cycle(frame, at)),
             Lazy::Pending => {}
         }
-        if self.budget.depth > self.defer_depth {
-            self.stop.get_or_insert(Stop::Defer(frame, at));
+        if !self.budget.is_stopped() && self.slots.defer_if_deep((frame, at), self.budget.depth()) {
+            self.budget.stop(Stop::Unwinding);
         }
         frame.slots[at].replace(Lazy::Running);
-        self.active_slots.push((frame, at));
+        self.slots.push((frame, at));
         let value = self.deeper(3, |this| this.compute_slot(frame, at)).unwrap_or(self.failed());
-        self.active_slots.pop();
-        frame.slots[at].replace(if self.stop.is_some() {
+        self.slots.pop();
+        frame.slots[at].replace(if self.budget.is_stopped() {
             Lazy::Pending
         } else {
             Lazy::Done(value.clone())
@@ -111,16 +109,8 @@ impl<'a> Evaluator<'a> {
 
     #[cold]
     fn slot_cycle(&self, frame: &'a Frame<'a>, at: usize) -> Failure {
-        let start = self
-            .active_slots
-            .iter()
-            .position(|(other, slot)| std::ptr::eq(*other, frame) && *slot == at);
-        let name = |(frame, at): &(&Frame, usize)| format!("`{}`", frame.template.slots[*at].name);
-        let first = start.map_or_else(|| vec![name(&(frame, at)), "…".into()], |_| Vec::new());
-        let rest = self.active_slots[start.unwrap_or(0)..].iter().map(name);
-        let names: Vec<String> =
-            first.into_iter().chain(rest).chain([name(&(frame, at))]).collect();
-        Failure::new("cycle", format!("these values need each other: {}", names.join(" → ")))
+        let cycle = self.slots.describe_cycle((frame, at));
+        Failure::new("cycle", format!("these values need each other: {cycle}"))
     }
 
     pub fn compute_slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Value {
@@ -168,31 +158,16 @@ impl<'a> Evaluator<'a> {
 
     /// An error in it could quote a literal that is part of the secret.
     fn secure_default(&mut self, slot: &Slot, default: Json<'a>, env: &Env<'a, '_>) -> Value {
-        let before = self.diagnostics.len();
+        let before = self.findings.diagnostics.len();
         let value = self.value(default, env);
-        let is_inside = |span: armplan_syntax::Span| {
-            span.file == default.span().file
-                && default.span().range().contains(&(span.start as usize))
-        };
-        for diagnostic in self.diagnostics[before..]
-            .iter_mut()
-            .filter(|diagnostic| diagnostic.span.is_some_and(is_inside))
-        {
-            if !matches!(diagnostic.code, "invalid-expression" | "argument-count" | "cycle") {
-                diagnostic.message = format!(
-                    "the default of `{}` has an error; the details are withheld, as it is secure",
-                    slot.name
-                );
-                diagnostic.hint = None;
-            }
-        }
+        self.findings.diagnostics.withhold(before, default.span(), slot.name);
         value
     }
 
     fn missing(&mut self, slot: &Slot<'a>, env: &Env<'a, '_>) -> Value {
         let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
         if declared.secure && env.frame.owner.is_none() {
-            self.missing_secrets.push(slot.name.into());
+            self.findings.missing_secrets.push(slot.name.into());
             let cause =
                 Cause::new(format!("the secure parameter `{}`, which has no value yet", slot.name));
             return typed(cause, declared.base).into_secret();
@@ -215,7 +190,7 @@ impl<'a> Evaluator<'a> {
     pub fn conform(&mut self, declaration: Json<'a>, value: &Value, env: &Env<'a, '_>) -> Outcome {
         let mut checker = Checker::new(env.frame.template, &self.arenas.store);
         let checked = checker.check(declaration, value);
-        self.spend(checker.steps);
+        self.budget.spend(checker.steps);
         let checked = checked?;
         for (validator, part) in checker.validations {
             self.validate(validator, part, env)?;
@@ -249,7 +224,11 @@ impl<'a> Evaluator<'a> {
     pub fn outputs(&mut self, frame: &'a Frame<'a>) {
         let outputs = frame.template.outputs.iter().filter_map(|&(key, node)| {
             let value = self.output(key, node, frame)?;
-            self.admit_result(value.weight()).then(|| Output { name: key.text(), node, value })
+            self.budget.admit_result(value.weight()).then(|| Output {
+                name: key.text(),
+                node,
+                value,
+            })
         });
         let outputs = outputs.collect();
         frame.outputs.get_or_init(|| outputs);

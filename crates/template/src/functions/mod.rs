@@ -130,7 +130,7 @@ pub fn withhold(failure: Failure) -> Failure {
     if failure.is_limit() {
         return failure;
     }
-    Failure::new(
+    Failure::of_function(
         failure.0.code,
         "does not accept its arguments; the details are withheld, as one of them is secret",
     )

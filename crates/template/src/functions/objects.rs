@@ -215,34 +215,39 @@ fn lookup(container: &Value, key: &Value) -> Option<Value> {
     Some(found.secret_if(secret))
 }
 
+/// `container[key]`, or a failure that says what the container has instead.
 pub fn access(container: &Value, key: &Value) -> Outcome {
-    lookup(container, key).ok_or_else(|| match (container.bare(), key.bare()) {
+    lookup(container, key).ok_or_else(|| failed_access(container, key))
+}
+
+#[cold]
+fn failed_access(container: &Value, key: &Value) -> Failure {
+    let label = key.label();
+    match (container.bare(), key.bare()) {
         (Value::Object(members), Value::String(name)) => {
-            let failure = Failure::new(
-                "missing-property",
-                format!("this object has no property `{}`", key.label()),
-            );
+            let message = format!("this object has no property `{label}`");
+            let failure = Failure::new("missing-property", message).with_missing_key(key);
             if container.is_secret() || key.is_secret() {
                 return failure;
             }
             let names = || members.iter().map(|(key, _)| key.as_str());
-            failure
-                .with_hint(
-                    closest(name, names())
-                        .unwrap_or_else(|| format!("it has {}", enumerate(names()))),
-                )
-                .after_comparing(members.len())
+            let hint =
+                closest(name, names()).unwrap_or_else(|| format!("it has {}", enumerate(names())));
+            failure.with_hint(hint).after_comparing(members.len())
         }
-        (Value::Array(items), Value::Int(_)) => Failure::new(
-            "index-out-of-range",
-            format!("this array has no item at index {}", key.label()),
-        )
-        .with_hint((!container.is_secret()).then(|| format!("its length is {}", items.len()))),
-        _ => Failure::new(
-            "invalid-access",
-            format!("cannot read `{}` of {}", key.label(), container.describe()),
-        ),
-    })
+        (Value::Array(items), Value::Int(_)) => {
+            let message = format!("this array has no item at index {label}");
+            let failure = Failure::new("index-out-of-range", message).with_missing_key(key);
+            if container.is_secret() {
+                return failure;
+            }
+            failure.with_hint(format!("its length is {}", items.len()))
+        }
+        _ => {
+            let message = format!("cannot read `{label}` of {}", container.describe());
+            Failure::new("invalid-access", message)
+        }
+    }
 }
 
 /// Some names for a hint.

@@ -5,7 +5,7 @@ use armplan_syntax::{Json, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use crate::Request;
-use crate::eval::{Arenas, Env, Evaluator, Frame, Instance, Origin};
+use crate::eval::{Arenas, Budget, Env, Evaluator, Frame, Instance, Origin};
 use crate::template::{SlotKind, is_loop_list};
 
 const MOST_STEPS: usize = 100;
@@ -23,7 +23,7 @@ pub fn provenance(
     let Some(instance) = evaluator.run().frame.and_then(|root| find(root, resource_address)) else {
         return Vec::new();
     };
-    evaluator.budget = Default::default();
+    evaluator.budget = Budget::new(request.template);
     let declaration = instance.declaration;
     let node = if path.is_empty() {
         declaration.fields.name.unwrap_or(declaration.node)
@@ -78,9 +78,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn recording(&mut self, evaluate: impl FnOnce(&mut Self)) -> Vec<Origin<'a>> {
-        self.origins = Some(Vec::new());
+        self.origins.start();
         evaluate(self);
-        self.origins.take().into_iter().flatten().rev().collect()
+        self.origins.finish().into_iter().rev().collect()
     }
 
     /// Adds an origin's own steps, and gives what it reads in turn.

@@ -114,17 +114,24 @@ impl Value {
     fn write_json(&self, out: &mut String) {
         match self {
             Self::Null | Self::Unknown(_) => out.push_str("null"),
-            Self::Bool(value) => drop(write!(out, "{value}")),
-            Self::Int(value) => drop(write!(out, "{value}")),
+            Self::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
+            Self::Int(value) => {
+                let _ = write!(out, "{value}");
+            }
             Self::Float(value) => {
                 let text = float_text(*value);
-                out.extend([text.as_str(), if text.contains(['.', 'E']) { "" } else { ".0" }]);
+                out.push_str(&text);
+                if !text.contains(['.', 'E']) {
+                    out.push_str(".0");
+                }
             }
             Self::String(text) => write_string(text, out),
             Self::Array(items) => {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
-                    out.push_str(if index > 0 { "," } else { "" });
+                    if index > 0 {
+                        out.push(',');
+                    }
                     item.write_json(out);
                 }
                 out.push(']');
@@ -132,7 +139,9 @@ impl Value {
             Self::Object(members) => {
                 out.push('{');
                 for (index, (key, value)) in members.iter().enumerate() {
-                    out.push_str(if index > 0 { "," } else { "" });
+                    if index > 0 {
+                        out.push(',');
+                    }
                     write_string(key, out);
                     out.push(':');
                     value.write_json(out);
@@ -157,7 +166,7 @@ fn write_string(text: &str, out: &mut String) {
             '\u{8}' => out.push_str("\\b"),
             '\u{c}' => out.push_str("\\f"),
             ..' ' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
-                drop(write!(out, "\\u{:04x}", letter as u32))
+                let _ = write!(out, "\\u{:04x}", letter as u32);
             }
             _ => out.push(letter),
         }

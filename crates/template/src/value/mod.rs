@@ -1,5 +1,6 @@
 //! JSON values that may be unknown or secret in any part. Cloning one shares it.
 
+mod cause;
 mod compare;
 mod containers;
 mod decimal;
@@ -12,12 +13,13 @@ use std::rc::Rc;
 
 use armplan_syntax::Text;
 
+pub use cause::{Cause, Key, UnknownSource};
 use containers::Summary;
 pub use containers::{Array, Object};
 pub use decimal::Decimal;
 pub use json::{Secrets, float_text};
 pub use rope::{Part, Rope};
-pub use unknown::{Cause, Shape, Unknown};
+pub use unknown::{Shape, Unknown};
 
 use crate::failure::{Failure, Outcome};
 

@@ -1,31 +1,17 @@
 //! Values that only a deployment will tell, with what is known of them already.
 
-use std::fmt;
-use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
-use rustc_hash::FxBuildHasher;
+use super::{Cause, Object, Part, Summary, UnknownSource, Value};
 
-use super::{Object, Part, Summary, Value};
-
+/// A value that is not known yet: why, and what is known of it all the same.
 pub struct Unknown {
     pub(crate) cause: Cause,
     pub(crate) shape: Shape,
     pub(super) summary: Summary,
 }
 
-/// Why a value is unknown. Never holds a secret's text.
-#[derive(Clone)]
-pub struct Cause {
-    reason: Rc<str>,
-    /// The properties read from a run-time object so far. `None` once the value is merely derived
-    /// from one.
-    path: Option<Rc<str>>,
-    /// Equal for values that were computed in the same way, so that a module can be found by an
-    /// unknown name.
-    pub identity: u64,
-}
-
+/// The kind of an unknown value, with the parts of it that are known.
 #[derive(Clone)]
 pub enum Shape {
     /// Null too.
@@ -48,40 +34,12 @@ pub enum Shape {
 }
 
 impl Cause {
-    pub fn new(reason: impl AsRef<str>) -> Self {
-        Self {
-            identity: FxBuildHasher.hash_one(reason.as_ref()),
-            reason: reason.as_ref().into(),
-            path: None,
-        }
-    }
-
-    /// Of an object whose properties are then named, as in "`vaultUri` of kv-1, known after
-    /// deployment".
-    pub fn of_object(reason: impl AsRef<str>) -> Self {
-        Self { path: Some("".into()), ..Self::new(reason) }
-    }
-
-    /// The same reason for another value.
-    pub fn derive(&self, how: impl Hash) -> Self {
-        Self { identity: FxBuildHasher.hash_one((self.identity, how)), ..self.clone() }
-    }
-
-    pub fn member(&self, key: &Value) -> Self {
-        let path = match (self.path.as_deref().filter(|path| path.len() < 200), key) {
-            (Some(""), Value::String(_)) => Some(key.label().into()),
-            (Some(path), Value::String(_)) => Some(format!("{path}.{}", key.label()).into()),
-            (Some(path), Value::Int(index)) => Some(format!("{path}[{index}]").into()),
-            _ => self.path.clone(),
-        };
-        Self { path, ..self.derive(key.fingerprint()) }
-    }
-
+    /// An unknown value of this cause.
     pub fn shaped(self, shape: Shape) -> Value {
-        let summary = Summary::leaf(self.reason.len() + Summary::NODE_WEIGHT);
+        let summary = Summary::leaf(self.reason().len() + Summary::NODE_WEIGHT);
         let summary = match &shape {
             Shape::Text { parts, .. } => {
-                Summary::leaf(self.reason.len() + parts.iter().map(Part::weight).sum::<usize>())
+                Summary::leaf(self.reason().len() + parts.iter().map(Part::weight).sum::<usize>())
             }
             Shape::List { head, tail } => {
                 head.iter().chain(tail).fold(summary, |summary, item| summary.holding(item, 0))
@@ -117,15 +75,6 @@ impl Cause {
     }
 }
 
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.path.as_deref() {
-            None | Some("") => f.write_str(&self.reason),
-            Some(path) => write!(f, "`{path}` of {}", self.reason),
-        }
-    }
-}
-
 impl Unknown {
     pub(crate) fn member(&self, name: &str) -> Option<&Value> {
         if let Shape::Record(members) = &self.shape { members.get(name) } else { None }
@@ -137,6 +86,21 @@ impl Unknown {
 }
 
 impl Value {
+    /// What each unknown in this value waits for, in the order in which `to_json` writes them.
+    pub fn unknown_sources(&self) -> Vec<UnknownSource> {
+        if !self.has_unknown() {
+            return Vec::new();
+        }
+        match self.bare() {
+            Self::Unknown(unknown) => vec![unknown.cause.source()],
+            Self::Array(items) => items.iter().flat_map(Self::unknown_sources).collect(),
+            Self::Object(members) => {
+                members.iter().flat_map(|(_, value)| value.unknown_sources()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// What is known of a value that is `self` or `other`, as a condition with this cause will
     /// decide.
     pub(crate) fn either(&self, other: &Self, cause: &Cause) -> Self {

@@ -1,4 +1,4 @@
-use armplan_template::{Need, Secrets};
+use armplan_template::{Key, Need, Secrets, UnknownSource};
 use serde_json::json;
 
 use crate::support::*;
@@ -124,4 +124,43 @@ fn secrets_are_hidden_in_their_smallest_part() {
     });
     assert_eq!((outcome.properties(0), outcome.ids()), (wanted, vec!["A.b/c/…".to_owned()]));
     assert_eq!(outcome.expansion.missing_secrets, ["none"]);
+}
+
+#[test]
+fn a_failed_read_tells_its_key_unless_that_is_secret() {
+    let keys = |expression: &str| {
+        let parameters = json!({
+            "key": { "type": "securestring", "defaultValue": "hush" },
+            "other": { "type": "securestring", "defaultValue": "[createObject().hush]" },
+        });
+        run(with(giving(expression), json!({ "parameters": parameters }))).expansion.missing_keys
+    };
+    assert_eq!(keys("createObject()['a`b']"), [Key::Name("a`b".into())]);
+    assert_eq!(keys("range(0, 2)[5]"), [Key::Index(5)]);
+    assert_eq!(keys("createObject()[parameters('key')]"), []);
+}
+
+#[test]
+fn an_unknown_of_the_host_comes_back_with_the_path_that_was_read() {
+    let read = format!("{LATER}['a.b'][2]");
+    let copy = json!({ "copy": { "name": "loop", "count": format!("[{read}]") } });
+    let mut case = Case::new(with(giving(&read), json!({ "resources": [resource("r", copy)] })));
+    let id = format!("{GROUP}/providers/A.b/c/kv-1").parse().unwrap();
+    let body = json!({ "properties": { "vaultUri": { "$unknown": "label" } } });
+    case.observed.resources.insert(id, body);
+
+    let expansion = case.run().expansion;
+    let path = vec![Key::Name("a.b".into()), Key::Index(2)];
+    let source = UnknownSource { reason: "label".into(), path };
+    assert_eq!(expansion.gaps[0].waits_for.as_ref(), Some(&source));
+    assert_eq!(expansion.outputs[0].1.unknown_sources(), [source]);
+}
+
+#[test]
+fn a_gap_that_follows_from_an_error_has_no_warning_of_its_own() {
+    let copy = json!({ "copy": { "name": "loop", "count": "[add(variables('bad'), 1)]" } });
+    let outcome =
+        run(json!({ "variables": { "bad": "[div(1, 0)]" }, "resources": [resource("r", copy)] }));
+    assert_eq!(outcome.codes(), ["invalid-argument"]);
+    assert_eq!(outcome.expansion.gaps.len(), 2);
 }
