@@ -28,8 +28,3 @@ pub use inspect::{
 pub use parameters::Parameters;
 pub use request::{Observed, Request};
 pub use value::{Key, Secrets, UnknownSource, Value};
-
-/// A heap sort: for each type it takes a tenth of the WebAssembly that a slice's sort does.
-fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> std::vec::IntoIter<T> {
-    std::collections::BinaryHeap::from_iter(items).into_sorted_vec().into_iter()
-}

@@ -130,7 +130,8 @@ impl Parameters {
         let found =
             self.entries.iter().flat_map(|entry| placeholders::within(&entry.given.as_written()));
         let mut names: Vec<String> =
-            crate::sorted(found.filter(|found| found.fillable).map(|found| found.name)).collect();
+            found.filter(|found| found.fillable).map(|found| found.name).collect();
+        names.sort_unstable();
         names.dedup();
         names
     }

@@ -297,8 +297,8 @@ impl<'a> Collector<'a> {
     }
 }
 
-fn each_once<T: Ord>(items: Vec<T>) -> Vec<T> {
-    let mut items: Vec<T> = crate::sorted(items).collect();
+fn each_once<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
     items.dedup();
     items
 }

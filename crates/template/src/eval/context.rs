@@ -297,26 +297,25 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// `arguments` are those of `pickZones` from the location on: location, count and offset.
 fn pick_zones(resource_type: &serde_json::Value, arguments: &[Value]) -> Outcome {
     let compact = |location: &str| location.replace(' ', "").to_ascii_lowercase();
     let location = compact(arguments[0].text()?);
-    let mappings = items(&resource_type["zoneMappings"]).iter();
-    let mappings =
-        mappings.filter(|mapping| compact(mapping["location"].as_str().unwrap_or("")) == location);
-    let zones = crate::sorted(
-        mappings.flat_map(|mapping| items(&mapping["zones"])).filter_map(|zone| zone.as_str()),
-    );
-    let number = |at: usize, default| {
-        arguments.get(at).map_or(Ok(default), Value::int32).map(|number| number.max(0) as usize)
-    };
-    let (count, offset) = (number(1, 1)?, number(2, 0)?);
-    if zones.len() > 0 && offset + count > zones.len() {
-        return Err(Failure::argument(format!(
-            "cannot pick {count} zones after {offset}: there are {}",
-            zones.len()
-        )));
+    let mut zones: Vec<&str> = items(&resource_type["zoneMappings"])
+        .iter()
+        .filter(|mapping| compact(mapping["location"].as_str().unwrap_or("")) == location)
+        .flat_map(|mapping| items(&mapping["zones"]))
+        .filter_map(|zone| zone.as_str())
+        .collect();
+    zones.sort_unstable();
+    let count = arguments.get(1).map_or(Ok(1), Value::int32)?.max(0) as usize;
+    let offset = arguments.get(2).map_or(Ok(0), Value::int32)?.max(0) as usize;
+    if !zones.is_empty() && offset + count > zones.len() {
+        let message =
+            format!("cannot pick {count} zones after {offset}: there are {}", zones.len());
+        return Err(Failure::argument(message));
     }
-    Ok(Value::array(zones.skip(offset).take(count).map(Value::from)))
+    Ok(Value::array(zones.into_iter().skip(offset).take(count).map(Value::from)))
 }
 
 fn items(json: &serde_json::Value) -> &[serde_json::Value] {

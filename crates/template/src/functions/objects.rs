@@ -54,11 +54,11 @@ pub fn from_pairs(pairs: impl Iterator<Item = (Value, Value)>) -> Outcome {
     .secret_if(secret))
 }
 
+/// An object's members in the order of their keys, whatever their case.
 fn sorted(object: &Value) -> Outcome<Vec<&(Text, Value)>> {
-    let members = object.members()?;
-    let order =
-        crate::sorted(members.iter().enumerate().map(|(at, (key, _))| (caseless::upper(key), at)));
-    Ok(order.map(|(_, at)| &members[at]).collect())
+    let mut members: Vec<_> = object.members()?.iter().collect();
+    members.sort_by_cached_key(|(key, _)| caseless::upper(key));
+    Ok(members)
 }
 
 pub fn items(arguments: &[Value]) -> Outcome {

@@ -243,9 +243,8 @@ fn replace_own_link<'a>(template: &mut Strict, frames: &[&'a Frame<'a>]) -> Bund
                 "`{}` needs the template's own URL, which a local file does not have",
                 slot.name
             );
-            let hint = "say where the template is published (`--template-uri`), or give the \
-                        parameter a value"
-                .to_owned();
+            let hint =
+                "say where the template is published, or give the parameter a value".to_owned();
             return Err(Diagnostic::error("cannot-bundle", node.span(), message)
                 .with_hint(hint)
                 .into());

@@ -32,10 +32,13 @@ pub fn secret_spans(sources: &Sources, request: &Request) -> Vec<Span> {
     while let Some((place, node, path)) = finder.waiting.pop() {
         finder.taint(place, node, &path);
     }
-    let mut spans: Vec<Span> = crate::sorted(finder.spans).collect();
+    let mut spans = finder.spans;
+    spans.sort_unstable();
     spans.dedup_by(|later, earlier| {
         let overlaps = later.file == earlier.file && later.start < earlier.end;
-        earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
         overlaps
     });
     spans

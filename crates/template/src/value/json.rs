@@ -176,7 +176,8 @@ fn write_string(text: &str, out: &mut String) {
 
 /// The shortest text that reads back the same, in .NET's notation.
 pub fn float_text(value: f64) -> String {
-    // serde_json has its own way to the shortest digits, so std's stays out of the page.
+    // Between two shortest texts that are equally near, as for 2^-25, serde_json takes the even one
+    // and std the greater. Names are hashed from this text, so the choice must not change.
     let decimal = Decimal::parse(&serde_json::Value::from(value).to_string().replace('e', "E"));
     decimal.map_or(String::new(), Decimal::shortest)
 }

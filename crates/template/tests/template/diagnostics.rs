@@ -94,7 +94,7 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
         (
             "cannot-bundle",
             taking(json!({ "defaultValue": "[deployment().properties.templateLink.uri]" })),
-            "--template-uri",
+            "say where the template is published",
         ),
         (
             "arm-limit",

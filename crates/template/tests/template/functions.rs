@@ -106,6 +106,9 @@ fn addresses_dates_and_ids() {
         createArray(dateTimeFromEpoch(951782400), dateTimeFromEpoch(-1)) => ["2000-02-29T00:00:00Z","1969-12-31T23:59:59Z"]
         dateTimeAdd('9999-12-31', 'PT1S', 'dddd o') => "Friday o"
         dateTimeAdd('9999-12-31', 'P1D') => !invalid-argument
+        dateTimeAdd('0001-01-01', '-PT0.0000001S') => !invalid-argument
+        dateTimeFromEpoch(9223372036854775807) => !invalid-argument
+        dateTimeToEpoch('1969-12-31T23:59:58.5Z') => -2
         dateTimeToEpoch('1900-02-29') => !invalid-argument
         dateTimeToEpoch('2020-01-31T00:00:00+02:00') => 1580421600
         resourceId('o', 'A.b/c/d', 'x', 'y') => "/subscriptions/s/resourceGroups/o/providers/A.b/c/x/d/y"
