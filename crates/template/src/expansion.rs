@@ -5,9 +5,12 @@ use armplan_syntax::{Diagnostic, Span};
 
 use crate::{Key, UnknownSource, Value};
 
+/// All that deploying a template would write and read, as far as it is known. With any `gaps`, it
+/// must not be taken for the whole.
 #[derive(Clone, Debug)]
 pub struct Expansion {
     pub scope_kind: ScopeKind,
+    /// The resource group, subscription, management group or tenant that the root deploys to.
     pub scope: ResourceId,
     /// To be written, `maybe` ones included, in the order of declaration with nested deployments
     /// flattened.
@@ -17,11 +20,13 @@ pub struct Expansion {
     /// What is only consulted: `existing` declarations, and what is read but not written by the
     /// template.
     pub references: Vec<Reference>,
-    /// The first is the root.
+    /// The root deployment, and then one for each copy of each module.
     pub deployments: Vec<Deployment>,
+    /// The root's outputs, without those that a false condition leaves out.
     pub outputs: Vec<(String, Value)>,
     /// Why `resources` may be missing some. Empty means complete. Each also has a diagnostic.
     pub gaps: Vec<Gap>,
+    /// What the host could supply to make more of the expansion known.
     pub needs: Vec<Need>,
     /// Secure parameters with no value. They are unknown; only an apply demands them.
     pub missing_secrets: Vec<String>,
@@ -34,11 +39,13 @@ pub struct Expansion {
 }
 
 impl Expansion {
+    /// Whether any diagnostic is an error. There is then also a gap.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 }
 
+/// One copy of a declared resource that the deployment will, or may, write.
 #[derive(Clone, Debug)]
 pub struct Resource {
     /// `None` when unknown, or when built from a secret.
@@ -57,6 +64,7 @@ pub struct Resource {
     pub maybe: bool,
     /// False for a resource of an extension, such as Microsoft Graph, which has no ARM id.
     pub managed: bool,
+    /// An index into `Expansion::deployments`: the deployment that writes it.
     pub deployment: usize,
     /// The same for all copies, and across edits where possible: the module path, and then the
     /// symbolic name, or the type and the unevaluated name.
@@ -64,30 +72,38 @@ pub struct Resource {
     /// Unique, and the same in every expansion of the same template.
     pub address: String,
     pub symbolic_name: Option<String>,
-    /// Direct: `dependsOn`, the parent, `reference()` and `list*()`. It also waits for what its
-    /// deployment does.
+    /// What it waits for directly, by `dependsOn`, its parent, `reference()` or `list*()`. It also
+    /// waits for whatever its deployment waits for.
     pub depends_on: Vec<Node>,
-    /// Into `Expansion::references`.
+    /// Indexes into `Expansion::references`: what it reads that the template does not write.
     pub reads: Vec<usize>,
+    /// Its declaration.
     pub span: Span,
 }
 
+/// Something to wait for: an index into `Expansion::resources` or `Expansion::deployments`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Node {
     Resource(usize),
     Deployment(usize),
 }
 
+/// The root deployment, or one copy of a module.
 #[derive(Clone, Debug)]
 pub struct Deployment {
+    /// The id of the deployment resource. `None` when unknown or secret, as is `name`.
     pub id: Option<ResourceId>,
     pub name: Option<String>,
+    /// As in `Resource`. Empty for the root.
     pub address: String,
+    /// Where ARM stores it. `None` for a deployment to a resource group, and when unknown.
     pub location: Option<String>,
+    /// An index into `Expansion::deployments`. `None` for the root.
     pub parent: Option<usize>,
     pub depends_on: Vec<Node>,
-    /// Into `Expansion::references`: what its parameters read.
+    /// Indexes into `Expansion::references`: what its parameters read.
     pub reads: Vec<usize>,
+    /// Its condition, or that of a module around it, is unknown.
     pub maybe: bool,
     /// It says `mode: Complete`.
     pub complete_mode: bool,
@@ -95,6 +111,7 @@ pub struct Deployment {
     pub span: Span,
 }
 
+/// A resource that a false condition leaves out. Its fields are as in `Resource`.
 #[derive(Clone, Debug)]
 pub struct Skipped {
     pub id: Option<ResourceId>,
@@ -104,6 +121,7 @@ pub struct Skipped {
     pub span: Span,
 }
 
+/// A resource that the template consults and does not write.
 #[derive(Clone, Debug)]
 pub struct Reference {
     pub id: Option<ResourceId>,
@@ -113,17 +131,23 @@ pub struct Reference {
     pub resource_type: String,
     pub api_version: Option<String>,
     pub kind: ReferenceKind,
+    /// An index into `Expansion::deployments`: the deployment that consults it.
     pub deployment: usize,
     pub span: Span,
 }
 
+/// How a template consults a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReferenceKind {
+    /// It is declared as `existing`.
     Existing,
+    /// By `reference()`.
     Read,
+    /// By a `list*()` function.
     Action,
 }
 
+/// A reason why the expansion may lack resources, such as a loop of unknown count.
 #[derive(Clone, Debug)]
 pub struct Gap {
     pub message: String,
@@ -137,27 +161,31 @@ pub struct Gap {
 /// What the host could supply, in `Sources` or `Observed`, to make more of the expansion known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
+    /// A linked template or parameter file, to be added to the sources under `path`.
     File {
         path: String,
     },
+    /// The content at a URL, to be added to the sources under that URL.
     Uri {
         uri: String,
     },
+    /// A GET of a template spec's version, to be added to the sources under its id.
     TemplateSpec {
         id: ResourceId,
     },
+    /// A GET of a resource or a scope, for `Observed::resources`.
     Resource {
         id: ResourceId,
         api_version: Option<String>,
     },
-    /// `action` is in lower case.
+    /// The result of a POST such as `listKeys`, for `Observed::actions`. `action` is in lower case.
     Action {
         id: ResourceId,
         action: String,
         api_version: String,
         body: Option<serde_json::Value>,
     },
-    /// `namespace` is in lower case.
+    /// A GET of a resource provider, for `Observed::providers`. `namespace` is in lower case.
     Provider {
         namespace: String,
     },

@@ -9,7 +9,8 @@ use crate::types::Base;
 use crate::value::Cause;
 use crate::{FileKind, Value, caseless, placeholders};
 
-/// A later value replaces an earlier one of the same name.
+/// The values for a template's parameters, from files and typed text. A later value replaces an
+/// earlier one of the same name.
 #[derive(Clone, Default)]
 pub struct Parameters {
     pub(crate) entries: Vec<Entry>,
@@ -45,7 +46,8 @@ impl Parameters {
         };
         if let Some(error) = error {
             return vec![error];
-        } else if classify_node(root) == FileKind::Template {
+        }
+        if classify_node(root) == FileKind::Template {
             return vec![Diagnostic::error(
                 "wrong-file",
                 root.span(),
@@ -61,33 +63,14 @@ impl Parameters {
         for (key, entry) in
             entries.members().filter(|(key, _)| !is_header(root, entries, key.name()))
         {
-            let given =
-                match (entry.get("reference").filter(|node| !node.is_null()), entry.get("value")) {
-                    (Some(reference), _) => {
-                        (Given::Reference(Value::literal(reference)), reference)
-                    }
-                    (None, Some(value)) => (Given::Value(Value::literal(value)), value),
-                    (None, None) if entry.get("expression").is_some() => (
-                        Given::Value(
-                            Cause::new(format!("`{}`, which an external input gives", key.name()))
-                                .any(),
-                        ),
-                        entry,
-                    ),
-                    (None, None) => {
-                        let hint = format!("write `\"{}\": {{ \"value\": … }}`", key.name());
-                        diagnostics.push(
-                            refuse(entry, &format!("`{}` has no `value`", key.name()))
-                                .with_hint(hint),
-                        );
-                        continue;
-                    }
-                };
-            self.entries.push(Entry {
-                name: key.name().into(),
-                given: given.0,
-                span: Some(given.1.span()),
-            });
+            let name = key.name();
+            let Some((given, node)) = Given::read(name, entry) else {
+                let hint = format!("write `\"{name}\": {{ \"value\": … }}`");
+                diagnostics
+                    .push(refuse(entry, &format!("`{name}` has no `value`")).with_hint(hint));
+                continue;
+            };
+            self.entries.push(Entry { name: name.into(), given, span: Some(node.span()) });
         }
         self.drop_replaced();
         diagnostics
@@ -98,6 +81,7 @@ impl Parameters {
         self.add(name.as_ref(), Given::Text(text.as_ref().into()));
     }
 
+    /// Gives a parameter a value that is not known. `cause` completes "this depends on …".
     pub fn add_unknown(&mut self, name: impl AsRef<str>, cause: impl AsRef<str>) {
         self.add(name.as_ref(), Given::Value(Cause::new(cause).derive(name.as_ref()).any()));
     }
@@ -168,6 +152,20 @@ fn is_header(root: Json, entries: Json, key: &str) -> bool {
 }
 
 impl Given {
+    /// What a parameter file's entry gives, and the node where that is written.
+    fn read<'d>(name: &str, entry: Json<'d>) -> Option<(Self, Json<'d>)> {
+        if let Some(reference) = entry.get("reference").filter(|node| !node.is_null()) {
+            return Some((Self::Reference(Value::literal(reference)), reference));
+        }
+        if let Some(value) = entry.get("value") {
+            return Some((Self::Value(Value::literal(value)), value));
+        }
+        entry.get("expression")?;
+        let cause = Cause::new(format!("`{name}`, which an external input gives"));
+        Some((Self::Value(cause.any()), entry))
+    }
+
+    /// The value before any conversion to the parameter's type.
     pub fn as_written(&self) -> Value {
         match self {
             Self::Value(value) | Self::Reference(value) => value.clone(),
@@ -182,7 +180,7 @@ pub(crate) fn convert(text: &str, base: Base) -> Value {
     let converted = match base {
         Base::String | Base::Any => None,
         // An empty form field or variable leaves the default, as azd does.
-        _ if text.trim().is_empty() => Some(Value::Null),
+        _ if text.trim().is_empty() => return Value::Null,
         Base::Int => text.trim().parse().ok().map(Value::Int),
         Base::Bool => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
         Base::Array | Base::Object => match Document::parse(FileId::default(), text.into()) {

@@ -8,7 +8,7 @@ use crate::Value;
 
 pub struct Placeholder {
     pub name: String,
-    /// It is azd's kind.
+    /// It is azd's kind, which `fill` can replace.
     pub fillable: bool,
     default: Option<String>,
     range: Range<usize>,
@@ -17,7 +17,9 @@ pub struct Placeholder {
 fn find(text: &str) -> Vec<Placeholder> {
     let (mut found, mut from) = (Vec::new(), 0);
     for (start, _) in text.match_indices(['$', '#']) {
-        if let Some(placeholder) = (start >= from).then(|| read(text, start)).flatten() {
+        if start >= from
+            && let Some(placeholder) = read(text, start)
+        {
             from = placeholder.range.end;
             found.push(placeholder);
         }
@@ -39,12 +41,9 @@ fn read(text: &str, start: usize) -> Option<Placeholder> {
     };
     let (name, rest) =
         rest.split_at(rest.find(|letter| !is_part(letter)).filter(|length| *length > 0)?);
-    let (default, rest) = match ["=", ":=", ":-"]
-        .iter()
-        .find_map(|sign| rest.strip_prefix(sign))
-        .filter(|_| fillable)
-    {
-        Some(rest) => {
+    let after_sign = ["=", ":=", ":-"].iter().find_map(|sign| rest.strip_prefix(sign));
+    let (default, rest) = match after_sign {
+        Some(rest) if fillable => {
             // A default may be JSON, or another placeholder.
             let mut open = 0;
             let length = rest.bytes().take(LONGEST_DEFAULT).position(|byte| {
@@ -53,12 +52,13 @@ fn read(text: &str, start: usize) -> Option<Placeholder> {
             })?;
             (Some(rest[..length].to_owned()), &rest[length..])
         }
-        None => (None, rest),
+        _ => (None, rest),
     };
     let end = text.len() - rest.strip_prefix(closer)?.len();
     Some(Placeholder { name: name.into(), fillable, default, range: start..end })
 }
 
+/// The placeholders in all the strings and keys of a value.
 pub fn within(value: &Value) -> Vec<Placeholder> {
     match value.bare() {
         Value::String(text) => find(text),
@@ -71,6 +71,7 @@ pub fn within(value: &Value) -> Vec<Placeholder> {
     }
 }
 
+/// Replaces each of azd's placeholders that has a variable or a default.
 pub fn fill(text: &str, variables: &BTreeMap<String, String>) -> String {
     fill_nested(text, variables, 0)
 }

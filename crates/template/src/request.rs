@@ -8,15 +8,19 @@ use serde_json::Value as Json;
 
 use crate::Parameters;
 
+/// One deployment of a template. The same request always expands to the same result.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
+    /// An ARM template in JSON, among the `Sources` that go with the request.
     pub template: FileId,
     pub parameters: &'a Parameters,
+    /// Where it is deployed, and under which name. Resources' names may depend on both.
     pub target: &'a Target,
     /// Overrides the scope that `$schema` names.
     pub scope: Option<ScopeKind>,
     /// What `deployment().properties.templateLink.uri` gives.
     pub template_uri: Option<&'a str>,
+    /// The answers so far to `Expansion::needs`. Empty for an offline expansion.
     pub observed: &'a Observed,
 }
 
@@ -28,11 +32,13 @@ pub struct Observed {
     pub resources: HashMap<ResourceId, Json>,
     /// Results of `list*()`, by resource and lower-case action.
     pub actions: HashMap<(ResourceId, String), Json>,
-    /// By lower-case namespace.
+    /// What a GET of each resource provider gave, by lower-case namespace.
     pub providers: HashMap<String, Json>,
+    /// What `tenant()` gives.
     pub tenant: Option<Json>,
+    /// What `deployer()` gives.
     pub deployer: Option<Json>,
-    /// By vault and secret name.
+    /// The values of Key Vault secrets, by vault and secret name.
     pub key_vault_secrets: HashMap<(ResourceId, String), String>,
     /// Unix seconds. Makes `utcNow()` known.
     pub now: Option<i64>,

@@ -53,6 +53,23 @@ pub enum Secrecy {
     None,
 }
 
+impl Secrecy {
+    /// Whether all of the member `name` is secret. `value_is_secret` says whether the object that
+    /// holds the member has a secret as its `value`.
+    pub fn covers(&self, name: &str, is_text: bool, value_is_secret: impl Fn() -> bool) -> bool {
+        match self {
+            Self::Whole => true,
+            Self::Text => is_text,
+            Self::HoldsValue | Self::None => is_text && same(name, "value") && value_is_secret(),
+        }
+    }
+
+    /// Whether the `value` of an object in this member is secret.
+    pub fn holds_value(&self) -> bool {
+        matches!(self, Self::HoldsValue | Self::Text)
+    }
+}
+
 pub fn of_name(name: &str) -> Secrecy {
     let Some(last) = name.bytes().last().map(|last| last.to_ascii_lowercase()) else {
         return Secrecy::None;
@@ -87,6 +104,7 @@ pub fn is_connection_string(text: &str) -> bool {
     })
 }
 
+/// Marks the well-known secret properties of a resource's body as secret.
 pub fn mark_body(resource_type: &str, body: Value) -> Value {
     let Value::Object(members) = &body else { return body };
     let holds_value = type_holds_value(resource_type);
@@ -94,7 +112,7 @@ pub fn mark_body(resource_type: &str, body: Value) -> Value {
     mark_members(members, marked).unwrap_or(body)
 }
 
-/// Gives a value only if it has new marks.
+/// The value with its well-known secrets marked, or `None` if it has none to mark.
 fn mark(value: &Value, holds_value: bool) -> Option<Value> {
     match value {
         Value::String(text) => is_connection_string(text).then(|| value.clone().into_secret()),
@@ -116,13 +134,11 @@ fn mark(value: &Value, holds_value: bool) -> Option<Value> {
             let is_setting =
                 || members.get("name").and_then(Value::as_str).is_some_and(is_secret_setting);
             let is_text = matches!(value, Value::String(_) | Value::Unknown(_));
-            match of_name(name) {
-                Secrecy::Whole => Some(value.clone().into_secret()),
-                Secrecy::Text if is_text => Some(value.clone().into_secret()),
-                _ if is_text && same(name, "value") && (holds_value || is_setting()) => {
-                    Some(value.clone().into_secret())
-                }
-                secrecy => mark(value, matches!(secrecy, Secrecy::HoldsValue | Secrecy::Text)),
+            let secrecy = of_name(name);
+            if secrecy.covers(name, is_text, || holds_value || is_setting()) {
+                Some(value.clone().into_secret())
+            } else {
+                mark(value, secrecy.holds_value())
             }
         }),
         _ => None,

@@ -56,6 +56,7 @@ impl<'a> File<'a> {
     }
 }
 
+/// The sections of one template, with its names indexed.
 pub struct Template<'a> {
     pub file: &'a File<'a>,
     pub node: Json<'a>,
@@ -63,6 +64,7 @@ pub struct Template<'a> {
     pub is_modern: bool,
     /// The parameters, and then the variables.
     pub slots: Vec<Slot<'a>>,
+    /// Positions in `slots`, as are `variable_names`.
     pub parameter_names: Names<'a, usize>,
     pub variable_names: Names<'a, usize>,
 
@@ -72,9 +74,11 @@ pub struct Template<'a> {
     pub declarations: Vec<Declaration<'a>>,
     /// Symbolic names, unlike all others, differ by case.
     pub symbols: FxHashMap<&'a str, usize>,
+    /// The key and the declaration of each.
     pub outputs: Vec<(Json<'a>, Json<'a>)>,
 }
 
+/// A parameter or a variable.
 pub struct Slot<'a> {
     pub name: &'a str,
     pub key: Json<'a>,
@@ -90,7 +94,9 @@ pub enum SlotKind {
     Loop,
 }
 
+/// A resource or a module as it is written, before any loop makes copies of it.
 pub struct Declaration<'a> {
+    /// In `Template::declarations`, as is `parent`.
     pub position: usize,
     pub node: Json<'a>,
     pub symbol: Option<&'a str>,
@@ -200,6 +206,7 @@ pub fn is_loop_list(key: &str, value: Json) -> bool {
 }
 
 impl<'a> Template<'a> {
+    /// Reads the template at `node`, and adds what is wrong with its structure to `problems`.
     pub fn read(file: &'a File<'a>, node: Json<'a>, problems: &mut Vec<Diagnostic>) -> Self {
         let mut template = Self {
             file,
@@ -219,9 +226,9 @@ impl<'a> Template<'a> {
         }
         for (key, value) in section(node, "variables", problems) {
             if is_loop_list(key.name(), value) {
-                value.items().for_each(|item| {
-                    template.declare(item.get("name").unwrap_or(item), item, SlotKind::Loop)
-                });
+                for item in value.items() {
+                    template.declare(item.get("name").unwrap_or(item), item, SlotKind::Loop);
+                }
             } else {
                 template.declare(key, value, SlotKind::Variable);
             }
@@ -320,11 +327,11 @@ fn section<'a>(
     problems: &mut Vec<Diagnostic>,
 ) -> impl Iterator<Item = (Json<'a>, Json<'a>)> + use<'a> {
     let section = node.get(name).filter(|section| !section.is_null());
-    problems.extend(
-        section
-            .filter(|section| !section.is_object())
-            .map(|section| invalid(section, &format!("`{name}` must be an object"))),
-    );
+    if let Some(section) = section
+        && !section.is_object()
+    {
+        problems.push(invalid(section, &format!("`{name}` must be an object")));
+    }
     section.into_iter().flat_map(Json::members)
 }
 

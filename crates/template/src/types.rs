@@ -85,6 +85,7 @@ pub struct Type<'a> {
 }
 
 impl<'a> Template<'a> {
+    /// The type that a declaration gives, which is read only once.
     pub fn type_of(&self, store: &'a Store<'a>, node: Json<'a>) -> &'a Type<'a> {
         self.read_type(store, node, 0)
     }
@@ -132,16 +133,17 @@ impl<'a> Template<'a> {
         let decode = |step: &str| {
             percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~")
         };
-        pointer.strip_prefix("#/")?.split('/').map(decode).try_fold(self.node, |node, step| {
-            match node.is_array() {
-                true => node.items().nth(step.parse().ok()?),
-                false => node
-                    .members()
-                    .find(|(key, _)| key.name() == step)
-                    .map(|(_, value)| value)
-                    .or_else(|| node.get(&step)),
-            }
-        })
+        let mut node = self.node;
+        for step in pointer.strip_prefix("#/")?.split('/').map(decode) {
+            node = if node.is_array() {
+                node.items().nth(step.parse().ok()?)?
+            } else {
+                // A member in the very same case goes before one in another.
+                let exact = node.members().find(|(key, _)| key.name() == step);
+                exact.map(|(_, value)| value).or_else(|| node.get(&step))?
+            };
+        }
+        Some(node)
     }
 
     /// Whether a value of this type can have a secure part.
@@ -168,7 +170,10 @@ impl<'a> Type<'a> {
             b"array" => (Base::Array, false),
             b"object" => (Base::Object, false),
             b"secureobject" => (Base::Object, true),
-            _ => return self.fault = Some(name),
+            _ => {
+                self.fault = Some(name);
+                return;
+            }
         };
     }
 
@@ -212,7 +217,7 @@ impl<'a> Checker<'a> {
         Ok(self.visit(node, value, false)?.unwrap_or_else(|| value.clone()))
     }
 
-    /// Gives a value only if it has new marks.
+    /// Checks a value, and gives it back only if it gained secret marks.
     fn visit(
         &mut self,
         node: Json<'a>,
@@ -253,33 +258,35 @@ impl<'a> Checker<'a> {
             }
         };
         self.validations.extend(declared.validator.map(|validator| (validator, shown())));
-        Ok(if secret { (!inside_secret && !value.is_secret()).then(shown) } else { marked })
+        if inside_secret || value.is_secret() {
+            return Ok(None);
+        }
+        Ok(if declared.secure { Some(shown()) } else { marked })
     }
 
     fn check_bounds(&self, declared: &Type, value: &Value, secret: bool) -> Outcome<()> {
-        let (what, size, least, most) = match value {
-            Value::Int(number) => ("be", *number, declared.min_value, declared.max_value),
-            _ if declared.min_length.or(declared.max_length).is_none() => return Ok(()),
-            Value::String(text) => (
-                "have a length of",
-                text.encode_utf16().count() as i64,
-                declared.min_length,
-                declared.max_length,
-            ),
-            Value::Array(items) => {
-                ("have a length of", items.len() as i64, declared.min_length, declared.max_length)
-            }
+        let has_length_bound = declared.min_length.or(declared.max_length).is_some();
+        let size = match value {
+            Value::Int(number) => *number,
+            Value::String(text) if has_length_bound => text.encode_utf16().count() as i64,
+            Value::Array(items) => items.len() as i64,
             _ => return Ok(()),
+        };
+        let (what, least, most) = match value {
+            Value::Int(_) => ("be", declared.min_value, declared.max_value),
+            _ => ("have a length of", declared.min_length, declared.max_length),
         };
         let bound = match (least, most) {
             (Some(least), _) if size < least => format!("at least {least}"),
             (_, Some(most)) if size > most => format!("at most {most}"),
             _ => return Ok(()),
         };
-        let actual = match value {
-            _ if secret => String::new(),
-            Value::String(_) => format!(", but '{}' has {size}", value.label()),
-            _ => format!(", not {size}"),
+        let actual = if secret {
+            String::new()
+        } else if let Value::String(_) = value {
+            format!(", but '{}' has {size}", value.label())
+        } else {
+            format!(", not {size}")
         };
         Err(self.failure(format!("must {what} {bound}{actual}")))
     }
@@ -297,11 +304,10 @@ impl<'a> Checker<'a> {
         if self.steps > crate::limits::STEPS {
             return Ok(());
         }
-        let Some(refused) =
-            items.iter().find(|item| !is_allowed(item)).filter(|_| !is_allowed(value))
-        else {
+        let Some(refused) = items.iter().find(|item| !is_allowed(item)) else { return Ok(()) };
+        if is_allowed(value) {
             return Ok(());
-        };
+        }
         if secret {
             return Err(self.failure("is not one of its allowed values".into()));
         }
@@ -374,9 +380,11 @@ impl<'a> Checker<'a> {
         for (at, (key, value)) in members.iter().enumerate() {
             let named =
                 properties().find(|(name, _)| Caseless(name.name()) == Caseless(key.as_str()));
+            if named.is_none() && tag.is_some_and(|tag| caseless::same(tag, key)) {
+                continue;
+            }
             let (step, node) = match (named, declared.additional) {
                 (Some((name, node)), _) => (Step::Member(name.name()), node),
-                _ if tag.is_some_and(|tag| caseless::same(tag, key)) => continue,
                 (None, Some(other)) if other.is_object() => (Step::Other, other),
                 (None, Some(other)) if other.as_bool() == Some(false) => {
                     let name = Value::String(key.clone()).secret_if(secret).label();

@@ -10,16 +10,16 @@ use crate::functions::ids::Scope;
 use crate::limits::arm;
 use crate::template::Template;
 
+/// A warning that there are too many of `what`, if `count` passes `limit`.
 fn over(span: Span, what: &str, count: usize, limit: usize) -> Option<Diagnostic> {
-    (count > limit).then(|| {
-        Diagnostic::warning(
-            "arm-limit",
-            span,
-            format!("ARM allows {limit} {what}, but here there are {count}"),
-        )
-    })
+    if count <= limit {
+        return None;
+    }
+    let message = format!("ARM allows {limit} {what}, but here there are {count}");
+    Some(Diagnostic::warning("arm-limit", span, message))
 }
 
+/// Adds the warnings that a template's text gives, however it is deployed.
 pub fn of_template(template: &Template, problems: &mut Vec<Diagnostic>) {
     let (node, parameters) = (template.node, template.parameters().len());
     let counts = [
@@ -47,14 +47,12 @@ pub fn of_file(root: Json, what: &str) -> Option<Diagnostic> {
         .map(|node| (node.name().chars().count(), node.span()))
         .max()?;
     let size = || root.descendants().map(|node| node.name().len() + 3).sum();
-    over(longest.1, "characters in a string", longest.0, arm::LITERAL_CHARACTERS).or_else(|| {
-        over(
-            root.span(),
-            what,
-            if root.span().range().len() > arm::TEMPLATE_BYTES { size() } else { 0 },
-            arm::TEMPLATE_BYTES,
-        )
-    })
+    let (characters, span) = longest;
+    let warning = over(span, "characters in a string", characters, arm::LITERAL_CHARACTERS);
+    if warning.is_some() || root.span().range().len() <= arm::TEMPLATE_BYTES {
+        return warning;
+    }
+    over(root.span(), what, size(), arm::TEMPLATE_BYTES)
 }
 
 impl<'a> Evaluator<'a> {
@@ -71,68 +69,60 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Checks a deployment once all of its resources are evaluated.
     pub fn check_arm_limits(&mut self, frame: &'a Frame<'a>, instances: &[&'a Instance<'a>]) {
-        let (mut groups, mut locations, mut ids) =
-            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-        for (instance, head) in instances
-            .iter()
-            .filter(|instance| instance.is_written())
-            .filter_map(|instance| Some((instance, instance.head.get()?)))
-        {
+        let mut ids = FxHashSet::default();
+        let mut groups = FxHashSet::default();
+        let mut locations = FxHashSet::default();
+        for instance in instances.iter().filter(|instance| instance.is_written()) {
+            let Some(head) = instance.head.get() else { continue };
             let span = instance.declaration.fields.name.unwrap_or(instance.declaration.node).span();
-            if let Some(id) =
-                head.id.as_str().filter(|id| instances.len() > 1 && !ids.insert(Caseless(*id)))
+            if instances.len() > 1
+                && let Some(id) = head.id.as_str()
+                && !ids.insert(Caseless(id))
             {
-                self.warn(
-                    "duplicate-resource",
-                    span,
-                    format!("ARM refuses a template that declares {id} twice"),
-                    &instance.env(),
-                );
+                let message = format!("ARM refuses a template that declares {id} twice");
+                self.warn("duplicate-resource", span, message, &instance.env());
             }
-            match &head.module_scope {
-                None => continue,
-                Some(Scope::Group { name, .. }) => drop(groups.insert(Caseless(name.lookup_key()))),
-                Some(_) => locations.extend(
-                    instance
-                        .entered()
-                        .and_then(|module| Some(Caseless(module.location.as_ref()?.as_str()?))),
-                ),
+            let Some(scope) = &head.module_scope else { continue };
+            if let Scope::Group { name, .. } = scope {
+                groups.insert(Caseless(name.lookup_key()));
+            } else if let Some(module) = instance.entered()
+                && let Some(location) = module.location.as_ref().and_then(Value::as_str)
+            {
+                locations.insert(Caseless(location));
             }
             let length = head.name.as_str().map_or(0, |name| name.chars().count());
-            if let Some(warning) = over(
-                span,
-                "characters in a deployment's name",
-                length,
-                arm::DEPLOYMENT_NAME_CHARACTERS,
-            ) {
+            let what = "characters in a deployment's name";
+            if let Some(warning) = over(span, what, length, arm::DEPLOYMENT_NAME_CHARACTERS) {
                 self.report(warning, &instance.env());
             }
         }
-        let bodies = || instances.iter().filter_map(|instance| instance.body.get());
-        let is_heavy = !self.budget.is_stopped()
-            && bodies().map(Value::weight).sum::<usize>() > arm::TEMPLATE_BYTES;
+        let declared = instances.iter().filter(|instance| !instance.declaration.is_existing());
         let counts = [
-            (
-                "resources in a template",
-                instances.iter().filter(|instance| !instance.declaration.is_existing()).count(),
-                arm::RESOURCES,
-            ),
+            ("resources in a template", declared.count(), arm::RESOURCES),
             ("resource groups in a deployment", groups.len(), arm::GROUPS),
             ("locations of deployments", locations.len(), arm::LOCATIONS),
-            (
-                "bytes in an expanded template",
-                if is_heavy { bodies().map(|body| body.serialize().len()).sum() } else { 0 },
-                arm::TEMPLATE_BYTES,
-            ),
+            ("bytes in an expanded template", self.expanded_bytes(instances), arm::TEMPLATE_BYTES),
         ];
-        if let Some((what, count, limit)) =
-            counts.into_iter().find(|(_, count, limit)| count > limit)
-        {
-            let span = frame.template.node.get("resources").unwrap_or(frame.template.node).span();
-            over(span, what, count, limit)
-                .into_iter()
-                .for_each(|warning| self.report(warning, &frame.env()));
+        let Some((what, count, limit)) = counts.into_iter().find(|(_, count, limit)| count > limit)
+        else {
+            return;
+        };
+        let span = frame.template.node.get("resources").unwrap_or(frame.template.node).span();
+        if let Some(warning) = over(span, what, count, limit) {
+            self.report(warning, &frame.env());
         }
+    }
+
+    /// The size of the bodies as JSON, or 0 if their weight already shows that ARM allows it.
+    fn expanded_bytes(&self, instances: &[&Instance]) -> usize {
+        let bodies = || instances.iter().filter_map(|instance| instance.body.get());
+        if self.budget.is_stopped()
+            || bodies().map(Value::weight).sum::<usize>() <= arm::TEMPLATE_BYTES
+        {
+            return 0;
+        }
+        bodies().map(|body| body.serialize().len()).sum()
     }
 }

@@ -13,6 +13,7 @@ use crate::value::Cause;
 use crate::{Deployment, Expansion, Gap, Node, Reference, ReferenceKind, Resource, Skipped, Value};
 
 impl<'a> Evaluator<'a> {
+    /// Ends the evaluation, and turns what it made into plain data.
     pub fn collect(self, root: Root<'a>) -> Expansion {
         let target = self.request.target;
         let whole = Span { file: self.request.template, start: 0, end: 0 };
@@ -79,9 +80,10 @@ impl<'a> Evaluator<'a> {
 
 struct Collector<'a> {
     expansion: Expansion,
-    /// What has a node, or is `existing`.
+    /// The instances that became a resource or a deployment of the expansion, or are `existing`.
     listed: Vec<&'a Instance<'a>>,
     frames: Vec<&'a Frame<'a>>,
+    /// The position in `Expansion::references` of each id, kind of read and deployment.
     references: FxHashMap<(Caseless<armplan_syntax::Text>, ReferenceKind, usize), usize>,
 }
 
@@ -105,12 +107,7 @@ impl<'a> Collector<'a> {
         }
         for instance in frame.instances() {
             let Some(head) = instance.head.get() else { continue };
-            let condition = instance
-                .declaration
-                .fields
-                .condition
-                .filter(|_| head.presence == Presence::Skipped);
-            let excluded = excluded.or(condition.map(Json::span));
+            let excluded = excluded.or_else(|| false_condition(instance));
             if excluded.is_none() {
                 self.listed.push(instance);
             }
@@ -118,19 +115,22 @@ impl<'a> Collector<'a> {
                 continue;
             }
             let declaration = declaration(path, instance, head);
-            match excluded {
-                _ if instance.is_module() => {
-                    let number =
-                        if excluded.is_some() { number } else { self.deployment(instance, head) };
-                    instance.entered().into_iter().for_each(|inner| {
-                        self.frame(inner, number, &format!("{declaration} > "), excluded)
-                    });
+            if instance.is_module() {
+                // A module that is left out becomes no deployment, but its resources are listed.
+                let number =
+                    if excluded.is_some() { number } else { self.deployment(instance, head) };
+                if let Some(inner) = instance.entered() {
+                    self.frame(inner, number, &format!("{declaration} > "), excluded);
                 }
-                Some(span) => {
-                    let (id, resource_type) = (known_id(&head.id), head.resource_type.to_string());
-                    self.expansion.skipped.push(Skipped { id, resource_type, declaration, span });
-                }
-                None => self.resource(instance, head, declaration),
+            } else if let Some(span) = excluded {
+                self.expansion.skipped.push(Skipped {
+                    id: known_id(&head.id),
+                    resource_type: head.resource_type.to_string(),
+                    declaration,
+                    span,
+                });
+            } else {
+                self.resource(instance, head, declaration);
             }
         }
     }
@@ -217,14 +217,14 @@ impl<'a> Collector<'a> {
             let reads = each_once(reads);
             match node {
                 Node::Resource(at) => {
-                    (self.expansion.resources[at].depends_on, self.expansion.resources[at].reads) =
-                        (depends_on, reads)
+                    let resource = &mut self.expansion.resources[at];
+                    resource.depends_on = depends_on;
+                    resource.reads = reads;
                 }
                 Node::Deployment(at) => {
-                    (
-                        self.expansion.deployments[at].depends_on,
-                        self.expansion.deployments[at].reads,
-                    ) = (depends_on, reads)
+                    let deployment = &mut self.expansion.deployments[at];
+                    deployment.depends_on = depends_on;
+                    deployment.reads = reads;
                 }
             }
         }
@@ -241,23 +241,25 @@ impl<'a> Collector<'a> {
         let (mut nodes, mut passed) = (Vec::new(), FxHashSet::default());
         let mut waiting = instance.edges.borrow().clone();
         while let Some(edge) = waiting.pop() {
-            match edge.target.node.get() {
-                Some(node) => nodes.extend((Some(node) != instance.node.get()).then_some(node)),
-                None if edge.target.presence() != Presence::Skipped
-                    && passed.insert(edge.target.rank.get()) =>
-                {
-                    reads.extend(self.existing(edge.target));
-                    waiting.extend(edge.target.edges.borrow().iter());
+            let target = edge.target;
+            if let Some(node) = target.node.get() {
+                if Some(node) != instance.node.get() {
+                    nodes.push(node);
                 }
-                None => {}
+            } else if target.presence() != Presence::Skipped && passed.insert(target.rank.get()) {
+                reads.extend(self.existing(target));
+                waiting.extend(target.edges.borrow().iter());
             }
         }
         nodes
     }
 
+    /// Lists an `existing` declaration as a reference, unless it belongs to an extension.
     fn existing(&mut self, instance: &Instance) -> Option<usize> {
-        let head =
-            instance.head.get().filter(|_| instance.declaration.fields.extension.is_none())?;
+        if instance.declaration.fields.extension.is_some() {
+            return None;
+        }
+        let head = instance.head.get()?;
         let read = Read {
             id: head.public_id.clone().unwrap_or(head.id.clone()),
             api_version: Some(head.api_version.to_string()),
@@ -267,34 +269,47 @@ impl<'a> Collector<'a> {
         Some(self.reference(&read, Some(&head.resource_type), instance.frame.number.get()))
     }
 
+    /// The position of a read in `Expansion::references`, where it is added the first time.
     fn reference(&mut self, read: &Read, resource_type: Option<&str>, deployment: usize) -> usize {
         let references = &mut self.expansion.references;
-        *self
-            .references
-            .entry((Caseless(read.id.lookup_key()), read.kind, deployment))
-            .or_insert_with(|| {
-                let id = known_id(&read.id);
-                // With a letter for each unknown stretch, the id may still tell its type.
-                let guessed = || {
-                    ResourceId::parse(&read.id.pattern().join("x"))
-                        .ok()
-                        .filter(|_| read.id.known_start().contains("/providers/"))
-                };
-                let resource_type = resource_type
-                    .map(String::from)
-                    .or_else(|| Some(id.clone().or_else(guessed)?.resource_type()));
-                references.push(Reference {
-                    pattern: pattern(&id, &read.id),
-                    id,
-                    resource_type: resource_type.unwrap_or_default(),
-                    api_version: read.api_version.clone(),
-                    kind: read.kind,
-                    deployment,
-                    span: read.span,
-                });
-                references.len() - 1
-            })
+        let key = (Caseless(read.id.lookup_key()), read.kind, deployment);
+        let position = *self.references.entry(key).or_insert(references.len());
+        if position < references.len() {
+            return position;
+        }
+        let id = known_id(&read.id);
+        let resource_type = match (resource_type, &id) {
+            (Some(declared), _) => declared.into(),
+            (None, Some(id)) => id.resource_type(),
+            (None, None) => type_of_unknown_id(&read.id).unwrap_or_default(),
+        };
+        references.push(Reference {
+            pattern: pattern(&id, &read.id),
+            id,
+            resource_type,
+            api_version: read.api_version.clone(),
+            kind: read.kind,
+            deployment,
+            span: read.span,
+        });
+        position
     }
+}
+
+/// The place of an instance's own condition, if the instance is left out.
+fn false_condition(instance: &Instance) -> Option<Span> {
+    if instance.presence() != Presence::Skipped {
+        return None;
+    }
+    instance.declaration.fields.condition.map(Json::span)
+}
+
+/// With a letter for each unknown stretch, an id may still tell its type.
+fn type_of_unknown_id(id: &Value) -> Option<String> {
+    if !id.known_start().contains("/providers/") {
+        return None;
+    }
+    Some(ResourceId::parse(&id.pattern().join("x")).ok()?.resource_type())
 }
 
 fn each_once<T: Ord>(mut items: Vec<T>) -> Vec<T> {
@@ -317,6 +332,7 @@ fn declaration(path: &str, instance: &Instance, head: &Head) -> String {
 }
 
 impl Instance<'_> {
+    /// What `Resource::address` holds: the steps of the modules around it, and then its own.
     pub fn address(&self) -> String {
         let mut address = self.frame.owner.map_or(String::new(), Instance::address);
         self.write_step(&mut address);
@@ -325,21 +341,16 @@ impl Instance<'_> {
 
     /// `/symbol[index]`, with the declaration's position for a missing symbol.
     fn write_step(&self, address: &mut String) {
-        let _ = match self
-            .declaration
-            .symbol
-            .filter(|symbol| symbol.len() < 200 && !symbol.contains(['/', '[', '#']))
-        {
+        let is_plain = |symbol: &&str| symbol.len() < 200 && !symbol.contains(['/', '[', '#']);
+        let _ = match self.declaration.symbol.filter(is_plain) {
             Some(symbol) => write!(address, "/{symbol}"),
             None => write!(address, "/#{}", self.declaration.position),
         };
-        for index in std::iter::successors(Some(self), |instance| instance.parent)
-            .filter_map(|instance| instance.index.as_ref())
-        {
-            let _ = if let Value::Int(index) = index {
-                write!(address, "[{index}]")
-            } else {
-                write!(address, "[?]")
+        for instance in self.lineage() {
+            let _ = match &instance.index {
+                Some(Value::Int(index)) => write!(address, "[{index}]"),
+                Some(_) => write!(address, "[?]"),
+                None => continue,
             };
         }
     }

@@ -2,26 +2,28 @@
 
 use armplan_syntax::{Diagnostic, Json};
 
-use super::reference::{Instances, undeclared};
+use super::lookup::{Instances, undeclared};
+use crate::Value;
 use crate::caseless::{self, Caseless};
 use crate::eval::{Edge, Env, Evaluator, Instance, Presence};
-use crate::{Value, failure::Failure};
+use crate::failure::{Failure, Outcome};
 
 impl<'a> Evaluator<'a> {
     /// Reads each `dependsOn`.
     pub fn link_dependencies(&mut self, instances: &[&'a Instance<'a>]) {
-        for &instance in
-            instances.iter().filter(|instance| instance.presence() != Presence::Skipped)
-        {
-            let (Some(list), env) = (instance.declaration.fields.depends_on, instance.env()) else {
+        for &instance in instances {
+            let Some(list) = instance.declaration.fields.depends_on else { continue };
+            if instance.presence() == Presence::Skipped {
                 continue;
-            };
-            for node in list.items().chain((!list.is_array()).then_some(list)) {
+            }
+            let env = instance.env();
+            // It may be one expression that gives the whole list.
+            let whole = if list.is_array() { None } else { Some(list) };
+            for node in list.items().chain(whole) {
                 let value = self.value(node, &env);
-                let entries = if let Value::Array(entries) = value.bare() {
-                    entries
-                } else {
-                    std::slice::from_ref(&value)
+                let entries = match value.bare() {
+                    Value::Array(entries) => entries,
+                    _ => std::slice::from_ref(&value),
                 };
                 for entry in entries {
                     self.link(instance, &entry.clone().secret_if(value.is_secret()), node, &env);
@@ -30,6 +32,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Makes `instance` wait for what one entry of its `dependsOn` names.
     fn link(
         &mut self,
         instance: &'a Instance<'a>,
@@ -37,61 +40,64 @@ impl<'a> Evaluator<'a> {
         node: Json<'a>,
         env: &Env<'a, '_>,
     ) {
-        let found = match entry.bare() {
-            _ if self.budget.is_stopped() => return,
-            Value::String(text) if text.is_empty() => return,
-            Value::String(_) | Value::Unknown(_) => self.find(entry, env),
-            _ => Err(Failure::new(
-                "invalid-template",
-                format!("`dependsOn` takes strings, but got {}", entry.describe()),
-            )),
-        };
-        let found = match found {
-            Ok(found) if found.is_empty() => self.by_loop_name(entry, env),
-            Ok(found) => Some(found),
-            Err(failure) => return drop(self.fail(failure, node.span(), env)),
-        };
-        match (found, entry.bare().as_str()) {
-            (Some(found), _) if self.budget.spend(2 * found.len()) => {
-                // A name may also be that of the resource itself, under another type.
-                let others = found
-                    .iter()
-                    .filter(|target| found.len() == 1 || !std::ptr::eq(**target, instance));
-                self.budget.allocate(found.len() * 2 * size_of::<Edge>());
-                instance
-                    .edges
-                    .borrow_mut()
-                    .extend(others.map(|target| Edge { target, binding: true }));
+        let text = entry.bare().as_str();
+        if self.budget.is_stopped() || text == Some("") {
+            return;
+        }
+        match (self.find_dependency(entry, env), text) {
+            (Err(failure), _) => {
+                self.fail(failure, node.span(), env);
             }
-            (None, Some(text)) if text.contains(',') => {
-                for name in text.split(',') {
-                    self.link(
-                        instance,
-                        &Value::from(name.trim()).secret_if(entry.is_secret()),
-                        node,
-                        env,
-                    );
+            (Ok(Some(targets)), _) => self.add_edges(instance, &targets),
+            (Ok(None), Some(names)) if names.contains(',') => {
+                for name in names.split(',') {
+                    let name = Value::from(name.trim()).secret_if(entry.is_secret());
+                    self.link(instance, &name, node, env);
                 }
             }
-            // A loop's other copies would repeat the warning.
-            (None, Some(_))
-                if !self.findings.diagnostics.is_full()
-                    && !self
-                        .findings
-                        .diagnostics
-                        .has_reported("unknown-dependency", node.span())
-                    && self.budget.spend(1000) =>
-            {
-                let details = undeclared(entry, env).0;
-                let message = format!("{}, so ARM would refuse this `dependsOn`", details.message);
-                self.report(
-                    Diagnostic::warning("unknown-dependency", node.span(), message)
-                        .with_hint(details.hint),
-                    env,
-                );
-            }
-            _ => {}
+            (Ok(None), Some(_)) => self.warn_of_unknown_dependency(entry, node, env),
+            (Ok(None), None) => {}
         }
+    }
+
+    /// `None` if the entry names nothing. A loop of no copies is found, and is empty.
+    fn find_dependency(
+        &mut self,
+        entry: &Value,
+        env: &Env<'a, '_>,
+    ) -> Outcome<Option<Instances<'a>>> {
+        if !matches!(entry.bare(), Value::String(_) | Value::Unknown(_)) {
+            let message = format!("`dependsOn` takes strings, but got {}", entry.describe());
+            return Err(Failure::new("invalid-template", message));
+        }
+        let found = self.find(entry, env)?;
+        Ok(if found.is_empty() { self.by_loop_name(entry, env) } else { Some(found) })
+    }
+
+    fn add_edges(&mut self, instance: &'a Instance<'a>, targets: &[&'a Instance<'a>]) {
+        if !self.budget.spend(2 * targets.len()) {
+            return;
+        }
+        self.budget.allocate(targets.len() * 2 * size_of::<Edge>());
+        // A name may also be that of the resource itself, under another type.
+        let others =
+            targets.iter().filter(|target| targets.len() == 1 || !std::ptr::eq(**target, instance));
+        instance.edges.borrow_mut().extend(others.map(|target| Edge { target, binding: true }));
+    }
+
+    fn warn_of_unknown_dependency(&mut self, entry: &Value, node: Json, env: &Env<'a, '_>) {
+        const CODE: &str = "unknown-dependency";
+        // The hint is costly to make, and a loop's other copies would repeat it.
+        let diagnostics = &self.findings.diagnostics;
+        if diagnostics.is_full() || diagnostics.has_reported(CODE, node.span()) {
+            return;
+        }
+        if !self.budget.spend(1000) {
+            return;
+        }
+        let details = undeclared(entry, env).0;
+        let message = format!("{}, so ARM would refuse this `dependsOn`", details.message);
+        self.report(Diagnostic::warning(CODE, node.span(), message).with_hint(details.hint), env);
     }
 
     fn by_loop_name(&mut self, name: &Value, env: &Env<'a, '_>) -> Option<Instances<'a>> {
@@ -111,9 +117,10 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    /// Also adds the edge from each resource to its parent. ARM does not wait for that one, so a
-    /// template can contradict it; such edges are then dropped, which leaves the graph without
-    /// cycles.
+    /// Reports a cycle of waits, and leaves the graph without any.
+    ///
+    /// It first adds the edge from each resource to its parent. ARM does not wait for that one, so
+    /// a template can contradict it; such edges are then dropped.
     pub fn check_cycles(&mut self, instances: &[&'a Instance<'a>]) {
         for instance in instances.iter().filter(|instance| instance.is_written()) {
             instance
@@ -182,39 +189,38 @@ fn sort<'a>(
         Open,
         Closed,
     }
-    let (mut order, mut cycle) = (Vec::with_capacity(instances.len()), Vec::new());
-    let (mut marks, mut path) =
-        (vec![Mark::New; instances.len()], Vec::<(&Instance, usize)>::new());
+    let mut order = Vec::with_capacity(instances.len());
+    let mut cycle = Vec::new();
+    let mut marks = vec![Mark::New; instances.len()];
+    // The open instances, each with the position of its next edge to follow.
+    let mut path: Vec<(&Instance, usize)> = Vec::new();
     for &start in instances {
-        path.extend((marks[start.rank.get()] == Mark::New).then_some((start, 0)));
+        if marks[start.rank.get()] == Mark::New {
+            path.push((start, 0));
+        }
         while let Some((instance, next)) = path.last_mut() {
             marks[instance.rank.get()] = Mark::Open;
-            let edge = instance
-                .edges
-                .borrow()
-                .get(*next)
-                .copied()
-                .filter(|_| instance.presence() != Presence::Skipped);
+            let edge = match instance.presence() {
+                Presence::Skipped => None,
+                _ => instance.edges.borrow().get(*next).copied(),
+            };
             *next += 1;
-            match edge {
-                None => {
-                    marks[instance.rank.get()] = Mark::Closed;
-                    order.push(*instance);
-                    path.pop();
+            let Some(edge) = edge else {
+                marks[instance.rank.get()] = Mark::Closed;
+                order.push(*instance);
+                path.pop();
+                continue;
+            };
+            if !counts(&edge) || !std::ptr::eq(edge.target.frame, instance.frame) {
+                continue;
+            }
+            match marks[edge.target.rank.get()] {
+                Mark::New => path.push((edge.target, 0)),
+                Mark::Open if cycle.is_empty() => {
+                    let open = path.iter().map(|step| step.0);
+                    cycle = open.skip_while(|step| !std::ptr::eq(*step, edge.target)).collect();
                 }
-                Some(edge)
-                    if !counts(&edge) || !std::ptr::eq(edge.target.frame, instance.frame) => {}
-                Some(Edge { target, .. }) => match marks[target.rank.get()] {
-                    Mark::New => path.push((target, 0)),
-                    Mark::Open if cycle.is_empty() => {
-                        cycle = path
-                            .iter()
-                            .map(|step| step.0)
-                            .skip_while(|step| !std::ptr::eq(*step, target))
-                            .collect();
-                    }
-                    _ => {}
-                },
+                Mark::Open | Mark::Closed => {}
             }
         }
     }

@@ -2,11 +2,12 @@
 
 use armplan_syntax::{Json, Text};
 
+use super::resource_id::{deployment_scope, public_resource_id, resource_id};
 use crate::Value;
 use crate::caseless::{self, Caseless};
 use crate::eval::{Env, Evaluator, Frame, Head, Instance, Lazy, Place, Presence};
 use crate::failure::{Failure, Outcome};
-use crate::functions::ids::{self, MANAGEMENT_GROUPS, Scope};
+use crate::functions::ids::Scope;
 use crate::template::{Declaration, Fields};
 use crate::value::{Cause, Rope};
 
@@ -33,7 +34,9 @@ impl<'a> Evaluator<'a> {
             }
         }
         let instances: Vec<_> = frame.instances().collect();
-        instances.iter().enumerate().for_each(|(rank, instance)| instance.rank.set(rank));
+        for (rank, instance) in instances.iter().enumerate() {
+            instance.rank.set(rank);
+        }
         instances
     }
 
@@ -46,15 +49,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The instances of a declaration: one for each copy of its loop under each copy of its parent.
+    /// They are made on the first call.
     pub fn copies(
         &mut self,
         frame: &'a Frame<'a>,
         declaration: &'a Declaration<'a>,
     ) -> Outcome<&'a [Instance<'a>]> {
         let cell = &frame.copies[declaration.position];
-        match cell.replace_with(|state| {
-            if let Lazy::Done(_) = state { state.clone() } else { Lazy::Running }
-        }) {
+        match Lazy::begin(cell) {
             Lazy::Done(copies) => return Ok(copies),
             Lazy::Running => {
                 return Err(Failure::new("cycle", "a loop's count needs the loop's own resources"));
@@ -79,27 +82,15 @@ impl<'a> Evaluator<'a> {
                 places.extend(indexes.into_iter().map(|index| (parent, index)));
             }
         }
-        let copies =
-            &*self.arenas.instances.alloc_extend(places.into_iter().map(|(parent, index)| {
-                Instance {
-                    frame,
-                    declaration,
-                    parent,
-                    index,
-                    head_started: Default::default(),
-                    head: Default::default(),
-                    body: Default::default(),
-                    module: Default::default(),
-                    edges: Default::default(),
-                    reads: Default::default(),
-                    rank: Default::default(),
-                    node: Default::default(),
-                }
-            }));
+        let copies = places
+            .into_iter()
+            .map(|(parent, index)| Instance::new(frame, declaration, parent, index));
+        let copies = &*self.arenas.instances.alloc_extend(copies);
         cell.replace(Lazy::Done(copies));
         Ok(copies)
     }
 
+    /// The index of each copy: one `None` without a loop, and one unknown for an unknown count.
     fn indexes(&mut self, declaration: &Declaration<'a>, env: &Env<'a, '_>) -> Vec<Option<Value>> {
         let Some(copy) = declaration.fields.copy else { return vec![None] };
         if env.frame.layer.is_some() {
@@ -121,14 +112,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// What identifies an instance. It is evaluated on the first call.
     pub fn head(&mut self, instance: &'a Instance<'a>) -> Outcome<&'a Head> {
         if let Some(head) = instance.head.get() {
             return Ok(head);
-        } else if instance.head_started.replace(true) {
-            return Err(Failure::new(
-                "cycle",
-                format!("the name of `{}` needs itself", instance.label()),
-            ));
+        }
+        if instance.head_started.replace(true) {
+            let message = format!("the name of `{}` needs itself", instance.label());
+            return Err(Failure::new("cycle", message));
         }
         let parent = instance.parent.map(|parent| self.head(parent)).transpose()?;
         let head = self.deeper(6, |this| this.compute_head(instance, parent));
@@ -140,49 +131,53 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn compute_head(&mut self, instance: &'a Instance<'a>, parent: Option<&Head>) -> Head {
         let (declaration, fields) = (instance.declaration, &instance.declaration.fields);
-        let uncounted = std::iter::successors(Some(instance), |instance| instance.parent)
-            .any(|instance| instance.index.as_ref().is_some_and(Value::has_unknown));
         let place = if declaration.is_existing() { Place::Body } else { Place::Head };
         let mut env = Env { place, ..instance.env() };
-        env.presence =
-            env.presence.max(if uncounted { Presence::Maybe } else { Presence::Certain });
-        env.presence = env.presence.max(self.condition(fields.condition, &env).0);
-        let presence = env.presence;
+        if instance.lineage().any(Instance::is_uncounted) {
+            env = env.at_most_maybe();
+        }
+        let presence = env.presence.max(self.condition(fields.condition, &env).0);
+        env.presence = presence;
         // ARM may never read an `existing` resource, and then does not mind what is wrong with its
         // name.
-        env.presence = presence.max(if declaration.is_existing() {
-            Presence::Maybe
-        } else {
-            Presence::Certain
-        });
+        if declaration.is_existing() {
+            env = env.at_most_maybe();
+        }
         let mut resource_type = self.known_field("type", fields.resource_type, &env);
         if fields.extension.is_some() {
             return extension_head(presence, resource_type, declaration);
         }
         let mut name = fields.name.map_or(Value::Null, |name| self.text_field("name", name, &env));
         let is_relative = !resource_type.split('/').next().is_some_and(|first| first.contains('.'));
-        if let Some(parent) = parent.filter(|_| is_relative) {
+        if is_relative && let Some(parent) = parent {
             resource_type =
                 format!("{}/{resource_type}", parent.resource_type.trim_end_matches('/')).into();
             name = Rope::of([&parent.name, &"/".into(), &name]);
         }
         let api_version = self.known_field("apiVersion", fields.api_version, &env);
-        let home = self.home(fields, &env);
-        let scope = fields
+        let mut home = self.home(fields, &env);
+        let mut scope = fields
             .scope
             .map(|scope| self.text_field("scope", scope, &env))
             .filter(|scope| scope.as_str() != Some(""));
-        let is_module = caseless::same(&resource_type, DEPLOYMENTS);
-        let module_scope = is_module.then(|| scope.as_ref().map_or(home.clone(), deployment_scope));
-        let (home, scope) = module_scope.clone().map_or((home, scope), |target| (target, None));
-        let id = resource_id(&home, scope.as_ref(), &resource_type, &name, false).unwrap_or_else(
-            |failure| {
-                self.fail(failure, fields.name.unwrap_or(declaration.node).span(), &env)
-                    .secret_if(name.is_secret())
-            },
-        );
+        let mut module_scope = None;
+        if caseless::same(&resource_type, DEPLOYMENTS) {
+            // A module's `scope` is where it deploys to, and its own id lies there too.
+            if let Some(scope) = scope.take() {
+                home = deployment_scope(&scope);
+            }
+            module_scope = Some(home.clone());
+        }
+        let id = match resource_id(&home, scope.as_ref(), &resource_type, &name) {
+            Ok(id) => id,
+            Err(failure) => {
+                let span = fields.name.unwrap_or(declaration.node).span();
+                self.fail(failure, span, &env).secret_if(name.is_secret())
+            }
+        };
         let public_id = id.is_secret().then(|| {
-            resource_id(&home, scope.as_ref(), &resource_type, &name, true).unwrap_or(self.failed())
+            public_resource_id(&home, scope.as_ref(), &resource_type, &name)
+                .unwrap_or(self.failed())
         });
         Head { presence, resource_type, api_version, name, id, public_id, module_scope }
     }
@@ -190,14 +185,14 @@ impl<'a> Evaluator<'a> {
     /// Empty if it is absent or not known. `apiProfile` and `providers()` leave the api-version to
     /// Azure.
     fn known_field(&mut self, field: &str, node: Option<Json<'a>>, env: &Env<'a, '_>) -> Text {
-        match node.map(|node| (node, self.text_field(field, node, env))) {
-            Some((_, Value::String(text))) => text,
-            Some((node, _)) if field == "type" => {
-                self.gap("the type of this resource is not known".into(), node.span(), env);
-                "".into()
-            }
-            _ => "".into(),
+        let Some(node) = node else { return "".into() };
+        if let Value::String(text) = self.text_field(field, node, env) {
+            return text;
         }
+        if field == "type" {
+            self.gap("the type of this resource is not known".into(), node.span(), env);
+        }
+        "".into()
     }
 
     /// The frame's scope, as `subscriptionId` and `resourceGroup` change it.
@@ -240,123 +235,4 @@ fn extension_head(presence: Presence, full_type: Text, declaration: &Declaration
         public_id: None,
         module_scope: None,
     }
-}
-
-/// What a deployment resource's `scope` names.
-fn deployment_scope(scope: &Value) -> Scope {
-    let segments: Vec<Value> =
-        scope.cut("/").into_iter().filter(|segment| segment.as_str() != Some("")).collect();
-    let is = |segment: &Value, keyword| {
-        segment.bare().as_str().is_some_and(|text| caseless::same(text, keyword))
-    };
-    match &segments[..] {
-        [] => Scope::Tenant,
-        [first, subscription] if is(first, "subscriptions") => {
-            Scope::Subscription(subscription.clone())
-        }
-        [first, subscription, _, name] if is(first, "subscriptions") => {
-            Scope::Group { subscription: subscription.clone(), name: name.clone() }
-        }
-        [.., name] => Scope::ManagementGroup(name.clone()),
-    }
-}
-
-/// With `public`, each secret part is left unknown.
-fn resource_id(
-    home: &Scope,
-    scope: Option<&Value>,
-    resource_type: &str,
-    name: &Value,
-    public: bool,
-) -> Outcome {
-    let shown = |part: &Value| {
-        if public && part.is_secret() { Cause::new("a secret").text(1) } else { part.clone() }
-    };
-    let home = match home {
-        Scope::Group { subscription, .. } if caseless::same(resource_type, ids::GROUPS) => {
-            Scope::Subscription(shown(subscription))
-        }
-        Scope::Group { subscription, name } => {
-            Scope::Group { subscription: shown(subscription), name: shown(name) }
-        }
-        Scope::Subscription(subscription) => Scope::Subscription(shown(subscription)),
-        Scope::ManagementGroup(name) => Scope::ManagementGroup(shown(name)),
-        Scope::Tenant => Scope::Tenant,
-    };
-    let (name, mut rope) = (shown(name), Rope::with_capacity(192));
-    write_scope(&home, scope.map(shown), &mut rope);
-    let (names, wanted) = (name.cut("/"), ids::levels(resource_type));
-    let names: Vec<Value> = names.into_iter().filter(|name| name.as_str() != Some("")).collect();
-    match name.first_unknown(0) {
-        _ if resource_type.is_empty() => rope.push_gap(&Cause::new("the resource's type")),
-        _ if names.len() == 1 && caseless::same(resource_type, ids::GROUPS) => {
-            rope.push_str("/resourceGroups/");
-            rope.push(&names[0]);
-        }
-        _ if names.len() == wanted && wanted > 0 => {
-            ids::write_path(&mut rope, resource_type, &names)
-        }
-        // The unknown parts hold some of the slashes, so only the ends of the name have a known
-        // place.
-        Some(unknown) if names.len() < wanted => {
-            let gap = |level: usize| unknown.cause.derive(level).text(0);
-            let mut spread: Vec<Value> = (0..wanted).map(gap).collect();
-            let known = |name: &&Value| !name.has_unknown();
-            spread
-                .iter_mut()
-                .zip(names.iter().take_while(known))
-                .for_each(|(place, name)| *place = name.clone());
-            spread
-                .iter_mut()
-                .rev()
-                .zip(names.iter().rev().take_while(known))
-                .for_each(|(place, name)| *place = name.clone());
-            ids::write_path(&mut rope, resource_type, &spread);
-        }
-        _ => {
-            let message = format!(
-                "the type `{resource_type}` needs a name of {wanted} segment(s), but {} has {}",
-                name.describe(),
-                names.len()
-            );
-            return Err(Failure::new("invalid-id", message).with_hint(
-                "a child's name starts with its parent's, as in `vnet/subnet`".to_owned(),
-            ));
-        }
-    }
-    let id = rope.finish().secret_if(name.is_secret());
-    match id.bare().as_str().map(armplan_resource::ResourceId::parse) {
-        Some(Err(error)) => Err(Failure::new("invalid-id", format!("`{}` is {error}", id.label()))),
-        _ if id
-            .bare()
-            .as_str()
-            .is_some_and(|text| text.bytes().any(|byte| byte.is_ascii_control())) =>
-        {
-            Err(Failure::new(
-                "invalid-id",
-                "this name holds a line break, a tab or another control character",
-            ))
-        }
-        _ => Ok(id),
-    }
-}
-
-/// A `scope` is an id, or the path of a resource from its namespace on.
-fn write_scope(home: &Scope, scope: Option<Value>, rope: &mut Rope) {
-    let Some(scope) = scope else { return home.write(rope) };
-    let trimmed = |text: &str| Value::from(text.trim_matches('/')).secret_if(scope.is_secret());
-    let path = scope.bare().as_str().map_or(scope.clone(), trimmed);
-    let start = scope.known_start();
-    if path.as_str() == Some("") {
-        return;
-    } else if path.has_unknown() && (start.is_empty() || start.starts_with('/')) {
-    } else if path.starts_with("subscriptions/") || path.starts_with("providers/") {
-        rope.push_str("/");
-    } else if path.starts_with(&MANAGEMENT_GROUPS["/providers/".len()..]) {
-        rope.push_str("/providers/");
-    } else {
-        home.write(rope);
-        rope.push_str("/providers/");
-    }
-    rope.push(&path);
 }

@@ -12,6 +12,7 @@ use crate::value::Cause;
 use crate::{Value, placeholders};
 
 impl<'a> Evaluator<'a> {
+    /// What the user gave for each of the root template's parameters, in the template's order.
     pub fn root_inputs(&mut self, template: &'a Template<'a>) -> Vec<Option<Supplied>> {
         let mut supplied = vec![None; template.parameters().len()];
         for entry in &self.request.parameters.entries {
@@ -26,22 +27,24 @@ impl<'a> Evaluator<'a> {
             let slot = &template.slots[at];
             let declared = template.type_of(&self.arenas.store, slot.node);
             let secure = template.holds_secret(&self.arenas.store, slot.node);
-            let value = match (&entry.given, self.note_placeholders(entry, slot.name, secure)) {
-                (Given::Reference(reference), _) => self.vault_secret(reference, declared),
-                (Given::Text(_) | Given::Value(Value::String(_)), true)
-                    if !matches!(declared.base, Base::String | Base::Any) =>
+            let has_placeholder = self.note_placeholders(entry, slot.name, secure);
+            let takes_text = matches!(declared.base, Base::String | Base::Any);
+            let value = match &entry.given {
+                Given::Reference(reference) => self.vault_secret(reference, declared),
+                Given::Text(_) | Given::Value(Value::String(_))
+                    if has_placeholder && !takes_text =>
                 {
                     Cause::new(format!("the placeholder in parameter `{}`", slot.name)).any()
                 }
-                (Given::Text(text), _) => convert(text, declared.base),
-                (Given::Value(value), _) => value.clone(),
+                Given::Text(text) => convert(text, declared.base),
+                Given::Value(value) => value.clone(),
             };
             supplied[at] = (!value.is_null()).then_some(Supplied { value, span: entry.span });
         }
         supplied
     }
 
-    /// Whether there are any.
+    /// Warns of the placeholders that are left in a value, and says whether there are any.
     fn note_placeholders(&mut self, entry: &Entry, name: &str, secure: bool) -> bool {
         let found = placeholders::within(&entry.given.as_written());
         let Some(first) = found.first() else { return false };
@@ -50,9 +53,10 @@ impl<'a> Evaluator<'a> {
         } else {
             format!("the placeholder `{}`", first.name)
         };
-        let hint = match first.fillable {
-            true => "fill it from the environment or an `.env` file, or give the parameter a value",
-            false => "a pipeline fills this kind; give the parameter a value",
+        let hint = if first.fillable {
+            "fill it from the environment or an `.env` file, or give the parameter a value"
+        } else {
+            "a pipeline fills this kind; give the parameter a value"
         };
         let message =
             format!("parameter `{name}` still holds {which}, which is taken as it stands");
@@ -77,8 +81,8 @@ impl<'a> Evaluator<'a> {
         secret.map_or_else(unknown, |text| convert(text, declared.base)).into_secret()
     }
 
-    /// `node` is the deployment resource's `parameters`, or the nearest thing to it that is written
-    /// out.
+    /// What a deployment resource gives for each of its template's parameters. `given` is the value
+    /// of its `parameters`, and `node` their source, or the nearest thing that is written out.
     pub fn module_inputs(
         &mut self,
         template: &'a Template<'a>,
@@ -147,25 +151,22 @@ impl<'a> Evaluator<'a> {
         supplied
     }
 
+    /// The value of one `{"value": …}` or `{"reference": …}`, or `None` if it gives none.
     fn module_input(
         &self,
         entry: &Value,
         template: &'a Template<'a>,
         declaration: Json<'a>,
     ) -> Option<Value> {
-        let value = match (
-            entry.member("value"),
-            entry.member("reference").filter(|reference| !reference.is_null()),
-        ) {
-            (_, Some(reference)) => {
-                self.vault_secret(&reference, template.type_of(&self.arenas.store, declaration))
-            }
-            (Some(value), None) => value,
-            (None, None) => {
-                entry.first_unknown(0)?.cause.derive("value").any().secret_if(entry.has_secret())
-            }
+        let reference = entry.member("reference").filter(|reference| !reference.is_null());
+        let value = if let Some(reference) = reference {
+            self.vault_secret(&reference, template.type_of(&self.arenas.store, declaration))
+        } else if let Some(value) = entry.member("value") {
+            value
+        } else {
+            entry.first_unknown(0)?.cause.derive("value").any().secret_if(entry.has_secret())
         };
-        Some(value).filter(|value| !value.is_null())
+        if value.is_null() { None } else { Some(value) }
     }
 }
 

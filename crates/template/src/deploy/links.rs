@@ -6,55 +6,88 @@ use percent_encoding::percent_decode_str;
 
 use super::modules::Found;
 use super::not_a_template;
-use crate::eval::{Evaluator, Instance, Link, Presence, known_id};
+use crate::eval::{Evaluator, Instance, Link, known_id};
 use crate::functions::uri;
 use crate::template::File;
 use crate::value::{Cause, Part};
 use crate::{Need, Value, caseless, parameters};
 
-/// What to say, and what the host could do about it.
-type Missing = (String, Option<Box<Need>>);
+/// Why a link could not be followed.
+struct Missing {
+    /// Continues "module `name` …".
+    message: String,
+    /// What the host could supply to put it right.
+    need: Option<Box<Need>>,
+}
+
+impl Missing {
+    fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), need: None }
+    }
+
+    fn needing(message: String, need: Need) -> Self {
+        Self { message, need: Some(need.into()) }
+    }
+
+    fn file(path: String) -> Self {
+        Self::needing(format!("needs the file `{path}`: add it"), Need::File { path })
+    }
+
+    fn uri(uri: &str, file: &str) -> Self {
+        let message = format!(
+            "links to {}: allow fetching it, or add `{}` as a file",
+            without_query(uri),
+            without_query(file)
+        );
+        Self::needing(message, Need::Uri { uri: uri.into() })
+    }
+}
 
 impl<'a> Evaluator<'a> {
+    /// The template that a module's `templateLink` leads to. Without one, it records a gap.
     pub fn follow_link(
         &mut self,
         link: &Value,
         node: Json<'a>,
         module: &'a Instance<'a>,
     ) -> Option<Found<'a>> {
-        let field = |name| link.member(name).filter(|value| !value.is_null());
-        let found = match (field("id"), field("relativePath"), field("uri")) {
-            (Some(id), path, _) => match known_id(&id) {
-                Some(id) => {
-                    self.in_spec(&id, path.as_ref().and_then(Value::as_str).unwrap_or(""), module)
-                }
-                None => Err((
-                    format!("needs a template spec whose id is not known: `{}`", id.label()),
-                    None,
-                )),
-            },
-            (_, Some(path), _) => self.by_relative_path(&path, module),
-            (_, _, Some(uri)) => self
-                .by_uri(&uri, node, module)
-                .and_then(|id| self.whole_file(id, Some(uri), module)),
-            _ => Err((
-                "has a `templateLink` with no known `uri`, `relativePath` or `id`".into(),
-                None,
-            )),
-        };
-        let found = found.map_err(|missing| self.missing_link(missing, node, module)).ok()?;
-        match not_a_template(found.node) {
-            Some(diagnostic) => {
+        let missing = match self.resolve_link(link, node, module) {
+            Ok(found) => {
+                let Some(diagnostic) = not_a_template(found.node) else { return Some(found) };
                 self.report(diagnostic, &module.env());
-                self.missing_link(
-                    ("links to a file that is not a template".into(), None),
-                    node,
-                    module,
-                );
-                None
+                Missing::new("links to a file that is not a template")
             }
-            None => Some(found),
+            Err(missing) => missing,
+        };
+        self.missing_link(missing, node, module);
+        None
+    }
+
+    fn resolve_link(
+        &mut self,
+        link: &Value,
+        node: Json<'a>,
+        module: &'a Instance<'a>,
+    ) -> Result<Found<'a>, Missing> {
+        let field = |name| link.member(name).filter(|value| !value.is_null());
+        let path = field("relativePath");
+        if let Some(id) = field("id") {
+            let Some(id) = known_id(&id) else {
+                let message =
+                    format!("needs a template spec whose id is not known: `{}`", id.label());
+                return Err(Missing::new(message));
+            };
+            return self.in_spec(&id, path.as_ref().and_then(Value::as_str).unwrap_or(""), module);
         }
+        if let Some(path) = path {
+            return self.by_relative_path(&path, module);
+        }
+        let Some(uri) = field("uri") else {
+            let message = "has a `templateLink` with no known `uri`, `relativePath` or `id`";
+            return Err(Missing::new(message));
+        };
+        let id = self.by_uri(&uri, node, module)?;
+        self.whole_file(id, Some(uri), module)
     }
 
     /// A module's `parametersLink`, as if its content stood in `parameters`.
@@ -74,7 +107,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn missing_link(&mut self, (message, need): Missing, node: Json, module: &'a Instance<'a>) {
+    fn missing_link(&mut self, missing: Missing, node: Json, module: &'a Instance<'a>) {
+        let Missing { message, need } = missing;
         self.gap(format!("module `{}` {message}", module.label()), node.span(), &module.env());
         if let Some(need) = need {
             self.findings.need(*need, &module.env());
@@ -87,7 +121,7 @@ impl<'a> Evaluator<'a> {
         module: &'a Instance<'a>,
     ) -> Result<Found<'a>, Missing> {
         let relative = path.as_str().ok_or_else(|| {
-            (format!("links to a path that is not known: `{}`", path.label()), None)
+            Missing::new(format!("links to a path that is not known: `{}`", path.label()))
         })?;
         let link = &module.frame.link;
         let joined = join_path(&link.path, relative);
@@ -102,13 +136,15 @@ impl<'a> Evaluator<'a> {
         let remote = uri.as_ref().and_then(Value::as_str);
         let id = match (self.load(&joined)?, remote) {
             (Some(id), _) => id,
-            (None, Some(remote)) => self.load(remote)?.ok_or_else(|| needs_uri(remote, &joined))?,
-            (None, None) => return Err(needs_file(joined)),
+            (None, Some(remote)) => {
+                self.load(remote)?.ok_or_else(|| Missing::uri(remote, &joined))?
+            }
+            (None, None) => return Err(Missing::file(joined)),
         };
         self.whole_file(id, uri, module)
     }
 
-    /// Under its own URL, and then as a given file whose path is the URL's end.
+    /// Looks for a source under the URL itself, and then for a file whose path is the URL's end.
     fn by_uri(
         &mut self,
         uri: &Value,
@@ -131,11 +167,9 @@ impl<'a> Evaluator<'a> {
         self.budget.spend(uri.weight() / 8 + 100 * segments.len() * folders.len());
         for start in 0..segments.len() {
             for folder in folders.iter().rev().filter(|folder| !folder.contains("://")) {
-                if let Some(id) = self
-                    .sources
-                    .load(&join_path(folder, &segments[start..].join("/")))
-                    .ok()
-                    .filter(|id| !is_open(*id))
+                let path = join_path(folder, &segments[start..].join("/"));
+                if let Ok(id) = self.sources.load(&path)
+                    && !is_open(id)
                 {
                     self.note_stand_in(uri, id, node, module);
                     return Ok(id);
@@ -155,9 +189,11 @@ impl<'a> Evaluator<'a> {
             .map(|start| segments[start..].join("/"))
             .find(|path| !uri.is_secret() || is_spelt(path));
         Err(match (uri.as_str(), public) {
-            (Some(full), _) => needs_uri(full, segments.last().map_or("it", String::as_str)),
-            (None, Some(path)) => needs_file(path),
-            (None, None) => (format!("links to a URI that is not known: `{}`", uri.label()), None),
+            (Some(full), _) => Missing::uri(full, segments.last().map_or("it", String::as_str)),
+            (None, Some(path)) => Missing::file(path),
+            (None, None) => {
+                Missing::new(format!("links to a URI that is not known: `{}`", uri.label()))
+            }
         })
     }
 
@@ -165,8 +201,8 @@ impl<'a> Evaluator<'a> {
         self.sources.add("(linked by a secret URI)", &self.sources.get(id).text, Vec::new())
     }
 
-    /// ARM would read the URL, which may have other content than the file. The deployment gets the
-    /// file's.
+    /// Warns that a local file takes the place of a URL, whose content may differ. What is deployed
+    /// is the file's content.
     fn note_stand_in(&mut self, uri: &Value, id: FileId, node: Json, module: &'a Instance<'a>) {
         if let Some(full) = uri.as_str() {
             let message = format!(
@@ -178,7 +214,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The source is ARM's GET of the version. An empty path names its main template.
+    /// A template out of a template spec's version, whose source is ARM's answer to a GET of it. An
+    /// empty `path` names the main template.
     fn in_spec(
         &mut self,
         id: &ResourceId,
@@ -186,10 +223,8 @@ impl<'a> Evaluator<'a> {
         module: &'a Instance<'a>,
     ) -> Result<Found<'a>, Missing> {
         let needed = || {
-            (
-                format!("needs the template spec {id}"),
-                Some(Need::TemplateSpec { id: id.clone() }.into()),
-            )
+            let need = Need::TemplateSpec { id: id.clone() };
+            Missing::needing(format!("needs the template spec {id}"), need)
         };
         let source = self.load(id.as_str())?.ok_or_else(needed)?;
         let file = self.open(source, module)?;
@@ -207,7 +242,7 @@ impl<'a> Evaluator<'a> {
                 .and_then(|linked| linked.items().find(is_wanted)?.get("template")),
         };
         let node = node.ok_or_else(|| {
-            (format!("needs the template `{path}` of {id}, which it does not hold"), None)
+            Missing::new(format!("needs the template `{path}` of {id}, which it does not hold"))
         })?;
         Ok(Found {
             file,
@@ -232,7 +267,9 @@ impl<'a> Evaluator<'a> {
         match self.sources.load(path) {
             Ok(id) => Ok(Some(id)),
             Err(LoadError::Missing) => Ok(None),
-            Err(error) => Err((format!("cannot read `{}`: {error}", without_query(path)), None)),
+            Err(error) => {
+                Err(Missing::new(format!("cannot read `{}`: {error}", without_query(path))))
+            }
         }
     }
 
@@ -241,33 +278,16 @@ impl<'a> Evaluator<'a> {
             let (file, error) = File::parse(&self.arenas.store, self.sources, id);
             self.budget.allocate(file.document.size() * 32);
             self.cache.files.insert(id, error.is_none().then_some(file));
-            if let Some(error) = error.filter(|_| module.presence() != Presence::Skipped) {
+            if let Some(error) = error {
                 self.report(error, &module.env());
             }
         }
         self.cache.files[&id].ok_or_else(|| {
-            (
-                format!(
-                    "links to `{}`, which is not JSON",
-                    without_query(&self.sources.get(id).path)
-                ),
-                None,
-            )
+            let source = self.sources.get(id);
+            let path = without_query(&source.path);
+            Missing::new(format!("links to `{path}`, which is not JSON"))
         })
     }
-}
-
-fn needs_file(path: String) -> Missing {
-    (format!("needs the file `{path}`: add it"), Some(Need::File { path }.into()))
-}
-
-fn needs_uri(uri: &str, file: &str) -> Missing {
-    let message = format!(
-        "links to {}: allow fetching it, or add `{}` as a file",
-        without_query(uri),
-        without_query(file)
-    );
-    (message, Some(Need::Uri { uri: uri.into() }.into()))
 }
 
 /// The last segments of a URI's path, as far as they are known. What follows a file name is taken

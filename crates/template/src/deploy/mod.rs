@@ -6,8 +6,10 @@ mod dependencies;
 mod identity;
 mod inputs;
 mod links;
+mod lookup;
 mod modules;
 mod reference;
+mod resource_id;
 
 use armplan_resource::{ResourceId, ScopeKind};
 use armplan_syntax::{Diagnostic, Json, Sources};
@@ -21,7 +23,8 @@ use crate::template::{File, Template};
 use crate::value::Object;
 use crate::{Expansion, FileKind, Request, Value, limits, secrets};
 
-/// Pure, and never panics. With errors it still gives what it has.
+/// Evaluates a template and all its modules. It is pure, and never panics. With errors it still
+/// gives what it has.
 pub fn expand(sources: &Sources, request: &Request) -> Expansion {
     let arenas = Arenas::default();
     let mut evaluator = Evaluator::new(sources, request, &arenas);
@@ -29,6 +32,7 @@ pub fn expand(sources: &Sources, request: &Request) -> Expansion {
     evaluator.collect(root)
 }
 
+/// The outermost deployment.
 pub struct Root<'a> {
     pub kind: ScopeKind,
     pub scope: ResourceId,
@@ -49,6 +53,7 @@ pub struct Launch<'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// Evaluates the request's template and all its modules.
     pub fn run(&mut self) -> Root<'a> {
         let (file, error) = File::parse(&self.arenas.store, self.sources, self.request.template);
         let kind = self.request.scope.unwrap_or_else(|| scope_of_schema(file.root()));
@@ -57,16 +62,18 @@ impl<'a> Evaluator<'a> {
         let invalid_target = target.as_ref().err().map(|error| {
             Diagnostic::error("invalid-target", None, format!("the target is {error}"))
         });
-        self.findings
-            .diagnostics
-            .extend(error.or_else(|| not_a_template(file.root())).or(invalid_target));
         let scope = target.unwrap_or_else(|_| ResourceId::tenant());
-        let frame = self.findings.diagnostics.is_empty().then(|| self.run_root(file, kind, &scope));
-        Root { kind, scope, frame }
+        if let Some(error) = error.or_else(|| not_a_template(file.root())).or(invalid_target) {
+            self.findings.diagnostics.push(error);
+            return Root { kind, scope, frame: None };
+        }
+        let frame = self.run_root(file, kind, &scope);
+        Root { kind, scope, frame: Some(frame) }
     }
 
     fn run_root(&mut self, file: &'a File<'a>, kind: ScopeKind, id: &ResourceId) -> &'a Frame<'a> {
-        let (target, mut problems) = (self.request.target, Vec::new());
+        let target = self.request.target;
+        let mut problems = Vec::new();
         let template = self.template(file, file.root(), &mut problems);
         self.findings.diagnostics.extend(problems);
         let subscription = Value::from(id.subscription().unwrap_or(""));
@@ -97,21 +104,23 @@ impl<'a> Evaluator<'a> {
         frame
     }
 
+    /// The structure of the template at `node`. It is read, and its `problems` added, only once.
     pub fn template(
         &mut self,
         file: &'a File<'a>,
         node: Json<'a>,
         problems: &mut Vec<Diagnostic>,
     ) -> &'a Template<'a> {
-        let known = file.templates.borrow().get(&node.index()).copied();
-        known.unwrap_or_else(|| {
-            let template = self.arenas.store.templates.alloc(Template::read(file, node, problems));
-            arm_limits::of_template(template, problems);
-            file.templates.borrow_mut().insert(node.index(), template);
-            template
-        })
+        if let Some(known) = file.templates.borrow().get(&node.index()) {
+            return known;
+        }
+        let template = self.arenas.store.templates.alloc(Template::read(file, node, problems));
+        arm_limits::of_template(template, problems);
+        file.templates.borrow_mut().insert(node.index(), template);
+        template
     }
 
+    /// Makes the frame for one deployment of a template. Nothing in it is evaluated yet.
     pub fn launch(&mut self, template: &'a Template<'a>, launch: Launch<'a>) -> &'a Frame<'a> {
         let Launch { owner, layer, scope, name, location, link, complete_mode, supplied } = launch;
         self.budget.allocate(
@@ -155,7 +164,10 @@ impl<'a> Evaluator<'a> {
         self.link_dependencies(&instances);
         if self.budget.is_stopped() {
             // Past a limit, the edges may be too many to go through.
-            return instances.iter().for_each(|instance| instance.edges.borrow_mut().clear());
+            for instance in &instances {
+                instance.edges.borrow_mut().clear();
+            }
+            return;
         }
         // In this order a module seldom has to wait for another's outputs, which would deepen the
         // stack.
@@ -195,12 +207,15 @@ impl<'a> Evaluator<'a> {
             } else {
                 self.value(*node, &env)
             };
-            members.extend((!value.is_null()).then(|| (key.clone(), value)));
+            if !value.is_null() {
+                members.push((key.clone(), value));
+            }
         }
         let body = Value::Object(Object::last_wins(members.into()));
-        let body = match self.budget.admit_result(body.weight()) {
-            true => secrets::mark_body(&head.resource_type, body),
-            false => self.failed(),
+        let body = if self.budget.admit_result(body.weight()) {
+            secrets::mark_body(&head.resource_type, body)
+        } else {
+            self.failed()
         };
         self.check_body_size(instance, &body);
         instance.body.get_or_init(|| body);
@@ -210,7 +225,9 @@ impl<'a> Evaluator<'a> {
     /// silence, so that nothing in them can spoil the expansion.
     fn explain_skipped(&mut self, root: &'a Frame<'a>) {
         let mut waiting = vec![root];
-        while let Some(frame) = waiting.pop().filter(|_| !self.budget.is_stopped()) {
+        while !self.budget.is_stopped()
+            && let Some(frame) = waiting.pop()
+        {
             for module in frame.instances().filter(|instance| instance.is_module()) {
                 waiting.extend(self.enter(module).ok().flatten());
             }
@@ -219,14 +236,16 @@ impl<'a> Evaluator<'a> {
         self.budget.resume();
     }
 
-    /// A string that names something, or an unknown.
+    /// Evaluates a resource's `field`, such as its name, which must give a string or an unknown.
     pub fn text_field(&mut self, field: &str, node: Json<'a>, env: &Env<'a, '_>) -> Value {
         let value = self.value(node, env);
         match value.bare() {
             Value::String(_) | Value::Unknown(_) => {
                 self.budget.charge(value.weight() / 16);
-                check_name(&value)
-                    .map_or_else(|failure| self.fail(failure, node.span(), env), |()| value)
+                match check_name(&value) {
+                    Ok(()) => value,
+                    Err(failure) => self.fail(failure, node.span(), env),
+                }
             }
             Value::Int(_) if node.as_int().is_some() => value.label().into(),
             _ => self.fail_at(
@@ -240,13 +259,11 @@ impl<'a> Evaluator<'a> {
 }
 
 fn check_name(name: &Value) -> Outcome<()> {
-    match name.weight() > limits::NAME_BYTES {
-        true => Err(Failure::limit(format!(
-            "a name or an id is longer than the limit of {} kB",
-            limits::NAME_BYTES >> 10
-        ))),
-        false => Ok(()),
+    if name.weight() <= limits::NAME_BYTES {
+        return Ok(());
     }
+    let kilobytes = limits::NAME_BYTES >> 10;
+    Err(Failure::limit(format!("a name or an id is longer than the limit of {kilobytes} kB")))
 }
 
 fn not_a_template(root: Json) -> Option<Diagnostic> {

@@ -28,9 +28,7 @@ enum Properties<'a> {
 impl<'a> Evaluator<'a> {
     /// Expands a module, once. Gives no frame if its template cannot be had.
     pub fn enter(&mut self, module: &'a Instance<'a>) -> Outcome<Option<&'a Frame<'a>>> {
-        match module.module.replace_with(|state| {
-            if let Lazy::Done(_) = state { state.clone() } else { Lazy::Running }
-        }) {
+        match Lazy::begin(&module.module) {
             Lazy::Done(frame) => return Ok(frame),
             Lazy::Running => {
                 return Err(Failure::new(
@@ -53,12 +51,15 @@ impl<'a> Evaluator<'a> {
             Some(frame)
         });
         module.module.replace(Lazy::Done(frame.flatten()));
-        if let Some(head) = module.head.get().filter(|_| module.is_written()) {
+        if module.is_written()
+            && let Some(head) = module.head.get()
+        {
             self.cache.add_module(&head.id, module);
         }
         Ok(frame.flatten())
     }
 
+    /// Makes a module's frame from its deployment resource.
     #[inline(never)]
     fn prepare(&mut self, module: &'a Instance<'a>) -> Option<&'a Frame<'a>> {
         let (env, head, fields) = (module.env(), module.head.get()?, &module.declaration.fields);
@@ -91,16 +92,17 @@ impl<'a> Evaluator<'a> {
                 &env,
             );
         }
-        problems.into_iter().for_each(|problem| self.report(problem, &env));
+        for problem in problems {
+            self.report(problem, &env);
+        }
         let scope = head.module_scope.clone()?;
-        let location = fields.location.filter(|_| !matches!(scope, Scope::Group { .. }));
+        let location = if matches!(scope, Scope::Group { .. }) { None } else { fields.location };
         let launch = Launch {
             owner: Some(module),
             layer: found.layer,
             scope,
             name: head.name.clone(),
             location: location.map(|location| self.value(location, &env)),
-
             complete_mode: is_word(&self.property(&properties, "mode", &env).1, "Complete"),
             supplied: self.module_inputs(template, linked.as_ref().unwrap_or(&given), node, &env),
             link: Link { parameters: linked, ..found.link },
@@ -146,25 +148,18 @@ impl<'a> Evaluator<'a> {
                 layer: if inner { frame.layer } else { Some(module) },
             });
         }
-        match (
-            self.property(properties, "template", &env),
-            self.property(properties, "templateLink", &env),
-        ) {
-            ((node, Value::Null), (_, Value::Null)) => {
-                self.fail_at(
-                    "invalid-template",
-                    node,
-                    "a deployment needs a `template` or a `templateLink`".into(),
-                    &env,
-                );
-                None
-            }
-            ((_, Value::Null), (node, link)) => self.follow_link(&link, node, module),
-            ((node, template), _) => {
-                let file = self.computed_template(&template, node, module)?;
-                Some(Found { file, node: file.root(), link, layer: None })
-            }
+        let (template_node, template) = self.property(properties, "template", &env);
+        let (link_node, template_link) = self.property(properties, "templateLink", &env);
+        if !template.is_null() {
+            let file = self.computed_template(&template, template_node, module)?;
+            return Some(Found { file, node: file.root(), link, layer: None });
         }
+        if !template_link.is_null() {
+            return self.follow_link(&template_link, link_node, module);
+        }
+        let message = "a deployment needs a `template` or a `templateLink`";
+        self.fail_at("invalid-template", template_node, message.into(), &env);
+        None
     }
 
     /// A template that an expression gives, as Bicep writes for `loadJsonContent`.

@@ -1,21 +1,15 @@
 //! `reference`, `references` and `list*`: what a resource or a module will give once it is
 //! deployed.
 
-use armplan_syntax::closest;
-use smallvec::SmallVec;
-
-use super::check_name;
-use crate::caseless::{self, Caseless};
+use super::lookup::{absolute, undeclared};
+use crate::caseless;
 use crate::eval::{
     Edge, Env, Evaluator, Instance, Output, Parsed, Place, Presence, Read, known_id,
 };
 use crate::failure::{Failure, Outcome};
-use crate::functions::ids::Scope;
 use crate::functions::objects;
-use crate::value::{Cause, Rope};
+use crate::value::Cause;
 use crate::{Need, ReferenceKind, Secrets, Value};
-
-pub type Instances<'a> = SmallVec<[&'a Instance<'a>; 1]>;
 
 /// What a name or an id stands for.
 struct Target<'a> {
@@ -25,6 +19,7 @@ struct Target<'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// `reference(name or id, api-version?, 'Full'?)`
     pub fn reference(&mut self, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         let is_full =
             |argument: &Value| argument.as_str().is_some_and(|text| caseless::same(text, "Full"));
@@ -37,7 +32,7 @@ impl<'a> Evaluator<'a> {
         self.read(target, arguments[1..].iter().any(is_full), env)
     }
 
-    /// All the copies of a loop.
+    /// `references(symbol, 'Full'?)`: a `reference` to each copy of a loop.
     pub fn references(&mut self, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         self.check_place("references", env)?;
         let name = arguments[0].text()?;
@@ -57,6 +52,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// `resourceInfo(symbol)`
     pub fn resource_info(&mut self, name: &Value, env: &Env<'a, '_>) -> Outcome {
         if name.has_unknown() {
             return objects::access(name, &"info".into());
@@ -71,6 +67,7 @@ impl<'a> Evaluator<'a> {
         ]))
     }
 
+    /// Any `list*(name or id, api-version, body?)`. Its result is secret.
     #[inline(never)]
     pub fn action(&mut self, name: &str, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {
         let arguments = self.arguments(expressions, env)?;
@@ -83,8 +80,8 @@ impl<'a> Evaluator<'a> {
             return Err(Failure::new("argument-count", message));
         }
         let target = self.target(name, &arguments[0], Some(&arguments[1]), env)?;
-        if let Some(module) =
-            self.module_of(&target).filter(|_| caseless::same(name, "listOutputsWithSecureValues"))
+        if caseless::same(name, "listOutputsWithSecureValues")
+            && let Some(module) = self.module_of(&target)
         {
             let outputs = self.enter(module)?.and_then(|frame| frame.outputs.get());
             let outputs = outputs.map(|outputs| {
@@ -103,20 +100,14 @@ impl<'a> Evaluator<'a> {
             // A need is shown and stored, so it holds no secret; the simulator, which is strict,
             // has to be given it.
             let body = arguments.get(2);
-            if let Some(api_version) =
-                target.api_version.clone().filter(|_| !body.is_some_and(Value::has_unknown))
+            if !body.is_some_and(Value::has_unknown)
+                && let Some(api_version) = target.api_version.clone()
             {
                 let secrets =
                     if self.request.observed.strict { Secrets::Show } else { Secrets::Hide };
-                self.findings.need(
-                    Need::Action {
-                        id: key.0,
-                        action: key.1,
-                        api_version,
-                        body: body.map(|body| body.to_json(secrets)),
-                    },
-                    env,
-                );
+                let body = body.map(|body| body.to_json(secrets));
+                let (id, action) = key;
+                self.findings.need(Need::Action { id, action, api_version, body }, env);
             }
         }
         let cause =
@@ -167,17 +158,14 @@ impl<'a> Evaluator<'a> {
         let written = found.iter().filter(is_other).find(|instance| instance.is_written());
         if let Some(instance) = written.or(found.iter().find(is_other)).or(found.first()) {
             return self.declared_target(instance, api_version, env);
-        } else if name.bare().as_str().is_some_and(|text| !text.contains('/')) {
+        }
+        if name.bare().as_str().is_some_and(|text| !text.contains('/')) {
             // Given an api-version, ARM only fails once it gets there.
             let failure = undeclared(name, env);
             if version.is_none() {
                 return Err(failure);
             }
-            self.fail(
-                failure,
-                self.budget.place(),
-                &Env { presence: env.presence.max(Presence::Maybe), ..*env },
-            );
+            self.fail(failure, self.budget.place(), &env.at_most_maybe());
         }
         self.wait_for_unknown_copy(name, env)?;
         Ok(Target { declared: None, id: absolute(name, &env.frame.scope), api_version })
@@ -206,83 +194,17 @@ impl<'a> Evaluator<'a> {
         Ok(Target { declared: Some(instance), id: head.id.clone(), api_version })
     }
 
+    /// Makes the instance that is being evaluated, if any, wait for `target`.
     fn depend(&mut self, target: &'a Instance<'a>, env: &Env<'a, '_>) {
-        if let Some(instance) = env.instance.filter(|_| self.budget.spend(1)) {
-            let mut edges = instance.edges.borrow_mut();
-            if !edges.last().is_some_and(|last| std::ptr::eq(last.target, target) && last.binding) {
-                edges.push(Edge {
-                    target,
-                    binding: !env.tentative && !std::ptr::eq(instance, target),
-                });
-            }
+        let Some(instance) = env.instance else { return };
+        if !self.budget.spend(1) {
+            return;
         }
-    }
-
-    /// The frame's instances of this symbolic name, name or id.
-    pub fn find(&mut self, name: &Value, env: &Env<'a, '_>) -> Outcome<Instances<'a>> {
-        check_name(name)?;
-        self.budget.charge(name.weight() / 16);
-        if let Some(found) =
-            name.bare().as_str().map(|symbol| self.by_symbol(symbol, env)).transpose()?.flatten()
-        {
-            return Ok(found);
+        let mut edges = instance.edges.borrow_mut();
+        if edges.last().is_some_and(|last| std::ptr::eq(last.target, target) && last.binding) {
+            return;
         }
-        let by_key = |name: &Value| {
-            let key = name.lookup_key();
-            env.frame
-                .index
-                .borrow()
-                .get(&Caseless(key.slice(0..key.trim_end_matches('/').len())))
-                .map(|found| Instances::from_slice(found))
-        };
-        let found = by_key(name).or_else(|| by_key(&absolute(name, &env.frame.scope)));
-        self.budget.spend(found.as_ref().map_or(0, |found| found.len()));
-        Ok(found.unwrap_or_else(|| self.by_end_of_id(name, env)))
-    }
-
-    /// An id that names no scope, as `resourceId` gives above a subscription, finds its resource in
-    /// any.
-    fn by_end_of_id(&mut self, name: &Value, env: &Env<'a, '_>) -> Instances<'a> {
-        let key = name.lookup_key();
-        let is_open = !is_absolute(name) || name.starts_with("/providers/");
-        let Some((_, last)) = key.trim_end_matches('/').rsplit_once('/').filter(|_| is_open) else {
-            return Instances::new();
-        };
-        let end = format!("/{}", key.trim_matches('/'));
-        let mut found = env
-            .frame
-            .index
-            .borrow()
-            .get(&Caseless(last.into()))
-            .map_or(Instances::new(), |found| Instances::from_slice(found));
-        self.budget.spend(found.len());
-        found.retain(|instance| {
-            instance.head.get().is_some_and(|head| caseless::ends_with(&head.id.lookup_key(), &end))
-        });
-        found
-    }
-
-    /// `symbol` for all copies, or `symbol[index]` for one.
-    fn by_symbol(&mut self, text: &str, env: &Env<'a, '_>) -> Outcome<Option<Instances<'a>>> {
-        let template = env.frame.template;
-        let (symbol, index) = text
-            .strip_suffix(']')
-            .and_then(|text| text.rsplit_once('['))
-            .map_or((text, None), |(symbol, index)| (symbol, Some(index)));
-        let Some(&position) = template.symbols.get(symbol) else { return Ok(None) };
-        let copies = self.copies(env.frame, &template.declarations[position])?;
-        let Some(index) = index else {
-            self.budget.spend(copies.len());
-            return Ok(Some(copies.iter().collect()));
-        };
-        let uncounted =
-            copies.first().filter(|copy| copy.index.as_ref().is_some_and(Value::has_unknown));
-        let copy =
-            uncounted.or_else(|| copies.get(index.parse::<usize>().ok()?)).ok_or_else(|| {
-                Failure::new("index-out-of-range", format!("the loop `{symbol}` has no such copy"))
-                    .with_hint(format!("its count is {}", copies.len()))
-            });
-        Ok(Some(smallvec::smallvec![copy?]))
+        edges.push(Edge { target, binding: !env.tentative && !std::ptr::eq(instance, target) });
     }
 
     /// A module of this frame, or one of another that has been expanded.
@@ -320,7 +242,7 @@ impl<'a> Evaluator<'a> {
                 .derive(target.id.fingerprint())
         };
         let Some(frame) = frame else { return Ok(cause().record([])) };
-        let state = frame.context[3].get_or_init(|| {
+        let state = frame.context.reference.get_or_init(|| {
             let entry = |output: &Output<'a>| {
                 let declared = frame.template.type_of(&self.arenas.store, output.node).base.name();
                 let kind = declared[..1].to_ascii_uppercase() + &declared[1..];
@@ -340,7 +262,8 @@ impl<'a> Evaluator<'a> {
         Ok(if full { cause().record([("properties", state.clone())]) } else { state.clone() })
     }
 
-    /// What the frame declares is listed in its own right, unless a condition leaves it out.
+    /// Lists a read among the references. A target that the frame declares is listed as a resource
+    /// instead, unless a condition leaves it out.
     fn note_read(&mut self, target: &Target, kind: ReferenceKind, env: &Env<'a, '_>) {
         let is_listed =
             target.declared.is_some_and(|declared| declared.presence() != Presence::Skipped);
@@ -374,53 +297,4 @@ impl Target<'_> {
 fn after_deployment(target: &Target) -> Cause {
     Cause::of_object(format!("{}, known after deployment", target.label()))
         .derive(target.id.fingerprint())
-}
-
-fn is_absolute(name: &Value) -> bool {
-    let start = name.known_start();
-    start.is_empty()
-        || name.starts_with("/subscriptions")
-        || name.starts_with("/providers")
-        || start.contains("://")
-}
-
-/// ARM also takes an id from its namespace on, as one in the deployment's own scope.
-fn absolute(name: &Value, scope: &Scope) -> Value {
-    const LONG_GROUP: &str = "/providers/microsoft.resources/resourcegroups/";
-    let is_long_group = |text: &&str| {
-        text.get(..text.rfind('/').map_or(0, |at| at + 1))
-            .is_some_and(|start| caseless::ends_with(start, LONG_GROUP))
-    };
-    if let Some(text) = name.as_str().filter(is_long_group) {
-        // This is how `resourceId` spells a group.
-        let subscription = text.split('/').nth(2).unwrap_or("");
-        return format!(
-            "/subscriptions/{subscription}/resourceGroups/{}",
-            text.rsplit('/').next().unwrap_or("")
-        )
-        .into();
-    } else if is_absolute(name) {
-        return name.clone();
-    }
-    let mut rope = Rope::with_capacity(192);
-    if !name.starts_with("subscriptions/") && !name.starts_with("providers/") {
-        scope.write(&mut rope);
-        rope.push_str("/providers");
-    }
-    rope.push_str(if name.starts_with("/") { "" } else { "/" });
-    rope.push(name);
-    rope.finish()
-}
-
-pub fn undeclared(name: &Value, env: &Env) -> Failure {
-    let names: Vec<String> = env.frame.instances().take(1000).map(Instance::label).collect();
-    let count = names.len() + env.frame.template.symbols.len();
-    let names = names.iter().map(String::as_str).chain(env.frame.template.symbols.keys().copied());
-    let hint = name.as_str().and_then(|name| closest(name, names));
-    Failure::new(
-        "unknown-resource",
-        format!("the template declares no resource `{}`", name.label()),
-    )
-    .with_hint(hint)
-    .after_comparing(count)
 }

@@ -4,15 +4,16 @@ use armplan_resource::ResourceId;
 use armplan_syntax::{Json, Term};
 
 use super::expression::Parsed;
-use super::{Env, Evaluator, Frame, Place};
+use super::{Env, Evaluator, Frame, Link, Place};
 use crate::caseless;
 use crate::failure::{Failure, Outcome};
 use crate::functions::ids::{self, Scope};
-use crate::functions::{Body, Callee, Function, Special, dates, encoding};
+use crate::functions::{Body, Callee, Special, dates, encoding};
 use crate::value::Cause;
 use crate::{Need, Value};
 
 impl<'a> Evaluator<'a> {
+    /// Calls one of the functions of this file.
     pub fn context(
         &mut self,
         function: Special,
@@ -22,7 +23,7 @@ impl<'a> Evaluator<'a> {
         let observed = self.request.observed;
         match function {
             Special::Deployment => {
-                Ok(env.frame.context[2].get_or_init(|| self.deployment(env.frame)).clone())
+                Ok(env.frame.context.deployment.get_or_init(|| self.deployment(env.frame)).clone())
             }
             Special::Environment => Ok(self.cache.environment(self.request.target.cloud)),
             Special::Tenant => {
@@ -57,7 +58,9 @@ impl<'a> Evaluator<'a> {
             }
             _ => {
                 let (scope, value) = self.scope_object(function, env.frame)?;
-                if let Some(id) = value.first_unknown(0).and_then(|_| known_id(&scope.prefix())) {
+                if value.first_unknown(0).is_some()
+                    && let Some(id) = known_id(&scope.prefix())
+                {
                     self.findings.need(Need::Resource { id, api_version: None }, env);
                 }
                 Ok(value)
@@ -69,47 +72,48 @@ impl<'a> Evaluator<'a> {
     /// needs nothing from Azure although the whole object does.
     pub fn shortcut(&mut self, parts: &[Parsed], env: &Env<'a, '_>) -> Option<(Value, usize)> {
         let [
-            Parsed { term: Term::Call(Callee::BuiltIn(function), none), .. },
+            Parsed { term: Term::Call(Callee::BuiltIn(function), arguments), .. },
             Parsed { term: Term::String(key), .. },
             ..,
         ] = parts
         else {
             return None;
         };
-        let whole = match function {
-            Function { body: Body::Special(special), .. } if none.is_empty() => match special {
-                Special::ResourceGroup | Special::Subscription | Special::ManagementGroup => {
-                    self.scope_object(*special, env.frame).ok()?.1
-                }
-                Special::Tenant => self.context(Special::Tenant, &[], &env.silent()).ok()?,
-                _ => return None,
-            },
+        let Body::Special(special) = function.body else { return None };
+        if !arguments.is_empty() {
+            return None;
+        }
+        let whole = match special {
+            Special::ResourceGroup | Special::Subscription | Special::ManagementGroup => {
+                self.scope_object(special, env.frame).ok()?.1
+            }
+            Special::Tenant => self.context(Special::Tenant, &[], &env.silent()).ok()?,
             _ => return None,
         };
         whole.member(key).filter(|member| !member.has_unknown()).map(|member| (member, 2))
     }
 
+    /// The scope that `resourceGroup()` or its like names in a frame, and the object that it gives.
     fn scope_object(&mut self, function: Special, frame: &'a Frame<'a>) -> Outcome<(Scope, Value)> {
         let misplaced = |place: &str| {
-            Failure::new("wrong-scope", format!("this function needs a deployment to {place}"))
+            let hint = "the template's `$schema`, or a module's target, sets the scope";
+            let message = format!("this function needs a deployment to {place}");
+            Err(Failure::new("wrong-scope", message).with_hint(hint.to_owned()))
         };
-        let hint = || "the template's `$schema`, or a module's target, sets the scope".to_owned();
         let (scope, cell) = match (function, &frame.scope) {
             (Special::ResourceGroup, Scope::Group { .. })
-            | (Special::ManagementGroup, Scope::ManagementGroup(_)) => (frame.scope.clone(), 0),
+            | (Special::ManagementGroup, Scope::ManagementGroup(_)) => {
+                (frame.scope.clone(), &frame.context.group)
+            }
             (
                 Special::Subscription,
                 Scope::Subscription(id) | Scope::Group { subscription: id, .. },
-            ) => (Scope::Subscription(id.clone()), 1),
-            (Special::ResourceGroup, _) => {
-                return Err(misplaced("a resource group").with_hint(hint()));
-            }
-            (Special::Subscription, _) => {
-                return Err(misplaced("a subscription or a resource group").with_hint(hint()));
-            }
-            _ => return Err(misplaced("a management group").with_hint(hint())),
+            ) => (Scope::Subscription(id.clone()), &frame.context.subscription),
+            (Special::ResourceGroup, _) => return misplaced("a resource group"),
+            (Special::Subscription, _) => return misplaced("a subscription or a resource group"),
+            _ => return misplaced("a management group"),
         };
-        let value = frame.context[cell].get_or_init(|| self.describe_scope(&scope, frame)).clone();
+        let value = cell.get_or_init(|| self.describe_scope(&scope, frame)).clone();
         Ok((scope, value))
     }
 
@@ -124,19 +128,22 @@ impl<'a> Evaluator<'a> {
                 let location =
                     seen.and_then(|seen| seen.get("location")?.as_str()).map(Value::from);
                 known.extend([("name", name.clone()), ("type", ids::GROUPS.into())]);
-                known.extend(
-                    location
-                        .or(written.cloned())
-                        .or_else(|| self.target_location(&id, frame))
-                        .map(|location| ("location", location)),
-                );
-                // The deployment is about to replace what was seen.
-                seen = seen.filter(|_| written.is_none() || observed.strict);
+                let location =
+                    location.or(written.cloned()).or_else(|| self.target_location(&id, frame));
+                if let Some(location) = location {
+                    known.push(("location", location));
+                }
+                if written.is_some() && !observed.strict {
+                    // The deployment is about to replace what was seen.
+                    seen = None;
+                }
                 format!("the resource group {}", name.label())
             }
             Scope::Subscription(subscription) => {
                 known.push(("subscriptionId", subscription.clone()));
-                known.extend(seen.and_then(|seen| seen.get("tenantId")).is_none().then(tenant));
+                if seen.and_then(|seen| seen.get("tenantId")).is_none() {
+                    known.push(tenant());
+                }
                 "the subscription".into()
             }
             Scope::ManagementGroup(name) => {
@@ -144,10 +151,9 @@ impl<'a> Evaluator<'a> {
                     ("name", name.clone()),
                     ("type", "Microsoft.Management/managementGroups".into()),
                 ]);
-                known
-                    .extend(seen.is_none().then(|| {
-                        ("properties", unread("the management group").record([tenant()]))
-                    }));
+                if seen.is_none() {
+                    known.push(("properties", unread("the management group").record([tenant()])));
+                }
                 format!("the management group {}", name.label())
             }
             Scope::Tenant => "the tenant".into(),
@@ -213,10 +219,10 @@ impl<'a> Evaluator<'a> {
             |name| frame.template.node.get(name).map(|node: Json| (name, Value::literal(node)));
         let template = cause(&["properties", "template"])
             .record(["contentVersion", "metadata"].into_iter().filter_map(written));
-        let link = match (&frame.link.uri, &frame.link.spec) {
-            _ if frame.link.is_inline => None,
-            (Some(uri), _) => Some(("uri", uri.clone())),
-            (_, Some(spec)) => Some(("id", spec.as_str().into())),
+        let link = match &frame.link {
+            Link { is_inline: true, .. } => None,
+            Link { uri: Some(uri), .. } => Some(("uri", uri.clone())),
+            Link { spec: Some(spec), .. } => Some(("id", spec.as_str().into())),
             _ => None,
         };
         let link = link
@@ -230,6 +236,7 @@ impl<'a> Evaluator<'a> {
         )
     }
 
+    /// `newGuid` and `utcNow`. They are unknown unless the host gives a seed and a time.
     fn volatile(&mut self, function: Special, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         let name = if function == Special::NewGuid { "newGuid" } else { "utcNow" };
         let (Place::Default, Some((frame, at))) = (env.place, self.slots.innermost()) else {
@@ -238,27 +245,23 @@ impl<'a> Evaluator<'a> {
                 format!("`{name}()` is only allowed in a parameter's default value"),
             ));
         };
-        let (observed, cause) = (
-            self.request.observed,
-            Cause::new(format!("`{name}()`, which differs on every deployment")),
-        );
-        match (function, arguments.first(), &observed.guid_seed, observed.now) {
-            (Special::NewGuid, _, Some(seed), _) => {
-                let place = format!(
-                    "{}/{at}/{}",
-                    frame.owner.map_or(String::new(), |owner| owner.address()),
-                    self.budget.place().start
-                );
-                encoding::guid(&[seed.as_str().into(), place.into()])
+        let observed = self.request.observed;
+        let cause = Cause::new(format!("`{name}()`, which differs on every deployment"));
+        if function == Special::NewGuid {
+            let Some(seed) = &observed.guid_seed else {
+                return Ok(self.unknowns.fresh(&cause).text(36));
+            };
+            let module = frame.owner.map_or(String::new(), |owner| owner.address());
+            let place = format!("{module}/{at}/{}", self.budget.place().start);
+            return encoding::guid(&[seed.as_str().into(), place.into()]);
+        }
+        match (observed.now, arguments.first()) {
+            (Some(now), None) => dates::write_epoch(now, "yyyyMMddTHHmmssZ"),
+            (Some(now), Some(Value::String(format))) => dates::write_epoch(now, format),
+            _ => {
+                let is_secret = arguments.iter().any(Value::is_secret);
+                Ok(self.unknowns.fresh(&cause).text(1).secret_if(is_secret))
             }
-            (Special::NewGuid, ..) => Ok(self.unknowns.fresh(&cause).text(36)),
-            (_, None, _, Some(now)) => dates::write_epoch(now, "yyyyMMddTHHmmssZ"),
-            (_, Some(Value::String(format)), _, Some(now)) => dates::write_epoch(now, format),
-            _ => Ok(self
-                .unknowns
-                .fresh(&cause)
-                .text(1)
-                .secret_if(arguments.iter().any(Value::is_secret))),
         }
     }
 
@@ -326,6 +329,7 @@ fn unread(what: &str) -> Cause {
     Cause::of_object(format!("{what}, known once Azure is read"))
 }
 
+/// The value as a resource id, if it is known, not secret and well formed.
 pub fn known_id(id: &Value) -> Option<ResourceId> {
     ResourceId::parse(id.as_str()?).ok()
 }

@@ -20,10 +20,6 @@ impl Diagnostics {
         self.entries.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
     /// Whether `report` would drop any further warning.
     pub fn is_full(&self) -> bool {
         self.len() >= limits::DIAGNOSTICS

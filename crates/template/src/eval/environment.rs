@@ -2,7 +2,7 @@
 
 use armplan_resource::Cloud;
 
-/// JSON text.
+/// The object, as JSON text.
 pub fn of(cloud: Cloud) -> String {
     let pick = |public, government, china| match cloud {
         Cloud::Public => public,
@@ -31,7 +31,8 @@ pub fn of(cloud: Cloud) -> String {
         "",
     );
     let (portal, arm, login) = (cloud.portal(), cloud.arm_endpoint(), cloud.login_endpoint());
-    let images = "https://raw.githubusercontent.com/Azure/azure-rest-api-specs/master/arm-compute/quickstart-templates";
+    let images = "https://raw.githubusercontent.com/Azure/azure-rest-api-specs/master/\
+                  arm-compute/quickstart-templates";
     format!(
         r#"{{
             "name": "{name}",

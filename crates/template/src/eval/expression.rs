@@ -2,15 +2,18 @@
 
 use armplan_syntax::{Expression, Json, Term, closest};
 
-use super::{Env, Evaluator, Local, LocalKind, Place};
+use super::{Env, Evaluator, Instance, Local, LocalKind, Place};
 use crate::failure::{Failure, Outcome};
 use crate::functions::{self, Arguments, Body, Callee, Function, Special, ids, objects};
 use crate::value::Shape;
 use crate::{Value, caseless};
 
+/// An expression whose functions have been looked up.
 pub type Parsed = Expression<Callee>;
 
 impl<'a> Evaluator<'a> {
+    /// Evaluates an expression. A failure is returned, not reported, with the innermost part at
+    /// fault.
     pub fn expression(&mut self, expression: &Parsed, env: &Env<'a, '_>) -> Outcome {
         let result = match &expression.term {
             Term::Int(value) => return Ok(Value::Int(*value)),
@@ -136,15 +139,17 @@ impl<'a> Evaluator<'a> {
         for (at, expression) in expressions.iter().enumerate() {
             let value = self.expression(expression, env)?;
             if let Some(unknown) = value.first_unknown(0).filter(|unknown| unknown.may_be_null()) {
-                let (mut cause, mut secret) = (unknown.cause.clone(), value.has_secret());
+                let mut cause = unknown.cause.clone();
+                let mut secret = value.has_secret();
                 for fallback in &expressions[at + 1..] {
                     let fallback = self.attempt(fallback, env)?;
                     self.budget.spend(fallback.weight() / 64);
-                    (cause, secret) =
-                        (cause.derive(fallback.fingerprint()), secret || fallback.has_secret());
+                    cause = cause.derive(fallback.fingerprint());
+                    secret |= fallback.has_secret();
                 }
                 return Ok(cause.any().secret_if(secret));
-            } else if !value.is_null() {
+            }
+            if !value.is_null() {
                 return Ok(value);
             }
         }
@@ -171,7 +176,9 @@ impl<'a> Evaluator<'a> {
         expressions: &[Parsed],
         env: &Env<'a, '_>,
     ) -> Outcome {
-        let (mut open, mut secret) = (None, false);
+        // The cause of the result, once an argument is unknown.
+        let mut open = None;
+        let mut secret = false;
         for expression in expressions {
             let value = if open.is_some() {
                 self.attempt(expression, env)
@@ -190,6 +197,7 @@ impl<'a> Evaluator<'a> {
                             .derive((decisive, value.fingerprint())),
                     )
                 }
+                // After an unknown, ARM may never reach this argument.
                 _ if open.is_some() => {}
                 _ => return Err(named(name, Failure::expected("a boolean", &value))),
             }
@@ -228,8 +236,8 @@ impl<'a> Evaluator<'a> {
         }
         let mut bound = Vec::with_capacity(declared.len());
         for (node, expression) in declared.into_iter().zip(expressions) {
-            let (argument, value) =
-                (node.get("name").map_or("", Json::name), self.expression(expression, env)?);
+            let argument = node.get("name").map_or("", Json::name);
+            let value = self.expression(expression, env)?;
             let checked = self.conform(node, &value, env).map_err(|failure| {
                 subject(format!("argument `{argument}` of `{name}`"), failure)
                     .at(expression.start, expression.end)
@@ -248,6 +256,7 @@ impl<'a> Evaluator<'a> {
             .map_err(|failure| subject(format!("the result of `{name}`"), failure))
     }
 
+    /// Runs `inner` in an environment that also has the names in `bound`.
     pub fn with_locals(
         &mut self,
         kind: LocalKind,
@@ -268,27 +277,21 @@ fn copy_index(arguments: &[Value], env: &Env) -> Outcome {
         [_, _] => return Err(Failure::expected("a loop's name", &arguments[0])),
         offset => ("", offset.first()),
     };
-    let resources = || std::iter::successors(env.instance, |instance| instance.parent);
-    let is_named =
-        |own: Option<&str>| name.is_empty() || own.is_some_and(|own| caseless::same(own, name));
-    let local = env
-        .locals(LocalKind::Loop)
-        .find(|local| caseless::same(local.name, name))
-        .map(|local| &local.value);
-    let own = || {
-        resources().find_map(|instance| {
-            instance.index.as_ref().filter(|_| is_named(instance.declaration.loop_name()))
-        })
+    let resources = || env.instance.into_iter().flat_map(Instance::lineage);
+    let is_wanted = |instance: &&Instance| {
+        name.is_empty()
+            || instance.declaration.loop_name().is_some_and(|own| caseless::same(own, name))
     };
-    let Some(index) = local.or_else(own) else {
-        let names = env.locals(LocalKind::Loop).map(|local| local.name);
-        let mut names = names
-            .chain(resources().filter_map(|instance| instance.declaration.loop_name()))
-            .peekable();
-        let hint = names
-            .peek()
-            .is_some()
-            .then(|| format!("name one of the loops here: {}", objects::enumerate(names)));
+    let index = match env.locals(LocalKind::Loop).find(|local| caseless::same(local.name, name)) {
+        Some(local) => Some(&local.value),
+        None => resources().filter(is_wanted).find_map(|instance| instance.index.as_ref()),
+    };
+    let Some(index) = index else {
+        let mut names: Vec<&str> = env.locals(LocalKind::Loop).map(|local| local.name).collect();
+        names.extend(resources().filter_map(|instance| instance.declaration.loop_name()));
+        let hint = (!names.is_empty()).then(|| {
+            format!("name one of the loops here: {}", objects::enumerate(names.into_iter()))
+        });
         let message = match name {
             "" => {
                 "`copyIndex()` is only available inside the loop of a resource or an output".into()
@@ -315,6 +318,8 @@ fn named(name: &str, failure: Failure) -> Failure {
     if is_own { subject(format!("`{name}`"), failure) } else { failure }
 }
 
+/// Puts `subject` at the start of a failure's message. A limit's message is a whole sentence
+/// already.
 pub fn subject(subject: String, mut failure: Failure) -> Failure {
     if !failure.is_limit() {
         failure.0.message = format!("{subject} {}", failure.0.message);

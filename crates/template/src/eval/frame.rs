@@ -12,6 +12,8 @@ use crate::functions::ids::Scope;
 use crate::template::{Declaration, Template};
 use crate::{Node, ReferenceKind, Value};
 
+/// Whether Azure will evaluate something. Ordered, so that `max` combines a condition with those
+/// around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     Certain,
@@ -19,6 +21,7 @@ pub enum Presence {
     Skipped,
 }
 
+/// A result that is worked out when it is first asked for.
 #[derive(Clone, Default)]
 pub enum Lazy<T> {
     #[default]
@@ -28,13 +31,25 @@ pub enum Lazy<T> {
     Done(T),
 }
 
+impl<T: Copy> Lazy<T> {
+    /// Gives the state as it was, and marks the cell as running unless it is done.
+    pub fn begin(cell: &RefCell<Self>) -> Self {
+        cell.replace_with(|state| match state {
+            Self::Done(result) => Self::Done(*result),
+            Self::Pending | Self::Running => Self::Running,
+        })
+    }
+}
+
+/// One deployment of a template: the root, or one copy of a module.
 pub struct Frame<'a> {
     pub template: &'a Template<'a>,
     /// The deployment resource that this is the template of.
     pub owner: Option<&'a Instance<'a>>,
-    /// Under outer scope, the deployment resource at which each string is evaluated before it is
-    /// here.
+    /// Set for a nested template of outer scope: the deployment resource at which ARM evaluates
+    /// each of its strings first. What comes out is then evaluated again in this frame.
     pub layer: Option<&'a Instance<'a>>,
+    /// The number of modules around it.
     pub level: usize,
     pub presence: Presence,
     pub scope: Scope,
@@ -42,21 +57,31 @@ pub struct Frame<'a> {
     pub location: Option<Value>,
     pub link: Link,
     pub complete_mode: bool,
-    /// For each of the template's parameters.
+    /// What was given for each of the template's parameters.
     pub supplied: Vec<Option<Supplied>>,
+    /// The value of each of the template's `slots`.
     pub slots: Vec<RefCell<Lazy<Value>>>,
-    /// For each of the template's declarations.
+    /// The instances of each of the template's declarations.
     pub copies: Vec<RefCell<Lazy<&'a [Instance<'a>]>>>,
-    /// By id, full name and last name, as `Value::lookup_key` gives them.
+    /// Its instances by id, full name and last name, as `Value::lookup_key` gives them.
     pub index: RefCell<FxHashMap<Caseless<Text>, Vec<&'a Instance<'a>>>>,
     pub outputs: OnceCell<Vec<Output<'a>>>,
-    /// Once asked for: its own scope's object, `subscription()`, `deployment()`, and a
-    /// `reference()` to it.
-    pub context: [OnceCell<Value>; 4],
+    pub context: Context,
     /// What its outputs read.
     pub reads: RefCell<Vec<Read>>,
-    /// In `Expansion::deployments`.
+    /// Its position in `Expansion::deployments`, once that is made.
     pub number: Cell<usize>,
+}
+
+/// The objects that describe a frame. Each is built when it is first asked for.
+#[derive(Default)]
+pub struct Context {
+    /// What `resourceGroup()` or `managementGroup()` gives.
+    pub group: OnceCell<Value>,
+    pub subscription: OnceCell<Value>,
+    pub deployment: OnceCell<Value>,
+    /// What a `reference()` to the frame's module gives.
+    pub reference: OnceCell<Value>,
 }
 
 /// Where a template's file came from. An inline template has that of the template around it.
@@ -71,6 +96,7 @@ pub struct Link {
     pub parameters: Option<Value>,
 }
 
+/// A value that was given for a parameter, and where it is written.
 #[derive(Clone)]
 pub struct Supplied {
     pub value: Value,
@@ -83,12 +109,15 @@ pub struct Output<'a> {
     pub value: Value,
 }
 
+/// One copy of a declared resource or module. Its parts are filled in as they are evaluated.
 pub struct Instance<'a> {
     pub frame: &'a Frame<'a>,
     pub declaration: &'a Declaration<'a>,
     pub parent: Option<&'a Instance<'a>>,
-    /// In its own loop. Unknown for the one instance that stands for a loop of unknown count.
+    /// Its index in its own loop. Unknown for the one instance that stands for a loop of unknown
+    /// count.
     pub index: Option<Value>,
+    /// Set once the head's evaluation has begun, to find a name that needs itself.
     pub head_started: Cell<bool>,
     pub head: OnceCell<Head>,
     pub body: OnceCell<Value>,
@@ -96,8 +125,9 @@ pub struct Instance<'a> {
     pub module: RefCell<Lazy<Option<&'a Frame<'a>>>>,
     pub edges: RefCell<Vec<Edge<'a>>>,
     pub reads: RefCell<Vec<Read>>,
-    /// Among the frame's instances.
+    /// Its position among the frame's instances.
     pub rank: Cell<usize>,
+    /// What it became in the expansion, once that is made.
     pub node: Cell<Option<Node>>,
 }
 
@@ -114,6 +144,7 @@ pub struct Head {
     pub module_scope: Option<Scope>,
 }
 
+/// A wait for another instance.
 #[derive(Clone, Copy)]
 pub struct Edge<'a> {
     pub target: &'a Instance<'a>,
@@ -130,6 +161,7 @@ pub struct Read {
 }
 
 impl<'a> Frame<'a> {
+    /// The environment of the frame's outputs.
     pub fn env(&'a self) -> Env<'a, 'static> {
         Env {
             frame: self,
@@ -141,7 +173,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Those made so far.
+    /// The instances that have been made so far, in the order of their declarations.
     pub fn instances(&self) -> impl Iterator<Item = &'a Instance<'a>> {
         self.copies
             .iter()
@@ -155,6 +187,39 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> Instance<'a> {
+    pub fn new(
+        frame: &'a Frame<'a>,
+        declaration: &'a Declaration<'a>,
+        parent: Option<&'a Self>,
+        index: Option<Value>,
+    ) -> Self {
+        Self {
+            frame,
+            declaration,
+            parent,
+            index,
+            head_started: Cell::default(),
+            head: OnceCell::new(),
+            body: OnceCell::new(),
+            module: RefCell::default(),
+            edges: RefCell::default(),
+            reads: RefCell::default(),
+            rank: Cell::default(),
+            node: Cell::default(),
+        }
+    }
+
+    /// This instance, and then those that it is declared inside of.
+    pub fn lineage(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |instance| instance.parent)
+    }
+
+    /// Whether it stands for all the copies of a loop whose count is unknown.
+    pub fn is_uncounted(&self) -> bool {
+        self.index.as_ref().is_some_and(Value::has_unknown)
+    }
+
+    /// The environment of its body.
     pub fn env(&'a self) -> Env<'a, 'static> {
         Env { instance: Some(self), presence: self.presence(), ..self.frame.env() }
     }
@@ -174,16 +239,17 @@ impl<'a> Instance<'a> {
             && !self.declaration.is_existing()
     }
 
+    /// A module's frame, once it has been expanded.
     pub fn entered(&self) -> Option<&'a Frame<'a>> {
         if let Lazy::Done(frame) = *self.module.borrow() { frame } else { None }
     }
 
-    /// For a message.
+    /// Its name for a message, or its symbolic name if that is all that is known.
     pub fn label(&self) -> String {
-        match (self.head.get().filter(|head| head.name.as_str().is_some()), self.declaration.symbol)
-        {
-            (None, Some(symbol)) => symbol.into(),
-            _ => self.head.get().map_or("?".into(), |head| head.name.label()),
+        match (self.head.get(), self.declaration.symbol) {
+            (Some(head), Some(symbol)) if head.name.as_str().is_none() => symbol.into(),
+            (Some(head), _) => head.name.label(),
+            (None, symbol) => symbol.unwrap_or("?").into(),
         }
     }
 }
@@ -200,8 +266,10 @@ pub struct Env<'a, 'e> {
     pub tentative: bool,
 }
 
+/// The part of a template that an expression is in, which decides the functions that it may call.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
+    /// A parameter's default value.
     Default,
     Variable,
     Function,
@@ -211,6 +279,7 @@ pub enum Place {
     Body,
 }
 
+/// A name that a loop, a lambda or a user-defined function binds, in a chain from the innermost.
 pub struct Local<'e> {
     pub kind: LocalKind,
     pub name: &'e str,
@@ -232,24 +301,40 @@ impl<'a, 'e> Env<'a, 'e> {
         Env { frame, instance, locals: Some(local), place, presence, tentative }
     }
 
-    /// Innermost first.
+    /// The same place inside a branch that may not be taken: its errors are not reported.
+    pub fn tentative(&self) -> Self {
+        Self { tentative: true, ..*self }
+    }
+
+    /// The same place as if it were left out: it gives no diagnostic, gap or need.
+    pub fn silent(&self) -> Self {
+        Self { presence: Presence::Skipped, ..*self }
+    }
+
+    /// The same place, but one that Azure may never evaluate: its errors are only warnings.
+    pub fn at_most_maybe(&self) -> Self {
+        Self { presence: self.presence.max(Presence::Maybe), ..*self }
+    }
+
+    /// The bound names of one kind, innermost first.
     pub fn locals(&self, kind: LocalKind) -> impl Iterator<Item = &'e Local<'e>> + use<'e> {
         std::iter::successors(self.locals, |local| local.outer)
             .filter(move |local| local.kind == kind)
     }
 
+    /// How the evaluation came here, for a diagnostic: the loop's copy, and then each module.
     pub fn trace(&self) -> Vec<(String, Span)> {
-        let copy = self.instance.and_then(|instance| {
-            let (index, copy) =
-                (instance.index.as_ref()?.int().ok()?, instance.declaration.fields.copy?);
-            Some((
-                format!("in copy {index} of `{}`", instance.declaration.loop_name().unwrap_or("")),
-                copy.span(),
-            ))
-        });
-        let modules = self.frame.ancestors().filter_map(|frame| frame.owner);
-        let modules = modules
-            .map(|owner| (format!("in module `{}`", owner.label()), owner.declaration.node.span()));
-        copy.into_iter().chain(modules).collect()
+        let mut trace = Vec::new();
+        if let Some(instance) = self.instance
+            && let Some(Value::Int(index)) = instance.index
+            && let Some(copy) = instance.declaration.fields.copy
+        {
+            let name = instance.declaration.loop_name().unwrap_or("");
+            trace.push((format!("in copy {index} of `{name}`"), copy.span()));
+        }
+        for module in self.frame.ancestors().filter_map(|frame| frame.owner) {
+            trace.push((format!("in module `{}`", module.label()), module.declaration.node.span()));
+        }
+        trace
     }
 }

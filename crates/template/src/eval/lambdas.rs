@@ -14,6 +14,7 @@ use crate::failure::{Failure, Outcome};
 use crate::functions::{Body, Callee, Function, Special, objects};
 use crate::value::Cause;
 
+/// A `lambda(names…, body)` whose names are evaluated and whose body is not.
 pub struct Lambda<'x> {
     names: SmallVec<[Text; 2]>,
     body: &'x Parsed,
@@ -25,6 +26,7 @@ pub fn takes_lambda(special: Special) -> bool {
 }
 
 impl<'a> Evaluator<'a> {
+    /// Calls one of the functions for which `takes_lambda` holds.
     #[inline(never)]
     pub fn iterate(
         &mut self,
@@ -44,11 +46,13 @@ impl<'a> Evaluator<'a> {
             _ => 1..=1,
         };
         let source = self.expression(&expressions[0], env)?;
-        let initial = (function == Special::Reduce)
-            .then(|| self.expression(&expressions[1], env))
-            .transpose()?;
-        let lambdas = expressions[1 + usize::from(initial.is_some())..].iter();
+        let (initial, lambdas) = if function == Special::Reduce {
+            (Some(self.expression(&expressions[1], env)?), &expressions[2..])
+        } else {
+            (None, &expressions[1..])
+        };
         let lambdas = lambdas
+            .iter()
             .map(|lambda| self.lambda(lambda, arity.clone(), env))
             .collect::<Outcome<Vec<_>>>()?;
         // Each item takes the mark, so that nothing inside the lambda shows it.
@@ -78,6 +82,7 @@ impl<'a> Evaluator<'a> {
         Ok(result.secret_if(source.is_secret()))
     }
 
+    /// Reads an argument that must be a `lambda` with a number of variables within `arity`.
     pub fn lambda<'x>(
         &mut self,
         expression: &'x Parsed,
@@ -120,13 +125,14 @@ impl<'a> Evaluator<'a> {
         lambdas: &[Lambda],
         env: &Env<'a, '_>,
     ) -> Outcome {
-        let (mut cause, mut secret) = (cause.derive(function as u8), false);
+        let mut cause = cause.derive(function as u8);
+        let mut secret = false;
         let items = [0, 1, 2].map(|place| cause.derive(place).any());
         for lambda in lambdas {
             match self.invoke(lambda, &items, &env.tentative()) {
                 Ok(sample) => {
-                    (cause, secret) =
-                        (cause.derive(sample.fingerprint()), secret || sample.has_secret())
+                    cause = cause.derive(sample.fingerprint());
+                    secret |= sample.has_secret();
                 }
                 Err(failure) if failure.is_limit() => return Err(failure),
                 Err(failure) => self.budget.charge(failure.steps()),
@@ -148,12 +154,13 @@ impl<'a> Evaluator<'a> {
         lambdas: &[Lambda],
         env: &Env<'a, '_>,
     ) -> Outcome {
-        if let Some(initial) = initial {
-            let step = |so_far, (index, item): (usize, Value)| {
-                self.invoke(&lambdas[0], &[so_far, item, index.into()], env)
-            };
-            return items.into_iter().enumerate().try_fold(initial, step);
-        } else if function == Special::Sort {
+        if let Some(mut so_far) = initial {
+            for (index, item) in items.into_iter().enumerate() {
+                so_far = self.invoke(&lambdas[0], &[so_far, item, index.into()], env)?;
+            }
+            return Ok(so_far);
+        }
+        if function == Special::Sort {
             return self.sort(items, &lambdas[0], env);
         }
         let mut each = |lambda| -> Outcome<Vec<Value>> {
@@ -175,13 +182,19 @@ impl<'a> Evaluator<'a> {
 
     fn filter(&mut self, items: Vec<Value>, answers: &[Value]) -> Outcome {
         let secret = answers.iter().any(Value::is_secret);
-        let (mut head, mut tail, mut open) = (Vec::new(), Vec::new(), None);
+        // Only the items before the first unknown answer and after the last have a known place.
+        let (mut head, mut tail) = (Vec::new(), Vec::new());
+        let mut open = None;
         let any_secret = items.iter().any(Value::has_secret);
         for (item, answer) in items.into_iter().zip(answers) {
             match answer.bare() {
                 Value::Bool(false) => {}
-                Value::Bool(true) => if open.is_some() { &mut tail } else { &mut head }.push(item),
-                Value::Unknown(unknown) => (tail, open) = (Vec::new(), Some(&unknown.cause)),
+                Value::Bool(true) if open.is_none() => head.push(item),
+                Value::Bool(true) => tail.push(item),
+                Value::Unknown(unknown) => {
+                    tail.clear();
+                    open = Some(&unknown.cause);
+                }
                 _ => return Err(Failure::expected("its lambda to give a boolean", answer)),
             }
         }
@@ -251,7 +264,8 @@ impl<'a> Evaluator<'a> {
                 }
                 merged.extend(left.iter().chain(right).cloned());
             }
-            (items, width) = (merged, 2 * width);
+            items = merged;
+            width *= 2;
         }
         Ok(Value::array(items).secret_if(secret))
     }

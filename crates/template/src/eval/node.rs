@@ -17,10 +17,13 @@ pub enum Loops {
 }
 
 impl<'a> Evaluator<'a> {
+    /// Evaluates a node in which a member named `copy` is plain data. Errors are reported, and
+    /// leave unknowns in the result.
     pub fn value(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Value {
         self.node(node, env, Loops::Ignore)
     }
 
+    /// As `value`, but a member named `copy` declares loops.
     pub fn value_with_loops(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Value {
         self.node(node, env, Loops::Expand)
     }
@@ -81,9 +84,13 @@ impl<'a> Evaluator<'a> {
             this.node(input, &env.with(&local), Loops::Expand)
         };
         let items = match self.count(copy, env) {
-            Ok(count) => (0..count)
-                .map_while(|index| self.budget.spend(1).then(|| item(self, index.into(), env)))
-                .collect::<Vec<_>>(),
+            Ok(count) => {
+                let mut items = Vec::new();
+                while items.len() < count && self.budget.spend(1) {
+                    items.push(item(self, items.len().into(), env));
+                }
+                items
+            }
             Err(cause) => {
                 // One round with an unknown index still finds what the items depend on.
                 let sample = item(self, cause.clone().any(), &env.tentative());
@@ -144,19 +151,19 @@ impl<'a> Evaluator<'a> {
             let first =
                 self.deeper(2, |this| this.outside(node, layer, env)).unwrap_or(self.failed());
             return self.evaluate_again(&first, node, env).unwrap_or(first);
-        } else if Quoted::of(node.name()) == Quoted::Escaped {
+        }
+        if Quoted::of(node.name()) == Quoted::Escaped {
             return Value::String(node.text().slice(1..node.name().len()));
         }
         self.budget.move_to(node.span());
-        self.parsed(node, env)
-            .and_then(|expression| self.expression(expression, env))
-            .unwrap_or_else(|failure| {
-                let span = failure
-                    .0
-                    .range
-                    .map_or(node.span(), |(start, end)| node.span_within(start, end));
-                self.fail(failure, span, env)
-            })
+        let result = self.parsed(node, env).and_then(|expression| self.expression(expression, env));
+        result.unwrap_or_else(|failure| {
+            let span = match failure.0.range {
+                Some((start, end)) => node.span_within(start, end),
+                None => node.span(),
+            };
+            self.fail(failure, span, env)
+        })
     }
 
     /// Evaluates a string of a nested template where its deployment resource stands. ARM has no
@@ -176,6 +183,7 @@ impl<'a> Evaluator<'a> {
         .unwrap_or(self.failed())
     }
 
+    /// The expression in a string, which is parsed only once.
     pub fn parsed(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Outcome<&'a Expression<Callee>> {
         let cell = &env.frame.template.file.expressions[node.index()];
         if let Some(expression) = cell.get() {
@@ -240,15 +248,5 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         Some(self.admit(changed))
-    }
-}
-
-impl Env<'_, '_> {
-    pub fn tentative(&self) -> Self {
-        Self { tentative: true, ..*self }
-    }
-
-    pub fn silent(&self) -> Self {
-        Self { presence: super::Presence::Skipped, ..*self }
     }
 }

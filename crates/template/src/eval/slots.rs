@@ -37,6 +37,7 @@ impl<'a> Evaluator<'a> {
         self.slots.stop_deferring();
     }
 
+    /// `parameters(name)`, `variables(name)` or `lambdaVariables(name)`.
     pub fn lookup(&mut self, function: Special, name: &Value, env: &Env<'a, '_>) -> Outcome {
         let text = match name.bare() {
             Value::Unknown(unknown) => {
@@ -58,27 +59,29 @@ impl<'a> Evaluator<'a> {
             _ => ("variable", Some(&template.variable_names), LocalKind::Argument),
         };
         let found = match names {
-            Some(names) => names
-                .get(&Caseless(text))
-                .copied()
-                .map(|at| self.read_slot(env.frame, at))
-                .transpose()?,
+            Some(names) => match names.get(&Caseless(text)) {
+                Some(&at) => Some(self.read_slot(env.frame, at)?),
+                None => None,
+            },
             None => env
                 .locals(local)
                 .find(|local| caseless::same(local.name, text))
                 .map(|local| local.value.clone()),
         };
-        found.map(|value| value.secret_if(name.is_secret())).ok_or_else(|| {
-            let hint = match names {
-                _ if name.is_secret() => None,
-                Some(names) => closest(text, names.keys().map(|name| name.0))
-                    .or_else(|| misplaced(text, function, env)),
-                None => closest(text, env.locals(local).map(|local| local.name)),
-            };
-            Failure::new("unknown-name", format!("there is no {what} `{}`", name.label()))
-                .with_hint(hint)
-                .after_comparing(names.map_or(0, |names| names.len()))
-        })
+        if let Some(value) = found {
+            return Ok(value.secret_if(name.is_secret()));
+        }
+        let hint = if name.is_secret() {
+            None
+        } else if let Some(names) = names {
+            closest(text, names.keys().map(|name| name.0))
+                .or_else(|| misplaced(text, function, env))
+        } else {
+            closest(text, env.locals(local).map(|local| local.name))
+        };
+        let failure =
+            Failure::new("unknown-name", format!("there is no {what} `{}`", name.label()));
+        Err(failure.with_hint(hint).after_comparing(names.map_or(0, |names| names.len())))
     }
 
     fn read_slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Outcome {
@@ -113,6 +116,7 @@ impl<'a> Evaluator<'a> {
         Failure::new("cycle", format!("these values need each other: {cycle}"))
     }
 
+    /// Evaluates a parameter or a variable, whether or not its value is known already.
     pub fn compute_slot(&mut self, frame: &'a Frame<'a>, at: usize) -> Value {
         let slot = &frame.template.slots[at];
         let env = Env { place: Place::Variable, ..frame.env() };
@@ -156,7 +160,8 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// An error in it could quote a literal that is part of the secret.
+    /// Evaluates the default of a secure parameter. An error in it could quote a literal that is
+    /// part of the secret, so its details are withheld.
     fn secure_default(&mut self, slot: &Slot, default: Json<'a>, env: &Env<'a, '_>) -> Value {
         let before = self.findings.diagnostics.len();
         let value = self.value(default, env);
@@ -221,25 +226,28 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Evaluates a frame's outputs into `Frame::outputs`.
     pub fn outputs(&mut self, frame: &'a Frame<'a>) {
-        let outputs = frame.template.outputs.iter().filter_map(|&(key, node)| {
-            let value = self.output(key, node, frame)?;
-            self.budget.admit_result(value.weight()).then(|| Output {
-                name: key.text(),
-                node,
-                value,
-            })
-        });
-        let outputs = outputs.collect();
+        let mut outputs = Vec::new();
+        for &(key, node) in &frame.template.outputs {
+            if let Some(value) = self.output(key, node, frame)
+                && self.budget.admit_result(value.weight())
+            {
+                outputs.push(Output { name: key.text(), node, value });
+            }
+        }
         frame.outputs.get_or_init(|| outputs);
     }
 
+    /// The value of one output, or `None` if its condition is false.
     pub fn output(&mut self, key: Json<'a>, node: Json<'a>, frame: &'a Frame<'a>) -> Option<Value> {
         let env = frame.env();
         let (presence, condition) = self.condition(node.get("condition"), &env);
         let env = Env { presence: presence.max(env.presence), ..env };
+        if presence == Presence::Skipped {
+            return None;
+        }
         let value = match (node.get("copy"), node.get("value")) {
-            _ if presence == Presence::Skipped => return None,
             (Some(copy), _) if copy.is_object() => self.repeat(copy, "", &env),
             (_, Some(value)) => self.value(value, &env),
             _ => self.fail_at(
@@ -258,13 +266,8 @@ impl<'a> Evaluator<'a> {
                 let is_literal = node
                     .get("value")
                     .is_some_and(|value| Quoted::of(value.name()) == Quoted::Literal);
-                let presence =
-                    env.presence.max(if is_literal { Presence::Certain } else { Presence::Maybe });
-                self.fail(
-                    subject(format!("output `{}`", key.name()), failure),
-                    key.span(),
-                    &Env { presence, ..env },
-                );
+                let env = if is_literal { env } else { env.at_most_maybe() };
+                self.fail(subject(format!("output `{}`", key.name()), failure), key.span(), &env);
                 let secret = secure || frame.template.holds_secret(&self.arenas.store, node);
                 value.secret_if(secret)
             }

@@ -23,7 +23,9 @@ pub fn concat(arguments: &[Value]) -> Outcome {
         return chain(arguments);
     }
     let mut rope = Rope::with_capacity(96);
-    arguments.iter().try_for_each(|argument| strings::push_scalar(&mut rope, argument))?;
+    for argument in arguments {
+        strings::push_scalar(&mut rope, argument)?;
+    }
     Ok(rope.finish())
 }
 
@@ -166,16 +168,18 @@ pub fn distinct(arguments: &[Value]) -> Outcome {
     Ok(Value::array(arguments[0].items()?.iter().filter(|item| seen.insert(item)).cloned()))
 }
 
-/// Of known values.
+/// A set of known values, by ARM's equality.
 #[derive(Default)]
 pub struct Set<'v>(FxHashMap<u64, SmallVec<[&'v Value; 1]>>);
 
 impl<'v> Set<'v> {
-    /// Whether it is new.
+    /// Adds a value, and says whether it is new.
     pub fn insert(&mut self, value: &'v Value) -> bool {
         let alike = self.0.entry(value.fingerprint()).or_default();
         let new = !alike.iter().any(|other| other.equals(value) == Some(true));
-        alike.extend(new.then_some(value));
+        if new {
+            alike.push(value);
+        }
         new
     }
 

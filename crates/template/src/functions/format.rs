@@ -22,7 +22,10 @@ pub fn format(arguments: &[Value]) -> Outcome {
             rest = after;
             continue;
         }
-        let (item, after) = after.split_once('}').filter(|_| brace == "{").ok_or_else(malformed)?;
+        if brace == "}" {
+            return Err(malformed());
+        }
+        let (item, after) = after.split_once('}').ok_or_else(malformed)?;
         let item = Item::parse(item).ok_or_else(malformed)?;
         let value = values.get(item.index).ok_or_else(|| {
             Failure::argument(format!(
@@ -180,10 +183,10 @@ fn custom(mut decimal: Decimal, style: &str) -> String {
         while whole.len() - written > places_left {
             out.push_str(&whole[written..=written]);
             written += 1;
-            out.extend(
-                (grouped && written < whole.len() && (whole.len() - written).is_multiple_of(3))
-                    .then_some(','),
-            );
+            let left = whole.len() - written;
+            if grouped && left > 0 && left.is_multiple_of(3) {
+                out.push(',');
+            }
         }
     };
     for (index, &(letter, active)) in picture.iter().enumerate() {
@@ -195,7 +198,9 @@ fn custom(mut decimal: Decimal, style: &str) -> String {
             '0' | '#' if active => out.extend(fraction.next()),
             '.' if active => {
                 write_whole(&mut out, 0);
-                out.extend((index == before.len() && fraction.peek().is_some()).then_some('.'));
+                if index == before.len() && fraction.peek().is_some() {
+                    out.push('.');
+                }
             }
             ',' if active => {}
             _ => out.push(letter),

@@ -100,7 +100,9 @@ pub fn build(function: Special, arguments: &[Value], here: &Scope) -> Outcome {
         let names: Vec<Value> =
             names.iter().filter(|name| name.as_str() != Some("")).cloned().collect();
         write_path(&mut rope, resource_type, &names);
-        rope.push_str(if names.is_empty() { "/" } else { "" });
+        if names.is_empty() {
+            rope.push_str("/");
+        }
     } else {
         write_path(&mut rope, resource_type, names);
     }
@@ -119,14 +121,14 @@ fn check_names(resource_type: &Value, names: &[Value]) -> Outcome<()> {
         return Err(Failure::expected("names without `/`", name)
             .with_hint("pass each level of the name as an argument of its own".to_owned()));
     }
-    match names.len() == wanted {
-        true => Ok(()),
-        false => Err(Failure::argument(format!(
+    if names.len() != wanted {
+        return Err(Failure::argument(format!(
             "needs {wanted} name(s) for the type `{}`, but got {}",
             resource_type.label(),
             names.len()
-        ))),
+        )));
     }
+    Ok(())
 }
 
 fn write_scope(function: Special, given: &[Value], here: &Scope, rope: &mut Rope) -> Outcome<()> {

@@ -29,6 +29,7 @@ use crate::value::{Cause, Shape};
 
 pub type Arguments = SmallVec<[Value; 4]>;
 
+/// A built-in function, which takes from `least` to `most` arguments.
 pub struct Function {
     pub name: &'static str,
     pub least: usize,
@@ -42,6 +43,7 @@ pub enum Body {
     Special(Special),
 }
 
+/// A function whose result depends on its arguments alone.
 pub struct Pure {
     run: fn(&[Value]) -> Outcome,
     reach: Reach,
@@ -95,8 +97,12 @@ impl Pure {
 
     /// The steps that a call may take, beyond making its result.
     pub fn cost(&self, arguments: &[Value]) -> usize {
+        // A slow function takes its time over the shortest argument too.
+        let fixed = self.effort.clamp(1, 8) - 1;
+        if self.reach == Reach::Nothing {
+            return fixed;
+        }
         let cost = |argument: &Value| match argument.bare() {
-            _ if self.reach == Reach::Nothing => 0,
             Value::Int(_) if self.reach == Reach::Top => self.effort / 16,
             Value::Array(_) if self.reach == Reach::Top && !argument.has_unknown() => 0,
             Value::Object(members) if self.reach == Reach::Top && !argument.has_unknown() => {
@@ -108,15 +114,15 @@ impl Pure {
             }
             _ => argument.weight() / 64 * self.effort,
         };
-        // A slow function takes its time over the shortest argument too.
-        arguments.iter().map(cost).fold(self.effort.clamp(1, 8) - 1, usize::saturating_add)
+        arguments.iter().map(cost).fold(fixed, usize::saturating_add)
     }
 }
 
 fn is_secret_within(value: &Value, levels: u8) -> bool {
+    if levels == 0 || !value.has_secret() {
+        return value.is_secret();
+    }
     match value {
-        Value::Secret(_) => true,
-        _ if levels == 0 || !value.has_secret() => false,
         Value::Array(items) => items.iter().any(|item| is_secret_within(item, levels - 1)),
         Value::Object(members) => {
             members.iter().any(|(_, member)| is_secret_within(member, levels - 1))
@@ -138,13 +144,11 @@ pub fn withhold(failure: Failure) -> Failure {
 
 /// For a function to call before it builds a string that may be far longer than its arguments.
 pub fn check_length(bytes: usize) -> Outcome<()> {
-    match bytes > limits::STRING_BYTES {
-        true => Err(Failure::limit(format!(
-            "a string grows past the limit of {} MB",
-            limits::STRING_BYTES >> 20
-        ))),
-        false => Ok(()),
+    if bytes <= limits::STRING_BYTES {
+        return Ok(());
     }
+    let megabytes = limits::STRING_BYTES >> 20;
+    Err(Failure::limit(format!("a string grows past the limit of {megabytes} MB")))
 }
 
 /// Likewise for an array or an object.

@@ -29,8 +29,9 @@ pub fn create(arguments: &[Value]) -> Outcome {
 /// An object whose keys were computed. A secret key makes it all secret, and an unknown key leaves
 /// it open.
 pub fn from_pairs(pairs: impl Iterator<Item = (Value, Value)>) -> Outcome {
-    let (mut members, mut secret, mut open) =
-        (Vec::with_capacity(pairs.size_hint().0), false, None::<Cause>);
+    let mut members = Vec::with_capacity(pairs.size_hint().0);
+    let mut secret = false;
+    let mut open: Option<Cause> = None;
     for (key, value) in pairs {
         secret |= key.is_secret();
         match key.bare() {
@@ -254,8 +255,10 @@ fn failed_access(container: &Value, key: &Value) -> Failure {
 pub fn enumerate<'n>(mut names: impl Iterator<Item = &'n str>) -> String {
     let shown: Vec<_> =
         names.by_ref().take(12).map(|name| format!("`{}`", Value::from(name).label())).collect();
+    if shown.is_empty() {
+        return "none".into();
+    }
     match names.count() {
-        _ if shown.is_empty() => "none".into(),
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }

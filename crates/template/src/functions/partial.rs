@@ -44,7 +44,9 @@ pub fn concat(arguments: &[Value], cause: Cause) -> Outcome {
         Some(Shape::List { .. }) => chain(arguments, cause),
         Some(_) => {
             let mut rope = Rope::default();
-            arguments.iter().try_for_each(|argument| strings::push_scalar(&mut rope, argument))?;
+            for argument in arguments {
+                strings::push_scalar(&mut rope, argument)?;
+            }
             Ok(rope.finish())
         }
         None => Ok(cause.any()),
@@ -56,7 +58,10 @@ pub fn flatten(arguments: &[Value], cause: Cause) -> Outcome {
 }
 
 fn chain(arrays: &[Value], cause: Cause) -> Outcome {
-    let (mut head, mut tail, mut open, mut dropped_secret) = (Vec::new(), Vec::new(), false, false);
+    let (mut head, mut tail) = (Vec::new(), Vec::new());
+    // Once an array of unknown length has come, items have a known place only from the end.
+    let mut open = false;
+    let mut dropped_secret = false;
     for array in arrays {
         let (first, last): (&[Value], Option<&[Value]>) = match shape(array) {
             None => (array.items()?, None),
@@ -64,10 +69,12 @@ fn chain(arrays: &[Value], cause: Cause) -> Outcome {
             Some(_) => (&[], Some(&[])),
         };
         check_count(head.len() + tail.len() + first.len())?;
-        if open { &mut tail } else { &mut head }.extend_from_slice(first);
+        let end = if open { &mut tail } else { &mut head };
+        end.extend_from_slice(first);
         if let Some(last) = last {
             dropped_secret |= tail.iter().any(Value::has_secret);
-            (tail, open) = (last.to_vec(), true);
+            tail = last.to_vec();
+            open = true;
         }
     }
     Ok(cause.shaped(Shape::List { head, tail }).secret_if(dropped_secret))

@@ -76,14 +76,15 @@ pub fn split(arguments: &[Value]) -> Outcome {
     let (mut pieces, mut start) = (Vec::new(), 0);
     for (at, letter) in text.char_indices() {
         // An empty list of delimiters means white space.
-        let found = match given.is_empty() {
-            true => letter.is_whitespace().then(|| letter.len_utf8()),
-            false => delimiters
-                .iter()
-                .find(|delimiter| text[at..].starts_with(**delimiter))
-                .map(|found| found.len()),
+        let found = if given.is_empty() {
+            letter.is_whitespace().then(|| letter.len_utf8())
+        } else {
+            let found = delimiters.iter().find(|delimiter| text[at..].starts_with(**delimiter));
+            found.map(|delimiter| delimiter.len())
         };
-        if let Some(length) = found.filter(|_| at >= start) {
+        if at >= start
+            && let Some(length) = found
+        {
             pieces.push(Value::String(text.slice(start..at)));
             start = at + length;
             check_count(pieces.len())?;

@@ -43,10 +43,10 @@ impl<'a> Uri<'a> {
     fn absolute(value: &'a Value) -> Outcome<Self> {
         let uri = Self::split(value.text()?);
         let has_host = uri.authority.is_none() || !uri.host_and_port().0.is_empty();
-        match uri.scheme.is_some() && has_host {
-            true => Ok(uri),
-            false => Err(Failure::expected("an absolute URI", value)),
+        if uri.scheme.is_none() || !has_host {
+            return Err(Failure::expected("an absolute URI", value));
         }
+        Ok(uri)
     }
 
     /// The port is `None` when it is the scheme's own.
@@ -64,7 +64,7 @@ impl<'a> Uri<'a> {
             "ftp" => Some(21),
             _ => None,
         };
-        (host.to_lowercase(), port.filter(|_| port != default))
+        (host.to_lowercase(), port.filter(|port| Some(*port) != default))
     }
 
     fn normal_path(&self) -> String {
@@ -76,11 +76,15 @@ impl<'a> Uri<'a> {
         for segment in path.split('/').skip(1) {
             match segment {
                 "." => {}
-                ".." => drop(kept.pop()),
+                ".." => {
+                    kept.pop();
+                }
                 _ => kept.push(segment),
             }
         }
-        kept.extend((path.ends_with("/.") || path.ends_with("/..")).then_some(""));
+        if path.ends_with("/.") || path.ends_with("/..") {
+            kept.push("");
+        }
         format!("/{}", kept.join("/"))
     }
 }
@@ -91,7 +95,9 @@ impl fmt::Display for Uri<'_> {
         if let Some(authority) = self.authority {
             let (host, port) = self.host_and_port();
             write!(f, "//{}{host}", &authority[..authority.rfind('@').map_or(0, |at| at + 1)])?;
-            port.iter().try_for_each(|port| write!(f, ":{port}"))?;
+            if let Some(port) = port {
+                write!(f, ":{port}")?;
+            }
         }
         write!(f, "{}{}{}", self.normal_path(), escape(self.query), escape(self.fragment))
     }
@@ -113,7 +119,9 @@ fn escape(text: &str) -> String {
             None if is_unreserved(byte) || b":/?#[]@!$&'()*+,;=".contains(&byte) => {
                 out.push(byte as char)
             }
-            None => drop(write!(out, "%{byte:02X}")),
+            None => {
+                let _ = write!(out, "%{byte:02X}");
+            }
         }
         at += 1;
     }

@@ -1,7 +1,7 @@
 //! The template and parameters to submit, as strict JSON, with the linked content that was planned
 //! put inline.
 
-use armplan_syntax::{Diagnostic, Json, Quoted, Sources};
+use armplan_syntax::{Diagnostic, Json, Quoted, Remedy, Sources};
 use serde_json::{Value as Strict, json};
 
 use crate::eval::{Arenas, Evaluator, Frame, Instance};
@@ -12,12 +12,17 @@ use crate::{Expansion, Request, Secrets, Value, caseless};
 /// What goes into a deployment's `properties`. Secrets are in clear here, and nowhere else.
 #[derive(Clone)]
 pub struct Submission {
+    /// For `properties.template`.
     pub template: Strict,
+    /// For `properties.parameters`: a `value` or a Key Vault `reference` for each name.
     pub parameters: Strict,
 }
 
 type Bundled<T> = Result<T, Box<Diagnostic>>;
 
+/// Makes what to submit for `expansion`, which must come from the same `sources` and `request`. It
+/// fails if the expansion has errors, or if one template cannot stand for all its copies.
+///
 /// A link that was not followed stays a link, for ARM to fetch; the expansion is then incomplete.
 pub fn bundle(
     sources: &Sources,
@@ -106,6 +111,8 @@ fn member<'s>(object: &'s mut Strict, name: &str) -> Option<&'s mut Strict> {
         .map(|(_, value)| value)
 }
 
+/// Replaces the links in a deployment resource's `properties` by what they led to. `modules` are
+/// the resource's copies.
 fn inline<'a>(
     properties: &mut Strict,
     declaration: &Declaration,
@@ -123,28 +130,23 @@ fn inline<'a>(
     let frames: Vec<_> = live.iter().filter_map(|module| module.entered()).collect();
     let is_local = written("templateLink")
         .is_some_and(|link| link.get("relativePath").is_some() && link.get("id").is_none());
-    let (Some(properties), Some(first)) = (properties.as_object_mut(), frames.first()) else {
-        return match properties.as_object_mut().filter(|_| is_local) {
-            Some(_) if !live.is_empty() => Err(refuse("its file is missing").into()),
+    let Some(properties) = properties.as_object_mut() else {
+        if frames.iter().any(|frame| !frame.link.is_inline) {
+            return Err(refuse("its link is inside an expression").into());
+        }
+        return Ok(());
+    };
+    let Some(first) = frames.first() else {
+        if is_local && !live.is_empty() {
+            return Err(refuse("its file is missing").into());
+        }
+        if is_local {
             // ARM refuses a relative path in a template that has no link itself, even one that it
             // would not follow.
-            Some(properties) => {
-                properties.retain(|key, _| {
-                    !key.eq_ignore_ascii_case("templateLink")
-                        && !key.eq_ignore_ascii_case("parameters")
-                });
-                let schema = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
-                properties.insert(
-                    "template".into(),
-                    json!({ "$schema": schema, "contentVersion": "1.0.0.0", "resources": [] }),
-                );
-                Ok(())
-            }
-            None if frames.iter().any(|frame| !frame.link.is_inline) => {
-                Err(refuse("its link is inside an expression").into())
-            }
-            None => Ok(()),
-        };
+            remove_members(properties, &["templateLink", "parameters"]);
+            properties.insert("template".into(), empty_template());
+        }
+        return Ok(());
     };
     // Each template outside that evaluates this one's text takes one bracket off.
     let layers = std::iter::successors(live[0].frame.layer, |layer| layer.frame.layer).count();
@@ -156,33 +158,45 @@ fn inline<'a>(
             return Err(refuse("its copies link to different parameter files").into());
         }
         let mut content = linked.to_json(Secrets::Show);
-        (0..=layers).for_each(|_| escape(&mut content));
-        properties.retain(|key, _| !key.eq_ignore_ascii_case("parametersLink"));
+        for _ in 0..=layers {
+            escape(&mut content);
+        }
+        remove_members(properties, &["parametersLink"]);
         properties.insert("parameters".into(), content);
     }
     if first.link.is_inline && !written("template").is_some_and(Json::is_object) {
         return Ok(());
-    } else if frames.len() < live.len()
+    }
+    if frames.len() < live.len()
         || frames.iter().any(|frame| !std::ptr::eq(frame.template, first.template))
     {
         let hint = "declare a module for each linked template".to_owned();
         return Err(refuse("its copies link to different templates").with_hint(hint).into());
     }
     let mut content = template(&frames)?;
-    let replaced: &[&str] = if first.link.is_inline {
-        &["template"]
+    if first.link.is_inline {
+        remove_members(properties, &["template"]);
     } else {
-        &["templateLink", "expressionEvaluationOptions"]
-    };
-    properties.retain(|key, _| !replaced.iter().any(|name| key.eq_ignore_ascii_case(name)));
-    if !first.link.is_inline {
+        remove_members(properties, &["templateLink", "expressionEvaluationOptions"]);
         properties.insert("expressionEvaluationOptions".into(), json!({ "scope": "inner" }));
-        (0..layers).for_each(|_| escape(&mut content));
+        for _ in 0..layers {
+            escape(&mut content);
+        }
     }
     properties.insert("template".into(), content);
     Ok(())
 }
 
+fn remove_members(object: &mut serde_json::Map<String, Strict>, names: &[&str]) {
+    object.retain(|key, _| !names.iter().any(|name| key.eq_ignore_ascii_case(name)));
+}
+
+fn empty_template() -> Strict {
+    let schema = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
+    json!({ "$schema": schema, "contentVersion": "1.0.0.0", "resources": [] })
+}
+
+/// Doubles the opening bracket of each string and key that ARM would otherwise evaluate.
 fn escape(value: &mut Strict) {
     let escaped = |text: &str| {
         if Quoted::of(text) == Quoted::Literal { text.to_owned() } else { format!("[{text}") }
@@ -201,26 +215,29 @@ fn escape(value: &mut Strict) {
     }
 }
 
+/// In lower case.
+const OWN_URI: &str = "deployment().properties.templatelink.uri";
+
 /// Submitted inline, a template has no `deployment().properties.templateLink`, so its URI is
-/// written in.
+/// written in. Without one URI for all of `frames`, the template must not need it.
 fn replace_own_link<'a>(template: &mut Strict, frames: &[&'a Frame<'a>]) -> Bundled<()> {
-    const OWN_URI: &str = "deployment().properties.templatelink.uri";
-    let frame = frames[0];
-    let uri = frame.link.uri.as_ref().and_then(Value::as_str);
-    let uri = uri.filter(|_| {
-        frames.iter().all(|other| other.link.uri.as_ref().and_then(Value::as_str) == uri)
-    });
-    let mut waiting = vec![&mut *template];
+    let uri_of = |frame: &'a Frame| frame.link.uri.as_ref().and_then(Value::as_str);
+    match uri_of(frames[0]) {
+        Some(uri) if frames.iter().all(|frame| uri_of(frame) == Some(uri)) => {
+            write_own_uri(template, &format!("'{}'", uri.replace('\'', "''")));
+            Ok(())
+        }
+        _ => check_own_uri_is_unused(frames),
+    }
+}
+
+fn write_own_uri(template: &mut Strict, literal: &str) {
+    let mut waiting = vec![template];
     while let Some(value) = waiting.pop() {
         match value {
             Strict::String(text) if Quoted::of(text) == Quoted::Expression => {
-                let places: Vec<usize> =
-                    text.to_ascii_lowercase().rmatch_indices(OWN_URI).map(|(at, _)| at).collect();
-                for (at, uri) in places.into_iter().filter_map(|at| Some((at, uri?))) {
-                    text.replace_range(
-                        at..at + OWN_URI.len(),
-                        &format!("'{}'", uri.replace('\'', "''")),
-                    );
+                for (at, _) in text.to_ascii_lowercase().rmatch_indices(OWN_URI) {
+                    text.replace_range(at..at + OWN_URI.len(), literal);
                 }
             }
             Strict::Array(items) => waiting.extend(items),
@@ -228,25 +245,27 @@ fn replace_own_link<'a>(template: &mut Strict, frames: &[&'a Frame<'a>]) -> Bund
             _ => {}
         }
     }
-    // A default is evaluated only when no value is given; an expression that guards itself is left
-    // to ARM.
-    let uses_link = |node: Json| {
-        node.name().to_ascii_lowercase().contains(OWN_URI)
-            && !node.name().to_ascii_lowercase().contains("if(")
+}
+
+fn check_own_uri_is_unused(frames: &[&Frame]) -> Bundled<()> {
+    // An expression that guards itself is left to ARM.
+    let needs_uri = |node: &Json| {
+        let text = node.name().to_ascii_lowercase();
+        Quoted::of(&text) == Quoted::Expression && text.contains(OWN_URI) && !text.contains("if(")
     };
-    for (at, slot) in frame.template.slots.iter().enumerate().filter(|_| uri.is_none()) {
+    for (at, slot) in frames[0].template.slots.iter().enumerate() {
+        // A default is evaluated only when no value is given.
         let is_used = frames.iter().any(|frame| frame.supplied.get(at).is_none_or(Option::is_none));
-        if let Some(node) = slot.node.descendants().find(|node| {
-            is_used && Quoted::of(node.name()) == Quoted::Expression && uses_link(*node)
-        }) {
+        if is_used && let Some(node) = slot.node.descendants().find(needs_uri) {
             let message = format!(
                 "`{}` needs the template's own URL, which a local file does not have",
                 slot.name
             );
-            let hint =
-                "say where the template is published, or give the parameter a value".to_owned();
-            return Err(Diagnostic::error("cannot-bundle", node.span(), message)
-                .with_hint(hint)
+            let hint = "say where the template is published, or give the parameter a value";
+            let error = Diagnostic::error("cannot-bundle", node.span(), message);
+            return Err(error
+                .with_hint(hint.to_owned())
+                .with_remedy(Remedy::GiveTemplateUri)
                 .into());
         }
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::template::{File, Store, Template};
 use crate::{Secrets, Value};
 
+/// What a JSON file is to ARM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Template,
@@ -14,32 +15,41 @@ pub enum FileKind {
     Other,
 }
 
+/// What a template says about itself, before any value is given.
 #[derive(Clone, Debug)]
 pub struct Description {
+    /// The kind of scope that its `$schema` names; a resource group if it names none.
     pub scope_kind: ScopeKind,
     pub parameters: Vec<ParameterDeclaration>,
+    /// Errors of syntax and structure. With any, `parameters` may be missing some.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// A parameter as the template declares it, with any `$ref` followed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ParameterDeclaration {
     pub name: String,
     /// `string`, `int`, `bool`, `array` or `object`; secure ones too.
     pub type_name: String,
+    /// Its type, or any part of its type, is secure.
     pub secure: bool,
+    /// It has no default and may not be null.
     pub required: bool,
     pub description: Option<String>,
     /// JSON text, unevaluated. Never given for a secure parameter.
     pub default: Option<String>,
+    /// Empty if any value is allowed, and for a secure parameter.
     pub allowed_values: Vec<serde_json::Value>,
     pub min_value: Option<i64>,
     pub max_value: Option<i64>,
     pub min_length: Option<i64>,
     pub max_length: Option<i64>,
+    /// Where its name is written.
     pub location: Location,
 }
 
+/// Reads a template's scope and parameters. Nothing is evaluated, and no link is followed.
 pub fn describe(sources: &Sources, template: FileId) -> Description {
     let store = Store::default();
     let (file, error) = File::parse(&store, sources, template);
@@ -53,6 +63,8 @@ pub fn describe(sources: &Sources, template: FileId) -> Description {
         let declared = template.type_of(&store, node);
         let secure = template.holds_secret(&store, node);
         let default = node.get("defaultValue").filter(|default| !default.is_null());
+        let (public_default, allowed) =
+            if secure { (None, None) } else { (default, declared.allowed) };
         let shown = |node| Value::literal(node).to_json(Secrets::Hide);
         ParameterDeclaration {
             name: name.into(),
@@ -60,14 +72,8 @@ pub fn describe(sources: &Sources, template: FileId) -> Description {
             secure,
             required: default.is_none() && !declared.nullable,
             description: declared.description.map(Into::into),
-            default: default.filter(|_| !secure).map(|default| shown(default).to_string()),
-            allowed_values: declared
-                .allowed
-                .iter()
-                .filter(|_| !secure)
-                .flat_map(|list| list.items())
-                .map(shown)
-                .collect(),
+            default: public_default.map(|default| shown(default).to_string()),
+            allowed_values: allowed.into_iter().flat_map(Json::items).map(shown).collect(),
             min_value: declared.min_value,
             max_value: declared.max_value,
             min_length: declared.min_length,
@@ -114,11 +120,15 @@ pub(crate) fn classify_node(root: Json) -> FileKind {
 }
 
 pub(crate) fn scope_of_schema(root: Json) -> ScopeKind {
-    match schema(root) {
-        schema if schema.contains("/subscriptiondeploy") => ScopeKind::Subscription,
-        schema if schema.contains("/managementgroupdeploy") => ScopeKind::ManagementGroup,
-        schema if schema.contains("/tenantdeploy") => ScopeKind::Tenant,
-        _ => ScopeKind::ResourceGroup,
+    let schema = schema(root);
+    if schema.contains("/subscriptiondeploy") {
+        ScopeKind::Subscription
+    } else if schema.contains("/managementgroupdeploy") {
+        ScopeKind::ManagementGroup
+    } else if schema.contains("/tenantdeploy") {
+        ScopeKind::Tenant
+    } else {
+        ScopeKind::ResourceGroup
     }
 }
 

@@ -32,9 +32,11 @@ pub fn provenance(
     };
     let mut steps =
         vec![(if path.is_empty() { "name".into() } else { path.join(".") }, node.span())];
-    let (mut waiting, mut seen) =
-        (evaluator.origins_of(node, &instance.env()), FxHashSet::default());
-    while let Some(origin) = waiting.pop().filter(|_| steps.len() < MOST_STEPS) {
+    let mut waiting = evaluator.origins_of(node, &instance.env());
+    let mut seen = FxHashSet::default();
+    while steps.len() < MOST_STEPS
+        && let Some(origin) = waiting.pop()
+    {
         let (Origin::Slot(frame, at) | Origin::Output(frame, at)) = origin;
         if seen.insert((std::ptr::from_ref(frame), at, matches!(origin, Origin::Slot(..)))) {
             waiting.extend(evaluator.explain(origin, &mut steps));
@@ -69,15 +71,15 @@ fn descend<'a>(node: Json<'a>, path: &[String]) -> Json<'a> {
 impl<'a> Evaluator<'a> {
     /// What a node reads, last first.
     fn origins_of(&mut self, node: Json<'a>, env: &Env<'a, '_>) -> Vec<Origin<'a>> {
-        self.recording(|this| {
-            match node.get("count").and(node.get("input")).and(node.get("name")) {
-                Some(name) => drop(this.repeat(node, name.name(), env)),
-                None => drop(this.value_with_loops(node, env)),
-            }
+        let loop_name = node.get("count").and(node.get("input")).and(node.get("name"));
+        self.recording(|this| match loop_name {
+            Some(name) => this.repeat(node, name.name(), env),
+            None => this.value_with_loops(node, env),
         })
     }
 
-    fn recording(&mut self, evaluate: impl FnOnce(&mut Self)) -> Vec<Origin<'a>> {
+    /// What `evaluate` reads, last first. Its result is of no interest.
+    fn recording<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> Vec<Origin<'a>> {
         self.origins.start();
         evaluate(self);
         self.origins.finish().into_iter().rev().collect()
@@ -94,43 +96,31 @@ impl<'a> Evaluator<'a> {
                     format!("output `{}` of module `{module}`", key.name()),
                     node.get("value").unwrap_or(node).span(),
                 ));
-                return self.recording(|this| drop(this.output(key, node, frame)));
+                return self.recording(|this| this.output(key, node, frame));
             }
         };
         let slot = &frame.template.slots[at];
         if slot.kind != SlotKind::Parameter {
             steps.push((format!("variable `{}`", slot.name), slot.node.span()));
-            return self.recording(|this| drop(this.compute_slot(frame, at)));
+            return self.recording(|this| this.compute_slot(frame, at));
         }
         steps.push((format!("parameter `{}`", slot.name), slot.key.span()));
-        match (&frame.supplied[at], frame.owner) {
-            (Some(supplied), Some(module)) => {
-                steps.extend(supplied.span.map(|span| {
-                    (format!("`{}` as given to module `{}`", slot.name, module.label()), span)
-                }));
-                let properties =
-                    module.declaration.fields.properties.unwrap_or(module.declaration.node);
-                self.origins_of(
-                    descend(properties, &["parameters".into(), slot.name.into()]),
-                    &module.env(),
-                )
+        let Some(supplied) = &frame.supplied[at] else {
+            if let Some(default) = slot.node.get("defaultValue") {
+                steps.push((format!("default of `{}`", slot.name), default.span()));
             }
-            (Some(supplied), None) => {
-                steps.extend(
-                    supplied
-                        .span
-                        .map(|span| (format!("`{}` in the parameter file", slot.name), span)),
-                );
-                Vec::new()
-            }
-            (None, _) => {
-                steps.extend(
-                    slot.node
-                        .get("defaultValue")
-                        .map(|default| (format!("default of `{}`", slot.name), default.span())),
-                );
-                self.recording(|this| drop(this.compute_slot(frame, at)))
-            }
+            return self.recording(|this| this.compute_slot(frame, at));
+        };
+        if let Some(span) = supplied.span {
+            let label = match frame.owner {
+                Some(module) => format!("`{}` as given to module `{}`", slot.name, module.label()),
+                None => format!("`{}` in the parameter file", slot.name),
+            };
+            steps.push((label, span));
         }
+        let Some(module) = frame.owner else { return Vec::new() };
+        let properties = module.declaration.fields.properties.unwrap_or(module.declaration.node);
+        let given = descend(properties, &["parameters".into(), slot.name.into()]);
+        self.origins_of(given, &module.env())
     }
 }

@@ -13,6 +13,8 @@ use crate::secrets::{self, Secrecy};
 use crate::template::{File, SlotKind, Template};
 use crate::{Request, parameters};
 
+/// The places in the request's templates and parameter files that must not be shown or shared.
+///
 /// Each span is the inside of a string, without its quotes, or a whole number; in an expression,
 /// the inside of one of its string literals where that can be told, and else the whole expression.
 /// They are sorted and do not overlap.
@@ -57,11 +59,22 @@ struct Place<'a> {
 /// The members to follow into a value before all the rest is secret.
 type Path = Vec<String>;
 
+/// Something that is already known to flow into a secret. The first number is that of its place.
+#[derive(PartialEq, Eq, Hash)]
+enum Followed {
+    /// A parameter or a variable, by its position among the slots.
+    Slot(usize, usize, Path),
+    /// The body of a function or the value of an output, by `Json::index`.
+    Node(usize, usize),
+}
+
 struct Finder<'a> {
     evaluator: Evaluator<'a>,
     places: Vec<Place<'a>>,
+    /// Nodes that are secret and have not been looked at. Each has the place that evaluates it, or
+    /// none if it is plain data.
     waiting: Vec<(Option<usize>, Json<'a>, Path)>,
-    followed: FxHashSet<(usize, usize, Path)>,
+    followed: FxHashSet<Followed>,
     spans: Vec<Span>,
 }
 
@@ -84,7 +97,9 @@ impl<'a> Finder<'a> {
         }
         while let Some(frame) = frames.pop() {
             frames.extend(frame.instances().filter_map(|instance| instance.entered()));
-            if let Some(module) = frame.owner.filter(|_| !frame.link.is_inline) {
+            if !frame.link.is_inline
+                && let Some(module) = frame.owner
+            {
                 let caller =
                     self.place(module.frame.template.file, module.frame.template.node, None);
                 let place = self.place(frame.template.file, frame.template.node, None);
@@ -114,14 +129,13 @@ impl<'a> Finder<'a> {
         place
     }
 
+    /// Notes that the deployment `resource` in `caller` gives `place` its parameters.
     fn connect(&mut self, caller: usize, resource: Json<'a>, place: usize) {
-        let (given, inputs) = (
-            resource.get("properties").and_then(|properties| properties.get("parameters")),
-            &mut self.places[place].inputs,
-        );
-        if let Some(given) = given.filter(|given| {
-            !inputs.iter().any(|input| input.0 == Some(caller) && input.1.index() == given.index())
-        }) {
+        let given = resource.get("properties").and_then(|properties| properties.get("parameters"));
+        let Some(given) = given else { return };
+        let inputs = &mut self.places[place].inputs;
+        if !inputs.iter().any(|(from, node)| *from == Some(caller) && node.index() == given.index())
+        {
             inputs.push((Some(caller), given));
         }
     }
@@ -148,18 +162,19 @@ impl<'a> Finder<'a> {
             } else {
                 Some(slot.node)
             };
-            value.into_iter().for_each(|value| self.scan(Some(place), value, false));
+            if let Some(value) = value {
+                self.scan(Some(place), value, false);
+            }
         }
         for (_, entries) in
             self.places[place].inputs.clone().into_iter().filter(|(caller, _)| caller.is_none())
         {
             for (name, entry) in entries.members() {
-                // The declaration may be past a syntax error, or misspelt.
-                match template.parameter_names.contains_key(&Caseless(name.name())) {
-                    true => self.scan(None, entry, false),
-                    false => {
-                        self.waiting.push((None, entry.get("value").unwrap_or(entry), Path::new()))
-                    }
+                if template.parameter_names.contains_key(&Caseless(name.name())) {
+                    self.scan(None, entry, false);
+                } else {
+                    // It may be secure: its declaration may be past a syntax error, or misspelt.
+                    self.waiting.push((None, entry.get("value").unwrap_or(entry), Path::new()));
                 }
             }
         }
@@ -182,60 +197,73 @@ impl<'a> Finder<'a> {
             self.waiting.push((place, node, Path::new()));
         } else if Quoted::of(node.name()) == Quoted::Expression
             && node.name().to_ascii_lowercase().contains("createobject")
+            && let Ok(parsed) = Expression::parse(&node.text(), functions::resolve)
         {
-            let parsed = Expression::parse(&node.text(), functions::resolve);
-            parsed.into_iter().for_each(|parsed| self.scan_expression(place, node, &parsed));
+            self.scan_expression(place, node, &parsed);
         }
-        node.items().for_each(|item| self.scan(place, item, holds_value));
+        for item in node.items() {
+            self.scan(place, item, holds_value);
+        }
+        let is_setting =
+            || node.get("name").is_some_and(|name| secrets::is_secret_setting(name.name()));
         for (key, value) in node.members() {
-            let is_setting =
-                || node.get("name").is_some_and(|name| secrets::is_secret_setting(name.name()));
+            // A nested template is a place of its own.
+            if same(key.name(), "template") && value.get("resources").is_some() {
+                continue;
+            }
+            let secrecy = secrets::of_name(key.name());
             let is_text = value.as_str().is_some();
-            match secrets::of_name(key.name()) {
-                _ if same(key.name(), "template") && value.get("resources").is_some() => {}
-                Secrecy::Whole => self.waiting.push((place, value, Path::new())),
-                Secrecy::Text if is_text => self.waiting.push((place, value, Path::new())),
-                _ if is_text && same(key.name(), "value") && (holds_value || is_setting()) => {
-                    self.waiting.push((place, value, Path::new()))
-                }
-                secrecy => {
-                    self.scan(place, value, matches!(secrecy, Secrecy::HoldsValue | Secrecy::Text))
-                }
+            if secrecy.covers(key.name(), is_text, || holds_value || is_setting()) {
+                self.waiting.push((place, value, Path::new()));
+            } else {
+                self.scan(place, value, secrecy.holds_value());
             }
         }
     }
 
+    /// Looks for well-known secret properties in the calls of `createObject`.
     fn scan_expression(&mut self, place: Option<usize>, node: Json<'a>, expression: &Parsed) {
         let children = expression.children();
-        if matches!(&expression.term, Term::Call(Callee::BuiltIn(function), _) if function.name == "createObject")
+        if let Term::Call(Callee::BuiltIn(function), _) = &expression.term
+            && function.name == "createObject"
         {
             for [key, value] in children.as_chunks::<2>().0 {
-                if matches!(&key.term, Term::String(name) if matches!(secrets::of_name(name), Secrecy::Whole | Secrecy::Text))
+                if let Term::String(name) = &key.term
+                    && let Secrecy::Whole | Secrecy::Text = secrets::of_name(name)
                 {
                     self.taint_expression(place, node, value, &[]);
                 }
             }
         }
-        children.iter().for_each(|child| self.scan_expression(place, node, child));
+        for child in children {
+            self.scan_expression(place, node, child);
+        }
     }
 
+    /// Marks the literals in what `path` leads to inside `node`, and follows what flows in there.
     fn taint(&mut self, place: Option<usize>, node: Json<'a>, path: &[String]) {
-        if let Some((step, rest)) = path.split_first().filter(|_| node.is_object()) {
-            return node.get(step).into_iter().for_each(|member| self.taint(place, member, rest));
-        }
-        node.items()
-            .chain(node.members().map(|(_, value)| value))
-            .for_each(|part| self.taint(place, part, path));
-        let Some(text) = node.as_str().filter(|text| !text.is_empty()) else {
-            return self.spans.extend(node.as_int().map(|_| node.span()));
-        };
-        let is_expression = place.is_some() && Quoted::of(text) == Quoted::Expression;
-        match is_expression
-            .then(|| Expression::parse(&node.text(), functions::resolve).ok())
-            .flatten()
+        if node.is_object()
+            && let Some((step, rest)) = path.split_first()
         {
-            Some(expression) => self.taint_expression(place, node, &expression, path),
-            None => self.spans.push(inside(node.span())),
+            if let Some(member) = node.get(step) {
+                self.taint(place, member, rest);
+            }
+            return;
+        }
+        for part in node.items().chain(node.members().map(|(_, value)| value)) {
+            self.taint(place, part, path);
+        }
+        if node.as_int().is_some() {
+            self.spans.push(node.span());
+        }
+        let Some(text) = node.as_str().filter(|text| !text.is_empty()) else { return };
+        if place.is_some()
+            && Quoted::of(text) == Quoted::Expression
+            && let Ok(expression) = Expression::parse(&node.text(), functions::resolve)
+        {
+            self.taint_expression(place, node, &expression, path);
+        } else {
+            self.spans.push(inside(node.span()));
         }
     }
 
@@ -271,17 +299,7 @@ impl<'a> Finder<'a> {
                 arguments,
             ),
             Term::Call(Callee::Other(name), arguments) => {
-                let body = place.and_then(|place| {
-                    self.places[place].template.function(name)?.get("output")?.get("value")
-                });
-                let is_new = |body: &Json| {
-                    self.followed.insert((
-                        usize::MAX - place.unwrap_or(0),
-                        body.index(),
-                        Path::new(),
-                    ))
-                };
-                self.waiting.extend(body.filter(is_new).map(|body| (place, body, Path::new())));
+                self.follow_function(place, name);
                 (None, arguments)
             }
         };
@@ -306,10 +324,22 @@ impl<'a> Finder<'a> {
         } else {
             Path::new()
         };
-        flowing.iter().for_each(|argument| self.taint_expression(place, node, argument, &path));
+        for argument in flowing {
+            self.taint_expression(place, node, argument, &path);
+        }
     }
 
-    /// A computed name could be any.
+    fn follow_function(&mut self, place: Option<usize>, name: &str) {
+        if let Some(place) = place
+            && let Some(function) = self.places[place].template.function(name)
+            && let Some(body) = function.get("output").and_then(|output| output.get("value"))
+            && self.followed.insert(Followed::Node(place, body.index()))
+        {
+            self.waiting.push((Some(place), body, Path::new()));
+        }
+    }
+
+    /// Follows `parameters(name)` or `variables(name)`. A name that is computed could be any.
     fn follow_name(
         &mut self,
         place: Option<usize>,
@@ -330,7 +360,9 @@ impl<'a> Finder<'a> {
                 Some(name) => names.get(&Caseless(name)).copied().into_iter().collect(),
                 None => names.values().copied().collect(),
             };
-            found.iter().for_each(|at| self.follow_slot(place, *at, path.to_vec()));
+            for &at in &found {
+                self.follow_slot(place, at, path.to_vec());
+            }
             if !found.is_empty() && template.is_modern {
                 return;
             }
@@ -339,7 +371,7 @@ impl<'a> Finder<'a> {
 
     fn follow_slot(&mut self, place: usize, at: usize, path: Path) {
         let slot = &self.places[place].template.slots[at];
-        if !self.followed.insert((place, at, path.clone())) {
+        if !self.followed.insert(Followed::Slot(place, at, path.clone())) {
             return;
         }
         let own = match slot.kind {
@@ -348,9 +380,10 @@ impl<'a> Finder<'a> {
             SlotKind::Loop => slot.node.get("input"),
         };
         self.waiting.extend(own.map(|own| (Some(place), own, path.clone())));
-        for &(caller, given) in
-            self.places[place].inputs.iter().filter(|_| slot.kind == SlotKind::Parameter)
-        {
+        if slot.kind != SlotKind::Parameter {
+            return;
+        }
+        for &(caller, given) in &self.places[place].inputs {
             let entries = given
                 .members()
                 .filter(|(key, _)| same(key.name(), slot.name))
@@ -359,9 +392,10 @@ impl<'a> Finder<'a> {
                 .chain(given.as_str().map(|_| given))
                 .filter(|entry| entry.get("reference").is_none())
             {
-                let value =
-                    entry.get("value").map_or((entry, Path::new()), |value| (value, path.clone()));
-                self.waiting.push((caller, value.0, value.1));
+                match entry.get("value") {
+                    Some(value) => self.waiting.push((caller, value, path.clone())),
+                    None => self.waiting.push((caller, entry, Path::new())),
+                }
             }
         }
     }
@@ -375,7 +409,7 @@ impl<'a> Finder<'a> {
             let output = module.template.outputs.iter().find(|(key, _)| same(key.name(), name));
             if let Some(value) = output.and_then(|(_, output)| output.get("value"))
                 && (module.outer == caller || module.inputs.iter().any(|input| input.0 == caller))
-                && self.followed.insert((usize::MAX - place, value.index(), Path::new()))
+                && self.followed.insert(Followed::Node(place, value.index()))
             {
                 self.waiting.push((Some(place), value, Path::new()));
             }

@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 use super::Value;
 use crate::caseless;
 
+/// What a value holds at any depth, worked out once when it is made.
 #[derive(Clone, Copy)]
 pub struct Summary {
+    /// See `Value::weight`.
     pub weight: u32,
     pub depth: u8,
     pub unknown: bool,

@@ -8,6 +8,7 @@ use serde_json::{Map, json};
 use super::{Cause, Decimal, Object, Value};
 use crate::limits;
 
+/// Whether JSON that is made from a value has its secrets in clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
     Hide,
@@ -15,8 +16,8 @@ pub enum Secrets {
 }
 
 impl Value {
-    /// An unknown becomes `{"$unknown": cause}`, with `known` for a partly known string and
-    /// `secret` if it will be one. A hidden secret becomes `{"$secret": true}`.
+    /// The value as plain JSON. An unknown becomes `{"$unknown": cause}`, with `known` for a partly
+    /// known string and `secret` if it will be one. A hidden secret becomes `{"$secret": true}`.
     pub fn to_json(&self, secrets: Secrets) -> serde_json::Value {
         match self {
             Self::Null => serde_json::Value::Null,
@@ -74,8 +75,10 @@ impl Value {
 
     fn observed_at(json: &serde_json::Value, open: bool, depth: u8) -> Self {
         use serde_json::Value as Foreign;
+        if depth > limits::VALUE_DEPTH {
+            return Cause::new("a value that nests too deeply").any();
+        }
         match json {
-            _ if depth > limits::VALUE_DEPTH => Cause::new("a value that nests too deeply").any(),
             Foreign::Null => Self::Null,
             Foreign::Bool(value) => Self::Bool(*value),
             Foreign::Number(number) => {

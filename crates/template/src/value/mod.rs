@@ -23,6 +23,7 @@ pub use unknown::{Shape, Unknown};
 
 use crate::failure::{Failure, Outcome};
 
+/// What a template's expression gives. Hosts read it through `to_json`.
 #[derive(Clone)]
 pub enum Value {
     Null,
@@ -38,10 +39,12 @@ pub enum Value {
 }
 
 impl Value {
+    /// Whether it is unknown, or has an unknown part at any depth. Takes constant time.
     pub fn has_unknown(&self) -> bool {
         self.summary().unknown
     }
 
+    /// Whether it is secret, or has a secret part at any depth. Takes constant time.
     pub fn has_secret(&self) -> bool {
         self.summary().secret
     }
@@ -74,8 +77,9 @@ impl Value {
         ))
     }
 
-    /// Null and what is empty stay unmarked. They have nothing to hide, and templates append
-    /// optional secrets, such as a SAS token that defaults to `''`, to names and links.
+    /// Marks it as secret. Null and what is empty stay unmarked: they have nothing to hide, and
+    /// templates append optional secrets, such as a SAS token that defaults to `''`, to names and
+    /// links.
     pub(crate) fn into_secret(self) -> Self {
         match &self {
             Self::Null | Self::Secret(_) => self,
@@ -96,13 +100,14 @@ impl Value {
         matches!(self, Self::Secret(_))
     }
 
-    /// Without its own mark. Whoever calls this must put the mark on what they derive.
+    /// The value without its own secret mark. Whoever calls this must put the mark on what they
+    /// derive.
     #[inline]
     pub(crate) fn bare(&self) -> &Self {
         if let Self::Secret(inner) = self { inner } else { self }
     }
 
-    /// Without the marks on itself and on `levels` levels inside.
+    /// The value without the secret marks on itself and on `levels` levels inside.
     pub(crate) fn reveal(&self, levels: u8) -> Self {
         match self.bare() {
             bare if levels == 0 || !bare.has_secret() => bare.clone(),

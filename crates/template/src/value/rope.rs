@@ -7,6 +7,7 @@ use armplan_syntax::Text;
 use super::{Cause, Shape, Value};
 use crate::caseless;
 
+/// A stretch of a string that is partly unknown.
 #[derive(Clone)]
 pub enum Part {
     Known(Text),
@@ -25,6 +26,7 @@ impl Part {
     }
 }
 
+/// Builds a string from values. The result is unknown if any part is, and secret if any part is.
 #[derive(Default)]
 pub struct Rope {
     parts: Vec<Part>,
@@ -41,7 +43,9 @@ impl Rope {
 
     pub fn of<'v>(values: impl IntoIterator<Item = &'v Value>) -> Value {
         let mut rope = Self::with_capacity(128);
-        values.into_iter().for_each(|value| rope.push(value));
+        for value in values {
+            rope.push(value);
+        }
         rope.finish()
     }
 
@@ -55,12 +59,16 @@ impl Rope {
         self.secret |= value.is_secret();
         match value.bare() {
             Value::String(text) => self.push_str(text),
-            Value::Int(number) => drop(write!(self.current, "{number}")),
+            Value::Int(number) => {
+                let _ = write!(self.current, "{number}");
+            }
             Value::Bool(truth) => self.push_str(if *truth { "True" } else { "False" }),
             Value::Unknown(unknown) => match &unknown.shape {
                 Shape::Text { parts, least } => {
                     let before = self.least + self.current.len().min(1);
-                    parts.iter().for_each(|part| self.push_part(part, &unknown.cause));
+                    for part in parts {
+                        self.push_part(part, &unknown.cause);
+                    }
                     self.least = self.least.max(before + least);
                 }
                 _ => self.push_gap(&unknown.cause),
@@ -103,11 +111,9 @@ impl Rope {
         };
         self.flush();
         let known = self.parts.iter().map(|part| part.known().chars().count()).sum::<usize>();
-        let (least, whole) = (
-            known.max(self.least.min(1)),
-            matches!(self.parts[..], [Part::Gap(gap)] if gap == cause.identity),
-        );
-        let cause = if whole { cause } else { cause.derive(spell(&self.parts)) };
+        let least = known.max(self.least.min(1));
+        let is_one_gap = matches!(self.parts[..], [Part::Gap(gap)] if gap == cause.identity);
+        let cause = if is_one_gap { cause } else { cause.derive(spell(&self.parts)) };
         cause.shaped(Shape::Text { parts: self.parts, least }).secret_if(self.secret)
     }
 }

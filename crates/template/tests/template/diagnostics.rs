@@ -72,9 +72,10 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
         ("duplicate-resource", resources(json!([plain(), plain()])), "A.b/c/a twice"),
         (
             "cycle",
-            Case::new(
-                json!({ "variables": { "a": "[variables('b')]", "b": "[variables('a')]" }, "resources": [] }),
-            ),
+            Case::new(json!({
+                "variables": { "a": "[variables('b')]", "b": "[variables('a')]" },
+                "resources": [],
+            })),
             "`a` → `b` → `a`",
         ),
         (
@@ -137,7 +138,10 @@ fn independent_errors_come_together_and_others_stay_silent() {
     }))]});
     let outcome = run(json!({
         "variables": { "bad": "[div(1, 0)]", "follows": "[add(variables('bad').x, 1)]" },
-        "resources": [resource("kept", json!({ "tags": "[variables('follows')]", "sku": "[nope()]" })), module("m", json!({}), inside)],
+        "resources": [
+            resource("kept", json!({ "tags": "[variables('follows')]", "sku": "[nope()]" })),
+            module("m", json!({}), inside),
+        ],
     }));
     assert_eq!(outcome.codes(), ["invalid-argument", "unknown-function", "index-out-of-range"]);
     let trace: Vec<_> = outcome.reports[2].trace.iter().map(|(label, _)| label.as_str()).collect();

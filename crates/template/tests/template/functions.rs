@@ -4,10 +4,12 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// Each line is `expression => JSON`, or `=> !code` for an error.
+/// Each row is `expression => JSON`, or `=> !code` for an error. A line that is indented further
+/// continues the row before it.
 #[track_caller]
 fn check(table: &str) {
-    for (expression, wanted) in table.lines().filter_map(|line| line.trim().split_once(" => ")) {
+    for row in table.replace("\n            ", " ").lines() {
+        let (expression, wanted) = row.trim().split_once(" => ").expect(row);
         let outcome = run(giving(expression));
         let got = outcome
             .codes()
@@ -22,7 +24,9 @@ fn hashes_are_those_of_azure() {
     check(
         r#"uniqueString('1') => "dvyai2zfvtkri"
         uniqueString('') => "aaaaaaaaaaaaa"
-        uniqueString('/subscriptions/22222222-2222-2222-2222-222222222222/resourceGroups/rg', 'test') => "g42j7hksfyn66"
+        uniqueString('/subscriptions/22222222-2222-2222-2222-222222222222/resourceGroups/rg',
+            'test')
+            => "g42j7hksfyn66"
         guid('1') => "e93fa68a-cb9e-572e-a3ce-527fd459b21c"
         guid(1) => !invalid-argument"#,
     );
@@ -34,13 +38,16 @@ fn strings() {
         r#"concat('a', 1, true()) => "a1True"
         concat('a', null()) => !invalid-argument
         replace('aAa', 'a', 'b') => "bAb"
-        createArray(indexOf('abc', 'B'), contains('abc', 'B'), startsWith('Abc', 'a')) => [1,false,true]
+        createArray(indexOf('abc', 'B'), contains('abc', 'B'), startsWith('Abc', 'a'))
+            => [1,false,true]
         createArray(length('😀'), substring('a😀b', 1, 2), toUpper('ßé')) => [2,"😀","ßÉ"]
         substring('abc', 1, 3) => !invalid-argument
         split('a,b;c', createArray(';', ',')) => ["a","b","c"]
         padLeft(7, 3, '0') => "007"
-        createArray(less('a', 'B'), less('a', 'A'), less('_', '-'), less('éa', 'eb')) => [true,true,true,true]
-        createArray(like('aXbYa', 'a*B*a'), like('a', 'a*a'), like('', '**'), like('ab', 'a')) => [true,false,true,false]
+        createArray(less('a', 'B'), less('a', 'A'), less('_', '-'), less('éa', 'eb'))
+            => [true,true,true,true]
+        createArray(like('aXbYa', 'a*B*a'), like('a', 'a*a'), like('', '**'), like('ab', 'a'))
+            => [true,false,true,false]
         string(json('{a: [1.0, 1e20], ''b'': "\n"}')) => "{\"a\":[1.0,1E+20],\"b\":\"\\n\"}"
         dataUriToString(dataUri('é')) => "é"
         base64ToJson(base64('[1]')) => [1]"#,
@@ -50,7 +57,8 @@ fn strings() {
 #[test]
 fn format_follows_dotnet() {
     check(
-        r#"format('{0:N0} {0:D8} {0:x4} {0:E2} {0:G2}', 12345) => "12,345 00012345 3039 1.23E+004 1.2E+04"
+        r#"format('{0:N0} {0:D8} {0:x4} {0:E2} {0:G2}', 12345)
+            => "12,345 00012345 3039 1.23E+004 1.2E+04"
         format('{0:000} {0:#,##0.00} {0:00-00}', 12345) => "12345 12,345.00 123-45"
         format('{0,3}|{0,-3}|{{{0}}}|{1:0;(0)}', 1, -5) => "  1|1  |{1}|(5)"
         format('{0}{1}', null(), createArray(1, 'a')) => "[1,'a']"
@@ -62,7 +70,8 @@ fn format_follows_dotnet() {
 #[test]
 fn collections() {
     check(
-        r#"union(json('{"a":{"x":1},"b":1}'), json('{"A":{"y":2},"b":null}')) => {"A":{"x":1,"y":2},"b":1}
+        r#"union(json('{"a":{"x":1},"b":1}'), json('{"A":{"y":2},"b":null}'))
+            => {"A":{"x":1,"y":2},"b":1}
         union(json('{"a":{}}'), json('{"a":1}')) => !invalid-argument
         union(createArray(1, 1, 'a'), createArray('A')) => [1,"a","A"]
         intersection(createArray(1, 1, 2), createArray(2, 1)) => [1,2]
@@ -82,11 +91,15 @@ fn collections() {
 #[test]
 fn lambdas() {
     check(
-        r#"map(range(5, 2), lambda('x', 'i', mul(lambdaVariables('x'), lambdaVariables('I')))) => [0,6]
-        reduce(range(1, 4), 0, lambda('a', 'b', add(lambdaVariables('a'), lambdaVariables('b')))) => 10
-        sort(createArray(3, 1, 2), lambda('a', 'b', less(lambdaVariables('a'), lambdaVariables('b')))) => [1,2,3]
+        r#"map(range(5, 2), lambda('x', 'i', mul(lambdaVariables('x'), lambdaVariables('I'))))
+            => [0,6]
+        reduce(range(1, 4), 0, lambda('a', 'b', add(lambdaVariables('a'), lambdaVariables('b'))))
+            => 10
+        sort(createArray(3, 1, 2), lambda('a', 'b', less(lambdaVariables('a'), lambdaVariables('b'))))
+            => [1,2,3]
         sort(createArray(3, 1, 2), lambda('a', 'b', true())) => [3,1,2]
-        groupBy(createArray('a', 'A', 'b'), lambda('x', lambdaVariables('x'))) => {"a":["a","A"],"b":["b"]}
+        groupBy(createArray('a', 'A', 'b'), lambda('x', lambdaVariables('x')))
+            => {"a":["a","A"],"b":["b"]}
         toObject(createArray('a', 'A'), lambda('x', lambdaVariables('x'))) => !invalid-argument
         filter(range(0, 2), lambda('x', 1)) => !invalid-argument"#,
     );
@@ -96,14 +109,18 @@ fn lambdas() {
 fn addresses_dates_and_ids() {
     check(
         r#"uri('http://A.com:80/b/c?x=1', '../d e?y') => "http://a.com/d%20e?y"
-        parseUri('https://h.example:444/p?q=1') => {"scheme":"https","host":"h.example","port":444,"path":"/p","query":"?q=1"}
-        buildUri(json('{"scheme":"https","host":"h.example","path":"p","query":"q=1"}')) => "https://h.example/p?q=1"
-        createArray(cidrSubnet('fd::/48', 64, 5), cidrHost('10.0.0.0/24', 253)) => ["fd:0:0:5::/64","10.0.0.254"]
+        parseUri('https://h.example:444/p?q=1')
+            => {"scheme":"https","host":"h.example","port":444,"path":"/p","query":"?q=1"}
+        buildUri(json('{"scheme":"https","host":"h.example","path":"p","query":"q=1"}'))
+            => "https://h.example/p?q=1"
+        createArray(cidrSubnet('fd::/48', 64, 5), cidrHost('10.0.0.0/24', 253))
+            => ["fd:0:0:5::/64","10.0.0.254"]
         cidrHost('10.0.0.0/24', 254) => !invalid-argument
         parseCidr('10.0.0.5/24').lastUsable => "10.0.0.254"
         dateTimeAdd('2020-01-31T00:00:00Z', 'P1M') => "2020-03-01T00:00:00Z"
         dateTimeAdd('20200105T130203Z', '-PT1H', 'ddd d MMM yy h:mm tt') => "Sun 5 Jan 20 12:02 PM"
-        createArray(dateTimeFromEpoch(951782400), dateTimeFromEpoch(-1)) => ["2000-02-29T00:00:00Z","1969-12-31T23:59:59Z"]
+        createArray(dateTimeFromEpoch(951782400), dateTimeFromEpoch(-1))
+            => ["2000-02-29T00:00:00Z","1969-12-31T23:59:59Z"]
         dateTimeAdd('9999-12-31', 'PT1S', 'dddd o') => "Friday o"
         dateTimeAdd('9999-12-31', 'P1D') => !invalid-argument
         dateTimeAdd('0001-01-01', '-PT0.0000001S') => !invalid-argument
@@ -111,9 +128,11 @@ fn addresses_dates_and_ids() {
         dateTimeToEpoch('1969-12-31T23:59:58.5Z') => -2
         dateTimeToEpoch('1900-02-29') => !invalid-argument
         dateTimeToEpoch('2020-01-31T00:00:00+02:00') => 1580421600
-        resourceId('o', 'A.b/c/d', 'x', 'y') => "/subscriptions/s/resourceGroups/o/providers/A.b/c/x/d/y"
+        resourceId('o', 'A.b/c/d', 'x', 'y')
+            => "/subscriptions/s/resourceGroups/o/providers/A.b/c/x/d/y"
         resourceId('A.b/c/d', 'x/y') => !invalid-argument
-        subscriptionResourceId('Microsoft.Resources/resourceGroups', 'o') => "/subscriptions/s/resourceGroups/o""#,
+        subscriptionResourceId('Microsoft.Resources/resourceGroups', 'o')
+            => "/subscriptions/s/resourceGroups/o""#,
     );
 }
 

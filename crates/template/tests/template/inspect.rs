@@ -11,7 +11,10 @@ fn a_value_is_traced_through_variables_modules_and_parameters() {
         "outputs": { "o": { "type": "string", "value": "[parameters('p')]" } },
     });
     let template = json!({
-        "parameters": { "size": { "type": "string" }, "unused": { "type": "int", "defaultValue": 1 } },
+        "parameters": {
+            "size": { "type": "string" },
+            "unused": { "type": "int", "defaultValue": 1 },
+        },
         "variables": { "v": "[toUpper(parameters('size'))]" },
         "resources": [
             module("m", json!({ "p": { "value": "[variables('v')]" } }), source),
@@ -58,12 +61,28 @@ fn literals_that_flow_into_secrets_are_found() {
             "plain": { "type": "string" },
             "name": { "type": "string" },
         },
-        "variables": { "settings": { "open": "o", "hidden": "s4" }, "text": "[if(equals(1, 'o'), 's5', parameters('plain'))]" },
+        "variables": {
+            "settings": { "open": "o", "hidden": "s4" },
+            "text": "[if(equals(1, 'o'), 's5', parameters('plain'))]",
+        },
         "resources": [
-            resource("[parameters('name')]", json!({ "condition": false, "properties": { "adminPassword": "[variables('text')]" } })),
-            module("m", json!({ "key": { "value": "[variables('settings').hidden]" } }), secure.clone()),
-            deployment("l", json!({ "templateLink": { "relativePath": "l.json" }, "parameters": { "key": { "value": "s6" } } })),
-            resource("v/s", json!({ "type": "Microsoft.KeyVault/vaults/secrets", "properties": { "value": "s7" } })),
+            resource("[parameters('name')]", json!({
+                "condition": false,
+                "properties": { "adminPassword": "[variables('text')]" },
+            })),
+            module(
+                "m",
+                json!({ "key": { "value": "[variables('settings').hidden]" } }),
+                secure.clone(),
+            ),
+            deployment("l", json!({
+                "templateLink": { "relativePath": "l.json" },
+                "parameters": { "key": { "value": "s6" } },
+            })),
+            resource("v/s", json!({
+                "type": "Microsoft.KeyVault/vaults/secrets",
+                "properties": { "value": "s7" },
+            })),
         ],
     });
     let parameters =
@@ -79,7 +98,12 @@ fn literals_that_flow_into_secrets_are_found() {
 #[test]
 fn parameters_are_described_without_secure_defaults() {
     let case = Case::new(json!({ "resources": [], "parameters": {
-        "size": { "type": "Int", "defaultValue": 2, "maxValue": 5, "metadata": { "description": "Nodes" } },
+        "size": {
+            "type": "Int",
+            "defaultValue": 2,
+            "maxValue": 5,
+            "metadata": { "description": "Nodes" },
+        },
         "key": { "type": "secureString", "defaultValue": "hush" },
         "name": { "type": "string", "allowedValues": ["a"] },
     }}));

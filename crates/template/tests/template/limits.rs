@@ -22,7 +22,11 @@ fn runaways() -> Vec<(&'static str, Value)> {
         with(giving("n.f()"), json!({ "functions": functions }))
     };
     let each = |inner: &str| format!("map(range(0, 10000), lambda('i', {inner}))");
-    let copies = |count: u64, base| json!({ "resources": [with(base, json!({ "copy": { "name": "l", "count": count } }))] });
+    let copies = |count: u64, base| {
+        json!({
+            "resources": [with(base, json!({ "copy": { "name": "l", "count": count } }))],
+        })
+    };
     let name = "[string(copyIndex())]";
     let own_link = deployment(name, json!({ "templateLink": { "relativePath": "main.json" } }));
     let big = json!({ "variables": chain(18, json!("ab"), "concat(@, @)") });
@@ -105,7 +109,11 @@ fn what_arm_would_refuse_gives_a_warning() {
         ),
         (json!({ "variables": { "v": "a".repeat(131_073) } }), "131072 characters"),
         (
-            json!({ "resources": [resource("a", json!({ "tags": many(20, json!("a".repeat(60_000))) }))] }),
+            json!({
+                "resources": [
+                    resource("a", json!({ "tags": many(20, json!("a".repeat(60_000))) })),
+                ],
+            }),
             "bytes in a resource",
         ),
     ];

@@ -6,7 +6,10 @@ use crate::support::*;
 fn linking(link: Value) -> Value {
     json!({
         "parameters": {
-            "base": { "type": "string", "defaultValue": "[deployment().properties.templateLink.uri]" },
+            "base": {
+                "type": "string",
+                "defaultValue": "[deployment().properties.templateLink.uri]",
+            },
             "token": { "type": "securestring", "defaultValue": "?sig=hush" },
         },
         "resources": [deployment("m", json!({ "templateLink": link }))],
@@ -39,7 +42,9 @@ fn a_link_is_needed_until_it_is_given() {
         (json!({ "uri": url }), Need::Uri { uri: url.into() }, url, leaf()),
         (json!({ "uri": url }), Need::Uri { uri: url.into() }, "x/leaf.json", leaf()),
         (
-            json!({ "uri": "[uri(parameters('base'), concat('x/leaf.json', parameters('token')))]" }),
+            json!({
+                "uri": "[uri(parameters('base'), concat('x/leaf.json', parameters('token')))]",
+            }),
             file(),
             "x/leaf.json",
             leaf(),
@@ -88,7 +93,10 @@ fn a_bundle_expands_to_what_was_planned() {
         json!({ "resourceGroup": "o" }),
     );
     let off = with(link(), json!({ "name": "off", "condition": false }));
-    let vault = json!({ "keyVault": { "id": format!("{GROUP}/providers/K.v/vaults/v") }, "secretName": "s" });
+    let vault = json!({
+        "keyVault": { "id": format!("{GROUP}/providers/K.v/vaults/v") },
+        "secretName": "s",
+    });
     let parameters = json!({ "n": { "type": "int" }, "key": { "type": "securestring" } });
     let mut case =
         Case::new(json!({ "parameters": parameters, "resources": [link(), around, off] }))
@@ -116,9 +124,16 @@ fn copies_that_link_to_different_files_cannot_be_bundled() {
 
 #[test]
 fn linked_parameters_are_read_and_bundled() {
-    let inside = json!({ "parameters": { "p": { "type": "string" } }, "resources": [resource("[parameters('p')]", json!({}))] });
+    let inside = json!({
+        "parameters": { "p": { "type": "string" } },
+        "resources": [resource("[parameters('p')]", json!({}))],
+    });
     let uri = "https://h.example/p.json";
-    let linked = json!({ "expressionEvaluationOptions": { "scope": "inner" }, "template": inside, "parametersLink": { "uri": uri } });
+    let linked = json!({
+        "expressionEvaluationOptions": { "scope": "inner" },
+        "template": inside,
+        "parametersLink": { "uri": uri },
+    });
     let case = Case::new(json!({ "resources": [deployment("m", linked)] }))
         .file(uri, json!({ "parameters": { "p": { "value": "[a]" } } }));
     assert_eq!(case.run().clean().ids(), ["A.b/c/[a]"]);

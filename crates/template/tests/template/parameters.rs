@@ -7,7 +7,13 @@ use crate::support::*;
 
 fn echo(declaration: Value) -> Case {
     let definitions = json!({
-        "pet": { "type": "object", "discriminator": { "propertyName": "kind", "mapping": { "cat": { "$ref": "#/definitions/cat" } } } },
+        "pet": {
+            "type": "object",
+            "discriminator": {
+                "propertyName": "kind",
+                "mapping": { "cat": { "$ref": "#/definitions/cat" } },
+            },
+        },
         "cat": { "type": "object", "additionalProperties": false, "properties": {
             "lives": { "type": "int", "maxValue": 9 },
             "pin": { "type": "securestring", "nullable": true },
@@ -63,7 +69,10 @@ fn text_takes_the_declared_type() {
 #[test]
 fn values_are_checked_against_their_types() {
     let pets = || json!({ "type": "array", "items": { "$ref": "#/definitions/pet" } });
-    let even = json!({ "type": "int", "validate": ["[lambda('n', equals(mod(lambdaVariables('n'), 2), 0))]", "must be even"] });
+    let even = json!({
+        "type": "int",
+        "validate": ["[lambda('n', equals(mod(lambdaVariables('n'), 2), 0))]", "must be even"],
+    });
     let refusals = [
         (
             json!({ "type": "string", "allowedValues": ["dev", "prod"] }),

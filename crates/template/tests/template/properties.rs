@@ -21,8 +21,9 @@ fn inputs() -> [(&'static str, &'static str, Value); 7] {
     ]
 }
 
-const LITERALS: &str = "0;1;2;'';'a';'b';'/';'-';'a/b';'{0}-{1}';'A.b/c';'P1D';'2020-01-01';'10.0.0.0/8';true();false();null();\
-    createArray('a', 'c');createObject('a', 1);createObject('a', createObject('c', 1));'https://h.example/a/'";
+const LITERALS: &str = "0;1;2;'';'a';'b';'/';'-';'a/b';'{0}-{1}';'A.b/c';'P1D';'2020-01-01';\
+    '10.0.0.0/8';true();false();null();createArray('a', 'c');createObject('a', 1);\
+    createObject('a', createObject('c', 1));'https://h.example/a/'";
 
 struct Random(u64);
 
@@ -50,7 +51,10 @@ fn case(template: Value, mode: Mode) -> Case {
         let secure = matches!(mode, Mode::Secure) && matches!(kind, "string" | "object");
         (
             name.into(),
-            json!({ "type": format!("{}{kind}", if secure { "secure" } else { "" }), "defaultValue": value }),
+            json!({
+                "type": format!("{}{kind}", if secure { "secure" } else { "" }),
+                "defaultValue": value,
+            }),
         )
     };
     let mut case = Case::new(with(
@@ -194,14 +198,20 @@ fn an_unknown_parameter_never_drops_a_resource_silently() {
         let size = format!("mod(length(format('{{0}}', {expression})), 3)");
         let name =
             format!("[concat('n', uniqueString(format('{{0}}', {expression})), copyIndex())]");
-        let copy = json!({ "name": "l", "count": if random.below(2) == 0 { json!(2) } else { json!(format!("[{size}]")) } });
+        let count = if random.below(2) == 0 { json!(2) } else { json!(format!("[{size}]")) };
+        let copy = json!({ "name": "l", "count": count });
         let declared =
             resource(&name, json!({ "condition": format!("[greater({size}, 0)]"), "copy": copy }));
         let nested = deployment(
             "m",
             json!({ "template": { "resources": [resource("inside", json!({}))] } }),
         );
-        let template = json!({ "resources": [declared, with(nested, json!({ "condition": format!("[less({size}, 2)]") }))] });
+        let template = json!({
+            "resources": [
+                declared,
+                with(nested, json!({ "condition": format!("[less({size}, 2)]") })),
+            ],
+        });
         let known = actual.map(|_| case(template.clone(), Mode::Known).run());
         let Some(known) = known.filter(|known| known.expansion.gaps.is_empty()) else { return };
         let planned = case(template, Mode::Unknown(random.below(128))).run();
@@ -264,8 +274,16 @@ fn a_secret_reaches_no_output_or_diagnostic() {
 
 #[test]
 fn no_damage_to_a_template_panics() {
-    let inside = json!({ "parameters": { "p": { "$ref": "#/definitions/t" } }, "definitions": { "t": { "type": "array" } }, "resources": [] });
-    let looped = json!({ "copy": { "name": "l", "count": 2 }, "dependsOn": ["m"], "tags": { "é": "[reference('m').outputs]" } });
+    let inside = json!({
+        "parameters": { "p": { "$ref": "#/definitions/t" } },
+        "definitions": { "t": { "type": "array" } },
+        "resources": [],
+    });
+    let looped = json!({
+        "copy": { "name": "l", "count": 2 },
+        "dependsOn": ["m"],
+        "tags": { "é": "[reference('m').outputs]" },
+    });
     let resources = json!([
         module("m", json!({ "p": { "value": [] } }), inside),
         resource("[format('é{0:D2}', copyIndex())]", looped)

@@ -8,7 +8,9 @@ fn ids_of_copies_children_and_extensions() {
     let outcome = run(json!({ "resources": [
         resource("[concat('n', copyIndex(1))]", json!({
             "copy": { "name": "loop", "count": 2 },
-            "resources": [resource("k", json!({ "type": "d", "condition": "[equals(copyIndex(), 1)]" }))],
+            "resources": [
+                resource("k", json!({ "type": "d", "condition": "[equals(copyIndex(), 1)]" })),
+            ],
         })),
         resource("l", json!({ "type": "X.y/locks", "scope": "A.b/c/n1" })),
         resource("n1/X.y/old", json!({ "type": "A.b/c/providers/locks" })),
@@ -87,7 +89,11 @@ fn reads_are_dependencies_or_references() {
             "shared": "[reference('shared').id]",
             "foreign": "[reference(resourceId('A.b/c', 'y'), '2').id]",
         }})),
-        "app": { "import": "graph", "type": "Microsoft.Graph/applications@v1.0", "properties": { "uniqueName": "u" } },
+        "app": {
+            "import": "graph",
+            "type": "Microsoft.Graph/applications@v1.0",
+            "properties": { "uniqueName": "u" },
+        },
     }}))
     .clean()
     .expansion;
@@ -104,7 +110,9 @@ fn reads_are_dependencies_or_references() {
 fn outer_scope_evaluates_outside_first() {
     let inside = resource(
         "[variables('v')]",
-        json!({ "properties": { "now": "[resourceGroup().name]", "later": "[[resourceGroup().name]" } }),
+        json!({
+            "properties": { "now": "[resourceGroup().name]", "later": "[[resourceGroup().name]" },
+        }),
     );
     let template = json!({ "variables": { "v": "inner" }, "resources": [inside] });
     let outcome = run(json!({ "variables": { "v": "outer" }, "resources": [
@@ -124,13 +132,17 @@ fn outer_scope_evaluates_outside_first() {
 fn a_module_learns_the_location_of_a_new_group() {
     let inside = json!({ "resources": [resource("[resourceGroup().location]", json!({}))] });
     let outcome = run(json!({
-        "$schema": "https://schema.management.azure.com/schemas/2018-05-01/subscriptionDeploymentTemplate.json#",
+        "$schema": "https://schema.management.azure.com/schemas/2018-05-01/\
+                    subscriptionDeploymentTemplate.json#",
         "resources": [
             with(module("m", json!({}), inside), json!({
                 "resourceGroup": "new",
                 "dependsOn": ["[resourceId('Microsoft.Resources/resourceGroups', 'new')]"],
             })),
-            resource("new", json!({ "type": "Microsoft.Resources/resourceGroups", "location": "there" })),
+            resource("new", json!({
+                "type": "Microsoft.Resources/resourceGroups",
+                "location": "there",
+            })),
         ],
     }))
     .clean();
@@ -149,10 +161,19 @@ fn outputs_flow_between_modules() {
     let given = |text| json!({ "text": { "value": text } });
     let outcome = run(json!({ "languageVersion": "2.0",
         "resources": {
-            "last": module("last", given("[references('many')[1].outputs.text.value]"), echo.clone()),
-            "many": with(module("[string(copyIndex())]", given("[string(copyIndex())]"), echo), json!({ "copy": { "name": "many", "count": 2 } })),
+            "last": module(
+                "last",
+                given("[references('many')[1].outputs.text.value]"),
+                echo.clone(),
+            ),
+            "many": with(
+                module("[string(copyIndex())]", given("[string(copyIndex())]"), echo),
+                json!({ "copy": { "name": "many", "count": 2 } }),
+            ),
         },
-        "outputs": { "o": { "type": "string", "value": "[listOutputsWithSecureValues('last', '1').text]" } },
+        "outputs": {
+            "o": { "type": "string", "value": "[listOutputsWithSecureValues('last', '1').text]" },
+        },
     }))
     .clean();
     assert_eq!(outcome.ids(), ["A.b/c/1!", "A.b/c/0", "A.b/c/1"]);
@@ -163,8 +184,10 @@ fn outputs_flow_between_modules() {
 fn what_a_false_condition_leaves_out_is_explained_and_may_have_errors() {
     let inside =
         json!({ "resources": [resource("kept", json!({})), resource("[div(1, 0)]", json!({}))] });
-    let outcome =
-        run(json!({ "resources": [with(module("m", json!({}), inside), json!({ "condition": false }))] })).clean();
+    let outcome = run(json!({
+        "resources": [with(module("m", json!({}), inside), json!({ "condition": false }))],
+    }))
+    .clean();
     let names: Vec<_> =
         outcome.expansion.skipped.iter().map(|it| it.id.as_ref().map(|id| id.name())).collect();
     assert_eq!(

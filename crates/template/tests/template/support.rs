@@ -139,6 +139,10 @@ pub fn module(name: &str, parameters: Value, template: Value) -> Value {
     let options = json!({ "scope": "inner" });
     deployment(
         name,
-        json!({ "expressionEvaluationOptions": options, "parameters": parameters, "template": template }),
+        json!({
+            "expressionEvaluationOptions": options,
+            "parameters": parameters,
+            "template": template,
+        }),
     )
 }

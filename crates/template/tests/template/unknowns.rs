@@ -33,12 +33,14 @@ fn an_unknown_never_hides_a_resource() {
     let inside = json!({ "parameters": { "p": { "type": "string" } }, "resources": [
         resource("[concat('a-', parameters('p'))]", json!({})),
         resource("b", json!({ "condition": "[empty(parameters('p'))]" })),
-        resource("[concat('c', copyIndex())]", json!({ "copy": { "name": "loop", "count": "[length(parameters('p'))]" } })),
+        resource("[concat('c', copyIndex())]", json!({
+            "copy": { "name": "loop", "count": "[length(parameters('p'))]" },
+        })),
         resource("[concat(parameters('p'), '/z')]", json!({ "type": "A.b/c/d/e" })),
     ]});
-    let outcome = run(
-        json!({ "resources": [module("m", json!({ "p": { "value": format!("[{LATER}]") } }), inside)] }),
-    );
+    let outcome = run(json!({
+        "resources": [module("m", json!({ "p": { "value": format!("[{LATER}]") } }), inside)],
+    }));
     assert_eq!(outcome.ids(), ["A.b/c/a-…", "A.b/c/b", "A.b/c/c…", "A.b/c/…/d/…/e/z"]);
     assert_eq!(
         outcome.expansion.resources.iter().map(|it| it.maybe).collect::<Vec<_>>(),
@@ -94,7 +96,11 @@ fn what_is_needed_becomes_known_once_observed() {
 #[test]
 fn the_simulator_can_fix_the_clock_and_the_guids() {
     let default = |call| json!({ "type": "string", "defaultValue": call });
-    let parameters = json!({ "a": default("[newGuid()]"), "b": default("[newGuid()]"), "t": default("[utcNow()]") });
+    let parameters = json!({
+        "a": default("[newGuid()]"),
+        "b": default("[newGuid()]"),
+        "t": default("[utcNow()]"),
+    });
     let read = "createArray(parameters('t'), equals(parameters('a'), parameters('b')))";
     let mut case = Case::new(with(giving(read), json!({ "parameters": parameters })));
     (case.observed.now, case.observed.guid_seed) = (Some(86_400), Some("seed".into()));
@@ -104,12 +110,18 @@ fn the_simulator_can_fix_the_clock_and_the_guids() {
 #[test]
 fn secrets_are_hidden_in_their_smallest_part() {
     let outcome = run(json!({
-        "parameters": { "key": { "type": "securestring", "defaultValue": "k" }, "none": { "type": "securestring" } },
+        "parameters": {
+            "key": { "type": "securestring", "defaultValue": "k" },
+            "none": { "type": "securestring" },
+        },
         "resources": [resource("[concat('n', parameters('key'))]", json!({ "properties": {
             "list": "[concat(createArray('open'), createArray(parameters('key')))]",
             "adminPassword": "literal",
             "disablePassword": true,
-            "settings": [{ "name": "DB_PASSWORD", "value": "x" }, { "name": "Storage", "value": "AccountKey=x" }],
+            "settings": [
+                { "name": "DB_PASSWORD", "value": "x" },
+                { "name": "Storage", "value": "AccountKey=x" },
+            ],
             "missing": "[parameters('none')]",
         }}))],
     }))
@@ -119,8 +131,14 @@ fn secrets_are_hidden_in_their_smallest_part() {
         "list": ["open", secret],
         "adminPassword": secret,
         "disablePassword": true,
-        "settings": [{ "name": "DB_PASSWORD", "value": secret }, { "name": "Storage", "value": secret }],
-        "missing": { "$unknown": "the secure parameter `none`, which has no value yet", "secret": true },
+        "settings": [
+            { "name": "DB_PASSWORD", "value": secret },
+            { "name": "Storage", "value": secret },
+        ],
+        "missing": {
+            "$unknown": "the secure parameter `none`, which has no value yet",
+            "secret": true,
+        },
     });
     assert_eq!((outcome.properties(0), outcome.ids()), (wanted, vec!["A.b/c/…".to_owned()]));
     assert_eq!(outcome.expansion.missing_secrets, ["none"]);
