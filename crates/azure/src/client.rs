@@ -22,6 +22,8 @@ const MAX_PAGES: usize = 10_000;
 
 pub(crate) type ProviderCache = RefCell<HashMap<String, Rc<OnceCell<Value>>>>;
 
+/// A session with one ARM endpoint. Its calls renew the token, wait out throttling and try again
+/// after passing faults, so an error that they return is the last word.
 pub struct Client {
     pub(crate) endpoint: Endpoint,
     pub(crate) providers: ProviderCache,
@@ -33,10 +35,13 @@ pub struct Client {
     /// Locked while the credential is asked, so that one 401 pauses every request. Holds the
     /// token, if any, that ARM refused and the credential could not better.
     token_gate: Mutex<Option<(String, ArmError)>>,
+    /// The last token that ARM refused, and the one that the credential gave in its place.
     renewed: RefCell<Option<(String, String)>>,
 }
 
 impl Client {
+    /// Sends nothing yet. It fails, with a message for the user, unless `endpoint` is an HTTPS
+    /// origin or a plain HTTP one on loopback.
     pub fn new(
         endpoint: &str,
         transport: Rc<dyn Transport>,
@@ -56,39 +61,39 @@ impl Client {
         })
     }
 
+    /// The origin that requests and the token go to, with no slash at its end.
     pub fn endpoint(&self) -> &str {
         self.endpoint.as_str()
     }
 
+    /// The clock that it waits by.
     pub fn clock(&self) -> &dyn Clock {
         &*self.clock
     }
 
+    /// Whom the present token is for. `None` without a token, or with one that is no JWT.
     pub async fn caller(&self) -> Option<TokenInfo> {
         token_info(&self.token().await.ok()?)
     }
 
-    /// The body of a successful reply; null when it is empty.
+    /// Makes a call and gives the body of its reply, or null if that is empty. It does not wait for
+    /// an operation that the call starts; [`Self::complete`] does.
     pub async fn json(&self, call: &Call) -> Result<Value, ArmError> {
         body(&self.send(call).await?)
     }
 
-    /// Every item of a list. An empty page is not the end.
+    /// Every item of a list, over all its pages. An empty page is not the end.
     pub async fn list(&self, call: &Call) -> Result<Vec<Value>, ArmError> {
         let mut items = Vec::new();
         let mut page = self.json(call).await?;
         for _ in 0..MAX_PAGES {
             let next = page["nextLink"].as_str().filter(|link| !link.is_empty()).map(str::to_owned);
-            match if page.is_object() { page["value"].take() } else { page } {
-                Value::Array(values) => items.extend(values),
-                _ if next.is_some() => {}
-                _ => {
-                    return Err(ArmError::new(
-                        ErrorKind::Unsupported,
-                        "UnreadableReply",
-                        "the reply is not a list",
-                    ));
-                }
+            let values = if page.is_object() { page["value"].take() } else { page };
+            if let Value::Array(values) = values {
+                items.extend(values);
+            } else if next.is_none() {
+                let message = "the reply is not a list";
+                return Err(ArmError::new(ErrorKind::Unsupported, "UnreadableReply", message));
             }
             let Some(link) = next else { return Ok(items) };
             page = body(&self.get_link(&link.replace(' ', "%20")).await?)?;
@@ -127,8 +132,8 @@ impl Client {
         Request { method, url, headers: Headers::default(), body: None }
     }
 
-    /// `tries` bounds the attempts that may have taken effect. A 401 or a throttled request has
-    /// not.
+    /// `tries` bounds the attempts that may have taken effect. One that met a 401 or the throttle
+    /// has not, and does not count.
     async fn send_with_retries(&self, request: Request, tries: u32) -> Result<Response, ArmError> {
         let (mut faults, mut rejections, mut throttled_for) = (0, 0, Duration::ZERO);
         loop {
@@ -146,21 +151,16 @@ impl Client {
                     (ArmError::new(ErrorKind::Unreachable, "NoReply", message), None)
                 }
             };
-            match error.kind {
-                ErrorKind::Throttled if throttled_for < THROTTLE_PATIENCE => {
-                    let wait = asked.unwrap_or(throttled_for / 2).max(Duration::from_secs(1));
-                    throttled_for += wait;
-                    self.throttled_until
-                        .set(self.throttled_until.get().max(self.clock.now() + wait));
-                }
-                kind if faults + 1 < tries
-                    && (matches!(kind, ErrorKind::Server | ErrorKind::Unreachable)
-                        || error.status == 429) =>
-                {
-                    self.clock.sleep(asked.unwrap_or(backoff(faults))).await;
-                    faults += 1;
-                }
-                _ => return Err(error),
+            if error.kind == ErrorKind::Throttled && throttled_for < THROTTLE_PATIENCE {
+                // All requests wait, as the throttle is on the caller and not on this request.
+                let wait = asked.unwrap_or(throttled_for / 2).max(Duration::from_secs(1));
+                throttled_for += wait;
+                self.throttled_until.set(self.throttled_until.get().max(self.clock.now() + wait));
+            } else if error.may_pass() && faults + 1 < tries {
+                self.clock.sleep(asked.unwrap_or(backoff(faults))).await;
+                faults += 1;
+            } else {
+                return Err(error);
             }
         }
     }
@@ -205,15 +205,13 @@ impl Client {
         {
             return Ok(());
         }
-        match self.credential.token(Some(Rejection::from_response(response))).await {
-            Some(successor) => *self.renewed.borrow_mut() = Some((refused, successor)),
-            None => {
-                return Err(hopeless
-                    .insert((refused, ArmError::from_response(response)))
-                    .1
-                    .clone());
-            }
-        }
+        let rejection = Rejection::from_response(response);
+        let Some(successor) = self.credential.token(Some(rejection)).await else {
+            let error = ArmError::from_response(response);
+            *hopeless = Some((refused, error.clone()));
+            return Err(error);
+        };
+        *self.renewed.borrow_mut() = Some((refused, successor));
         Ok(())
     }
 }
@@ -230,7 +228,7 @@ pub(crate) fn body(response: &Response) -> Result<Value, ArmError> {
     }
 }
 
-/// The contract allows at most ten minutes.
+/// The wait that a response asks for. ARM's contract allows at most ten minutes.
 pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
     let seconds: u64 = response.headers.get("retry-after")?.trim().parse().ok()?;
     (seconds > 0).then(|| Duration::from_secs(seconds.min(600)))

@@ -18,39 +18,49 @@ const TYPE: &str = "Microsoft.Resources/deployments";
 /// What a deployment or a stack is given. Has no `Debug`, since parameters hold secrets.
 #[derive(Clone)]
 pub struct Submission {
-    /// Required above a group.
+    /// Where ARM stores the deployment. Required above a resource group, and not sent within one.
     pub location: Option<String>,
+    /// Tags for the deployment itself, not for its resources.
     pub tags: Map<String, Value>,
     pub template: Value,
     pub parameters: Value,
 }
 
+/// An entry in a scope's deployment history, as one GET showed it.
 #[derive(Clone, Debug)]
 pub struct Deployment {
     pub id: ResourceId,
     body: Value,
 }
 
+/// One thing that a deployment did to one resource.
 #[derive(Clone, Debug)]
 pub struct Operation {
     pub target: ResourceId,
+    /// Azure names it only for a target that the deployment consults.
     pub api_version: Option<String>,
     /// A `Create`, which also stands for an update. The others only consult their target.
     pub writes: bool,
+    /// Its `provisioningState`, such as `Running`, `Succeeded` or `Failed`.
     pub state: String,
     /// When it last changed, in milliseconds since the Unix epoch.
     pub at: Option<i64>,
+    /// Set exactly if it has failed.
     pub error: Option<ArmError>,
 }
 
+/// The id of the deployment `name` in `scope`, or an error if ARM would refuse that name.
 pub fn deployment_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmError> {
     let allowed = |c: char| c.is_alphanumeric() || "-_.()".contains(c);
-    let valid = name.chars().all(allowed) && name.chars().count() <= 64;
-    scope.resource(TYPE, name).ok().filter(|_| valid).ok_or_else(|| {
-        let message =
-            format!("`{name}` cannot name a deployment: use 1 to 64 letters, digits and `-_.()`");
-        ArmError::new(ErrorKind::Refused, "InvalidDeploymentName", message)
-    })
+    if name.chars().all(allowed)
+        && name.chars().count() <= 64
+        && let Ok(id) = scope.resource(TYPE, name)
+    {
+        return Ok(id);
+    }
+    let message =
+        format!("`{name}` cannot name a deployment: use 1 to 64 letters, digits and `-_.()`");
+    Err(ArmError::new(ErrorKind::Refused, "InvalidDeploymentName", message))
 }
 
 impl Submission {
@@ -63,10 +73,15 @@ impl Submission {
             _ => "2019-04-01/deploymentTemplate",
         };
         let schema = format!("https://schema.management.azure.com/schemas/{schema}.json#");
-        json!({"$schema": schema, "contentVersion": "1.0.0.0", "parameters": parameters, "resources": []})
+        json!({
+            "$schema": schema,
+            "contentVersion": "1.0.0.0",
+            "parameters": parameters,
+            "resources": [],
+        })
     }
 
-    /// With one more parameter, which the template does not use.
+    /// A copy with one more string parameter, declared and given, which the template does not use.
     pub fn with_parameter(&self, name: &str, value: &str) -> Self {
         let mut submission = self.clone();
         let mut sections = self.template.as_object().into_iter().flat_map(Map::keys);
@@ -80,7 +95,11 @@ impl Submission {
 
     /// Always incremental: ARM is never asked to delete.
     fn body(&self, id: &ResourceId) -> Value {
-        let properties = json!({"mode": "Incremental", "template": self.template, "parameters": self.parameters});
+        let properties = json!({
+            "mode": "Incremental",
+            "template": self.template,
+            "parameters": self.parameters,
+        });
         let mut body = json!({"tags": self.tags, "properties": properties});
         if id.resource_group().is_none() {
             body["location"] = json!(self.location);
@@ -98,10 +117,12 @@ impl Deployment {
         &self.body["properties"][name]
     }
 
+    /// Its `provisioningState`, such as `Running`, `Succeeded`, `Failed` or `Canceled`.
     pub fn state(&self) -> &str {
         self.property("provisioningState").as_str().unwrap_or("")
     }
 
+    /// Whether it has ended, in whatever way.
     pub fn is_finished(&self) -> bool {
         is_final(self.state())
     }
@@ -110,15 +131,18 @@ impl Deployment {
         self.state().eq_ignore_ascii_case("Succeeded")
     }
 
+    /// Where ARM stores it. A deployment to a resource group has no location.
     pub fn location(&self) -> Option<&str> {
         self.body["location"].as_str()
     }
 
+    /// One of its own tags, by a name in any case.
     pub fn tag(&self, name: &str) -> Option<&str> {
         field(&self.body["tags"], name).as_str()
     }
 
-    /// Nested deployments share it with their root.
+    /// What tells this run from others under the same name. Nested deployments share it with their
+    /// root.
     pub fn correlation_id(&self) -> Option<&str> {
         self.property("correlationId").as_str()
     }
@@ -128,18 +152,19 @@ impl Deployment {
         instant(self.property("timestamp"))
     }
 
+    /// When it began, in milliseconds since the Unix epoch.
     pub fn started_at(&self) -> Option<i64> {
         let span: jiff::Span = self.property("duration").as_str()?.parse().ok()?;
         let duration = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
         Some(self.changed_at()? - duration.as_millis() as i64)
     }
 
-    /// ARM returns parameter names with their case altered.
+    /// A parameter's value, or null. The name may be in any case, as ARM alters it.
     pub fn parameter(&self, name: &str) -> &Value {
         &field(self.property("parameters"), name)["value"]
     }
 
-    /// Secure outputs come without a value, and are null here.
+    /// Its outputs by name. Secure ones come without a value, and are null here.
     pub fn outputs(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.property("outputs")
             .as_object()
@@ -148,7 +173,7 @@ impl Deployment {
             .map(|(name, output)| (name, &output["value"]))
     }
 
-    /// Missing after a failure, although resources may exist.
+    /// The resources that it wrote. After a failure ARM lists none, although some may exist.
     pub fn output_resources(&self) -> impl Iterator<Item = ResourceId> {
         self.property("outputResources")
             .as_array()
@@ -157,6 +182,7 @@ impl Deployment {
             .filter_map(|item| ResourceId::from_json(&item["id"]))
     }
 
+    /// Why it failed, if it did.
     pub fn error(&self) -> Option<ArmError> {
         Some(self.property("error"))
             .filter(|error| !error.is_null())
@@ -181,6 +207,7 @@ impl Operation {
         })
     }
 
+    /// Whether its target is a nested deployment.
     pub fn is_module(&self) -> bool {
         self.target.is_type(TYPE)
     }
@@ -191,12 +218,13 @@ impl Operation {
 }
 
 impl Client {
+    /// Reads a deployment. `None` if it is surely absent.
     pub async fn deployment(&self, id: &ResourceId) -> Result<Option<Deployment>, ArmError> {
         let body = absent_as_none(self.json(&Call::get(id, "", VERSION)).await)?;
         Ok(body.map(|body| Deployment::new(id.clone(), body)))
     }
 
-    /// A scope that does not exist has none.
+    /// A scope's deployment history. A scope that does not exist has none.
     pub async fn deployments(&self, scope: &ResourceId) -> Result<Vec<Deployment>, ArmError> {
         let items = absent_as_none(
             self.list(&Call::get(scope, &format!("/providers/{TYPE}"), VERSION)).await,
@@ -228,8 +256,8 @@ impl Client {
                 }
                 Err(error) => error,
             };
-            let passing = matches!(error.kind, ErrorKind::Server | ErrorKind::Unreachable)
-                || error.status == 429;
+            let passing = error.may_pass();
+            // After a lost reply, the deployment that is active may be this very one.
             if !passing && (faults == 0 || error.cause().code != "DeploymentActive") {
                 return Err(error);
             }
@@ -262,13 +290,16 @@ impl Client {
         }
     }
 
+    /// Asks ARM to stop a running deployment, and does not wait. What it has written stays.
     pub async fn cancel_deployment(&self, id: &ResourceId) -> Result<(), ArmError> {
-        self.send(&Call::new(Method::Post, id, "/cancel", VERSION)).await.map(drop)
+        self.send(&Call::new(Method::Post, id, "/cancel", VERSION)).await?;
+        Ok(())
     }
 
     /// Removes the history entry, never resources.
     pub async fn forget_deployment(&self, id: &ResourceId) -> Result<(), ArmError> {
-        absent_as_none(self.send(&Call::new(Method::Delete, id, "", VERSION)).await).map(drop)
+        absent_as_none(self.send(&Call::new(Method::Delete, id, "", VERSION)).await)?;
+        Ok(())
     }
 
     /// ARM's own checks: the template, policy, and each provider's preflight.
@@ -300,14 +331,15 @@ impl Client {
             return Ok((all, vec![id.clone()]));
         };
         while !level.is_empty() {
-            let modules: Vec<ResourceId> = (level.iter())
-                .filter(|operation| {
-                    operation.writes
-                        && operation.is_module()
-                        && seen.insert(operation.target.clone())
-                })
-                .map(|operation| operation.target.clone())
-                .collect();
+            let mut modules = Vec::new();
+            for operation in &level {
+                if operation.writes
+                    && operation.is_module()
+                    && seen.insert(operation.target.clone())
+                {
+                    modules.push(operation.target.clone());
+                }
+            }
             all.append(&mut level);
             let lists = try_join_all(
                 modules.iter().map(|module| self.module_operations(module, correlation_id)),

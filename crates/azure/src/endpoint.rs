@@ -75,7 +75,7 @@ pub struct Call {
 }
 
 impl Call {
-    /// `suffix` is empty, or what follows the id, such as
+    /// A call to the path of `id`. `suffix` is empty, or what follows the id, such as
     /// `/providers/Microsoft.Authorization/locks`.
     pub fn new(method: Method, id: &ResourceId, suffix: &str, api_version: &str) -> Self {
         let (path, query) =
@@ -83,15 +83,18 @@ impl Call {
         Self { method, path, query, body: None, if_match_any: false, repeatable: true }
     }
 
+    /// As [`Self::new`], for a GET.
     pub fn get(id: &ResourceId, suffix: &str, api_version: &str) -> Self {
         Self::new(Method::Get, id, suffix, api_version)
     }
 
+    /// Adds a query parameter. The value is escaped when it is sent; the name is not.
     pub fn query(mut self, name: &str, value: &str) -> Self {
         self.query.push((name.into(), value.into()));
         self
     }
 
+    /// Sets the JSON body.
     pub fn body(self, body: &Value) -> Self {
         Self { body: Some(body.to_string()), ..self }
     }
@@ -138,7 +141,8 @@ mod tests {
         let id = "/subscriptions/s/resourceGroups/a?b#c%2e\\ d".parse().unwrap();
         assert_eq!(
             Endpoint::parse("https://arm.example").unwrap().url(&Call::get(&id, "", "1&x=2")),
-            "https://arm.example/subscriptions/s/resourceGroups/a%3Fb%23c%252e%5C%20d?api-version=1%26x%3D2"
+            "https://arm.example/subscriptions/s/resourceGroups/a%3Fb%23c%252e%5C%20d\
+             ?api-version=1%26x%3D2"
         );
     }
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 const EXCERPT_CHARS: usize = 200;
 const MAX_DEPTH: usize = 24;
 
+/// Why a call or an operation failed. Decide by `kind`; the causes are for people.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ArmError {
     pub kind: ErrorKind,
@@ -16,16 +17,21 @@ pub struct ArmError {
     pub status: u16,
     /// The innermost causes; never empty.
     pub causes: Vec<Cause>,
+    /// What finds the failure in Azure's activity log.
     pub correlation_id: Option<String>,
 }
 
+/// One error as Azure, or this client, worded it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cause {
+    /// Such as `ResourceNotFound`. Empty if Azure gave none.
     pub code: String,
     pub message: String,
+    /// The resource or property that Azure blames.
     pub target: Option<String>,
 }
 
+/// What a failure means for the caller, judged from its status, codes and message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The resource, or something above it, does not exist.
@@ -34,16 +40,21 @@ pub enum ErrorKind {
     Unreachable,
     /// There is no token that ARM accepts.
     SignedOut,
+    /// A role, a deny assignment or a policy forbids it.
     Forbidden,
+    /// A management lock forbids it.
     Locked,
+    /// The provider does not know the type at this api-version.
     ApiVersion,
     /// Something still uses it or works on it. That may pass.
     InUse,
     /// The type has no such operation.
     Unsupported,
+    /// ARM went on throttling for longer than the client waits.
     Throttled,
     /// A fault on Azure's side.
     Server,
+    /// Any other refusal.
     Refused,
 }
 
@@ -75,6 +86,7 @@ const NOT_ABSENT_CODES: &[&str] =
     &["subscriptionnotfound", "invalidresourcenamespace", "httpresourcenotfound"];
 
 impl ArmError {
+    /// An error that the client or its caller found, with no reply behind it.
     pub fn new(kind: ErrorKind, code: &str, message: impl Into<String>) -> Self {
         let cause = Cause { code: code.into(), message: message.into(), target: None };
         Self { kind, status: 0, causes: vec![cause], correlation_id: None }
@@ -132,6 +144,7 @@ impl ArmError {
         Self { correlation_id: self.correlation_id.or(id), ..self }
     }
 
+    /// The first of the innermost causes.
     pub fn cause(&self) -> &Cause {
         &self.causes[0]
     }
@@ -141,7 +154,12 @@ impl ArmError {
         matches!(self.kind, ErrorKind::Unreachable | ErrorKind::SignedOut)
     }
 
-    /// The api-versions that the message names as supported.
+    /// Whether the same request may well succeed in a moment.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self.kind, ErrorKind::Server | ErrorKind::Unreachable) || self.status == 429
+    }
+
+    /// The api-versions that Azure's message names as supported.
     pub(crate) fn supported_versions(&self) -> Vec<String> {
         let message = &self.cause().message;
         let listed = message.find("supported").map_or("", |start| &message[start..]);
@@ -155,27 +173,33 @@ impl ArmError {
     }
 }
 
+/// `codes` and `message` are Azure's, in lower case. The first rule that fits decides.
 fn classify(status: u16, codes: &str, message: &str) -> ErrorKind {
     let any = |parts: &[&str], text: &str| parts.iter().any(|part| text.contains(part));
-    let says_absent = any(ABSENT_PHRASES, codes)
-        || any(ABSENT_PHRASES, message)
-        || codes.len() + message.len() == 0;
-    match status {
-        401 => ErrorKind::SignedOut,
-        403 => ErrorKind::Forbidden,
-        _ if codes.contains("scopelocked") => ErrorKind::Locked,
-        _ if any(VERSION_CODES, codes) => ErrorKind::ApiVersion,
-        404 if says_absent && !any(NOT_ABSENT_CODES, codes) => ErrorKind::Absent,
-        405 | 501 => ErrorKind::Unsupported,
-        _ if codes.contains("disallowedresourceoperation")
-            || message.contains("method not supported") =>
-        {
-            ErrorKind::Unsupported
-        }
-        _ if any(IN_USE_CODES, codes) || any(IN_USE_PHRASES, message) => ErrorKind::InUse,
-        429 => ErrorKind::Throttled,
-        408 | 500.. => ErrorKind::Server,
-        _ => ErrorKind::Refused,
+    let says_nothing = codes.is_empty() && message.is_empty();
+    let says_absent = any(ABSENT_PHRASES, codes) || any(ABSENT_PHRASES, message) || says_nothing;
+    let says_unsupported =
+        codes.contains("disallowedresourceoperation") || message.contains("method not supported");
+    if status == 401 {
+        ErrorKind::SignedOut
+    } else if status == 403 {
+        ErrorKind::Forbidden
+    } else if codes.contains("scopelocked") {
+        ErrorKind::Locked
+    } else if any(VERSION_CODES, codes) {
+        ErrorKind::ApiVersion
+    } else if status == 404 && says_absent && !any(NOT_ABSENT_CODES, codes) {
+        ErrorKind::Absent
+    } else if status == 405 || status == 501 || says_unsupported {
+        ErrorKind::Unsupported
+    } else if any(IN_USE_CODES, codes) || any(IN_USE_PHRASES, message) {
+        ErrorKind::InUse
+    } else if status == 429 {
+        ErrorKind::Throttled
+    } else if status == 408 || status >= 500 {
+        ErrorKind::Server
+    } else {
+        ErrorKind::Refused
     }
 }
 
@@ -252,7 +276,11 @@ mod tests {
         let middle =
             json!({"status": "Failed", "error": {"code": "X", "details": [{"message": inner}]}})
                 .to_string();
-        let outer = json!({"error": {"code": "DeploymentFailed", "message": "See details.", "details": [{"message": middle}]}});
+        let outer = json!({"error": {
+            "code": "DeploymentFailed",
+            "message": "See details.",
+            "details": [{"message": middle}],
+        }});
         assert_eq!(error(400, outer).to_string(), "QuotaExceeded: No cores left.");
     }
 

@@ -63,8 +63,8 @@ impl Client {
             (None, Some(url)) if first.status == 202 => {
                 self.poll_location(url, retry_after(&first)).await
             }
-            _ if first.status == 202 => Ok(Ending::OutOfSight),
-            _ => body(&first).map(Ending::Finished),
+            (None, None) if first.status == 202 => Ok(Ending::OutOfSight),
+            (None, _) => body(&first).map(Ending::Finished),
         };
         ending.map_err(|error| error.correlated(&first))
     }

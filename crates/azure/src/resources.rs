@@ -15,17 +15,20 @@ const LINGER: Duration = Duration::from_secs(60);
 const UNSEEN_PATIENCE: Duration = Duration::from_secs(15 * 60);
 const VERSIONS_TRIED: usize = 4;
 
+/// How a delete ended that did not fail.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Deleted {
     /// A read found it absent afterwards.
     Confirmed,
     /// Azure accepted the delete, and no read is possible, for this reason.
     Unconfirmed(String),
+    /// Azure answered the delete by saying that there is no such resource.
     AlreadyGone,
 }
 
 impl Client {
-    /// The resource's body, or `None` if it is surely absent.
+    /// The resource's body, or `None` if it is surely absent. If `api_version` is missing or
+    /// refused, the provider's own list gives one.
     pub async fn read(
         &self,
         id: &ResourceId,
@@ -35,7 +38,8 @@ impl Client {
         absent_as_none(self.with_version(id, api_version, read).await)
     }
 
-    /// The result of a `list…` action.
+    /// The result of a `list…` action, or `None` if the resource is surely absent. Any other action
+    /// is refused, as it could change something.
     pub async fn act(
         &self,
         id: &ResourceId,
@@ -53,8 +57,11 @@ impl Client {
             ));
         }
         let post = async |version: &str| {
-            let call = Call::new(Method::Post, id, &format!("/{action}"), version);
-            self.json(&body.into_iter().fold(call, Call::body)).await
+            let mut call = Call::new(Method::Post, id, &format!("/{action}"), version);
+            if let Some(body) = body {
+                call = call.body(body);
+            }
+            self.json(&call).await
         };
         absent_as_none(self.with_version(id, api_version, post).await)
     }
@@ -82,7 +89,9 @@ impl Client {
         let send = async |version: &str| {
             let mut call = Call::new(Method::Delete, id, "", version);
             call.if_match_any = knowledge.rules.delete_needs_if_match;
-            let call = query.iter().fold(call, |call, (name, value)| call.query(name, value));
+            for (name, value) in query {
+                call = call.query(name, value);
+            }
             Ok((version.to_owned(), self.send(&call).await?))
         };
         let api_version = api_version.max(knowledge.rules.delete_since.as_deref());
@@ -110,7 +119,8 @@ impl Client {
         version: &str,
         patience: Duration,
     ) -> Result<Deleted, ArmError> {
-        let (pace, mut seen_deleting) = (Pace::new(self.clock()), false);
+        let pace = Pace::new(self.clock());
+        let mut seen_deleting = false;
         while pace.elapsed() < PATIENCE {
             let body = match self.read(id, Some(version)).await {
                 Ok(None) => return Ok(Deleted::Confirmed),
@@ -169,9 +179,10 @@ impl Client {
     async fn listed_version(&self, id: &ResourceId) -> Result<String, ArmError> {
         let resource_type = id.resource_type();
         let fallback = types::of(id).api_version.unwrap_or(RESOURCES_VERSION).to_owned();
-        let Some((namespace, mut wanted)) =
-            resource_type.split_once('/').filter(|_| id.scope_kind().is_none())
-        else {
+        if id.scope_kind().is_some() {
+            return Ok(fallback);
+        }
+        let Some((namespace, mut wanted)) = resource_type.split_once('/') else {
             return Ok(fallback);
         };
         let listing = match self

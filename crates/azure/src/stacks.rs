@@ -10,12 +10,14 @@ use crate::{ArmError, Call, Client, ErrorKind, Submission};
 
 const TYPE: &str = "Microsoft.Resources/deploymentStacks";
 
+/// A deployment stack, as one GET showed it.
 #[derive(Clone, Debug)]
 pub struct Stack {
     pub id: ResourceId,
     body: Value,
 }
 
+/// The id of the stack `name` in `scope`, or an error if no id can hold that name.
 pub fn stack_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmError> {
     let wrong = |error| {
         ArmError::new(ErrorKind::Refused, "InvalidStackName", format!("`{name}` is {error}"))
@@ -24,19 +26,22 @@ pub fn stack_id(scope: &ResourceId, name: &str) -> Result<ResourceId, ArmError> 
 }
 
 impl Stack {
+    /// Its `provisioningState`, which stacks write in lower case.
     pub fn state(&self) -> &str {
         self.body["properties"]["provisioningState"].as_str().unwrap_or("")
     }
 
+    /// Whether its latest update has ended, in whatever way.
     pub fn is_finished(&self) -> bool {
         is_final(self.state())
     }
 
+    /// Where ARM stores it, which a stack above a resource group must say.
     pub fn location(&self) -> Option<&str> {
         self.body["location"].as_str()
     }
 
-    /// Those that it manages, and those that it has failed to delete.
+    /// The resources that it manages, and those that it has failed to delete.
     pub fn resources(&self) -> impl Iterator<Item = ResourceId> {
         self.body["properties"]["resources"]
             .as_array()
@@ -50,11 +55,12 @@ impl Stack {
         ResourceId::from_json(&self.body["properties"]["deploymentId"])
     }
 
-    /// In milliseconds since the Unix epoch.
+    /// When it was made, in milliseconds since the Unix epoch.
     pub fn created_at(&self) -> Option<i64> {
         instant(&self.body["systemData"]["createdAt"])
     }
 
+    /// Why it is in any state but succeeded. Ask only once it is finished.
     pub fn error(&self) -> Option<ArmError> {
         let failed = !self.state().eq_ignore_ascii_case("Succeeded");
         failed.then(|| ArmError::from_body(0, &self.body["properties"]["error"]))
@@ -62,12 +68,13 @@ impl Stack {
 }
 
 impl Client {
+    /// Reads a stack. `None` if it is surely absent.
     pub async fn stack(&self, id: &ResourceId) -> Result<Option<Stack>, ArmError> {
         let body = absent_as_none(self.json(&Call::get(id, "", STACKS_VERSION)).await)?;
         Ok(body.map(|body| Stack { id: id.clone(), body }))
     }
 
-    /// The tenant has none.
+    /// The stacks in a scope. The tenant has none, and nor has a scope that does not exist.
     pub async fn stacks(&self, scope: &ResourceId) -> Result<Vec<Stack>, ArmError> {
         if scope.is_tenant() {
             return Ok(Vec::new());
@@ -89,7 +96,11 @@ impl Client {
         let mut properties = json!({
             "template": submission.template,
             "parameters": submission.parameters,
-            "actionOnUnmanage": {"resources": "detach", "resourceGroups": "detach", "managementGroups": "detach"},
+            "actionOnUnmanage": {
+                "resources": "detach",
+                "resourceGroups": "detach",
+                "managementGroups": "detach",
+            },
         });
         for kept in ["denySettings", "description", "deploymentScope"] {
             if let Some(value) = stack.body["properties"].get(kept) {
@@ -97,13 +108,16 @@ impl Client {
             }
         }
         let mut body = json!({"tags": stack.body["tags"], "properties": properties});
-        if let Some(location) = stack.location().filter(|_| stack.id.resource_group().is_none()) {
+        if stack.id.resource_group().is_none()
+            && let Some(location) = stack.location()
+        {
             body["location"] = location.into();
         }
         self.send(&Call::new(Method::Put, &stack.id, "", STACKS_VERSION).body(&body)).await?;
         self.await_stack(&stack.id).await
     }
 
+    /// Reads a stack until it is finished, however long that takes. A failed stack is `Ok`.
     pub async fn await_stack(&self, id: &ResourceId) -> Result<Stack, ArmError> {
         let pace = Pace::new(self.clock());
         loop {

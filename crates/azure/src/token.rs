@@ -8,8 +8,10 @@ use serde_json::Value;
 
 use crate::ArmError;
 
+/// Where a host gets its tokens for ARM.
 pub trait Credential {
-    /// A token for ARM; after a 401, a better one. All requests wait meanwhile. `None` gives up.
+    /// A token for ARM or, with `rejected`, a better one than the last. All requests wait
+    /// meanwhile. `None` gives up, and the calls then fail as signed out.
     fn token(&self, rejected: Option<Rejection>) -> LocalBoxFuture<'_, Option<String>>;
 }
 
@@ -44,6 +46,7 @@ impl Credential for FixedToken {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TokenInfo {
+    /// The user's sign-in name or, for a service principal, its application id.
     pub user: Option<String>,
     pub object_id: Option<String>,
     pub tenant: Option<String>,
@@ -51,6 +54,7 @@ pub struct TokenInfo {
     pub expires_at: Option<u64>,
 }
 
+/// Reads a token's claims. `None` if it is no JWT.
 pub fn token_info(token: &str) -> Option<TokenInfo> {
     let claims: Value =
         serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()?;

@@ -17,6 +17,8 @@ pub(crate) const START: Duration = Duration::from_secs(1_767_225_600);
 /// When a sleep ends, and its place among those that end then.
 type Alarm = (Duration, u64);
 
+/// A clock for tests and demos. It starts at 2026-01-01T00:00:00Z, and moves only by `advance` and
+/// `run`.
 pub struct VirtualClock {
     now: Cell<Duration>,
     sleeps: Cell<u64>,
@@ -28,6 +30,7 @@ impl VirtualClock {
         Rc::new(Self { now: Cell::new(START), sleeps: Cell::new(0), alarms: RefCell::default() })
     }
 
+    /// Moves the time forward, as between two runs.
     pub fn advance(&self, duration: Duration) {
         self.now.set(self.now.get().saturating_add(duration));
     }

@@ -22,7 +22,9 @@ fn read<T: DeserializeOwned>(value: Value) -> Result<T> {
 /// `options` with the fields that `changes` names replaced.
 fn changed(options: &Options, changes: &Value) -> Result<Options> {
     let mut options = json!(options);
-    members(changes).for_each(|(name, value)| options[name] = value.clone());
+    for (name, value) in members(changes) {
+        options[name] = value.clone();
+    }
     read(options)
 }
 
@@ -60,10 +62,11 @@ impl World {
 
     fn overview(&self) -> Value {
         let ids = || self.listed().map(|resource| &resource.id);
+        let deployments = self.state.deployments.values().map(|deployment| deployment.id.as_str());
         json!({
             "ids": ids().map(ResourceId::as_str).collect::<Value>(),
             "resources": ids().map(|id| (id.as_str(), self.peek(id))).collect::<Value>(),
-            "deployments": self.state.deployments.values().map(|deployment| deployment.id.as_str()).collect::<Value>(),
+            "deployments": deployments.collect::<Value>(),
             "removed": self.session.removed,
         })
     }

@@ -65,15 +65,22 @@ impl Error {
     /// The body of the reply; a string for markup.
     pub fn body(&self) -> Value {
         let (code, message) = (&self.code, &self.message);
-        let pascal = |details| json!({ "Code": code, "Message": message, "Target": null, "Details": details });
+        let pascal = |details: Value| {
+            json!({
+                "Code": code,
+                "Message": message,
+                "Target": null,
+                "Details": details,
+            })
+        };
         match self.shape {
             Shape::Standard | Shape::Gateway => json!({ "error": self.object() }),
             Shape::Unwrapped => self.object(),
             Shape::Pascal => pascal(json!([{ "Message": message }, { "Code": code }])),
             Shape::WrappedPascal => json!({ "Error": pascal(self.details.clone().into()) }),
             Shape::Markup => format!(
-                "<!DOCTYPE html>\r\n<html><head><title>{code}</title></head><body><h2>{message}</\
-                 h2></body></html>"
+                "<!DOCTYPE html>\r\n<html><head><title>{code}</title></head><body>\
+                 <h2>{message}</h2></body></html>"
             )
             .into(),
         }

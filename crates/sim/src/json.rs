@@ -76,30 +76,35 @@ impl Json for Value {
         match path.split_once('.').unwrap_or((path, "")) {
             ("", _) => visit(self),
             ("*", rest) => {
-                self.as_array_mut().into_iter().flatten().for_each(|item| item.each(rest, visit))
+                for item in self.as_array_mut().into_iter().flatten() {
+                    item.each(rest, visit);
+                }
             }
             (key, rest) => {
-                member_mut(self, key).into_iter().for_each(|value| value.each(rest, visit))
+                if let Some(value) = member_mut(self, key) {
+                    value.each(rest, visit);
+                }
             }
         }
     }
 
     fn fill(&mut self, defaults: &Value) {
-        match defaults {
-            _ if self.is_null() => *self = defaults.clone(),
-            Value::Object(map) if self.is_object() => {
-                map.iter().for_each(|(key, value)| entry(self, key).fill(value))
+        if self.is_null() {
+            *self = defaults.clone();
+        } else if self.is_object() {
+            for (key, value) in members(defaults) {
+                entry(self, key).fill(value);
             }
-            _ => {}
         }
     }
 
     fn overlay(&mut self, changes: &Value) {
-        match changes {
-            Value::Object(map) if self.is_object() => {
-                map.iter().for_each(|(key, value)| entry(self, key).overlay(value));
-            }
-            _ => *self = changes.clone(),
+        if !self.is_object() || !changes.is_object() {
+            *self = changes.clone();
+            return;
+        }
+        for (key, value) in members(changes) {
+            entry(self, key).overlay(value);
         }
     }
 }

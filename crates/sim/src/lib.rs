@@ -33,12 +33,14 @@ pub use server::serve;
 pub use snapshot::SnapshotError;
 use world::World;
 
+/// The id of the simulated tenant.
 pub const TENANT: &str = "11111111-1111-1111-1111-111111111111";
+/// The id of the subscription that has resource groups from the start.
 pub const SUBSCRIPTION: &str = "22222222-2222-2222-2222-222222222222";
 /// The object id of whoever calls.
 pub const PRINCIPAL: &str = "33333333-3333-3333-3333-333333333333";
 
-/// A cheap handle: clones share one Azure.
+/// One simulated Azure. It is a cheap handle: clones share their state.
 #[derive(Clone)]
 pub struct Simulator(Rc<Shared>);
 
@@ -56,6 +58,7 @@ impl Default for Simulator {
 }
 
 impl Simulator {
+    /// An Azure in the starting state that `docs/simulator.md` describes.
     pub fn new(options: Options) -> Self {
         Self(Rc::new(Shared {
             world: RefCell::new(World::new(options)),
@@ -116,34 +119,42 @@ impl Simulator {
         self.world().session.removed.clone()
     }
 
+    /// The latest requests to the API, oldest first. Calls to the controls are not among them.
     pub fn log(&self) -> Vec<Logged> {
         self.world().session.log.iter().cloned().collect()
     }
 
+    /// Empties [`Self::log`].
     pub fn clear_log(&self) {
         self.world().session.log.clear();
     }
 
+    /// Empties [`Self::removed`].
     pub fn clear_removed(&self) {
         self.world().session.removed.clear();
     }
 
+    /// Makes the requests that match `fault` go wrong from now on.
     pub fn inject(&self, fault: Fault) {
         self.world().session.faults.push(fault);
     }
 
+    /// Removes every injected fault.
     pub fn clear_faults(&self) {
         self.world().session.faults.clear();
     }
 
+    /// The options that are in force.
     pub fn options(&self) -> Options {
         self.world().options.clone()
     }
 
+    /// Replaces the options, and keeps the resources.
     pub fn set_options(&self, options: Options) {
         self.world().set_options(options);
     }
 
+    /// Answers every further request that bears this token with a 401.
     pub fn expire_token(&self, token: &str) {
         self.world().session.expired_tokens.push(token.into());
     }
@@ -163,6 +174,8 @@ impl Simulator {
         self.world().snapshot()
     }
 
+    /// Goes back to a [`Self::snapshot`]. The options stay; faults and the log are cleared. On an
+    /// error nothing changes.
     pub fn restore(&self, snapshot: &str) -> Result<(), SnapshotError> {
         self.world().restore(snapshot)
     }

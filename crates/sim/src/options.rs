@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use armplan_transport::Method;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// How the simulated Azure behaves. Times are in milliseconds unless a field says otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Options {
+    /// Decides every random choice, such as ids, durations and which requests meet a fault.
     pub seed: u64,
     /// The round trip of a request through a transport.
     pub latency_ms: u64,
@@ -21,13 +23,17 @@ pub struct Options {
     pub lock_linger_ms: u64,
     /// The seconds that `Retry-After` asks for while an operation runs.
     pub retry_after: u64,
+    /// The most items on one page of a list.
     pub page_size: usize,
     /// Leaves out every response header that a browser might not be allowed to read.
     pub hide_headers: bool,
+    /// Answers 429 when requests come faster than ARM's token buckets allow.
     pub throttle: bool,
     /// The share of requests, from 0 to 1, that meet a 429, a 5xx or a dropped reply.
     pub fault_rate: f64,
+    /// Answers writes with a claims challenge, unless the token contains `mfa`.
     pub require_mfa: bool,
+    /// The caller's role, unless the token is `reader` or `contributor`.
     pub role: Role,
     /// Deployments make up the groups, parents and `existing` resources that they lack, and accept
     /// any name and api-version.
@@ -68,6 +74,7 @@ pub enum Role {
     Reader,
 }
 
+/// Something that goes wrong with the requests that match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Fault {
@@ -82,17 +89,19 @@ pub struct Fault {
     /// Matched without regard to case. A final `$` stands for the end of the path.
     #[serde(default)]
     pub path_contains: String,
-    /// `None` is for ever.
+    /// How many more requests it hits. `None` is for ever.
     #[serde(default)]
     pub times: Option<u32>,
     pub effect: Effect,
 }
 
 impl Fault {
+    /// A fault that hits every matching request.
     pub fn always(method: Method, path_contains: &str, effect: Effect) -> Self {
         Self { method: Some(method), path_contains: path_contains.into(), times: None, effect }
     }
 
+    /// A fault that hits only the next matching request.
     pub fn once(method: Method, path_contains: &str, effect: Effect) -> Self {
         Self { times: Some(1), ..Self::always(method, path_contains, effect) }
     }
@@ -107,33 +116,23 @@ impl Fault {
     }
 }
 
+/// What a fault does to a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Effect {
     /// Refuses at once, and changes nothing.
-    Error {
-        status: u16,
-        code: String,
-        message: String,
-    },
+    Error { status: u16, code: String, message: String },
     /// Accepts a DELETE with a 202, or a PUT, and fails it later. The PUT leaves its resource in
     /// state `Failed`.
-    AsyncError {
-        status: u16,
-        code: String,
-        message: String,
-    },
+    AsyncError { status: u16, code: String, message: String },
     /// Answers with an HTML page, and changes nothing.
-    Markup {
-        status: u16,
-    },
+    Markup { status: u16 },
     /// The request never arrives.
     DropBefore,
     /// The request takes effect, and the reply never arrives.
     DropAfter,
-    Delay {
-        ms: u64,
-    },
+    /// The request takes this much longer to arrive, and is then answered as usual.
+    Delay { ms: u64 },
 }
 
 impl Effect {
@@ -146,6 +145,7 @@ impl Effect {
     }
 }
 
+/// A request that the simulator received, and the status that it answered with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Logged {
     #[serde(serialize_with = "write_method")]

@@ -17,6 +17,7 @@ struct Snapshot {
     state: State,
 }
 
+/// A snapshot is damaged, or of a version that this release does not read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SnapshotError(String);
 
@@ -53,17 +54,17 @@ impl World {
             resource.body.each("tags", &mut |tags| scrub(tags));
             scrub(&mut resource.hidden);
         }
-        state.soft_deleted.iter_mut().for_each(|deleted| scrub(&mut deleted.properties));
-        state
-            .deployments
-            .values_mut()
-            .flat_map(|deployment| deployment.values_mut())
-            .for_each(scrub);
-        state
-            .operations
-            .values_mut()
-            .flat_map(|operation| operation.result.iter_mut().flatten())
-            .for_each(scrub);
+        for deleted in &mut state.soft_deleted {
+            scrub(&mut deleted.properties);
+        }
+        for value in state.deployments.values_mut().flat_map(|deployment| deployment.values_mut()) {
+            scrub(value);
+        }
+        for operation in state.operations.values_mut() {
+            if let Some(Ok(result)) = &mut operation.result {
+                scrub(result);
+            }
+        }
         serde_json::to_string(&Snapshot { version: VERSION, state }).unwrap_or_default()
     }
 

@@ -24,7 +24,12 @@ impl Role {
 
     pub(super) fn permissions(self) -> Value {
         let (actions, not_actions) = self.actions();
-        json!({ "actions": actions, "notActions": not_actions, "dataActions": [], "notDataActions": [] })
+        json!({
+            "actions": actions,
+            "notActions": not_actions,
+            "dataActions": [],
+            "notDataActions": [],
+        })
     }
 }
 
@@ -96,8 +101,9 @@ impl World {
 
     /// A deleted lock can go on blocking for a while.
     pub fn release_lock(&mut self, id: &ResourceId) {
-        if let Some(scope) =
-            id.parent().filter(|_| self.options.lock_linger_ms > 0 && id.is_type(LOCKS))
+        if self.options.lock_linger_ms > 0
+            && id.is_type(LOCKS)
+            && let Some(scope) = id.parent()
         {
             let error = scope_locked(&scope, "delete", scope.as_str());
             self.session.lingering.push((scope, self.after(self.options.lock_linger_ms), error));
@@ -119,13 +125,14 @@ fn denies(deny: &Resource, id: &ResourceId, action: &str) -> bool {
     let covers = |patterns: &[Value]| {
         patterns.iter().filter_map(Value::as_str).any(|pattern| glob(pattern, action))
     };
-    (properties.at("doNotApplyToChildScopes") != true || deny.id.parent().as_ref() == Some(id))
-        && !properties
-            .items("excludePrincipals")
-            .iter()
-            .any(|principal| principal.text("id") == PRINCIPAL)
-        && properties
-            .items("permissions")
-            .iter()
-            .any(|it| covers(it.items("actions")) && !covers(it.items("notActions")))
+    let reaches_id =
+        properties.at("doNotApplyToChildScopes") != true || deny.id.parent().as_ref() == Some(id);
+    let excludes_caller = properties
+        .items("excludePrincipals")
+        .iter()
+        .any(|excluded| excluded.text("id") == PRINCIPAL);
+    let names_action = |permission: &Value| {
+        covers(permission.items("actions")) && !covers(permission.items("notActions"))
+    };
+    reaches_id && !excludes_caller && properties.items("permissions").iter().any(names_action)
 }

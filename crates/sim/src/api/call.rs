@@ -76,8 +76,10 @@ impl<'a> Call<'a> {
             let message = "The request content size exceeds the maximum size of 4 MB.";
             return Err(Error::gateway(413, "RequestContentTooLarge", message));
         }
+        if self.body.is_empty() {
+            return Ok(Value::Null);
+        }
         let reason = match serde_json::from_str(self.body) {
-            _ if self.body.is_empty() => return Ok(Value::Null),
             Ok(value @ Value::Object(_)) => return Ok(value),
             Ok(_) => "it is not an object".into(),
             Err(error) => error.to_string(),

@@ -16,6 +16,14 @@ const CONTROLS: &str = "/_sim/";
 const LOG_LENGTH: usize = 100_000;
 const MFA_CLAIMS: &str = r#"{"access_token":{"acrs":{"essential":true,"values":["p1"]}}}"#;
 
+/// What goes wrong with one request.
+enum Mishap {
+    Effect(Effect),
+    /// A 504, which comes after the request has taken effect.
+    Timeout,
+}
+
+/// One of ARM's token buckets: for reads, deletes or writes.
 #[derive(Clone, Default)]
 pub struct Bucket {
     spent: f64,
@@ -76,52 +84,59 @@ impl World {
         let fault = self.take_fault(|fault| {
             !matches!(fault.effect, Effect::Delay { .. }) && fault.matches(call.method, &call.path)
         });
-        let mut times_out = false;
-        let effect = fault.or_else(|| self.random_fault(&mut times_out));
-        match &effect {
-            Some(Effect::Error { status, code, message }) => {
-                let reply = Reply::from(Error::new(*status, code, message));
-                return Some(if *status == 429 {
-                    reply.header("retry-after", self.options.retry_after)
-                } else {
-                    reply
-                });
+        let Some(mishap) = fault.map(Mishap::Effect).or_else(|| self.random_mishap()) else {
+            return Some(self.answer(call));
+        };
+        match mishap {
+            Mishap::Effect(Effect::Error { status: 429, code, message }) => {
+                let reply = Reply::from(Error::new(429, &code, message));
+                Some(reply.header("retry-after", self.options.retry_after))
             }
-            Some(Effect::AsyncError { status, code, message }) => {
-                call.doom = Some(Error::new(*status, code, message))
+            Mishap::Effect(Effect::Error { status, code, message }) => {
+                Some(Error::new(status, &code, message).into())
             }
-            Some(Effect::Markup { status }) => return Some(Error::markup(*status).into()),
-            Some(Effect::DropBefore) => return None,
-            _ => {}
+            Mishap::Effect(Effect::AsyncError { status, code, message }) => {
+                call.doom = Some(Error::new(status, &code, message));
+                Some(self.answer(call))
+            }
+            Mishap::Effect(Effect::Markup { status }) => Some(Error::markup(status).into()),
+            Mishap::Effect(Effect::DropBefore) => None,
+            Mishap::Effect(Effect::DropAfter) => {
+                self.answer(call);
+                None
+            }
+            Mishap::Effect(Effect::Delay { .. }) => Some(self.answer(call)),
+            Mishap::Timeout => {
+                self.answer(call);
+                let message = "The gateway did not receive a response from the provider within \
+                               the specified time period.";
+                Some(Error::gateway(504, "GatewayTimeout", message).into())
+            }
         }
-        let reply = self.route(call).unwrap_or_else(Reply::from);
-        if times_out {
-            let message = "The gateway did not receive a response from the provider within the \
-                           specified time period.";
-            return Some(Error::gateway(504, "GatewayTimeout", message).into());
-        }
-        (effect != Some(Effect::DropAfter)).then_some(reply)
     }
 
-    /// Sets `times_out` for a 504, which comes after the request has taken effect.
-    fn random_fault(&mut self, times_out: &mut bool) -> Option<Effect> {
+    /// Carries out a call that has passed the gateway.
+    fn answer(&mut self, call: &Call) -> Reply {
+        self.route(call).unwrap_or_else(Reply::from)
+    }
+
+    /// A mishap for the share of requests that `fault_rate` sets.
+    fn random_mishap(&mut self) -> Option<Mishap> {
         if self.options.fault_rate <= 0.0
             || self.random() as f64 / u64::MAX as f64 > self.options.fault_rate
         {
             return None;
         }
-        Some(match self.random() % 7 {
+        let effect = match self.random() % 7 {
             0 => Effect::error(429, "TooManyRequests", "The request is being throttled."),
             1 => Effect::error(500, "InternalServerError", "Encountered an internal server error."),
             2 => Effect::error(503, "ServerTimeout", "The request timed out."),
             3 => Effect::Markup { status: 502 },
             4 => Effect::DropBefore,
             5 => Effect::DropAfter,
-            _ => {
-                *times_out = true;
-                return None;
-            }
-        })
+            _ => return Some(Mishap::Timeout),
+        };
+        Some(Mishap::Effect(effect))
     }
 
     /// Learns the caller's role, or refuses.
@@ -166,8 +181,10 @@ impl World {
     }
 
     fn throttle(&mut self, call: &Call) -> Option<Reply> {
+        if !self.options.throttle {
+            return None;
+        }
         let (index, size, per_second) = match call.method {
-            _ if !self.options.throttle => return None,
             Method::Get | Method::Head => (0, 250.0, 25.0),
             Method::Delete => (1, 200.0, 10.0),
             _ => (2, 200.0, 10.0),

@@ -51,8 +51,9 @@ impl World {
         self.check_preconditions(call, id)?;
         let is_new = self.resource(id).is_none();
         self.write(id, body, &call.api_version())?;
-        let style = match Kind::of(id).put {
-            _ if call.doom.is_some() => PutStyle::Status,
+        // A failure that comes later needs an operation to report it.
+        let style = if call.doom.is_some() { PutStyle::Status } else { Kind::of(id).put };
+        let style = match style {
             PutStyle::Location if !is_new => PutStyle::Ok,
             style => style,
         };
@@ -104,9 +105,13 @@ impl World {
             let is = |name, value: &str| {
                 call.parameter(name).is_some_and(|own| own.eq_ignore_ascii_case(value))
             };
-            let plan = self.plan_emptied_by(id).filter(|_| !is("deleteEmptyServerFarm", "false"));
+            let emptied_plan = self.plan_emptied_by(id);
             self.destroy(id);
-            plan.iter().for_each(|plan| self.destroy(plan));
+            if !is("deleteEmptyServerFarm", "false")
+                && let Some(plan) = emptied_plan
+            {
+                self.destroy(&plan);
+            }
             if is("force", "true") {
                 self.state.soft_deleted.retain(|deleted| deleted.id != *id);
             }

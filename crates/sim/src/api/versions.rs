@@ -79,8 +79,12 @@ impl World {
     pub fn provider(&self, scope: &str, namespace: &str) -> Value {
         let types = self.top_level_types();
         let own = types.iter().filter_map(|resource_type| {
-            let (_, name) = resource_type.split_once('/').filter(|(own, _)| own.eq_ignore_ascii_case(namespace))?;
-            Some(json!({ "resourceType": name, "locations": LOCATIONS, "apiVersions": self.versions(resource_type) }))
+            let (own, name) = resource_type.split_once('/')?;
+            if !own.eq_ignore_ascii_case(namespace) {
+                return None;
+            }
+            let versions = self.versions(resource_type);
+            Some(json!({ "resourceType": name, "locations": LOCATIONS, "apiVersions": versions }))
         });
         json!({
             "id": format!("{scope}/providers/{namespace}"),

@@ -64,8 +64,9 @@ impl World {
         if body.text("properties.mode").eq_ignore_ascii_case("Complete") {
             deployment.properties["mode"] = "Complete".into();
         }
-        (deployment.location, deployment.tags, deployment.template) =
-            (location, body["tags"].take(), template);
+        deployment.location = location;
+        deployment.tags = body["tags"].take();
+        deployment.template = template;
         Ok((run, deployment))
     }
 

@@ -36,10 +36,14 @@ impl World {
             let hopeless = || {
                 run.evaluation_error.is_some() || self.failed_read(run, expansion, &[]).is_some()
             };
-            if index == 0 && run.doom.is_some() || !is_known && (!stalled || hopeless()) {
+            let is_doomed = index == 0 && run.doom.is_some();
+            let has_outputs = is_known || (stalled && !hopeless());
+            if is_doomed || !has_outputs {
                 continue;
             }
-            outputs.iter().for_each(|(_, value)| self.remember_secrets(value));
+            for (_, value) in outputs {
+                self.remember_secrets(value);
+            }
             let Some(id) = &expansion.deployments[index].id else { continue };
             let is_inside = |holder: usize| {
                 std::iter::successors(Some(holder), |&it| expansion.deployments[it].parent)

@@ -67,16 +67,18 @@ impl Input {
                 reference.text("keyVault.id"),
                 reference.text("secretName")
             );
-            secret.parse().iter().for_each(|secret| _ = world.assume(secret));
+            if let Ok(secret) = secret.parse() {
+                world.assume(&secret);
+            }
         }
         let scope = id.scope();
+        let is_management_group = id.subscription().is_none() && !scope.is_tenant();
         let group_location = || world.resource(&scope).map(|group| group.body.text("location"));
         let target = Target {
             tenant: Some(TENANT.into()),
             subscription: id.subscription().map(String::from),
             resource_group: id.resource_group().map(String::from),
-            management_group: Some(scope.name().into())
-                .filter(|_| id.subscription().is_none() && !scope.is_tenant()),
+            management_group: is_management_group.then(|| scope.name().into()),
             location: location.or_else(group_location).map(String::from),
             name: Some(id.name().into()),
             ..Target::default()
@@ -188,6 +190,7 @@ fn is_secure(declaration: &Value, template: &Value) -> bool {
     type_name(declaration, template).starts_with("Secure")
 }
 
+/// The value as JSON with its secrets in clear, if all of it is known.
 pub fn known(value: &armplan_template::Value) -> Option<Value> {
     (!value.has_unknown()).then(|| value.to_json(Secrets::Show))
 }
@@ -216,6 +219,7 @@ pub fn shown_outputs(outputs: &[(String, armplan_template::Value)], template: &V
 }
 
 impl World {
+    /// Notes the secret strings in a value, so that a snapshot can leave them out.
     pub(super) fn remember_secrets(&mut self, value: &armplan_template::Value) {
         if value.has_secret() {
             self.remember_differences(value.to_json(Secrets::Show), &value.to_json(Secrets::Hide));
@@ -225,12 +229,15 @@ impl World {
     fn remember_differences(&mut self, shown: Value, hidden: &Value) {
         match shown {
             secret if hidden.get("$secret").is_some() => self.remember_strings(secret),
-            Value::Array(items) => items
-                .into_iter()
-                .enumerate()
-                .for_each(|(at, it)| self.remember_differences(it, &hidden[at])),
+            Value::Array(items) => {
+                for (at, item) in items.into_iter().enumerate() {
+                    self.remember_differences(item, &hidden[at]);
+                }
+            }
             Value::Object(map) => {
-                map.into_iter().for_each(|(key, it)| self.remember_differences(it, &hidden[key]))
+                for (key, member) in map {
+                    self.remember_differences(member, &hidden[key]);
+                }
             }
             _ => {}
         }
@@ -238,7 +245,9 @@ impl World {
 
     fn remember_strings(&mut self, mut secret: Value) {
         each_string(&mut secret, &mut |text| {
-            self.session.secrets.extend(Some(text.clone()).filter(|it| !it.is_empty()))
+            if !text.is_empty() {
+                self.session.secrets.insert(text.clone());
+            }
         });
     }
 }

@@ -43,7 +43,11 @@ pub struct Entry {
 impl Entry {
     pub fn new(kind: &str, target: Option<(&ResourceId, &str)>, started: Stamp) -> Self {
         let target = target.map_or(Value::Null, |(id, api_version)| {
-            let mut target = json!({ "id": id, "resourceType": id.resource_type(), "resourceName": id.full_name() });
+            let mut target = json!({
+                "id": id,
+                "resourceType": id.resource_type(),
+                "resourceName": id.full_name(),
+            });
             // Azure names the version only for what it consults.
             if kind != "Create" && !api_version.is_empty() {
                 target["apiVersion"] = api_version.into();
@@ -72,14 +76,17 @@ impl Entry {
             "duration": time.since(self.started),
             "statusCode": status_name(status),
         });
-        if let Some(error) = self.error.as_ref().filter(|_| self.ended.is_some()) {
+        if self.ended.is_some()
+            && let Some(error) = &self.error
+        {
             properties["statusMessage"] = status_message(error);
         }
         if !self.target.is_null() {
             properties["targetResource"] = self.target.clone();
         }
         let name = self.operation_id();
-        json!({ "id": format!("{deployment}/operations/{name}"), "operationId": name, "properties": properties })
+        let id = format!("{deployment}/operations/{name}");
+        json!({ "id": id, "operationId": name, "properties": properties })
     }
 }
 
@@ -134,8 +141,9 @@ impl Deployment {
             };
             json!({ "code": status_name(error.status), "message": message })
         });
-        let message = "At least one resource deployment operation failed. Please list deployment operations for \
-                       details. Please see https://aka.ms/arm-deployment-operations for usage details.";
+        let message = "At least one resource deployment operation failed. Please list deployment \
+                       operations for details. Please see \
+                       https://aka.ms/arm-deployment-operations for usage details.";
         Error::new(400, "DeploymentFailed", message).with_details(causes.collect())
     }
 
@@ -240,8 +248,8 @@ impl World {
 
 pub fn still_active(id: &ResourceId) -> Error {
     let message = format!(
-        "Unable to edit or replace deployment '{}': the previous deployment is still active. Please see \
-         https://aka.ms/arm-deploy-resources for usage details.",
+        "Unable to edit or replace deployment '{}': the previous deployment is still active. \
+         Please see https://aka.ms/arm-deploy-resources for usage details.",
         id.name()
     );
     Error::gateway(409, "DeploymentActive", message)
@@ -251,7 +259,9 @@ pub fn still_active(id: &ResourceId) -> Error {
 /// deployment is gone.
 impl World {
     pub(super) fn edit(&mut self, id: &ResourceId, change: impl FnOnce(&mut Deployment)) {
-        self.state.deployments.get_mut(id.key()).map(change);
+        if let Some(deployment) = self.state.deployments.get_mut(id.key()) {
+            change(deployment);
+        }
     }
 
     pub(super) fn note(&mut self, id: &ResourceId, entry: Entry) {
@@ -276,7 +286,8 @@ impl World {
             let is_open =
                 |entry: &&mut Entry| entry.ended.is_none() && entry.target["id"] == target.as_str();
             if let Some(entry) = deployment.operations.iter_mut().find(is_open) {
-                (entry.ended, entry.error) = (Some(now), error);
+                entry.ended = Some(now);
+                entry.error = error;
             }
         });
     }

@@ -14,7 +14,8 @@ use crate::PRINCIPAL;
 use crate::error::{Error, Result};
 use crate::world::World;
 
-/// An expression reveals only the first value that it lacks.
+/// How often stand-ins are invented for one evaluation. An expression reveals only the first value
+/// that it lacks, so it may take several rounds.
 const INVENTION_ROUNDS: usize = 16;
 
 impl World {
@@ -53,17 +54,21 @@ impl World {
     /// Reads what the template waits for and evaluates again; false if there was nothing new. What
     /// the template is yet to write is read only when `stalled`.
     pub(super) fn observe(&mut self, run: &mut Run, stalled: bool) -> bool {
-        self.observe_where(run, |run, need| {
-            stalled || subject(need).is_none_or(|id| !run.will_write(id))
-        }) || self.observe_secrets(run)
-            || stalled && self.assume_needs(run)
+        let is_readable =
+            |run: &Run, need: &Need| stalled || subject(need).is_none_or(|id| !run.will_write(id));
+        if self.observe_where(run, is_readable) || self.observe_secrets(run) {
+            return true;
+        }
+        stalled && self.assume_needs(run)
     }
 
     fn observe_where(&mut self, run: &mut Run, wanted: impl Fn(&Run, &Need) -> bool) -> bool {
         let Some(expansion) = run.expansion.clone() else { return false };
         let mut learned = false;
         for need in &expansion.needs {
-            learned |= wanted(run, need) && self.supply(run, need).is_some();
+            if wanted(run, need) && self.supply(run, need) {
+                learned = true;
+            }
         }
         if learned {
             self.evaluate(run);
@@ -71,34 +76,40 @@ impl World {
         learned
     }
 
-    /// `None` if there is no answer, or none that is new.
-    fn supply(&mut self, run: &mut Run, need: &Need) -> Option<()> {
+    /// Answers a need. False if there is no answer, or none that is new.
+    fn supply(&mut self, run: &mut Run, need: &Need) -> bool {
         let observed = &mut run.observed;
         let replaced = match need {
-            Need::Resource { id, .. } if !observed.resources.contains_key(id) => {
-                observed.resources.insert(id.clone(), self.peek(id)?)
+            Need::Resource { id, .. } => {
+                if observed.resources.contains_key(id) {
+                    return false;
+                }
+                let Some(body) = self.peek(id) else { return false };
+                observed.resources.insert(id.clone(), body)
             }
             Need::Action { id, action, .. } => {
-                let result = self
-                    .authorize(run.role, id, &format!("{action}/action"))
-                    .and_then(|()| self.act(id, action));
-                observed.actions.insert((id.clone(), action.clone()), result.ok()?)
+                let allowed = self.authorize(run.role, id, &format!("{action}/action"));
+                let Ok(result) = allowed.and_then(|()| self.act(id, action)) else { return false };
+                observed.actions.insert((id.clone(), action.clone()), result)
             }
             Need::Provider { namespace } => {
                 observed.providers.insert(namespace.clone(), self.provider("", namespace))
             }
-            Need::Tenant => observed.tenant.replace(self.view(&ResourceId::tenant())?),
+            Need::Tenant => {
+                let Some(tenant) = self.view(&ResourceId::tenant()) else { return false };
+                observed.tenant.replace(tenant)
+            }
             Need::Deployer => observed.deployer.replace(json!({
                 "objectId": PRINCIPAL,
                 "tenantId": crate::TENANT,
                 "userPrincipalName": "user@example.com",
             })),
             Need::TemplateSpec { id } => {
-                return run.input.offer(id.as_str(), &self.view(id)?).then_some(());
+                return self.view(id).is_some_and(|spec| run.input.offer(id.as_str(), &spec));
             }
-            _ => return None,
+            Need::File { .. } | Need::Uri { .. } => return false,
         };
-        replaced.is_none().then_some(())
+        replaced.is_none()
     }
 
     fn vault_secrets(&self) -> impl Iterator<Item = ((ResourceId, String), String)> {

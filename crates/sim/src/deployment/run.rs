@@ -19,6 +19,7 @@ use crate::{Effect, Role};
 
 pub const ROOT: Node = Node::Deployment(0);
 
+/// A deployment that has been accepted and has not ended.
 #[derive(Clone)]
 pub struct Run {
     pub input: Rc<Input>,
@@ -29,6 +30,7 @@ pub struct Run {
     pub evaluation_error: Option<Error>,
     pub role: Role,
     pub correlation: String,
+    /// The failure that an injected fault has in store for it.
     pub doom: Option<Error>,
     /// The stack on whose behalf it runs.
     pub stack: Option<ResourceId>,
@@ -197,7 +199,10 @@ impl World {
 
     fn start_deployment(&mut self, run: &mut Run, expansion: &Expansion, index: usize) {
         let nested = &expansion.deployments[index];
-        let Some(id) = nested.id.as_ref().filter(|_| !nested.maybe) else { return };
+        if nested.maybe {
+            return;
+        }
+        let Some(id) = &nested.id else { return };
         let now = self.stamp();
         if let Some(holder) =
             nested.parent.and_then(|holder| expansion.deployments[holder].id.as_ref())
@@ -206,11 +211,10 @@ impl World {
                 return;
             }
             self.note(holder, Entry::new("Create", Some((id, "")), now));
-            let location = nested
-                .location
-                .as_deref()
-                .filter(|_| id.resource_group().is_none())
-                .map(location_code);
+            let location = match id.resource_group() {
+                Some(_) => None,
+                None => nested.location.as_deref().map(location_code),
+            };
             self.assume(&id.scope());
             let allowed = self.check_scope(id).and(self.authorize(run.role, id, "write"));
             if let Err(error) = allowed.and_then(|()| self.claim_name(id, location.as_deref())) {
@@ -232,8 +236,12 @@ impl World {
             run.progress.insert(address, Progress::Done);
             return;
         }
+        if resource.maybe {
+            return;
+        }
+        // An id that is built from a secret is known all the same.
         let id = || known(&resource.id_value)?.as_str()?.parse::<ResourceId>().ok();
-        let Some(id) = resource.id.clone().or_else(id).filter(|_| !resource.maybe) else { return };
+        let Some(id) = resource.id.clone().or_else(id) else { return };
         let (Some(body), Some(deployment)) =
             (known(&resource.body), &expansion.deployments[resource.deployment].id)
         else {
@@ -278,7 +286,9 @@ impl World {
         body: Value,
         api_version: &str,
     ) -> Result<()> {
-        id.parent().iter().for_each(|parent| _ = self.assume(parent));
+        if let Some(parent) = id.parent() {
+            self.assume(&parent);
+        }
         self.check_version(&id.resource_type(), api_version)?;
         self.authorize(run.role, id, "write")?;
         self.write(id, body, api_version)

@@ -74,7 +74,8 @@ impl World {
             request.remove("location");
         }
         let (mut run, deployment) = self.prepare(&deployment_id, request, call.role)?;
-        (run.stack, run.doom) = (Some(id.clone()), call.doom.clone());
+        run.stack = Some(id.clone());
+        run.doom = call.doom.clone();
         let status = if self.exists(id) { 200 } else { 201 };
         let listed = self
             .resource(id)
@@ -92,9 +93,9 @@ impl World {
         }}));
         self.write(id, body, &call.api_version())?;
         self.set_state(id, "deploying");
-        self.resource_mut(id)
-            .into_iter()
-            .for_each(|stack| stack.hidden["template"] = deployment.template.clone());
+        if let Some(stack) = self.resource_mut(id) {
+            stack.hidden["template"] = deployment.template.clone();
+        }
         // The stack's own deployment is not denied.
         self.lift_denies(id);
         let operation = self.launch(run, deployment);
@@ -157,19 +158,19 @@ impl World {
         choices: &Value,
     ) -> (Vec<ResourceId>, Result<Value>) {
         let says = |name: &str, choice: &str| choices.text(name).eq_ignore_ascii_case(choice);
-        let (mut doomed, detached): (Vec<_>, Vec<_>) =
-            ids.into_iter().partition(|id| match id.scope_kind() {
-                Some(_) => says(
-                    if id.subscription().is_some() { "resourceGroups" } else { "managementGroups" },
+        let is_to_delete = |id: &ResourceId| {
+            if id.scope_kind().is_some() {
+                let is_group = id.subscription().is_some();
+                return says(
+                    if is_group { "resourceGroups" } else { "managementGroups" },
                     "delete",
-                ),
-                None if Kind::of(id).refusal.is_some()
-                    && says("resourcesWithoutDeleteSupport", "detach") =>
-                {
-                    false
-                }
-                None => says("resources", "delete"),
-            });
+                );
+            }
+            let is_spared =
+                Kind::of(id).refusal.is_some() && says("resourcesWithoutDeleteSupport", "detach");
+            !is_spared && says("resources", "delete")
+        };
+        let (mut doomed, detached): (Vec<_>, Vec<_>) = ids.into_iter().partition(is_to_delete);
         doomed.sort_unstable_by(|left, right| right.cmp(left));
         let refused = self.delete_all(doomed.clone());
         doomed.retain(|id| !self.exists(id));
@@ -230,21 +231,32 @@ impl World {
             "denywriteanddelete" => json!(["*/write", "*/delete"]),
             _ => return,
         };
-        let Some(id) = deny_id(stack, resource).filter(|_| self.exists(resource)) else { return };
+        if !self.exists(resource) {
+            return;
+        }
+        let Some(id) = deny_id(stack, resource) else { return };
+        let name =
+            format!("Deny assignment '{}' created by Deployment Stack '{stack}'.", id.name());
+        let permission =
+            json!({ "actions": actions, "notActions": settings.items("excludedActions") });
+        let everyone =
+            json!({ "id": "00000000-0000-0000-0000-000000000000", "type": "SystemDefined" });
         let excluded =
             settings.items("excludedPrincipals").iter().map(|principal| json!({ "id": principal }));
         let properties = json!({
-            "denyAssignmentName": format!("Deny assignment '{}' created by Deployment Stack '{stack}'.", id.name()),
+            "denyAssignmentName": name,
             "description": format!("Created by Deployment Stack '{stack}'."),
-            "permissions": [{ "actions": actions, "notActions": settings.items("excludedActions") }],
+            "permissions": [permission],
             "scope": resource,
             "doNotApplyToChildScopes": settings.at("applyToChildScopes") != true,
-            "principals": [{ "id": "00000000-0000-0000-0000-000000000000", "type": "SystemDefined" }],
+            "principals": [everyone],
             "excludePrincipals": excluded.collect::<Value>(),
             "isSystemProtected": true,
         });
         self.put_by_hand(&id, json!({ "properties": properties }));
-        self.resource_mut(&id).into_iter().for_each(|deny| deny.unlisted = true);
+        if let Some(deny) = self.resource_mut(&id) {
+            deny.unlisted = true;
+        }
     }
 
     fn lift_denies(&mut self, stack: &ResourceId) {

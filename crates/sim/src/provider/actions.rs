@@ -57,24 +57,28 @@ impl World {
             None => json!({}),
         };
         let invented = resource.iter().flat_map(|resource| &resource.invented);
-        invented
-            .filter(|it| it.action.as_ref() == Some(&action))
-            .for_each(|it| it.apply(&mut result));
+        for stand_in in invented.filter(|stand_in| stand_in.action.as_ref() == Some(&action)) {
+            stand_in.apply(&mut result);
+        }
         Ok(result)
     }
 
+    /// Makes up a value for `path` in a resource's body, or in the result of its `action`, and
+    /// keeps it with the resource.
     pub fn invent(&mut self, id: &ResourceId, action: Option<&str>, path: &[Value]) -> StandIn {
         if self.resource(id).is_none() && self.exists(id) {
             self.store(id, json!({}));
-            self.resource_mut(id).into_iter().for_each(|resource| resource.unlisted = true);
+            if let Some(resource) = self.resource_mut(id) {
+                resource.unlisted = true;
+            }
         }
         let life = self.resource(id).map(|resource| resource.created).unwrap_or_default();
         let unique = guid(&format!("{} {} {}", id.key(), life.0, json!(path)));
         let value = fitting_value(path.last().and_then(Value::as_str).unwrap_or(""), id, &unique);
         let stand_in = StandIn { action: action.map(String::from), path: path.to_vec(), value };
-        self.resource_mut(id)
-            .into_iter()
-            .for_each(|resource| resource.invented.push(stand_in.clone()));
+        if let Some(resource) = self.resource_mut(id) {
+            resource.invented.push(stand_in.clone());
+        }
         stand_in
     }
 }

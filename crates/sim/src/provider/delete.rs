@@ -62,17 +62,17 @@ impl World {
     }
 
     fn check_last_origin(&self, id: &ResourceId) -> Result<()> {
-        match id.parent().filter(|_| id.is_type("Microsoft.Cdn/profiles/originGroups/origins")) {
-            Some(group) if self.members(&format!("{group}/origins")).count() == 1 => {
-                self.check_unused(&group).map_err(|_| {
-                    let message = "Cannot disable or delete the last origin when the origin group \
-                                   is still associated with a route or a rule. Please \
-                                   disassociate the origin group and try again.";
-                    Error::new(400, "BadRequest", message)
-                })
-            }
-            _ => Ok(()),
+        if id.is_type("Microsoft.Cdn/profiles/originGroups/origins")
+            && let Some(group) = id.parent()
+            && self.members(&format!("{group}/origins")).count() == 1
+            && self.check_unused(&group).is_err()
+        {
+            let message = "Cannot disable or delete the last origin when the origin group is still \
+                           associated with a route or a rule. Please disassociate the origin group \
+                           and try again.";
+            return Err(Error::new(400, "BadRequest", message));
         }
+        Ok(())
     }
 
     /// The end of an asynchronous delete, with the refusals that come only then.
@@ -121,7 +121,9 @@ impl World {
         loop {
             let mut refused = Vec::new();
             for id in &ids {
-                if let Some(Err(error)) = self.exists(id).then(|| self.delete_now(id)) {
+                if self.exists(id)
+                    && let Err(error) = self.delete_now(id)
+                {
                     refused.push((id.clone(), error));
                 }
             }
@@ -149,7 +151,10 @@ impl World {
             group.name(),
             names.join(","),
         );
-        let detail = |(id, error): &(_, Error)| json!({ "Code": null, "Target": id, "Message": error.body().to_string() });
+        let detail = |(id, error): &(_, Error)| {
+            let message = error.body().to_string();
+            json!({ "Code": null, "Target": id, "Message": message })
+        };
         let error =
             Error::new(409, "ResourceGroupDeletionBlocked", message).shaped(Shape::WrappedPascal);
         Err(error.with_details(refused.iter().map(detail).collect()))
@@ -158,8 +163,10 @@ impl World {
     /// The App Service plan whose last site this is.
     pub fn plan_emptied_by(&self, site: &ResourceId) -> Option<ResourceId> {
         let plan_of = |resource: &Resource| {
-            let plan = resource.body.text("properties.serverFarmId").parse::<ResourceId>();
-            plan.ok().filter(|_| resource.id.is_type("Microsoft.Web/sites"))
+            if !resource.id.is_type("Microsoft.Web/sites") {
+                return None;
+            }
+            resource.body.text("properties.serverFarmId").parse::<ResourceId>().ok()
         };
         let plan = plan_of(self.resource(site)?)?;
         let sites =
@@ -182,7 +189,9 @@ impl World {
                     let addresses =
                         self.resource(&attached).map(|nic| addresses_to_delete(&nic.body));
                     self.destroy(&attached);
-                    addresses.iter().flatten().for_each(|address| self.destroy(address));
+                    for address in addresses.iter().flatten() {
+                        self.destroy(address);
+                    }
                 }
             }
         }
@@ -215,6 +224,7 @@ impl World {
         taken
     }
 
+    /// Lets a deleted resource go on blocking, for a while, the deletes that it blocked.
     fn linger(&mut self, user: &Resource) {
         let (now, until) = (self.now, self.after(self.options.linger_ms));
         self.session.lingering.retain(|(_, until, _)| *until > now);

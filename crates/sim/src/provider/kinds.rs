@@ -146,9 +146,13 @@ const FILES: [&str; 7] = [
 
 thread_local! {
     static TABLE: Table = Table {
-        entries: FILES.iter().flat_map(|text| serde_json::from_str::<Vec<Value>>(text).expect("kinds are JSON")).collect(),
+        entries: FILES.into_iter().flat_map(entries_of).collect(),
         resolved: RefCell::default(),
     };
+}
+
+fn entries_of(file: &str) -> Vec<Value> {
+    serde_json::from_str(file).expect("kinds are JSON")
 }
 
 fn strings<'a>(entry: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -157,7 +161,9 @@ fn strings<'a>(entry: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + u
 
 fn merge<'a>(entries: impl Iterator<Item = &'a Value>) -> Rc<Kind> {
     let mut merged = json!({});
-    entries.for_each(|entry| merged.overlay(entry));
+    for entry in entries {
+        merged.overlay(entry);
+    }
     merged.remove("types");
     merged.remove("names");
     Rc::new(serde_json::from_value(merged).expect("every entry is a kind"))

@@ -17,9 +17,10 @@ pub use soft_delete::Deleted;
 
 #[rustfmt::skip]
 pub const LOCATIONS: &[&str] = &[
-    "West Europe", "North Europe", "East US", "East US 2", "West US", "West US 2", "West US 3", "Central US",
-    "South Central US", "Canada Central", "Brazil South", "UK South", "France Central", "Germany West Central",
-    "Sweden Central", "Switzerland North", "Central India", "Southeast Asia", "East Asia", "Japan East", "Australia East",
+    "West Europe", "North Europe", "East US", "East US 2", "West US", "West US 2", "West US 3",
+    "Central US", "South Central US", "Canada Central", "Brazil South", "UK South",
+    "France Central", "Germany West Central", "Sweden Central", "Switzerland North",
+    "Central India", "Southeast Asia", "East Asia", "Japan East", "Australia East",
 ];
 
 /// `westeurope`, from any spelling.

@@ -63,11 +63,9 @@ impl World {
         let mut body = match self.resource(id) {
             Some(resource) => {
                 let mut body = resource.body.clone();
-                resource
-                    .invented
-                    .iter()
-                    .filter(|it| it.action.is_none())
-                    .for_each(|it| it.apply(&mut body));
+                for stand_in in resource.invented.iter().filter(|it| it.action.is_none()) {
+                    stand_in.apply(&mut body);
+                }
                 body
             }
             None if self.exists(id) => unwritten(id, &kind),
@@ -91,8 +89,12 @@ impl World {
 /// The body of something that exists although nobody has written it.
 fn unwritten(id: &ResourceId, kind: &Kind) -> Value {
     if id.is_tenant() {
-        let id = format!("/tenants/{TENANT}");
-        return json!({ "id": id, "tenantId": TENANT, "displayName": "Simulated tenant", "countryCode": "NL" });
+        return json!({
+            "id": format!("/tenants/{TENANT}"),
+            "tenantId": TENANT,
+            "displayName": "Simulated tenant",
+            "countryCode": "NL",
+        });
     }
     let mut body = json!({ "id": id, "name": id.name(), "type": id.resource_type() });
     body.fill(&expand(&kind.defaults, id, "westeurope", Stamp::default()));

@@ -54,25 +54,30 @@ impl World {
                 if !disk.at("vhd").is_null() {
                     return;
                 }
-                let label =
-                    format!("{label}{}", disk.at("lun").as_u64().map(|lun| lun.to_string()).unwrap_or_default());
-                let suffix = guid(&format!("{} {label}", life.0)).replace('-', "");
-                disk.fill(&json!({ "name": format!("{}_{label}_{suffix}", vm.name()), "deleteOption": "Detach" }));
-                let named = || vm.scope().resource("Microsoft.Compute/disks", disk.text("name"));
-                let Ok(id) = disk.text("managedDisk.id").parse().or_else(|_| named()) else { return };
-                if !self.exists(&id) && self.check_parent(&id).is_ok() {
-                    self.store(&id, json!({ "location": location, "sku": { "name": "Standard_LRS" } }));
-                }
-                if let Some(attached) = self.resource_mut(&id) {
-                    attached.body["managedBy"] = vm.as_str().into();
-                    attached.body.set("properties.diskState", "Attached");
-                }
-                disk.set("managedDisk.id", id.as_str());
+                let lun = disk.at("lun").as_u64().map(|lun| lun.to_string()).unwrap_or_default();
+                let suffix = guid(&format!("{} {label}{lun}", life.0)).replace('-', "");
+                let name = format!("{}_{label}{lun}_{suffix}", vm.name());
+                disk.fill(&json!({ "name": name, "deleteOption": "Detach" }));
+                self.attach_disk(vm, disk, &location);
             });
         }
         if let Some(resource) = self.resource_mut(vm) {
             resource.body = body;
         }
+    }
+
+    /// `disk` is the disk's entry in the VM's body.
+    fn attach_disk(&mut self, vm: &ResourceId, disk: &mut Value, location: &Value) {
+        let named = || vm.scope().resource("Microsoft.Compute/disks", disk.text("name"));
+        let Ok(id) = disk.text("managedDisk.id").parse().or_else(|_| named()) else { return };
+        if !self.exists(&id) && self.check_parent(&id).is_ok() {
+            self.store(&id, json!({ "location": location, "sku": { "name": "Standard_LRS" } }));
+        }
+        if let Some(attached) = self.resource_mut(&id) {
+            attached.body["managedBy"] = vm.as_str().into();
+            attached.body.set("properties.diskState", "Attached");
+        }
+        disk.set("managedDisk.id", id.as_str());
     }
 
     /// A site's `siteConfig` is kept as its `config/web`, and the site itself shows almost none of
@@ -85,9 +90,10 @@ impl World {
     }
 
     fn split_site_config(&mut self, id: &ResourceId, sent: &Value) {
-        let Some(site) = id.parent().filter(|_| id.name().eq_ignore_ascii_case("web")) else {
+        if !id.name().eq_ignore_ascii_case("web") {
             return;
-        };
+        }
+        let Some(site) = id.parent() else { return };
         if let Some(settings) = sent.at("properties.appSettings").as_array() {
             let pairs =
                 settings.iter().map(|setting| (setting.text("name"), setting.at("value").clone()));
@@ -105,7 +111,9 @@ impl World {
         let Ok(id) = id.parse() else { return };
         let unlisted = self.resource(&id).is_none_or(|resource| resource.unlisted);
         self.store(&id, json!({ "properties": properties }));
-        self.resource_mut(&id).into_iter().for_each(|resource| resource.unlisted = unlisted);
+        if let Some(resource) = self.resource_mut(&id) {
+            resource.unlisted = unlisted;
+        }
     }
 
     /// The name of an access policy resource is a verb, and nothing stays under it.
@@ -126,7 +134,10 @@ impl World {
 
     /// `tags/default` is only a view of its scope's tags, so writing it replaces them all.
     pub(super) fn set_tags(&mut self, id: &ResourceId, tags: Value) {
-        let Some(scope) = id.parent().filter(|_| id.is_type(TAGS)) else { return };
+        if !id.is_type(TAGS) {
+            return;
+        }
+        let Some(scope) = id.parent() else { return };
         if self.resource(&scope).is_none() {
             self.store(&scope, json!({}));
         }

@@ -34,8 +34,9 @@ impl Deleted {
         let namespace = resource_type.split('/').next().unwrap_or_default();
         let (location, list, name) = (self.properties.text("location"), &self.list, self.id.name());
         let subscription = self.id.subscription().unwrap_or_default();
+        let provider = format!("/subscriptions/{subscription}/providers/{namespace}");
         json!({
-            "id": format!("/subscriptions/{subscription}/providers/{namespace}/locations/{location}/{list}/{name}"),
+            "id": format!("{provider}/locations/{location}/{list}/{name}"),
             "name": name,
             "type": format!("{namespace}/{list}"),
             "location": location,
@@ -50,7 +51,10 @@ impl World {
         let Resource { id, body, .. } = resource;
         let opted_out = body.at("properties.enableSoftDelete") == false
             || body.text("sku.name").eq_ignore_ascii_case("free");
-        let Some(rule) = kind.soft_delete.as_ref().filter(|_| !opted_out) else { return };
+        let Some(rule) = &kind.soft_delete else { return };
+        if opted_out {
+            return;
+        }
         let days =
             body.at("properties.softDeleteRetentionInDays").as_u64().unwrap_or(rule.days).min(90);
         let now = self.stamp();

@@ -31,8 +31,12 @@ impl World {
         }
         self.check_write(id, &body)?;
         let dropped = self.dropped_children(id, &body, api_version);
-        dropped.iter().try_for_each(|child| self.check_delete(child))?;
-        dropped.iter().for_each(|child| self.destroy(child));
+        for child in &dropped {
+            self.check_delete(child)?;
+        }
+        for child in &dropped {
+            self.destroy(child);
+        }
         self.store(id, body);
         Ok(())
     }
@@ -50,9 +54,9 @@ impl World {
         {
             body.fill(&json!({ "location": "westeurope" }));
         }
-        self.dropped_children(id, &body, NEWEST)
-            .iter()
-            .for_each(|child| self.remove_by_hand(child));
+        for child in self.dropped_children(id, &body, NEWEST) {
+            self.remove_by_hand(&child);
+        }
         self.let_a_moment_pass();
         self.store(id, body);
     }
@@ -134,10 +138,9 @@ impl World {
     fn spelling(&self, id: &ResourceId, kind: &Kind) -> ResourceId {
         let mut segments: Vec<String> = id.as_str().split('/').map(String::from).collect();
         if let Some(above) = id.ancestors().find_map(|above| self.resource(&above)) {
-            segments
-                .iter_mut()
-                .zip(above.id.as_str().split('/'))
-                .for_each(|(own, known)| *own = known.into());
+            for (own, known) in segments.iter_mut().zip(above.id.as_str().split('/')) {
+                *own = known.into();
+            }
         }
         if id.resource_group().is_some() {
             segments[3] = "resourceGroups".into();
@@ -145,7 +148,9 @@ impl World {
                 segments[4].make_ascii_uppercase();
             }
         }
-        if let Some(name) = segments.last_mut().filter(|_| kind.lower_case_name) {
+        if kind.lower_case_name
+            && let Some(name) = segments.last_mut()
+        {
             name.make_ascii_lowercase();
         }
         segments.join("/").parse().unwrap_or_else(|_| id.clone())
@@ -225,7 +230,9 @@ fn complete(sent: Value, resource: &Resource, kind: &Kind) -> Value {
     }
     for path in &kind.reordered {
         body.each(path, &mut |items| {
-            items.as_array_mut().into_iter().for_each(|items| items.reverse())
+            if let Value::Array(items) = items {
+                items.reverse();
+            }
         });
     }
     body.each("identity", &mut |identity| complete_identity(identity, id, *created));

@@ -34,12 +34,18 @@ fn module(name: &str, template: Value) -> Value {
         "type": "Microsoft.Resources/deployments",
         "apiVersion": "2022-09-01",
         "name": name,
-        "properties": { "mode": "Incremental", "expressionEvaluationOptions": { "scope": "inner" }, "template": template },
+        "properties": {
+            "mode": "Incremental",
+            "expressionEvaluationOptions": { "scope": "inner" },
+            "template": template,
+        },
     })
 }
 
 fn request(template: Value, parameters: Value) -> Value {
-    json!({ "properties": { "mode": "Incremental", "template": template, "parameters": parameters } })
+    json!({
+        "properties": { "mode": "Incremental", "template": template, "parameters": parameters },
+    })
 }
 
 impl Azure {
@@ -72,10 +78,13 @@ fn run_time_values_flow_through_modules() {
     let azure = Azure::new();
     azure.sim.put(&id("Storage/storageAccounts/old"), json!({}));
     let identity = resource("ManagedIdentity/userAssignedIdentities", "i", json!({}), &[]);
-    let outputs = json!({ "outputs": { "principal": { "type": "string", "value": "[reference('i').principalId]" } } });
+    let outputs = json!({
+        "outputs": { "principal": { "type": "string", "value": "[reference('i').principalId]" } },
+    });
     let reads = json!({
         "principal": "[reference('m').outputs.principal.value]",
-        "key": "[listKeys(resourceId('Microsoft.Storage/storageAccounts', 'old'), '2024-01-01').keys[0].value]",
+        "key": "[listKeys(resourceId('Microsoft.Storage/storageAccounts', 'old'), \
+                '2024-01-01').keys[0].value]",
     });
     let resources =
         json!([module("m", template(json!([identity]), outputs)), thing("t", reads, &["m"])]);
@@ -97,7 +106,10 @@ fn run_time_values_flow_through_modules() {
 #[test]
 fn a_property_that_is_not_modelled_gets_a_lasting_stand_in() {
     let azure = Azure::new();
-    let reads = json!({ "url": "[concat(reference('a').nested.items[1].serviceUrl, 'x')]", "earlier": "[reference('a').nested.items[0].name]" });
+    let reads = json!({
+        "url": "[concat(reference('a').nested.items[1].serviceUrl, 'x')]",
+        "earlier": "[reference('a').nested.items[0].name]",
+    });
     let template =
         template(json!([thing("a", json!({}), &[]), thing("b", reads, &["a"])]), json!({}));
     for _ in 0..2 {
@@ -151,7 +163,9 @@ fn a_failure_stops_its_dependents_and_is_buried_in_escaped_json() {
 fn reading_a_missing_resource_fails_unless_lenient() {
     for (lenient, state) in [(false, "Failed"), (true, "Succeeded")] {
         let azure = Azure::with(Options { lenient, ..Options::default() });
-        let reads = json!({ "uri": "[reference(resourceId('Microsoft.KeyVault/vaults', 'v'), '2024-01-01').vaultUri]" });
+        let reads = json!({
+            "uri": "[reference(resourceId('Microsoft.KeyVault/vaults', 'v'), '2024-01-01').vaultUri]",
+        });
         let result = azure.deploy(template(json!([thing("t", reads, &[])]), json!({})), json!({}));
         assert_eq!(result["provisioningState"], state);
         assert_eq!(result.to_string().contains("ResourceNotFound"), !lenient);
@@ -172,7 +186,10 @@ fn secrets_stay_out_of_replies_and_snapshots() {
         json!({ "password": { "value": "hunter" } }),
     );
     let accepted = azure.send(Method::Put, &id("Resources/deployments/d"), body);
-    let shown = json!({ "sitE_NAME": { "type": "String", "value": "ab" }, "password": { "type": "SecureString" } });
+    let shown = json!({
+        "sitE_NAME": { "type": "String", "value": "ab" },
+        "password": { "type": "SecureString" },
+    });
     assert_eq!(accepted.body["properties"]["parameters"], shown);
     let snapshot = azure.sim.snapshot();
     assert!(!snapshot.contains("hunter") && !snapshot.contains("aHVudGVy"));
@@ -219,7 +236,12 @@ fn a_subscription_deployment_is_bound_to_its_location() {
     let azure = Azure::new();
     let path = format!("/subscriptions/{SUBSCRIPTION}/providers/Microsoft.Resources/deployments/d");
     let put = |location: &str| -> Reply {
-        let group = json!({ "type": "Microsoft.Resources/resourceGroups", "apiVersion": "2022-09-01", "name": "g", "location": "eastus" });
+        let group = json!({
+            "type": "Microsoft.Resources/resourceGroups",
+            "apiVersion": "2022-09-01",
+            "name": "g",
+            "location": "eastus",
+        });
         let mut body = request(template(json!([group]), json!({})), json!({}));
         body["location"] = location.into();
         azure.put(&path, body)

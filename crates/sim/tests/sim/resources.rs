@@ -64,7 +64,11 @@ fn some_things_are_fixed_at_creation() {
     azure.put(&rule, with(json!({ "scopes": ["a"] })));
     assert_eq!(azure.put(&rule, with(json!({ "scopes": ["b"] }))).status, 400);
     assert_eq!(azure.put(&rule, json!({ "location": "eastus" })).code(), "InvalidResourceLocation");
-    let grant = |principal| json!({ "properties": { "roleDefinitionId": "/x/role", "principalId": principal } });
+    let grant = |principal| {
+        json!({
+            "properties": { "roleDefinitionId": "/x/role", "principalId": principal },
+        })
+    };
     azure.put(&id("Authorization/roleAssignments/1"), grant("p"));
     assert_eq!(
         azure.put(&id("Authorization/roleAssignments/2"), grant("p")).code(),

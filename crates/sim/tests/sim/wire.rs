@@ -125,7 +125,12 @@ fn the_controls_work_over_the_wire() {
             .status,
         204
     );
-    let fault = json!({ "method": "GET", "pathContains": "things", "times": 1, "effect": { "markup": { "status": 502 } } });
+    let fault = json!({
+        "method": "GET",
+        "pathContains": "things",
+        "times": 1,
+        "effect": { "markup": { "status": 502 } },
+    });
     assert_eq!(azure.send(Method::Post, "/_sim/fault", fault).status, 204);
     assert!(azure.get(&thing).body.as_str().unwrap().starts_with('<'));
     assert_eq!(azure.get("/_sim/log").body[0]["status"], 502);
