@@ -8,8 +8,8 @@ use armplan_syntax::{Json, JsonKind, MAX_FILE_BYTES, Span};
 /// Bounds the stack of all that walks the tree.
 const MAX_DEPTH: u32 = 500;
 
-/// Cheap to clone. Subtrees are shared, so its size as text can be far more than its size in
-/// memory.
+/// A node of the emitted tree, with its place in the source. Cheap to clone: subtrees are shared,
+/// so its size as text can be far more than its size in memory.
 #[derive(Clone)]
 pub struct Arm {
     shared: Rc<Measured>,
@@ -64,6 +64,7 @@ pub enum SymbolKind {
 }
 
 impl Node {
+    /// Makes this a node of the tree, written at `span`. Past a limit it becomes `TooLarge`.
     pub fn at(self, span: Span) -> Arm {
         let own_size = match &self {
             Self::String(text) | Self::Verbatim(text) | Self::Fraction(text) => text.len() + 4,
@@ -88,16 +89,24 @@ impl Node {
         Arm { shared: Rc::new(measured), span }
     }
 
+    /// Visits the nodes directly inside this one.
     pub fn each_part(&self, visit: &mut dyn FnMut(&Arm)) {
         match self {
             Self::Array(items) | Self::Spliced(items) => items.iter().for_each(visit),
             Self::Object(members) => {
-                members.iter().flat_map(|(key, value)| [key, value]).for_each(visit)
+                for (key, value) in members {
+                    visit(key);
+                    visit(value);
+                }
             }
             Self::Call(function, arguments) => {
-                std::iter::once(function).chain(arguments).for_each(visit)
+                visit(function);
+                arguments.iter().for_each(visit);
             }
-            Self::Index(base, key) => [base, key].into_iter().for_each(visit),
+            Self::Index(base, key) => {
+                visit(base);
+                visit(key);
+            }
             Self::Template(_, body) => visit(body),
             _ => {}
         }
@@ -186,8 +195,11 @@ impl Arm {
         let mut members = self.members().to_vec();
         match (members.iter().position(|(key, _)| key.text() == Some(name)), value.into()) {
             (Some(index), Some(value)) => members[index].1 = value,
-            (Some(index), None) => drop(members.remove(index)),
-            (None, value) => members.extend(value.map(|value| (verbatim(name, value.span), value))),
+            (Some(index), None) => {
+                members.remove(index);
+            }
+            (None, Some(value)) => members.push((verbatim(name, value.span), value)),
+            (None, None) => {}
         }
         Node::Object(members).at(self.span)
     }

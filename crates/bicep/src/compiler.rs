@@ -87,7 +87,8 @@ impl<'s> Compiler<'s> {
         }
     }
 
-    /// Nothing can be planned without what the entry file itself imports.
+    /// Turns the warnings about missing imports into errors, as nothing can be planned without what
+    /// the entry file itself imports.
     pub fn demand_missing(&mut self) {
         for diagnostic in
             self.result.diagnostics.iter_mut().filter(|it| it.code == "bicep-missing-import")
@@ -101,20 +102,20 @@ impl<'s> Compiler<'s> {
         if self.has_errors() {
             return None;
         }
-        let written = write::write(root);
-        if written.is_none() {
-            let message = format!(
-                "the template would be larger than {} MB, or nest too deeply",
-                MAX_FILE_BYTES >> 20
-            );
+        let Some((text, map)) = write::write(root) else {
+            let megabytes = MAX_FILE_BYTES >> 20;
+            let message =
+                format!("the template would be larger than {megabytes} MB, or nest too deeply");
             self.error("bicep-limit", Span::new(file, 0..0), message);
-        }
-        written.map(|(text, map)| self.sources.add(&self.sources.get(file).path, &text, map))
+            return None;
+        };
+        Some(self.sources.add(&self.sources.get(file).path, &text, map))
     }
 
     pub fn finish(mut self) -> Compiled {
         if self.has_errors() {
-            (self.result.template, self.result.parameters) = (None, None);
+            self.result.template = None;
+            self.result.parameters = None;
         }
         self.result.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         self.result.environment_names.sort();
@@ -145,33 +146,40 @@ impl<'s> Compiler<'s> {
 
     pub fn locate(&mut self, reference: &Name) -> Option<Located> {
         let from = self.sources.get(reference.span.file);
-        let located = locate(self.sources, self.options, &from.path, &reference.text);
-        located.map_err(|reason| self.error("bicep-path", reference.span, reason)).ok()
+        match locate(self.sources, self.options, &from.path, &reference.text) {
+            Ok(located) => Some(located),
+            Err(reason) => {
+                self.error("bicep-path", reference.span, reason);
+                None
+            }
+        }
     }
 
-    /// Reports a file that cannot be read as an error, and one that is missing as `missing` says.
+    /// Loads a file. One that cannot be read is an error. One that is missing is reported with the
+    /// code and severity of `missing`, or not at all without it.
     pub fn open(
         &mut self,
         located: &Located,
         reference: &Name,
         missing: Option<Diagnostic>,
     ) -> Result<FileId, Loaded> {
-        self.sources.load(&located.path).map_err(|error| {
-            if error != LoadError::Missing {
-                self.error(
-                    "bicep-path",
-                    reference.span,
-                    format!("cannot read `{}`: {error}", located.path),
-                );
-                return Loaded::Broken;
+        match self.sources.load(&located.path) {
+            Ok(file) => Ok(file),
+            Err(LoadError::Missing) => {
+                if let Some(diagnostic) = missing {
+                    self.note_missing(located, reference, diagnostic);
+                }
+                Err(Loaded::Absent(located.path.clone()))
             }
-            missing
-                .into_iter()
-                .for_each(|diagnostic| self.note_missing(located, reference, diagnostic));
-            Loaded::Absent(located.path.clone())
-        })
+            Err(error) => {
+                let message = format!("cannot read `{}`: {error}", located.path);
+                self.error("bicep-path", reference.span, message);
+                Err(Loaded::Broken)
+            }
+        }
     }
 
+    /// Asks the host for a file, and reports `diagnostic` with a message and a hint about it.
     pub fn note_missing(
         &mut self,
         located: &Located,
@@ -179,15 +187,14 @@ impl<'s> Compiler<'s> {
         mut diagnostic: Diagnostic,
     ) {
         let (path, name) = (&located.path, &reference.text);
-        let (message, hint) = match located.is_cached {
-            true => (
-                format!("`{name}` is not in Bicep's cache"),
-                format!(
-                    "run `bicep restore` on this file and give its cache folder, or put the \
-                     template at `{path}`"
-                ),
-            ),
-            false => (format!("`{name}` is missing"), format!("add the file `{path}`")),
+        let (message, hint) = if located.is_cached {
+            let hint = format!(
+                "run `bicep restore` on this file and give its cache folder, or put the template \
+                 at `{path}`"
+            );
+            (format!("`{name}` is not in Bicep's cache"), hint)
+        } else {
+            (format!("`{name}` is missing"), format!("add the file `{path}`"))
         };
         if !self.result.missing.iter().any(|known| known.path == *path) {
             let message = format!("{message}: {hint}");
@@ -228,11 +235,10 @@ impl<'s> Compiler<'s> {
         if let Some(known) = self.units.get(&key) {
             return known.clone();
         }
-        let loaded = match self.is_json(file) {
-            true => self.json_unit(file, purpose).map(|unit| Loaded::Ready(Rc::new(unit))),
-            false => {
-                self.within(file, used_at, |compiler, tree| lower::template(compiler, file, tree))
-            }
+        let loaded = if self.is_json(file) {
+            self.json_unit(file, purpose).map(|unit| Loaded::Ready(Rc::new(unit)))
+        } else {
+            self.within(file, used_at, |compiler, tree| lower::template(compiler, file, tree))
         };
         self.units.entry(key).or_insert(loaded.unwrap_or(Loaded::Broken)).clone()
     }
@@ -256,7 +262,8 @@ impl<'s> Compiler<'s> {
                 format!("these files name each other: {}", paths.join(" → ")),
             );
             return None;
-        } else if self.open.len() >= MAX_NESTING {
+        }
+        if self.open.len() >= MAX_NESTING {
             self.error(
                 "bicep-limit",
                 used_at,
@@ -265,7 +272,9 @@ impl<'s> Compiler<'s> {
             return None;
         }
         let (tree, errors) = parse(file, &self.sources.get(file).text);
-        errors.into_iter().for_each(|error| self.report(error));
+        for error in errors {
+            self.report(error);
+        }
         self.open.push(file);
         let result = work(self, &tree);
         self.open.pop();

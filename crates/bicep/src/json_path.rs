@@ -37,18 +37,20 @@ fn follow(root: &Arm, mut rest: &str) -> Found {
         if rest.starts_with("..") {
             let mut pending: Vec<&Arm> = found.iter().rev().collect();
             found = bounded(std::iter::from_fn(|| {
-                pending.pop().inspect(|value| pending.extend(children(value).rev()))
+                let value = pending.pop()?;
+                pending.extend(children(value).rev());
+                Some(value)
             }))?;
         }
         rest = rest.trim_start_matches('.');
         let brackets = [("[?(", ")]"), ("['", "']"), ("[", "]")]
             .into_iter()
             .find(|(open, _)| rest.starts_with(open));
-        let step;
-        (step, rest) = match brackets {
+        let (step, after) = match brackets {
             Some((open, close)) => rest[open.len()..].split_once(close).ok_or(UNSUPPORTED)?,
             None => rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len())),
         };
+        rest = after;
         found = match (brackets.map(|(open, _)| open), step) {
             (None | Some("["), "*") => bounded(found.iter().flat_map(children))?,
             (Some("["), index) => {
@@ -66,18 +68,19 @@ fn filter(candidates: Vec<Arm>, test: &str) -> Found {
     let (path, comparison) = test.split_at(test.find(['=', '!', '<', '>']).unwrap_or(test.len()));
     let literal = comparison.trim_start_matches(['=', '!', '<', '>']);
     let operator = &comparison[..comparison.len() - literal.len()];
-    let path = path
-        .trim()
-        .strip_prefix('@')
-        .filter(|_| !test.contains(['&', '|', '~', '[']))
-        .ok_or(UNSUPPORTED)?;
+    if test.contains(['&', '|', '~', '[']) {
+        return Err(UNSUPPORTED);
+    }
+    let path = path.trim().strip_prefix('@').ok_or(UNSUPPORTED)?;
     let is_kept = |candidate: &Arm| {
         let value = path
             .split('.')
             .filter(|name| !name.is_empty())
             .try_fold(candidate, |value, name| value.get(name));
+        if operator.is_empty() {
+            return value.is_some();
+        }
         value.is_some_and(|value| match compare(value, literal.trim()) {
-            _ if operator.is_empty() => true,
             Some(Ordering::Less) => ["<", "<=", "!="].contains(&operator),
             Some(Ordering::Equal) => ["<=", "==", ">="].contains(&operator),
             Some(Ordering::Greater) => [">", ">=", "!="].contains(&operator),

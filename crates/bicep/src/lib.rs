@@ -22,6 +22,7 @@ use armplan_syntax::{Diagnostic, FileId, Sources, join_path};
 use compiler::Compiler;
 use syntax::{Declared, Term};
 
+/// What a compilation takes from its host, apart from files.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The path of Bicep's cache folder among the host's files.
@@ -30,6 +31,7 @@ pub struct Options {
     pub environment: BTreeMap<String, String>,
 }
 
+/// What came of a compilation. The generated files have been added to its `Sources`.
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
     /// Generated JSON that maps back to its sources, or the JSON file that a `.bicepparam` uses.
@@ -39,7 +41,9 @@ pub struct Compiled {
     pub template_path: Option<String>,
     /// The generated parameter file, for a `.bicepparam`.
     pub parameters: Option<FileId>,
+    /// In the order of their places in the sources.
     pub diagnostics: Vec<Diagnostic>,
+    /// The files that were named and not found, each once. Compile again once they are there.
     pub missing: Vec<Missing>,
     /// All that `readEnvironmentVariable` asked for, set or not.
     pub environment_names: Vec<String>,
@@ -52,6 +56,7 @@ pub struct Missing {
     pub path: String,
     /// Where a public copy is.
     pub url: Option<String>,
+    /// Says what is missing and how to supply it, for a host that cannot fetch it.
     pub message: String,
 }
 
@@ -90,8 +95,8 @@ pub fn dependencies(sources: &Sources, file: FileId, options: &Options) -> Vec<S
         tree.declarations.iter().flat_map(|declaration| declaration.expressions()).collect();
     while let Some(expression) = pending.pop() {
         if let Term::Call { name, arguments, .. } = &*expression.kind
-            && let Some(path) =
-                arguments.first().filter(|_| lower::LOADERS.contains(&name.text.as_str()))
+            && lower::LOADERS.contains(&name.text.as_str())
+            && let Some(path) = arguments.first()
         {
             let path =
                 if let Term::Name(name) = &*path.kind { variable(name) } else { path.as_str() };

@@ -20,7 +20,7 @@ pub struct Located {
     pub spec: Option<String>,
 }
 
-/// The error says what is wrong with `reference`.
+/// Where `reference`, as written in the file `from`, leads. The error says what is wrong with it.
 pub fn locate(
     sources: &Sources,
     options: &Options,
@@ -55,11 +55,12 @@ pub fn locate(
         )
     };
     let full = [start.ok_or_else(no_alias)?, vec![rest.into()]].concat().join("/");
-    let mut located =
-        if scheme == "br" { in_registry(&full) } else { in_spec(&full) }.ok_or(match scheme {
-            "br" => "expected `br:REGISTRY/PATH:TAG`, or `@sha256:DIGEST` in place of the tag",
-            _ => "expected `ts:SUBSCRIPTION/GROUP/NAME:VERSION`",
-        })?;
+    let mut located = if scheme == "br" {
+        in_registry(&full)
+            .ok_or("expected `br:REGISTRY/PATH:TAG`, or `@sha256:DIGEST` in place of the tag")?
+    } else {
+        in_spec(&full).ok_or("expected `ts:SUBSCRIPTION/GROUP/NAME:VERSION`")?
+    };
     let cache = if options.cache.is_empty() { "." } else { &options.cache };
     located.path = join_path("", &format!("{cache}/{scheme}/{}/main.json", located.path));
     Ok(located)
@@ -85,11 +86,13 @@ fn in_registry(full: &str) -> Option<Located> {
         Some(repository) => (repository, format!("sha256#{version}")),
         None => (repository, tag_folder(version)),
     };
-    registry.split(':').chain(repository.split('/')).chain([version]).all(is_plain).then_some(())?;
-    let public = repository
-        .strip_prefix("bicep/")
-        .filter(|it| registry == PUBLIC_REGISTRY && it.starts_with("avm/"));
-    let public = public.filter(|_| !rest.contains('@'));
+    if !registry.split(':').chain(repository.split('/')).chain([version]).all(is_plain) {
+        return None;
+    }
+    // Only the verified modules have their sources in public, and only by tag.
+    let is_public =
+        registry == PUBLIC_REGISTRY && repository.starts_with("bicep/avm/") && !rest.contains('@');
+    let public = if is_public { repository.strip_prefix("bicep/") } else { None };
     Some(Located {
         path: format!(
             "{}/{}/{folder}",

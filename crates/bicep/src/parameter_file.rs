@@ -123,11 +123,9 @@ impl Compiler<'_> {
         let request =
             Request { template, parameters, target, scope: None, template_uri: None, observed };
         let expansion = expand(self.sources, &request);
-        expansion
-            .diagnostics
-            .iter()
-            .filter(|it| it.is_error())
-            .for_each(|error| self.report(error.clone()));
+        for error in expansion.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+            self.report(error.clone());
+        }
         match expansion.outputs.first()?.1.to_json(Secrets::Show) {
             Json::Array(entries) if !expansion.has_errors() => Some(entries),
             _ => None,

@@ -83,7 +83,11 @@ impl Writer {
                 writer.text.push_str("]\"");
             }
             Node::String(_) | Node::Verbatim(_) | Node::Symbol(_) | Node::Spliced(_) => {
-                let is_bracketed = matches!(value.node(), Node::String(it) if it.starts_with('[') && it.ends_with(']'));
+                // A string that looks like an expression gets a second bracket to say it is none.
+                let is_bracketed = match value.node() {
+                    Node::String(text) => text.starts_with('[') && text.ends_with(']'),
+                    _ => false,
+                };
                 writer.text.push_str(if is_bracketed { "\"[" } else { "\"" });
                 writer.bare(value, false);
                 writer.text.push('"');
@@ -107,7 +111,9 @@ impl Writer {
         self.text.push(open);
         self.indent += 2;
         for (index, item) in items.iter().enumerate() {
-            self.text.push_str(if index > 0 { "," } else { "" });
+            if index > 0 {
+                self.text.push(',');
+            }
             self.new_line();
             write(self, item);
         }
@@ -127,7 +133,11 @@ impl Writer {
     fn bare(&mut self, value: &Arm, in_expression: bool) {
         match value.node() {
             Node::Symbol(symbol) => self.escaped(&symbol.emitted_name(self.unit), in_expression),
-            Node::Spliced(parts) => parts.iter().for_each(|part| self.bare(part, in_expression)),
+            Node::Spliced(parts) => {
+                for part in parts {
+                    self.bare(part, in_expression);
+                }
+            }
             _ => self.escaped(value.text().unwrap_or_default(), in_expression),
         }
     }
@@ -168,7 +178,9 @@ impl Writer {
     fn call<'v>(&mut self, function: &str, arguments: impl Iterator<Item = &'v Arm>) {
         self.text.extend([function, "("]);
         for (index, argument) in arguments.enumerate() {
-            self.text.push_str(if index > 0 { ", " } else { "" });
+            if index > 0 {
+                self.text.push_str(", ");
+            }
             self.expression(argument);
         }
         self.text.push(')');

@@ -15,6 +15,7 @@ pub enum Quoted {
 }
 
 impl Quoted {
+    /// Judges a string by its first and last characters alone.
     #[inline]
     pub fn of(text: &str) -> Self {
         match text.as_bytes() {
@@ -25,7 +26,8 @@ impl Quoted {
     }
 }
 
-/// `F` is what the caller makes of a function's name, so that each name is looked up once.
+/// A term, and where it is written. `F` is what the caller makes of a function's name, so that each
+/// name is looked up once.
 #[derive(Debug)]
 pub struct Expression<F> {
     pub term: Term<F>,
@@ -34,6 +36,7 @@ pub struct Expression<F> {
     pub end: u32,
 }
 
+/// The four forms of an expression. ARM has no operators, and `true()` and `null()` are calls.
 #[derive(Debug)]
 pub enum Term<F> {
     Int(i64),
@@ -43,9 +46,10 @@ pub enum Term<F> {
     Access(Vec<Expression<F>>),
 }
 
-/// Never quotes the expression.
+/// Why a string is no expression. Its texts never quote the string, which may be secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ExpressionError {
+    /// The byte at fault, counted from the opening bracket.
     pub offset: u32,
     pub message: &'static str,
     pub hint: Option<&'static str>,
@@ -200,7 +204,8 @@ impl<F> Parser<'_, F> {
             if bytes.get(end + 1) != Some(&b'\'') {
                 break;
             }
-            (end, doubled) = (end + 2, true);
+            end += 2;
+            doubled = true;
         }
         self.at = end + 1;
         Ok(if doubled {

@@ -9,21 +9,26 @@ pub trait Files {
     fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError>;
 }
 
+/// Why a host could not give a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ReadError {
+    /// There is no such file. The host may be asked to supply it.
     Missing,
     /// The file is there but cannot be read, for this reason.
     Unreadable(String),
 }
 
+/// Files that are held in memory.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryFiles(BTreeMap<String, Rc<[u8]>>);
 
 impl MemoryFiles {
+    /// Adds or replaces a file. `.` and `..` in its path are folded, as `join_path` does.
     pub fn insert(&mut self, path: &str, bytes: impl AsRef<[u8]>) {
         self.0.insert(join_path("", path), bytes.as_ref().into());
     }
 
+    /// The paths of all the files, sorted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
@@ -45,7 +50,7 @@ impl Files for MemoryFiles {
     }
 }
 
-/// A URL's query is usually a signature, which must be neither shown nor stored.
+/// A URL up to its `?`. The query is usually a signature, which must be neither shown nor stored.
 pub fn without_query(url: &str) -> &str {
     url.split('?').next().unwrap_or(url)
 }
@@ -75,7 +80,9 @@ pub fn join_path(from: &str, relative: &str) -> String {
     for part in folder.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
             ".." if !origin.is_empty() => {}
             _ => parts.push(part),
         }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
+/// An immutable string of less than 4 GB. Cloning and slicing it copy no bytes.
 #[derive(Clone, Default)]
 pub struct Text {
     buffer: Rc<str>,
@@ -32,6 +33,7 @@ impl Text {
         self.start == self.end
     }
 
+    /// A part of it, which shares its bytes. The range must lie on character boundaries.
     #[inline]
     pub fn slice(&self, range: Range<usize>) -> Self {
         Self::shared(&self.buffer, self.start + range.start as u32, self.start + range.end as u32)

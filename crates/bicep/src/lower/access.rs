@@ -143,7 +143,8 @@ impl<'a> Lowerer<'a, '_> {
                 "a module has only `name` and `outputs`".into(),
                 ["name", "outputs"].into_iter(),
             );
-        } else if is_azure && IDENTIFIERS.contains(&name) {
+        }
+        if is_azure && IDENTIFIERS.contains(&name) {
             let value = match name {
                 "id" => self.id(instance, span)?,
                 "name" => self.own_name(instance)?.placed(span),
@@ -166,27 +167,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn output(&mut self, module: &Instance, guarded: bool, steps: &[Step]) -> Lowered {
         let (step, span) = (&steps[0], steps[0].span);
-        let mut is_secure = false;
-        if let Some((Loaded::Ready(unit), _)) = self.linked.get(&module.declaration).cloned() {
-            is_secure = match step.key.text() {
-                Some(name) => {
-                    match unit.outputs.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
-                        Some((_, is_secure)) => *is_secure,
-                        None => {
-                            let name = Name { text: name.into(), span: step.key.span };
-                            let message = format!("the module has no output `{}`", name.text);
-                            return self.unknown(
-                                &name,
-                                message,
-                                unit.outputs.iter().map(|(own, _)| own.as_str()),
-                            );
-                        }
-                    }
-                }
-                None => unit.outputs.iter().any(|(_, is_secure)| *is_secure),
-            };
-        }
-        if is_secure {
+        if self.is_secure_output(module.declaration, &step.key)? {
             let outputs = self.secure_outputs(module, span)?;
             let steps =
                 [&[Step { safe: step.safe || guarded, ..step.clone() }], &steps[1..]].concat();
@@ -198,13 +179,29 @@ impl<'a> Lowerer<'a, '_> {
         Ok(follow_outputs(self.guarded(module, guarded, state)?, &steps, 1))
     }
 
+    /// Whether the output that `key` names is secure or, if the key is computed, may be.
+    fn is_secure_output(&mut self, module: usize, key: &Arm) -> Lowered<bool> {
+        let Some(name) = key.text() else { return Ok(self.has_secure_outputs(module)) };
+        let Some((Loaded::Ready(unit), _)) = self.linked.get(&module).cloned() else {
+            return Ok(false);
+        };
+        let output = unit.outputs.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
+        if let Some((_, is_secure)) = output {
+            return Ok(*is_secure);
+        }
+        let message = format!("the module has no output `{name}`");
+        let candidates = unit.outputs.iter().map(|(own, _)| own.as_str());
+        self.unknown(&Name { text: name.into(), span: key.span }, message, candidates)
+    }
+
     fn secure_outputs(&mut self, module: &Instance, span: Span) -> Lowered {
         let name = self.symbolic_name(module, span);
         Ok(call("listOutputsWithSecureValues", [name, string(API_VERSION, span)], span))
     }
 
     pub(super) fn has_secure_outputs(&self, module: usize) -> bool {
-        matches!(self.linked.get(&module), Some((Loaded::Ready(unit), _)) if unit.outputs.iter().any(|it| it.1))
+        let Some((Loaded::Ready(unit), _)) = self.linked.get(&module) else { return false };
+        unit.outputs.iter().any(|(_, is_secure)| *is_secure)
     }
 
     /// `reference()`: the properties, or with `full` the whole body.
@@ -218,7 +215,9 @@ impl<'a> Lowerer<'a, '_> {
         if full || !by_symbol {
             arguments.push(string(self.type_of(instance.declaration)?.1, span));
         }
-        arguments.extend(full.then(|| string("full", span)));
+        if full {
+            arguments.push(string("full", span));
+        }
         Ok(call("reference", arguments, span))
     }
 
@@ -234,9 +233,10 @@ impl<'a> Lowerer<'a, '_> {
                 )
             }
             Meaning::Outputs(module, guarded) => {
-                let outputs = match self.has_secure_outputs(module.declaration) {
-                    true => self.secure_outputs(&module, span)?,
-                    false => self.state(&module, false, span)?.dot("outputs"),
+                let outputs = if self.has_secure_outputs(module.declaration) {
+                    self.secure_outputs(&module, span)?
+                } else {
+                    self.state(&module, false, span)?.dot("outputs")
                 };
                 self.guarded(&module, guarded, outputs)
             }
@@ -285,9 +285,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 }
 
+/// `value` if the condition holds, and null otherwise.
 fn guard(condition: Option<Arm>, value: Arm) -> Arm {
+    let Some(condition) = condition else { return value };
     let span = value.span;
-    condition
-        .into_iter()
-        .fold(value, |value, condition| call("if", [condition, value, Node::Null.at(span)], span))
+    call("if", [condition, value, Node::Null.at(span)], span)
 }

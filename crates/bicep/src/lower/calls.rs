@@ -7,7 +7,8 @@ use crate::arm::{Arm, Node, Symbol, SymbolKind, call, object, string};
 use crate::syntax::{Expr, Name, Term};
 
 /// Those that ARM has under the same name.
-const SYSTEM: &str = "array base64 base64ToJson base64ToString bool buildUri cidrHost cidrSubnet concat contains \
+const SYSTEM: &str = "\
+     array base64 base64ToJson base64ToString bool buildUri cidrHost cidrSubnet concat contains \
      dataUri dataUriToString dateTimeAdd dateTimeFromEpoch dateTimeToEpoch distinct empty \
      endsWith fail filter first flatten format groupBy guid indexOf int intersection items join \
      json last lastIndexOf length like map mapValues max min newGuid objectKeys padLeft parseCidr \
@@ -56,7 +57,8 @@ impl<'a> Lowerer<'a, '_> {
             let message = "`getSecret()` can only be the value of a module's parameter, or of one \
                            in a parameter file";
             return self.fail("bicep-misplaced", span, message);
-        } else if self.is_built_in(receiver, &name.text, env) {
+        }
+        if self.is_built_in(receiver, &name.text, env) {
             return match (name.text.as_str(), arguments) {
                 ("any", [value]) => self.meaning(value, env),
                 _ => self.built_in(name, arguments, span, env).map(Meaning::Value),
@@ -118,50 +120,27 @@ impl<'a> Lowerer<'a, '_> {
         env: &Env<'a>,
     ) -> Lowered {
         let function = name.text.as_str();
-        let is_azure = function.starts_with("list") || AZURE.split(' ').any(|own| own == function);
         match (function, arguments) {
             ("nameof", [value]) => return self.name_of(value, env),
             ("any" | "nameof", _) => {
-                return self.fail(
-                    "bicep-arguments",
-                    span,
-                    format!("`{function}` takes one argument"),
-                );
+                let message = format!("`{function}` takes one argument");
+                return self.fail("bicep-arguments", span, message);
             }
             ("readEnvironmentVariable", _) => {
                 return self.environment_variable(arguments, span, env);
             }
-            _ if LOADERS.contains(&function) => return self.load(function, arguments, span, env),
-            _ if UNSUPPORTED.contains(&function) => {
-                return self.fail(
-                    "bicep-unsupported",
-                    name.span,
-                    format!("`{function}` is not supported"),
-                );
-            }
-            _ if is_azure && self.is_parameter_file => {
-                return self.fail(
-                    "bicep-not-constant",
-                    name.span,
-                    format!("a parameter file cannot call `{function}`"),
-                );
-            }
-            // With arguments these only name a scope, which is no value in ARM.
-            ("resourceGroup" | "subscription" | "managementGroup", [_, ..]) => {
-                return self.values(arguments, env).map(|_| call("createObject", [], span));
-            }
-            _ if is_azure || SYSTEM.split(' ').any(|own| own == function) => {}
-            _ => {
-                let own =
-                    self.declarations.iter().map(|declaration| declaration.name.text.as_str());
-                let candidates =
-                    SYSTEM.split(' ').chain(AZURE.split(' ')).chain(LOADERS).chain(own);
-                return self.unknown(
-                    name,
-                    format!("there is no function `{function}`"),
-                    candidates.filter(|it| *it != function),
-                );
-            }
+            _ => {}
+        }
+        if LOADERS.contains(&function) {
+            return self.load(function, arguments, span, env);
+        }
+        self.check_function(name)?;
+        // With arguments these only name a scope, which is no value in ARM.
+        if let ("resourceGroup" | "subscription" | "managementGroup", [_, ..]) =
+            (function, arguments)
+        {
+            self.values(arguments, env)?;
+            return Ok(call("createObject", [], span));
         }
         let mut over_modules = false;
         let arguments = all(arguments.iter().map(|argument| match &*argument.ungrouped().kind {
@@ -176,6 +155,27 @@ impl<'a> Lowerer<'a, '_> {
             }
         }));
         Ok(call(function, arguments?, span))
+    }
+
+    /// Fails unless ARM has a function of this name, and this file may call it.
+    fn check_function(&mut self, name: &Name) -> Lowered<()> {
+        let function = name.text.as_str();
+        if UNSUPPORTED.contains(&function) {
+            let message = format!("`{function}` is not supported");
+            return self.fail("bicep-unsupported", name.span, message);
+        }
+        let is_azure = function.starts_with("list") || AZURE.split(' ').any(|own| own == function);
+        if is_azure && self.is_parameter_file {
+            let message = format!("a parameter file cannot call `{function}`");
+            return self.fail("bicep-not-constant", name.span, message);
+        }
+        if is_azure || SYSTEM.split(' ').any(|own| own == function) {
+            return Ok(());
+        }
+        let own = self.declarations.iter().map(|declaration| declaration.name.text.as_str());
+        let candidates = SYSTEM.split(' ').chain(AZURE.split(' ')).chain(LOADERS).chain(own);
+        let message = format!("there is no function `{function}`");
+        self.unknown(name, message, candidates.filter(|candidate| *candidate != function))
     }
 
     fn lambda(
@@ -260,24 +260,19 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Ok(None),
         };
         let arguments = self.values(arguments, env)?;
-        let (vault, secret) = match receiver {
-            _ if self.is_parameter_file && self.is_built_in(receiver, "getSecret", env) => {
-                let pattern =
-                    "/subscriptions/{0}/resourceGroups/{1}/providers/Microsoft.KeyVault/vaults/{2}";
-                let (vault, secret) = arguments.split_at(arguments.len().min(3));
-                (crate::arm::format(pattern, vault.to_vec(), span), secret)
-            }
-            Some(vault) => match self.meaning(vault, env)? {
-                Meaning::Instance(vault) => (self.id(&vault, span)?, &arguments[..]),
-                _ => {
-                    return self.fail(
-                        "bicep-misplaced",
-                        vault.span,
-                        "`getSecret()` can only follow a key vault",
-                    );
-                }
-            },
-            None => return Ok(None),
+        let names_vault = self.is_parameter_file && self.is_built_in(receiver, "getSecret", env);
+        let (vault, secret) = if names_vault {
+            let pattern =
+                "/subscriptions/{0}/resourceGroups/{1}/providers/Microsoft.KeyVault/vaults/{2}";
+            let (vault, secret) = arguments.split_at(arguments.len().min(3));
+            (crate::arm::format(pattern, vault.to_vec(), span), secret)
+        } else {
+            let Some(receiver) = receiver else { return Ok(None) };
+            let Meaning::Instance(vault) = self.meaning(receiver, env)? else {
+                let message = "`getSecret()` can only follow a key vault";
+                return self.fail("bicep-misplaced", receiver.span, message);
+            };
+            (self.id(&vault, span)?, &arguments[..])
         };
         if !(1..=2).contains(&secret.len()) {
             return self.fail(

@@ -81,8 +81,10 @@ fn fill(pattern: &str, arguments: &[Arm]) -> Option<String> {
             text += part;
             continue;
         }
-        let argument =
-            arguments.get(part.parse::<usize>().ok()?).filter(|_| text.len() <= LONGEST)?;
+        if text.len() > LONGEST {
+            return None;
+        }
+        let argument = arguments.get(part.parse::<usize>().ok()?)?;
         match argument.node() {
             Node::Int(number) => text += &number.to_string(),
             _ => text += argument.text()?,

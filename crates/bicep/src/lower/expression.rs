@@ -221,10 +221,11 @@ impl<'a> Lowerer<'a, '_> {
                 .at(span))
             });
         let mut stretches = all(stretches)?;
-        Ok(match members.iter().all(|member| member.key.is_some()) {
-            true => stretches.pop().unwrap_or_else(|| object([], span)),
-            false => call("shallowMerge", [array(stretches, span)], span),
-        })
+        let has_spread = members.iter().any(|member| member.key.is_none());
+        if has_spread {
+            return Ok(call("shallowMerge", [array(stretches, span)], span));
+        }
+        Ok(stretches.pop().unwrap_or_else(|| object([], span)))
     }
 
     pub(super) fn check_keys(&mut self, members: &[Member]) {

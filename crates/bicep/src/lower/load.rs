@@ -46,22 +46,20 @@ impl<'a> Lowerer<'a, '_> {
             .sources
             .bytes(&path)
             .map_err(|error| self.unreadable(&path, &reference, &error))?;
-        let text = match function {
-            _ if bytes.len() > 4 * limit => Err(String::new()),
-            "loadFileAsBase64" => Ok(BASE64_STANDARD.encode(&bytes)),
-            _ => decode(&bytes, texts.get(most - 1).map_or("utf-8", String::as_str)),
-        };
-        let size = if most == 1 {
-            bytes.len()
+        let too_large = || format!("`{path}` is larger than the {limit} that `{function}` allows");
+        // No encoding takes more than four bytes for a character.
+        if bytes.len() > 4 * limit {
+            return self.fail("bicep-limit", span, too_large());
+        }
+        let (text, size) = if function == "loadFileAsBase64" {
+            (Ok(BASE64_STANDARD.encode(&bytes)), bytes.len())
         } else {
-            text.as_ref().map_or(0, |text| text.chars().count())
+            let text = decode(&bytes, texts.get(most - 1).map_or("utf-8", String::as_str));
+            let characters = text.as_ref().map_or(0, |text| text.chars().count());
+            (text, characters)
         };
-        if size > limit || bytes.len() > 4 * limit {
-            return self.fail(
-                "bicep-limit",
-                span,
-                format!("`{path}` is larger than the {limit} that `{function}` allows"),
-            );
+        if size > limit {
+            return self.fail("bicep-limit", span, too_large());
         }
         self.compiler.fuel = self.compiler.fuel.saturating_sub(size / 16);
         let value = text.and_then(|text| match function {
@@ -69,7 +67,9 @@ impl<'a> Lowerer<'a, '_> {
             "loadYamlContent" => yaml::parse(&text, span),
             _ => Ok(string(text, span)),
         });
-        let selected = value.and_then(|value| match texts.get(1).filter(|_| most == 3) {
+        // Only JSON and YAML take a JSONPath, between the file and the encoding.
+        let selector = if most == 3 { texts.get(1) } else { None };
+        let selected = value.and_then(|value| match selector {
             Some(path) => json_path::select(&value, path).map_err(String::from),
             None => Ok(value),
         });
@@ -115,16 +115,18 @@ impl<'a> Lowerer<'a, '_> {
         if env.keeps_content || value.size() < 1024 {
             return value;
         }
-        let (symbol, span) = (
-            self.symbol(SymbolKind::Variable, &format!("$fxv#{}", self.hoisted.len())),
-            value.span,
-        );
+        let span = value.span;
         let is_same =
             |known: &&_| self.compiler.definitions.get(*known).is_some_and(|it| it.span == span);
-        let symbol = self.hoisted.iter().find(is_same).cloned().unwrap_or_else(|| {
-            self.hoisted.push(symbol.clone());
-            symbol
-        });
+        let symbol = match self.hoisted.iter().find(is_same) {
+            Some(known) => known.clone(),
+            None => {
+                let name = format!("$fxv#{}", self.hoisted.len());
+                let symbol = self.symbol(SymbolKind::Variable, &name);
+                self.hoisted.push(symbol.clone());
+                symbol
+            }
+        };
         self.compiler.definitions.insert(symbol.clone(), object([("value", value)], span));
         call("variables", [Node::Symbol(symbol).at(span)], span)
     }
@@ -133,8 +135,10 @@ impl<'a> Lowerer<'a, '_> {
 /// A byte order mark overrules the encoding that is named, as it does in Bicep.
 fn decode(bytes: &[u8], encoding: &str) -> Result<String, String> {
     let marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
+    if marks.iter().any(|mark| bytes.starts_with(mark)) {
+        return armplan_syntax::decode(bytes).map_err(|error| error.to_string());
+    }
     let mark = match encoding {
-        _ if marks.iter().any(|mark| bytes.starts_with(mark)) => &[],
         "utf-8" => marks[0],
         "utf-16" => marks[1],
         "utf-16BE" => marks[2],

@@ -33,7 +33,7 @@ const MAX_DEPTH: usize = 300;
 struct Failed;
 type Lowered<T = Arm> = Result<T, Failed>;
 
-/// Declarations go by their index in the file.
+/// Lowers one file. Its declarations are known by their index in the file.
 struct Lowerer<'a, 's> {
     compiler: &'a mut Compiler<'s>,
     file: FileId,
@@ -180,7 +180,8 @@ impl<'a, 's> Lowerer<'a, 's> {
                 Span::new(self.file, 0..0),
                 "this file takes too many steps to compile",
             );
-        } else if self.depth >= MAX_DEPTH {
+        }
+        if self.depth >= MAX_DEPTH {
             return self.fail(
                 "bicep-limit",
                 span,
@@ -241,7 +242,9 @@ impl<'a, 's> Lowerer<'a, 's> {
                         self.duplicate(name, &name.text);
                     }
                 }
-                Declared::Broken => drop(self.globals.entry(&name.text).or_insert(Global::Broken)),
+                Declared::Broken => {
+                    self.globals.entry(&name.text).or_insert(Global::Broken);
+                }
                 _ if name.text.is_empty() => {}
                 _ => self.declare(name, Global::Declared(index)),
             }
@@ -267,15 +270,15 @@ impl<'a, 's> Lowerer<'a, 's> {
     }
 
     fn link(&mut self, index: usize, path: &Name, purpose: Purpose) -> Loaded {
-        let mut link = Node::Null.at(path.span);
-        let loaded = self.compiler.locate(path).map_or(Loaded::Broken, |mut located| {
-            let loaded = self.compiler.load(&located, path, purpose);
-            if let Loaded::Absent(absent) = &loaded {
-                located.path.clone_from(absent);
-            }
-            link = modules::template_link(&located, &self.compiler.entry_path, path.span);
-            loaded
-        });
+        let Some(mut located) = self.compiler.locate(path) else {
+            self.linked.insert(index, (Loaded::Broken, Node::Null.at(path.span)));
+            return Loaded::Broken;
+        };
+        let loaded = self.compiler.load(&located, path, purpose);
+        if let Loaded::Absent(absent) = &loaded {
+            located.path.clone_from(absent);
+        }
+        let link = modules::template_link(&located, &self.compiler.entry_path, path.span);
         self.linked.insert(index, (loaded.clone(), link));
         loaded
     }

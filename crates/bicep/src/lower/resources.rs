@@ -63,8 +63,8 @@ impl<'a> Lowerer<'a, '_> {
         let root =
             std::iter::successors(self.as_resource(index), |it| self.as_resource(it.holder?))
                 .last()?;
-        let (name, version) = root.source.text.split_once('@').filter(|_| !root.is_module)?;
-        if version.starts_with(|first: char| first.is_ascii_digit()) {
+        let (name, version) = root.source.text.split_once('@')?;
+        if root.is_module || version.starts_with(|first: char| first.is_ascii_digit()) {
             return None;
         }
         let is_graph = name.contains("Microsoft.Graph/");
@@ -144,7 +144,10 @@ impl<'a> Lowerer<'a, '_> {
         let env = Env { body_of: resource.holder, ..self.env_of(instance)? };
         let own = self.value(own, &env)?;
         let span = own.span;
-        Ok(Some(outer.into_iter().fold(own, |own, outer| call("and", [outer, own], span))))
+        Ok(Some(match outer {
+            Some(outer) => call("and", [outer, own], span),
+            None => own,
+        }))
     }
 
     fn holder(&mut self, index: usize) -> Lowered<Option<Instance>> {
@@ -159,7 +162,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn parent(&mut self, instance: &Instance) -> Lowered<Option<Instance>> {
         let resource = self.resource(instance.declaration);
-        let Some(parent) = resource.property("parent").filter(|_| !resource.is_module) else {
+        let parent = if resource.is_module { None } else { resource.property("parent") };
+        let Some(parent) = parent else {
             return self.holder(instance.declaration);
         };
         let env = self.env_of(instance)?;
@@ -252,15 +256,18 @@ impl<'a> Lowerer<'a, '_> {
         }
         let env = self.env_of(&itself)?;
         let head = self.head(&itself, span);
-        let body = match self.extension_of(index) {
-            _ if resource.is_module => self.module_body(&itself, &env),
-            Some(_) => self
-                .body(resource, &["parent", "dependsOn"], &env)
-                .map(|body| vec![(verbatim("properties", span), Node::Object(body).at(span))]),
-            None => self.body(resource, &ENVELOPE, &env),
+        let body = if resource.is_module {
+            self.module_body(&itself, &env)
+        } else if self.extension_of(index).is_some() {
+            self.body(resource, &["parent", "dependsOn"], &env)
+                .map(|body| vec![(verbatim("properties", span), Node::Object(body).at(span))])
+        } else {
+            self.body(resource, &ENVELOPE, &env)
         };
         let explicit = resource.property("dependsOn");
-        explicit.into_iter().try_for_each(|list| self.check_dependencies(list, &env))?;
+        if let Some(list) = explicit {
+            self.check_dependencies(list, &env)?;
+        }
         let mut members: Vec<_> =
             head?.into_iter().map(|(key, value)| (verbatim(key, value.span), value)).collect();
         members.extend(body?);
@@ -310,7 +317,8 @@ impl<'a> Lowerer<'a, '_> {
                 items.iter().try_for_each(|item| self.check_dependencies(item, env))
             }
             Term::Ternary(_, yes, no) => {
-                [yes, no].into_iter().try_for_each(|it| self.check_dependencies(it, env))
+                self.check_dependencies(yes, env)?;
+                self.check_dependencies(no, env)
             }
             Term::Spread(inner) => self.check_dependencies(inner, env),
             Term::For(each, body) => {
@@ -346,7 +354,9 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(condition) = self.condition(itself)? {
             head.push(("condition", self.check_early(condition, "a condition")?));
         }
-        head.extend(resource.existing.then(|| ("existing", Node::Bool(true).at(span))));
+        if resource.existing {
+            head.push(("existing", Node::Bool(true).at(span)));
+        }
         if declaration.decorators.iter().any(|decorator| decorator.name.text == "onlyIfNotExists") {
             head.push(("@options", object([("onlyIfNotExists", array([], span))], span)));
         }
@@ -360,7 +370,8 @@ impl<'a> Lowerer<'a, '_> {
                 ("type", string(format!("{resource_type}@{version}"), at)),
             ]);
             return Ok(head);
-        } else if resource_type.contains("Microsoft.Graph/") {
+        }
+        if resource_type.contains("Microsoft.Graph/") {
             return self.fail(
                 "bicep-resource",
                 at,

@@ -165,7 +165,8 @@ impl<'a> Lowerer<'a, '_> {
                 .with("nullable", Node::Bool(false).at(span))),
             Shape::Array(item) => {
                 let item = lowerer.schema(item, discriminator)?;
-                let Some(allowed) = item.get("allowedValues").filter(|_| !is_array(&item)) else {
+                let allowed = if is_array(&item) { None } else { item.get("allowedValues") };
+                let Some(allowed) = allowed else {
                     return Ok(typed("array", span).with("items", item));
                 };
                 let null = item.get("nullable").map(|_| Node::Null.at(span));
@@ -256,13 +257,14 @@ impl<'a> Lowerer<'a, '_> {
                 span,
             ));
         }
-        let allowed = whole.get("allowedValues").filter(|_| matches!(step, Step::Items));
-        match (descend(&whole, &path), pointer, allowed) {
+        match (descend(&whole, &path), pointer, whole.get("allowedValues")) {
             (Some(_), Some((symbol, above)), _) => {
                 Ok(object([("$ref", reference(symbol, &format!("{above}/{path}"), span))], span))
             }
             (Some(part), None, _) => Ok(part),
-            (None, _, Some(allowed)) => self.enumeration(allowed.items().to_vec(), span),
+            (None, _, Some(allowed)) if matches!(step, Step::Items) => {
+                self.enumeration(allowed.items().to_vec(), span)
+            }
             (None, ..) => self.fail("bicep-type", span, "the type has no such part"),
         }
     }

@@ -62,7 +62,8 @@ pub fn assignments(
     base: Arm,
 ) -> Option<(Arm, Vec<Name>)> {
     let mut lowerer = Lowerer::new(compiler, file, tree);
-    (lowerer.is_parameter_file, lowerer.is_symbolic) = (true, true);
+    lowerer.is_parameter_file = true;
+    lowerer.is_symbolic = true;
     if lowerer.declare_all().is_some() {
         lowerer.compiler.demand_missing();
         return None;
@@ -340,7 +341,8 @@ impl<'a> Lowerer<'a, '_> {
             let Some(mut definition) = self.compiler.definitions.get(&symbol).cloned() else {
                 continue;
             };
-            if let Some(metadata) = definition.get("metadata").filter(|_| symbol.unit != self.unit)
+            if symbol.unit != self.unit
+                && let Some(metadata) = definition.get("metadata")
             {
                 definition = definition.with("metadata", metadata.with(EXPORT, None));
             }

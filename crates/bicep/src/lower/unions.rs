@@ -77,9 +77,9 @@ impl<'a> Lowerer<'a, '_> {
                 );
             }
         };
-        values.extend(
-            schema.get("nullable").or(resolved.get("nullable")).map(|_| Node::Null.at(span)),
-        );
+        if schema.get("nullable").or(resolved.get("nullable")).is_some() {
+            values.push(Node::Null.at(span));
+        }
         Ok(values)
     }
 

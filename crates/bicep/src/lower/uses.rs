@@ -76,7 +76,7 @@ impl<'a> Walk<'a, '_, '_> {
                     let is_resource = self
                         .declared(base)
                         .is_some_and(|it| self.lowerer.as_resource(it).is_some());
-                    if let Some(used) = self.uses.last_mut().filter(|_| is_resource) {
+                    if is_resource && let Some(used) = self.uses.last_mut() {
                         used.by_computed_name = key.as_str().is_none();
                     }
                 }
@@ -93,7 +93,9 @@ impl<'a> Walk<'a, '_, '_> {
                     _ => {}
                 }
                 if name.text != "nameof" {
-                    arguments.iter().for_each(|argument| self.visit(argument, false));
+                    for argument in arguments {
+                        self.visit(argument, false);
+                    }
                 }
             }
             Term::Lambda(parameters, body) => {
@@ -104,7 +106,11 @@ impl<'a> Walk<'a, '_, '_> {
                 self.with(names(each), body);
             }
             Term::Group(inner) => self.visit(inner, is_weak),
-            _ => expression.parts().into_iter().for_each(|part| self.visit(part, false)),
+            _ => {
+                for part in expression.parts() {
+                    self.visit(part, false);
+                }
+            }
         }
     }
 
@@ -141,10 +147,9 @@ impl<'a> Lowerer<'a, '_> {
             if let Declared::Function { parameters, .. } = &declaration.kind {
                 walk.locals.extend(parameters.iter().map(|(name, _)| name.text.as_str()));
             }
-            declaration
-                .expressions()
-                .into_iter()
-                .for_each(|expression| walk.visit(expression, false));
+            for expression in declaration.expressions() {
+                walk.visit(expression, false);
+            }
             return walk.uses;
         };
         walk.body_of = resource.holder;
@@ -154,10 +159,14 @@ impl<'a> Lowerer<'a, '_> {
             walk.locals.extend(names(each));
             walk.own_locals = walk.locals.len();
         }
-        resource.condition.iter().for_each(|condition| walk.visit(condition, false));
+        if let Some(condition) = &resource.condition {
+            walk.visit(condition, false);
+        }
         walk.body_of = Some(index);
         for member in &resource.body {
-            member.key.iter().for_each(|key| walk.visit(key, false));
+            if let Some(key) = &member.key {
+                walk.visit(key, false);
+            }
             walk.visit(&member.value, matches!(member.name(), Some("parent" | "scope")));
         }
         walk.uses
@@ -167,15 +176,20 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn order(&mut self) -> Lowered<Vec<usize>> {
         let count = self.declarations.len();
         self.uses = (0..count).map(|index| self.uses_of(index)).collect();
-        let (mut order, mut is_done, mut is_open) =
-            (Vec::new(), vec![false; count], vec![false; count]);
+        let mut order = Vec::new();
+        let mut is_done = vec![false; count];
+        let mut is_open = vec![false; count];
         for start in 0..count {
             // Each with how many of its uses have been followed.
             let mut path = vec![(start, 0)];
             while let Some((index, followed)) = path.pop() {
+                if is_done[index] {
+                    continue;
+                }
+                if followed == 0 && is_open[index] {
+                    return Err(self.cycle(index, &path));
+                }
                 match self.uses[index].get(followed).map(|used| used.declaration) {
-                    _ if is_done[index] => {}
-                    _ if followed == 0 && is_open[index] => return Err(self.cycle(index, &path)),
                     Some(used) => {
                         is_open[index] = true;
                         path.extend([(index, followed + 1), (used, 0)]);

@@ -83,7 +83,9 @@ impl Parser<'_> {
         };
         let span = self.since(start);
         let declaration = &mut self.file.declarations[index];
-        (declaration.name, declaration.kind, declaration.span) = (name, kind, span);
+        declaration.name = name;
+        declaration.kind = kind;
+        declaration.span = span;
         Ok(())
     }
 
@@ -97,7 +99,9 @@ impl Parser<'_> {
         }
         let failed =
             self.expected("a declaration such as `param`, `var`, `resource`, `module` or `output`");
-        if let Some(error) = self.errors.get_mut(known).filter(|_| word.len() > 2) {
+        if word.len() > 2
+            && let Some(error) = self.errors.get_mut(known)
+        {
             error.hint = closest(word, KEYWORDS);
         }
         failed

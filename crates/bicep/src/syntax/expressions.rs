@@ -100,12 +100,12 @@ impl Parser<'_> {
                 Term::Access { base, key, safe, from_end }
             } else if self.eat(".") {
                 let (safe, name) = (self.eat("?"), self.name()?);
-                match self.eat("(") {
-                    true if safe => {
-                        return self.fail(name.span, "a function cannot be called through `.?`");
-                    }
-                    true => Term::Call { receiver: Some(base), name, arguments: self.arguments()? },
-                    false => Term::Access { base, key: string(name), safe, from_end: false },
+                if !self.eat("(") {
+                    Term::Access { base, key: string(name), safe, from_end: false }
+                } else if safe {
+                    return self.fail(name.span, "a function cannot be called through `.?`");
+                } else {
+                    Term::Call { receiver: Some(base), name, arguments: self.arguments()? }
                 }
             } else {
                 self.depth = depth;
@@ -154,6 +154,21 @@ impl Parser<'_> {
         Ok(self.made(start, term))
     }
 
+    /// The value of the number that comes next, without moving past it.
+    fn integer(&mut self, sign: &str, start: Span) -> Parsed<i64> {
+        if *self.kind(0) != Kind::Number {
+            return self.expected("a number");
+        }
+        if self.peek(1) == "." && *self.kind(2) == Kind::Number {
+            let message = "Bicep has only whole numbers; write a fraction as `json('1.5')`";
+            return self.fail(start, message);
+        }
+        match format!("{sign}{}", self.peek(0)).parse() {
+            Ok(number) => Ok(number),
+            Err(_) => self.fail(self.span(), "this number does not fit in 64 bits"),
+        }
+    }
+
     /// `true`, `false`, `null`, or an integer with its sign.
     pub fn literal(&mut self) -> Parsed<Expr> {
         let start = self.span();
@@ -161,17 +176,7 @@ impl Parser<'_> {
         let term = match self.peek(0) {
             "null" if sign.is_empty() => Term::Null,
             word @ ("true" | "false") if sign.is_empty() => Term::Bool(word == "true"),
-            _ if *self.kind(0) != Kind::Number => return self.expected("a number"),
-            _ if self.peek(1) == "." && *self.kind(2) == Kind::Number => {
-                return self.fail(
-                    start,
-                    "Bicep has only whole numbers; write a fraction as `json('1.5')`",
-                );
-            }
-            digits => match format!("{sign}{digits}").parse() {
-                Ok(number) => Term::Int(number),
-                Err(_) => return self.fail(self.span(), "this number does not fit in 64 bits"),
-            },
+            _ => Term::Int(self.integer(sign, start)?),
         };
         self.advance();
         Ok(self.made(start, term))

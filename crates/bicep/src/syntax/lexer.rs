@@ -259,9 +259,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn code_point(&mut self) -> Option<u32> {
-        self.eat(r"\u{").then_some(())?;
+        if !self.eat(r"\u{") {
+            return None;
+        }
         let digits = self.take_while(|letter| letter.is_ascii_hexdigit());
-        u32::from_str_radix(digits, 16).ok().filter(|_| self.eat("}"))
+        let code = u32::from_str_radix(digits, 16).ok()?;
+        if self.eat("}") { Some(code) } else { None }
     }
 
     fn many_lines(&mut self, dollars: usize, text: &mut String) -> Option<bool> {

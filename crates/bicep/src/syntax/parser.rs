@@ -232,12 +232,14 @@ impl<'a> Parser<'a> {
         };
         let mut open: i32 = self.tokens[start..self.at].iter().map(step).sum();
         loop {
-            match self.kind(0) {
-                Kind::End => return,
-                Kind::Newline if open <= 0 => return,
-                _ if self.at > start && self.starts_statement() => return,
-                _ if open + step(self.token(0)) < 0 => return,
-                _ => open += step(self.token(0)),
+            let is_at_end = match self.kind(0) {
+                Kind::End => true,
+                Kind::Newline => open <= 0,
+                _ => false,
+            };
+            open += step(self.token(0));
+            if is_at_end || open < 0 || (self.at > start && self.starts_statement()) {
+                return;
             }
             self.advance();
         }

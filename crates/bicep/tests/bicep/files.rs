@@ -5,7 +5,8 @@ use crate::{build, main_file};
 
 const TEMPLATE: &str = r#"{ // as users save it
   "$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#",
-  "contentVersion": "1.0.0.0", "resources": [], "outputs": { "it": { "type": "string", "value": "[concat('js', 'on')]" } }
+  "contentVersion": "1.0.0.0", "resources": [],
+  "outputs": { "it": { "type": "string", "value": "[concat('js', 'on')]" } }
 }"#;
 
 #[test]
@@ -37,7 +38,9 @@ fn registry_modules_come_from_the_cache_by_alias() {
         ),
         (
             "bicepconfig.json",
-            r#"{ "moduleAliases": { "br": { "ours": { "registry": "r.example", "modulePath": "bicep" } } } }"#,
+            r#"{ "moduleAliases": {
+                "br": { "ours": { "registry": "r.example", "modulePath": "bicep" } }
+            } }"#,
         ),
         ("cache/br/r.example/bicep$app/V1$1/main.json", TEMPLATE),
     ]);

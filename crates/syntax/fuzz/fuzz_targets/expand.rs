@@ -4,7 +4,9 @@
 use std::rc::Rc;
 
 use armplan_syntax::{MemoryFiles, Sources};
-use armplan_template::{Observed, Parameters, Request, bundle, describe, expand, provenance, secret_spans};
+use armplan_template::{
+    Observed, Parameters, Request, bundle, describe, expand, provenance, secret_spans,
+};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let sources = Sources::new(Rc::new(MemoryFiles::from_iter([("main.json", text)])));
@@ -13,7 +15,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     parameters.add_file(&sources, template);
     parameters.fill_placeholders(&Default::default());
     let (target, observed) = (&Default::default(), &Observed::default());
-    let request = Request { template, parameters: &parameters, target, scope: None, template_uri: None, observed };
+    let request = Request {
+        template,
+        parameters: &parameters,
+        target,
+        scope: None,
+        template_uri: None,
+        observed,
+    };
     let expansion = expand(&sources, &request);
     expansion.diagnostics.iter().for_each(|diagnostic| drop(diagnostic.report(&sources)));
     if let Some(resource) = expansion.resources.last() {

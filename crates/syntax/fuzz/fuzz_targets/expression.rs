@@ -1,4 +1,5 @@
-//! Any text in brackets gives a tree or an error, with places inside the text, and then a value or a diagnostic.
+//! Any text in brackets gives a tree or an error, with places inside the text, and then a
+//! value or a diagnostic.
 #![no_main]
 
 use std::rc::Rc;
@@ -14,7 +15,10 @@ libfuzzer_sys::fuzz_target!(|inner: &str| {
         Err(error) => return assert!(text.is_char_boundary(error.offset as usize)),
     }
     let template = json!({
-        "parameters": { "p": { "type": "securestring", "defaultValue": "é" }, "u": { "defaultValue": "[newGuid()]" } },
+        "parameters": {
+            "p": { "type": "securestring", "defaultValue": "é" },
+            "u": { "defaultValue": "[newGuid()]" },
+        },
         "resources": [],
         "outputs": { "result": { "value": text } },
     });
@@ -27,7 +31,9 @@ libfuzzer_sys::fuzz_target!(|inner: &str| {
         template_uri: None,
         observed: &Observed::default(),
     };
-    expand(&sources, &request).diagnostics.iter().for_each(|diagnostic| drop(diagnostic.report(&sources)));
+    for diagnostic in expand(&sources, &request).diagnostics {
+        diagnostic.report(&sources);
+    }
 });
 
 fn check_places(expression: &Expression<usize>, text: &str) {

@@ -25,7 +25,9 @@ fn convert(node: Json) -> Value {
         JsonKind::Int(_) | JsonKind::Float(_) => 0.into(),
         JsonKind::String => node.name().into(),
         JsonKind::Array => node.items().map(convert).collect(),
-        JsonKind::Object => node.members().map(|(key, value)| (key.name(), convert(value))).collect(),
+        JsonKind::Object => {
+            node.members().map(|(key, value)| (key.name(), convert(value))).collect()
+        }
     }
 }
 
@@ -33,7 +35,9 @@ fn without_numbers(value: Value) -> Value {
     match value {
         Value::Number(_) => 0.into(),
         Value::Array(items) => items.into_iter().map(without_numbers).collect(),
-        Value::Object(members) => members.into_iter().map(|(key, value)| (key, without_numbers(value))).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, value)| (key, without_numbers(value))).collect()
+        }
         other => other,
     }
 }

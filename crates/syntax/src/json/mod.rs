@@ -69,15 +69,17 @@ impl Document {
         (Self { file, text, decoded: decoded.into(), entries, origin: None }, error)
     }
 
+    /// The outermost value.
     pub fn root(&self) -> Json<'_> {
         Json { document: self, index: 0 }
     }
 
-    /// One more than the largest `Json::index`.
+    /// The number of its values and keys, which is one more than the largest `Json::index`.
     pub fn size(&self) -> usize {
         self.entries.len()
     }
 
+    /// The text that it was parsed from.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -95,6 +97,7 @@ pub struct Json<'a> {
     index: u32,
 }
 
+/// What sort of value a `Json` is, with the value itself for a boolean or a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JsonKind {
     Null,
@@ -112,7 +115,7 @@ impl<'a> Json<'a> {
         &self.document.entries[self.index as usize]
     }
 
-    /// Tells this from the document's other values.
+    /// A number that tells this from the document's other values and keys.
     #[inline]
     pub fn index(self) -> usize {
         self.index as usize
@@ -134,6 +137,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Where it is written, with its quotes or brackets.
     pub fn span(self) -> Span {
         let entry = self.entry();
         self.document.origin.unwrap_or(Span {
@@ -155,6 +159,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// A string or a key, with its escapes decoded.
     #[inline]
     pub fn as_str(self) -> Option<&'a str> {
         match self.entry().data {
@@ -180,6 +185,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// `None` unless it is a number that is written as an integer and fits 64 bits.
     pub fn as_int(self) -> Option<i64> {
         if let JsonKind::Int(value) = self.kind() { Some(value) } else { None }
     }
@@ -212,6 +218,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Whether `len` is 0, as it is for every value but an array or an object with contents.
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -229,7 +236,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Nothing, unless this is an array.
+    /// An array's items. Nothing for any other value.
     #[inline]
     pub fn items(self) -> impl ExactSizeIterator<Item = Self> + Clone {
         let mut next = self.index + 1;

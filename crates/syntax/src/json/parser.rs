@@ -85,13 +85,11 @@ impl Parser<'_> {
                 self.value()?
             };
         }
-        match whole && self.peek()?.is_some() {
-            true => Err(self.error(
-                "text follows the end of the JSON",
-                Some("look for one `}` too many before here"),
-            )),
-            false => Ok(()),
+        if whole && self.peek()?.is_some() {
+            let hint = "look for one `}` too many before here";
+            return Err(self.error("text follows the end of the JSON", Some(hint)));
         }
+        Ok(())
     }
 
     /// Skips blanks and comments, and gives the byte after them.
