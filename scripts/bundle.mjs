@@ -9,7 +9,13 @@ const outdir = process.env.TRUNK_STAGING_DIR ?? "dist";
 const minify = process.env.TRUNK_PROFILE === "release";
 
 async function scripts() {
-  const options = { bundle: true, format: /** @type {const} */ ("esm"), target: "es2022", outdir, minify };
+  const options = {
+    bundle: true,
+    format: /** @type {const} */ ("esm"),
+    target: "es2022",
+    outdir,
+    minify,
+  };
   await build({
     ...options,
     entryPoints: ["boot", "host", "worker", "worker-host"].map((name) => `web/js/${name}.ts`),
@@ -19,27 +25,48 @@ async function scripts() {
   await build({ ...options, entryPoints: ["web/js/signin-reply.ts"] });
 }
 
-/** The style sheet, after those Fluent tokens that it or the editor uses, each with its light and its dark value. */
+/**
+ * The style sheet, after those Fluent tokens that it or the editor uses, each with its light and
+ * its dark value.
+ */
 async function styles() {
-  const { outputFiles } = await build({ entryPoints: ["web/css/app.css"], bundle: true, write: false, minify });
+  const { outputFiles } = await build({
+    entryPoints: ["web/css/app.css"],
+    bundle: true,
+    write: false,
+    minify,
+  });
   const css = outputFiles[0]?.text ?? "";
   const used = css + readFileSync("web/js/editor.ts", "utf8");
   const dark = new Map(Object.entries(webDarkTheme));
   const tokens = Object.entries(webLightTheme)
     .filter(([name]) => used.includes(`var(--${name})`))
-    .map(([name, light]) => `--${name}:${name.startsWith("color") ? `light-dark(${light},${dark.get(name)})` : light}`);
+    .map(
+      ([name, light]) =>
+        `--${name}:${name.startsWith("color") ? `light-dark(${light},${dark.get(name)})` : light}`,
+    );
   writeFileSync(join(outdir, "app.css"), `:root{${tokens.join(";")}}\n${css}`);
 }
 
 /** One symbol for each variant of the app's `Icon`, which are named after Fluent's icons. */
 function icons() {
-  const variants = /pub enum Icon \{([^}]*)\}/.exec(readFileSync("web/src/app/ui/icon.rs", "utf8"))?.[1]?.match(/\w+/g) ?? [];
+  const variants =
+    /pub enum Icon \{([^}]*)\}/
+      .exec(readFileSync("web/src/views/ui/icon.rs", "utf8"))?.[1]
+      ?.match(/\w+/g) ?? [];
   const symbols = variants.map((variant) => {
     const file = variant.replace(/(?<!^)[A-Z]/g, "_$&").toLowerCase();
-    const svg = readFileSync(`node_modules/@fluentui/svg-icons/icons/${file}_20_regular.svg`, "utf8");
-    return `<symbol id="${variant}" viewBox="0 0 20 20">${svg.replace(/<\/?svg[^>]*>/g, "")}</symbol>`;
+    const svg = readFileSync(
+      `node_modules/@fluentui/svg-icons/icons/${file}_20_regular.svg`,
+      "utf8",
+    );
+    const shapes = svg.replace(/<\/?svg[^>]*>/g, "");
+    return `<symbol id="${variant}" viewBox="0 0 20 20">${shapes}</symbol>`;
   });
-  writeFileSync(join(outdir, "icons.svg"), `<svg xmlns="http://www.w3.org/2000/svg">${symbols.join("")}</svg>`);
+  writeFileSync(
+    join(outdir, "icons.svg"),
+    `<svg xmlns="http://www.w3.org/2000/svg">${symbols.join("")}</svg>`,
+  );
 }
 
 /**
@@ -47,18 +74,29 @@ function icons() {
  * @param {string} folder
  */
 function texts(folder) {
-  const paths = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+  const paths = existsSync(folder)
+    ? readdirSync(folder, { recursive: true, encoding: "utf8" })
+    : [];
   const files = paths.filter((path) => statSync(join(folder, path)).isFile());
-  return Object.fromEntries(files.map((path) => [path.replaceAll("\\", "/"), { text: readFileSync(join(folder, path), "utf8") }]));
+  return Object.fromEntries(
+    files.map((path) => [
+      path.replaceAll("\\", "/"),
+      { text: readFileSync(join(folder, path), "utf8") },
+    ]),
+  );
 }
 
-/** Each folder of `web/examples` holds `example.json`, its `files` and perhaps their `old` version. */
+/**
+ * Each folder of `web/examples` holds `example.json`, its `files` and perhaps their `old` version.
+ */
 function examples() {
-  const all = readdirSync("web/examples").toSorted().map((id) => {
-    const folder = join("web/examples", id);
-    const example = JSON.parse(readFileSync(join(folder, "example.json"), "utf8"));
-    return { ...example, files: texts(join(folder, "files")), old: texts(join(folder, "old")) };
-  });
+  const all = readdirSync("web/examples")
+    .toSorted()
+    .map((id) => {
+      const folder = join("web/examples", id);
+      const example = JSON.parse(readFileSync(join(folder, "example.json"), "utf8"));
+      return { ...example, files: texts(join(folder, "files")), old: texts(join(folder, "old")) };
+    });
   writeFileSync(join(outdir, "examples.json"), JSON.stringify(all));
 }
 

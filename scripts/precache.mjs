@@ -12,7 +12,11 @@ const hash = (content) => createHash("sha256").update(content).digest("base64");
 // In a debug build a service worker would only serve stale files.
 if (process.env.TRUNK_PROFILE === "release") {
   const names = readdirSync(folder).toSorted();
-  const files = JSON.stringify(Object.fromEntries(names.map((name) => [name, `sha256-${hash(readFileSync(join(folder, name)))}`])));
+  const files = JSON.stringify(
+    Object.fromEntries(
+      names.map((name) => [name, `sha256-${hash(readFileSync(join(folder, name)))}`]),
+    ),
+  );
   await build({
     entryPoints: ["web/js/offline/sw.ts"],
     define: { FILES: files, VERSION: JSON.stringify(hash(files).slice(0, 16)) },

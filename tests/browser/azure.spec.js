@@ -10,7 +10,12 @@ async function signIn(app, label = "Sign in") {
   await popup.getByRole("link", { name: "ada@contoso.example" }).click();
 }
 
-test("MSAL signs in with PKCE, renews silently, meets a challenge, and stores no token", async ({ app, sim, site, context }) => {
+test("MSAL signs in with PKCE, renews silently, meets a challenge, and stores no token", async ({
+  app,
+  sim,
+  site,
+  context,
+}) => {
   const provider = await identityProvider(context, "https://login.microsoftonline.com", CLIENT);
   site.replaced.set("config.json", JSON.stringify({ clientId: CLIENT }));
   await app.open({ "main.json": template([identity("id-app")]) });
@@ -18,8 +23,14 @@ test("MSAL signs in with PKCE, renews silently, meets a challenge, and stores no
   await app.field("Resource Manager endpoint").fill(sim.url);
   await signIn(app);
   await expect(app.page.getByRole("banner")).toContainText(/ada@contoso.example\s*until /);
-  expect(provider.authorizations[0]).toMatchObject({ response_type: "code", code_challenge_method: "S256", redirect_uri: `${site.url}signin.html` });
-  expect(provider.authorizations[0].scope).toContain("https://management.azure.com/user_impersonation");
+  expect(provider.authorizations[0]).toMatchObject({
+    response_type: "code",
+    code_challenge_method: "S256",
+    redirect_uri: `${site.url}signin.html`,
+  });
+  expect(provider.authorizations[0].scope).toContain(
+    "https://management.azure.com/user_impersonation",
+  );
   await expect(app.page.getByRole("combobox", { name: "Tenant" })).toBeVisible();
   await app.chooseGroup();
 
@@ -37,7 +48,11 @@ test("MSAL signs in with PKCE, renews silently, meets a challenge, and stores no
   for (const secret of provider.secrets) expect(stored).not.toContain(secret);
 });
 
-test("a user's own client id signs in to the US Government cloud", async ({ app, sim, context }) => {
+test("a user's own client id signs in to the US Government cloud", async ({
+  app,
+  sim,
+  context,
+}) => {
   const provider = await identityProvider(context, "https://login.microsoftonline.us", CLIENT);
   await app.visit("#/connection");
   await app.field("Resource Manager endpoint").fill(sim.url);
@@ -47,7 +62,9 @@ test("a user's own client id signs in to the US Government cloud", async ({ app,
   await app.field("Client id").fill(CLIENT);
   await signIn(app);
   await expect(app.button("Sign out")).toBeVisible();
-  expect(provider.authorizations[0].scope).toContain("https://management.usgovcloudapi.net/user_impersonation");
+  expect(provider.authorizations[0].scope).toContain(
+    "https://management.usgovcloudapi.net/user_impersonation",
+  );
 });
 
 test("a token is not sent over plain HTTP to another machine", async ({ app }) => {
@@ -68,7 +85,10 @@ test("a live plan marks drift, and Resource Manager validates it", async ({ app,
   await app.apply();
 
   const id = `${GROUP}/providers/Microsoft.Storage/storageAccounts/stdata`;
-  await sim.control("put", { id, body: { ...(await sim.state()).resources[id], tags: { tier: "bronze" } } });
+  await sim.control("put", {
+    id,
+    body: { ...(await sim.state()).resources[id], tags: { tier: "bronze" } },
+  });
   await app.planLive();
   await expect(app.row("stdata")).toContainText("drift");
   await app.row("stdata").click();
@@ -76,7 +96,11 @@ test("a live plan marks drift, and Resource Manager validates it", async ({ app,
   const portal = app.details.getByRole("link", { name: "Open in the portal" });
   await expect(portal).toHaveAttribute("href", `https://portal.azure.com/#resource${id}`);
 
-  await sim.control("fault", { method: "POST", pathContains: "/validate$", effect: { error: { status: 400, code: "RequestDisallowedByPolicy", message: "No gold." } } });
+  await sim.control("fault", {
+    method: "POST",
+    pathContains: "/validate$",
+    effect: { error: { status: 400, code: "RequestDisallowedByPolicy", message: "No gold." } },
+  });
   await app.click("Validate");
   await expect(app.main.getByRole("alert")).toContainText("No gold.");
 });

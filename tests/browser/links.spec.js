@@ -1,10 +1,21 @@
 import { expect, test } from "./support/fixtures.js";
 import { SUBSCRIPTION } from "./support/sim.js";
-import { asFiles, identity, parameterFile, shop, sqlServer, storage, template } from "./support/templates.js";
+import {
+  asFiles,
+  identity,
+  parameterFile,
+  shop,
+  sqlServer,
+  storage,
+  template,
+} from "./support/templates.js";
 
 test.use({ permissions: ["clipboard-read", "clipboard-write"] });
 
-test("a link opens read-only in a fresh profile, and says what it is", async ({ app, freshProfile }) => {
+test("a link opens read-only in a fresh profile, and says what it is", async ({
+  app,
+  freshProfile,
+}) => {
   await app.openExample("Review a change");
   const link = await app.link("Mask subscription and tenant ids");
   await expect(app.dialog).not.toContainText(SUBSCRIPTION);
@@ -17,7 +28,8 @@ test("a link opens read-only in a fresh profile, and says what it is", async ({ 
   const reviewer = await freshProfile({ viewport: { width: 390, height: 844 } });
   await reviewer.page.goto(link);
   await reviewer.expectCounts({ Delete: 1, "Held or blocked": 1, Update: 3, Create: 2 });
-  for (const said of ["the sender's claim", "orders.json", "made offline", "Complete"]) await expect(reviewer.main).toContainText(said);
+  for (const said of ["the sender's claim", "orders.json", "made offline", "Complete"])
+    await expect(reviewer.main).toContainText(said);
   await expect(reviewer.button(/Apply|Edit/)).toHaveCount(0);
   expect(await reviewer.main.evaluate((main) => main.scrollWidth)).toBeLessThanOrEqual(390);
 });
@@ -38,11 +50,19 @@ test("the link to a plan of 20 resources is under 4,000 characters", async ({ ap
   const named = (kind, n) => `[format('${kind}{0}', uniqueString(resourceGroup().id, '${n}'))]`;
   const tags = { owner: "platform-team", environment: "production" };
   const resources = [1, 2, 3, 4, 5, 6].flatMap((n) => [
-    storage(named("st", n), { tags, properties: { minimumTlsVersion: "TLS1_2", allowBlobPublicAccess: false } }),
+    storage(named("st", n), {
+      tags,
+      properties: { minimumTlsVersion: "TLS1_2", allowBlobPublicAccess: false },
+    }),
     identity(named("id-", n), { tags }),
-    sqlServer(named("sql-", n), { tags, properties: { administratorLogin: `admin${n}`, version: "12.0" } }),
+    sqlServer(named("sql-", n), {
+      tags,
+      properties: { administratorLogin: `admin${n}`, version: "12.0" },
+    }),
   ]);
-  await app.open({ "main.json": template([...resources, ...shop().resources.slice(1)], shop().parameters) });
+  await app.open({
+    "main.json": template([...resources, ...shop().resources.slice(1)], shop().parameters),
+  });
   await app.expectCounts({ Create: 20 });
   expect((await app.link()).length).toBeLessThan(4000);
   await expect(app.dialog).toContainText("It holds 20 resources");
@@ -65,8 +85,14 @@ test("a damaged link says what is wrong with it", async ({ app, page }) => {
 });
 
 test("a plan too large for a link becomes a summary and a file", async ({ app, freshProfile }) => {
-  const noise = Object.fromEntries([1, 2, 3, 4].map((n) => [`t${n}`, `[guid(string(copyIndex()), '${n}')]`]));
-  await app.open({ "main.json": template([identity("[guid(string(copyIndex()))]", { copy: { name: "each", count: 800 }, tags: noise })]) });
+  const noise = Object.fromEntries(
+    [1, 2, 3, 4].map((n) => [`t${n}`, `[guid(string(copyIndex()), '${n}')]`]),
+  );
+  await app.open({
+    "main.json": template([
+      identity("[guid(string(copyIndex()))]", { copy: { name: "each", count: 800 }, tags: noise }),
+    ]),
+  });
   const link = await app.link();
   await expect(app.dialog).toContainText("This link is only a summary.");
   const file = await app.download("Download the plan file");
@@ -74,7 +100,9 @@ test("a plan too large for a link becomes a summary and a file", async ({ app, f
   const reviewer = await freshProfile();
   await reviewer.page.goto(link);
   await reviewer.expectCounts({ Create: 800 });
-  await reviewer.page.getByLabel("Open the plan file").setInputFiles(asFiles({ "plan.json": file }));
+  await reviewer.page
+    .getByLabel("Open the plan file")
+    .setInputFiles(asFiles({ "plan.json": file }));
   await expect(reviewer.page.getByRole("heading", { name: "plan.json" })).toBeVisible();
   await reviewer.rows.first().click();
   await expect(reviewer.details).toContainText("t4");
@@ -82,7 +110,9 @@ test("a plan too large for a link becomes a summary and a file", async ({ app, f
 
 test("markup in names and values stays text", async ({ app, freshProfile }) => {
   const markup = "<img src=x onerror=alert(1)>";
-  await app.open({ [`${markup}.json`]: template([identity(markup, { tags: { [markup]: markup } })]) });
+  await app.open({
+    [`${markup}.json`]: template([identity(markup, { tags: { [markup]: markup } })]),
+  });
   const link = await app.link();
   await app.click("Close");
   const reviewer = await freshProfile();
@@ -98,12 +128,23 @@ test("markup in names and values stays text", async ({ app, freshProfile }) => {
 });
 
 test("no secret is in the link, the storage or any export", async ({ app, page }) => {
-  const secrets = { typed: "typed-s3cret-1", file: "file-s3cret-2", fallback: "default-s3cret-3", literal: "literal-s3cret-4" };
-  const server = (name, administratorLoginPassword) => sqlServer(name, { properties: { administratorLogin: "ada", administratorLoginPassword } });
+  const secrets = {
+    typed: "typed-s3cret-1",
+    file: "file-s3cret-2",
+    fallback: "default-s3cret-3",
+    literal: "literal-s3cret-4",
+  };
+  const server = (name, administratorLoginPassword) =>
+    sqlServer(name, { properties: { administratorLogin: "ada", administratorLoginPassword } });
   const secure = { type: "secureString" };
   await app.open({
     "main.json": template(
-      [...["typed", "file", "fallback"].map((name) => server(`sql-${name}`, `[parameters('${name}')]`)), server("sql-literal", secrets.literal)],
+      [
+        ...["typed", "file", "fallback"].map((name) =>
+          server(`sql-${name}`, `[parameters('${name}')]`),
+        ),
+        server("sql-literal", secrets.literal),
+      ],
       { typed: secure, file: secure, fallback: { ...secure, defaultValue: secrets.fallback } },
     ),
     "main.parameters.json": parameterFile({ file: secrets.file }),
@@ -118,7 +159,9 @@ test("no secret is in the link, the storage or any export", async ({ app, page }
   await app.go("Deployments");
   seen.push(await app.download("Export the record of main"));
   await app.go("Parameters");
-  await expect(app.preview).toContainText("Not saved while it cannot be checked for secrets: other.parameters.json");
+  await expect(app.preview).toContainText(
+    "Not saved while it cannot be checked for secrets: other.parameters.json",
+  );
   await app.go("Plan");
   await expect(app.main).toContainText("No changes.");
   await app.link("Include the source files");

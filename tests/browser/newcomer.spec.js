@@ -11,16 +11,28 @@ test("a template and its parameter file give a plan with evaluated properties", 
 
 test("dropped files are planned like chosen ones", async ({ app }) => {
   await app.visit();
-  await app.drop({ "shop.json": shop(), "shop.parameters.json": parameterFile({ name: "toys", web: false }) });
+  await app.drop({
+    "shop.json": shop(),
+    "shop.parameters.json": parameterFile({ name: "toys", web: false }),
+  });
   await app.expectCounts({ Create: 1 });
   await expect(app.row("sttoys")).toBeVisible();
 });
 
-test("with an older version, the plan has updates and deletes, each with its reason", async ({ app }) => {
+test("with an older version, the plan has updates and deletes, each with its reason", async ({
+  app,
+}) => {
   const flagged = (on) => ({ on: { type: "bool", defaultValue: on } });
   const optional = identity("id-optional", { condition: "[parameters('on')]" });
-  await app.open({ "main.json": template([storage("stdata", { sku: { name: "Standard_ZRS" } }), optional, identity("id-new")], flagged(false)) });
-  await app.compareWith({ "main.json": template([storage("stdata"), optional, identity("id-old")], flagged(true)) });
+  await app.open({
+    "main.json": template(
+      [storage("stdata", { sku: { name: "Standard_ZRS" } }), optional, identity("id-new")],
+      flagged(false),
+    ),
+  });
+  await app.compareWith({
+    "main.json": template([storage("stdata"), optional, identity("id-old")], flagged(true)),
+  });
 
   await app.expectCounts({ Create: 1, Update: 1, Delete: 2 });
   await expect(app.row("id-old")).toContainText("removed from the template");
@@ -31,7 +43,9 @@ test("with an older version, the plan has updates and deletes, each with its rea
 });
 
 test("a broken template gives file, line, column and cause", async ({ app }) => {
-  const text = asText(template([identity("[parameters('nmae')]")], { name: { type: "string", defaultValue: "x" } }));
+  const text = asText(
+    template([identity("[parameters('nmae')]")], { name: { type: "string", defaultValue: "x" } }),
+  );
   const line = text.split("\n").findIndex((one) => one.includes("nmae")) + 1;
   await app.open({ "main.json": text });
   await expect(app.main.getByRole("alert")).toContainText("nmae");
@@ -46,7 +60,9 @@ test("an example is applied to the demo, loses a condition, and is destroyed", a
   await app.expectCounts({ Create: 8 });
   await app.applyToDemo();
   await expect(app.row("vnet-shop")).toContainText("Succeeded");
-  expect(await app.demoResources()).toEqual(expect.arrayContaining(["vnet-shop", "pe-shop-blob", "plan-shop"]));
+  expect(await app.demoResources()).toEqual(
+    expect.arrayContaining(["vnet-shop", "pe-shop-blob", "plan-shop"]),
+  );
   await app.go("Plan");
   await expect(app.main).toContainText("No changes.");
 
@@ -70,13 +86,19 @@ test("an example is applied to the demo, loses a condition, and is destroyed", a
   await app.click("Destroy");
   await expect(app.page.getByRole("heading", { name: "Plan to destroy" })).toBeVisible();
   await app.click("Destroy");
-  await expect(app.dialog.getByRole("list", { name: "Deletes that lose data" })).toContainText("stshop");
+  await expect(app.dialog.getByRole("list", { name: "Deletes that lose data" })).toContainText(
+    "stshop",
+  );
   await app.confirm("shop");
   await app.expectEnd();
   expect(await app.demoResources()).toEqual([]);
 });
 
-test("the same over HTTP with a pasted token, and a fresh profile destroys from the record alone", async ({ app, sim, freshProfile }) => {
+test("the same over HTTP with a token, and a fresh profile destroys from the record alone", async ({
+  app,
+  sim,
+  freshProfile,
+}) => {
   await sim.deploy("someone-else", template([identity("id-foreign")]));
   await app.open({ "shop.json": shop() });
   await app.connect(sim);
@@ -89,7 +111,11 @@ test("the same over HTTP with a pasted token, and a fresh profile destroys from 
   await app.planLive();
   await app.expectCounts({ Delete: 2, Unchanged: 1 });
   await app.apply("shop");
-  expect((await sim.state()).removed.map((id) => id.split("/").at(-1)).filter((name) => name.endsWith("-shop"))).toEqual(["app-shop", "plan-shop"]);
+  expect(
+    (await sim.state()).removed
+      .map((id) => id.split("/").at(-1))
+      .filter((name) => name.endsWith("-shop")),
+  ).toEqual(["app-shop", "plan-shop"]);
   expect(await sim.names()).toEqual(["id-foreign", "stshop"]);
 
   const colleague = await freshProfile();

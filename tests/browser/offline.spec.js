@@ -13,7 +13,10 @@ async function install(app) {
 
 const hash = (text) => createHash("sha256").update(text).digest("base64");
 
-/** Has the host serve a version with another example title. Unless `whole`, its upload is only half done. */
+/**
+ * Has the host serve a version with another example title. Unless `whole`, its upload is only half
+ * done.
+ */
 function release(site, whole) {
   const examples = readFileSync("dist/examples.json", "utf8");
   const changed = examples.replace("A web app", "A newer web app");
@@ -30,7 +33,12 @@ const checkForUpdate = (page) =>
     return installing.state;
   });
 
-test("after one visit, everything but Azure works with no network", async ({ app, site, context, freshProfile }) => {
+test("after one visit, everything but Azure works with no network", async ({
+  app,
+  site,
+  context,
+  freshProfile,
+}) => {
   const sender = await freshProfile({ serviceWorkers: "block" });
   await sender.openExample("Review a change");
   const link = await sender.link();
@@ -58,7 +66,12 @@ test("an update that is not whole is not installed", async ({ app, site, page })
   await expect(app.button(/^A web app/)).toBeVisible();
 });
 
-test("an update waits for the runs of all tabs, and then for the user", async ({ app, site, sim, context }) => {
+test("an update waits for the runs of all tabs, and then for the user", async ({
+  app,
+  site,
+  sim,
+  context,
+}) => {
   await install(app);
   const other = new App(await context.newPage(), site.url);
   await other.open({ "shop.json": shop() });

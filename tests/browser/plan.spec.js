@@ -11,7 +11,9 @@ test("search, filters and grouping narrow the plan, dangers first", async ({ app
   await app.field("Search the plan").fill("QUEUES");
   await expect(app.rows).toHaveCount(3);
   await app.field("Group by").selectOption("Type");
-  await expect(page.getByRole("treeitem", { level: 1 })).toHaveText([/Microsoft.ServiceBus\/namespaces\/queues\s*3/]);
+  await expect(page.getByRole("treeitem", { level: 1 })).toHaveText([
+    /Microsoft.ServiceBus\/namespaces\/queues\s*3/,
+  ]);
   await app.field("Search the plan").fill("no such thing");
   await expect(app.main).toContainText("Nothing matches");
 });
@@ -31,12 +33,18 @@ test("back and forward move between pages", async ({ app, page }) => {
   await app.expectCounts({ Create: 8 });
   await page.goForward();
   await expect(page).toHaveTitle("Parameters · armplan");
-  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toHaveText(/Home\s*A web app\s*Parameters/);
+  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toHaveText(
+    /Home\s*A web app\s*Parameters/,
+  );
 });
 
 test("a plan is opened, read and applied from the keyboard alone", async ({ app, page }) => {
   async function press(locator) {
-    for (let tabs = 0; tabs < 60 && !(await locator.evaluate((element) => element === document.activeElement)); tabs++) {
+    for (
+      let tabs = 0;
+      tabs < 60 && !(await locator.evaluate((element) => element === document.activeElement));
+      tabs++
+    ) {
       await page.keyboard.press("Tab");
     }
     await expect(locator).toBeFocused();
@@ -94,7 +102,11 @@ test("of 10,000 rows only those in sight are in the page", async ({ app, page })
 
 test("only the newest edit is planned while the worker is busy", async ({ app, page }) => {
   const { resources } = many(10, 500);
-  await app.open({ "main.json": template([identity("[parameters('name')]"), ...resources], { name: { type: "string", defaultValue: "x" } }) });
+  await app.open({
+    "main.json": template([identity("[parameters('name')]"), ...resources], {
+      name: { type: "string", defaultValue: "x" },
+    }),
+  });
   await app.go("Parameters");
   await expect(app.preview).toHaveAttribute("aria-busy", "false");
   // All in one task, so that the worker cannot answer in between.
@@ -105,12 +117,17 @@ test("only the newest edit is planned while the worker is busy", async ({ app, p
       sent.push(message.call);
       post.call(this, message, transfer);
     };
-    for (let n = 1; n <= 30; n++) Object.assign(input, { value: `id-${n}` }).dispatchEvent(new InputEvent("input", { bubbles: true }));
+    for (let n = 1; n <= 30; n++)
+      Object.assign(input, { value: `id-${n}` }).dispatchEvent(
+        new InputEvent("input", { bubbles: true }),
+      );
     return sent.length;
   });
   expect(calls).toBe(0);
   await expect(app.preview).toContainText("id-30");
-  expect(await page.evaluate(() => window.sent.filter((call) => call.startsWith('{"Analyse"')).length)).toBe(1);
+  expect(
+    await page.evaluate(() => window.sent.filter((call) => call.startsWith('{"Analyse"')).length),
+  ).toBe(1);
 });
 
 test("the first plan downloads nothing that the size check leaves out", async ({ app, site }) => {

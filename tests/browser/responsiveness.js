@@ -1,5 +1,6 @@
-// A benchmark, not a test: the longest task on the page's thread while typing in a template, and while scrolling
-// a plan of 10,000 rows. Run `npm run build`, then `npm run bench:page -- TEMPLATE [PARAMETERS]`.
+// A benchmark, not a test: the longest task on the page's thread while typing in a template, and
+// while scrolling a plan of 10,000 rows. Run `npm run build`, then `npm run bench:page -- TEMPLATE
+// [PARAMETERS]`.
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
@@ -23,11 +24,19 @@ async function measure(label, act) {
   await act();
   const { traceEvents } = JSON.parse(await browser.stopTracing());
   const thread = ({ pid, tid }) => `${pid} ${tid}`;
-  const main = new Set(traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(thread));
-  const tasks = traceEvents.filter((event) => main.has(thread(event)) && event.name.endsWith("RunTask") && event.dur);
-  const longest = (field) => (tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000).toFixed(1);
+  const main = new Set(
+    traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(thread),
+  );
+  const tasks = traceEvents.filter(
+    (event) => main.has(thread(event)) && event.name.endsWith("RunTask") && event.dur,
+  );
+  const longest = (field) =>
+    (tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000).toFixed(1);
   const over = tasks.filter(({ dur }) => dur > 50_000).length;
-  console.log(`${label}: ${tasks.length} tasks, ${over} over 50 ms, the longest ${longest("dur")} ms (most CPU time: ${longest("tdur")} ms)`);
+  console.log(
+    `${label}: ${tasks.length} tasks, ${over} over 50 ms, ` +
+      `the longest ${longest("dur")} ms (most CPU time: ${longest("tdur")} ms)`,
+  );
 }
 
 await app.open(Object.fromEntries(paths.map((path) => [basename(path), readFileSync(path)])));

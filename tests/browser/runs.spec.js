@@ -16,7 +16,13 @@ async function planDeletes(app, sim) {
   await app.planLive();
 }
 
-const slowSiteDelete = (sim, ms) => sim.control("fault", { method: "DELETE", pathContains: "app-shop$", times: 1, effect: { delay: { ms } } });
+const slowSiteDelete = (sim, ms) =>
+  sim.control("fault", {
+    method: "DELETE",
+    pathContains: "app-shop$",
+    times: 1,
+    effect: { delay: { ms } },
+  });
 
 test("a run pauses for a new token and goes on", async ({ app, sim }) => {
   await planDeletes(app, sim);
@@ -31,7 +37,12 @@ test("a run pauses for a new token and goes on", async ({ app, sim }) => {
   expect(await sim.names()).toEqual(["stshop"]);
 });
 
-test("a run resumes from its journal after the tab is closed", async ({ app, sim, context, site }) => {
+test("a run resumes from its journal after the tab is closed", async ({
+  app,
+  sim,
+  context,
+  site,
+}) => {
   await planDeletes(app, sim);
   await slowSiteDelete(sim, 3000);
   await app.start("shop");
@@ -63,7 +74,9 @@ test("a cancelled run sends no further delete", async ({ app, sim }) => {
 
 test("a stale plan is refused, with what changed", async ({ app, sim }) => {
   await planDeletes(app, sim);
-  await sim.control("remove", { id: `${GROUP}/providers/Microsoft.Storage/storageAccounts/stshop` });
+  await sim.control("remove", {
+    id: `${GROUP}/providers/Microsoft.Storage/storageAccounts/stshop`,
+  });
   await app.apply("shop", "The run did not go ahead.");
   await expect(app.main.getByRole("alert")).toContainText("stshop");
   expect(await sim.names()).toContain("app-shop");
@@ -91,7 +104,9 @@ test("decisions keep a resource, and travel as a file", async ({ app, sim, fresh
 
   await app.go("Decisions");
   const file = await app.download("Download the file");
-  expect(JSON.parse(file).detach).toEqual([`${GROUP}/providers/Microsoft.Web/serverfarms/plan-shop`]);
+  expect(JSON.parse(file).detach).toEqual([
+    `${GROUP}/providers/Microsoft.Web/serverfarms/plan-shop`,
+  ]);
   const colleague = await freshProfile();
   await colleague.open({ "shop.json": shop(), "armplan.decisions.json": file });
   await colleague.go("Decisions");
@@ -103,14 +118,19 @@ test("a resource that must be absent is deleted, whoever made it", async ({ app,
   await app.open({ "main.json": template([identity("id-new")]) });
   await app.connect(sim);
   await app.go("Decisions");
-  await app.field("Resource id").fill(`${GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/id-legacy`);
+  await app
+    .field("Resource id")
+    .fill(`${GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/id-legacy`);
   await app.click("Add");
   await app.planLive();
   await app.apply("main");
   expect(await sim.names()).toEqual(["id-new"]);
 });
 
-test("another tool's deployment is destroyed, its data only with consent by name", async ({ app, sim }) => {
+test("another tool's deployment is destroyed, its data only with consent by name", async ({
+  app,
+  sim,
+}) => {
   await sim.deploy("pipeline-17", template([identity("id-app"), storage("stdata")]));
   await app.visit();
   await app.connect(sim);
@@ -138,8 +158,16 @@ test("a series of deployments is evidence for a template", async ({ app, sim }) 
 });
 
 test("a stack is picked and destroyed", async ({ app, sim }) => {
-  const properties = { template: template([identity("id-stacked")]), actionOnUnmanage: { resources: "detach" }, denySettings: { mode: "denyDelete" } };
-  await sim.call("PUT", `${GROUP}/providers/Microsoft.Resources/deploymentStacks/platform?api-version=2024-03-01`, { properties });
+  const properties = {
+    template: template([identity("id-stacked")]),
+    actionOnUnmanage: { resources: "detach" },
+    denySettings: { mode: "denyDelete" },
+  };
+  await sim.call(
+    "PUT",
+    `${GROUP}/providers/Microsoft.Resources/deploymentStacks/platform?api-version=2024-03-01`,
+    { properties },
+  );
   await sim.control("settle");
   await app.visit();
   await app.connect(sim);
@@ -153,12 +181,15 @@ test("a record is exported, and imported where it was lost", async ({ app, sim }
   await planDeletes(app, sim);
   await app.go("Deployments");
   const record = await app.download("Export the record of shop");
-  for (const id of (await sim.state()).deployments) await sim.call("DELETE", `${id}?api-version=2024-03-01`);
+  for (const id of (await sim.state()).deployments)
+    await sim.call("DELETE", `${id}?api-version=2024-03-01`);
   await sim.control("settle");
   await app.click("Refresh");
   await expect(app.main).toContainText("armplan has applied nothing here yet.");
 
-  await app.page.getByLabel("Import a record").setInputFiles(asFiles({ "shop.record.json": record }));
+  await app.page
+    .getByLabel("Import a record")
+    .setInputFiles(asFiles({ "shop.record.json": record }));
   await expect(app.button("Export the record of shop")).toBeVisible();
   await app.planLive();
   await app.expectCounts({ Delete: 2 });

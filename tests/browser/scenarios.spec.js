@@ -1,6 +1,8 @@
 import { expect, test } from "./support/fixtures.js";
 
-test("A: one failed delete says why, stops only what depends on it, and is retried alone", async ({ app }) => {
+test("A: one failed delete says why, stops only what depends on it, and is retried alone", async ({
+  app,
+}) => {
   await app.openExample("A flag is turned off");
   await app.apply();
 
@@ -12,7 +14,13 @@ test("A: one failed delete says why, stops only what depends on it, and is retri
   await expect(app.main.getByRole("alert")).toContainText("Correlation id");
   const { results } = JSON.parse(await app.download("Download the receipt"));
   const state = (end) => results.find(({ id }) => id.endsWith(end)).state;
-  const ends = ["/sites/app-fabrikam", "/plan-partners", "/sites/app-contoso", "/CNAME/contoso", "/secrets/contoso-key"];
+  const ends = [
+    "/sites/app-fabrikam",
+    "/plan-partners",
+    "/sites/app-contoso",
+    "/CNAME/contoso",
+    "/secrets/contoso-key",
+  ];
   expect(ends.map(state)).toEqual(["failed", "waitingOn", "deleted", "alreadyGone", "detached"]);
 
   await app.click(/^Next: /);
@@ -21,7 +29,9 @@ test("A: one failed delete says why, stops only what depends on it, and is retri
   expect((await app.demoResources()).filter((name) => /^(app|plan)-/.test(name))).toEqual([]);
 });
 
-test("B: a workspace that is only referenced outlives a failed run and a replacement", async ({ app }) => {
+test("B: a workspace that is only referenced outlives a failed run and a replacement", async ({
+  app,
+}) => {
   await app.openExample("A referenced workspace");
   await expect(app.row("log-first")).toContainText(/^Read/);
   await app.apply();
@@ -43,7 +53,11 @@ test("C: a deleted file's resources go, but not the one that moved", async ({ ap
   await expect(app.main).toContainText("live, read from");
   await app.expectCounts({ Delete: 3 });
   await app.apply("reporting");
-  expect(await app.demoResources()).toEqual(["corp.internal", "corp.internal/@", "streportarchive"]);
+  expect(await app.demoResources()).toEqual([
+    "corp.internal",
+    "corp.internal/@",
+    "streportarchive",
+  ]);
 });
 
 test("D: a failed deployment is destroyed in order, and deploys again", async ({ app }) => {
@@ -54,11 +68,19 @@ test("D: a failed deployment is destroyed in order, and deploys again", async ({
 
   await app.click(/^Next: /);
   await expect(app.page.getByRole("heading", { name: "Plan to destroy" })).toBeVisible();
-  await expect(app.rows.locator("b")).toContainText(["vm-appliance", "nic-outside", "pip-appliance"]);
+  await expect(app.rows.locator("b")).toContainText([
+    "vm-appliance",
+    "nic-outside",
+    "pip-appliance",
+  ]);
   await app.row("nic-inside").click();
   await expect(app.details).toContainText(/Waits for\s*vm-appliance/);
   await app.apply("appliance");
-  expect(await app.demoResources()).toEqual(["vnet-shared", "vnet-shared/inside", "vnet-shared/outside"]);
+  expect(await app.demoResources()).toEqual([
+    "vnet-shared",
+    "vnet-shared/inside",
+    "vnet-shared/outside",
+  ]);
 
   await app.go("Run");
   await app.click(/^Next: /);

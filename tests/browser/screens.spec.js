@@ -10,17 +10,34 @@ function checker(page, width) {
     await page.evaluate(axe.source);
     for (const colorScheme of ["dark", "light"]) {
       await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), `${name}, ${colorScheme}`).toEqual([]);
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${width}-${colorScheme}-${name}.png` });
+      const { violations } = await page.evaluate(() =>
+        window.axe.run({ resultTypes: ["violations"] }),
+      );
+      const serious = violations.filter(
+        ({ impact }) => impact === "serious" || impact === "critical",
+      );
+      expect
+        .soft(
+          serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
+          `${name}, ${colorScheme}`,
+        )
+        .toEqual([]);
+      if (process.env.SCREENSHOTS)
+        await page.screenshot({
+          path: `${process.env.SCREENSHOTS}/${width}-${colorScheme}-${name}.png`,
+        });
     }
-    const overflow = await page.locator(".shell > main").evaluate((main) => main.scrollWidth - main.clientWidth);
+    const overflow = await page
+      .locator(".shell > main")
+      .evaluate((main) => main.scrollWidth - main.clientWidth);
     expect.soft(overflow, `${name} fits the width`).toBe(0);
   };
 }
 
-for (const viewport of [{ width: 1440, height: 900 }, { width: 390, height: 844 }]) {
+for (const viewport of [
+  { width: 1440, height: 900 },
+  { width: 390, height: 844 },
+]) {
   test.describe(`at ${viewport.width} pixels`, () => {
     test.use({ viewport });
     test.slow();
@@ -63,7 +80,10 @@ for (const viewport of [{ width: 1440, height: 900 }, { width: 390, height: 844 
       await app.click("New file");
       await check("paste");
       await app.click("Close");
-      await app.open({ "main.json": template([identity("[parameters('nmae')]")], { name: { type: "string" } }), "p.json": parameterFile({ name: "x" }) });
+      await app.open({
+        "main.json": template([identity("[parameters('nmae')]")], { name: { type: "string" } }),
+        "p.json": parameterFile({ name: "x" }),
+      });
       await expect(app.main.getByRole("alert")).toBeVisible();
       await check("errors");
     });

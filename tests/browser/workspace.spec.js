@@ -1,5 +1,13 @@
 import { expect, test } from "./support/fixtures.js";
-import { asFiles, asText, identity, parameterFile, shop, sqlServer, template } from "./support/templates.js";
+import {
+  asFiles,
+  asText,
+  identity,
+  parameterFile,
+  shop,
+  sqlServer,
+  template,
+} from "./support/templates.js";
 
 const RAW = "https://raw.githubusercontent.com";
 
@@ -10,7 +18,11 @@ async function publish(context, files) {
     const path = decodeURIComponent(new URL(route.request().url()).pathname);
     asked.push(path);
     const found = Object.entries(files).find(([ending]) => path.endsWith(ending));
-    return route.fulfill({ status: found ? 200 : 404, headers: { "access-control-allow-origin": "*" }, body: asText(found?.[1] ?? "") });
+    return route.fulfill({
+      status: found ? 200 : 404,
+      headers: { "access-control-allow-origin": "*" },
+      body: asText(found?.[1] ?? ""),
+    });
   });
   return asked;
 }
@@ -29,15 +41,27 @@ test("the plan follows the typing, and the work survives a reload", async ({ app
 
 test("the form is made from the template's declarations", async ({ app, page }) => {
   const parameters = {
-    tier: { type: "string", allowedValues: ["small", "large"], defaultValue: "small", metadata: { description: "How big it is." } },
+    tier: {
+      type: "string",
+      allowedValues: ["small", "large"],
+      defaultValue: "small",
+      metadata: { description: "How big it is." },
+    },
     count: { type: "int", minValue: 1, maxValue: 3 },
     password: { type: "secureString", defaultValue: "" },
   };
   const copy = { name: "each", count: "[parameters('count')]" };
-  await app.open({ "main.json": template([identity("[format('id-{0}-{1}', parameters('tier'), copyIndex())]", { copy })], parameters) });
+  await app.open({
+    "main.json": template(
+      [identity("[format('id-{0}-{1}', parameters('tier'), copyIndex())]", { copy })],
+      parameters,
+    ),
+  });
   await expect(app.main.getByRole("alert")).toContainText("count");
   await app.go("Parameters");
-  await expect(page.getByRole("combobox", { name: "tier" })).toHaveAccessibleDescription("How big it is.");
+  await expect(page.getByRole("combobox", { name: "tier" })).toHaveAccessibleDescription(
+    "How big it is.",
+  );
   await expect(app.field("password")).toHaveAttribute("type", "password");
   await app.field("tier").selectOption("large");
   await app.field("count").fill("7");
@@ -47,9 +71,15 @@ test("the form is made from the template's declarations", async ({ app, page }) 
 });
 
 test("a value says where it came from, and a secret shows only on request", async ({ app }) => {
-  const properties = { administratorLogin: "[parameters('login')]", administratorLoginPassword: "[parameters('password')]" };
+  const properties = {
+    administratorLogin: "[parameters('login')]",
+    administratorLoginPassword: "[parameters('password')]",
+  };
   await app.open({
-    "main.json": template([sqlServer("sql-app", { properties })], { login: { type: "string" }, password: { type: "secureString" } }),
+    "main.json": template([sqlServer("sql-app", { properties })], {
+      login: { type: "string" },
+      password: { type: "secureString" },
+    }),
     "main.parameters.json": parameterFile({ login: "ada", password: "correct-horse-9" }),
   });
   await app.row("sql-app").click();
@@ -61,12 +91,17 @@ test("a value says where it came from, and a secret shows only on request", asyn
 });
 
 test("placeholders stop an apply until they are filled", async ({ app }) => {
-  await app.open({ "shop.json": shop(), "shop.parameters.json": parameterFile({ name: "${STAGE}" }) });
+  await app.open({
+    "shop.json": shop(),
+    "shop.parameters.json": parameterFile({ name: "${STAGE}" }),
+  });
   await expect(app.row("st${STAGE}")).toBeVisible();
   await app.page.getByRole("link", { name: "Fill them in" }).click();
   await app.field("${STAGE}").fill("dev");
   await expect(app.preview).toContainText("stdev");
-  await app.page.getByLabel("Load an .env file").setInputFiles(asFiles({ "prod.env": 'STAGE="prod"\r\n' }));
+  await app.page
+    .getByLabel("Load an .env file")
+    .setInputFiles(asFiles({ "prod.env": 'STAGE="prod"\r\n' }));
   await expect(app.preview).toContainText("stprod");
 });
 
@@ -89,10 +124,23 @@ test("a pasted template replaces the work, which can be brought back", async ({ 
   await expect(app.row("stshop")).toBeVisible();
 });
 
-test("a template at a URL, and its linked one, are fetched only after consent", async ({ app, context }) => {
-  const templateLink = { uri: "[uri(deployment().properties.templateLink.uri, 'nested/part.json')]" };
-  const linked = { type: "Microsoft.Resources/deployments", apiVersion: "2024-03-01", name: "part", properties: { mode: "Incremental", templateLink } };
-  const asked = await publish(context, { "/azuredeploy.json": template([linked]), "/nested/part.json": template([identity("id-linked")]) });
+test("a template at a URL, and its linked one, are fetched only after consent", async ({
+  app,
+  context,
+}) => {
+  const templateLink = {
+    uri: "[uri(deployment().properties.templateLink.uri, 'nested/part.json')]",
+  };
+  const linked = {
+    type: "Microsoft.Resources/deployments",
+    apiVersion: "2024-03-01",
+    name: "part",
+    properties: { mode: "Incremental", templateLink },
+  };
+  const asked = await publish(context, {
+    "/azuredeploy.json": template([linked]),
+    "/nested/part.json": template([identity("id-linked")]),
+  });
 
   await app.visit(`#/uri/${encodeURIComponent(`${RAW}/o/r/main/azuredeploy.json`)}`);
   await expect(app.main).toContainText(`${RAW}/o/r/main/azuredeploy.json`);
@@ -109,8 +157,14 @@ test("a dropped Bicep folder is planned offline and applied", async ({ app }) =>
   await app.visit();
   await app.drop({
     "infra/main.bicepparam": "using 'main.bicep'\nparam stage = readEnvironmentVariable('STAGE')\n",
-    "infra/main.bicep": "param stage string\nmodule ids 'modules/identity.bicep' = [for n in ['a', 'b']: {\n  name: n\n  params: { name: 'id-${stage}-${n}' }\n}]\n",
-    "infra/modules/identity.bicep": "param name string\nresource id 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {\n  name: name\n  location: resourceGroup().location\n}\n",
+    "infra/main.bicep":
+      "param stage string\n" +
+      "module ids 'modules/identity.bicep' = [for n in ['a', 'b']: {\n" +
+      "  name: n\n  params: { name: 'id-${stage}-${n}' }\n}]\n",
+    "infra/modules/identity.bicep":
+      "param name string\n" +
+      "resource id 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {\n" +
+      "  name: name\n  location: resourceGroup().location\n}\n",
   });
   await expect(app.main).toContainText("STAGE");
   await app.go("Parameters");
@@ -128,8 +182,12 @@ test("a dropped Bicep folder is planned offline and applied", async ({ app }) =>
 });
 
 test("a published module is fetched on request, and kept", async ({ app, context }) => {
-  const asked = await publish(context, { "/main.json": template([identity("[parameters('name')]")], { name: { type: "string" } }) });
-  const using = (name) => `module id 'br/public:avm/res/managed-identity/user-assigned-identity:0.4.0' = {\n  params: { name: '${name}' }\n}\n`;
+  const asked = await publish(context, {
+    "/main.json": template([identity("[parameters('name')]")], { name: { type: "string" } }),
+  });
+  const using = (name) =>
+    `module id 'br/public:avm/res/managed-identity/user-assigned-identity:0.4.0' = {\n` +
+    `  params: { name: '${name}' }\n}\n`;
   await app.open({ "main.bicep": using("id-first") });
   await expect(app.main).toContainText("This plan is incomplete.");
   expect(asked).toEqual([]);

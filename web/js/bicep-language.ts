@@ -2,11 +2,15 @@
 
 import { StreamLanguage, type StringStream } from "@codemirror/language";
 
-const DECLARATION = /^(?:param|var|resource|module|output|type|func|import|metadata|targetScope|using|extends|extension)\b(?!\s*:)/;
+const DECLARATION = /^(?:param|var|resource|module|output|type|func)\b(?!\s*:)/;
+const DIRECTIVE = /^(?:import|metadata|targetScope|using|extends|extension)\b(?!\s*:)/;
 const KEYWORD = /^(?:existing|if|for|in|from|as|with)\b(?!\s*:)/;
 const TYPE = /^(?:string|int|bool|object|array)\b(?!\s*[:(])/;
 
-/** What is open, innermost last: a string, a multi-line string, a comment, an interpolation or a brace. */
+/**
+ * What is open, innermost last: a string, a multi-line string, a comment, an interpolation or a
+ * brace.
+ */
 type Open = ("'" | "'''" | "/*" | "${" | "{")[];
 
 function token(stream: StringStream, open: Open): string | null {
@@ -30,7 +34,7 @@ function token(stream: StringStream, open: Open): string | null {
   if (stream.match("}")) return open.pop() === "${" ? "string" : null;
   if (stream.match(/^(?:\/\/|#).*/)) return "comment";
   if (stream.match(/^@[\w.]+/)) return "meta";
-  if (stream.match(DECLARATION) || stream.match(KEYWORD)) return "keyword";
+  if ([DECLARATION, DIRECTIVE, KEYWORD].some((words) => stream.match(words))) return "keyword";
   if (stream.match(TYPE)) return "typeName";
   if (stream.match(/^(?:true|false|null)\b/)) return "atom";
   if (stream.match(/^\d+/)) return "number";

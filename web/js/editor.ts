@@ -1,4 +1,5 @@
-// CodeMirror, in a shadow root: there it styles itself without the inline styles that the policy forbids.
+// CodeMirror, in a shadow root: there it styles itself without the inline styles that the policy
+// forbids.
 
 import { json } from "@codemirror/lang-json";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
@@ -36,7 +37,10 @@ const colours = HighlightStyle.define([
   { tag: [tags.meta, tags.typeName], color: "light-dark(#6b3fa0, #d3b5f5)" },
 ]);
 
-const surface = { backgroundColor: "var(--colorNeutralBackground1)", color: "var(--colorNeutralForeground1)" };
+const surface = {
+  backgroundColor: "var(--colorNeutralBackground1)",
+  color: "var(--colorNeutralForeground1)",
+};
 const faint = { backgroundColor: "light-dark(#0000000a, #ffffff0d)" };
 const theme = EditorView.theme({
   "&": { ...surface, height: "100%", fontSize: "13px" },
@@ -52,8 +56,19 @@ const theme = EditorView.theme({
     borderColor: "var(--colorNeutralStroke1)",
   },
   // CodeMirror draws these with `data:` images, which a host's policy may forbid.
-  ".cm-lintRange": { backgroundImage: "none !important", textDecoration: "underline wavy var(--mark)", textUnderlineOffset: "3px" },
-  ".cm-lint-marker": { content: "normal !important", width: "9px", height: "9px", margin: "3px", borderRadius: "50%", background: "var(--mark)" },
+  ".cm-lintRange": {
+    backgroundImage: "none !important",
+    textDecoration: "underline wavy var(--mark)",
+    textUnderlineOffset: "3px",
+  },
+  ".cm-lint-marker": {
+    content: "normal !important",
+    width: "9px",
+    height: "9px",
+    margin: "3px",
+    borderRadius: "50%",
+    background: "var(--mark)",
+  },
   ".cm-lintRange-error, .cm-lint-marker-error": { "--mark": "light-dark(#d13438, #f1707b)" },
   ".cm-lintRange-warning, .cm-lint-marker-warning": { "--mark": "light-dark(#bc6a00, #f7c58a)" },
   ".cm-diagnostic": { maxWidth: "60ch", fontFamily: "var(--fontFamilyBase)" },
@@ -83,7 +98,9 @@ export class Editor {
       theme,
       // Line ends inside a multi-line string are part of its value, so an edit must keep them.
       text.includes("\r\n") && !/(?<!\r)\n/.test(text) ? EditorState.lineSeparator.of("\r\n") : [],
-      EditorView.clipboardInputFilter.of((pasted, { lineBreak }) => pasted.replace(/\r?\n/g, lineBreak)),
+      EditorView.clipboardInputFilter.of((pasted, { lineBreak }) =>
+        pasted.replace(/\r?\n/g, lineBreak),
+      ),
       EditorState.readOnly.of(readOnly),
       EditorView.contentAttributes.of({ "aria-label": `Text of ${path}`, tabindex: "0" }),
       EditorView.domEventHandlers({ blur: () => this.#flush() }),
@@ -106,7 +123,10 @@ export class Editor {
 
   reveal(place: Place): void {
     const { from } = this.#range(place);
-    this.#view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+    this.#view.dispatch({
+      selection: { anchor: from },
+      effects: EditorView.scrollIntoView(from, { y: "center" }),
+    });
     this.#view.focus();
   }
 
@@ -124,7 +144,8 @@ export class Editor {
     const { doc } = this.#view.state;
     const { from, text } = doc.line(Math.min(Math.max(number, 1), doc.lines));
     let units = 0;
-    for (let left = column - 1; left > 0 && units < text.length; left--) units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
+    for (let left = column - 1; left > 0 && units < text.length; left--)
+      units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
     return from + units;
   }
 

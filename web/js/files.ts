@@ -16,7 +16,10 @@ interface Upload {
 }
 
 export async function readChosenFiles(input: HTMLInputElement): Promise<Upload[]> {
-  const found = [...(input.files ?? [])].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+  const found = [...(input.files ?? [])].map((file) => ({
+    path: file.webkitRelativePath || file.name,
+    file,
+  }));
   // Choosing the same file again must count as a change.
   input.value = "";
   return read(found.filter(({ path }) => !path.split("/").some((part) => SKIPPED.has(part))));
@@ -24,7 +27,10 @@ export async function readChosenFiles(input: HTMLInputElement): Promise<Upload[]
 
 export async function readDroppedFiles(transfer: DataTransfer): Promise<Upload[]> {
   // The items are gone after the first `await`.
-  const items = [...transfer.items].map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
+  const items = [...transfer.items].map((item) => ({
+    entry: item.webkitGetAsEntry(),
+    file: item.getAsFile(),
+  }));
   const found: Found[] = [];
   for (const { entry, file } of items) {
     if (entry?.isDirectory) await walk(entry, found);
@@ -36,13 +42,17 @@ export async function readDroppedFiles(transfer: DataTransfer): Promise<Upload[]
 async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
   if (SKIPPED.has(entry.name) || found.length > MAX_FILES) return;
   if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    const file = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
     found.push({ path: entry.fullPath.slice(1), file });
     return;
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
     if (batch.length === 0) return;
     for (const child of batch) await walk(child, found);
   }
@@ -50,7 +60,10 @@ async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
 
 async function read(found: Found[]): Promise<Upload[]> {
   if (found.length > MAX_FILES || found.reduce((sum, { file }) => sum + file.size, 0) > MAX_BYTES) {
-    throw new Error(`That is more than ${MAX_FILES} files or ${MAX_BYTES >> 20} MB. Choose the folder that holds the templates.`);
+    throw new Error(
+      `That is more than ${MAX_FILES} files or ${MAX_BYTES >> 20} MB. ` +
+        "Choose the folder that holds the templates.",
+    );
   }
   return Promise.all(found.map(async ({ path, file }) => ({ path, bytes: await base64(file) })));
 }
@@ -58,7 +71,9 @@ async function read(found: Found[]): Promise<Upload[]> {
 function base64(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.addEventListener("load", () => resolve(String(reader.result).split(";base64,")[1] ?? ""));
+    reader.addEventListener("load", () =>
+      resolve(String(reader.result).split(";base64,")[1] ?? ""),
+    );
     reader.addEventListener("error", () => reject(new Error(`Could not read ${file.name}.`)));
     reader.readAsDataURL(file);
   });

@@ -1,4 +1,4 @@
-// Everything that the app's WebAssembly imports. `web/src/app/host.rs` declares the same.
+// Everything that the app's WebAssembly imports. `web/src/host.rs` declares the same.
 
 import type { Editor } from "./editor";
 import type { Account, Registration } from "./signin";
@@ -8,7 +8,10 @@ export { load, loadAll, remove, store } from "./storage";
 export { anyRunGoesOn, holdRun, installUpdate, workOffline } from "./updates";
 export { callWorker, listenToWorkers } from "./workers";
 
-export async function createEditor(parent: HTMLElement, onEdit: (key: string, text: string) => void): Promise<Editor> {
+export async function createEditor(
+  parent: HTMLElement,
+  onEdit: (key: string, text: string) => void,
+): Promise<Editor> {
   return new (await import("./editor")).Editor(parent, onEdit);
 }
 
@@ -35,14 +38,20 @@ export async function copy(text: string): Promise<void> {
 }
 
 export function formatTime(seconds: number): string {
-  return new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return new Date(seconds * 1000).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
 }
 
 export function prefersDark(): boolean {
   return matchMedia("(prefers-color-scheme: dark)").matches;
 }
 
-/** Calls back with the element's height now and whenever it changes, until the returned function is called. */
+/**
+ * Calls back with the element's height now and whenever it changes, until the returned function is
+ * called.
+ */
 export function watchHeight(element: Element, onHeight: (height: number) => void): () => void {
   const observer = new ResizeObserver(() => onHeight(element.clientHeight));
   observer.observe(element);

@@ -19,7 +19,8 @@ export interface Account {
 let current: { client: PublicClientApplication; registration: Registration } | undefined;
 
 async function clientFor(registration: Registration): Promise<PublicClientApplication> {
-  if (current && JSON.stringify(current.registration) === JSON.stringify(registration)) return current.client;
+  if (current && JSON.stringify(current.registration) === JSON.stringify(registration))
+    return current.client;
   const client = new PublicClientApplication({
     auth: {
       clientId: registration.clientId,
@@ -35,8 +36,18 @@ async function clientFor(registration: Registration): Promise<PublicClientApplic
   return client;
 }
 
-function account({ accessToken, account: { username }, tenantId, expiresOn }: AuthenticationResult): Account {
-  return { token: accessToken, user: username, tenant: tenantId, expiresAt: expiresOn ? Math.floor(expiresOn.getTime() / 1000) : undefined };
+function account({
+  accessToken,
+  account: { username },
+  tenantId,
+  expiresOn,
+}: AuthenticationResult): Account {
+  return {
+    token: accessToken,
+    user: username,
+    tenant: tenantId,
+    expiresAt: expiresOn ? Math.floor(expiresOn.getTime() / 1000) : undefined,
+  };
 }
 
 export async function signIn(registration: Registration, claims?: string): Promise<Account> {
@@ -56,7 +67,12 @@ export async function signIn(registration: Registration, claims?: string): Promi
 
 export async function renew(): Promise<Account> {
   if (!current) throw new Error("Nobody is signed in.");
-  return account(await current.client.acquireTokenSilent({ scopes: [current.registration.scope], forceRefresh: true }));
+  return account(
+    await current.client.acquireTokenSilent({
+      scopes: [current.registration.scope],
+      forceRefresh: true,
+    }),
+  );
 }
 
 export async function signOut(): Promise<void> {

@@ -1,4 +1,5 @@
-// The page's side of the service worker: installing it, offering an update, and holding one off during a run.
+// The page's side of the service worker: installing it, offering an update, and holding one off
+// during a run.
 
 import { RUN_LOCK, anyRunGoesOn } from "./offline/lock";
 

@@ -1,4 +1,4 @@
-// Everything that the workers' WebAssembly imports. `web/src/worker/host.rs` declares the same.
+// Everything that the workers' WebAssembly imports. `web/src/workers/host.rs` declares the same.
 
 import type { FromWorker } from "./workers";
 

@@ -1,4 +1,5 @@
-// Both workers start here. The planner runs the page's own WebAssembly, and the runner loads its own.
+// Both workers start here. The planner runs the page's own WebAssembly, and the runner loads its
+// own.
 
 import { crash, post } from "./worker-host";
 import type { ToWorker } from "./workers";

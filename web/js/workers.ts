@@ -1,4 +1,5 @@
-// Calls to the workers, as promises. Calls, replies and notices are JSON that only the Rust sides read.
+// Calls to the workers, as promises. Calls, replies and notices are JSON that only the Rust sides
+// read.
 
 export type ToWorker = { module: WebAssembly.Module } | { id: number; call: string };
 export type FromWorker = { id: number; reply: string } | { notice: string } | { crash: string };
@@ -21,12 +22,18 @@ export function sharedModule(): Promise<WebAssembly.Module> {
   }));
 }
 
-export function listenToWorkers(onNotice: (notice: string) => void, onCrash: (name: string) => void): void {
+export function listenToWorkers(
+  onNotice: (notice: string) => void,
+  onCrash: (name: string) => void,
+): void {
   listeners = { onNotice, onCrash };
 }
 
 export function startWorker(name: string): Running {
-  const started: Running = { worker: new Worker("worker.js", { type: "module", name }), pending: new Map() };
+  const started: Running = {
+    worker: new Worker("worker.js", { type: "module", name }),
+    pending: new Map(),
+  };
   const { worker, pending } = started;
   // The next call starts a new one.
   const crashed = (cause: string) => {
@@ -46,7 +53,10 @@ export function startWorker(name: string): Running {
     }
   });
   if (name === "planner") {
-    sharedModule().then((module) => worker.postMessage({ module }, []), (error: unknown) => crashed(String(error)));
+    sharedModule().then(
+      (module) => worker.postMessage({ module }, []),
+      (error: unknown) => crashed(String(error)),
+    );
   }
   running.set(name, started);
   return started;

@@ -32,7 +32,9 @@ export class App {
   }
 
   async go(title) {
-    const link = this.page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: title, exact: true });
+    const link = this.page
+      .getByRole("navigation", { name: "Main" })
+      .getByRole("link", { name: title, exact: true });
     if (await this.button("Menu").isVisible()) await this.click("Menu");
     await link.click();
   }
@@ -43,7 +45,9 @@ export class App {
 
   /** The line of the resource with this name. */
   row(name) {
-    return this.rows.filter({ has: this.page.getByText(name, { exact: true }).and(this.page.locator("b")) });
+    return this.rows.filter({
+      has: this.page.getByText(name, { exact: true }).and(this.page.locator("b")),
+    });
   }
 
   async open(files) {
@@ -62,7 +66,10 @@ export class App {
     await this.dialog.getByLabel("Choose older files").setInputFiles(asFiles(files));
   }
 
-  /** Drops real files from disk, as the system does. A path with a slash makes its folder the thing that is dropped. */
+  /**
+   * Drops real files from disk, as the system does. A path with a slash makes its folder the thing
+   * that is dropped.
+   */
   async drop(files) {
     const root = mkdtempSync(join(tmpdir(), "armplan-drop-"));
     for (const [path, content] of Object.entries(files)) {
@@ -71,7 +78,13 @@ export class App {
     }
     const dropped = [...new Set(Object.keys(files).map((path) => join(root, path.split("/")[0])))];
     const session = await this.page.context().newCDPSession(this.page);
-    const drag = (type) => session.send("Input.dispatchDragEvent", { type, x: 700, y: 400, data: { items: [], files: dropped, dragOperationsMask: 1 } });
+    const drag = (type) =>
+      session.send("Input.dispatchDragEvent", {
+        type,
+        x: 700,
+        y: 400,
+        data: { items: [], files: dropped, dragOperationsMask: 1 },
+      });
     await drag("dragEnter");
     await drag("dragOver");
     await expect(this.page.getByText("Drop files or a folder")).toBeVisible();
@@ -100,7 +113,8 @@ export class App {
   }
 
   async expectCounts(counts) {
-    for (const [action, count] of Object.entries(counts)) await expect(this.button(`${count} ${action}`)).toBeVisible();
+    for (const [action, count] of Object.entries(counts))
+      await expect(this.button(`${count} ${action}`)).toBeVisible();
   }
 
   /** Starts the plan on show; `name` is what a plan with deletes makes the user type. */
@@ -141,7 +155,10 @@ export class App {
   }
 
   async download(name, within) {
-    const [download] = await Promise.all([this.page.waitForEvent("download"), this.click(name, within)]);
+    const [download] = await Promise.all([
+      this.page.waitForEvent("download"),
+      this.click(name, within),
+    ]);
     return readFileSync(await download.path(), "utf8");
   }
 

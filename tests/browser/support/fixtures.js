@@ -1,4 +1,5 @@
-// What every browser test gets. Nothing leaves loopback: any other request is aborted, and fails the test.
+// What every browser test gets. Nothing leaves loopback: any other request is aborted, and fails
+// the test.
 
 import { test as base, expect } from "@playwright/test";
 import { App } from "./app.js";
@@ -14,7 +15,10 @@ async function guard(context, faults) {
     return route.abort();
   });
   context.on("weberror", (error) => faults.push(String(error.error())));
-  context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+  context.on(
+    "console",
+    (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
+  );
 }
 
 export const test = base.extend({

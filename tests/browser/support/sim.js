@@ -18,7 +18,10 @@ export async function startSim() {
 
   async function call(method, path, body) {
     const headers = { authorization: "Bearer test", "content-type": "application/json" };
-    const response = await fetch(url + path, body ? { method, headers, body: JSON.stringify(body) } : { method, headers });
+    const response = await fetch(
+      url + path,
+      body ? { method, headers, body: JSON.stringify(body) } : { method, headers },
+    );
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
     return text ? JSON.parse(text) : undefined;
@@ -32,11 +35,17 @@ export async function startSim() {
     state,
     log: () => call("GET", "/_sim/log"),
     /** The names of the resources in `rg-test`, sorted. */
-    names: async () => (await state()).ids.filter((id) => id.startsWith(`${GROUP}/`)).map((id) => id.split("/").at(-1)).toSorted(),
+    names: async () =>
+      (await state()).ids
+        .filter((id) => id.startsWith(`${GROUP}/`))
+        .map((id) => id.split("/").at(-1))
+        .toSorted(),
     /** Deploys as any other tool would. */
     async deploy(name, template) {
-      const path = `${GROUP}/providers/Microsoft.Resources/deployments/${name}?api-version=2024-03-01`;
-      await call("PUT", path, { properties: { mode: "Incremental", template } });
+      const path = `${GROUP}/providers/Microsoft.Resources/deployments/${name}`;
+      await call("PUT", `${path}?api-version=2024-03-01`, {
+        properties: { mode: "Incremental", template },
+      });
       await control("settle");
     },
     stop: () => child.kill(),

@@ -1,11 +1,14 @@
-// A plain static host: it serves `dist/` from a sub-path, under a policy at least as strict as the page's own.
+// A plain static host: it serves `dist/` from a sub-path, under a policy at least as strict as the
+// page's own.
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 
 const FOLDER = "/tools/armplan/";
-const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' https: http://127.0.0.1:*";
+const POLICY =
+  "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; " +
+  "connect-src 'self' https: http://127.0.0.1:*";
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
@@ -22,9 +25,15 @@ export async function startSite() {
     const { pathname } = new URL(request.url, "http://127.0.0.1");
     const name = pathname.slice(FOLDER.length) || "index.html";
     site.requests.push(name);
-    const body = site.replaced.get(name) ?? (await readFile(join("dist", name)).catch(() => undefined));
-    const headers = { "content-type": TYPES[extname(name)] ?? "application/json", "content-security-policy": POLICY };
-    response.writeHead(body !== undefined && pathname.startsWith(FOLDER) ? 200 : 404, headers).end(body);
+    const body =
+      site.replaced.get(name) ?? (await readFile(join("dist", name)).catch(() => undefined));
+    const headers = {
+      "content-type": TYPES[extname(name)] ?? "application/json",
+      "content-security-policy": POLICY,
+    };
+    response
+      .writeHead(body !== undefined && pathname.startsWith(FOLDER) ? 200 : 404, headers)
+      .end(body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   site.url = `http://127.0.0.1:${server.address().port}${FOLDER}`;

@@ -1,4 +1,5 @@
-// Keeps one whole version of the app for use offline. It answers for the app's own files and for nothing else.
+// Keeps one whole version of the app for use offline. It answers for the app's own files and for
+// nothing else.
 
 import { anyRunGoesOn } from "./lock";
 
@@ -13,8 +14,8 @@ const CACHE = PREFIX + VERSION;
 const SETTINGS = "config.json";
 
 async function install(): Promise<void> {
-  // A host that is half way through an upload fails the hashes, and the old version stays. Hosts edit the settings
-  // and the policy in the HTML, so those have no fixed hash.
+  // A host that is half way through an upload fails the hashes, and the old version stays. Hosts
+  // edit the settings and the policy in the HTML, so those have no fixed hash.
   const requests = Object.entries(FILES).map(([name, hash]) => {
     const integrity = name === SETTINGS || name.endsWith(".html") ? "" : hash;
     // Some hosts redirect `index.html` to its folder, and a navigation refuses a redirected answer.
@@ -32,10 +33,14 @@ async function activate(): Promise<void> {
 async function answer(name: string, request: Request): Promise<Response> {
   const cache = await caches.open(CACHE);
   if (name === SETTINGS) {
-    const fresh = await fetch(request, { signal: AbortSignal.timeout(3000) }).catch(() => undefined);
+    const fresh = await fetch(request, { signal: AbortSignal.timeout(3000) }).catch(
+      () => undefined,
+    );
     if (fresh?.ok) await cache.put(name, fresh);
   }
-  return (await cache.match(name === "index.html" ? "./" : name, { ignoreVary: true })) ?? fetch(request);
+  return (
+    (await cache.match(name === "index.html" ? "./" : name, { ignoreVary: true })) ?? fetch(request)
+  );
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
@@ -46,7 +51,12 @@ self.addEventListener("fetch", (event) => {
   const url = origin + pathname;
   const name = url.slice(scope.length) || "index.html";
   // Signing in needs the network anyway, and its reply page must come as the host sends it.
-  if (event.request.method === "GET" && url.startsWith(scope) && Object.hasOwn(FILES, name) && name !== "signin.html") {
+  if (
+    event.request.method === "GET" &&
+    url.startsWith(scope) &&
+    Object.hasOwn(FILES, name) &&
+    name !== "signin.html"
+  ) {
     event.respondWith(answer(name, event.request));
   }
 });

@@ -1,0 +1,165 @@
+//! What the browser does for each effect, and the message that reports it.
+
+use armplan_format::{Receipt, Refusal};
+use armplan_web::browser::thrown;
+use armplan_web::model::{
+    AzureMessage, ConnectionMessage, EditMessage, Effect, ExportMessage, Fetched, Message,
+    OpenMessage, PageMessage, PlanMessage, Remote, Restored, RunMessage,
+};
+use armplan_web::protocol::planner::Open;
+use armplan_web::protocol::runner::Disconnect;
+use armplan_web::protocol::{Call, Reply, key};
+use futures::future::{join, join_all};
+use gloo_timers::future::sleep;
+use wasm_bindgen_futures::spawn_local;
+
+use super::{Store, network, storage};
+use crate::host;
+
+/// Starts an effect. Its message is never sent before this returns.
+pub fn run(store: &Store, effect: Effect) {
+    match effect {
+        Effect::Remind { after, message } => store.later(async move {
+            if !after.is_zero() {
+                sleep(after).await;
+            }
+            *message
+        }),
+
+        Effect::Restore => store.later(async { PageMessage::Restored(restore().await) }),
+        Effect::SetAddress(route) => {
+            // The page is shown all the same if the address cannot follow.
+            let _ = host::window().location().set_hash(&route.href());
+        }
+        Effect::KeepSettings(settings) => storage::keep_settings(&settings),
+        Effect::InstallUpdate => spawn_local(install_update(store.clone())),
+        Effect::Download { name, text } => host::download(&name, &text),
+        Effect::Copy { text, what } => store.later(async move {
+            ExportMessage::Copied { what, outcome: host::copy(&text).await.map_err(thrown) }
+        }),
+        Effect::MakeMarkdown(call) => store.call_then(&call, ExportMessage::MarkdownMade),
+
+        Effect::FetchTemplate { file, opening } => store.later(async move {
+            let uploads = network::fetch(&file).await.map(|upload| vec![upload]);
+            OpenMessage::FilesRead { uploads, opening }
+        }),
+        Effect::Open { call, opening } => {
+            store.call_then(&call, |reply| OpenMessage::Opened {
+                reply: reply.map(Box::new),
+                opening,
+            });
+        }
+        Effect::FetchMissing { files, project } => {
+            let results = join_all(files.into_iter().map(|file| fetch_file(store.clone(), file)));
+            store.later(async { OpenMessage::MissingFetched { results: results.await, project } });
+        }
+        Effect::KeepModule { url, text } => spawn_local(storage::keep_module(url, text)),
+        Effect::FindModules { files, revision } => store.later(async move {
+            OpenMessage::ModulesFound { files: storage::find_modules(files).await, revision }
+        }),
+        Effect::Save { call, ticket } => {
+            store.call_then(&*call, move |reply| EditMessage::Saved(ticket, reply));
+        }
+
+        Effect::Analyse(call) => {
+            let reply = store.call_unread(&call);
+            store.later(async { PlanMessage::Analysed(reply.await) });
+        }
+        Effect::PlanLive(call) => {
+            let ticket = call.ticket;
+            store.call_then(&call, move |reply| {
+                PlanMessage::PlannedLive(ticket, reply.map(Box::new))
+            });
+        }
+        Effect::Validate { call, ticket } => {
+            store.call_then(&call, move |reply| PlanMessage::Validated(ticket, reply));
+        }
+        Effect::Cancel(call) => store.tell(&call),
+
+        Effect::Apply(call) => start_run(store, &call),
+        Effect::Resume(call) => start_run(store, &call),
+        Effect::ReadJournals { after_success } => store.later(async move {
+            RunMessage::JournalsRead { texts: storage::journals().await, after_success }
+        }),
+        Effect::DeleteJournal(run) => store.later(async move {
+            RunMessage::JournalDeleted(host::remove(&key::journal(&run)).await.map_err(thrown))
+        }),
+
+        Effect::ConnectToDemo(call) => store.tell(&call),
+        Effect::Connect { call, account } => {
+            let endpoint = call.endpoint.clone();
+            store.call_then(&call, |reply| ConnectionMessage::Connected {
+                endpoint,
+                account,
+                reply,
+            });
+        }
+        Effect::Disconnect => store.tell(&Disconnect),
+        Effect::SignIn { registration, claims, purpose } => store.later(async move {
+            let account = host::from_js(host::sign_in(host::to_js(&registration), claims).await);
+            ConnectionMessage::SignedIn { purpose, account }
+        }),
+        Effect::RenewToken(wanted) => store.later(async {
+            let account = host::from_js(host::renew_token().await).ok();
+            ConnectionMessage::Renewed { wanted, account }
+        }),
+        Effect::SupplyToken { call, account } => store.call_then(&call, |reply| {
+            ConnectionMessage::TokenSupplied(account.or(reply.unwrap_or_default()))
+        }),
+        Effect::SignOut => host::sign_out(),
+
+        Effect::ControlDemo(call) => store.call_then(&call, AzureMessage::DemoChanged),
+        Effect::ExportRecord(call) => {
+            let workload = call.workload.clone();
+            store.call_then(&call, |reply| AzureMessage::RecordExported { workload, reply });
+        }
+        Effect::ImportRecord(call) => store.call_then(&call, AzureMessage::RecordImported),
+    }
+}
+
+impl Store {
+    /// Sends the message that `work` comes to.
+    fn later(&self, work: impl Future<Output = impl Into<Message>> + 'static) {
+        let store = self.clone();
+        spawn_local(async move { store.send(work.await.into()) });
+    }
+
+    /// Calls a worker, and sends the message that `report` makes of its reply.
+    fn call_then<C: Call, M: Into<Message>>(
+        &self,
+        call: &C,
+        report: impl FnOnce(Reply<C::Reply>) -> M + 'static,
+    ) {
+        let reply = self.call(call);
+        self.later(async { report(reply.await) });
+    }
+}
+
+async fn restore() -> Restored {
+    let (hosting, examples) =
+        join(network::own_file(Restored::HOSTING), network::own_file(Restored::EXAMPLES)).await;
+    Restored { hosting, examples, project: storage::load(key::PROJECT).await }
+}
+
+async fn install_update(store: Store) {
+    if host::any_run_goes_on().await.is_truthy() {
+        store.send(PageMessage::UpdateRefused.into());
+    } else {
+        host::install_update();
+    }
+}
+
+async fn fetch_file(store: Store, file: Remote) -> Result<Fetched, String> {
+    let upload = network::fetch(&file).await?;
+    let mut opened = store.call(&Open(vec![upload])).await?;
+    let content = opened.files.pop().map(|(_, content)| content).unwrap_or_default();
+    Ok(Fetched { file, content })
+}
+
+fn start_run(store: &Store, call: &impl Call<Reply = Result<Receipt, Refusal>>) {
+    let hold = host::hold_run();
+    store.call_then(call, |reply| {
+        drop(hold);
+        RunMessage::Ended(Box::new(reply))
+    });
+}

@@ -1,0 +1,68 @@
+//! The bundled examples and scenarios, as the build packs them from `web/examples`.
+
+use std::collections::BTreeMap;
+
+use armplan_format::Job;
+use serde::Deserialize;
+
+use crate::model::project::{FileSet, Guide, Project};
+use crate::protocol::runner::DemoControl;
+
+/// A project to start from, with the steps that a guide leads through.
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct Example {
+    /// Stored with a project, to find its guide again.
+    pub id: String,
+    pub title: String,
+    pub summary: String,
+    /// The language or, for a scenario, its letter.
+    pub badge: String,
+    /// A scenario starts from a fresh demo subscription.
+    #[serde(default)]
+    pub scenario: bool,
+    job: Job,
+    files: FileSet,
+    old: FileSet,
+    pub steps: Vec<Step>,
+}
+
+/// What the user is told, and what is prepared for them. Applying is always theirs to do.
+#[derive(Clone, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Step {
+    pub title: String,
+    pub text: String,
+    values: BTreeMap<String, String>,
+    /// What is done to the demo subscription when the step begins.
+    pub demo: Vec<DemoControl>,
+    /// Whether the step begins with a plan to destroy.
+    pub destroy: bool,
+}
+
+impl Example {
+    /// The example as a project, at its first step.
+    pub fn project(&self) -> Project {
+        let mut project = Project {
+            files: self.files.clone(),
+            old: self.old.clone(),
+            ..Project::named(&self.title)
+        };
+        *project.job_mut() = self.job.clone();
+        self.prepare(&mut project, 0);
+        project
+    }
+
+    /// Whether the project's files are this example's, untouched.
+    pub fn has_files_of(&self, project: &Project) -> bool {
+        self.files == project.files && self.old == project.old
+    }
+
+    /// Moves the project to the step with this index, and fills in its values.
+    pub fn prepare(&self, project: &mut Project, step: usize) {
+        let Some(prepared) = self.steps.get(step) else { return };
+        project.guide = Some(Guide { example: self.id.clone(), step });
+        for (name, text) in &prepared.values {
+            project.set_value(name, Some(text.clone()));
+        }
+    }
+}

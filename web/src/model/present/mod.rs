@@ -1,0 +1,11 @@
+//! What the views show, worked out from the state: the choices that deserve a test, without HTML.
+
+pub mod deletes;
+pub mod files;
+pub mod form;
+pub mod layout;
+pub mod outline;
+pub mod plan_screen;
+pub mod remedy;
+pub mod rows;
+pub mod words;

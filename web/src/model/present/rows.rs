@@ -1,0 +1,256 @@
+//! Which lines the list of changes shows, and in what order: dangers first.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use armplan_format::{Action, Change, Counts, Plan};
+
+/// An action, with the deletes that will not run set apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Delete,
+    Blocked,
+    Detach,
+    Update,
+    Create,
+    Read,
+    Unchanged,
+}
+
+/// What the headings of the list stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GroupBy {
+    #[default]
+    Action,
+    Module,
+    ResourceGroup,
+    Type,
+}
+
+/// How the user has narrowed and arranged the list.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Every word must occur in the id, type, module or reason.
+    pub search: String,
+    /// Empty shows all.
+    pub kinds: HashSet<Kind>,
+    pub group_by: GroupBy,
+    /// The headings that are folded.
+    pub folded: HashSet<String>,
+}
+
+/// One line of the list.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Line {
+    /// A group of `count` changes, of which `deletes` will delete something.
+    Heading { label: String, count: usize, deletes: usize, folded: bool },
+    /// An index into the plan's changes.
+    Change(usize),
+}
+
+impl Kind {
+    /// From the most dangerous to the least.
+    pub const ALL: [Self; 7] = [
+        Self::Delete,
+        Self::Blocked,
+        Self::Detach,
+        Self::Update,
+        Self::Create,
+        Self::Read,
+        Self::Unchanged,
+    ];
+
+    /// The kind of a change.
+    pub fn of(change: &Change) -> Self {
+        match change.action {
+            Action::Delete if !change.blockers.is_empty() => Self::Blocked,
+            Action::Delete => Self::Delete,
+            Action::Detach => Self::Detach,
+            Action::Update => Self::Update,
+            Action::Create => Self::Create,
+            Action::Read => Self::Read,
+            Action::Unchanged => Self::Unchanged,
+        }
+    }
+
+    /// How many changes of this kind a plan has.
+    pub fn count(self, counts: &Counts) -> usize {
+        match self {
+            Self::Delete => counts.delete,
+            Self::Blocked => counts.blocked,
+            Self::Detach => counts.detach,
+            Self::Update => counts.update,
+            Self::Create => counts.create,
+            Self::Read => counts.read,
+            Self::Unchanged => counts.unchanged,
+        }
+    }
+
+    /// Its name for the user.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Delete => "Delete",
+            Self::Blocked => "Held or blocked",
+            Self::Detach => "Detach",
+            Self::Update => "Update",
+            Self::Create => "Create",
+            Self::Read => "Read",
+            Self::Unchanged => "Unchanged",
+        }
+    }
+
+    /// Its name in the style sheet.
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Delete => "delete",
+            Self::Blocked => "blocked",
+            Self::Detach => "detach",
+            Self::Update => "update",
+            Self::Create => "create",
+            Self::Read => "read",
+            Self::Unchanged => "unchanged",
+        }
+    }
+}
+
+impl GroupBy {
+    pub const ALL: [Self; 4] = [Self::Action, Self::Module, Self::ResourceGroup, Self::Type];
+
+    /// Its name for the user.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Action => "Action",
+            Self::Module => "Module",
+            Self::ResourceGroup => "Resource group",
+            Self::Type => "Type",
+        }
+    }
+
+    fn heading(self, change: &Change) -> String {
+        match self {
+            Self::Action => Kind::of(change).label().into(),
+            Self::Module if change.module.is_empty() => "Top level".into(),
+            Self::Module => change.module.join(" / "),
+            Self::ResourceGroup => match change.id.known() {
+                Some(id) => id.resource_group().unwrap_or("Outside any group").into(),
+                None => "Not known yet".into(),
+            },
+            Self::Type => change.resource_type.clone(),
+        }
+    }
+}
+
+impl Filter {
+    /// The test of whether a change passes the search and the chosen kinds.
+    pub fn shows(&self) -> impl Fn(&Change) -> bool {
+        let words: Vec<String> = self.search.split_whitespace().map(str::to_lowercase).collect();
+        move |change| {
+            (self.kinds.is_empty() || self.kinds.contains(&Kind::of(change)))
+                && matches(change, &words)
+        }
+    }
+
+    /// The list as it is shown, from the top.
+    pub fn lines(&self, plan: &Plan) -> Vec<Line> {
+        let shows = self.shows();
+        let mut groups: Vec<(String, Vec<usize>)> = Vec::new();
+        let mut places: HashMap<String, usize> = HashMap::new();
+        // One pass for each kind keeps the plan's own order, in which deletes run, within it.
+        for kind in Kind::ALL {
+            let shown = |(_, change): &(usize, &Change)| Kind::of(change) == kind && shows(change);
+            for (index, change) in plan.changes.iter().enumerate().filter(shown) {
+                let label = self.group_by.heading(change);
+                let place = *places.entry(label.to_ascii_lowercase()).or_insert(groups.len());
+                if place == groups.len() {
+                    groups.push((label, Vec::new()));
+                }
+                groups[place].1.push(index);
+            }
+        }
+        let mut lines = Vec::new();
+        for (label, members) in groups {
+            let folded = self.folded.contains(&label);
+            let deletes = members
+                .iter()
+                .filter(|&&index| Kind::of(&plan.changes[index]) == Kind::Delete)
+                .count();
+            lines.push(Line::Heading { label, count: members.len(), deletes, folded });
+            if !folded {
+                lines.extend(members.into_iter().map(Line::Change));
+            }
+        }
+        lines
+    }
+}
+
+fn matches(change: &Change, words: &[String]) -> bool {
+    if words.is_empty() {
+        return true;
+    }
+    let id = change.id.known().map_or("", |id| id.key());
+    let name = change.id.name();
+    let text = [&name, change.resource_type.as_str(), &change.reason, &change.module.join(" ")]
+        .join(" ")
+        .to_lowercase();
+    // Every id holds "subscriptions" and "providers", so only a word that looks like a path is
+    // sought in all of it.
+    let group =
+        change.id.known().and_then(|id| id.resource_group()).unwrap_or_default().to_lowercase();
+    words.iter().all(|word| {
+        text.contains(word) || group.contains(word) || word.contains('/') && id.contains(word)
+    })
+}
+
+/// Adds the item, or removes it if it is there.
+pub fn toggle<T: Eq + Hash>(set: &mut HashSet<T>, item: T) {
+    if !set.remove(&item) {
+        set.insert(item);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::tests::sample::{change, plan};
+
+    fn shown(filter: Filter) -> String {
+        let plan = plan(vec![
+            change("Web", Action::Create, &["app"], &[]),
+            change("nic", Action::Delete, &["net"], &[]),
+            change("ip", Action::Delete, &["net"], &[1]),
+            change("vnet", Action::Update, &["net"], &[]),
+        ]);
+        let words = filter.lines(&plan).into_iter().map(|line| match line {
+            Line::Heading { label, count, .. } => format!("[{label} {count}]"),
+            Line::Change(index) => plan.changes[index].id.name(),
+        });
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn dangers_come_first_in_any_grouping() {
+        assert_eq!(shown(Filter::default()), "[Delete 2] nic ip [Update 1] vnet [Create 1] Web");
+        assert_eq!(
+            shown(Filter { group_by: GroupBy::Module, ..Filter::default() }),
+            "[net 3] nic ip vnet [app 1] Web"
+        );
+    }
+
+    #[test]
+    fn search_kinds_and_folding_narrow_the_list() {
+        assert_eq!(
+            shown(Filter { search: " wEB app".into(), ..Filter::default() }),
+            "[Create 1] Web"
+        );
+        assert_eq!(shown(Filter { search: "ip".into(), ..Filter::default() }), "[Delete 1] ip");
+        assert_eq!(
+            shown(Filter { kinds: [Kind::Update].into(), ..Filter::default() }),
+            "[Update 1] vnet"
+        );
+        let folded = ["Delete".to_owned(), "Update".to_owned()].into();
+        assert_eq!(
+            shown(Filter { folded, ..Filter::default() }),
+            "[Delete 2] [Update 1] [Create 1] Web"
+        );
+    }
+}

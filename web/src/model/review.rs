@@ -1,0 +1,66 @@
+//! A request together with what the planner made of it.
+
+use std::rc::Rc;
+
+use armplan_format::{Decision, Diagnostic, Job, Missing, Outcome, Plan, Request, Stop};
+
+use crate::protocol::Reply;
+
+/// What a plan is for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    /// To deploy the project.
+    Deploy,
+    /// To destroy the project's own workload.
+    Destroy,
+    /// To destroy something that was picked in Azure, whatever the project holds.
+    DestroyPicked(Rc<Job>),
+}
+
+/// An offline or live plan, or the errors that prevented it.
+pub struct Review {
+    pub intent: Intent,
+    /// What was planned, secrets included. An apply sends this again, not today's project.
+    pub request: Rc<Request>,
+    /// `None` when there are errors.
+    pub plan: Option<Rc<Plan>>,
+    /// Errors and warnings about the files.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Files that the templates need and the project lacks.
+    pub missing: Vec<Missing>,
+    /// Why an apply would refuse.
+    pub stops: Vec<Stop>,
+}
+
+impl Review {
+    /// A worker that gave no outcome shows as one error.
+    pub fn new(intent: Intent, request: Rc<Request>, outcome: Reply<Outcome>) -> Rc<Self> {
+        let Outcome { plan, diagnostics, missing, stops } = outcome.unwrap_or_else(worker_stopped);
+        Rc::new(Self { intent, request, plan: plan.map(Rc::new), diagnostics, missing, stops })
+    }
+
+    /// Whether this is a live plan that nothing stops and that has something to do.
+    pub fn can_apply(&self) -> bool {
+        let Some(plan) = &self.plan else { return false };
+        if !plan.live || !self.stops.is_empty() {
+            return false;
+        }
+        // A protection is written to the record even where nothing else changes.
+        let changes_protections = [Decision::Protect, Decision::Unprotect]
+            .into_iter()
+            .any(|decision| !self.request.consents.decisions.ids(decision).is_empty());
+        plan.has_changes()
+            || plan.workloads.iter().any(|workload| workload.deploys)
+            || changes_protections
+    }
+
+    /// How many of the diagnostics are errors.
+    pub fn errors(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+    }
+}
+
+fn worker_stopped(message: String) -> Outcome {
+    let diagnostics = vec![Diagnostic::error("planner-stopped", message)];
+    Outcome { diagnostics, ..Outcome::default() }
+}

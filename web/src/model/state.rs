@@ -1,0 +1,319 @@
+//! All that the page shows, as one value.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use armplan_format::{Evidence, Job, Journal, Plan, Request};
+use armplan_planner::{Description, Entries, TokenInfo};
+use armplan_resource::{ScopeKind, Target};
+use armplan_syntax::Location;
+
+use super::example::Example;
+use super::project::{Project, Side};
+use super::review::{Intent, Review};
+use super::route::Route;
+use super::settings::{Hosting, Settings};
+use super::stage::{Ended, Stage, Then};
+use crate::protocol::runner::{DEMO_ENDPOINT, Ticket, TokenWanted};
+
+const DEMO_GROUP: &str = "rg-demo";
+const DEMO_LOCATION: &str = "westeurope";
+
+/// It is cheap to clone, since its large parts are shared. It never holds a token.
+#[derive(Clone, Default)]
+pub struct State {
+    /// Where the user is between an edit and a run.
+    pub stage: Stage,
+    /// The page on show.
+    pub route: Route,
+
+    /// The user's work.
+    pub project: Rc<Project>,
+    /// Goes up with each change to anything that a plan depends on.
+    pub revision: Revision,
+    /// Whether the browser has stored the project.
+    pub saving: Saving,
+    /// The file that the user has chosen for the editor. It may have been removed since.
+    pub open_file: Option<OpenFile>,
+    /// What the planner makes of the project without Azure.
+    pub offline: Offline,
+    /// The user has asked for the offline plan, so the demo subscription is not read unasked.
+    pub prefers_offline: bool,
+
+    /// `None` while the runner has no token.
+    pub connection: Option<Rc<Connection>>,
+    /// Azure has refused the token, and the runner waits for another.
+    pub token_wanted: Option<TokenWanted>,
+    /// Goes up when the page has changed Azure or the demo other than by a run, or the user asks
+    /// for a refresh. Lists of what is there are then read again.
+    pub azure_revision: Revision,
+    /// The latest run of this tab that is over.
+    pub last_run: Option<Rc<Ended>>,
+    /// The runs, of any tab, that have not reached their end and can be resumed.
+    pub journals: Vec<Rc<Journal>>,
+    /// The plan file that was opened in this tab.
+    pub plan_file: Option<PlanFile>,
+
+    /// The dialog on show. The confirmation is not one of these, but a stage.
+    pub dialog: Option<Dialog>,
+    /// The forms on show that have been submitted and have not succeeded.
+    pub attempts: BTreeMap<Form, Attempt>,
+    /// The message in the corner.
+    pub toast: Option<Rc<Toast>>,
+
+    pub settings: Rc<Settings>,
+    pub hosting: Rc<Hosting>,
+    pub examples: Rc<Vec<Example>>,
+    /// A newer version of the page has been downloaded, and waits for a reload.
+    pub update_ready: bool,
+
+    /// When a silent renewal of the token was last considered, in seconds since the Unix epoch.
+    pub(super) renewed_at: u64,
+    pub(super) last_ticket: Ticket,
+}
+
+/// Counts changes, so that an answer can tell whether it is still about the present.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Revision(u32);
+
+impl Revision {
+    pub(super) fn advance(&mut self) {
+        self.0 += 1;
+    }
+}
+
+/// The offline plan and its by-products. They lag behind the project while `evaluation` goes on.
+#[derive(Clone, Default)]
+pub struct Offline {
+    pub evaluation: Evaluation,
+    /// `None` when there is nothing to plan, and before the first answer.
+    pub review: Option<Rc<Review>>,
+    /// What the template declared when it last declared anything.
+    pub description: Option<Rc<Description>>,
+    /// The roles of the current files.
+    pub entries: Rc<Entries>,
+    /// The roles of the older version's files.
+    pub old_entries: Rc<Entries>,
+}
+
+/// The planner is asked one thing at a time, so that typing never queues work up.
+#[derive(Clone, Default)]
+pub enum Evaluation {
+    /// The offline plan is of the project as it is.
+    #[default]
+    Current,
+    /// The planner will be asked once the edits of this moment are all in.
+    Due,
+    /// The planner is working on this revision.
+    Asked { revision: Revision, request: Rc<Request> },
+}
+
+impl Offline {
+    /// Whether a newer offline plan is on its way.
+    pub fn is_evaluating(&self) -> bool {
+        !matches!(self.evaluation, Evaluation::Current)
+    }
+
+    /// The plan, unless there are errors or nothing to plan.
+    pub fn plan(&self) -> Option<&Rc<Plan>> {
+        self.review.as_ref()?.plan.as_ref()
+    }
+
+    /// The roles of one version's files.
+    pub fn entries(&self, side: Side) -> &Entries {
+        match side {
+            Side::New => &self.entries,
+            Side::Old => &self.old_entries,
+        }
+    }
+}
+
+/// Whether the browser has stored the project as it is now.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Saving {
+    /// Nothing has changed since it was read from storage.
+    #[default]
+    Untouched,
+    /// It has changed. Only the save with this ticket can end that.
+    Pending(Ticket),
+    /// It is stored, but for these files, which could not be checked for secrets.
+    Saved { except: Vec<String> },
+    /// It is not stored, for this reason.
+    Failed(String),
+}
+
+/// A file in the editor.
+#[derive(Clone, PartialEq)]
+pub struct OpenFile {
+    pub side: Side,
+    pub path: String,
+    /// Where to put the cursor. Each jump has its own `Rc`, so one place can be asked for twice.
+    pub place: Option<Rc<Location>>,
+}
+
+/// Whom the runner talks to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Connection {
+    /// Resource Manager's address.
+    pub endpoint: String,
+    /// The token came from Microsoft's sign-in, which can renew it.
+    pub signed_in: bool,
+    /// Whose token it is and how long it lasts, if that is known.
+    pub token: Option<TokenInfo>,
+}
+
+/// A plan that was read from a file, and can only be looked at.
+#[derive(Clone)]
+pub struct PlanFile {
+    pub name: String,
+    pub plan: Rc<Plan>,
+}
+
+/// What can lie over the page, one at a time.
+#[derive(Clone)]
+pub enum Dialog {
+    /// Asks whether to plan against the demo subscription or Azure, and then goes on.
+    Where { intent: Intent, then: Then },
+    /// Makes a link to this plan.
+    Share(Rc<Review>),
+    /// Takes a file's text, for this version of the project or, with `None`, as a new project.
+    Paste(Option<Side>),
+    /// Takes the address of a template.
+    OpenUrl,
+    /// Offers ways to get an older version.
+    Compare,
+}
+
+/// A form that waits for the outcome of what it submits, and shows the error itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// Connecting through Microsoft's sign-in.
+    SignIn,
+    /// Connecting with a pasted token.
+    Token,
+    /// Replacing a token that was refused.
+    NewToken,
+    /// Opening pasted text or an address.
+    Open,
+    /// Fetching the files that a template lacks.
+    FetchMissing,
+}
+
+/// What has become of a submitted form.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attempt {
+    Busy,
+    /// With a sentence for the user.
+    Failed(String),
+}
+
+/// A passing message.
+pub struct Toast {
+    pub text: String,
+    pub kind: ToastKind,
+}
+
+/// Only a plain success goes away by itself.
+pub enum ToastKind {
+    Success,
+    Error,
+    /// Work was replaced or removed. This is the project before that, which can be brought back.
+    Undoable(Rc<Project>),
+}
+
+impl State {
+    /// The state of a tab that has just opened. It waits for [`Effect::Restore`](super::Effect).
+    pub fn new(settings: Settings, route: Route) -> Self {
+        let project = Rc::new(Project::named(""));
+        Self { settings: Rc::new(settings), route, project, ..Self::default() }
+    }
+
+    /// Whether the connection is to the demo subscription.
+    pub fn is_demo(&self) -> bool {
+        self.connection.as_ref().is_some_and(|connection| connection.endpoint == DEMO_ENDPOINT)
+    }
+
+    /// Whether the token came from Microsoft's sign-in.
+    pub fn is_signed_in(&self) -> bool {
+        self.connection.as_ref().is_some_and(|connection| connection.signed_in)
+    }
+
+    /// Whether this tab has a run under way.
+    pub fn is_running(&self) -> bool {
+        matches!(self.stage, Stage::Running(_))
+    }
+
+    /// Whether this form has been submitted and has no outcome yet.
+    pub fn is_busy(&self, form: Form) -> bool {
+        self.attempts.get(&form) == Some(&Attempt::Busy)
+    }
+
+    /// What the page is connected to, as part of a sentence.
+    pub fn place(&self) -> &'static str {
+        if self.is_demo() { "the demo subscription" } else { "Azure" }
+    }
+
+    /// Whether a live plan of the demo subscription is to follow without being asked for. Reading
+    /// the demo costs nothing and goes nowhere.
+    pub fn awaits_demo_plan(&self) -> bool {
+        let may_have_plan = self.offline.is_evaluating() || self.offline.plan().is_some();
+        matches!(self.stage, Stage::Editing)
+            && self.is_demo()
+            && may_have_plan
+            && !self.prefers_offline
+    }
+
+    /// The kind of scope to deploy to: the template's or, without one, the user's choice.
+    pub fn scope_kind(&self) -> ScopeKind {
+        let job = self.project.job();
+        match &self.offline.description {
+            Some(description) if job.template.is_some() => description.scope,
+            _ => job.scope.unwrap_or_default(),
+        }
+    }
+
+    /// Where a plan of the project applies: the user's target, as the connection completes it.
+    pub fn target(&self) -> Target {
+        let mut target = self.project.job().target.clone();
+        target.cloud = self.settings.cloud(&self.hosting);
+        if self.is_demo() {
+            let group = self.project.demo_group.as_deref().unwrap_or(DEMO_GROUP);
+            target.tenant = Some(armplan_sim::TENANT.into());
+            target.subscription = Some(armplan_sim::SUBSCRIPTION.into());
+            target.resource_group = Some(group.into());
+            target.location.get_or_insert_with(|| DEMO_LOCATION.into());
+        } else if let Some(tenant) = self.token().and_then(|token| token.tenant.clone()) {
+            target.tenant = Some(tenant);
+        }
+        target
+    }
+
+    /// What is known about the token in use.
+    pub fn token(&self) -> Option<&TokenInfo> {
+        self.connection.as_ref()?.token.as_ref()
+    }
+
+    /// What to ask the planner, for the project as it is now.
+    pub fn request(&self, intent: &Intent) -> Request {
+        let mut request = self.project.request.clone();
+        request.inputs.destroy = *intent != Intent::Deploy;
+        match intent {
+            Intent::Deploy | Intent::Destroy => request.inputs.jobs[0].target = self.target(),
+            Intent::DestroyPicked(job) => request.inputs.jobs = vec![Job::clone(job)],
+        }
+        request
+    }
+
+    /// The intent to destroy what has this name in the target, by its record and `evidence`.
+    pub fn intent_to_destroy(&self, name: &str, evidence: Vec<Evidence>) -> Intent {
+        let target = Target { name: Some(name.into()), ..self.target() };
+        let job = Job { target, scope: Some(self.scope_kind()), evidence, ..Job::default() };
+        Intent::DestroyPicked(Rc::new(job))
+    }
+
+    /// A ticket that no earlier work of this tab has had.
+    pub(super) fn new_ticket(&mut self) -> Ticket {
+        self.last_ticket.0 += 1;
+        self.last_ticket
+    }
+}

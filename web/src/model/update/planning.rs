@@ -1,0 +1,227 @@
+//! Keeping the offline plan in step with the project, and making and reviewing live plans.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use armplan_format::{Failure, Outcome, Request};
+
+use super::{Effects, connection, editing, opening, page};
+use crate::model::edit::Amendment;
+use crate::model::review::{Intent, Review};
+use crate::model::route::Route;
+use crate::model::stage::{Activity, Confirming, Reading, Reviewing, Then, Validation};
+use crate::model::state::{Dialog, Evaluation};
+use crate::model::{Effect, Stage, State};
+use crate::protocol::planner::{Analyse, Analysis};
+use crate::protocol::runner::{Cancel, PlanLive, Ticket, Validate};
+use crate::protocol::{Reply, Unread};
+
+/// Messages about plans.
+#[derive(Clone)]
+pub enum PlanMessage {
+    /// The edits of one moment are all in.
+    AnalysisDue,
+    /// The planner has answered [`Effect::Analyse`].
+    Analysed(Unread<Analyse>),
+    /// Plans against what is connected. With no connection, it asks where to.
+    PlanLive { intent: Intent, then: Then },
+    /// Connects to the demo subscription, and plans against that.
+    PlanInDemo { intent: Intent, then: Then },
+    /// The runner has answered [`Effect::PlanLive`].
+    PlannedLive(Ticket, Reply<Box<Outcome>>),
+    /// Drops or cancels the live plan, and stays with the offline one.
+    PlanOffline,
+    /// Drops the live plan, such as one to destroy, and goes back to the project's ordinary plan.
+    Discard,
+    /// Decides or consents to something.
+    Amend(Amendment),
+    /// Asks Resource Manager for its own checks of the plan under review.
+    Validate,
+    /// The runner has answered [`Effect::Validate`].
+    Validated(Ticket, Reply<Vec<Failure>>),
+}
+
+pub fn update(state: &mut State, effects: &mut Effects, message: PlanMessage) {
+    match message {
+        PlanMessage::AnalysisDue => {
+            if matches!(state.offline.evaluation, Evaluation::Due) {
+                analyse(state, effects);
+            }
+        }
+        PlanMessage::Analysed(reply) => analysed(state, effects, reply),
+        PlanMessage::PlanLive { intent, then } => plan_live(state, effects, intent, then),
+        PlanMessage::PlanInDemo { intent, then } => {
+            page::close_dialog(state);
+            connection::connect_to_demo(state, effects);
+            plan_live(state, effects, intent, then);
+        }
+        PlanMessage::PlannedLive(ticket, outcome) => planned_live(state, ticket, outcome),
+        PlanMessage::PlanOffline => {
+            state.prefers_offline = true;
+            drop_live_plan(state, effects);
+        }
+        PlanMessage::Discard => invalidate(state, effects),
+        PlanMessage::Amend(amendment) => amend(state, effects, amendment),
+        PlanMessage::Validate => {
+            let ticket = state.new_ticket();
+            let Some(validation) = state.stage.validation_mut() else { return };
+            *validation = Validation::Asked(ticket);
+            let call = Validate(state.request(&Intent::Deploy));
+            effects.push(Effect::Validate { call, ticket });
+        }
+        PlanMessage::Validated(ticket, failures) => {
+            if let Some(validation) = state.stage.validation_mut()
+                && matches!(validation, Validation::Asked(asked) if *asked == ticket)
+            {
+                *validation = Validation::Answered(failures.map(Rc::from));
+            }
+        }
+    }
+}
+
+/// Something that plans depend on has changed: the live plan is void, and the offline one is made
+/// again.
+pub fn invalidate(state: &mut State, effects: &mut Effects) {
+    drop_live_plan(state, effects);
+    state.revision.advance();
+    if !state.offline.is_evaluating() {
+        state.offline.evaluation = Evaluation::Due;
+        effects.push(Effect::remind(Duration::ZERO, PlanMessage::AnalysisDue));
+    }
+}
+
+/// Leaves any stage that has a live plan or waits for one. A run is not affected.
+pub fn drop_live_plan(state: &mut State, effects: &mut Effects) {
+    match &state.stage {
+        Stage::Starting | Stage::Editing | Stage::Running(_) => return,
+        Stage::Reading(reading) => effects.push(Effect::Cancel(Cancel(reading.activity.ticket))),
+        Stage::Reviewing(_) | Stage::Confirming(_) => {}
+    }
+    state.stage = Stage::Editing;
+}
+
+fn analyse(state: &mut State, effects: &mut Effects) {
+    if state.project.is_empty() && !state.project.has_something_to_plan() {
+        state.offline.evaluation = Evaluation::Current;
+        state.offline.review = None;
+        return;
+    }
+    let request = state.request(&Intent::Deploy);
+    state.offline.evaluation =
+        Evaluation::Asked { revision: state.revision, request: Rc::new(request.clone()) };
+    effects.push(Effect::Analyse(Analyse(request)));
+}
+
+fn analysed(state: &mut State, effects: &mut Effects, reply: Unread<Analyse>) {
+    let Evaluation::Asked { revision, request } = state.offline.evaluation.clone() else { return };
+    if revision != state.revision {
+        return analyse(state, effects);
+    }
+    state.offline.evaluation = Evaluation::Current;
+    let outcome = reply.read().map(|analysis| keep_by_products(state, analysis));
+    state.offline.review = if state.project.has_something_to_plan() {
+        Some(Review::new(Intent::Deploy, request, outcome))
+    } else {
+        None
+    };
+    let files = opening::missing_modules(state);
+    if files.is_empty() {
+        plan_demo_if_due(state, effects);
+    } else {
+        effects.push(Effect::FindModules { files, revision });
+    }
+}
+
+/// Keeps what the forms need of an analysis, and returns the rest.
+fn keep_by_products(state: &mut State, analysis: Analysis) -> Outcome {
+    let Analysis { outcome, description, entries, old_entries } = analysis;
+    // The form stays while a half-typed template declares nothing.
+    let is_half_typed = outcome.plan.is_none() && description.parameters.is_empty();
+    if !is_half_typed || state.offline.description.is_none() {
+        state.offline.description = Some(Rc::new(description));
+    }
+    state.offline.entries = Rc::new(entries);
+    state.offline.old_entries = Rc::new(old_entries);
+    outcome
+}
+
+/// Reads the demo subscription, if the user is looking at a plan that waits for that.
+pub fn plan_demo_if_due(state: &mut State, effects: &mut Effects) {
+    if state.awaits_demo_plan() && !state.offline.is_evaluating() && state.route.shows_own_plan() {
+        read(state, effects, Intent::Deploy, Then::Review, None);
+    }
+}
+
+/// Shows a live plan for `intent`. One that is under review is confirmed as it is, not made again.
+pub fn plan_live(state: &mut State, effects: &mut Effects, intent: Intent, then: Then) {
+    if state.is_running() {
+        return;
+    }
+    if state.connection.is_none() {
+        return page::show_dialog(state, Dialog::Where { intent, then });
+    }
+    state.prefers_offline = false;
+    let is_reviewed = state.stage.reviewing().is_some_and(|live| live.review.intent == intent);
+    if then == Then::Confirm && is_reviewed {
+        ask_to_confirm(state);
+    } else {
+        read(state, effects, intent, then, None);
+    }
+    if !state.route.shows_own_plan() {
+        page::go(state, effects, Route::Plan);
+    }
+}
+
+/// Where the user is looking at a live plan, or at what came of one, it is made again.
+fn amend(state: &mut State, effects: &mut Effects, amendment: Amendment) {
+    let stage_before = state.stage.clone();
+    editing::edit(state, effects, |project| amendment.apply(&mut project.request));
+    if state.route == Route::Run
+        && let Some(ended) = state.last_run.clone()
+    {
+        return plan_live(state, effects, ended.run.intent.clone(), Then::Review);
+    }
+    if !state.route.shows_own_plan() {
+        return;
+    }
+    if let Some(Reviewing { review, .. }) = stage_before.reviewing() {
+        read(state, effects, review.intent.clone(), Then::Review, Some(review.clone()));
+    } else if let Stage::Reading(reading) = stage_before {
+        read(state, effects, reading.intent, Then::Review, reading.replaces);
+    }
+}
+
+fn read(
+    state: &mut State,
+    effects: &mut Effects,
+    intent: Intent,
+    then: Then,
+    replaces: Option<Rc<Review>>,
+) {
+    drop_live_plan(state, effects);
+    let ticket = state.new_ticket();
+    let request = Rc::new(state.request(&intent));
+    effects.push(Effect::PlanLive(PlanLive { ticket, request: Request::clone(&request) }));
+    let activity = Activity { ticket, phase: format!("Reading {}", state.place()), reads: None };
+    state.stage = Stage::Reading(Reading { intent, request, activity, then, replaces });
+}
+
+fn planned_live(state: &mut State, ticket: Ticket, outcome: Reply<Box<Outcome>>) {
+    let Stage::Reading(reading) = &state.stage else { return };
+    if reading.activity.ticket != ticket {
+        return;
+    }
+    let Reading { intent, request, then, .. } = reading.clone();
+    let review = Review::new(intent, request, outcome.map(|outcome| *outcome));
+    state.stage = Stage::Reviewing(Reviewing { review, validation: Validation::NotAsked });
+    if then == Then::Confirm {
+        ask_to_confirm(state);
+    }
+}
+
+fn ask_to_confirm(state: &mut State) {
+    if let Some(confirming) = state.stage.reviewing().and_then(Confirming::of) {
+        page::close_dialog(state);
+        state.stage = Stage::Confirming(confirming);
+    }
+}

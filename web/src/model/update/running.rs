@@ -1,0 +1,205 @@
+//! Starting, following, cancelling and resuming a run.
+
+use std::rc::Rc;
+
+use armplan_format::{Journal, Parameter, Receipt, Refusal, Request, Workload};
+
+use super::feedback::fail;
+use super::{Effects, connection, editing, page, planning};
+use crate::model::edit::spend_consents;
+use crate::model::review::Intent;
+use crate::model::route::Route;
+use crate::model::stage::{Activity, Ended, Rows, Run, Running};
+use crate::model::{Effect, Stage, State};
+use crate::protocol::Reply;
+use crate::protocol::runner::{Apply, Cancel, DEMO_ENDPOINT, News, Resume, Ticket};
+
+/// Messages about runs and their journals.
+#[derive(Clone)]
+pub enum RunMessage {
+    /// The user confirms the plan, having typed this as the deployment's name.
+    Confirm { typed: String },
+    /// Goes on with a run that stopped.
+    Resume(Rc<Journal>),
+    /// Asks the run to start nothing more.
+    Cancel,
+    /// The run, or the live plan, with this ticket has got further.
+    Progress(Ticket, News),
+    /// The runner has answered [`Effect::Apply`] or [`Effect::Resume`].
+    Ended(Box<Reply<Result<Receipt, Refusal>>>),
+    /// Gives up on a run that stopped. The record in Azure still knows what it did.
+    Discard(Rc<Journal>),
+    /// The stored journals. `after_success` is whether a run has just succeeded.
+    JournalsRead { texts: Vec<String>, after_success: bool },
+    /// What came of [`Effect::DeleteJournal`].
+    JournalDeleted(Result<(), String>),
+    /// The runner cannot store the journal, for this reason.
+    JournalNotStored(String),
+}
+
+pub fn update(state: &mut State, effects: &mut Effects, message: RunMessage) {
+    match message {
+        RunMessage::Confirm { typed } => apply(state, effects, &typed),
+        RunMessage::Resume(journal) => resume(state, effects, journal),
+        RunMessage::Cancel => {
+            if let Stage::Running(running) = &mut state.stage {
+                running.cancelling = true;
+                effects.push(Effect::Cancel(Cancel(running.activity.ticket)));
+            }
+        }
+        RunMessage::Progress(ticket, news) => progress(state, ticket, news),
+        RunMessage::Ended(reply) => ended(state, effects, *reply),
+        RunMessage::Discard(journal) => {
+            effects.push(Effect::DeleteJournal(journal.receipt.run.clone()));
+        }
+        RunMessage::JournalsRead { texts, after_success } => {
+            read_journals(state, &texts);
+            if after_success {
+                delete_overtaken_journals(state, effects);
+            }
+        }
+        RunMessage::JournalDeleted(Ok(())) => {
+            effects.push(Effect::ReadJournals { after_success: false });
+        }
+        RunMessage::JournalDeleted(Err(cause)) => fail(state, cause),
+        RunMessage::JournalNotStored(cause) => fail(
+            state,
+            format!(
+                "The run's journal cannot be stored ({cause}). If this tab closes, plan and apply \
+                 again."
+            ),
+        ),
+    }
+}
+
+fn apply(state: &mut State, effects: &mut Effects, typed: &str) {
+    let Stage::Confirming(confirming) = &state.stage else { return };
+    if !confirming.is_confirmed_by(typed) {
+        return;
+    }
+    let review = confirming.reviewing().review.clone();
+    let plan = confirming.plan().clone();
+    let rows = Rc::new(vec![None; plan.changes.len()]);
+    let run = Run { plan: plan.clone(), intent: review.intent.clone(), rows };
+    let ticket = start(state, effects, run);
+    effects.push(Effect::Apply(Apply { ticket, request: Request::clone(&review.request), plan }));
+}
+
+fn resume(state: &mut State, effects: &mut Effects, journal: Rc<Journal>) {
+    if state.is_running() {
+        return;
+    }
+    if journal.endpoint == DEMO_ENDPOINT {
+        connection::connect_to_demo(state, effects);
+    }
+    if !is_connected_for(state, &journal) {
+        fail(state, format!("Connect to {} first, then resume.", journal.endpoint));
+        return page::go(state, effects, Route::Connection);
+    }
+    let request = with_secrets(state, journal.plan.request.clone().unwrap_or_default());
+    let intent = match (journal.plan.destroy, request.inputs.jobs.first()) {
+        (false, _) => Intent::Deploy,
+        (true, Some(job)) => Intent::DestroyPicked(Rc::new(job.clone())),
+        (true, None) => Intent::Destroy,
+    };
+    let run = Run { plan: Rc::new(journal.plan.clone()), intent, rows: rows_of(&journal.receipt) };
+    let ticket = start(state, effects, run);
+    effects.push(Effect::Resume(Resume { ticket, request, journal }));
+}
+
+fn is_connected_for(state: &State, journal: &Journal) -> bool {
+    let endpoint = state.connection.as_ref().map(|connection| &connection.endpoint);
+    endpoint.is_some_and(|endpoint| endpoint.eq_ignore_ascii_case(&journal.endpoint))
+}
+
+/// A journal holds no secrets. Those that the user has entered again are added.
+fn with_secrets(state: &State, mut request: Request) -> Request {
+    if let Some(template) = request.inputs.jobs.first_mut().and_then(|job| job.template.as_mut())
+        && let Some(description) = &state.offline.description
+    {
+        for declared in description.parameters.iter().filter(|declared| declared.secure) {
+            if let Some(text) = state.project.value(&declared.name) {
+                let name = declared.name.clone();
+                template.parameters.push(Parameter::Value { name, text: text.into() });
+            }
+        }
+    }
+    request.secrets.variables = state.project.request.secrets.variables.clone();
+    request
+}
+
+fn rows_of(receipt: &Receipt) -> Rc<Rows> {
+    Rc::new(receipt.results.iter().map(|row| Some(Rc::new(row.clone()))).collect())
+}
+
+/// Enters [`Stage::Running`], and returns the ticket to call the runner with.
+fn start(state: &mut State, effects: &mut Effects, run: Run) -> Ticket {
+    planning::drop_live_plan(state, effects);
+    let ticket = state.new_ticket();
+    let phase = "Checking that the plan still holds".into();
+    let activity = Activity { ticket, phase, reads: None };
+    state.stage = Stage::Running(Running { run, activity, cancelling: false });
+    state.toast = None;
+    page::close_dialog(state);
+    page::go(state, effects, Route::Run);
+    ticket
+}
+
+fn progress(state: &mut State, ticket: Ticket, news: News) {
+    match &mut state.stage {
+        Stage::Reading(reading) if reading.activity.ticket == ticket => {
+            reading.activity.hear(&news);
+        }
+        Stage::Running(running) if running.activity.ticket == ticket => {
+            running.activity.hear(&news);
+            let rows = Rc::make_mut(&mut running.run.rows);
+            for (index, row) in news.rows {
+                if let Some(slot) = rows.get_mut(index) {
+                    *slot = Some(row);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn ended(state: &mut State, effects: &mut Effects, reply: Reply<Result<Receipt, Refusal>>) {
+    let Stage::Running(running) = &state.stage else { return };
+    let mut run = running.run.clone();
+    let result = match reply {
+        Ok(result) => result,
+        Err(message) => Err(Refusal { message, ..Refusal::default() }),
+    };
+    if let Ok(receipt) = &result {
+        run.rows = rows_of(receipt);
+    }
+    let after_success = result.as_ref().is_ok_and(|receipt| receipt.succeeded);
+    state.last_run = Some(Rc::new(Ended { run, result }));
+    state.stage = Stage::Editing;
+    editing::edit(state, effects, |project| spend_consents(&mut project.request));
+    effects.push(Effect::ReadJournals { after_success });
+}
+
+fn read_journals(state: &mut State, texts: &[String]) {
+    state.journals.clear();
+    for text in texts {
+        match Journal::from_json(text) {
+            Ok(journal) => state.journals.push(Rc::new(journal)),
+            Err(error) => fail(state, format!("A stopped run cannot be resumed: {error}")),
+        }
+    }
+}
+
+/// A run that succeeded leaves nothing for earlier ones of its workloads to resume.
+fn delete_overtaken_journals(state: &State, effects: &mut Effects) {
+    let Some(succeeded) = &state.last_run else { return };
+    let was_run = |workload: &Workload| {
+        let mut own = succeeded.run.plan.workloads.iter();
+        own.any(|own| own.name == workload.name && own.scope == workload.scope)
+    };
+    for journal in &state.journals {
+        if is_connected_for(state, journal) && journal.plan.workloads.iter().all(was_run) {
+            effects.push(Effect::DeleteJournal(journal.receipt.run.clone()));
+        }
+    }
+}

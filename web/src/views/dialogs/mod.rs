@@ -1,0 +1,64 @@
+//! The dialogs, of which the state names at most one, and above it the request for a new token.
+
+mod compare;
+mod confirm;
+mod open;
+mod place;
+mod share;
+mod token;
+
+use armplan_web::model::state::Dialog;
+use armplan_web::model::{PageMessage, Stage};
+use yew::prelude::*;
+
+use super::context::{Same, use_dispatch, use_model};
+use super::ui::{Button, Modal};
+
+/// Whichever dialogs the state asks for.
+#[component]
+pub fn Dialogs() -> Html {
+    let state = use_model();
+    let dialog = state.dialog.clone().map(|dialog| match dialog {
+        Dialog::Where { intent, then } => html! { <place::ChoosePlace {intent} {then} /> },
+        Dialog::Share(review) => html! { <share::ShareDialog review={Same(review)} /> },
+        Dialog::Paste(side) => html! { <open::Paste {side} /> },
+        Dialog::OpenUrl => html! { <open::OpenUrl /> },
+        Dialog::Compare => html! { <compare::Compare /> },
+    });
+    html! {
+        <>
+            {dialog}
+            if matches!(state.stage, Stage::Confirming(_)) {
+                <confirm::Confirm />
+            }
+            if let Some(wanted) = state.token_wanted.clone() {
+                <token::NewToken {wanted} />
+            }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ClosableProps {
+    title: AttrValue,
+    children: Html,
+}
+
+/// A dialog that the user can close with no consequence.
+#[component]
+fn Closable(ClosableProps { title, children }: &ClosableProps) -> Html {
+    let onclose = use_dispatch().on(PageMessage::CloseDialog);
+    html! { <Modal {title} {onclose}>{children.clone()}</Modal> }
+}
+
+#[derive(PartialEq, Properties)]
+struct OrCancelProps {
+    children: Html,
+}
+
+/// The last row of a dialog: its main button, and one that closes it.
+#[component]
+fn OrCancel(OrCancelProps { children }: &OrCancelProps) -> Html {
+    let onclick = use_dispatch().on(PageMessage::CloseDialog);
+    html! { <div class="actions end">{children.clone()}<Button label="Cancel" {onclick} /></div> }
+}

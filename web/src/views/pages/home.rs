@@ -1,0 +1,123 @@
+//! The first screen: what this is, and the ways in.
+
+use armplan_web::model::example::Example;
+use armplan_web::model::present::words::count;
+use armplan_web::model::route::Route;
+use armplan_web::model::state::Dialog;
+use armplan_web::model::{OpenMessage, PageMessage, Purpose, State};
+use yew::prelude::*;
+
+use crate::views::context::{Dispatch, use_dispatch, use_model};
+use crate::views::plan::tally;
+use crate::views::ui::{Button, Choose, FileButton, Icon, LinkButton, Look, Section, prose};
+
+#[component]
+pub fn HomePage() -> Html {
+    let state = use_model();
+    let dispatch = use_dispatch();
+    let (scenarios, examples): (Vec<_>, Vec<_>) =
+        state.examples.iter().partition(|example| example.scenario);
+    html! {
+        <div class="page-body">
+            <div class="home">
+                <div class="hero">{pitch()}{ways_in(&dispatch)}</div>
+                if !state.project.is_empty() {
+                    {your_work(&state)}
+                }
+                <Section title="Start from an example">{cards(&examples, &dispatch)}</Section>
+                <Section title="See how deletes are handled">
+                    <p class="muted">
+                        {"Five ways in which deployments go wrong, staged in a simulated \
+                          subscription inside this page."}
+                    </p>
+                    {cards(&scenarios, &dispatch)}
+                </Section>
+            </div>
+        </div>
+    }
+}
+
+fn pitch() -> Html {
+    html! {
+        <div>
+            <h1 tabindex="-1">{"Know what a deployment will do"}</h1>
+            <p class="lead">
+                {"armplan reads your ARM or Bicep template and shows what it will create, change \
+                  and delete. Then it does exactly that, and tells you how each delete ended."}
+            </p>
+            <ul class="promises">
+                <li>{Icon::CloudOff.html()}{"Plans offline, with no sign-in"}</li>
+                <li>{Icon::ShieldCheckmark.html()}{"Never deletes what it only referenced"}</li>
+                <li>{Icon::LockClosed.html()}{"Runs in this tab; there is no server of ours"}</li>
+            </ul>
+        </div>
+    }
+}
+
+fn ways_in(dispatch: &Dispatch) -> Html {
+    let onread = dispatch.open(Purpose::Start);
+    html! {
+        <div class="drop-zone">
+            {Icon::ArrowUpload.html()}
+            <h2>{"Drop a template and its parameters"}</h2>
+            <p class="muted">{prose("`.json`, `.bicep` and `.bicepparam`, with their modules")}</p>
+            <div class="actions">
+                <FileButton
+                    label="Choose files"
+                    look={Look::Primary}
+                    choose={Choose::Files}
+                    onread={&onread}
+                />
+                <FileButton label="Choose a folder" choose={Choose::Folder} {onread} />
+            </div>
+            <div class="links">
+                <Button
+                    label="Paste a template"
+                    icon={Icon::ClipboardPaste}
+                    look={Look::Link}
+                    onclick={dispatch.on(PageMessage::ShowDialog(Dialog::Paste(None)))}
+                />
+                <Button
+                    label="Open a URL"
+                    icon={Icon::Link}
+                    look={Look::Link}
+                    onclick={dispatch.on(PageMessage::ShowDialog(Dialog::OpenUrl))}
+                />
+            </div>
+        </div>
+    }
+}
+
+fn your_work(state: &State) -> Html {
+    html! {
+        <Section title="Your work">
+            <div class="resume">
+                {Icon::Document.html()}
+                <div>
+                    <b>{&state.project.name}</b>
+                    <p class="muted">{count(state.project.files.len(), "file")}</p>
+                </div>
+                {state.offline.plan().map(|plan| tally(&plan.counts()))}
+                <LinkButton label="Continue" to={Route::Plan} />
+            </div>
+        </Section>
+    }
+}
+
+fn cards(examples: &[&Example], dispatch: &Dispatch) -> Html {
+    html! {
+        <div class="cards">
+            for example in examples {
+                <button
+                    type="button"
+                    class="card"
+                    onclick={dispatch.on(OpenMessage::OpenExample(example.id.clone())).reform(drop)}
+                >
+                    <b>{&example.title}</b>{" "}
+                    <span class="muted">{&example.summary}</span>{" "}
+                    <span class="badge unchanged">{&example.badge}</span>
+                </button>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,169 @@
+//! A plan from someone else, in a link or a file. None of it acts by itself.
+
+use std::rc::Rc;
+
+use armplan_format::{Counts, Plan, link};
+use armplan_web::model::present::words::scope_label;
+use armplan_web::model::route::Route;
+use armplan_web::model::state::PlanFile;
+use armplan_web::model::{ExportMessage, OpenMessage, Purpose};
+use armplan_web::protocol::runner::Markdown;
+use yew::prelude::*;
+
+use crate::host;
+use crate::views::context::{Same, use_dispatch, use_model};
+use crate::views::plan::{PlanView, View};
+use crate::views::problems::{self, Access};
+use crate::views::ui::{
+    Banner, Body, Button, EmptyState, Fact, FileButton, Icon, LinkButton, Look, Page, Tone,
+};
+
+#[derive(PartialEq, Properties)]
+pub struct SharedPlanProps {
+    /// The link's fragment, without its `#`.
+    pub fragment: String,
+}
+
+/// The plan in a link, or what is wrong with the link.
+#[component]
+pub fn SharedPlanPage(SharedPlanProps { fragment }: &SharedPlanProps) -> Html {
+    let dispatch = use_dispatch();
+    let opened = use_memo(fragment.clone(), |fragment| {
+        link::decode(fragment).map(|shared| (Rc::new(shared.plan.clone()), Rc::new(shared)))
+    });
+    let (plan, shared) = match &*opened {
+        Ok(opened) => opened,
+        Err(cause) => return damaged_link(cause.to_string()),
+    };
+    let first_command = html! {
+        if plan.request.is_some() && !shared.sources.is_empty() {
+            <Button
+                label="Edit and plan again"
+                icon={Icon::Edit}
+                look={Look::Primary}
+                onclick={dispatch.on(OpenMessage::EditShared(shared.clone()))}
+            />
+        }
+    };
+    let onread = dispatch.open(Purpose::Start);
+    let actions = html! { <FileButton label="Open the plan file" {onread} /> };
+    let counts = shared.counts;
+    html! {
+        <ReadOnlyPlan title="Shared plan" plan={Same(plan.clone())} {counts} {first_command}>
+            if shared.summary_only {
+                <Banner tone={Tone::Warning} title="This is only a summary." {actions}>
+                    {"The whole plan was too large for a link. Ask the sender for its plan file."}
+                </Banner>
+            }
+            if shared.masked {
+                <p class="muted">{"The sender has masked subscription and tenant ids."}</p>
+            }
+        </ReadOnlyPlan>
+    }
+}
+
+fn damaged_link(message: String) -> Html {
+    html! {
+        <Page title="Shared plan">
+            <EmptyState icon={Icon::LinkDismiss} title="This link cannot be opened" {message}>
+                <LinkButton label="Go home" to={Route::Home} />
+            </EmptyState>
+        </Page>
+    }
+}
+
+/// The plan file that was opened in this tab.
+#[component]
+pub fn PlanFilePage() -> Html {
+    let state = use_model();
+    let onread = use_dispatch().open(Purpose::Start);
+    if let Some(PlanFile { name, plan }) = state.plan_file.clone() {
+        return html! { <ReadOnlyPlan title={name} plan={Same(plan)} /> };
+    }
+    html! {
+        <Page title="Plan file">
+            <EmptyState
+                icon={Icon::Document}
+                title="No plan file is open"
+                message="It is not kept across a reload."
+            >
+                <FileButton label="Open a plan file" look={Look::Primary} {onread} />
+            </EmptyState>
+        </Page>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ReadOnlyPlanProps {
+    title: AttrValue,
+    plan: Same<Plan>,
+    #[prop_or_default]
+    counts: Option<Counts>,
+    #[prop_or_default]
+    first_command: Html,
+    /// More notices.
+    #[prop_or_default]
+    children: Html,
+}
+
+#[component]
+fn ReadOnlyPlan(props: &ReadOnlyPlanProps) -> Html {
+    let ReadOnlyPlanProps { title, plan, counts, first_command, children } = props;
+    let dispatch = use_dispatch();
+    let view = use_state(View::default);
+    let destroy = if plan.destroy { "Destroy " } else { "" };
+    let subtitle = format!("{destroy}{} · read-only", scope_label(plan));
+    let markdown = Markdown { plan: plan.0.clone(), link: None };
+    let saved = plan.clone();
+    let commands = html! {
+        <>
+            {first_command.clone()}
+            <Button
+                label="Copy as Markdown"
+                icon={Icon::Copy}
+                look={Look::Subtle}
+                onclick={dispatch.on(ExportMessage::CopyMarkdown(markdown))}
+            />
+            <Button
+                label="Download"
+                icon={Icon::ArrowDownload}
+                look={Look::Subtle}
+                onclick={dispatch.download("plan.json", move || saved.to_json())}
+            />
+        </>
+    };
+    let onview = Callback::from(view.setter());
+    html! {
+        <Page {title} {subtitle} {commands} body={Body::Fill}>
+            <PlanView plan={plan.clone()} counts={*counts} view={*view} {onview}>
+                <div class="about">{about(plan)}</div>
+                <Banner tone={Tone::Info} title="This plan is the sender's claim.">
+                    {"Nothing here has been checked. To apply it, make a fresh plan of your own \
+                      from the template."}
+                </Banner>
+                {children.clone()}
+                {problems::plan_warnings(plan, Access::ReadOnly)}
+            </PlanView>
+        </Page>
+    }
+}
+
+fn about(plan: &Plan) -> Html {
+    let entries: Vec<&str> =
+        plan.workloads.iter().filter_map(|workload| workload.entry.as_deref()).collect();
+    let commits = plan.request.as_ref().and_then(|request| request.inputs.git.as_ref());
+    let from = match commits {
+        _ if entries.is_empty() => "No template".into(),
+        Some(commits) => format!("{} at {commits}", entries.join(", ")),
+        None => entries.join(", "),
+    };
+    let azure = if plan.live { "Read live" } else { "Not read: made offline" };
+    html! {
+        <dl class="facts">
+            <Fact label="Made">{host::format_time(plan.made_at)}</Fact>
+            <Fact label="From">{from}</Fact>
+            <Fact label="Azure">{azure}</Fact>
+            <Fact label="Coverage">{if plan.complete { "Complete" } else { "Incomplete" }}</Fact>
+        </dl>
+    }
+}

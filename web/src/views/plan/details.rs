@@ -1,0 +1,205 @@
+//! The pane that says all about one change.
+
+use std::rc::Rc;
+
+use armplan_format::{Change, ChangeId, Plan, Row};
+use armplan_resource::ResourceId;
+use armplan_web::model::ExportMessage;
+use armplan_web::model::present::rows::Kind;
+use armplan_web::model::present::words::sentence;
+use armplan_web::model::project::Side;
+use armplan_web::model::review::Review;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+use super::badges::{badge, run_state};
+use super::differences::differences;
+use super::properties::PropertyTree;
+use super::removal::{YourDecision, removal};
+use crate::host;
+use crate::views::context::{Same, use_dispatch, use_model};
+use crate::views::problems::{self, Access, SourceLink};
+use crate::views::ui::{Button, Fact, Icon, IconButton, Look, Section, prose};
+
+const IN_FRAGMENT: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+const MAX_RELATED: usize = 50;
+
+#[derive(PartialEq, Properties)]
+pub struct DetailsProps {
+    pub plan: Same<Plan>,
+    /// Of the change, in that plan.
+    pub index: usize,
+    /// For the user's own plan.
+    pub review: Option<Same<Review>>,
+    /// What a run has made of the change.
+    pub row: Option<Rc<Row>>,
+    /// Gets another change to show, or `None` to close the pane.
+    pub onselect: Callback<Option<usize>>,
+}
+
+#[component]
+pub fn Details(props: &DetailsProps) -> Html {
+    let DetailsProps { plan, index, review, row, onselect } = props;
+    let change = &plan.changes[*index];
+    let kind = Kind::of(change);
+    let access = match (review, row) {
+        (Some(_), _) => Access::Review,
+        (None, Some(_)) => Access::Run,
+        (None, None) => Access::ReadOnly,
+    };
+    let onclose = onselect.reform(|()| {
+        focus_list();
+        None
+    });
+    let onkeydown = {
+        let onclose = onclose.clone();
+        move |event: KeyboardEvent| {
+            if event.key() == "Escape" {
+                onclose.emit(());
+            }
+        }
+    };
+    let prefer = if change.source_is_old { Side::Old } else { Side::New };
+    let waits_for_this = |other: &usize| plan.changes[*other].after.contains(index);
+    let later: Vec<usize> = (0..plan.changes.len()).filter(waits_for_this).collect();
+    html! {
+        <aside class="details" aria-label="Details" {onkeydown}>
+            <header>
+                <div><h2>{change.id.name()}</h2><p class="muted">{&change.resource_type}</p></div>
+                <IconButton icon={Icon::Dismiss} name="Close the details" onclick={onclose} />
+            </header>
+            <div class="details-body" tabindex="0" role="group" aria-label={change.id.name()}>
+                <div class="tally">
+                    {badge(kind, kind.label())}
+                    if change.maybe {
+                        {badge(Kind::Unchanged, "Maybe: its condition is not known yet")}
+                    }
+                </div>
+                <p class="reason">{prose(&sentence(&change.reason))}</p>
+                <div class="links">
+                    if let Some(place) = change.source.clone() {
+                        <SourceLink {place} {prefer} {access} />
+                    }
+                    if let Some(id) = change.id.known().cloned() {
+                        <ResourceLinks plan={plan.clone()} {id} {kind} />
+                    }
+                </div>
+                {row.as_deref().map(outcome)}
+                {for change.warnings.iter().map(|warning| problems::warning(warning, access))}
+                {for change.blockers.iter().map(|blocker| problems::blocker(blocker, access))}
+                {removal(change)}
+                {differences(&change.diff)}
+                if change.body.is_some() {
+                    <PropertyTree
+                        key={*index}
+                        plan={plan.clone()}
+                        {index}
+                        review={review.clone()}
+                    />
+                }
+                if access == Access::Review {
+                    <YourDecision plan={plan.clone()} {index} />
+                }
+                {related(props, "Waits for", &change.after)}
+                {related(props, "Goes before", &later)}
+                {identity(change)}
+            </div>
+        </aside>
+    }
+}
+
+fn focus_list() {
+    if let Some(list) = host::document().get_element_by_id("changes") {
+        let _ = list.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ResourceLinksProps {
+    plan: Same<Plan>,
+    id: ResourceId,
+    kind: Kind,
+}
+
+#[component]
+fn ResourceLinks(ResourceLinksProps { plan, id, kind }: &ResourceLinksProps) -> Html {
+    let state = use_model();
+    let dispatch = use_dispatch();
+    let is_known_absent = plan.live && (*kind == Kind::Create || state.is_demo());
+    let has_placeholder = id.as_str().contains('{');
+    let fragment = utf8_percent_encode(id.as_str(), IN_FRAGMENT);
+    let href = format!("{}/#resource{fragment}", plan.cloud.portal());
+    let copy = dispatch.on(ExportMessage::Copy { text: id.to_string(), what: "The id" });
+    html! {
+        <>
+            if !is_known_absent && !has_placeholder {
+                <a class="link" {href} target="_blank" rel="noopener noreferrer">
+                    {Icon::Open.html()}{"Open in the portal"}
+                </a>
+            }
+            <Button label="Copy id" icon={Icon::Copy} look={Look::Link} onclick={copy} />
+        </>
+    }
+}
+
+fn outcome(row: &Row) -> Html {
+    html! {
+        <Section title="In this run">
+            {run_state(Some(row))}
+            if let Some(message) = &row.message {
+                <p>{prose(&sentence(message))}</p>
+            } else if let Some(id) = &row.waiting_on {
+                <p>{"It waits on "}<code>{id.full_name()}</code>{"."}</p>
+            }
+            {row.error.as_ref().map(problems::failure)}
+        </Section>
+    }
+}
+
+fn related(props: &DetailsProps, title: &'static str, indexes: &[usize]) -> Html {
+    if indexes.is_empty() {
+        return Html::default();
+    }
+    html! {
+        <Section {title}>
+            <ul class="plain">
+                for index in indexes.iter().copied().take(MAX_RELATED) {
+                    <li>
+                        <Button
+                            label={props.plan.changes[index].id.name()}
+                            icon={Icon::of(Kind::of(&props.plan.changes[index]))}
+                            look={Look::Link}
+                            onclick={props.onselect.reform(move |()| Some(index))}
+                        />
+                    </li>
+                }
+                if indexes.len() > MAX_RELATED {
+                    <li class="muted">{format!("and {} more", indexes.len() - MAX_RELATED)}</li>
+                }
+            </ul>
+        </Section>
+    }
+}
+
+fn identity(change: &Change) -> Html {
+    let id = match &change.id {
+        ChangeId::Known(id) => html! { <code>{id.as_str()}</code> },
+        ChangeId::Unknown { cause } => prose(&format!("Not known yet: {cause}")),
+    };
+    html! {
+        <Section title="Resource">
+            <p class="reason">{id}</p>
+            <dl class="facts">
+                if !change.module.is_empty() {
+                    <Fact label="Module">{change.module.join(" / ")}</Fact>
+                }
+                if let Some(version) = &change.api_version {
+                    <Fact label="API version">{version.as_str()}</Fact>
+                }
+            </dl>
+        </Section>
+    }
+}

@@ -1,0 +1,167 @@
+//! A laid-out graph as SVG.
+
+use armplan_format::{Plan, State};
+use armplan_web::model::present::layout::{Band, Layout, MARGIN, NODE_HEIGHT, NODE_WIDTH, Node};
+use armplan_web::model::present::words::{count, short_type};
+use yew::prelude::*;
+
+use super::{Progress, row};
+use crate::views::context::Same;
+use crate::views::ui::Icon;
+
+#[derive(PartialEq, Properties)]
+pub struct PictureProps {
+    pub plan: Same<Plan>,
+    /// Of that plan.
+    pub layout: Same<Layout>,
+    pub progress: Progress,
+    /// The zoom.
+    pub percent: i32,
+    /// The index of the change whose node and edges stand out.
+    pub selected: Option<usize>,
+    pub onselect: Callback<Option<usize>>,
+    /// Gets the path of a folded module that was chosen.
+    pub onmodule: Callback<Vec<String>>,
+}
+
+#[component]
+pub fn Picture(props: &PictureProps) -> Html {
+    let layout = &props.layout;
+    let scaled = |length: i32| (length * props.percent / 100).to_string();
+    let holds_selected = |node: &Node| props.selected.is_some_and(|at| node.changes.contains(&at));
+    let selected = layout.nodes.iter().position(holds_selected);
+
+    // All edges are two paths, so that thousands cost no more elements than one.
+    let mut edges = String::new();
+    let mut selected_edges = String::new();
+    for &(from, to) in &layout.edges {
+        let is_selected = selected == Some(from) || selected == Some(to);
+        let path = if is_selected { &mut selected_edges } else { &mut edges };
+        path.push_str(&edge(&layout.nodes[from], &layout.nodes[to]));
+    }
+    html! {
+        <svg
+            width={scaled(layout.width)}
+            height={scaled(layout.height)}
+            viewBox={format!("0 0 {} {}", layout.width, layout.height)}
+        >
+            {for layout.bands.iter().map(|one| band(one, layout.height))}
+            <path class="edge" d={edges} />
+            <path class="edge selected" d={selected_edges} />
+            {for layout.nodes.iter().map(|one| node(props, one, holds_selected(one)))}
+        </svg>
+    }
+}
+
+fn band(band: &Band, height: i32) -> Html {
+    let height = (height - 2 * MARGIN).to_string();
+    html! {
+        <g class="band" transform={format!("translate({} {MARGIN})", band.x)}>
+            <rect width={band.width.to_string()} {height} rx="8" />
+            <text x="16" y="27">{format!("{}, step {}", band.phase.label(), band.step)}</text>
+        </g>
+    }
+}
+
+/// A curve with an arrowhead.
+fn edge(from: &Node, to: &Node) -> String {
+    let (x1, y1) = (from.x + NODE_WIDTH, from.y + NODE_HEIGHT / 2);
+    let (x2, y2) = (to.x - 2, to.y + NODE_HEIGHT / 2);
+    format!("M{x1} {y1}C{} {y1} {} {y2} {x2} {y2}m-5-4 5 4-5 4", x1 + 36, x2 - 40)
+}
+
+/// What a node says and does.
+struct Face {
+    name: String,
+    detail: String,
+    icon: Icon,
+    onactivate: Callback<()>,
+}
+
+fn face(props: &PictureProps, node: &Node) -> Face {
+    if let Some(path) = node.module.clone() {
+        return Face {
+            name: path.join(" / "),
+            detail: format!("Module, {}", count(node.changes.len(), "resource")),
+            icon: Icon::FolderOpen,
+            onactivate: props.onmodule.reform(move |()| path.clone()),
+        };
+    }
+    let index = node.changes[0];
+    let change = &props.plan.changes[index];
+    Face {
+        name: change.id.name(),
+        detail: short_type(&change.resource_type).into(),
+        icon: Icon::of(node.kind),
+        onactivate: props.onselect.reform(move |()| Some(index)),
+    }
+}
+
+fn node(props: &PictureProps, node: &Node, is_selected: bool) -> Html {
+    let Face { name, detail, icon, onactivate } = face(props, node);
+    let state = most_telling_state(node, &props.progress);
+    let mut label = format!("{}: {name}, {detail}", node.kind.label());
+    if let Some(state) = state {
+        label = format!("{label}, {}", state.label());
+    }
+    let onclick = onactivate.reform(drop);
+    let onkeydown = move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | " ") {
+            event.prevent_default();
+            onactivate.emit(());
+        }
+    };
+    let room = if state.is_some() { 19 } else { 22 };
+    let state_x = (NODE_WIDTH - 28).to_string();
+    html! {
+        <g
+            class={classes!("node", node.kind.class(), is_selected.then_some("selected"))}
+            role="button"
+            tabindex="0"
+            transform={format!("translate({} {})", node.x, node.y)}
+            {onclick}
+            {onkeydown}
+        >
+            <title>{label}</title>
+            <rect width={NODE_WIDTH.to_string()} height={NODE_HEIGHT.to_string()} rx="6" />
+            <use href={icon.href()} x="10" y="14" width="20" height="20" />
+            <text x="38" y="21">{shorten(&name, room)}</text>
+            <text x="38" y="37" class="detail">{shorten(&detail, room + 7)}</text>
+            if let Some((icon, class)) = state.map(Icon::of_state) {
+                <use {class} href={icon.href()} x={state_x} y="14" width="20" height="20" />
+            }
+        </g>
+    }
+}
+
+/// The state that stands for all of a node's changes in a run: a failure, or else what is not done.
+fn most_telling_state(node: &Node, progress: &Progress) -> Option<State> {
+    if progress.is_none() {
+        return None;
+    }
+    let state_of = |&index: &usize| row(progress, index).map_or(State::Pending, |row| row.state);
+    node.changes.iter().map(state_of).max_by_key(|&state| match state {
+        State::Failed => 4,
+        State::Pending => 2,
+        State::Skipped => 0,
+        state if state.is_done() => 1,
+        _ => 3,
+    })
+}
+
+/// Names tend to differ at both ends, so the middle goes.
+fn shorten(name: &str, room: usize) -> String {
+    let length = name.chars().count();
+    if length <= room {
+        return name.into();
+    }
+    // A child is told apart by its own name, and its parent stands next to it.
+    if let Some((_, own)) = name.rsplit_once('/')
+        && own.chars().count() + 2 <= room
+    {
+        return format!("…/{own}");
+    }
+    let start: String = name.chars().take(room / 2 - 1).collect();
+    let end: String = name.chars().skip(length - room / 2).collect();
+    format!("{start}…{end}")
+}

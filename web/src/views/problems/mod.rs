@@ -1,0 +1,25 @@
+//! What the planner and Azure have to say against a plan, each with its place and its remedies.
+
+mod messages;
+mod missing;
+mod remedies;
+mod source;
+
+pub use messages::{Diagnostics, blocker, failure, plan_warnings, refusal, stop, warning};
+pub use missing::MissingFiles;
+pub use remedies::Remedies;
+pub use source::SourceLink;
+
+/// More messages of one kind than this are not drawn.
+const MAX_SHOWN: usize = 50;
+
+/// Whose plan a message is about, which decides what it can offer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    /// The user's own plan: it leads to their files, and offers its remedies.
+    Review,
+    /// A plan that the user is running or has run: it only leads to their files.
+    Run,
+    /// Someone else's plan: it offers nothing.
+    ReadOnly,
+}

@@ -1,0 +1,92 @@
+//! The messages that belong to no one page.
+
+use std::rc::Rc;
+
+use armplan_format::Journal;
+use armplan_web::model::present::words::count;
+use armplan_web::model::route::Route;
+use armplan_web::model::state::ToastKind;
+use armplan_web::model::{PageMessage, RunMessage};
+use yew::prelude::*;
+
+use crate::host;
+use crate::views::context::{Dispatch, use_dispatch, use_model};
+use crate::views::ui::{Banner, Button, Icon, IconButton, LinkButton, Look, Tone, prose};
+
+/// Above the page: a run under way or, when there is none, runs that stopped and a new version.
+#[component]
+pub fn PageNotices() -> Html {
+    let state = use_model();
+    let dispatch = use_dispatch();
+    html! {
+        <div class="page-notices">
+            if state.is_running() {
+                if state.route != Route::Run {
+                    <Banner
+                        tone={Tone::Info}
+                        title="A run is under way."
+                        actions={html! { <LinkButton label="Watch it" to={Route::Run} /> }}
+                    />
+                }
+            } else {
+                if !state.route.is_from_someone_else() {
+                    for journal in &state.journals {
+                        {stopped_run(journal, &dispatch)}
+                    }
+                }
+                if state.update_ready {
+                    {new_version(&dispatch)}
+                }
+            }
+        </div>
+    }
+}
+
+fn stopped_run(journal: &Rc<Journal>, dispatch: &Dispatch) -> Html {
+    let name = journal.plan.workloads.first().map_or("", |workload| &workload.name);
+    let left = journal.receipt.results.iter().filter(|row| !row.state.is_done()).count();
+    let started = host::format_time(journal.receipt.started_at);
+    let resume = dispatch.on(RunMessage::Resume(journal.clone()));
+    let actions = html! {
+        <>
+            <Button label="Resume" look={Look::Primary} onclick={resume} />
+            <Button label="Discard" onclick={dispatch.on(RunMessage::Discard(journal.clone()))} />
+        </>
+    };
+    html! {
+        <Banner tone={Tone::Warning} title={format!("A run of {name} did not finish.")} {actions}>
+            {format!("It started on {started} and has {} left.", count(left, "resource"))}
+        </Banner>
+    }
+}
+
+fn new_version(dispatch: &Dispatch) -> Html {
+    let reload = dispatch.on(PageMessage::InstallUpdate);
+    let actions = html! { <Button label="Reload" onclick={reload} /> };
+    html! {
+        <Banner tone={Tone::Info} title="A new version is ready." {actions}>
+            {"Your work is kept; secrets and tokens are not."}
+        </Banner>
+    }
+}
+
+/// The corner for passing messages. It is always there, so that screen readers announce them.
+#[component]
+pub fn Toasts() -> Html {
+    let state = use_model();
+    let dispatch = use_dispatch();
+    let toast = state.toast.as_ref().map(|toast| {
+        let tone = if matches!(toast.kind, ToastKind::Error) { Tone::Error } else { Tone::Success };
+        let dismiss = dispatch.on(PageMessage::DismissToast);
+        let actions = html! {
+            <>
+                if matches!(toast.kind, ToastKind::Undoable(_)) {
+                    <Button label="Undo" onclick={dispatch.on(PageMessage::Undo)} />
+                }
+                <IconButton icon={Icon::Dismiss} name="Dismiss" onclick={dismiss} />
+            </>
+        };
+        html! { <Banner {tone} {actions}>{prose(&toast.text)}</Banner> }
+    });
+    html! { <div class="toasts" role="status">{toast}</div> }
+}

@@ -1,0 +1,76 @@
+//! A worker's copy of the project's files.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use armplan_planner::Workspace;
+use armplan_syntax::{Files, MemoryFiles, join_path};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::model::project::{FileSet, Side};
+use crate::protocol::{Reply, SyncFiles};
+
+#[derive(Default)]
+struct Version {
+    contents: FileSet,
+    bytes: Rc<MemoryFiles>,
+}
+
+thread_local! {
+    static VERSIONS: RefCell<[Version; 2]> = RefCell::default();
+}
+
+/// Both versions, as the planner takes them.
+pub fn workspace() -> Workspace {
+    VERSIONS.with_borrow(|[new, old]| Workspace {
+        new: new.bytes.clone(),
+        // A link's sources may compare two files of one set.
+        old: if old.contents.is_empty() { new.bytes.clone() } else { old.bytes.clone() },
+    })
+}
+
+/// One version, as the page sent it.
+pub fn contents(side: Side) -> FileSet {
+    VERSIONS.with_borrow(|versions| versions[side as usize].contents.clone())
+}
+
+/// One version, as the bytes of each file.
+pub fn bytes(side: Side) -> Rc<MemoryFiles> {
+    VERSIONS.with_borrow(|versions| versions[side as usize].bytes.clone())
+}
+
+/// The bytes of an upload.
+pub fn decode(base64: &str) -> Reply<Vec<u8>> {
+    STANDARD.decode(base64).map_err(|error| error.to_string())
+}
+
+/// Takes in the page's changes. A run that is under way keeps the files that it started with.
+/// The reply is empty, since the page does not read it.
+pub fn sync(SyncFiles { side, changes }: SyncFiles) -> Reply<String> {
+    VERSIONS.with_borrow_mut(|versions| {
+        let version = &mut versions[side as usize];
+        let mut files = MemoryFiles::default();
+        for (path, content) in changes {
+            let Some(content) = content else {
+                version.contents.remove(&path);
+                continue;
+            };
+            match &content.bytes {
+                Some(base64) => files.insert(&path, decode(base64)?),
+                None => files.insert(&path, content.text.as_deref().unwrap_or_default()),
+            }
+            version.contents.insert(path, content);
+        }
+        for path in version.contents.keys() {
+            let key = join_path("", path);
+            if files.read(&key).is_err()
+                && let Ok(unchanged) = version.bytes.read(&key)
+            {
+                files.insert(path, unchanged);
+            }
+        }
+        version.bytes = Rc::new(files);
+        Ok(String::new())
+    })
+}

@@ -1,0 +1,96 @@
+//! The worker that holds the connection and the demo subscription, and does all that the first plan
+//! does not need.
+
+mod azure;
+mod demo;
+mod progress;
+
+use armplan_plan::markdown;
+use armplan_planner::{self as planner, ShareOptions};
+
+use self::azure::client;
+use self::progress::Progress;
+use super::files::{self, workspace};
+use crate::protocol::runner::{RunnerCall, Share, Sharing};
+use crate::protocol::{Call, Reply};
+
+/// Answers one call. Both are JSON.
+pub async fn answer(call: &str) -> String {
+    super::answer(call, dispatch).await
+}
+
+async fn dispatch(call: RunnerCall) -> Reply<String> {
+    let workspace = &workspace();
+    match call {
+        RunnerCall::SyncFiles(changes) => files::sync(changes),
+        RunnerCall::Build(call) => call.reply(planner::build(workspace, &call.0)),
+        RunnerCall::Trace(call) => {
+            call.reply(planner::provenance(workspace, &call.request, &call.change, &call.path))
+        }
+        RunnerCall::Reveal(call) => {
+            call.reply(planner::reveal(workspace, &call.request, &call.change))
+        }
+        RunnerCall::Share(call) => call.reply(share(&call)),
+        RunnerCall::Markdown(call) => call.reply(markdown(&call.plan, call.link.as_deref())),
+        RunnerCall::Connect(call) => call.reply(azure::connect(&call.endpoint, &call.token)?),
+        RunnerCall::Disconnect(call) => {
+            azure::disconnect();
+            call.reply(())
+        }
+        RunnerCall::SupplyToken(call) => call.reply(azure::supply(&call.0)),
+        RunnerCall::Browse(call) => call.reply(planner::browse(&*client()?, &call.0).await?),
+        RunnerCall::PlanLive(call) => {
+            let client = client()?;
+            let progress = Progress::start(call.ticket);
+            call.reply(planner::plan_live(workspace, &call.request, &client, &*progress).await)
+        }
+        RunnerCall::Validate(call) => {
+            call.reply(planner::validate(workspace, &call.0, &*client()?).await)
+        }
+        RunnerCall::Apply(call) => {
+            let client = client()?;
+            let progress = Progress::start(call.ticket);
+            let result =
+                planner::apply(workspace, &call.request, &call.plan, &client, &*progress).await;
+            progress.finish(&result).await;
+            call.reply(result)
+        }
+        RunnerCall::Resume(call) => {
+            let client = client()?;
+            let progress = Progress::start(call.ticket);
+            let result =
+                planner::resume(workspace, &call.request, &call.journal, &client, &*progress).await;
+            progress.finish(&result).await;
+            call.reply(result)
+        }
+        RunnerCall::Cancel(call) => {
+            Progress::cancel(call.0);
+            call.reply(())
+        }
+        RunnerCall::ExportRecord(call) => {
+            call.reply(planner::export_record(&*client()?, &call.scope, &call.workload).await?)
+        }
+        RunnerCall::ImportRecord(call) => {
+            let text = planner::read_text(&files::decode(&call.upload.bytes)?)?;
+            call.reply(planner::import_record(&*client()?, &text, call.location.as_deref()).await?)
+        }
+        RunnerCall::ListDemo(call) => call.reply(demo::list().await),
+        RunnerCall::ControlDemo(call) => {
+            demo::control(&call.0).await?;
+            call.reply(())
+        }
+    }
+}
+
+fn share(call: &Share) -> Sharing {
+    let options = ShareOptions { sources: call.sources, mask_ids: call.mask_ids };
+    let link = planner::share(&workspace(), &call.request, &call.plan, options);
+    Sharing {
+        fragment: link.fragment,
+        summary_only: link.summary_only,
+        changes: link.shared.plan.changes.len(),
+        sources: link.shared.sources.keys().cloned().collect(),
+        contents: serde_json::to_string_pretty(&link.shared).unwrap_or_default(),
+        masked_plan: link.shared.masked.then(|| link.shared.plan.into()),
+    }
+}
