@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use armplan_format::{Decision, Diagnostic, Job, Missing, Outcome, Plan, Request, Stop};
+use armplan_format::{
+    Decision, Diagnostic, Job, Missing, Outcome, Plan, Request, Stop, StopCode, Warning,
+    WarningCode,
+};
 
 use crate::protocol::Reply;
 
@@ -52,6 +55,23 @@ impl Review {
         plan.has_changes()
             || plan.workloads.iter().any(|workload| workload.deploys)
             || changes_protections
+    }
+
+    /// Whether this is a whole live plan to deploy, and Azure is already as it says.
+    pub fn finds_no_changes(&self) -> bool {
+        let Some(plan) = &self.plan else { return false };
+        plan.live && plan.complete && !plan.destroy && !plan.has_changes()
+    }
+
+    /// Whether a warning of the plan only repeats what a stop or the lack of changes says.
+    pub fn repeats(&self, warning: &Warning) -> bool {
+        let is_stopped_by = |code| self.stops.iter().any(|stop| stop.code == code);
+        match warning.code {
+            WarningCode::UnfinishedRun => is_stopped_by(StopCode::UnfinishedRun),
+            WarningCode::NothingFound => is_stopped_by(StopCode::NothingFound),
+            WarningCode::Incomparable => self.finds_no_changes(),
+            _ => false,
+        }
     }
 
     /// How many of the diagnostics are errors.

@@ -76,12 +76,13 @@ pub fn of_stop(stop: &Stop) -> Vec<Remedy> {
     }
 }
 
-/// The remedies of a blocker: its own or, if it names none, those of its kind.
+/// The remedies of a blocker: its own, and any that its kind implies.
 pub fn of_blocker(blocker: &Blocker) -> Vec<Remedy> {
-    if blocker.remedies.is_empty() && blocker.kind == BlockerKind::OtherEntryFile {
-        return vec![Remedy::AcceptOtherFile];
+    let mut remedies = blocker.remedies.clone();
+    if blocker.kind == BlockerKind::OtherEntryFile {
+        remedies.insert(0, Remedy::AcceptOtherFile);
     }
-    blocker.remedies.clone()
+    remedies
 }
 
 fn send(label: &str, message: impl Into<Message>) -> Offer {

@@ -2,10 +2,12 @@
 
 use armplan_format::{Action, Decision, Stop};
 use armplan_resource::Cloud;
+use serde_json::json;
 
 use super::*;
 use crate::model::edit::Amendment;
 use crate::model::present::plan_screen::Body;
+use crate::model::review::Review;
 use crate::model::settings::Setting;
 use crate::model::stage::Validation;
 use crate::model::state::Dialog;
@@ -180,4 +182,20 @@ fn a_validation_belongs_to_the_plan_that_it_was_asked_for() {
     assert!(matches!(validation(&tab), Validation::Asked(_)));
     tab.send(PlanMessage::Validated(current, Ok(Vec::new())));
     assert!(matches!(validation(&tab), Validation::Answered(Ok(_))));
+}
+
+#[test]
+fn a_warning_is_left_out_only_where_something_else_says_the_same() {
+    let repeats = |code: &str, action, stops: serde_json::Value| {
+        let warning = serde_json::from_value(json!({"code": code, "message": ""})).unwrap();
+        let stops = serde_json::from_value(stops).unwrap();
+        let outcome = Outcome { plan: Some(plan_to(action)), stops, ..Outcome::default() };
+        Review::new(Intent::Deploy, Rc::default(), Ok(outcome)).repeats(&warning)
+    };
+    let stop = json!([{"code": "unfinished-run", "message": ""}]);
+    assert!(repeats("unfinished-run", Action::Create, stop.clone()));
+    assert!(!repeats("unfinished-run", Action::Create, json!([])));
+    assert!(!repeats("locked", Action::Create, stop));
+    assert!(repeats("incomparable", Action::Unchanged, json!([])));
+    assert!(!repeats("incomparable", Action::Update, json!([])));
 }

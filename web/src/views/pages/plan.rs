@@ -18,7 +18,7 @@ use super::parts::Guide;
 use crate::host;
 use crate::views::context::{Dispatch, Same, use_dispatch, use_model};
 use crate::views::plan::{PlanView, View};
-use crate::views::problems::{self, Access, Diagnostics, MissingFiles, Remedies};
+use crate::views::problems::{self, Diagnostics, MissingFiles, Remedies};
 use crate::views::ui::{
     Banner, Body, Busy, Button, Icon, LinkButton, Look, Note, Page, ProgressBar, Tone, prose,
 };
@@ -169,13 +169,12 @@ fn with_plan(state: &State, review: &Rc<Review>, plan: &Rc<Plan>, dispatch: &Dis
     // An offline plan needs no target, and applying it asks for one.
     let stops = review.stops.iter().filter(|stop| plan.live || stop.code != StopCode::NoTarget);
     let diagnostics = html! { <Diagnostics diagnostics={review.diagnostics.clone()} /> };
-    let is_settled = plan.live && plan.complete && !plan.destroy && !plan.has_changes();
     html! {
         <PlanView plan={Same(plan.clone())} review={Same(review.clone())} {view} {onview}>
             <Guide />
             {for stops.map(problems::stop)}
             <MissingFiles missing={review.missing.clone()} />
-            {problems::plan_warnings(plan, Access::Review)}
+            {problems::plan_warnings(plan, Some(review))}
             {held_for_other_file(plan)}
             if review.diagnostics.len() > 1 {
                 <details>
@@ -187,7 +186,7 @@ fn with_plan(state: &State, review: &Rc<Review>, plan: &Rc<Plan>, dispatch: &Dis
             } else {
                 {diagnostics}
             }
-            if is_settled {
+            if review.finds_no_changes() {
                 {no_changes(state, review, plan)}
             }
             {state.stage.reviewing().map(|live| validation(&live.validation))}
@@ -201,7 +200,10 @@ fn held_for_other_file(plan: &Plan) -> Html {
     let Some(hold) = blockers.find(|blocker| blocker.kind == BlockerKind::OtherEntryFile) else {
         return Html::default();
     };
-    let actions = html! { <Remedies remedies={remedy::of_blocker(hold)} /> };
+    let mut remedies = remedy::of_blocker(hold);
+    // A decision is about one resource, so it is offered in that resource's details.
+    remedies.retain(|remedy| !matches!(remedy, Remedy::Decide { .. }));
+    let actions = html! { <Remedies {remedies} /> };
     html! {
         <Banner tone={Tone::Warning} title="Deletes are held." {actions}>
             {prose(&sentence(&hold.message))}

@@ -13,7 +13,7 @@ use yew::prelude::*;
 use crate::host;
 use crate::views::context::{Same, use_dispatch, use_model};
 use crate::views::plan::{PlanView, View};
-use crate::views::problems::{self, Access};
+use crate::views::problems;
 use crate::views::ui::{
     Banner, Body, Button, EmptyState, Fact, FileButton, Icon, LinkButton, Look, Page, Tone,
 };
@@ -142,7 +142,7 @@ fn ReadOnlyPlan(props: &ReadOnlyPlanProps) -> Html {
                       from the template."}
                 </Banner>
                 {children.clone()}
-                {problems::plan_warnings(plan, Access::ReadOnly)}
+                {problems::plan_warnings(plan, None)}
             </PlanView>
         </Page>
     }

@@ -6,6 +6,7 @@ use armplan_format::{
 };
 use armplan_web::model::present::remedy;
 use armplan_web::model::present::words::{count, sentence};
+use armplan_web::model::review::Review;
 use armplan_web::model::route::Route;
 use yew::prelude::*;
 
@@ -76,9 +77,12 @@ pub fn warning(warning: &Warning, access: Access) -> Html {
 }
 
 /// What is said of the plan as a whole. Mild warnings fold away when they would push the plan out
-/// of sight.
-pub fn plan_warnings(plan: &Plan, access: Access) -> Html {
-    let (severe, mild): (Vec<_>, Vec<_>) = plan.warnings.iter().partition(|one| one.severe);
+/// of sight. `review` is there for the user's own plan, and not for someone else's.
+pub fn plan_warnings(plan: &Plan, review: Option<&Review>) -> Html {
+    let access = if review.is_some() { Access::Review } else { Access::ReadOnly };
+    let is_news = |warning: &&Warning| !review.is_some_and(|review| review.repeats(warning));
+    let (severe, mild): (Vec<_>, Vec<_>) =
+        plan.warnings.iter().filter(is_news).partition(|warning| warning.severe);
     let list = |warnings: &[&Warning]| -> Html {
         warnings.iter().take(MAX_SHOWN).map(|one| warning(one, access)).collect()
     };

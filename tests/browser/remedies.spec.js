@@ -1,0 +1,101 @@
+// Messages that the command line answers with a flag. The page offers a button or a link instead.
+
+import { expect, test } from "./support/fixtures.js";
+import { identity, parameterFile, shop, sqlServer, template } from "./support/templates.js";
+
+test("a placeholder can be filled in or accepted", async ({ app }) => {
+  await app.open({
+    "shop.json": shop(),
+    "shop.parameters.json": parameterFile({ name: "${STAGE}" }),
+  });
+  await expect(app.page.getByRole("link", { name: "Fill them in" })).toBeVisible();
+  await app.click("Use them as they are");
+  await expect(app.main).not.toContainText("Before this can be applied");
+});
+
+test("someone else's unfinished run can be taken over", async ({ app, sim, freshProfile }) => {
+  const colleague = await freshProfile();
+  await colleague.open({ "shop.json": shop() });
+  await colleague.connect(sim);
+  await colleague.planLive();
+  await colleague.apply();
+  await colleague.go("Parameters");
+  await colleague.field("web").uncheck();
+  await colleague.planLive();
+  await sim.control("fault", {
+    method: "DELETE",
+    pathContains: "app-shop$",
+    times: 1,
+    effect: { delay: { ms: 3000 } },
+  });
+  await colleague.start("shop");
+  await expect(colleague.row("app-shop")).toContainText("Running");
+  await colleague.page.close();
+
+  await app.open({ "shop.json": shop(), "shop.parameters.json": parameterFile({ web: false }) });
+  await app.connect(sim);
+  await app.planLive();
+  await expect(app.button("Apply")).toBeDisabled();
+  await app.click("Take over");
+  await expect(app.button("Apply")).toBeEnabled();
+});
+
+test("deletes that are held for another entry file can be released", async ({ app, sim }) => {
+  await app.open({ "shop.json": template([identity("id-first")]) });
+  await app.connect(sim);
+  await app.planLive();
+  await app.apply();
+
+  await app.open({ "other.json": template([identity("id-second")]) });
+  await app.connect(sim);
+  await app.go("Parameters");
+  await app.field("Deployment name").fill("shop");
+  await app.planLive();
+  await expect(app.main).toContainText("Deletes are held.");
+  await app.row("id-first").click();
+  await expect(app.details).toContainText("Held.");
+  await app.click("It is the same workload", app.details);
+  await app.expectCounts({ Delete: 1 });
+});
+
+test("deletes that are switched off say so", async ({ app }) => {
+  await app.openExample("A file is deleted");
+  await app.go("Decisions");
+  await app.field("Skip all deletes").check();
+  await app.go("Plan");
+  await app.expectCounts({ "Held or blocked": 3 });
+  await app.rows.first().click();
+  await expect(app.details).toContainText("Held.");
+});
+
+test("a failed delete says what to do", async ({ app }) => {
+  await app.openExample("A flag is turned off");
+  await app.apply();
+  await app.click(/^Next: /);
+  await app.expectCounts({ Detach: 3 });
+  await app.apply("partners", "The run left something undone.");
+  await app.field("Search the plan").fill("app-fabrikam");
+  await app.row("app-fabrikam").click();
+  await expect(app.details.getByRole("alert")).toContainText("its backup is being restored");
+});
+
+test("a secret that cannot be compared can be deployed anyway", async ({ app }) => {
+  const properties = {
+    administratorLogin: "ada",
+    administratorLoginPassword: "[parameters('password')]",
+  };
+  await app.open({
+    "main.json": template([sqlServer("sql-app", { properties })], {
+      password: { type: "secureString" },
+    }),
+    "main.parameters.json": parameterFile({ password: "correct-horse-9" }),
+  });
+  await app.applyToDemo();
+  await app.go("Plan");
+  await expect(app.main).toContainText("No changes.");
+  await expect(app.button("Apply")).toBeDisabled();
+  await app.row("sql-app").click();
+  await expect(app.details).toContainText("cannot be compared");
+  await app.click("Deploy anyway");
+  await expect(app.button("Apply")).toBeEnabled();
+});
