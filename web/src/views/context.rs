@@ -28,6 +28,7 @@ pub fn use_dispatch() -> Dispatch {
 pub struct Dispatch(Store);
 
 impl Dispatch {
+    /// A dispatch to this store.
     pub fn new(store: Store) -> Self {
         Self(store)
     }

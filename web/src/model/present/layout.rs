@@ -12,7 +12,9 @@ pub type Modules = HashSet<Vec<String>>;
 
 /// In pixels at full size, as all lengths here.
 pub const NODE_WIDTH: i32 = 216;
+/// As [`NODE_WIDTH`].
 pub const NODE_HEIGHT: i32 = 48;
+/// Around the picture, and inside each band.
 pub const MARGIN: i32 = 16;
 const HEADER: i32 = 44;
 const ROW_GAP: i32 = 12;

@@ -114,6 +114,7 @@ impl Kind {
 }
 
 impl GroupBy {
+    /// In the order in which they are offered.
     pub const ALL: [Self; 4] = [Self::Action, Self::Module, Self::ResourceGroup, Self::Type];
 
     /// Its name for the user.

@@ -26,6 +26,7 @@ pub enum AzureMessage {
     RecordImported(Reply<String>),
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: AzureMessage) {
     match message {
         AzureMessage::Refresh | AzureMessage::DemoChanged(Ok(())) => state.azure_revision.advance(),

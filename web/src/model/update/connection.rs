@@ -90,6 +90,7 @@ impl Account {
     }
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: ConnectionMessage) {
     match message {
         ConnectionMessage::ConnectToDemo => connect_to_demo(state, effects),

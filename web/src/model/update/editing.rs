@@ -48,6 +48,7 @@ pub enum EditMessage {
     Saved(Ticket, Reply<Saved>),
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: EditMessage) {
     match message {
         EditMessage::Edit(change) => {

@@ -21,6 +21,7 @@ pub enum ExportMessage {
     Copied { what: &'static str, outcome: Result<(), String> },
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: ExportMessage) {
     match message {
         ExportMessage::Download { name, text } => effects.push(Effect::Download { name, text }),

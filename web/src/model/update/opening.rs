@@ -105,6 +105,7 @@ impl OpenMessage {
     }
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: OpenMessage) {
     match message {
         OpenMessage::FilesRead { uploads, opening } => {

@@ -55,6 +55,7 @@ impl Restored {
     pub const EXAMPLES: &str = "examples.json";
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: PageMessage) {
     match message {
         PageMessage::Restored(restored) => restore(state, effects, restored),

@@ -41,6 +41,7 @@ pub enum PlanMessage {
     Validated(Ticket, Reply<Vec<Failure>>),
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: PlanMessage) {
     match message {
         PlanMessage::AnalysisDue => {

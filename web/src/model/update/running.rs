@@ -37,6 +37,7 @@ pub enum RunMessage {
     JournalNotStored(String),
 }
 
+/// This topic's part of [`super::update`].
 pub fn update(state: &mut State, effects: &mut Effects, message: RunMessage) {
     match message {
         RunMessage::Confirm { typed } => apply(state, effects, &typed),

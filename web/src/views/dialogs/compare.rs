@@ -9,6 +9,7 @@ use super::Closable;
 use crate::views::context::{use_dispatch, use_model};
 use crate::views::ui::{Button, Choose, FileButton, Look};
 
+/// Takes older files, or makes the present ones the older version.
 #[component]
 pub fn Compare() -> Html {
     let state = use_model();

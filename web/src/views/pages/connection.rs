@@ -18,6 +18,7 @@ use crate::views::ui::{
     Page, Section, SelectField, TextField,
 };
 
+/// The ways to connect or, once connected to Azure, the account and the target.
 #[component]
 pub fn ConnectionPage() -> Html {
     let state = use_model();

@@ -15,6 +15,7 @@ use crate::views::ui::{
     Section, SelectField, SwitchField, TextField, Tone,
 };
 
+/// Lists decisions and evidence, each with a way to withdraw it.
 #[component]
 pub fn DecisionsPage() -> Html {
     let state = use_model();

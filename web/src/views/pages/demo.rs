@@ -11,6 +11,7 @@ use crate::views::ui::{Body, Busy, Button, Icon, IconButton, Look, Note, Page, S
 
 const MAX_LISTED: usize = 500;
 
+/// Lists the demo subscription by resource group, whatever the page is connected to.
 #[component]
 pub fn DemoPage() -> Html {
     let state = use_model();

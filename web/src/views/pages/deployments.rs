@@ -21,6 +21,7 @@ use crate::views::ui::{
 const SUBTITLE: &str = "Destroy something that was deployed by any tool, or use it as evidence of \
                         what your template owns.";
 
+/// Lists what the target holds, each with a way to plan its destruction.
 #[component]
 pub fn DeploymentsPage() -> Html {
     let state = use_model();

@@ -14,6 +14,7 @@ pub struct FetchOfferProps {
     pub url: String,
 }
 
+/// Shows the address that would be fetched, or why it will not be.
 #[component]
 pub fn FetchOfferPage(FetchOfferProps { url }: &FetchOfferProps) -> Html {
     let state = use_model();

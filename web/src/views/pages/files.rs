@@ -23,6 +23,7 @@ use crate::views::ui::{
 /// A dropped module cache can have thousands of files.
 const MAX_LISTED: usize = 300;
 
+/// The list of files, the editor and the offline plan, side by side.
 #[component]
 pub fn FilesPage() -> Html {
     let state = use_model();

@@ -11,6 +11,7 @@ use crate::views::context::{Dispatch, use_dispatch, use_model};
 use crate::views::plan::tally;
 use crate::views::ui::{Button, Choose, FileButton, Icon, LinkButton, Look, Section, prose};
 
+/// The pitch, the ways to open a template, and the examples.
 #[component]
 pub fn HomePage() -> Html {
     let state = use_model();

@@ -16,6 +16,7 @@ use crate::views::ui::{
     SwitchField, TextField, Tone, prose,
 };
 
+/// The form, with the offline plan beside it.
 #[component]
 pub fn ParametersPage() -> Html {
     let state = use_model();

@@ -40,6 +40,7 @@ pub struct DetailsProps {
     pub onselect: Callback<Option<usize>>,
 }
 
+/// Offers remedies and decisions only for the user's own plan.
 #[component]
 pub fn Details(props: &DetailsProps) -> Html {
     let DetailsProps { plan, index, review, row, onselect } = props;

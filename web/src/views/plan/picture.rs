@@ -24,6 +24,7 @@ pub struct PictureProps {
     pub onmodule: Callback<Vec<String>>,
 }
 
+/// Its nodes are buttons, for the mouse and the keyboard.
 #[component]
 pub fn Picture(props: &PictureProps) -> Html {
     let layout = &props.layout;

@@ -35,6 +35,7 @@ struct Traceable {
     index: usize,
 }
 
+/// Shows secrets only on request, and nothing for a change without a body.
 #[component]
 pub fn PropertyTree(PropertyTreeProps { plan, index, review }: &PropertyTreeProps) -> Html {
     let change = &plan.changes[*index];

@@ -17,6 +17,7 @@ pub struct TopBarProps {
     pub onskip: Callback<()>,
 }
 
+/// `index.html` has a copy of it, as it is before any connection.
 #[component]
 pub fn TopBar(TopBarProps { onmenu, onskip }: &TopBarProps) -> Html {
     let state = use_model();
