@@ -136,3 +136,13 @@ test("the first plan downloads nothing that the size check leaves out", async ({
   expect(site.requests.filter((name) => LATER.test(name))).toEqual([]);
   expect(site.requests.filter((name) => name.endsWith(".wasm"))).toEqual(["app_bg.wasm"]);
 });
+
+test("the focus goes to a new page's title, into a dialog, and back", async ({ app, page }) => {
+  await app.openExample("A web app");
+  await app.go("Files");
+  await expect(page.getByRole("heading", { name: "Files", level: 1 })).toBeFocused();
+  await app.click("New file");
+  await expect(app.field("ARM JSON or Bicep")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(app.button("New file")).toBeFocused();
+});
