@@ -5,7 +5,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const shared = resolve(process.env.ARMPLAN_SHARED ?? fileURLToPath(new URL("../../../shared", import.meta.url)));
+export const shared = resolve(
+  process.env.ARMPLAN_SHARED ?? fileURLToPath(new URL("../../../shared", import.meta.url)),
+);
 export const engine = join(shared, "reference/engine");
 export const scratch = mkdtempSync(join(tmpdir(), "armplan-bicep-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
@@ -17,7 +19,10 @@ export function run(command, args, input) {
 }
 
 function built(result) {
-  return { template: result.status === 0 ? JSON.parse(result.stdout) : undefined, errors: result.stderr };
+  return {
+    template: result.status === 0 ? JSON.parse(result.stdout) : undefined,
+    errors: result.stderr,
+  };
 }
 
 export function bicepBuild(path) {

@@ -5,15 +5,17 @@ mod client;
 mod deployments;
 mod endpoint;
 mod error;
+mod operations;
 mod polling;
 mod resources;
 mod stacks;
 mod token;
 
 pub use client::Client;
-pub use deployments::{Deployment, Operation, Submission, deployment_id};
+pub use deployments::{Deployment, Submission, deployment_id};
 pub use endpoint::Call;
 pub use error::{ArmError, Cause, ErrorKind};
+pub use operations::Operation;
 pub use resources::Deleted;
 pub use stacks::{Stack, stack_id};
 pub use token::{Credential, FixedToken, Rejection, TokenInfo, token_info};

@@ -1,7 +1,8 @@
-//! The state as text that a browser can store.
+//! The state as text that a browser can store, and the secrets that must stay out of it.
 
 use std::fmt;
 
+use armplan_template::Secrets;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -80,5 +81,40 @@ impl World {
         self.state = serde_json::from_value::<Snapshot>(value).map_err(unreadable)?.state;
         self.session = Session::default();
         Ok(())
+    }
+}
+
+impl World {
+    /// Notes the secret strings in a value, so that a snapshot can leave them out.
+    pub fn remember_secrets(&mut self, value: &armplan_template::Value) {
+        if value.has_secret() {
+            self.remember_differences(value.to_json(Secrets::Show), &value.to_json(Secrets::Hide));
+        }
+    }
+
+    fn remember_differences(&mut self, shown: Value, hidden: &Value) {
+        match shown {
+            secret if hidden.get("$secret").is_some() => self.remember_strings(secret),
+            Value::Array(items) => {
+                for (at, item) in items.into_iter().enumerate() {
+                    self.remember_differences(item, &hidden[at]);
+                }
+            }
+            Value::Object(map) => {
+                for (key, member) in map {
+                    self.remember_differences(member, &hidden[key]);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes every string in a value as secret.
+    pub fn remember_strings(&mut self, mut secret: Value) {
+        each_string(&mut secret, &mut |text| {
+            if !text.is_empty() {
+                self.session.secrets.insert(text.clone());
+            }
+        });
     }
 }

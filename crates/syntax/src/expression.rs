@@ -56,7 +56,8 @@ pub struct ExpressionError {
 }
 
 impl<F> Expression<F> {
-    /// Parses a string that is `Quoted::Expression`, brackets included.
+    /// Parses a string that is `Quoted::Expression`, brackets included. `function` is called with
+    /// the name of each function that the expression calls.
     pub fn parse(text: &Text, function: fn(&str) -> F) -> Result<Self, ExpressionError> {
         let mut parser =
             Parser { text, inner: text.strip_suffix(']').unwrap_or(text), at: 0, function };

@@ -6,6 +6,7 @@ use std::rc::Rc;
 /// Files by path. Paths use `/`. What a host has fetched is offered under its URL, or its template
 /// spec id.
 pub trait Files {
+    /// All of a file's bytes, undecoded.
     fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError>;
 }
 

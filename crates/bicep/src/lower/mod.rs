@@ -1,6 +1,7 @@
 //! From a file's syntax to the tree that is emitted.
 
 mod access;
+mod assemble;
 mod calls;
 mod constant;
 mod expression;

@@ -1,34 +1,25 @@
-//! A whole file: its declarations, and all that they import, as one template.
+//! Lowers a whole file: each of its declarations, into the section of the template where it goes.
 
-use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use armplan_resource::ScopeKind;
 use armplan_syntax::{FileId, Span};
 
+use super::assemble::Sections;
 use super::modules::scope_name;
 use super::schema::typed;
 use super::{Env, Global, Lowered, Lowerer, Meaning, all};
-use crate::arm::{Arm, Node, Symbol, SymbolKind, array, call, object, string, verbatim};
+use crate::arm::{Arm, Symbol, SymbolKind, array, call, object, string, verbatim};
 use crate::compiler::{Compiler, Loaded, Unit};
-use crate::json_unit::{EXPORT, EXPORTED_VARIABLES};
 use crate::locate::setting;
 use crate::syntax::{Declaration, Declared, Expr, File, Name, Term};
 
-const SCHEMAS: [(ScopeKind, &str); 4] = [
+pub const SCHEMAS: [(ScopeKind, &str); 4] = [
     (ScopeKind::ResourceGroup, "2019-04-01/deploymentTemplate"),
     (ScopeKind::Subscription, "2018-05-01/subscriptionDeploymentTemplate"),
     (ScopeKind::ManagementGroup, "2019-08-01/managementGroupDeploymentTemplate"),
     (ScopeKind::Tenant, "2019-08-01/tenantDeploymentTemplate"),
 ];
-
-/// The named members of a template, by section.
-#[derive(Default)]
-struct Sections {
-    named: BTreeMap<&'static str, Vec<(Arm, Arm)>>,
-    /// The file's own variables, types and functions.
-    symbols: Vec<Symbol>,
-}
 
 pub fn template(compiler: &mut Compiler, file: FileId, tree: &File) -> Loaded {
     let mut lowerer = Lowerer::new(compiler, file, tree);
@@ -67,11 +58,9 @@ pub fn assignments(
     if lowerer.declare_all().is_some() {
         lowerer.compiler.demand_missing();
         return None;
-    } else if tree
-        .declarations
-        .iter()
-        .any(|declaration| matches!(declaration.kind, Declared::Extends(_)))
-    {
+    }
+    let is_extends = |declaration: &Declaration| matches!(declaration.kind, Declared::Extends(_));
+    if tree.declarations.iter().any(is_extends) {
         lowerer.globals.entry("base").or_insert(Global::Constant(base));
     }
     let mut sections = lowerer.sections().ok()?;
@@ -86,7 +75,7 @@ pub fn assignments(
     Some((lowerer.assemble(sections), names.collect()))
 }
 
-fn is_exported(declaration: &Declaration) -> bool {
+pub fn is_exported(declaration: &Declaration) -> bool {
     declaration.decorators.iter().any(|decorator| decorator.name.text == "export")
 }
 
@@ -245,10 +234,13 @@ impl<'a> Lowerer<'a, '_> {
         match kind {
             Declared::Variable(_) => {
                 self.check_decorators(decorators, &["description", "export"]);
-                self.define_variable(index).map(drop)
+                self.define_variable(index)?;
+                Ok(())
             }
             Declared::Type(_) => {
-                self.define_type(index).and_then(|schema| self.resolved(&schema)).map(drop)
+                let schema = self.define_type(index)?;
+                self.resolved(&schema)?;
+                Ok(())
             }
             Declared::Function { parameters, returns, body } => {
                 self.check_decorators(decorators, &["description", "export", "metadata"]);
@@ -305,121 +297,5 @@ impl<'a> Lowerer<'a, '_> {
             );
         });
         found
-    }
-
-    /// Visits all that `roots` hold, and the definitions of the symbols met on the way. Returns
-    /// those symbols.
-    fn reach(&self, roots: &[Arm], visit: &mut dyn FnMut(&Arm)) -> Vec<Symbol> {
-        let (mut pending, mut symbols, mut seen): (Vec<Arm>, _, _) =
-            (roots.to_vec(), Vec::new(), HashSet::new());
-        let mut shared = HashSet::new();
-        while let Some(value) = pending.pop() {
-            visit(&value);
-            match value.node() {
-                Node::Symbol(symbol) if seen.insert(symbol.clone()) => {
-                    symbols.push(symbol.clone());
-                    pending.extend(self.compiler.definitions.get(symbol).cloned());
-                }
-                Node::Template(..) => {}
-                // Large subtrees may be shared many times over.
-                node if value.size() > 512 && !shared.insert(std::ptr::from_ref(node)) => {}
-                node => node.each_part(&mut |part| pending.push(part.clone())),
-            }
-        }
-        symbols
-    }
-
-    fn assemble(&self, mut sections: Sections) -> Arm {
-        let span = Span::new(self.file, 0..0);
-        let own = sections.symbols.iter().map(|symbol| Node::Symbol(symbol.clone()).at(span));
-        let roots: Vec<Arm> =
-            sections.named.values().flatten().map(|(_, value)| value.clone()).chain(own).collect();
-        let imported =
-            self.reach(&roots, &mut |_| {}).into_iter().filter(|symbol| symbol.unit != self.unit);
-        let (mut loops, mut functions) = (Vec::new(), BTreeMap::<String, Vec<(Arm, Arm)>>::new());
-        for symbol in std::mem::take(&mut sections.symbols).into_iter().chain(imported) {
-            let Some(mut definition) = self.compiler.definitions.get(&symbol).cloned() else {
-                continue;
-            };
-            if symbol.unit != self.unit
-                && let Some(metadata) = definition.get("metadata")
-            {
-                definition = definition.with("metadata", metadata.with(EXPORT, None));
-            }
-            let name = Node::Symbol(symbol.clone()).at(definition.span);
-            match (symbol.kind, definition.get("value")) {
-                (SymbolKind::Type, _) => {
-                    sections.named.entry("definitions").or_default().push((name, definition))
-                }
-                (SymbolKind::Variable, Some(value)) => {
-                    sections.named.entry("variables").or_default().push((name, value.clone()))
-                }
-                (SymbolKind::Variable, None) => loops.push(definition.with("name", name)),
-                (SymbolKind::Function, _) => {
-                    let (namespace, name) = symbol.function_name(self.unit);
-                    functions
-                        .entry(namespace)
-                        .or_default()
-                        .push((verbatim(name, definition.span), definition));
-                }
-            }
-        }
-        let mut section =
-            |name| sections.named.remove(name).map(|members| Node::Object(members).at(span));
-        let functions = functions.into_iter().map(|(namespace, members)| {
-            object(
-                [
-                    ("namespace", string(namespace, span)),
-                    ("members", Node::Object(members).at(span)),
-                ],
-                span,
-            )
-        });
-        let or_empty = |section: Option<Arm>| section.unwrap_or_else(|| object([], span));
-        let listed = |items: Vec<Arm>| (!items.is_empty()).then(|| array(items, span));
-        let exported = self
-            .declarations
-            .iter()
-            .filter(|it| matches!(it.kind, Declared::Variable(_)) && is_exported(it));
-        let exported =
-            exported.map(|variable| object([("name", string(&variable.name.text, span))], span));
-        let generator = object([("name", string("armplan", span))], span);
-        let metadata = or_empty(section("metadata")).with("_generator", generator);
-        let resources = or_empty(section("resources"));
-        let in_order =
-            array(resources.members().iter().map(|(_, resource)| resource.clone()), span);
-        let schema =
-            SCHEMAS.iter().find(|(kind, _)| *kind == self.target).map_or("", |(_, schema)| schema);
-        let members = [
-            (
-                "$schema",
-                Some(string(
-                    format!("https://schema.management.azure.com/schemas/{schema}.json#"),
-                    span,
-                )),
-            ),
-            ("languageVersion", self.is_symbolic.then(|| string("2.0", span))),
-            ("contentVersion", Some(string("1.0.0.0", span))),
-            ("metadata", Some(metadata.with(EXPORTED_VARIABLES, listed(exported.collect())))),
-            ("definitions", section("definitions")),
-            ("functions", listed(functions.collect())),
-            ("parameters", section("parameters")),
-            ("variables", Some(or_empty(section("variables")).with("copy", listed(loops)))),
-            ("imports", section("imports")),
-            (
-                "resources",
-                Some(if self.is_symbolic || resources.is_too_large() {
-                    resources
-                } else {
-                    in_order
-                }),
-            ),
-            ("outputs", section("outputs")),
-        ];
-        Node::Template(
-            self.unit,
-            object(members.into_iter().filter_map(|(key, value)| Some((key, value?))), span),
-        )
-        .at(span)
     }
 }

@@ -48,10 +48,9 @@ impl Built {
         let template =
             self.compiled.template.unwrap_or_else(|| panic!("{:?}", self.compiled.diagnostics));
         let mut parameters = Parameters::default();
-        self.compiled
-            .parameters
-            .into_iter()
-            .for_each(|file| assert_eq!(parameters.add_file(&self.sources, file), []));
+        if let Some(file) = self.compiled.parameters {
+            assert_eq!(parameters.add_file(&self.sources, file), []);
+        }
         let target = &Target {
             subscription: Some("s".into()),
             resource_group: Some("g".into()),

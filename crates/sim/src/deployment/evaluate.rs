@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::history::recased;
 use crate::TENANT;
 use crate::error::{Error, Result};
-use crate::json::{Json, each_string, members};
+use crate::json::{Json, members};
 use crate::world::World;
 
 /// All that stays the same from one evaluation of a deployment to the next.
@@ -216,38 +216,4 @@ pub fn shown_outputs(outputs: &[(String, armplan_template::Value)], template: &V
         (recased(name), shown)
     });
     shown.collect()
-}
-
-impl World {
-    /// Notes the secret strings in a value, so that a snapshot can leave them out.
-    pub(super) fn remember_secrets(&mut self, value: &armplan_template::Value) {
-        if value.has_secret() {
-            self.remember_differences(value.to_json(Secrets::Show), &value.to_json(Secrets::Hide));
-        }
-    }
-
-    fn remember_differences(&mut self, shown: Value, hidden: &Value) {
-        match shown {
-            secret if hidden.get("$secret").is_some() => self.remember_strings(secret),
-            Value::Array(items) => {
-                for (at, item) in items.into_iter().enumerate() {
-                    self.remember_differences(item, &hidden[at]);
-                }
-            }
-            Value::Object(map) => {
-                for (key, member) in map {
-                    self.remember_differences(member, &hidden[key]);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn remember_strings(&mut self, mut secret: Value) {
-        each_string(&mut secret, &mut |text| {
-            if !text.is_empty() {
-                self.session.secrets.insert(text.clone());
-            }
-        });
-    }
 }

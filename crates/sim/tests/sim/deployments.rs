@@ -163,9 +163,8 @@ fn a_failure_stops_its_dependents_and_is_buried_in_escaped_json() {
 fn reading_a_missing_resource_fails_unless_lenient() {
     for (lenient, state) in [(false, "Failed"), (true, "Succeeded")] {
         let azure = Azure::with(Options { lenient, ..Options::default() });
-        let reads = json!({
-            "uri": "[reference(resourceId('Microsoft.KeyVault/vaults', 'v'), '2024-01-01').vaultUri]",
-        });
+        let vault = "reference(resourceId('Microsoft.KeyVault/vaults', 'v'), '2024-01-01')";
+        let reads = json!({ "uri": format!("[{vault}.vaultUri]") });
         let result = azure.deploy(template(json!([thing("t", reads, &[])]), json!({})), json!({}));
         assert_eq!(result["provisioningState"], state);
         assert_eq!(result.to_string().contains("ResourceNotFound"), !lenient);
@@ -258,9 +257,9 @@ fn a_subscription_deployment_is_bound_to_its_location() {
 #[test]
 fn history_is_pruned_past_700() {
     let azure = Azure::new();
-    (0..700).for_each(|index| {
-        azure.sim.put(&id(&format!("Resources/deployments/old{index}")), json!({}))
-    });
+    for index in 0..700 {
+        azure.sim.put(&id(&format!("Resources/deployments/old{index}")), json!({}));
+    }
     azure.deploy(template(json!([]), json!({})), json!({}));
     let names = azure.names(&id("Resources/deployments"));
     assert_eq!((names.len(), names[0].as_str(), names[599].as_str()), (600, "d", "old101"));

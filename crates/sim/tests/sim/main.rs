@@ -65,9 +65,11 @@ impl Azure {
 
     fn try_send(&self, method: Method, path: &str, body: Value) -> Result<Reply, NoReply> {
         let version = if path.contains("api-version") { "" } else { "api-version=2024-01-01" };
-        let url = match path {
-            _ if path.starts_with(ORIGIN) => path.into(),
-            _ => format!("{ORIGIN}{path}{}{version}", if path.contains('?') { '&' } else { '?' }),
+        let separator = if path.contains('?') { '&' } else { '?' };
+        let url = if path.starts_with(ORIGIN) {
+            path.into()
+        } else {
+            format!("{ORIGIN}{path}{separator}{version}")
         };
         let headers = Headers(vec![("Authorization".into(), format!("Bearer {}", self.token))]);
         let request =

@@ -80,7 +80,9 @@ fn injected_faults_strike_before_or_after_the_effect() {
 fn random_faults_follow_the_seed() {
     let statuses = |seed| {
         let azure = Azure::with(Options { seed, fault_rate: 0.5, ..Options::default() });
-        (0..50).for_each(|_| drop(azure.try_send(Method::Get, &group(), Value::Null)));
+        for _ in 0..50 {
+            let _ = azure.try_send(Method::Get, &group(), Value::Null);
+        }
         azure.sim.log().iter().map(|logged| logged.status).collect::<Vec<_>>()
     };
     assert_eq!(statuses(1), statuses(1));

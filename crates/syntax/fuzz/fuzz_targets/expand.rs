@@ -24,7 +24,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         observed,
     };
     let expansion = expand(&sources, &request);
-    expansion.diagnostics.iter().for_each(|diagnostic| drop(diagnostic.report(&sources)));
+    for diagnostic in &expansion.diagnostics {
+        diagnostic.report(&sources);
+    }
     if let Some(resource) = expansion.resources.last() {
         provenance(&sources, &request, &resource.address, &["properties".into()]);
     }

@@ -38,5 +38,7 @@ libfuzzer_sys::fuzz_target!(|inner: &str| {
 
 fn check_places(expression: &Expression<usize>, text: &str) {
     assert!(text.get(expression.start as usize..expression.end as usize).is_some());
-    expression.children().iter().for_each(|child| check_places(child, text));
+    for child in expression.children() {
+        check_places(child, text);
+    }
 }

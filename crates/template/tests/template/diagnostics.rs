@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use armplan_syntax::Remedy;
 use armplan_template::{bundle, expand};
 use serde_json::json;
 
@@ -119,6 +120,16 @@ fn each_code_has_an_example_that_gives_it_alone() {
         assert_eq!(outcome.codes(), [code], "{}", outcome.messages());
         assert!(outcome.messages().contains(wanted), "{}", outcome.messages());
     }
+}
+
+#[test]
+fn a_template_that_needs_its_own_url_offers_the_remedy() {
+    let parameter = json!({ "defaultValue": "[deployment().properties.templateLink.uri]" });
+    let case = Case::new(json!({ "parameters": { "p": parameter }, "resources": [] }));
+    let refusal = case.with_request(|sources, request, _| {
+        bundle(sources, request, &expand(sources, request)).err()
+    });
+    assert_eq!(refusal.unwrap().remedy, Some(Remedy::GiveTemplateUri));
 }
 
 #[test]

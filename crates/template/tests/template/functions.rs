@@ -25,8 +25,7 @@ fn hashes_are_those_of_azure() {
         r#"uniqueString('1') => "dvyai2zfvtkri"
         uniqueString('') => "aaaaaaaaaaaaa"
         uniqueString('/subscriptions/22222222-2222-2222-2222-222222222222/resourceGroups/rg',
-            'test')
-            => "g42j7hksfyn66"
+            'test') => "g42j7hksfyn66"
         guid('1') => "e93fa68a-cb9e-572e-a3ce-527fd459b21c"
         guid(1) => !invalid-argument"#,
     );
@@ -95,7 +94,8 @@ fn lambdas() {
             => [0,6]
         reduce(range(1, 4), 0, lambda('a', 'b', add(lambdaVariables('a'), lambdaVariables('b'))))
             => 10
-        sort(createArray(3, 1, 2), lambda('a', 'b', less(lambdaVariables('a'), lambdaVariables('b'))))
+        sort(createArray(3, 1, 2),
+            lambda('a', 'b', less(lambdaVariables('a'), lambdaVariables('b'))))
             => [1,2,3]
         sort(createArray(3, 1, 2), lambda('a', 'b', true())) => [3,1,2]
         groupBy(createArray('a', 'A', 'b'), lambda('x', lambdaVariables('x')))

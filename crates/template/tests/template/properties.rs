@@ -132,8 +132,10 @@ fn grow(seed: u64, rounds: usize, mut check: impl FnMut(&str, Option<&Value>, &m
 
 /// Whether `actual` has every known part of `planned`.
 fn agrees(planned: &Value, actual: &Value) -> bool {
+    if actual.get("$unknown").is_some() {
+        return planned.get("$unknown").is_some();
+    }
     match (planned, actual) {
-        _ if actual.get("$unknown").is_some() => planned.get("$unknown").is_some(),
         (Value::Object(marker), _) if marker.contains_key("$unknown") => {
             match marker.get("known").and_then(Value::as_str) {
                 Some(known) => actual

@@ -103,7 +103,8 @@ fn the_simulator_can_fix_the_clock_and_the_guids() {
     });
     let read = "createArray(parameters('t'), equals(parameters('a'), parameters('b')))";
     let mut case = Case::new(with(giving(read), json!({ "parameters": parameters })));
-    (case.observed.now, case.observed.guid_seed) = (Some(86_400), Some("seed".into()));
+    case.observed.now = Some(86_400);
+    case.observed.guid_seed = Some("seed".into());
     assert_eq!(case.run().output(Secrets::Hide), json!(["19700102T000000Z", false]));
 }
 
