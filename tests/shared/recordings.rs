@@ -61,7 +61,8 @@ impl Transport for Player {
             request.method.as_str(),
             request.url
         );
-        let absent = json!({"status": 404, "headers": {}, "body": {"error": {"code": "ResourceNotFound", "message": "Not recorded."}}});
+        let error = json!({"code": "ResourceNotFound", "message": "Not recorded."});
+        let absent = json!({"status": 404, "headers": {}, "body": {"error": error}});
         let reply = found.map_or(absent, |index| {
             exchanges[index].1 = true;
             exchanges[index].0["response"].clone()
