@@ -20,6 +20,7 @@ pub struct Submission {
     /// Tags for the deployment itself, not for its resources.
     pub tags: Map<String, Value>,
     pub template: Value,
+    /// A `value` or a Key Vault `reference` for each name, without a parameter file's wrapper.
     pub parameters: Value,
 }
 

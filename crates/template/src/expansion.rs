@@ -32,6 +32,7 @@ pub struct Expansion {
     pub missing_secrets: Vec<String>,
     /// Parameters that still hold `${X}`, `$(X)` or `#{X}#`.
     pub placeholders: Vec<String>,
+    /// Errors and warnings, in the order in which they arose.
     pub diagnostics: Vec<Diagnostic>,
     /// For each diagnostic about a property or an item that is not there, the name or index that
     /// the template asked for. Secret keys are left out.
@@ -71,6 +72,7 @@ pub struct Resource {
     pub declaration: String,
     /// Unique, and the same in every expansion of the same template.
     pub address: String,
+    /// Its key in `resources`, in a template that has symbolic names.
     pub symbolic_name: Option<String>,
     /// What it waits for directly, by `dependsOn`, its parent, `reference()` or `list*()`. It also
     /// waits for whatever its deployment waits for.
@@ -162,33 +164,19 @@ pub struct Gap {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
     /// A linked template or parameter file, to be added to the sources under `path`.
-    File {
-        path: String,
-    },
+    File { path: String },
     /// The content at a URL, to be added to the sources under that URL.
-    Uri {
-        uri: String,
-    },
+    Uri { uri: String },
     /// A GET of a template spec's version, to be added to the sources under its id.
-    TemplateSpec {
-        id: ResourceId,
-    },
+    TemplateSpec { id: ResourceId },
     /// A GET of a resource or a scope, for `Observed::resources`.
-    Resource {
-        id: ResourceId,
-        api_version: Option<String>,
-    },
+    Resource { id: ResourceId, api_version: Option<String> },
     /// The result of a POST such as `listKeys`, for `Observed::actions`. `action` is in lower case.
-    Action {
-        id: ResourceId,
-        action: String,
-        api_version: String,
-        body: Option<serde_json::Value>,
-    },
+    Action { id: ResourceId, action: String, api_version: String, body: Option<serde_json::Value> },
     /// A GET of a resource provider, for `Observed::providers`. `namespace` is in lower case.
-    Provider {
-        namespace: String,
-    },
+    Provider { namespace: String },
+    /// What `tenant()` gives, for `Observed::tenant`.
     Tenant,
+    /// Who deploys, for `Observed::deployer`.
     Deployer,
 }

@@ -27,7 +27,8 @@ pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
     // it.
     let page = format!(
         r#"<!doctype html><script src="bench.js"></script><body><script>
-        wasm_bindgen.initSync({{ module: Uint8Array.from(atob("{module}"), (letter) => letter.charCodeAt(0)) }});
+        const bytes = Uint8Array.from(atob("{module}"), (letter) => letter.charCodeAt(0));
+        wasm_bindgen.initSync({{ module: bytes }});
         document.body.textContent = `(${{wasm_bindgen.total_milliseconds(atob("{cases_text}"))}})`;
         </script>"#
     );

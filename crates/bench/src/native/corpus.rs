@@ -121,8 +121,12 @@ impl Setup {
                 .as_f64()
                 .ok_or_else(|| format!("the engine refused {}: {answer}", case.name))?)
         };
-        let times = case::medians(cases.len(), |index| {
-            ask(&cases[index]).map_err(|error| failure = Some(error)).unwrap_or(0.0)
+        let times = case::medians(cases.len(), |index| match ask(&cases[index]) {
+            Ok(milliseconds) => milliseconds,
+            Err(error) => {
+                failure = Some(error);
+                0.0
+            }
         });
         drop(input);
         engine.wait()?;

@@ -105,7 +105,8 @@ fn deployment(first: usize, modules: usize, version: &str) -> Value {
         site(version),
     );
     let batch = json!({ "parameters": { "first": { "type": "int" } }, "resources": [inner] });
-    let start = json!({ "first": { "value": format!("[add({first}, mul(copyIndex(), {}))]", modules / 10) } });
+    let offset = format!("[add({first}, mul(copyIndex(), {}))]", modules / 10);
+    let start = json!({ "first": { "value": offset } });
     json!({ "resources": [module("[format('batch-{0}', copyIndex())]", 10, start, batch)] })
 }
 
@@ -115,29 +116,48 @@ fn site(version: &str) -> Value {
         json!({
             "type": format!("Microsoft.Network/{kind}"), "apiVersion": "2023-09-01", "name": name,
             "copy": { "name": kind, "count": count }, "dependsOn": depends_on,
-            "location": "[resourceGroup().location]", "tags": { "site": "[variables('name')]", "version": version },
+            "location": "[resourceGroup().location]",
+            "tags": { "site": "[variables('name')]", "version": version },
             "properties": properties,
         })
     };
     let group = "[resourceId('Microsoft.Network/networkSecurityGroups', variables('name'))]";
     let subnet = "[resourceId('Microsoft.Network/virtualNetworks/subnets', variables('name'), \
                   format('s{0}', copyIndex()))]";
-    let rule = json!({ "name": "https", "properties": { "priority": 100, "access": "Allow", "destinationPortRange": "443" } });
+    let rule = json!({
+        "name": "https",
+        "properties": { "priority": 100, "access": "Allow", "destinationPortRange": "443" },
+    });
+    let name = "[variables('name')]";
+    let security_group =
+        resource("networkSecurityGroups", name, 1, json!([]), json!({ "securityRules": [rule] }));
+    let space = json!({ "addressSpace": { "addressPrefixes": ["[variables('range')]"] } });
+    let network = resource("virtualNetworks", name, 1, json!([]), space);
+    let subnets = resource(
+        "virtualNetworks/subnets",
+        "[format('{0}/s{1}', variables('name'), copyIndex())]",
+        4,
+        json!([name]),
+        json!({
+            "addressPrefix": "[cidrSubnet(variables('range'), 24, copyIndex())]",
+            "networkSecurityGroup": { "id": group },
+        }),
+    );
+    let configuration = json!({ "name": "one", "properties": { "subnet": { "id": subnet } } });
+    let interfaces = resource(
+        "networkInterfaces",
+        "[format('{0}-{1}', variables('name'), copyIndex())]",
+        4,
+        json!([subnet]),
+        json!({ "ipConfigurations": [configuration] }),
+    );
     json!({
         "parameters": { "site": { "type": "int" } },
         "variables": {
-            "name": "[format('site-{0}', uniqueString(resourceGroup().id, string(parameters('site'))))]",
+            "name": "[format('site-{0}', uniqueString(resourceGroup().id, \
+                     string(parameters('site'))))]",
             "range": "[cidrSubnet('10.0.0.0/8', 22, parameters('site'))]",
         },
-        "resources": [
-            resource("networkSecurityGroups", "[variables('name')]", 1, json!([]), json!({ "securityRules": [rule] })),
-            resource("virtualNetworks", "[variables('name')]", 1, json!([]), json!({ "addressSpace": { "addressPrefixes": ["[variables('range')]"] } })),
-            resource("virtualNetworks/subnets", "[format('{0}/s{1}', variables('name'), copyIndex())]", 4, json!(["[variables('name')]"]), json!({
-                "addressPrefix": "[cidrSubnet(variables('range'), 24, copyIndex())]", "networkSecurityGroup": { "id": group },
-            })),
-            resource("networkInterfaces", "[format('{0}-{1}', variables('name'), copyIndex())]", 4, json!([subnet]), json!({
-                "ipConfigurations": [{ "name": "one", "properties": { "subnet": { "id": subnet } } }],
-            })),
-        ],
+        "resources": [security_group, network, subnets, interfaces],
     })
 }
