@@ -18,7 +18,9 @@ pub fn total_milliseconds(cases: &str) -> Result<f64, JsError> {
     let expand = case::expander(&cases);
     let round = |_| {
         let start = now();
-        (0..cases.len()).for_each(&expand);
+        for index in 0..cases.len() {
+            expand(index);
+        }
         now() - start
     };
     Ok(case::medians(1, round)[0])

@@ -92,7 +92,11 @@ impl Node {
     /// Visits the nodes directly inside this one.
     pub fn each_part(&self, visit: &mut dyn FnMut(&Arm)) {
         match self {
-            Self::Array(items) | Self::Spliced(items) => items.iter().for_each(visit),
+            Self::Array(items) | Self::Spliced(items) => {
+                for item in items {
+                    visit(item);
+                }
+            }
             Self::Object(members) => {
                 for (key, value) in members {
                     visit(key);
@@ -101,7 +105,9 @@ impl Node {
             }
             Self::Call(function, arguments) => {
                 visit(function);
-                arguments.iter().for_each(visit);
+                for argument in arguments {
+                    visit(argument);
+                }
             }
             Self::Index(base, key) => {
                 visit(base);

@@ -126,8 +126,16 @@ pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 pub fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) => visit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
-        Value::Object(map) => map.values_mut().for_each(|item| each_string(item, visit)),
+        Value::Array(items) => {
+            for item in items {
+                each_string(item, visit);
+            }
+        }
+        Value::Object(map) => {
+            for member in map.values_mut() {
+                each_string(member, visit);
+            }
+        }
         _ => {}
     }
 }
@@ -145,7 +153,11 @@ pub fn any_string(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
 /// ARM reads a null member as one that was left out.
 pub fn drop_nulls(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Array(items) => {
+            for item in items {
+                drop_nulls(item);
+            }
+        }
         Value::Object(map) => map.retain(|_, item| {
             drop_nulls(item);
             !item.is_null()

@@ -314,7 +314,10 @@ impl<'a> Lowerer<'a, '_> {
     fn check_dependencies(&mut self, expression: &'a Expr, env: &Env<'a>) -> Lowered<()> {
         match &*expression.ungrouped().kind {
             Term::Array(items) => {
-                items.iter().try_for_each(|item| self.check_dependencies(item, env))
+                for item in items {
+                    self.check_dependencies(item, env)?;
+                }
+                Ok(())
             }
             Term::Ternary(_, yes, no) => {
                 self.check_dependencies(yes, env)?;

@@ -203,16 +203,24 @@ impl<'a> Lowerer<'a, '_> {
             .with("additionalProperties", others))
     }
 
+    /// The file's own types and imports go before the built-in types, and its other names after.
     fn named_type(&mut self, name: &'a str, span: Span) -> Lowered {
-        match self.globals.get(name).cloned() {
-            Some(Global::Declared(index))
-                if matches!(self.declarations[index].kind, Declared::Type(_)) =>
-            {
-                self.type_reference(self.symbol(SymbolKind::Type, name), span)
-            }
-            Some(Global::Imported(symbol)) => self.type_reference(symbol, span),
-            _ if name == "any" => Ok(object([], span)),
-            _ if PRIMITIVES.contains(&name) => Ok(typed(name, span)),
+        let global = self.globals.get(name).cloned();
+        if let Some(Global::Declared(index)) = global
+            && let Declared::Type(_) = self.declarations[index].kind
+        {
+            return self.type_reference(self.symbol(SymbolKind::Type, name), span);
+        }
+        if let Some(Global::Imported(symbol)) = global {
+            return self.type_reference(symbol, span);
+        }
+        if name == "any" {
+            return Ok(object([], span));
+        }
+        if PRIMITIVES.contains(&name) {
+            return Ok(typed(name, span));
+        }
+        match global {
             Some(Global::Broken) => Err(Failed),
             Some(_) => self.fail("bicep-type", span, format!("`{name}` is not a type")),
             None => self.undeclared(name, span, &PRIMITIVES),

@@ -203,13 +203,16 @@ fn escape(value: &mut Strict) {
     };
     match value {
         Strict::String(text) => *text = escaped(text),
-        Strict::Array(items) => items.iter_mut().for_each(escape),
+        Strict::Array(items) => {
+            for item in items {
+                escape(item);
+            }
+        }
         Strict::Object(members) => {
-            members.values_mut().for_each(escape);
-            *members = std::mem::take(members)
-                .into_iter()
-                .map(|(key, value)| (escaped(&key), value))
-                .collect();
+            for (key, mut member) in std::mem::take(members) {
+                escape(&mut member);
+                members.insert(escaped(&key), member);
+            }
         }
         _ => {}
     }
