@@ -1,13 +1,20 @@
 //! Deletes take only what is ours, in an order that works.
 
-use armplan_format::{Action, BlockerKind, Decision, Event, Evidence, How, Maker, Request, State};
+use armplan_format::{
+    Action, BlockerKind, Decision, Event, Evidence, How, Maker, Remedy, Request, State,
+};
 use armplan_sim::{Effect, Fault, Options};
 use armplan_tests::*;
 use armplan_transport::{Clock, Method};
 use serde_json::{Value, json};
 
 pub fn in_new_group(world: &World, name: &str, resources: Value) -> Request {
-    let group = json!({"type": "Microsoft.Resources/resourceGroups", "apiVersion": "2022-09-01", "name": name, "location": LOCATION});
+    let group = json!({
+        "type": "Microsoft.Resources/resourceGroups",
+        "apiVersion": "2022-09-01",
+        "name": name,
+        "location": LOCATION,
+    });
     let inside = module("inside", json!({}), template(resources))
         .and("resourceGroup", name)
         .and("dependsOn", json!([name]));
@@ -91,7 +98,12 @@ fn a_group_that_holds_anothers_record_or_stack_is_blocked() {
 #[test]
 fn a_management_group_is_blocked_by_definitions_that_others_put_in_it() {
     let world = World::default();
-    let declared = json!({"type": "Microsoft.Management/managementGroups", "apiVersion": "2023-04-01", "name": "ours", "properties": {}});
+    let declared = json!({
+        "type": "Microsoft.Management/managementGroups",
+        "apiVersion": "2023-04-01",
+        "name": "ours",
+        "properties": {},
+    });
     let schema =
         "https://schema.management.azure.com/schemas/2019-08-01/tenantDeploymentTemplate.json#";
     world.write("main.json", &template(json!([declared])).and("$schema", schema));
@@ -124,11 +136,21 @@ fn existing_parents_lose_only_our_children() {
     let world = World::default();
     world.make("Storage/storageAccounts/shared", json!({}));
     world.make("Cdn/profiles/door", json!({}));
-    let existing = |kind: &str, name: &str| json!({"existing": true, "type": kind, "apiVersion": "2023-05-01", "name": name});
+    let existing = |kind: &str, name: &str| {
+        json!({
+            "existing": true,
+            "type": kind,
+            "apiVersion": "2023-05-01",
+            "name": name,
+        })
+    };
     let resources = json!({
         "account": existing("Microsoft.Storage/storageAccounts", "shared"),
         "door": existing("Microsoft.Cdn/profiles", "door"),
-        "container": resource("Storage/storageAccounts/shared/blobServices/default/containers/uploads", json!({})),
+        "container": resource(
+            "Storage/storageAccounts/shared/blobServices/default/containers/uploads",
+            json!({}),
+        ),
         "endpoint": resource("Cdn/profiles/door/afdEndpoints/edge", json!({})),
     });
     world.write("main.json", &template(resources).and("languageVersion", "2.0"));
@@ -195,7 +217,10 @@ fn a_linked_subnet_goes_after_site_and_plan_and_is_retried_visibly() {
     world.apply(&world.declare(json!([resource(subnet, json!({})), site_plan(), linked])));
     world.apply(&destroy());
     assert_order(&world.deletes_sent(), &["shop", "plan", "apps"]);
-    let is_retry = |event: &Event| matches!(event, Event::Change { row, .. } if row.state == State::Retrying && row.message.is_some());
+    let is_retry = |event: &Event| match event {
+        Event::Change { row, .. } => row.state == State::Retrying && row.message.is_some(),
+        _ => false,
+    };
     assert!(world.watcher.events.borrow().iter().any(is_retry));
 }
 
@@ -203,7 +228,10 @@ fn a_linked_subnet_goes_after_site_and_plan_and_is_retried_visibly() {
 fn a_subnet_that_someone_else_uses_fails_within_a_minute() {
     let world = World::default();
     world.apply(&world.declare(json!([network("hub", &["apps"])])));
-    let configuration = json!({"name": "a", "properties": {"subnet": {"id": id("Network/virtualNetworks/hub/subnets/apps")}}});
+    let configuration = json!({
+        "name": "a",
+        "properties": {"subnet": {"id": id("Network/virtualNetworks/hub/subnets/apps")}},
+    });
     world.make("Network/networkInterfaces/theirs", json!({"ipConfigurations": [configuration]}));
     let began = world.clock.now();
     assert_eq!(
@@ -256,8 +284,18 @@ fn a_renamed_role_assignment_can_be_deleted_first() {
 #[test]
 fn tags_and_placements_are_detached_with_their_effect() {
     let world = World::default();
-    let tags = json!({"type": "Microsoft.Resources/tags", "apiVersion": "2022-09-01", "name": "default", "properties": {"tags": {"a": "b"}}});
-    let placement = json!({"type": "Microsoft.Management/managementGroups/subscriptions", "apiVersion": "2023-04-01", "scope": "/", "name": format!("mg-test/{}", armplan_sim::SUBSCRIPTION)});
+    let tags = json!({
+        "type": "Microsoft.Resources/tags",
+        "apiVersion": "2022-09-01",
+        "name": "default",
+        "properties": {"tags": {"a": "b"}},
+    });
+    let placement = json!({
+        "type": "Microsoft.Management/managementGroups/subscriptions",
+        "apiVersion": "2023-04-01",
+        "scope": "/",
+        "name": format!("mg-test/{}", armplan_sim::SUBSCRIPTION),
+    });
     world.apply(&world.declare(json!([tags, placement])));
     let plan = world.plan(&destroy());
     assert_eq!(with_action(&plan, Action::Detach).len(), 2);
@@ -301,7 +339,12 @@ fn past_deployments_are_adopted_as_one_series() {
 #[test]
 fn a_permanent_refusal_is_tried_once_and_offers_detach() {
     let world = World::default();
-    let pricing = json!({"type": "Microsoft.Security/pricings", "apiVersion": "2024-01-01", "name": "VirtualMachines", "properties": {"pricingTier": "Standard"}});
+    let pricing = json!({
+        "type": "Microsoft.Security/pricings",
+        "apiVersion": "2024-01-01",
+        "name": "VirtualMachines",
+        "properties": {"pricingTier": "Standard"},
+    });
     world.write("main.json", &subscription_template(json!([pricing])));
     world.apply(&request("main.json"));
     assert_eq!(
@@ -316,16 +359,10 @@ fn a_permanent_refusal_is_tried_once_and_offers_detach() {
         "/odd$",
         Effect::error(405, "MethodNotAllowed", "No."),
     ));
-    assert!(
-        row(&world.run(&destroy().named("other")), "odd")
-            .error
-            .as_ref()
-            .unwrap()
-            .hint
-            .as_ref()
-            .unwrap()
-            .contains("--detach")
-    );
+    let receipt = world.run(&destroy().named("other"));
+    let failed = row(&receipt, "odd");
+    let detach = Remedy::decide(Decision::Detach, failed.id.known().unwrap());
+    assert_eq!(failed.error.as_ref().unwrap().remedies, [detach]);
     assert_eq!(world.deletes_sent(), ["odd"]);
     world.apply(&destroy().named("other").deciding(Decision::Detach, id("Example/settings/odd")));
 }
@@ -402,7 +439,11 @@ fn what_azure_made_does_not_block_and_what_others_made_does() {
 #[test]
 fn a_machines_disk_is_offered_and_a_blob_is_reported() {
     let world = World::default();
-    let blob = json!({"lun": 0, "createOption": "Empty", "vhd": {"uri": "https://disks.example/data.vhd"}});
+    let blob = json!({
+        "lun": 0,
+        "createOption": "Empty",
+        "vhd": {"uri": "https://disks.example/data.vhd"},
+    });
     let profile =
         json!({"osDisk": {"createOption": "FromImage", "managedDisk": {}}, "dataDisks": [blob]});
     world.apply(&world.declare(json!([resource(
@@ -428,7 +469,12 @@ fn a_machines_disk_is_offered_and_a_blob_is_reported() {
 fn a_machine_that_would_take_along_a_kept_disk_is_blocked() {
     let world = World::default();
     let disk = resource("Compute/disks/data", json!({}));
-    let attached = json!({"lun": 0, "createOption": "Attach", "deleteOption": "Delete", "managedDisk": {"id": id("Compute/disks/data")}});
+    let attached = json!({
+        "lun": 0,
+        "createOption": "Attach",
+        "deleteOption": "Delete",
+        "managedDisk": {"id": id("Compute/disks/data")},
+    });
     let machine = resource(
         "Compute/virtualMachines/vm",
         json!({"storageProfile": {"dataDisks": [attached]}}),
@@ -517,4 +563,13 @@ fn a_failure_inside_a_202_is_told_with_or_without_headers() {
             (State::Deleted, code)
         );
     }
+}
+
+#[test]
+fn what_goes_with_a_held_parent_offers_consent_for_that_parent() {
+    let world = World::default();
+    let settings = resource("Storage/storageAccounts/store/blobServices/default", json!({}));
+    let plan = world.plan_offline(&world.declare(json!([storage("store"), settings])).destroying());
+    let consent = Remedy::decide(Decision::Delete, &id("Storage/storageAccounts/store"));
+    assert_eq!(change(&plan, "default").blockers[0].remedies, [consent]);
 }

@@ -36,7 +36,12 @@ fn preview_stage(world: &World) -> Request {
             .map(optional),
         );
         let site = resources.iter_mut().find(|declared| declared["name"] == name).unwrap();
-        site["identity"] = json!({"type": "UserAssigned", "userAssignedIdentities": {id(&format!("ManagedIdentity/userAssignedIdentities/{name}-identity")).as_str(): {}}});
+        site["identity"] = json!({
+            "type": "UserAssigned",
+            "userAssignedIdentities": {
+                id(&format!("ManagedIdentity/userAssignedIdentities/{name}-identity")).as_str(): {},
+            },
+        });
     }
     world.write(
         "main.json",
@@ -103,10 +108,21 @@ fn a_flag_turned_off_deletes_all_it_can_and_explains_the_rest() {
 
 fn alert(name: &str, workspace: &str) -> Value {
     let workspace_type = "Microsoft.OperationalInsights/workspaces";
-    let rule = json!({"scopes": [id(&format!("OperationalInsights/workspaces/{workspace}"))], "description": "[reference('logs').customerId]"});
-    let logs = json!({"existing": true, "type": workspace_type, "apiVersion": "2022-10-01", "name": workspace});
-    template(json!({"logs": logs, "rule": resource(&format!("Insights/scheduledQueryRules/{name}"), rule)}))
-        .and("languageVersion", "2.0")
+    let rule = json!({
+        "scopes": [id(&format!("OperationalInsights/workspaces/{workspace}"))],
+        "description": "[reference('logs').customerId]",
+    });
+    let logs = json!({
+        "existing": true,
+        "type": workspace_type,
+        "apiVersion": "2022-10-01",
+        "name": workspace,
+    });
+    template(json!({
+        "logs": logs,
+        "rule": resource(&format!("Insights/scheduledQueryRules/{name}"), rule),
+    }))
+    .and("languageVersion", "2.0")
 }
 
 #[test]
@@ -171,7 +187,10 @@ fn a_lock_on_our_resource_is_a_named_blocker() {
 /// The second module's names depend on the first one's outputs, one of which is known only at run
 /// time.
 fn chained_modules() -> Value {
-    let outputs = json!({"name": {"type": "string", "value": "worker"}, "principal": {"type": "string", "value": principal_of("worker")}});
+    let outputs = json!({
+        "name": {"type": "string", "value": "worker"},
+        "principal": {"type": "string", "value": principal_of("worker")},
+    });
     let inner = json!([
         resource("ServiceBus/namespaces/bus", json!({}))
             .and("name", "[concat(parameters('name'), '-bus')]")
@@ -251,7 +270,10 @@ fn appliance(world: &World) -> Value {
     world.sim.put(&subnet, json!({"properties": {"addressPrefix": "10.0.0.0/24"}}));
     world.pass(5);
     let card = |name: &str, address: Value| {
-        let configuration = json!({"name": "main", "properties": {"subnet": {"id": subnet}, "publicIPAddress": address}});
+        let configuration = json!({
+            "name": "main",
+            "properties": {"subnet": {"id": subnet}, "publicIPAddress": address},
+        });
         resource(
             &format!("Network/networkInterfaces/{name}"),
             json!({"ipConfigurations": [configuration]}),

@@ -1,8 +1,8 @@
 //! What an earlier release stored still opens, whole. The fixtures are frozen: a new format gets a
 //! new one.
 
+use armplan_format::record::Record;
 use armplan_format::{Decision, Decisions, FormatError, Journal, Plan, link};
-use armplan_plan::Record;
 use armplan_tests::*;
 use serde_json::Value;
 

@@ -121,7 +121,12 @@ impl Model {
             let own = declaration(path);
             let declared = match path {
                 _ if intent.referenced.contains(path) => {
-                    json!({"existing": true, "type": own["type"], "apiVersion": own["apiVersion"], "name": own["name"]})
+                    json!({
+                        "existing": true,
+                        "type": own["type"],
+                        "apiVersion": own["apiVersion"],
+                        "name": own["name"],
+                    })
                 }
                 _ if !intent.declared.contains(path) && self.random.bool() => continue,
                 _ if !intent.declared.contains(path) => own.and("condition", false),
@@ -143,7 +148,10 @@ impl Model {
             resources.insert(format!("r{index}"), declared);
         }
         if intent.incomplete {
-            let link = json!({"mode": "Incremental", "templateLink": {"uri": "https://templates.example/part.json"}});
+            let link = json!({
+                "mode": "Incremental",
+                "templateLink": {"uri": "https://templates.example/part.json"},
+            });
             resources.insert(
                 "part".into(),
                 module("part", json!({}), Value::Null).and("properties", link),

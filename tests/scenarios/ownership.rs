@@ -1,7 +1,7 @@
 //! The record, and the safety rules that rest on it.
 
+use armplan_format::record::Record;
 use armplan_format::{Action, BlockerKind, Decision, Evidence, Origin, State};
-use armplan_plan::Record;
 use armplan_planner::{export_record, import_record};
 use armplan_sim::{Effect, Fault};
 use armplan_tests::*;

@@ -88,7 +88,8 @@ fn a_principal_from_reference_is_read_live() {
 fn a_value_from_a_changing_resource_stays_unknown() {
     let world = World::default();
     let declare = |method: &str| {
-        let alias = json!({"target": format!("[reference('{}', '2023-05-01').ipAddress]", id("Network/publicIPAddresses/ip"))});
+        let ip = id("Network/publicIPAddresses/ip");
+        let alias = json!({"target": format!("[reference('{}', '2023-05-01').ipAddress]", ip)});
         world.declare(json!([
             address("ip").and("properties", json!({"publicIPAllocationMethod": method})),
             resource("Example/aliases/www", alias)
@@ -262,8 +263,20 @@ fn drift_is_marked_and_case_matters_in_tag_values() {
 #[test]
 fn other_spellings_and_orders_are_folded_with_their_reasons() {
     let world = World::default();
-    let ours = json!({"mode": "standard", "port": "80", "from": "10.0.0.1", "peer": id("Example/peers/A"), "rules": [{"name": "a", "n": 1}, {"name": "b", "n": 2}]});
-    let theirs = json!({"Mode": "Standard", "port": 80, "from": "10.0.0.1/32", "peer": id("Example/peers/A").key(), "rules": [{"name": "B", "n": 2}, {"name": "a", "n": 1}]});
+    let ours = json!({
+        "mode": "standard",
+        "port": "80",
+        "from": "10.0.0.1",
+        "peer": id("Example/peers/A"),
+        "rules": [{"name": "a", "n": 1}, {"name": "b", "n": 2}],
+    });
+    let theirs = json!({
+        "Mode": "Standard",
+        "port": 80,
+        "from": "10.0.0.1/32",
+        "peer": id("Example/peers/A").key(),
+        "rules": [{"name": "B", "n": 2}, {"name": "a", "n": 1}],
+    });
     world.make("Example/things/one", theirs);
     let plan = world.plan(
         &world
@@ -278,7 +291,10 @@ fn secrets_are_compared_where_they_can_be_and_never_shown() {
     let world = World::default();
     let server = resource(
         "Sql/servers/sql",
-        json!({"administratorLogin": "admin", "administratorLoginPassword": "[parameters('password')]"}),
+        json!({
+            "administratorLogin": "admin",
+            "administratorLoginPassword": "[parameters('password')]",
+        }),
     );
     let readable = resource("Example/things/one", json!({"value": "[parameters('key')]"}));
     let secure = json!({"type": "securestring"});
@@ -366,10 +382,17 @@ fn the_group_providers_and_template_specs_come_from_azure() {
     let spec = "Resources/templateSpecs/shared/versions/1";
     world.make(
         spec,
-        json!({"mainTemplate": template(json!([address("from-spec").and("location", "[resourceGroup().location]")]))}),
+        json!({
+            "mainTemplate": template(json!([
+                address("from-spec").and("location", "[resourceGroup().location]"),
+            ])),
+        }),
     );
     let link = json!({"mode": "Incremental", "templateLink": {"id": id(spec)}});
-    let tags = json!({"provider": "[toLower(providers('Microsoft.Web').namespace)]", "tenant": "[subscription().tenantId]"});
+    let tags = json!({
+        "provider": "[toLower(providers('Microsoft.Web').namespace)]",
+        "tenant": "[subscription().tenantId]",
+    });
     let request = world.declare(json!([
         module("m", json!({}), Value::Null).and("properties", link),
         identity("own").and("tags", tags)

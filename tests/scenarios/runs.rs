@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use armplan_format::{Request, State};
+use armplan_format::{Remedy, Request, State};
 use armplan_planner::{Client, Credential, Rejection, apply, resume};
 use armplan_sim::{Effect, Fault, Options};
 use armplan_tests::*;
@@ -132,7 +132,8 @@ fn an_unfinished_run_stops_others_until_they_take_over() {
     let (first, second) = world
         .clock
         .run(join(apply(&workspace, &request, &plan, &client, &world.watcher), colleague));
-    assert!(first.unwrap().succeeded && second.unwrap_err().details[0].contains("--take-over"));
+    assert!(first.unwrap().succeeded);
+    assert_eq!(second.unwrap_err().remedies, [Remedy::TakeOver]);
 }
 
 #[test]

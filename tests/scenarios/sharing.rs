@@ -2,8 +2,8 @@
 
 use armplan_format::link::{LinkError, MAX_LINK_CHARS, decode};
 use armplan_format::{Parameter, Request};
-use armplan_plan::{markdown, plan_lines};
 use armplan_planner::{ShareOptions, share, without_secrets};
+use armplan_report::{markdown, plan_lines};
 use armplan_sim::SUBSCRIPTION;
 use armplan_tests::*;
 use serde_json::{Value, json};
@@ -13,7 +13,8 @@ fn link(world: &World, request: &Request, options: ShareOptions) -> String {
 }
 
 fn many(count: usize) -> Value {
-    let tags = json!({"noise": "[concat(guid(deployment().name, string(copyIndex())), guid(string(copyIndex())))]"});
+    let noise = "[concat(guid(deployment().name, string(copyIndex())), guid(string(copyIndex())))]";
+    let tags = json!({"noise": noise});
     let copies = address("x")
         .and("name", "[uniqueString(deployment().name, string(copyIndex()))]")
         .and("tags", tags);
@@ -44,7 +45,10 @@ fn a_link_to_twenty_resources_is_short_and_opens_whole() {
     let link = link(&world, &request, ShareOptions::default());
     assert!(link.len() < 4000, "{}", link.len());
     let opened = decode(&format!("https://plans.example/app/#{link}.")).unwrap().plan;
-    assert_eq!(plan_lines(&opened, true), plan_lines(&world.plan_offline(&request), true));
+    assert_eq!(
+        plan_lines(&opened, None, |_| None),
+        plan_lines(&world.plan_offline(&request), None, |_| None)
+    );
 }
 
 #[test]
@@ -85,10 +89,19 @@ fn a_large_plan_becomes_a_summary_and_a_comment_that_fits() {
 #[test]
 fn no_secret_is_in_a_link_or_in_what_is_stored() {
     let world = World::default();
-    let parameters = json!({"byDefault": {"type": "securestring", "defaultValue": "hunter2-a"}, "byFile": {"type": "secureobject"}, "typed": {"type": "securestring"}, "plain": {"type": "string"}});
+    let parameters = json!({
+        "byDefault": {"type": "securestring", "defaultValue": "hunter2-a"},
+        "byFile": {"type": "secureobject"},
+        "typed": {"type": "securestring"},
+        "plain": {"type": "string"},
+    });
     let server = resource(
         "Sql/servers/sql",
-        json!({"administratorLoginPassword": "[variables('literal')]", "a": "[parameters('byDefault')]", "b": "[parameters('plain')]"}),
+        json!({
+            "administratorLoginPassword": "[variables('literal')]",
+            "a": "[parameters('byDefault')]",
+            "b": "[parameters('plain')]",
+        }),
     );
     world.write(
         "main.json",
@@ -121,7 +134,9 @@ fn no_secret_is_in_a_link_or_in_what_is_stored() {
     );
     assert!(shared_text.contains("visible") && !shared_text.contains(SUBSCRIPTION));
 
-    shared.sources.iter().for_each(|(path, text)| world.files.borrow_mut().insert(path, text));
+    for (path, text) in &shared.sources {
+        world.files.borrow_mut().insert(path, text);
+    }
     assert_eq!(world.plan_offline(shared.plan.request.as_ref().unwrap()).counts().create, 1);
     let refusal = world.carry_out(&request, &world.plan(&request)).unwrap_err();
     assert!(refusal.details[0].contains("Enter the secret again"), "{refusal}");
@@ -140,7 +155,9 @@ fn users_text_stays_text_in_markdown_and_on_a_terminal() {
         markdown(&plan, None)
             .contains(r#"`` tags.`a` <img src=x> @team\n# b\u{1b}[2J: (not set) → "c" ``"#)
     );
-    assert!(plan_lines(&plan, true).iter().all(|line| !line.text.contains(char::is_control)));
+    assert!(
+        plan_lines(&plan, None, |_| None).iter().all(|line| !line.text.contains(char::is_control))
+    );
 }
 
 #[test]

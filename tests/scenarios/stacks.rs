@@ -11,7 +11,11 @@ use serde_json::{Value, json};
 /// Creates or updates a stack as another tool would, and returns its list.
 pub fn put_stack(world: &World, name: &str, template: Value, deny: &str) -> Vec<ResourceId> {
     let (client, id) = (world.client(), stack_id(&group(), name).unwrap());
-    let properties = json!({"template": template, "actionOnUnmanage": {"resources": "delete"}, "denySettings": {"mode": deny}});
+    let properties = json!({
+        "template": template,
+        "actionOnUnmanage": {"resources": "delete"},
+        "denySettings": {"mode": deny},
+    });
     world
         .clock
         .run(client.json(

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use armplan_azure::{ArmError, Call, Client, Deleted, ErrorKind, Submission};
-use armplan_format::{Action, Request};
-use armplan_plan::{Answer, Live, Query, Record, Situation, Subject, decide_live};
+use armplan_format::Action;
+use armplan_plan::{Answer, Live, Query, Question, Record, Workload, decide};
 use armplan_resource::ResourceId;
 use armplan_tests::{ENDPOINT, World};
 use armplan_transport::{Clock, Headers, LocalBoxFuture, Method, NoReply, Response, Transport};
@@ -406,7 +406,7 @@ fn errors_and_lists(open: Open) {
 
 /// With no record to help: only the template and what Azure returned.
 fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
-    use armplan_format::{ChangeId, Workload};
+    use armplan_format::{ChangeId, Consents};
     use armplan_plan::{Declared, Module, Outline};
     let declared = Declared {
         id: ChangeId::Known(id.clone()),
@@ -435,29 +435,23 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         name: "main".into(),
         scope: id.scope(),
         deployment: "main".into(),
-        entry: None,
-        deploys: false,
-        outputs: Default::default(),
+        wanted: Some(outline.into()),
+        older: None,
+        file: None,
+        older_file: None,
+        record: Record::new("main", &id.scope()),
+        must_deploy: false,
     };
     let mut live = Live::default();
     live.answer(Query::Resource(id.clone()), Answer::Found(read.clone()));
-    let subject = Subject {
-        workload: &workload,
-        file: None,
-        old_file: None,
-        new: Some(&outline),
-        old: None,
-        record: &Record::new("main", &workload.scope),
-    };
-    let draft = decide_live(
-        &Situation {
-            request: &Request::default(),
-            subjects: &[subject],
-            bystanders: &[],
-            absent: &[],
-            live: Some(&live),
-        },
-        &live,
-    );
+    let draft = decide(&Question {
+        workloads: vec![workload.into()],
+        destroy: false,
+        consents: &Consents::default(),
+        notes: Vec::new(),
+        bystanders: &[],
+        absent: Vec::new(),
+        live: Some(&live),
+    });
     assert_eq!(draft.changes[0].action, Action::Unchanged, "{id}: {:#?}", draft.changes[0].diff);
 }

@@ -28,14 +28,19 @@ pub fn template(resources: Value) -> Value {
 }
 
 pub fn subscription_template(resources: Value) -> Value {
-    template(resources)
-        .and("$schema", "https://schema.management.azure.com/schemas/2018-05-01/subscriptionDeploymentTemplate.json#")
+    let schemas = "https://schema.management.azure.com/schemas/2018-05-01";
+    template(resources).and("$schema", format!("{schemas}/subscriptionDeploymentTemplate.json#"))
 }
 
 /// The declaration of the resource at `path`.
 pub fn resource(path: &str, properties: Value) -> Value {
     let id = id(path);
-    let declared = json!({"type": id.resource_type(), "apiVersion": "2023-05-01", "name": id.full_name(), "properties": properties});
+    let declared = json!({
+        "type": id.resource_type(),
+        "apiVersion": "2023-05-01",
+        "name": id.full_name(),
+        "properties": properties,
+    });
     match id.parent().filter(|parent| *parent != group()) {
         None if id.resource_type().starts_with("Microsoft.Authorization/") => declared,
         None => declared.and("location", LOCATION),
@@ -46,8 +51,18 @@ pub fn resource(path: &str, properties: Value) -> Value {
 
 pub fn module(name: &str, parameters: Value, template: Value) -> Value {
     let options = json!({"scope": "inner"});
-    let properties = json!({"mode": "Incremental", "expressionEvaluationOptions": options, "parameters": parameters, "template": template});
-    json!({"type": "Microsoft.Resources/deployments", "apiVersion": "2022-09-01", "name": name, "properties": properties})
+    let properties = json!({
+        "mode": "Incremental",
+        "expressionEvaluationOptions": options,
+        "parameters": parameters,
+        "template": template,
+    });
+    json!({
+        "type": "Microsoft.Resources/deployments",
+        "apiVersion": "2022-09-01",
+        "name": name,
+        "properties": properties,
+    })
 }
 
 pub fn vault(name: &str) -> Value {
@@ -75,7 +90,12 @@ pub fn identity(name: &str) -> Value {
 }
 
 pub fn network(name: &str, subnets: &[&str]) -> Value {
-    let subnet = |(index, name): (usize, &&str)| json!({"name": name, "properties": {"addressPrefix": format!("10.0.{index}.0/24")}});
+    let subnet = |(index, name): (usize, &&str)| {
+        json!({
+            "name": name,
+            "properties": {"addressPrefix": format!("10.0.{index}.0/24")},
+        })
+    };
     let subnets: Vec<Value> = subnets.iter().enumerate().map(subnet).collect();
     resource(
         &format!("Network/virtualNetworks/{name}"),

@@ -246,7 +246,8 @@ pub struct EvidenceArgs {
     #[arg(long, value_name = "NAME", requires = "from")]
     pub from_name: Option<String>,
     /// The change between two commits of the repository here
-    #[arg(long, value_name = "BASE..HEAD", conflicts_with_all = ["from", "deployment", "series", "stack"])]
+    #[arg(long, value_name = "BASE..HEAD")]
+    #[arg(conflicts_with_all = ["from", "deployment", "series", "stack"])]
     pub git: Option<String>,
     /// A past deployment's operations
     #[arg(long, value_name = "NAME")]

@@ -41,8 +41,12 @@ impl Files for WithDownloads {
     }
 }
 
+pub fn read(path: &str) -> Result<Vec<u8>, Exit> {
+    Ok(std::fs::read(path).map_err(|error| format!("cannot read `{path}`: {error}"))?)
+}
+
 pub fn read_text(path: &str) -> Result<String, Exit> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{path}`: {error}"))?;
+    let bytes = read(path)?;
     Ok(armplan_planner::read_text(&bytes).map_err(|why| format!("cannot read `{path}`: {why}"))?)
 }
 

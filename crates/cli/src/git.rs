@@ -13,6 +13,7 @@ use armplan_syntax::{Files, MAX_FILE_BYTES, ReadError, join_path};
 use crate::Exit;
 use crate::disk::Disk;
 
+/// The two commits of `--git BASE..HEAD`.
 pub struct Range {
     /// With both ends as commit ids, so that a plan file means the same later.
     pub pinned: String,
@@ -97,10 +98,8 @@ impl Range {
                 .map(|rename| (rename[1].to_owned(), rename[2].to_owned()))
                 .collect(),
         };
-        let (workspace, prefix) = (
-            Workspace { new: Rc::new(new), old: Rc::new(old) },
-            ask(&["rev-parse", "--show-prefix"])?,
-        );
+        let workspace = Workspace { new: Rc::new(new), old: Rc::new(old) };
+        let prefix = ask(&["rev-parse", "--show-prefix"])?;
         Ok(Self { pinned: format!("{base_id}..{head_id}"), workspace, commits, prefix })
     }
 

@@ -2,12 +2,16 @@
 
 mod args;
 mod commands;
+mod diagnostics;
 mod disk;
 mod git;
 mod net;
+mod remedies;
 mod request;
 mod runs;
+mod setup;
 mod terminal;
+mod token;
 
 use std::process::ExitCode;
 
@@ -26,6 +30,7 @@ pub enum Exit {
     Failed(String),
     /// The same, when the cause has been printed already.
     Reported,
+    /// The flags make no sense together.
     WrongCall(String),
 }
 
@@ -40,8 +45,8 @@ fn main() -> ExitCode {
         Command::Expand(args) => commands::expand(&args),
         Command::Build(args) => commands::build(&args),
         Command::Plan(args) => commands::plan(&args),
-        Command::Apply(args) => commands::run(&args.what, args.plan.as_deref(), false, &args.run),
-        Command::Destroy(args) => commands::run(&args.what, None, true, &args.run),
+        Command::Apply(args) => commands::apply(&args),
+        Command::Destroy(args) => commands::destroy(&args),
         Command::Record(command) => commands::record(&command),
         Command::Sim { port } => commands::simulate(port),
         Command::Completions { shell } => {
@@ -50,12 +55,16 @@ fn main() -> ExitCode {
             terminal::result(&String::from_utf8_lossy(&script)).map(|()| 0)
         }
     };
-    let (message, code) = match outcome {
-        Ok(code) => (None, code),
-        Err(Exit::Reported) => (None, 1),
-        Err(Exit::Failed(message)) => (Some(message), 1),
-        Err(Exit::WrongCall(message)) => (Some(message), 2),
-    };
-    message.inspect(|message| terminal::error(message));
-    code.into()
+    match outcome {
+        Ok(code) => code.into(),
+        Err(Exit::Reported) => 1.into(),
+        Err(Exit::Failed(message)) => {
+            terminal::error(&message);
+            1.into()
+        }
+        Err(Exit::WrongCall(message)) => {
+            terminal::error(&message);
+            2.into()
+        }
+    }
 }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
-use armplan_format::{Diagnostic, Event, Journal, Plan, State};
-use armplan_plan::{Line, Tone, one_line};
+use armplan_format::{Event, Journal, Plan, Remedy, State};
 use armplan_planner::Observer;
+use armplan_report::{Line, Tone, one_line, remedy_lines, row_line};
 
 use crate::Exit;
+use crate::remedies::flags;
 use crate::runs::Marker;
 
 const CLEAR_LINE: &str = "\r\x1b[2K";
@@ -33,9 +34,10 @@ pub fn styled(lines: &[Line]) -> String {
 
 /// A reader that has seen enough, such as `head`, is no error.
 fn written(outcome: io::Result<()>) -> Result<(), Exit> {
-    outcome.or_else(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) }
-    })
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 pub fn result(text: &str) -> Result<(), Exit> {
@@ -62,10 +64,9 @@ pub fn error(message: &str) {
     say(Tone::Danger, &format!("error: {message}"));
 }
 
-pub fn diagnostics(reports: &[Diagnostic]) {
-    reports.iter().for_each(|report| {
-        say(if report.is_error() { Tone::Danger } else { Tone::Caution }, &report.to_string())
-    });
+/// The flags that take these remedies, below the message that they belong to.
+pub fn remedies(remedies: &[Remedy]) {
+    aside(&styled(&remedy_lines(remedies, 1, flags)));
 }
 
 /// A plan with deletes takes the deployment's name.
@@ -81,6 +82,7 @@ pub fn confirm(plan: &Plan) -> Result<(), Exit> {
     }
 }
 
+/// Shows a live plan or a run as it goes on.
 #[derive(Default)]
 pub struct Progress {
     pub interrupted: Arc<AtomicBool>,
@@ -89,8 +91,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Wipes the counter of reads, so that other text can follow.
     pub fn clear(&self) {
-        self.counting.take().then(|| aside(CLEAR_LINE));
+        if self.counting.take() {
+            aside(CLEAR_LINE);
+        }
     }
 }
 
@@ -108,7 +113,7 @@ impl Observer for Progress {
             Event::Change { row, .. }
                 if (on_terminal && row.state != State::Skipped) || row.state == State::Retrying =>
             {
-                aside(&format!("  {}", styled(&[armplan_plan::row_line(&row)])));
+                aside(&format!("  {}", styled(&[row_line(&row)])));
             }
             _ => {}
         }
@@ -116,7 +121,9 @@ impl Observer for Progress {
 
     fn journal(&self, journal: &Journal) {
         let mut marker = self.marker.borrow_mut();
-        *marker = marker.take().or_else(|| Marker::hold(&journal.receipt.run));
+        if marker.is_none() {
+            *marker = Marker::hold(&journal.receipt.run);
+        }
     }
 
     fn cancelled(&self) -> bool {

@@ -15,7 +15,6 @@ use crate::{Blocker, BlockerKind, How, PropertyPath, Removal, Warning};
 /// One resource, and what happens to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Change {
     pub id: ChangeId,
     pub action: Action,
@@ -31,6 +30,7 @@ pub struct Change {
     pub resource_type: String,
     /// The template's or, for a delete, the one that it was last written with.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub api_version: Option<String>,
     /// An index into the plan's workloads; 0 when left out.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -43,6 +43,7 @@ pub struct Change {
     pub module: Vec<String>,
     /// The declaration or, for a delete, the condition that is now false.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub source: Option<Location>,
     /// `source` lies in the older version of its file, since the present one has no trace of it.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -50,9 +51,11 @@ pub struct Change {
     /// Which resource of the expansion this is, for asking where a value came from. Only what the
     /// template declares has one.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub address: Option<String>,
     /// What ARM will PUT or, for a delete, what it last did.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub body: Option<Rc<Value>>,
     /// How the template differs from what is there now.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -64,12 +67,13 @@ pub struct Change {
     pub after: Vec<usize>,
     /// Present for a delete or a detach, and only for those.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub removal: Option<Removal>,
 }
 
 /// What happens to a resource, from the most dangerous to the least.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS,
 )]
 #[serde(rename_all = "camelCase")]
 pub enum Action {
@@ -99,7 +103,6 @@ pub enum ChangeId {
 /// One place where a resource's body differs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Difference {
     /// For people, such as `properties.subnets[web].properties.addressPrefix`.
     pub path: String,
@@ -110,15 +113,19 @@ pub struct Difference {
     pub kind: DifferenceKind,
     /// What is there now. Left out if nothing is.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub before: Option<Value>,
     /// What the template sets. Left out if it sets nothing.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub after: Option<Value>,
     /// Why it is folded or cannot be compared, or what else to know.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub note: Option<String>,
     /// The same as a stable code in kebab case.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub note_code: Option<String>,
 }
 

@@ -6,6 +6,7 @@
 
 mod change;
 mod codes;
+pub mod config;
 mod decisions;
 pub mod link;
 pub mod marks;
@@ -13,18 +14,18 @@ mod outcome;
 mod path;
 mod plan;
 mod receipt;
+pub mod record;
 mod remedy;
 mod removal;
 mod request;
-pub mod stored;
+mod stored;
 mod upgrade;
 
 pub use change::{Action, Change, ChangeId, Difference, DifferenceKind};
 pub use codes::{StopCode, WarningCode};
 pub use decisions::{Decision, Decisions};
 pub use outcome::{
-    Diagnostic, Ended, Excerpt, Expanded, ExpandedResource, Expansion, Missing, Outcome, Refusal,
-    Stop,
+    Diagnostic, Ended, Expanded, ExpandedResource, Expansion, Missing, Outcome, Refusal, Stop,
 };
 pub use path::{PropertyPath, Segment};
 pub use plan::{Counts, PLAN_VERSION, Plan, Warning, Workload};

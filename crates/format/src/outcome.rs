@@ -1,7 +1,6 @@
 //! What the planner answers to a host. These are sent, but never stored.
 
 use std::fmt;
-use std::ops::Range;
 
 use armplan_syntax::{Location, Severity};
 use serde::{Deserialize, Serialize};
@@ -85,18 +84,6 @@ pub struct Diagnostic {
     /// What the user can do about it, other than edit the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub remedies: Vec<Remedy>,
-    /// The line at `location`, where that may be shown. Only a host in the same process gets it.
-    #[serde(skip)]
-    pub excerpt: Option<Excerpt>,
-}
-
-/// A line of a source, with anything that could be a secret masked.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Excerpt {
-    /// Without its line break, and shortened around the marker if it is very long.
-    pub text: String,
-    /// The bytes of `text` that the diagnostic is about.
-    pub marker: Range<usize>,
 }
 
 /// A file that the plan lacks. Add it under `path`, and call again.
@@ -165,7 +152,6 @@ impl Diagnostic {
             hint: None,
             trace: Vec::new(),
             remedies: Vec::new(),
-            excerpt: None,
         }
     }
 
@@ -188,7 +174,6 @@ impl From<armplan_syntax::Report> for Diagnostic {
             hint: report.hint,
             trace: report.trace,
             remedies: remedy.into_iter().collect(),
-            excerpt: None,
         }
     }
 }
@@ -223,10 +208,3 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
-
-impl Stop {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        let code = serde_json::from_value(code.into()).expect("the code of a stop");
-        Self { code, message: message.into(), remedies: Vec::new() }
-    }
-}

@@ -18,7 +18,6 @@ const WHAT: &str = "plan file";
 /// is not known yet and `{"$secret": true}` is hidden.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Plan {
     /// The version of this format.
     #[ts(type = "1")]
@@ -44,13 +43,13 @@ pub struct Plan {
     pub warnings: Vec<Warning>,
     /// What was asked, without secrets, so that an apply can plan again and compare.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub request: Option<Request>,
 }
 
 /// A named set of resources that one template deploys to one scope.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Workload {
     /// With the scope, it finds the workload's ownership record.
     pub name: String,
@@ -60,6 +59,7 @@ pub struct Workload {
     pub deployment: String,
     /// The template's path.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub entry: Option<String>,
     /// Whether an apply submits the template.
     pub deploys: bool,
@@ -71,7 +71,6 @@ pub struct Workload {
 /// Something that the reviewer should know. It stops nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Warning {
     /// Stable and in kebab case.
     #[ts(type = "string")]
@@ -84,6 +83,7 @@ pub struct Warning {
     pub severe: bool,
     /// The place in a template that it is about.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub source: Option<Location>,
     /// What the user can do about it.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -166,16 +166,5 @@ impl Plan {
     pub fn confirmation(&self) -> Option<&str> {
         let change = self.changes.iter().find(|change| change.action == Action::Delete)?;
         Some(&self.workloads[change.workload].deployment)
-    }
-}
-
-impl Warning {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        let code = serde_json::from_value(code.into()).expect("any text is a code");
-        Self { code, message: message.into(), severe: false, source: None, remedies: Vec::new() }
-    }
-
-    pub fn severe(code: &str, message: impl Into<String>) -> Self {
-        Self { severe: true, ..Self::new(code, message) }
     }
 }

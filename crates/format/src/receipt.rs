@@ -48,13 +48,13 @@ pub struct Receipt {
 /// How one ARM deployment went.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct DeploymentResult {
     pub id: ResourceId,
     /// `running`, `succeeded`, `failed` or `cancelled`.
     pub state: State,
     /// What Azure's support and its activity log know the deployment by.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub correlation_id: Option<String>,
     /// With secrets hidden.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -67,7 +67,6 @@ pub struct DeploymentResult {
 /// How far one change of the plan has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Row {
     pub id: ChangeId,
     /// As the reviewed plan had it.
@@ -75,20 +74,26 @@ pub struct Row {
     pub state: State,
     /// What is happening or has happened, for people.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub message: Option<String>,
     /// The same as a stable code in kebab case.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub message_code: Option<String>,
     /// Present when the state is `failed`.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub error: Option<Failure>,
     /// The delete or the deployment whose failure keeps this one from starting.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub waiting_on: Option<ResourceId>,
     /// Seconds since the Unix epoch. What needed no request has none.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub started_at: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub finished_at: Option<u64>,
 }
 
@@ -129,7 +134,6 @@ pub enum State {
 /// One innermost cause of an error.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Failure {
     /// Azure's own code, as a rule.
     #[serde(default)]
@@ -139,18 +143,22 @@ pub struct Failure {
     pub message: String,
     /// What to do about it, for people.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub hint: Option<String>,
     /// What the user can do about it in armplan.
     #[serde(default, skip_serializing_if = "is_default")]
     pub remedies: Vec<Remedy>,
     /// What Azure's support and its activity log know the request by.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub correlation_id: Option<String>,
     /// The resource that failed, where Azure names one.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub resource: Option<ResourceId>,
     /// That resource's declaration.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub source: Option<Location>,
 }
 

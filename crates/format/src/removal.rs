@@ -104,7 +104,6 @@ pub enum Maker {
 /// Something that stands in the way of a delete.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Blocker {
     pub kind: BlockerKind,
     /// Finer than `kind`: stable and in kebab case. Plans of early releases have none.
@@ -117,6 +116,7 @@ pub struct Blocker {
     pub ids: Vec<ResourceId>,
     /// The decision that lifts it, made for each of `ids`.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub remedy: Option<Decision>,
     /// Every way to lift it, that decision among them.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -166,21 +166,5 @@ impl BlockerKind {
                 | Self::NoDelete
                 | Self::Unreadable
         )
-    }
-}
-
-impl Blocker {
-    pub fn new(kind: BlockerKind, message: impl Into<String>) -> Self {
-        let (code, message) = (String::new(), message.into());
-        Self { kind, code, message, ids: Vec::new(), remedy: None, remedies: Vec::new() }
-    }
-
-    pub fn naming(self, ids: impl IntoIterator<Item = ResourceId>) -> Self {
-        Self { ids: ids.into_iter().collect(), ..self }
-    }
-
-    pub fn lifted_by(self, decision: Decision, id: &ResourceId) -> Self {
-        let remedies = vec![Remedy::decide(decision, id)];
-        Self { remedy: Some(decision), remedies, ..self.naming([id.clone()]) }
     }
 }

@@ -24,7 +24,6 @@ pub struct Request {
 /// What should exist, and where.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Inputs {
     /// One for each workload.
     #[serde(default)]
@@ -41,6 +40,7 @@ pub struct Inputs {
     pub bicep_cache: String,
     /// The two commits, as `BASE..HEAD`, when the files come from git.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub git: Option<String>,
     /// What was noticed while the jobs were put together. The plan shows these among its warnings,
     /// and one with the code `incomplete` makes it so.
@@ -86,27 +86,31 @@ pub struct Secrets {
 /// How a request asks for one workload.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Job {
     /// What should exist. Without it, nothing should.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub template: Option<Template>,
     /// An older version, as evidence of what was deployed.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub from: Option<Template>,
     /// The name that `from` was deployed under, if not the target's.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub from_name: Option<String>,
     /// Against Azure, the deployment's name defaults to the template's file name without its
     /// ending.
     #[serde(default)]
-    #[ts(as = "Option<Target>")]
+    #[ts(as = "Option<Target>", optional)]
     pub target: Target,
     /// Defaults to the deployment's name.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub workload: Option<String>,
     /// Without a template to say, defaults to the narrowest scope that the target names.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub scope: Option<ScopeKind>,
     /// What shows which resources are the workload's, beside its record.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -119,7 +123,6 @@ pub struct Job {
 /// A template with its parameters.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Template {
     /// The path of an ARM template, a `.bicep` or a `.bicepparam` file.
     #[serde(default)]
@@ -129,10 +132,12 @@ pub struct Template {
     pub parameters: Vec<Parameter>,
     /// Where the template is published, for `deployment().properties.templateLink`.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub template_uri: Option<String>,
     /// What the ownership record calls this file, where `entry` depends on the folder that a
     /// command runs in.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
     pub known_as: Option<String>,
 }
 

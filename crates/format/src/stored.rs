@@ -34,7 +34,7 @@ impl fmt::Display for FormatError {
 impl std::error::Error for FormatError {}
 
 /// Parses a format whose versions up to `newest` this release can read.
-pub fn read<T: DeserializeOwned>(
+pub(crate) fn read<T: DeserializeOwned>(
     what: &'static str,
     newest: u32,
     text: &str,
@@ -53,28 +53,28 @@ pub fn read<T: DeserializeOwned>(
 }
 
 /// For `skip_serializing_if`: a field that has its default value is left out.
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-pub fn pretty(value: &impl Serialize) -> String {
+pub(crate) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("stored formats have only string keys") + "\n"
 }
 
 /// JSON, compressed with a checksum, in characters that are safe in a URL.
-pub fn pack(value: &impl Serialize) -> String {
+pub(crate) fn pack(value: &impl Serialize) -> String {
     let json = serde_json::to_vec(value).expect("stored formats have only string keys");
     URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 9))
 }
 
 #[derive(Debug)]
-pub enum Unpacking {
+pub(crate) enum Unpacking {
     Corrupt,
     Oversized,
 }
 
 /// The JSON that `pack` was given, unless that is longer than `limit` bytes.
-pub fn unpack(packed: &str, limit: usize) -> Result<String, Unpacking> {
+pub(crate) fn unpack(packed: &str, limit: usize) -> Result<String, Unpacking> {
     let bytes = URL_SAFE_NO_PAD.decode(packed).map_err(|_| Unpacking::Corrupt)?;
     match decompress_to_vec_zlib_with_limit(&bytes, limit) {
         Ok(json) => String::from_utf8(json).map_err(|_| Unpacking::Corrupt),

@@ -5,7 +5,7 @@ mod host;
 
 use std::rc::Rc;
 
-use armplan_format::{Plan, Request, link};
+use armplan_format::{Ended, Plan, Request, link};
 use armplan_planner::{self as planner, Workspace};
 use armplan_syntax::{Files, MemoryFiles};
 use armplan_transport::Clock;
@@ -82,15 +82,10 @@ pub async fn plan_live(input: Input, host: Host) -> Returned {
 
 #[wasm_bindgen]
 pub async fn apply(input: Input, plan: JsValue, host: Host) -> Returned {
-    #[derive(Serialize)]
-    struct Ended {
-        receipt: Option<armplan_format::Receipt>,
-        refusal: Option<planner::Refusal>,
-    }
     let (workspace, request) = open(&input)?;
     let outcome =
         planner::apply(&workspace, &request, &read_plan(&plan)?, &host.client()?, &host).await;
-    write(&Ended { refusal: outcome.as_ref().err().cloned(), receipt: outcome.ok() })
+    write(&Ended::from(outcome))
 }
 
 #[wasm_bindgen(js_name = encodeLink)]

@@ -1,146 +1,75 @@
 //! From templates, records and what Azure has said, to the list of changes.
 
-use std::collections::HashMap;
-
-use armplan_format::Stop;
-use armplan_resource::ResourceId;
+use armplan_format::{Action, How, WarningCode};
 
 use crate::kept::Kept;
-use crate::{
-    Action, Change, Decision, How, Live, Outline, Record, Request, Wanted, Warning, Workload,
-};
+use crate::{Change, ContentLists, Declared, Draft, Question, WorkloadPlan};
 use crate::{ownership, preflight, removal, writes};
 
-pub struct Situation<'a> {
-    pub request: &'a Request,
-    pub subjects: &'a [Subject<'a>],
-    /// Templates that are not planned, by path. What they declare or reference is kept.
-    pub bystanders: &'a [(String, Outline)],
-    /// What the user's templates of absent resources declare.
-    pub absent: &'a [Outline],
-    pub live: Option<&'a Live>,
-}
-
-/// A workload to plan.
-pub struct Subject<'a> {
-    pub workload: &'a Workload,
-    /// What the record calls the entry file.
-    pub file: Option<&'a str>,
-    /// The same for an older template that the user gave.
-    pub old_file: Option<&'a str>,
-    /// What should exist.
-    pub new: Option<&'a Outline>,
-    /// An older template, or the one being destroyed.
-    pub old: Option<&'a Outline>,
-    /// With all the evidence admitted.
-    pub record: &'a Record,
-}
-
-pub struct Draft {
-    pub complete: bool,
-    pub changes: Vec<Change>,
-    pub warnings: Vec<Warning>,
-    pub stops: Vec<Stop>,
-    /// For each subject, whether its template is submitted.
-    pub deploys: Vec<bool>,
-    /// For each subject, the record to store before anything is changed.
-    pub records: Vec<Record>,
-    /// Entries that leave a subject's record once another's has them.
-    pub moved: Vec<(usize, ResourceId)>,
-    pub inventory: Inventory,
-}
-
-/// For each delete, the lists that showed what it takes along. A run reads them again before a
-/// delete that had to wait.
-pub type Inventory = HashMap<ResourceId, Vec<Wanted>>;
-
-impl Situation<'_> {
-    fn outlines(&self) -> impl Iterator<Item = &Outline> {
-        let planned =
-            self.subjects.iter().flat_map(|subject| subject.new.into_iter().chain(subject.old));
-        planned.chain(self.absent)
+/// Decides from what is known so far. Whatever it lacks of Azure it notes in the question's `Live`
+/// and counts as a failed read, so a draft is final only if nothing new was asked.
+pub fn decide(question: &Question) -> Draft {
+    let kept = Kept::new(question);
+    let mut draft = empty_draft(question);
+    ownership::appraise(question, &kept, &mut draft);
+    writes::plan(question, &kept, &mut draft);
+    removal::plan(question, &kept, &mut draft);
+    for index in 0..draft.workloads.len() {
+        let changes = draft.changes.iter().filter(|change| change.workload == index);
+        draft.workloads[index].deploys = deploys(&draft.workloads[index], changes);
     }
-
-    pub(crate) fn decided(&self, decision: Decision, id: &ResourceId) -> bool {
-        self.request.consents.decisions.has(decision, id)
+    preflight::check(question, &mut draft);
+    if let Some(live) = question.live {
+        ownership::intend(live, &mut draft);
     }
-}
-
-/// Kept apart from `decide_live`, so that a build which only plans offline carries none of that.
-pub fn decide_offline(situation: &Situation) -> Draft {
-    let kept = Kept::new(situation);
-    let mut draft = begin(situation, &kept);
-    writes::plan(situation, &kept, &mut draft);
-    removal::plan_offline(situation, &kept, &mut draft);
-    note_deploys(situation, &mut draft);
-    preflight::check_offline(&mut draft);
     draft
 }
 
-/// `live` is the situation's own.
-pub fn decide_live(situation: &Situation, live: &Live) -> Draft {
-    let kept = Kept::new(situation);
-    let mut draft = begin(situation, &kept);
-    ownership::drop_outdated(live, &kept, &mut draft);
-    writes::plan(situation, &kept, &mut draft);
-    removal::plan_live(situation, live, &kept, &mut draft);
-    note_deploys(situation, &mut draft);
-    preflight::check_live(situation, live, &mut draft);
-    ownership::intend(situation, live, &mut draft);
-    draft
-}
-
-fn begin(situation: &Situation, kept: &Kept) -> Draft {
-    let mut draft = Draft {
-        complete: situation.outlines().all(Outline::is_complete)
-            && !situation
-                .request
-                .inputs
-                .notes
-                .iter()
-                .any(|note| note.code == armplan_format::WarningCode::Incomplete),
+fn empty_draft(question: &Question) -> Draft {
+    let gaps = question.outlines().flat_map(|outline| &outline.gaps);
+    let mut warnings: Vec<_> = gaps.chain(&question.notes).cloned().collect();
+    warnings.dedup();
+    let workloads = question.workloads.iter().map(|workload| WorkloadPlan {
+        given: workload.clone(),
+        record: workload.record.clone(),
+        deploys: false,
+        handed_over: Vec::new(),
+    });
+    Draft {
+        complete: warnings.iter().all(|warning| warning.code() != WarningCode::Incomplete),
+        workloads: workloads.collect(),
         changes: Vec::new(),
-        warnings: situation
-            .outlines()
-            .flat_map(|outline| &outline.gaps)
-            .chain(&situation.request.inputs.notes)
-            .cloned()
-            .collect(),
+        warnings,
         stops: Vec::new(),
-        deploys: Vec::new(),
-        records: situation.subjects.iter().map(|subject| subject.record.clone()).collect(),
-        moved: Vec::new(),
-        inventory: Inventory::new(),
-    };
-    draft.warnings.dedup();
-    ownership::appraise(situation, kept, &mut draft);
-    draft
+        content_lists: ContentLists::new(),
+    }
 }
 
-fn note_deploys(situation: &Situation, draft: &mut Draft) {
-    draft.deploys =
-        (0..situation.subjects.len()).map(|index| deploys(situation, index, draft)).collect();
-}
-
-fn deploys(situation: &Situation, index: usize, draft: &Draft) -> bool {
-    let (subject, record) = (&situation.subjects[index], &draft.records[index]);
-    let mut changes = draft.changes.iter().filter(|change| change.workload == index);
-    let Some(new) = subject.new else {
-        // A stack must let go of its resources before we delete them.
-        let is_member = |change: &Change| change.id.known() != record.stack.as_ref();
-        return record.stack.is_some() && changes.any(|change| change.runs() && is_member(change));
+/// Whether an apply submits the workload's template. `changes` are the workload's own.
+fn deploys<'a>(workload: &WorkloadPlan, mut changes: impl Iterator<Item = &'a Change>) -> bool {
+    let stack = workload.record.stack.as_ref();
+    let Some(wanted) = &workload.given.wanted else {
+        // A stack must let go of its resources before we delete them, by an empty template.
+        return stack.is_some()
+            && changes.any(|change| change.runs() && change.id.known() != stack);
     };
-    let unconfirmed = |id| record.entries.get(id).is_none_or(|entry| !entry.confirmed);
-    situation.request.consents.deploy_anyway
-        || !new.is_complete()
-        || new
-            .resources
-            .iter()
-            .any(|declared| declared.maybe || declared.id.known().is_none_or(unconfirmed))
-        || changes.any(|change| match change.action {
-            Action::Create | Action::Update => true,
-            Action::Delete => change.runs() && change.how() != How::AlreadyGone,
-            Action::Detach => record.stack.is_some(),
-            Action::Read | Action::Unchanged => false,
-        })
+    // Only a deployment's operations can show that a resource is the workload's.
+    let is_proven = |declared: &Declared| {
+        let entry = declared.id.known().and_then(|id| workload.record.entries.get(id));
+        !declared.maybe && entry.is_some_and(|entry| entry.ownership.is_written())
+    };
+    let calls_for_deployment = |change: &Change| match change.action {
+        Action::Create | Action::Update => true,
+        // The deployment's operations are the last proof that the template does not write it.
+        Action::Delete => {
+            let is_there = change.removal.as_ref().is_some_and(|it| it.how != How::AlreadyGone);
+            change.runs() && is_there
+        }
+        Action::Detach => stack.is_some(),
+        Action::Read | Action::Unchanged => false,
+    };
+    workload.given.must_deploy
+        || !wanted.is_complete()
+        || !wanted.resources.iter().all(is_proven)
+        || changes.any(calls_for_deployment)
 }

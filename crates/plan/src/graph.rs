@@ -1,5 +1,5 @@
-//! Puts changes in order. A module is a pair of gates, so that "all of this after all of that"
-//! costs few edges.
+//! Puts changes in order. A module is a pair of gates, one that opens it and one that closes it, so
+//! that "all of this after all of that" costs few edges.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,10 +10,21 @@ use petgraph::graph::{DiGraph, NodeIndex};
 /// Past this many edges for one gate, all that follows it waits for one of its number instead.
 const MAX_CROSS_EDGES: usize = 2_000;
 
+/// Each from the earlier node to the later.
+pub(crate) type Edges = Vec<(usize, usize)>;
+
+/// Nodes are numbered: first the items to put in order, and then the gates.
 pub(crate) struct Graph {
     items: usize,
     nodes: usize,
-    edges: Vec<(usize, usize)>,
+    edges: Edges,
+}
+
+/// The nodes that all of a module comes after, and before.
+#[derive(Clone, Copy)]
+pub(crate) struct Gates {
+    pub opens: usize,
+    pub closes: usize,
 }
 
 pub(crate) struct Order {
@@ -28,88 +39,97 @@ impl Graph {
         Self { items, nodes: items, edges: Vec::new() }
     }
 
-    pub fn gate(&mut self) -> usize {
-        self.nodes += 1;
-        self.nodes - 1
+    pub fn gates(&mut self) -> Gates {
+        self.nodes += 2;
+        Gates { opens: self.nodes - 2, closes: self.nodes - 1 }
     }
 
-    /// Adds edges from earlier to later. Those that would close a cycle are left out, so add the
-    /// surest first.
-    pub fn add(&mut self, mut edges: Vec<(usize, usize)>) {
+    /// Adds edges. Those that would close a cycle are left out, so add the surest first.
+    pub fn add(&mut self, mut edges: Edges) {
         edges.retain(|(earlier, later)| earlier != later);
         if edges.is_empty() {
             return;
         }
-        let all = self
-            .edges
-            .iter()
-            .chain(&edges)
-            .map(|&(from, to)| (NodeIndex::new(from), NodeIndex::new(to)));
+        let all = self.edges.iter().chain(&edges);
+        let all = all.map(|&(from, to)| (NodeIndex::new(from), NodeIndex::new(to)));
         let mut component = vec![0; self.nodes];
         for (number, members) in
-            kosaraju_scc(&DiGraph::<(), ()>::from_edges(all)).into_iter().enumerate()
+            kosaraju_scc(&DiGraph::<(), ()>::from_edges(all)).iter().enumerate()
         {
-            members.into_iter().for_each(|node| component[node.index()] = number);
+            for node in members {
+                component[node.index()] = number;
+            }
         }
-        self.edges.extend(
-            edges.into_iter().filter(|&(earlier, later)| component[earlier] != component[later]),
-        );
+        edges.retain(|&(earlier, later)| component[earlier] != component[later]);
+        self.edges.append(&mut edges);
     }
 
     /// Where the edges allow, items keep their own order.
     pub fn order(self) -> Order {
-        let (mut earlier, mut later) = (vec![Vec::new(); self.nodes], vec![Vec::new(); self.nodes]);
+        let mut earlier = vec![Vec::new(); self.nodes];
+        let mut later = vec![Vec::new(); self.nodes];
         for &(from, to) in &self.edges {
             earlier[to].push(from);
             later[from].push(to);
         }
-        let sequence = self.sequence(&earlier, &later);
+        let mut sequence = self.sequence(&earlier, &later);
         let mut rank = vec![0; self.nodes];
-        sequence.iter().enumerate().for_each(|(position, &node)| rank[node] = position);
-
-        for &gate in sequence.iter().filter(|&&node| node >= self.items) {
-            let mut before = std::mem::take(&mut earlier[gate]);
-            let mut behind = std::mem::take(&mut later[gate]);
-            before.retain(|&node| node < self.items);
-            before.sort_unstable();
-            before.dedup();
-            behind.sort_unstable_by_key(|&node| rank[node]);
-            behind.dedup();
-            let pivot = behind
-                .iter()
-                .position(|&node| node < self.items)
-                .filter(|_| before.len() * behind.len() > MAX_CROSS_EDGES);
-            for (position, &node) in behind.iter().enumerate() {
-                match pivot {
-                    Some(pivot) if position > pivot => earlier[node].push(behind[pivot]),
-                    _ => earlier[node].extend(&before),
-                }
-            }
+        for (position, &node) in sequence.iter().enumerate() {
+            rank[node] = position;
+        }
+        for &gate in sequence.iter().filter(|&&node| self.is_gate(node)) {
+            later[gate].sort_unstable_by_key(|&node| rank[node]);
+            later[gate].dedup();
+            self.dissolve(gate, &later[gate], &mut earlier);
         }
         earlier.truncate(self.items);
         for waits in &mut earlier {
-            waits.retain(|&node| node < self.items);
-            waits.sort_unstable();
-            waits.dedup();
+            self.keep_items(waits);
         }
-        Order {
-            sequence: sequence.into_iter().filter(|&node| node < self.items).collect(),
-            after: earlier,
+        sequence.retain(|&node| !self.is_gate(node));
+        Order { sequence, after: earlier }
+    }
+
+    fn is_gate(&self, node: usize) -> bool {
+        node >= self.items
+    }
+
+    fn keep_items(&self, nodes: &mut Vec<usize>) {
+        nodes.retain(|&node| !self.is_gate(node));
+        nodes.sort_unstable();
+        nodes.dedup();
+    }
+
+    /// Makes what is `behind` a gate wait for the items before it.
+    fn dissolve(&self, gate: usize, behind: &[usize], earlier: &mut [Vec<usize>]) {
+        let mut before = std::mem::take(&mut earlier[gate]);
+        self.keep_items(&mut before);
+        let mut pivot = None;
+        for &node in behind {
+            match pivot {
+                Some(pivot) => earlier[node].push(pivot),
+                None => earlier[node].extend(&before),
+            }
+            let is_wide = before.len() * behind.len() > MAX_CROSS_EDGES;
+            if is_wide && pivot.is_none() && !self.is_gate(node) {
+                pivot = Some(node);
+            }
         }
     }
 
+    /// A topological order in which gates come as soon as they can, and then the lowest item.
     fn sequence(&self, earlier: &[Vec<usize>], later: &[Vec<usize>]) -> Vec<usize> {
         let mut waiting: Vec<usize> = earlier.iter().map(Vec::len).collect();
-        let entry = |node: usize| Reverse((node < self.items, node));
+        let priority = |node: usize| Reverse((!self.is_gate(node), node));
         let mut ready: BinaryHeap<_> =
-            (0..self.nodes).filter(|&node| waiting[node] == 0).map(entry).collect();
+            (0..self.nodes).filter(|&node| waiting[node] == 0).map(priority).collect();
         let mut sequence = Vec::with_capacity(self.nodes);
         while let Some(Reverse((_, node))) = ready.pop() {
             sequence.push(node);
             for &next in &later[node] {
                 waiting[next] -= 1;
                 if waiting[next] == 0 {
-                    ready.push(entry(next));
+                    ready.push(priority(next));
                 }
             }
         }
@@ -132,7 +152,7 @@ mod tests {
     #[test]
     fn a_wide_gate_keeps_the_order_with_few_edges() {
         let mut graph = Graph::new(200);
-        let gate = graph.gate();
+        let gate = graph.gates().opens;
         graph.add((0..100).flat_map(|item| [(item + 100, gate), (gate, item)]).collect());
         let order = graph.order();
         assert_eq!(order.after[0], (100..200).collect::<Vec<_>>());

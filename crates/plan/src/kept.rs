@@ -2,97 +2,111 @@
 
 use std::collections::HashMap;
 
-use armplan_resource::ResourceId;
+use armplan_reason::Keeping;
+use armplan_resource::{Pattern, ResourceId};
 
-use crate::marks::ids_in;
-use crate::{Outline, Pattern, Situation};
+use crate::body::ids_in;
+use crate::{Declared, Outline, Question};
 
 #[derive(Default)]
 pub(crate) struct Kept<'a> {
-    /// With the first subject that declares it.
+    /// With the index of the first workload that declares it.
     pub declared: HashMap<&'a ResourceId, usize>,
     /// With the path of the bystander that declares it.
     pub declared_elsewhere: HashMap<&'a ResourceId, &'a str>,
-    /// Ids in bodies that no subject declares, in order of appearance: the subject, and the
-    /// resource that has it.
-    pub mentions: Vec<(ResourceId, usize, usize)>,
-    reasons: HashMap<ResourceId, String>,
-    /// Resources whose names the deployment's operations will tell.
+    /// In order of appearance.
+    pub mentions: Vec<Mention<'a>>,
+    /// Declared resources whose names the deployment's operations will tell.
     pub unnamed: Vec<&'a Pattern>,
     /// References that nothing settles, since no operation is sure to name them.
     pub unnamed_references: Vec<&'a Pattern>,
+    needed: HashMap<ResourceId, Keeping>,
+}
+
+/// An id that stands in a declared resource's body, and that no workload declares.
+pub(crate) struct Mention<'a> {
+    pub id: ResourceId,
+    pub workload: usize,
+    pub by: &'a Declared,
 }
 
 impl<'a> Kept<'a> {
-    pub fn new(situation: &Situation<'a>) -> Self {
+    pub fn new(question: &'a Question) -> Self {
         let mut kept = Self::default();
-        let planned = || {
-            situation
-                .subjects
-                .iter()
-                .enumerate()
-                .filter_map(|(index, subject)| Some((index, subject.new?)))
-        };
-        for (index, outline) in planned() {
+        for (workload, outline) in question.wanted() {
             for declared in outline.resources.iter().filter(|declared| declared.managed) {
                 match declared.id.known() {
-                    Some(id) => drop(kept.declared.entry(id).or_insert(index)),
+                    Some(id) => {
+                        kept.declared.entry(id).or_insert(workload);
+                    }
                     None => kept.unnamed.push(&declared.pattern),
                 }
             }
         }
-        for (index, outline) in planned() {
-            kept.add(outline, Some(index));
+        for (workload, outline) in question.wanted() {
+            kept.add_needs(outline, Some(workload));
         }
-        for (path, outline) in situation.bystanders {
-            let declared = outline.resources.iter().filter_map(|declared| declared.id.known());
-            kept.declared_elsewhere.extend(declared.map(|id| (id, path.as_str())));
-            kept.add(outline, None);
+        for bystander in question.bystanders {
+            for (id, _) in bystander.outline.named() {
+                kept.declared_elsewhere.insert(id, &bystander.path);
+            }
+            kept.add_needs(&bystander.outline, None);
         }
         kept
     }
 
-    fn add(&mut self, outline: &'a Outline, subject: Option<usize>) {
+    /// Whether a planned workload's template declares it.
+    pub fn declares(&self, id: &ResourceId) -> bool {
+        self.declared.contains_key(id)
+    }
+
+    /// Why something that no template declares must stay all the same.
+    pub fn need_for(&self, id: &ResourceId) -> Option<&Keeping> {
+        self.needed.get(id)
+    }
+
+    /// Whether a template declares it or needs it.
+    pub fn must_stay(&self, id: &ResourceId) -> bool {
+        self.declares(id) || self.needed.contains_key(id)
+    }
+
+    /// `workload` is `None` for a bystander, whose mentions no plan lists.
+    fn add_needs(&mut self, outline: &'a Outline, workload: Option<usize>) {
         for reference in &outline.references {
             match &reference.id {
-                Some(id) => self.keep(id, || "the template references it".into()),
+                Some(id) => self.need(id, Keeping::Referenced),
                 None => self.unnamed_references.push(&reference.pattern),
             }
         }
-        for (position, declared) in outline.resources.iter().enumerate() {
+        for declared in &outline.resources {
             if let Some(id) = declared.id.known() {
-                self.keep_ancestors(id);
+                self.need_ancestors(id);
             }
-            for id in ids_in(declared.revealed.as_ref().unwrap_or(&declared.body), &[]) {
-                if !self.declared.contains_key(&id) && !self.reasons.contains_key(&id) {
-                    self.keep(&id, || format!("{} refers to it", declared.id.name()));
-                    // An id that is itself a secret is kept, but not listed.
-                    let shown =
-                        declared.revealed.is_none() || ids_in(&declared.body, &[]).contains(&id);
-                    self.mentions
-                        .extend(subject.filter(|_| shown).map(|subject| (id, subject, position)));
+            for id in ids_in(declared.clear_body()) {
+                if self.must_stay(&id) {
+                    continue;
+                }
+                self.need(&id, Keeping::MentionedBy(declared.id.name()));
+                // An id that is itself a secret is kept, but not listed.
+                let is_shown = declared.revealed.is_none() || ids_in(&declared.body).contains(&id);
+                if let (Some(workload), true) = (workload, is_shown) {
+                    self.mentions.push(Mention { id, workload, by: declared });
                 }
             }
         }
     }
 
-    fn keep(&mut self, id: &ResourceId, reason: impl FnOnce() -> String) {
-        self.reasons.entry(id.clone()).or_insert_with(reason);
-        self.keep_ancestors(id);
+    fn need(&mut self, id: &ResourceId, why: Keeping) {
+        self.needed.entry(id.clone()).or_insert(why);
+        self.need_ancestors(id);
     }
 
-    fn keep_ancestors(&mut self, id: &ResourceId) {
+    fn need_ancestors(&mut self, id: &ResourceId) {
         for ancestor in id.ancestors() {
-            if self.reasons.contains_key(&ancestor) {
+            if self.needed.contains_key(&ancestor) {
                 break;
             }
-            self.reasons
-                .insert(ancestor, format!("it holds {}, which the template needs", id.full_name()));
+            self.needed.insert(ancestor, Keeping::Holds(id.clone()));
         }
-    }
-
-    /// Why something that no template declares must stay all the same.
-    pub fn reason(&self, id: &ResourceId) -> Option<&str> {
-        self.reasons.get(id).map(String::as_str)
     }
 }

@@ -1,31 +1,29 @@
-//! Decides what changes. Pure: nothing here does I/O or sees a token.
+//! Decides what changes. Pure: nothing here does I/O, sees a token, or words or reads a message.
+//!
+//! Start at `decide`, which takes a `Question` and gives a `Draft`.
 
+mod body;
 mod decide;
 mod diff;
+mod draft;
 mod graph;
 mod kept;
 mod live;
-mod marks;
 mod outline;
 mod ownership;
 mod preflight;
-mod record;
+mod question;
 mod removal;
-mod render;
 mod restrictions;
 mod review;
-pub mod sharing;
 mod writes;
 
-use armplan_format::*;
-pub use decide::{Draft, Inventory, Situation, Subject, decide_live, decide_offline};
-pub use live::{Answer, History, Live, PastDeployment, Query, Seen, Wanted};
-pub use marks::secret_texts;
-pub use outline::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped};
-pub use ownership::{Settled, settle};
-pub use record::{Dependency, Echo, Entry, Pending, Record, Release, Run, Write, Writes};
-pub use render::{
-    Line, Tone, expansion_lines, markdown, one_line, plan_lines, receipt_lines, row_line,
-};
-pub use review::{Reviewed, review, surprises};
+pub use body::secret_texts;
+pub use decide::decide;
+pub use draft::{Change, ContentLists, Difference, Draft, Removal, WorkloadPlan};
+pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};
+pub use outline::{Declared, Module, Node, Outline, Referenced, Skipped};
+pub use ownership::{Entry, Ownership, Pending, Record, Settled, Write, Writes, settle};
+pub use question::{Bystander, Question, Workload};
+pub use review::{Match, Review, review};
 pub use writes::lasting_part;

@@ -1,15 +1,16 @@
-//! What Azure has answered so far. Asking for more notes a query; the host runs those and plans
-//! again.
+//! What Azure has answered so far. Asking for more notes a read; the planner has those run, and
+//! decides again.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use armplan_reason::Unread;
 use armplan_resource::{RESOURCES_VERSION, ResourceId, at, instant, types};
 use serde_json::Value;
 
 use crate::Record;
 
-const AUTHORIZATION_VERSION: &str = "2022-04-01";
+/// Where providers put the time at which a resource was made.
 const CREATION_TIMES: [&str; 6] = [
     "systemData.createdAt",
     "properties.creationTime",
@@ -19,81 +20,125 @@ const CREATION_TIMES: [&str; 6] = [
     "properties.createdAt",
 ];
 
+/// Something to ask Azure.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Query {
+    /// A GET of one resource.
     Resource(ResourceId),
     /// A `list…` action, with its body as JSON text.
-    Action(ResourceId, String, Option<String>),
-    /// What follows the id, and perhaps a parameter such as `$expand` with its value.
-    List(ResourceId, String, Option<(&'static str, &'static str)>),
-    Provider(ResourceId, String),
+    Action { id: ResourceId, action: String, body: Option<String> },
+    /// The list at `suffix` after the id, perhaps with a parameter such as `$expand` and its value.
+    List { id: ResourceId, suffix: String, parameter: Option<(&'static str, &'static str)> },
+    /// A provider's types and api-versions, as a subscription or the tenant sees them.
+    Provider { scope: ResourceId, namespace: String },
+    /// The deployments and stacks of a scope.
     History(ResourceId),
 }
 
+/// A query, and the api-version to try first.
+#[derive(Clone)]
+pub struct Read {
+    pub query: Query,
+    pub api_version: Option<String>,
+}
+
+/// What Azure said to a query.
 pub enum Answer {
     /// A list's items come as an array.
     Found(Value),
     Absent,
     /// There is no such read for this resource.
-    Unsupported(String),
-    Failed(String),
+    Unsupported(Unread),
+    /// It was refused, which says nothing about what is there.
+    Failed(Unread),
     History(History),
 }
 
-/// Who else has deployed to a scope.
+/// Who has deployed to a scope.
 #[derive(Default)]
 pub struct History {
+    /// The current record of each workload.
     pub records: Vec<Record>,
-    pub stacks: Vec<(ResourceId, Vec<ResourceId>)>,
-    /// Those that armplan did not start.
+    pub stacks: Vec<PastStack>,
+    /// The deployments that armplan did not start.
     pub deployments: Vec<PastDeployment>,
     /// Those that it did.
     pub own_deployments: Vec<ResourceId>,
-    /// All entries, ours included.
+    /// How many entries the history has, armplan's included.
     pub length: usize,
 }
 
+/// A deployment stack, and the resources that it manages.
+pub struct PastStack {
+    pub id: ResourceId,
+    pub members: Vec<ResourceId>,
+}
+
+/// Another tool's deployment.
 pub struct PastDeployment {
     pub id: ResourceId,
+    /// Its modules share it.
     pub correlation_id: Option<String>,
+    /// Milliseconds since the Unix epoch.
     pub ended_at: Option<i64>,
+    /// Only a deployment that succeeded lists these.
     pub wrote: Vec<ResourceId>,
 }
 
+/// The answers so far, and the reads that were asked for and are still open.
 #[derive(Default)]
 pub struct Live {
     /// The object id of the token's holder.
     pub caller: Option<String>,
     answers: HashMap<Query, Answer>,
     created: HashMap<ResourceId, i64>,
-    wanted: RefCell<(HashSet<Query>, Vec<Wanted>)>,
+    open: RefCell<OpenReads>,
 }
 
-/// A query, and the api-version to try first.
-pub type Wanted = (Query, Option<String>);
+#[derive(Default)]
+struct OpenReads {
+    in_order: Vec<Read>,
+    queries: HashSet<Query>,
+}
 
-/// How a read went. Not knowing is never taken for absence.
+/// How the read of one resource went. Not knowing is never taken for absence.
 #[derive(Clone, Copy)]
 pub enum Seen<'a> {
     Present(&'a Value),
     Absent,
     /// It has no read of its own, and what holds it is there.
     NoRead,
-    Failed(&'a str),
+    Failed(&'a Unread),
 }
 
+/// The lists of `Microsoft.Authorization`. Each holds what lies above and below its scope too.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Authorization {
+    Locks,
+    Permissions,
+    DenyAssignments,
+    RoleAssignments,
+    PolicyAssignments,
+}
+
+/// A list's items, or why it could not be read.
+pub(crate) type Listed<'a> = Result<&'a [Value], &'a Unread>;
+
 impl Live {
-    pub fn take_wanted(&mut self) -> Vec<Wanted> {
-        std::mem::take(self.wanted.get_mut()).1
+    /// The reads that have been asked for since the last call, and have no answer.
+    pub fn take_open_reads(&mut self) -> Vec<Read> {
+        std::mem::take(self.open.get_mut()).in_order
     }
 
+    /// Keeps an answer for every later `ask`.
     pub fn answer(&mut self, query: Query, answer: Answer) {
         match (&query, &answer) {
-            (Query::List(..), Answer::Found(Value::Array(items))) => {
-                let dated = |item: &Value| {
-                    Some((ResourceId::from_json(&item["id"])?, instant(&item["createdTime"])?))
-                };
-                self.created.extend(items.iter().filter_map(dated));
+            (Query::List { .. }, Answer::Found(Value::Array(items))) => {
+                for (id, item) in identified(items) {
+                    if let Some(time) = instant(&item["createdTime"]) {
+                        self.created.insert(id, time);
+                    }
+                }
             }
             // ARM's own list outranks what a provider reports.
             (Query::Resource(id), Answer::Found(body)) => {
@@ -106,79 +151,80 @@ impl Live {
         self.answers.insert(query, answer);
     }
 
+    /// The answer if there is one. Otherwise the query is noted as an open read.
     pub fn ask(&self, query: Query, api_version: Option<&str>) -> Option<&Answer> {
         let answer = self.answers.get(&query);
-        let (seen, wanted) = &mut *self.wanted.borrow_mut();
-        if answer.is_none() && seen.insert(query.clone()) {
-            wanted.push((query, api_version.map(str::to_owned)));
+        let mut open = self.open.borrow_mut();
+        if answer.is_none() && open.queries.insert(query.clone()) {
+            open.in_order.push(Read { query, api_version: api_version.map(str::to_owned) });
         }
         answer
     }
 
+    /// Reads a resource in whichever way its type allows.
     pub fn resource(&self, id: &ResourceId, api_version: Option<&str>) -> Seen<'_> {
         let knowledge = types::of(id);
-        let answer = match &knowledge.rules.read_by {
-            Some(action) => self.ask(Query::Action(id.clone(), action.clone(), None), api_version),
+        let query = match &knowledge.rules.read_by {
+            Some(action) => Query::Action { id: id.clone(), action: action.clone(), body: None },
             None if knowledge.can_read == Some(false) => return self.through_parent(id),
-            None => self.ask(Query::Resource(id.clone()), api_version),
+            None => Query::Resource(id.clone()),
         };
-        match answer {
+        match self.ask(query, api_version) {
             Some(Answer::Found(body)) => Seen::Present(body),
             Some(Answer::Absent) => Seen::Absent,
             // A reader may not run list actions.
             Some(Answer::Failed(_)) if knowledge.rules.read_by.is_some() => self.through_parent(id),
             Some(Answer::Failed(cause)) => Seen::Failed(cause),
             Some(Answer::Unsupported(_)) => self.through_parent(id),
-            _ => Seen::Failed("not read"),
+            Some(Answer::History(_)) | None => Seen::Failed(&Unread::NotAsked),
+        }
+    }
+
+    /// Whether a read has shown that it is not there.
+    pub(crate) fn is_absent(&self, id: &ResourceId) -> bool {
+        matches!(self.resource(id, None), Seen::Absent)
+    }
+
+    /// Its body, if a read has found it.
+    pub fn body(&self, id: &ResourceId) -> Option<&Value> {
+        match self.resource(id, None) {
+            Seen::Present(body) => Some(body),
+            _ => None,
         }
     }
 
     fn through_parent(&self, id: &ResourceId) -> Seen<'_> {
-        match id
-            .parent()
-            .filter(|parent| !parent.is_tenant())
-            .map(|parent| self.resource(&parent, None))
-        {
-            Some(Seen::Absent) => Seen::Absent,
+        match id.parent() {
+            Some(parent) if !parent.is_tenant() && self.is_absent(&parent) => Seen::Absent,
             _ => Seen::NoRead,
         }
     }
 
-    /// A list that does not exist for this resource is empty.
-    pub(crate) fn items(&self, (query, api_version): &Wanted) -> Result<&[Value], &str> {
-        self.ask(query.clone(), api_version.as_deref()).map_or(Err("not read"), Answer::items)
+    pub(crate) fn list(&self, read: &Read) -> Listed<'_> {
+        let answer = self.ask(read.query.clone(), read.api_version.as_deref());
+        answer.ok_or(&Unread::NotAsked)?.items()
     }
 
-    pub(crate) fn list(
-        &self,
-        id: &ResourceId,
-        suffix: &str,
-        api_version: &str,
-    ) -> Result<&[Value], &str> {
-        self.items(&list_of(id, suffix, api_version))
-    }
-
-    pub(crate) fn groups(&self, subscription: &ResourceId) -> Result<&[Value], &str> {
-        self.list(subscription, "/resourcegroups", RESOURCES_VERSION)
-    }
-
-    /// A list of `Microsoft.Authorization` at a scope, which holds what lies above and below it
-    /// too.
-    pub(crate) fn authorization(&self, scope: &ResourceId, kind: &str) -> Result<&[Value], &str> {
-        let version = match kind {
-            "locks" | "permissions" if scope.subscription().is_none() => return Ok(&[]),
-            "locks" => "2016-09-01",
-            "policyAssignments" => "2023-04-01",
-            _ => AUTHORIZATION_VERSION,
+    pub(crate) fn authorization(&self, scope: &ResourceId, list: Authorization) -> Listed<'_> {
+        let needs_subscription = matches!(list, Authorization::Locks | Authorization::Permissions);
+        if needs_subscription && scope.subscription().is_none() {
+            return Ok(&[]);
+        }
+        let (name, api_version) = match list {
+            Authorization::Locks => ("locks", "2016-09-01"),
+            Authorization::Permissions => ("permissions", "2022-04-01"),
+            Authorization::DenyAssignments => ("denyAssignments", "2022-04-01"),
+            Authorization::RoleAssignments => ("roleAssignments", "2022-04-01"),
+            Authorization::PolicyAssignments => ("policyAssignments", "2023-04-01"),
         };
-        self.list(scope, &format!("/providers/Microsoft.Authorization/{kind}"), version)
+        let suffix = format!("/providers/Microsoft.Authorization/{name}");
+        self.list(&Read::list(scope, &suffix, api_version))
     }
 
-    pub(crate) fn history(&self, scope: &ResourceId) -> Result<&History, &str> {
-        match self.ask(Query::History(scope.clone()), None) {
-            Some(Answer::History(history)) => Ok(history),
-            Some(Answer::Failed(cause) | Answer::Unsupported(cause)) => Err(cause),
-            _ => Err("not read"),
+    pub(crate) fn history(&self, scope: &ResourceId) -> Option<&History> {
+        match self.ask(Query::History(scope.clone()), None)? {
+            Answer::History(history) => Some(history),
+            _ => None,
         }
     }
 
@@ -186,7 +232,8 @@ impl Live {
     pub(crate) fn created_at(&self, id: &ResourceId) -> Option<i64> {
         let scope = id.scope();
         if scope.resource_group().is_some() && scope != *id {
-            let _ = self.items(&members_of(&scope));
+            // The group's list has the times. Where it is refused, a time is simply not known.
+            let _ = self.list(&Read::members(&scope));
         }
         self.created.get(id).copied()
     }
@@ -199,26 +246,38 @@ impl Live {
 }
 
 impl Answer {
-    pub fn items(&self) -> Result<&[Value], &str> {
+    /// The items of a list. One that does not exist for its resource is empty.
+    pub fn items(&self) -> Result<&[Value], &Unread> {
         match self {
             Self::Found(Value::Array(items)) => Ok(items),
             Self::Absent | Self::Unsupported(_) => Ok(&[]),
             Self::Failed(cause) => Err(cause),
-            _ => Err("not read"),
+            Self::Found(_) | Self::History(_) => Err(&Unread::NotAsked),
         }
     }
 }
 
-pub(crate) fn list_of(id: &ResourceId, suffix: &str, api_version: &str) -> Wanted {
-    (Query::List(id.clone(), suffix.into(), None), Some(api_version.into()))
-}
+impl Read {
+    pub(crate) fn list(id: &ResourceId, suffix: &str, api_version: &str) -> Self {
+        let query = Query::List { id: id.clone(), suffix: suffix.into(), parameter: None };
+        Self { query, api_version: Some(api_version.into()) }
+    }
 
-/// The top-level resources of a group.
-pub(crate) fn members_of(group: &ResourceId) -> Wanted {
-    (
-        Query::List(group.clone(), "/resources".into(), Some(("$expand", "createdTime"))),
-        Some(RESOURCES_VERSION.into()),
-    )
+    pub(crate) fn with_parameter(mut self, name: &'static str, value: &'static str) -> Self {
+        if let Query::List { parameter, .. } = &mut self.query {
+            *parameter = Some((name, value));
+        }
+        self
+    }
+
+    /// The top-level resources of a group, with the times at which they were made.
+    pub(crate) fn members(group: &ResourceId) -> Self {
+        Self::list(group, "/resources", RESOURCES_VERSION).with_parameter("$expand", "createdTime")
+    }
+
+    pub(crate) fn groups(subscription: &ResourceId) -> Self {
+        Self::list(subscription, "/resourcegroups", RESOURCES_VERSION)
+    }
 }
 
 /// The items of a list that have a usable id.

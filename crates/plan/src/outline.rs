@@ -2,27 +2,31 @@
 
 use std::rc::Rc;
 
-use armplan_resource::ResourceId;
+use armplan_format::ChangeId;
+use armplan_reason::Warning;
+use armplan_resource::{Pattern, ResourceId};
 use armplan_syntax::Location;
 use serde_json::{Map, Value};
 
-use crate::{ChangeId, Warning};
-
-#[derive(Clone, Default)]
+/// What one template, with its parameters and its target, would deploy.
+#[derive(Default)]
 pub struct Outline {
+    /// Those of all its modules too, but not the modules' own deployments.
     pub resources: Vec<Declared>,
     /// The first is the template itself.
     pub modules: Vec<Module>,
     pub references: Vec<Referenced>,
     pub skipped: Vec<Skipped>,
-    /// Why it is incomplete.
+    /// Why resources may be missing from it.
     pub gaps: Vec<Warning>,
+    /// With secrets hidden.
     pub outputs: Map<String, Value>,
 }
 
-#[derive(Clone)]
+/// A resource that the template writes.
 pub struct Declared {
     pub id: ChangeId,
+    /// What is known of the id, where that is not known whole.
     pub pattern: Pattern,
     pub resource_type: String,
     pub api_version: String,
@@ -30,127 +34,82 @@ pub struct Declared {
     pub body: Rc<Value>,
     /// With secrets in clear, where it has any. Only ever compared.
     pub revealed: Option<Value>,
+    /// Its condition is not known yet.
     pub maybe: bool,
     /// False for what lives outside ARM, such as Microsoft Graph's resources.
     pub managed: bool,
+    /// An index into the outline's modules.
     pub module: usize,
-    /// The same for all copies, and from one version of the template to the next.
+    /// Names its declaration: the same for all copies of a loop, and from one version of the
+    /// template to the next.
     pub declaration: String,
+    /// Names this very copy within the expansion.
     pub address: String,
-    pub depends_on: Vec<Link>,
+    pub depends_on: Vec<Node>,
+    /// Where it is declared.
     pub source: Location,
 }
 
-#[derive(Clone, Default)]
+/// The template itself, or a nested deployment in it.
+#[derive(Default)]
 pub struct Module {
-    /// Its name after those of the modules around it.
+    /// Its name after those of the modules around it. Empty for the template itself.
     pub path: Vec<String>,
+    /// An index into the outline's modules.
     pub parent: Option<usize>,
+    /// Where it is declared.
     pub source: Option<Location>,
-    pub depends_on: Vec<Link>,
+    pub depends_on: Vec<Node>,
 }
 
-/// An index into an outline.
+/// An index into an outline's resources or modules.
 #[derive(Clone, Copy)]
-pub enum Link {
+pub enum Node {
     Resource(usize),
     Module(usize),
 }
 
-/// Consulted, but not written.
-#[derive(Clone)]
+/// A resource that the template consults, but does not write.
 pub struct Referenced {
     pub id: Option<ResourceId>,
+    /// What is known of the id, where that is not known whole.
     pub pattern: Pattern,
     pub api_version: Option<String>,
+    /// An index into the outline's modules.
     pub module: usize,
     pub source: Location,
 }
 
-/// Left out by a false condition.
-#[derive(Clone)]
+/// A resource that a false condition leaves out.
 pub struct Skipped {
+    /// The id that it would have, where that can be worked out.
     pub id: Option<ResourceId>,
+    /// As in `Declared`.
     pub declaration: String,
+    /// Where the condition stands.
     pub condition: Location,
 }
 
-/// What is known of an id that is not known whole.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Pattern {
-    /// Empty when not even the type is known.
-    resource_type: String,
-    /// In lower case, with an unknown stretch between each two.
-    pieces: Vec<String>,
-}
-
-impl Pattern {
-    pub fn new(resource_type: &str, pieces: &[String]) -> Self {
-        let mut pieces: Vec<String> = pieces.iter().map(|piece| piece.to_lowercase()).collect();
-        pieces.resize(pieces.len().max(2), String::new());
-        let typed = resource_type.contains('/');
-        Self {
-            resource_type: if typed { resource_type.to_lowercase() } else { String::new() },
-            pieces,
-        }
-    }
-
-    pub fn could_be(&self, id: &ResourceId) -> bool {
-        fits(&self.pieces, id.key())
-            && (self.resource_type.is_empty() || id.is_type(&self.resource_type))
-    }
-
-    /// Whether it could be a child or an extension of `id`, or lie in it.
-    pub fn could_lie_in(&self, id: &ResourceId) -> bool {
-        let (Some(first), prefix) = (self.pieces.first(), format!("{}/", id.key())) else {
-            return false;
-        };
-        if first.starts_with(&prefix) {
-            return true;
-        }
-        let is_child_type =
-            self.resource_type.starts_with(&format!("{}/", id.resource_type().to_lowercase()));
-        let scope_is_open = !first.contains("/providers/") && id.scope_kind().is_some();
-        // A resource's own id holds one `providers`; an extension's holds two, or an unknown scope
-        // before its one.
-        let providers =
-            self.pieces.iter().map(|piece| piece.matches("/providers/").count()).sum::<usize>();
-        let could_extend = self.resource_type.is_empty() || providers > 1 || first.is_empty();
-        prefix.starts_with(first.as_str()) && (is_child_type || scope_is_open || could_extend)
-    }
-}
-
-/// Whether the text is these pieces in order, with anything between each two.
-pub(crate) fn fits(pieces: &[String], text: &str) -> bool {
-    let [first, middle @ .., last] = pieces else { return pieces == [text] };
-    let between =
-        text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-    let rest = |rest| {
-        middle.iter().try_fold(rest, |rest: &str, piece| Some(rest.split_once(piece.as_str())?.1))
-    };
-    between.and_then(rest).is_some()
-}
-
 impl Outline {
+    /// Whether no resource is missing from it.
     pub fn is_complete(&self) -> bool {
         self.gaps.is_empty()
     }
+
+    /// The declared resources whose ids are known, with those ids.
+    pub fn named(&self) -> impl Iterator<Item = (&ResourceId, &Declared)> {
+        self.resources.iter().filter_map(|declared| Some((declared.id.known()?, declared)))
+    }
+
+    /// The declared resources whose ids are known only during a deployment.
+    pub fn unnamed(&self) -> impl Iterator<Item = &Declared> {
+        self.resources.iter().filter(|declared| declared.id.known().is_none())
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pattern_rules_out_only_what_it_cannot_be() {
-        let networks =
-            "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks";
-        let pieces = [format!("{networks}/hub-"), "/subnets/web".to_owned()];
-        let pattern = Pattern::new("Microsoft.Network/virtualNetworks/subnets", &pieces);
-        let id = |rest: &str| format!("{networks}/{rest}").parse().unwrap();
-        assert!(pattern.could_be(&id("HUB-1/subnets/web")) && pattern.could_lie_in(&id("hub-1")));
-        assert!(!pattern.could_be(&id("hub-1/subnets/db")) && !pattern.could_lie_in(&id("spoke")));
-        assert!(pattern.could_lie_in(&"/subscriptions/s/resourceGroups/g".parse().unwrap()));
-        assert!(!pattern.could_lie_in(&"/subscriptions/s/resourceGroups/h".parse().unwrap()));
+impl Declared {
+    /// Its body with secrets in clear, for comparing only.
+    pub(crate) fn clear_body(&self) -> &Value {
+        self.revealed.as_ref().unwrap_or(&self.body)
     }
 }

@@ -1,35 +1,21 @@
 //! Carrying out a reviewed plan: plan again, compare, and hand over to the run.
 
 use std::cell::RefCell;
+use std::mem::take;
 
-use armplan_azure::{ArmError, Client, ErrorKind, Submission, deployment_id};
-use armplan_format::{
-    Action, Diagnostic, Failure, Journal, Plan, Receipt, Refusal, Request, State,
-};
-use armplan_plan::{Draft, Record, review, settle, surprises};
-use armplan_run::{Observer, Part, Survey, Unobserved, Work, execute, failures};
-use armplan_template::{Observed, bundle};
-use serde_json::json;
+use armplan_azure::{Client, deployment_id};
+use armplan_estate::Error;
+use armplan_format::{self as format, Action, Diagnostic, Journal, Plan, Receipt, Request, State};
+use armplan_plan::{Change, Draft, Record, review, settle};
+use armplan_reason::{Refusal, RunError};
+use armplan_report::words;
+use armplan_run::{Approved, Checked, Observer, Store, Survey, WorkloadRun, execute};
 
-use crate::live::new_live;
-use crate::session::{PlannedJob, Session};
-use crate::sharing::{SECRET_REMOVED, secrets};
-use crate::{Outcome, Workspace};
-
-fn refusal(message: &str, details: impl IntoIterator<Item = impl ToString>) -> Refusal {
-    Refusal {
-        message: message.into(),
-        details: details.into_iter().map(|detail| detail.to_string()).collect(),
-        ..Refusal::default()
-    }
-}
-
-fn unplannable(outcome: &Outcome) -> Refusal {
-    refusal(
-        "It could not be planned again.",
-        outcome.diagnostics.iter().filter(|report| report.is_error()),
-    )
-}
+use crate::Workspace;
+use crate::live::{Mode, Reading};
+use crate::secrets::secrets;
+use crate::session::Session;
+use crate::submission::submission;
 
 /// Does what `reviewed` shows and nothing else, or refuses.
 pub async fn apply(
@@ -38,8 +24,9 @@ pub async fn apply(
     reviewed: &Plan,
     client: &Client,
     observer: &dyn Observer,
-) -> Result<Receipt, Refusal> {
-    run(workspace, request, reviewed, None, client, observer).await
+) -> Result<Receipt, format::Refusal> {
+    let attempt = Attempt { client, observer, reviewed, earlier: None };
+    attempt.run(Session::open(workspace, request)).await.map_err(|why| words::refusal(&why))
 }
 
 /// Goes on with a run that stopped, without a second review.
@@ -49,205 +36,144 @@ pub async fn resume(
     journal: &Journal,
     client: &Client,
     observer: &dyn Observer,
-) -> Result<Receipt, Refusal> {
+) -> Result<Receipt, format::Refusal> {
     if journal.endpoint != client.endpoint() {
-        return Err(refusal("This run talks to another endpoint.", [&journal.endpoint]));
+        return Err(words::refusal(&Refusal::OtherEndpoint(journal.endpoint.clone())));
     }
-    run(workspace, request, &journal.plan, Some(&journal.receipt), client, observer).await
+    let attempt =
+        Attempt { client, observer, reviewed: &journal.plan, earlier: Some(&journal.receipt) };
+    attempt.run(Session::open(workspace, request)).await.map_err(|why| words::refusal(&why))
 }
 
-async fn run(
-    workspace: &Workspace,
-    request: &Request,
-    reviewed: &Plan,
-    earlier: Option<&Receipt>,
-    client: &Client,
-    observer: &dyn Observer,
-) -> Result<Receipt, Refusal> {
-    // An update that the review showed is deployed, even if it is one that Azure cannot be asked
-    // about.
-    let updates = reviewed.changes.iter().any(|change| change.action == Action::Update);
-    let request = &mut request.clone();
-    request.consents.deploy_anyway |= updates;
-    let mut session = Session::open(workspace, request);
-    let resuming = earlier.map_or("", |receipt| &receipt.run);
-    let (mut draft, standing) = session
-        .plan_live(client, observer, Some(resuming))
-        .await
-        .map_err(|outcome| unplannable(&outcome))?;
-    earlier.inspect(|receipt| skip_deployed(&session, receipt, &mut draft));
-    let (records, moved) = (std::mem::take(&mut draft.records), std::mem::take(&mut draft.moved));
-    let inventory = std::mem::take(&mut draft.inventory);
-    let outcome = session.outcome(draft, true, client.clock().now().as_secs());
-    let fresh = outcome.plan.as_ref().ok_or_else(|| unplannable(&outcome))?;
+/// One try at carrying a reviewed plan out.
+struct Attempt<'a> {
+    client: &'a Client,
+    observer: &'a dyn Observer,
+    reviewed: &'a Plan,
+    /// The receipt of the attempt that this one resumes.
+    earlier: Option<&'a Receipt>,
+}
 
-    const STALE: &str =
-        "The plan is stale: Azure or the files have changed since it was made. Plan again.";
-    let relation = review(reviewed, fresh, earlier.is_some())
-        .map_err(|why| refusal("This plan is for something else.", [why]))?;
-    let surprises = surprises(reviewed, fresh, &relation);
-    if !surprises.is_empty() {
-        return Err(refusal(STALE, surprises));
-    }
-    if !outcome.stops.is_empty() {
-        return Err(refusal(
-            "The run cannot start.",
-            outcome.stops.iter().map(|stop| &stop.message),
-        ));
+impl<'a> Attempt<'a> {
+    async fn run(&self, mut session: Session<'_>) -> Result<Receipt, Refusal> {
+        let approved = self.approve(&mut session).await?;
+        let survey = async |records| self.survey(&mut session, records).await;
+        execute(self.client, &approved, self.observer, survey)
+            .await
+            .map_err(|error| Refusal::RecordUnwritable(error.to_string()))
     }
 
-    let outlines: Vec<_> = session
-        .jobs
-        .iter()
-        .map(|job| job.template.as_ref().map(|template| template.outline.clone()))
-        .collect();
-    let mut parts = Vec::new();
-    for (index, record) in records.into_iter().enumerate() {
-        let job = &session.jobs[index];
-        let submission =
-            fresh.workloads[index].deploys.then(|| submission(job, request)).transpose();
-        let submission =
-            submission.map_err(|why| refusal("The template cannot be submitted.", [why]))?;
-        parts.push(Part {
-            store: &standing.stores[index],
-            record: RefCell::new(record),
-            outline: outlines[index].as_ref(),
+    /// Plans again, and refuses unless that stays within the reviewed plan and can start.
+    async fn approve(&self, session: &mut Session<'_>) -> Result<Approved<'a>, Refusal> {
+        let mut draft = self.draft(session).await?;
+        let content_lists = take(&mut draft.content_lists);
+        // Taken before the draft is published, but refused only after the review has passed.
+        let workloads = workload_runs(session, &draft);
+        let (plan, stops) = session.publish(draft, self.now());
+
+        let review =
+            review(self.reviewed, &plan, self.earlier.is_some()).map_err(Refusal::OtherSubject)?;
+        let surprises = review.surprises();
+        if !surprises.is_empty() {
+            return Err(Refusal::Stale(surprises));
+        }
+        if !stops.is_empty() {
+            return Err(Refusal::Stopped(stops));
+        }
+        Ok(Approved {
+            reviewed: self.reviewed,
+            fresh: Checked { plan, review, content_lists },
+            workloads: workloads?,
+            secrets: secrets(session),
+            earlier: self.earlier,
+        })
+    }
+
+    async fn draft(&self, session: &mut Session<'_>) -> Result<Draft, Refusal> {
+        // An update that the review showed is deployed, even if it is one that Azure cannot be
+        // asked about.
+        if self.reviewed.changes.iter().any(|change| change.action == Action::Update) {
+            for workload in &mut session.workloads {
+                workload.must_deploy = true;
+            }
+        }
+        let mode = match self.earlier {
+            Some(receipt) => Mode::Resume { run: &receipt.run },
+            None => Mode::Apply,
+        };
+        let Some(mut draft) = session.draft_live(self.client, self.observer, mode).await else {
+            return Err(unplannable(session));
+        };
+        if let Some(receipt) = self.earlier {
+            skip_deployed(receipt, &mut draft);
+        }
+        Ok(draft)
+    }
+
+    /// Plans once more, from the records as the run has them.
+    async fn survey(
+        &self,
+        session: &mut Session<'_>,
+        records: Vec<Record>,
+    ) -> Result<Survey, Error> {
+        for (workload, record) in session.workloads.iter_mut().zip(records) {
+            workload.record = record;
+        }
+        let mut reading = Reading::begin(self.client, self.observer, Mode::Survey).await;
+        let Some(mut draft) = session.converge(&mut reading).await? else {
+            return Err(RunError::Unplannable(Box::new(unplannable(session))).into());
+        };
+        let settled = settle(&draft, &reading.live);
+        let content_lists = take(&mut draft.content_lists);
+        let (plan, _) = session.publish(draft, self.now());
+        Ok(Survey { plan, settled, content_lists })
+    }
+
+    fn now(&self) -> u64 {
+        self.client.clock().now().as_secs()
+    }
+}
+
+fn unplannable(session: &Session) -> Refusal {
+    let mut errors = session.failure().diagnostics;
+    errors.retain(Diagnostic::is_error);
+    Refusal::Unplannable(errors)
+}
+
+fn workload_runs(session: &Session, draft: &Draft) -> Result<Vec<WorkloadRun>, Refusal> {
+    let mut runs = Vec::new();
+    for (planned, decided) in session.workloads.iter().zip(&draft.workloads) {
+        let in_azure = planned.in_azure.as_ref().expect("a live draft has read every record");
+        let submission = if decided.deploys {
+            Some(submission(planned).map_err(Refusal::Unsubmittable)?)
+        } else {
+            None
+        };
+        runs.push(WorkloadRun {
+            store: Store::new(in_azure.stored.clone(), in_azure.location.clone()),
+            record: RefCell::new(decided.record.clone()),
+            handed_over: decided.handed_over.clone(),
+            outline: planned.template.as_ref().map(|template| template.outline.clone()),
             submission,
         });
     }
-    let secrets = secrets(&session);
-    let work = Work {
-        reviewed,
-        fresh,
-        relation: &relation,
-        parts,
-        moved: &moved,
-        inventory: &inventory,
-        secrets: &secrets,
-        earlier,
-    };
-    let survey =
-        async |records: Vec<Record>| survey(&mut session, client, observer, &records).await;
-    execute(client, &work, observer, survey).await.map_err(|error| {
-        refusal("The ownership record could not be written, so nothing was changed.", [error])
-    })
+    Ok(runs)
 }
 
 /// A deployment that an earlier attempt saw succeed is not repeated, so resuming needs no secret
 /// again.
-fn skip_deployed(session: &Session, earlier: &Receipt, draft: &mut Draft) {
-    for (index, job) in session.jobs.iter().enumerate() {
-        let id = deployment_id(&job.workload.scope, &job.workload.deployment);
-        let succeeded = earlier
-            .deployments
-            .iter()
-            .any(|found| found.state == State::Succeeded && id.as_ref() == Ok(&found.id));
-        let writes =
-            |change: &armplan_format::Change| change.is_write() && change.id.known().is_some();
-        if succeeded
-            && !draft.changes.iter().any(|change| change.workload == index && writes(change))
-        {
-            draft.deploys[index] = false;
+fn skip_deployed(earlier: &Receipt, draft: &mut Draft) {
+    for (index, workload) in draft.workloads.iter_mut().enumerate() {
+        let Ok(id) = deployment_id(&workload.given.scope, &workload.given.deployment) else {
+            continue;
+        };
+        let has_succeeded =
+            earlier.deployments.iter().any(|it| it.id == id && it.state == State::Succeeded);
+        let is_left = |change: &Change| {
+            change.workload == index && change.is_write() && change.id.known().is_some()
+        };
+        if has_succeeded && !draft.changes.iter().any(is_left) {
+            workload.deploys = false;
         }
     }
-}
-
-async fn survey(
-    session: &mut Session<'_>,
-    client: &Client,
-    observer: &dyn Observer,
-    records: &[Record],
-) -> Result<Survey, ArmError> {
-    let mut live = new_live(client).await;
-    let Some(mut draft) = session.converge(client, &mut live, observer, records, None).await?
-    else {
-        return Err(ArmError::new(
-            ErrorKind::Refused,
-            "StalePlan",
-            unplannable(&session.failure()).to_string(),
-        ));
-    };
-    let settled = session.decide(records, Some(&live), |situation| settle(situation, &draft));
-    let inventory = std::mem::take(&mut draft.inventory);
-    let plan = session.outcome(draft, true, client.clock().now().as_secs()).plan;
-    Ok(Survey {
-        plan: plan
-            .ok_or_else(|| ArmError::new(ErrorKind::Refused, "StalePlan", "there is no plan"))?,
-        settled,
-        inventory,
-    })
-}
-
-/// With no template to deploy, it is the empty one that makes a stack let go.
-fn submission(job: &PlannedJob, request: &Request) -> Result<Submission, String> {
-    let (location, tags) = (job.target.location.clone(), Default::default());
-    let Some(template) = job.template.as_ref().filter(|_| !request.inputs.destroy) else {
-        let template = Submission::empty_template(&job.workload.scope, json!({}));
-        return Ok(Submission { location, tags, template, parameters: json!({}) });
-    };
-    let (loaded, observed) = (&template.loaded, Observed::default());
-    let (request, expansion) = loaded
-        .request(&template.target, &observed)
-        .zip(template.expansion.as_ref())
-        .ok_or("it has errors")?;
-    let bundled = bundle(&loaded.sources, &request, expansion)
-        .map_err(|error| error.report(&loaded.sources).to_string())?;
-    let overridden = |name: &str| !bundled.parameters[name].is_null();
-    let defaults = bundled.template["parameters"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| !overridden(name));
-    let rest =
-        bundled.template.as_object().into_iter().flatten().filter(|(key, _)| *key != "parameters");
-    if defaults
-        .chain(rest)
-        .map(|(_, part)| part)
-        .chain([&bundled.parameters])
-        .any(|part| part.to_string().contains(SECRET_REMOVED))
-    {
-        return Err(format!(
-            "`{SECRET_REMOVED}` stands where a secret was taken out of the files. Enter the \
-             secret again."
-        ));
-    }
-    Ok(Submission { location, tags, template: bundled.template, parameters: bundled.parameters })
-}
-
-/// Runs ARM's own checks of policy and providers, which change nothing. Empty means that they
-/// passed.
-pub async fn validate(workspace: &Workspace, request: &Request, client: &Client) -> Vec<Failure> {
-    let own =
-        |code: &str, message: String| Failure { code: code.into(), message, ..Failure::default() };
-    let mut session = Session::open(workspace, request);
-    if let Err(outcome) = session.plan_live(client, &Unobserved, None).await {
-        let failure = |report: Diagnostic| Failure {
-            source: report.location,
-            hint: report.hint,
-            ..own(&report.code, report.message)
-        };
-        return outcome.diagnostics.into_iter().filter(Diagnostic::is_error).map(failure).collect();
-    }
-    let mut found = Vec::new();
-    for job in session.jobs.iter().filter(|job| job.template.is_some() && !request.inputs.destroy) {
-        let checked = async |submission| {
-            client
-                .validate(
-                    &deployment_id(&job.workload.scope, &job.workload.deployment)?,
-                    &submission,
-                )
-                .await
-        };
-        match submission(job, request) {
-            Ok(submission) => found.extend(
-                checked(submission)
-                    .await
-                    .err()
-                    .iter()
-                    .flat_map(|error| failures(error, &secrets(&session))),
-            ),
-            Err(why) => found.push(own("cannot-bundle", why)),
-        }
-    }
-    found
 }

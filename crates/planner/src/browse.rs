@@ -1,28 +1,44 @@
 //! The lists that a user picks a target or evidence from.
 
-use armplan_azure::{ArmError, Call, Client};
-use armplan_resource::{RESOURCES_VERSION, ResourceId, at};
-use armplan_run::{history, is_record};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use std::cmp::Reverse;
 
+use armplan_azure::{ArmError, Call, Client};
+use armplan_estate::{history, is_record};
+use armplan_resource::{RESOURCES_VERSION, ResourceId, at};
+use serde::{Deserialize, Serialize};
+
+/// Which list to read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Listing {
     Tenants,
     Subscriptions,
     ManagementGroups,
-    Groups { subscription: String },
-    Deployments { scope: ResourceId },
-    Stacks { scope: ResourceId },
-    Workloads { scope: ResourceId },
+    /// The resource groups of the subscription with this id.
+    Groups {
+        subscription: String,
+    },
+    /// Newest first, without those that hold records.
+    Deployments {
+        scope: ResourceId,
+    },
+    Stacks {
+        scope: ResourceId,
+    },
+    /// Those that have a record in the scope.
+    Workloads {
+        scope: ResourceId,
+    },
 }
 
+/// One choice in a list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     /// What goes into a target or into evidence.
     pub name: String,
+    /// What people know it by.
     pub label: String,
+    /// A second line, such as a deployment's state.
     pub detail: String,
     pub location: Option<String>,
 }
@@ -38,86 +54,101 @@ impl Item {
     }
 }
 
+/// Reads one list, or gives Azure's error as text.
 pub async fn browse(client: &Client, listing: &Listing) -> Result<Vec<Item>, String> {
-    list(client, listing).await.map_err(|error| error.to_string())
-}
-
-async fn list(client: &Client, listing: &Listing) -> Result<Vec<Item>, ArmError> {
-    let plain = async |path: &str, version: &str, [name, label, detail]: [&str; 3]| {
-        let item = |body: &Value| {
-            let text = |path| at(body, path).as_str();
-            let item = Item::new(text(name)?, text(detail).unwrap_or("").into(), text("location"));
-            Some(Item { label: text(label).unwrap_or(&item.name).into(), ..item })
-        };
-        let mut items: Vec<Item> = client
-            .list(&Call::get(&ResourceId::tenant(), path, version))
-            .await?
-            .iter()
-            .filter_map(item)
-            .collect();
-        items.sort_by_key(|item| item.label.to_lowercase());
-        Ok(items)
-    };
-    match listing {
-        Listing::Tenants => {
-            plain("/tenants", "2022-12-01", ["tenantId", "displayName", "defaultDomain"]).await
-        }
-        Listing::Subscriptions => {
-            plain(
-                "/subscriptions",
-                "2022-12-01",
-                ["subscriptionId", "displayName", "subscriptionId"],
-            )
-            .await
-        }
-        Listing::ManagementGroups => {
-            plain(
-                "/providers/Microsoft.Management/managementGroups",
-                "2023-04-01",
-                ["name", "properties.displayName", "name"],
-            )
-            .await
-        }
+    let items = match listing {
+        Listing::Tenants => TENANTS.read(client, &ResourceId::tenant()).await,
+        Listing::Subscriptions => SUBSCRIPTIONS.read(client, &ResourceId::tenant()).await,
+        Listing::ManagementGroups => MANAGEMENT_GROUPS.read(client, &ResourceId::tenant()).await,
         Listing::Groups { subscription } => {
             match ResourceId::parse(&format!("/subscriptions/{subscription}")) {
-                Ok(id) => {
-                    plain(
-                        &format!("{id}/resourcegroups"),
-                        RESOURCES_VERSION,
-                        ["name", "name", "location"],
-                    )
-                    .await
-                }
+                Ok(id) => GROUPS.read(client, &id).await,
                 Err(_) => Ok(Vec::new()),
             }
         }
-        Listing::Deployments { scope } => {
-            let mut deployments = client.deployments(scope).await?;
-            deployments.retain(|deployment| !is_record(deployment));
-            deployments.sort_by_key(|deployment| std::cmp::Reverse(deployment.changed_at()));
-            Ok(deployments
-                .iter()
-                .map(|found| Item::new(found.id.name(), found.state().into(), found.location()))
-                .collect())
+        Listing::Deployments { scope } => deployments(client, scope).await,
+        Listing::Stacks { scope } => stacks(client, scope).await,
+        Listing::Workloads { scope } => workloads(client, scope).await,
+    };
+    items.map_err(|error| error.to_string())
+}
+
+/// A list of scopes, and where each of its items has the fields of an `Item`.
+struct ScopeList {
+    suffix: &'static str,
+    api_version: &'static str,
+    name: &'static str,
+    label: &'static str,
+    detail: &'static str,
+}
+
+const TENANTS: ScopeList = ScopeList {
+    suffix: "/tenants",
+    api_version: "2022-12-01",
+    name: "tenantId",
+    label: "displayName",
+    detail: "defaultDomain",
+};
+const SUBSCRIPTIONS: ScopeList = ScopeList {
+    suffix: "/subscriptions",
+    api_version: "2022-12-01",
+    name: "subscriptionId",
+    label: "displayName",
+    detail: "subscriptionId",
+};
+const MANAGEMENT_GROUPS: ScopeList = ScopeList {
+    suffix: "/providers/Microsoft.Management/managementGroups",
+    api_version: "2023-04-01",
+    name: "name",
+    label: "properties.displayName",
+    detail: "name",
+};
+const GROUPS: ScopeList = ScopeList {
+    suffix: "/resourcegroups",
+    api_version: RESOURCES_VERSION,
+    name: "name",
+    label: "name",
+    detail: "location",
+};
+
+impl ScopeList {
+    async fn read(&self, client: &Client, parent: &ResourceId) -> Result<Vec<Item>, ArmError> {
+        let mut items = Vec::new();
+        for body in client.list(&Call::get(parent, self.suffix, self.api_version)).await? {
+            let text = |path| at(&body, path).as_str();
+            let Some(name) = text(self.name) else { continue };
+            let item = Item::new(name, text(self.detail).unwrap_or("").into(), text("location"));
+            items.push(Item { label: text(self.label).unwrap_or(name).into(), ..item });
         }
-        Listing::Stacks { scope } => {
-            let item = |stack: &armplan_azure::Stack| {
-                Item::new(
-                    stack.id.name(),
-                    format!("{}, {} resources", stack.state(), stack.resources().count()),
-                    stack.location(),
-                )
-            };
-            Ok(client.stacks(scope).await?.iter().map(item).collect())
-        }
-        Listing::Workloads { scope } => {
-            let records = history(&client.deployments(scope).await?, &[]).records;
-            Ok(records
-                .iter()
-                .map(|record| {
-                    Item::new(&record.workload, format!("{} resources", record.entries.len()), None)
-                })
-                .collect())
-        }
+        items.sort_by_key(|item| item.label.to_lowercase());
+        Ok(items)
     }
+}
+
+async fn deployments(client: &Client, scope: &ResourceId) -> Result<Vec<Item>, ArmError> {
+    let mut all = client.deployments(scope).await?;
+    all.retain(|deployment| !is_record(deployment));
+    all.sort_by_key(|deployment| Reverse(deployment.changed_at()));
+    Ok(all.iter().map(|it| Item::new(it.id.name(), it.state().into(), it.location())).collect())
+}
+
+async fn stacks(client: &Client, scope: &ResourceId) -> Result<Vec<Item>, ArmError> {
+    let mut items = Vec::new();
+    for stack in client.stacks(scope).await? {
+        let detail = format!("{}, {} resources", stack.state(), stack.resources().count());
+        items.push(Item::new(stack.id.name(), detail, stack.location()));
+    }
+    Ok(items)
+}
+
+async fn workloads(client: &Client, scope: &ResourceId) -> Result<Vec<Item>, ArmError> {
+    let mut items = Vec::new();
+    for record in history(&client.deployments(scope).await?, &[]).records {
+        items.push(Item::new(
+            &record.workload,
+            format!("{} resources", record.entries.len()),
+            None,
+        ));
+    }
+    Ok(items)
 }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use armplan_format::marks::secret;
-use armplan_format::{
-    Change, Diagnostic, Expanded, ExpandedResource, Expansion, Parameter, Request,
-};
+use armplan_format::marks::{secret, unknown};
+use armplan_format::{Change, Diagnostic, Expanded, ExpandedResource, Expansion, Request};
 use armplan_resource::{ScopeKind, Target};
 use armplan_syntax::Location;
 use armplan_template::{Observed, ParameterDeclaration, Resource, Secrets};
@@ -15,8 +13,10 @@ use serde_json::Value;
 use crate::Workspace;
 use crate::load::Loaded;
 
+/// What a form for a template's parameters needs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Description {
+    /// The kind of scope that the template deploys to.
     pub scope: ScopeKind,
     pub parameters: Vec<ParameterDeclaration>,
     /// What the parameter files give, with secrets hidden.
@@ -39,88 +39,94 @@ fn load<'a>(
 pub fn expand(workspace: &Workspace, request: &Request, show_secrets: bool) -> Expanded {
     let Some((loaded, target)) = load(workspace, request, 0) else { return Expanded::default() };
     let secrets = if show_secrets { Secrets::Show } else { Secrets::Hide };
-    let resource = |resource: &Resource| ExpandedResource {
+    let evaluated = loaded.expand(target, &Observed::default());
+    let mut expanded = Expanded {
+        expansion: None,
+        diagnostics: loaded.reports(evaluated.as_ref()),
+        missing: loaded.missing(evaluated.as_ref()),
+    };
+    if let Some(evaluated) = evaluated.filter(|evaluated| !evaluated.has_errors()) {
+        let outputs = evaluated.outputs.iter();
+        expanded.expansion = Some(Expansion {
+            resources: evaluated
+                .resources
+                .iter()
+                .map(|it| expanded_resource(it, secrets))
+                .collect(),
+            outputs: outputs.map(|(name, value)| (name.clone(), value.to_json(secrets))).collect(),
+            complete: evaluated.gaps.is_empty(),
+        });
+    }
+    expanded
+}
+
+fn expanded_resource(resource: &Resource, secrets: Secrets) -> ExpandedResource {
+    let has_no_version = resource.api_version.is_empty() && resource.managed;
+    ExpandedResource {
         id: resource.id_value.to_json(secrets),
         resource_type: resource.resource_type.clone(),
-        api_version: if resource.api_version.is_empty() && resource.managed {
-            armplan_format::marks::unknown("Azure chooses it")
+        api_version: if has_no_version {
+            unknown("Azure chooses it")
         } else {
             resource.api_version.clone().into()
         },
         body: resource.body.to_json(secrets),
         maybe: resource.maybe,
         managed: resource.managed,
-    };
-    let expansion = loaded.expand(target, &Observed::default());
-    Expanded {
-        diagnostics: loaded.reports(expansion.as_ref()),
-        missing: loaded.missing(expansion.as_ref()),
-        expansion: expansion.filter(|expansion| !expansion.has_errors()).map(|expansion| {
-            let outputs = expansion
-                .outputs
-                .iter()
-                .map(|(name, value)| (name.clone(), value.to_json(secrets)));
-            Expansion {
-                resources: expansion.resources.iter().map(resource).collect(),
-                outputs: outputs.collect(),
-                complete: expansion.gaps.is_empty(),
-            }
-        }),
     }
 }
 
-/// What a form for the first job's parameters needs.
+/// Describes the first job's template and its parameter files. Typed values play no part.
 pub fn describe(workspace: &Workspace, request: &Request) -> Description {
     let mut request = request.clone();
-    let inputs = request.inputs.jobs.iter_mut().flat_map(|job| &mut job.template);
-    inputs.for_each(|input| {
-        input.parameters.retain(|parameter| matches!(parameter, Parameter::File(_)))
-    });
+    for template in request.inputs.jobs.iter_mut().flat_map(|job| &mut job.template) {
+        template.parameters.retain(|parameter| parameter.path().is_some());
+    }
     let Some((loaded, _)) = load(workspace, &request, 0) else { return Description::default() };
-    let Some(template) = loaded.template else {
-        return Description { variables: loaded.variables, ..Description::default() };
-    };
-    let described = armplan_template::describe(&loaded.sources, template);
-    let supplied = |declared: &ParameterDeclaration| {
-        let value = loaded.supplied(&declared.name)?;
-        Some((declared.name.clone(), if declared.secure { secret() } else { value }))
-    };
-    Description {
-        scope: described.scope_kind,
-        supplied: described.parameters.iter().filter_map(supplied).collect(),
-        parameters: described.parameters,
-        variables: loaded.variables,
+    let mut description = Description::default();
+    if let Some(template) = loaded.template {
+        let described = armplan_template::describe(&loaded.sources, template);
+        description.scope = described.scope_kind;
+        description.parameters = described.parameters;
+    }
+    for declared in &description.parameters {
+        if let Some(value) = loaded.supplied(&declared.name) {
+            let shown = if declared.secure { secret() } else { value };
+            description.supplied.insert(declared.name.clone(), shown);
+        }
+    }
+    Description { variables: loaded.variables, ..description }
+}
+
+/// The first job's template as ARM JSON, or why it does not compile.
+pub fn build(workspace: &Workspace, request: &Request) -> Result<String, Vec<Diagnostic>> {
+    let Some((loaded, _)) = load(workspace, request, 0) else { return Err(Vec::new()) };
+    let diagnostics = loaded.reports(None);
+    match loaded.template {
+        Some(template) if !diagnostics.iter().any(Diagnostic::is_error) => {
+            Ok(loaded.sources.get(template).text.to_string())
+        }
+        _ => Err(diagnostics),
     }
 }
 
-/// The first job's template as ARM JSON.
-pub fn build(workspace: &Workspace, request: &Request) -> Result<String, Vec<Diagnostic>> {
-    let (loaded, _) = load(workspace, request, 0).ok_or_else(Vec::new)?;
-    let reports = loaded.reports(None);
-    let template =
-        loaded.template.filter(|_| !reports.iter().any(Diagnostic::is_error)).ok_or(reports)?;
-    Ok(loaded.sources.get(template).text.to_string())
-}
-
-/// Where the value at `path` in a change's body came from; with an empty path, its name.
+/// Where the value at `path` in a change's body came from, as labelled places; with an empty path,
+/// where its name did.
 pub fn provenance(
     workspace: &Workspace,
     request: &Request,
     change: &Change,
     path: &[String],
 ) -> Vec<(String, Location)> {
-    let steps = || {
-        let ((loaded, target), observed) =
-            (load(workspace, request, change.workload)?, Observed::default());
-        let steps = armplan_template::provenance(
-            &loaded.sources,
-            &loaded.request(target, &observed)?,
-            change.address.as_ref()?,
-            path,
-        );
-        Some(steps.into_iter().map(|(label, span)| (label, loaded.sources.locate(span))).collect())
+    let Some((loaded, target)) = load(workspace, request, change.workload) else {
+        return Vec::new();
     };
-    steps().unwrap_or_default()
+    let observed = Observed::default();
+    let (Some(asked), Some(address)) = (loaded.request(target, &observed), &change.address) else {
+        return Vec::new();
+    };
+    let steps = armplan_template::provenance(&loaded.sources, &asked, address, path);
+    steps.into_iter().map(|(label, span)| (label, loaded.sources.locate(span))).collect()
 }
 
 /// A change's body with the secrets that the user gave in clear. Those that Azure holds stay
@@ -128,9 +134,7 @@ pub fn provenance(
 pub fn reveal(workspace: &Workspace, request: &Request, change: &Change) -> Option<Value> {
     let (loaded, target) = load(workspace, request, change.workload)?;
     let expansion = loaded.expand(target, &Observed::default())?;
-    let resource = expansion
-        .resources
-        .iter()
-        .find(|resource| Some(&resource.address) == change.address.as_ref())?;
+    let address = change.address.as_ref()?;
+    let resource = expansion.resources.iter().find(|resource| resource.address == *address)?;
     Some(resource.body.to_json(Secrets::Show))
 }

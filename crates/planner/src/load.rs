@@ -4,26 +4,36 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use armplan_bicep::Options;
-use armplan_format::{Missing, Parameter, Request, Template};
+use armplan_format::marks::secret;
+use armplan_format::{self as format, Missing, Parameter, Request, Template};
 use armplan_resource::{ScopeKind, Target};
 use armplan_syntax::{
-    Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Sources, Span,
+    Diagnostic, Document, FileId, Files, Json, MemoryFiles, ReadError, Sources, Span, decode,
 };
-use armplan_template::{Expansion, Need, Observed, Parameters};
+use armplan_template::{Expansion, Need, Observed, ParameterDeclaration, Parameters, describe};
+use serde_json::Value;
 
-use crate::entries::{has_ending, is_bicep};
+use crate::paths::{has_ending, is_bicep, is_url};
 
-/// The files that a request's paths name. A job's `from` is read from `old`.
+/// The files that a request's paths name.
 #[derive(Clone)]
 pub struct Workspace {
+    /// Where templates, their parameters and decisions are read.
     pub new: Rc<dyn Files>,
+    /// Where each job's `from` is read.
     pub old: Rc<dyn Files>,
 }
 
 impl Workspace {
+    /// One set of files for both versions.
     pub fn new(files: Rc<dyn Files>) -> Self {
         Self { new: files.clone(), old: files }
     }
+}
+
+/// A file's text, from UTF-8 or from UTF-16 with a byte order mark.
+pub fn read_text(bytes: &[u8]) -> Result<String, String> {
+    decode(bytes).map_err(|error| error.to_string())
 }
 
 /// The host's files, and the template specs that were read from Azure.
@@ -38,45 +48,48 @@ impl Files for WithSpecs {
     }
 }
 
+/// A template and its parameters, read and compiled.
 pub(crate) struct Loaded {
-    pub input: Template,
+    /// As the request names it.
+    pub given: Template,
     pub sources: Sources,
-    /// `None` when it could not be read or compiled.
+    /// Its ARM JSON. There is none when it could not be read or compiled.
     pub template: Option<FileId>,
     pub parameters: Parameters,
+    /// Those of reading and compiling. Evaluating adds its own.
     pub diagnostics: Vec<Diagnostic>,
-    pub missing: Vec<Missing>,
     /// The names of the placeholders and environment variables that it asks for.
     pub variables: Vec<String>,
+    missing: Vec<Missing>,
     parameter_files: Vec<Document>,
     files: Rc<WithSpecs>,
 }
 
 impl Loaded {
-    pub fn new(files: &Rc<dyn Files>, request: &Request, input: &Template) -> Self {
+    pub fn new(files: &Rc<dyn Files>, request: &Request, given: &Template) -> Self {
         let files = Rc::new(WithSpecs { files: files.clone(), specs: RefCell::default() });
         let mut loaded = Self {
-            input: input.clone(),
+            given: given.clone(),
             sources: Sources::new(files.clone()),
             template: None,
             parameters: Parameters::default(),
             diagnostics: Vec::new(),
-            missing: Vec::new(),
             variables: Vec::new(),
+            missing: Vec::new(),
             parameter_files: Vec::new(),
             files,
         };
-        let options = bicep_options(request);
-        match loaded.open(&input.entry) {
-            Some(entry) if is_bicep(&input.entry) => loaded.compile(entry, &options),
+        let options = Options {
+            cache: request.inputs.bicep_cache.clone(),
+            environment: request.secrets.variables.clone(),
+        };
+        match loaded.open(&given.entry) {
+            Some(entry) if is_bicep(&given.entry) => loaded.compile(entry, &options),
             entry => loaded.template = entry,
         }
-        for parameter in &input.parameters {
+        for parameter in &given.parameters {
             match parameter {
-                Parameter::File(path) if is_bicep(path) => {
-                    loaded.add_bicep_parameters(path, &options)
-                }
-                Parameter::File(path) => loaded.add_parameter_file(path),
+                Parameter::File(path) => loaded.add_parameter_file(path, &options),
                 Parameter::Value { name, text } => loaded.parameters.add_text(name, text),
             }
         }
@@ -88,57 +101,51 @@ impl Loaded {
     }
 
     fn open(&mut self, path: &str) -> Option<FileId> {
-        let unreadable = |error| {
-            Diagnostic::error("unreadable-file", None, format!("cannot read `{path}`: {error}"))
-        };
-        self.sources.load(path).map_err(|error| self.diagnostics.push(unreadable(error))).ok()
+        match self.sources.load(path) {
+            Ok(file) => Some(file),
+            Err(error) => {
+                let message = format!("cannot read `{path}`: {error}");
+                self.diagnostics.push(Diagnostic::error("unreadable-file", None, message));
+                None
+            }
+        }
+    }
+
+    fn wrong_file(&mut self, file: FileId, message: &str) {
+        self.diagnostics.push(Diagnostic::error("wrong-file", Span::new(file, 0..0), message));
     }
 
     /// Takes the template, and the parameters if it is a `.bicepparam` file.
     fn compile(&mut self, entry: FileId, options: &Options) {
         let compiled = armplan_bicep::compile(&self.sources, entry, options);
-        if compiled.template.is_none()
-            && self.template.is_none()
-            && !compiled.diagnostics.iter().any(Diagnostic::is_error)
-        {
+        self.template = self.template.or(compiled.template);
+        if self.template.is_none() && !compiled.diagnostics.iter().any(Diagnostic::is_error) {
             let message = "this parameter file says `using none`; give a template, and this file \
                            as its parameters";
-            self.diagnostics.push(Diagnostic::error("wrong-file", Span::new(entry, 0..0), message));
+            self.wrong_file(entry, message);
         }
-        self.template = self.template.or(compiled.template);
-        self.diagnostics.extend(
-            compiled
-                .diagnostics
-                .into_iter()
-                .filter(|new| !self.diagnostics.contains(new))
-                .collect::<Vec<_>>(),
-        );
-        self.missing.extend(compiled.missing.into_iter().map(|lacking| Missing {
-            path: lacking.path,
-            url: lacking.url,
-            message: lacking.message,
-        }));
+        // A parameter file compiles its template once more.
+        let mut fresh = compiled.diagnostics;
+        fresh.retain(|diagnostic| !self.diagnostics.contains(diagnostic));
+        self.diagnostics.extend(fresh);
+        for armplan_bicep::Missing { path, url, message } in compiled.missing {
+            self.missing.push(Missing { path, url, message });
+        }
         self.variables.extend(compiled.environment_names);
-        compiled.parameters.into_iter().for_each(|file| self.add_parameters(file));
-    }
-
-    fn add_bicep_parameters(&mut self, path: &str, options: &Options) {
-        match self.open(path) {
-            Some(file) if has_ending(path, "bicep") => {
-                let message = "this is a template, but it was given as parameters";
-                self.diagnostics.push(Diagnostic::error(
-                    "wrong-file",
-                    Span::new(file, 0..0),
-                    message,
-                ));
-            }
-            Some(file) if self.template.is_some() => self.compile(file, options),
-            _ => {}
+        if let Some(file) = compiled.parameters {
+            self.add_parameters(file);
         }
     }
 
-    fn add_parameter_file(&mut self, path: &str) {
-        self.open(path).into_iter().for_each(|file| self.add_parameters(file));
+    fn add_parameter_file(&mut self, path: &str, options: &Options) {
+        let Some(file) = self.open(path) else { return };
+        if has_ending(path, "bicep") {
+            self.wrong_file(file, "this is a template, but it was given as parameters");
+        } else if !has_ending(path, "bicepparam") {
+            self.add_parameters(file);
+        } else if self.template.is_some() {
+            self.compile(file, options);
+        }
     }
 
     fn add_parameters(&mut self, file: FileId) {
@@ -146,102 +153,105 @@ impl Loaded {
         self.parameter_files.push(Document::parse(file, self.sources.get(file).text.clone()).0);
     }
 
-    /// A parameter's value as the last file that has it writes it, secret or not.
-    pub fn supplied(&self, name: &str) -> Option<serde_json::Value> {
+    /// A parameter's value as the last file that has it writes it, secret or not. A reference to a
+    /// vault is a hidden secret.
+    pub fn supplied(&self, name: &str) -> Option<Value> {
         self.parameter_files.iter().rev().find_map(|document| {
             let root = document.root();
-            let entry =
-                root.get("parameters").and_then(|all| all.get(name)).or_else(|| root.get(name))?;
-            Some(entry.get("value").map_or_else(armplan_format::marks::secret, plain))
+            let entry = root.get("parameters").and_then(|all| all.get(name)).or(root.get(name))?;
+            Some(entry.get("value").map_or_else(secret, plain))
         })
     }
 
-    /// Returns whether it is new.
-    pub fn add_spec(&self, id: &str, body: &serde_json::Value) -> bool {
+    /// Offers a template spec that was read from Azure. Returns whether it is new.
+    pub fn add_spec(&self, id: &str, body: &Value) -> bool {
         let mut specs = self.files.specs.borrow_mut();
-        specs.read(id).inspect_err(|_| specs.insert(id, body.to_string())).is_err()
+        let is_new = specs.read(id).is_err();
+        if is_new {
+            specs.insert(id, body.to_string());
+        }
+        is_new
     }
 
     pub fn scope_kind(&self) -> Option<ScopeKind> {
-        Some(armplan_template::describe(&self.sources, self.template?).scope_kind)
+        Some(describe(&self.sources, self.template?).scope_kind)
     }
 
-    /// `None` when there is no template to ask about.
+    /// The parameters that the template declares.
+    pub fn declared_parameters(&self) -> Vec<ParameterDeclaration> {
+        self.template
+            .map(|template| describe(&self.sources, template).parameters)
+            .unwrap_or_default()
+    }
+
+    /// What the evaluator is asked. There is nothing to ask if there is no template.
     pub fn request<'a>(
         &'a self,
         target: &'a Target,
         observed: &'a Observed,
     ) -> Option<armplan_template::Request<'a>> {
-        let published = Some(self.input.entry.as_str()).filter(|entry| entry.contains("://"));
+        let published = Some(self.given.entry.as_str()).filter(|entry| is_url(entry));
         Some(armplan_template::Request {
             template: self.template?,
             parameters: &self.parameters,
             target,
             scope: None,
-            template_uri: self.input.template_uri.as_deref().or(published),
+            template_uri: self.given.template_uri.as_deref().or(published),
             observed,
         })
     }
 
-    /// `None` when loading failed; evaluating half of the input would only add errors that follow
-    /// from that.
+    /// There is none when loading failed: evaluating half of the input would only add errors that
+    /// follow from that.
     pub fn expand(&self, target: &Target, observed: &Observed) -> Option<Expansion> {
-        let request = self
-            .request(target, observed)
-            .filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))?;
-        Some(armplan_template::expand(&self.sources, &request))
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            return None;
+        }
+        Some(armplan_template::expand(&self.sources, &self.request(target, observed)?))
     }
 
-    pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<armplan_format::Diagnostic> {
-        let all = self
-            .diagnostics
-            .iter()
-            .chain(expansion.iter().flat_map(|expansion| &expansion.diagnostics));
-        all.map(|diagnostic| diagnostic.report(&self.sources).into()).collect()
+    /// Its own diagnostics and those of an expansion of it, as hosts get them.
+    pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<format::Diagnostic> {
+        let evaluated = expansion.iter().flat_map(|expansion| &expansion.diagnostics);
+        self.diagnostics.iter().chain(evaluated).map(|it| it.report(&self.sources).into()).collect()
     }
 
+    /// The files that it, or an expansion of it, lacks.
     pub fn missing(&self, expansion: Option<&Expansion>) -> Vec<Missing> {
-        let missing = |need: &Need| {
-            let (path, url, message) = match need {
-                Need::File { path } => (
-                    path.clone(),
-                    Some(path.clone()).filter(|path| path.contains("://")),
-                    "a linked template",
-                ),
-                Need::Uri { uri } => (uri.clone(), Some(uri.clone()), "a linked template"),
-                Need::TemplateSpec { id } => {
-                    (id.to_string(), None, "a template spec, which a plan against Azure reads")
-                }
-                _ => return None,
-            };
-            Some(Missing { path, url, message: message.into() })
-        };
-        // A module that Bicep lacks is also a link that the evaluator cannot follow; Bicep knows
-        // more about it.
-        let links = expansion.iter().flat_map(|expansion| &expansion.needs).filter_map(missing);
-        let links =
-            links.filter(|link| !self.missing.iter().any(|module| module.path == link.path));
-        self.missing.iter().cloned().chain(links).collect()
+        let mut missing = self.missing.clone();
+        let needs = expansion.iter().flat_map(|expansion| &expansion.needs);
+        for link in needs.filter_map(missing_link) {
+            // A module that Bicep lacks is also a link that the evaluator cannot follow; Bicep
+            // knows more about it.
+            if !self.missing.iter().any(|module| module.path == link.path) {
+                missing.push(link);
+            }
+        }
+        missing
     }
 }
 
-pub(crate) fn bicep_options(request: &Request) -> Options {
-    Options {
-        cache: request.inputs.bicep_cache.clone(),
-        environment: request.secrets.variables.clone(),
-    }
+fn missing_link(need: &Need) -> Option<Missing> {
+    const LINKED: &str = "a linked template";
+    let (path, url, message) = match need {
+        Need::File { path } => (path.clone(), is_url(path).then(|| path.clone()), LINKED),
+        Need::Uri { uri } => (uri.clone(), Some(uri.clone()), LINKED),
+        Need::TemplateSpec { id } => {
+            (id.to_string(), None, "a template spec, which a plan against Azure reads")
+        }
+        _ => return None,
+    };
+    Some(Missing { path, url, message: message.into() })
 }
 
 /// ARM's loose JSON as ordinary JSON.
-fn plain(node: Json) -> serde_json::Value {
-    match (node.as_str(), node.as_int(), node.as_bool()) {
-        (Some(text), ..) => text.into(),
-        (_, Some(number), _) => number.into(),
-        (_, _, Some(truth)) => truth.into(),
-        _ if node.is_array() => node.items().map(plain).collect(),
-        _ if node.is_object() => {
-            node.members().map(|(key, value)| (key.name(), plain(value))).collect()
-        }
-        _ => serde_json::Value::Null,
+fn plain(node: Json) -> Value {
+    if node.is_array() {
+        return node.items().map(plain).collect();
     }
+    if node.is_object() {
+        return node.members().map(|(key, value)| (key.name(), plain(value))).collect();
+    }
+    let text = node.as_str().map(Value::from);
+    text.or(node.as_int().map(Value::from)).or(node.as_bool().map(Value::from)).unwrap_or_default()
 }

@@ -1,51 +1,39 @@
-//! An expansion, as the planner takes it.
+//! An expansion, as `armplan_plan` takes it.
 
 use std::collections::HashMap;
 
-use armplan_format::{ChangeId, Warning};
-use armplan_plan::{Declared, Link, Module, Outline, Pattern, Referenced, Skipped};
+use armplan_format::ChangeId;
+use armplan_plan::{Declared, Module, Node, Outline, Referenced, Skipped};
+use armplan_reason::Warning;
+use armplan_report::words;
+use armplan_resource::Pattern;
 use armplan_syntax::{Location, Sources, Span};
-use armplan_template::{Expansion, Node, Resource, Secrets};
+use armplan_template::{self as template, Expansion, Resource, Secrets};
 
 /// Copies of one declaration share a span, and finding a column means counting characters.
-struct Locator<'a>(&'a Sources, HashMap<Span, Location>);
+struct Locator<'a> {
+    sources: &'a Sources,
+    found: HashMap<Span, Location>,
+}
 
 impl Locator<'_> {
     fn locate(&mut self, span: Span) -> Location {
-        self.1.entry(span).or_insert_with(|| self.0.locate(span)).clone()
+        self.found.entry(span).or_insert_with(|| self.sources.locate(span)).clone()
     }
 }
 
 pub(crate) fn outline(sources: &Sources, expansion: &Expansion) -> Outline {
-    let mut places = Locator(sources, HashMap::new());
-    let mut outline = Outline {
-        resources: expansion
-            .resources
-            .iter()
-            .map(|resource| declared(resource, places.locate(resource.span)))
-            .collect(),
-        outputs: expansion
-            .outputs
-            .iter()
-            .map(|(name, value)| (name.clone(), value.to_json(Secrets::Hide)))
-            .collect(),
-        ..Outline::default()
-    };
+    let mut places = Locator { sources, found: HashMap::new() };
+    let mut outline = Outline::default();
+    for resource in &expansion.resources {
+        outline.resources.push(declared(resource, places.locate(resource.span)));
+    }
     for (index, deployment) in expansion.deployments.iter().enumerate() {
-        let upwards =
-            std::iter::successors(Some(index), |&index| expansion.deployments[index].parent);
-        let nested = upwards
-            .map(|index| &expansion.deployments[index])
-            .filter(|module| module.parent.is_some());
-        let mut path: Vec<String> =
-            nested.map(|module| module.name.as_ref().unwrap_or(&module.address).clone()).collect();
-        path.reverse();
-        let source = deployment.parent.map(|_| places.locate(deployment.span));
         outline.modules.push(Module {
-            path,
+            path: module_path(expansion, index),
             parent: deployment.parent,
-            source,
-            depends_on: links(&deployment.depends_on),
+            source: deployment.parent.map(|_| places.locate(deployment.span)),
+            depends_on: nodes(&deployment.depends_on),
         });
     }
     for reference in &expansion.references {
@@ -58,20 +46,32 @@ pub(crate) fn outline(sources: &Sources, expansion: &Expansion) -> Outline {
         });
     }
     for skipped in &expansion.skipped {
-        let condition = places.locate(skipped.span);
         outline.skipped.push(Skipped {
             id: skipped.id.clone(),
             declaration: skipped.declaration.clone(),
-            condition,
+            condition: places.locate(skipped.span),
         });
     }
     for gap in &expansion.gaps {
-        outline.gaps.push(Warning {
-            source: Some(places.locate(gap.span)),
-            ..Warning::severe("incomplete", &gap.message)
-        });
+        let source = places.locate(gap.span);
+        outline.gaps.push(Warning::Gap { diagnostic: gap.message.clone(), source });
+    }
+    for (name, value) in &expansion.outputs {
+        outline.outputs.insert(name.clone(), value.to_json(Secrets::Hide));
     }
     outline
+}
+
+/// The names of a deployment and of those around it, outermost first, without the template's own.
+fn module_path(expansion: &Expansion, index: usize) -> Vec<String> {
+    let mut path = Vec::new();
+    let mut deployment = &expansion.deployments[index];
+    while let Some(parent) = deployment.parent {
+        path.push(deployment.name.as_ref().unwrap_or(&deployment.address).clone());
+        deployment = &expansion.deployments[parent];
+    }
+    path.reverse();
+    path
 }
 
 fn declared(resource: &Resource, source: Location) -> Declared {
@@ -79,8 +79,7 @@ fn declared(resource: &Resource, source: Location) -> Declared {
         Some(id) => (ChangeId::Known(id.clone()), Pattern::default()),
         None => {
             let id = resource.id_value.to_json(Secrets::Hide);
-            let cause =
-                id["$unknown"].as_str().unwrap_or("its name is made from a secret").to_owned();
+            let cause = id["$unknown"].as_str().unwrap_or(words::NAME_IS_SECRET).to_owned();
             (ChangeId::Unknown { cause }, Pattern::new(&resource.resource_type, &resource.pattern))
         }
     };
@@ -96,15 +95,15 @@ fn declared(resource: &Resource, source: Location) -> Declared {
         module: resource.deployment,
         declaration: resource.declaration.clone(),
         address: resource.address.clone(),
-        depends_on: links(&resource.depends_on),
+        depends_on: nodes(&resource.depends_on),
         source,
     }
 }
 
-fn links(nodes: &[Node]) -> Vec<Link> {
-    let link = |node: &Node| match *node {
-        Node::Resource(index) => Link::Resource(index),
-        Node::Deployment(index) => Link::Module(index),
+fn nodes(nodes: &[template::Node]) -> Vec<Node> {
+    let node = |node: &template::Node| match *node {
+        template::Node::Resource(index) => Node::Resource(index),
+        template::Node::Deployment(index) => Node::Module(index),
     };
-    nodes.iter().map(link).collect()
+    nodes.iter().map(node).collect()
 }

@@ -15,6 +15,7 @@ pub fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
     path.split('.').fold(value, field)
 }
 
+/// Whether a GET's body says that a delete is under way.
 pub fn is_being_deleted(body: &Value) -> bool {
     at(body, "properties.provisioningState")
         .as_str()

@@ -27,6 +27,7 @@ pub struct ResourceId {
     key: Range<usize>,
 }
 
+/// Why a text is no resource id.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IdError(pub(crate) &'static str);
 
@@ -39,6 +40,7 @@ impl fmt::Display for IdError {
 impl std::error::Error for IdError {}
 
 impl ResourceId {
+    /// Takes a whole id, from its leading `/`.
     pub fn parse(text: &str) -> Result<Self, IdError> {
         let path = text.strip_prefix('/').ok_or(IdError("it must start with `/`"))?;
         if path.is_empty() {
@@ -65,10 +67,12 @@ impl ResourceId {
         Ok(Self::unchecked(&text[..=path.len()]))
     }
 
+    /// The id that a JSON string holds, if it is one.
     pub fn from_json(value: &serde_json::Value) -> Option<Self> {
         Self::parse(value.as_str()?).ok()
     }
 
+    /// The root, which holds everything.
     pub fn tenant() -> Self {
         Self::unchecked("/")
     }
@@ -111,6 +115,7 @@ impl ResourceId {
         }
     }
 
+    /// As the author wrote it.
     pub fn as_str(&self) -> &str {
         &self.buffer[..self.text_end]
     }
@@ -155,6 +160,7 @@ impl ResourceId {
         }
     }
 
+    /// Whether it has this type, such as `Microsoft.Web/sites`, in any case.
     pub fn is_type(&self, resource_type: &str) -> bool {
         self.resource_type().eq_ignore_ascii_case(resource_type)
     }
@@ -197,6 +203,7 @@ impl ResourceId {
         self == other || self.contains(other)
     }
 
+    /// Whether it is the root.
     pub fn is_tenant(&self) -> bool {
         self.text_end == 1
     }
@@ -228,14 +235,17 @@ impl ResourceId {
         candidates.find(|id| id.scope_kind().is_some()).unwrap_or_else(Self::tenant)
     }
 
+    /// The GUID of the subscription that it is or lies in.
     pub fn subscription(&self) -> Option<&str> {
         self.named_at(1, "subscriptions")
     }
 
+    /// The id of that subscription.
     pub fn subscription_id(&self) -> Option<Self> {
         self.subscription().map(|name| Self::unchecked(&format!("/subscriptions/{name}")))
     }
 
+    /// The name of the group that it is or lies in.
     pub fn resource_group(&self) -> Option<&str> {
         self.subscription().and(self.named_at(3, "resourcegroups"))
     }

@@ -9,6 +9,7 @@ use crate::{IdError, ResourceId};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS,
 )]
+/// What a template can be deployed to.
 #[serde(rename_all = "camelCase")]
 pub enum ScopeKind {
     Tenant,
@@ -19,10 +20,12 @@ pub enum ScopeKind {
 }
 
 impl ScopeKind {
+    /// From the widest to the narrowest.
     pub const ALL: [Self; 4] =
         [Self::Tenant, Self::ManagementGroup, Self::Subscription, Self::ResourceGroup];
 }
 
+/// One of Azure's separate clouds, each with endpoints of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Cloud {
@@ -33,8 +36,10 @@ pub enum Cloud {
 }
 
 impl Cloud {
+    /// In the order in which hosts list them.
     pub const ALL: [Self; 3] = [Self::Public, Self::UsGovernment, Self::China];
 
+    /// The origin of its Resource Manager.
     pub fn arm_endpoint(self) -> &'static str {
         match self {
             Self::Public => "https://management.azure.com",
@@ -43,6 +48,7 @@ impl Cloud {
         }
     }
 
+    /// The origin that issues its tokens.
     pub fn login_endpoint(self) -> &'static str {
         match self {
             Self::Public => "https://login.microsoftonline.com",
@@ -51,6 +57,7 @@ impl Cloud {
         }
     }
 
+    /// The origin of its portal.
     pub fn portal(self) -> &'static str {
         match self {
             Self::Public => "https://portal.azure.com",
@@ -69,9 +76,13 @@ impl Cloud {
 pub struct Target {
     #[ts(as = "Option<Cloud>", optional)]
     pub cloud: Cloud,
+    /// The tenant's GUID.
     pub tenant: Option<String>,
+    /// The subscription's GUID.
     pub subscription: Option<String>,
+    /// The group's name.
     pub resource_group: Option<String>,
+    /// The management group's id, which is not its display name.
     pub management_group: Option<String>,
     /// The group's location or, above a group, the deployment's.
     pub location: Option<String>,
@@ -105,18 +116,22 @@ impl Target {
         }
     }
 
+    /// The tenant, or its placeholder.
     pub fn tenant(&self) -> &str {
         self.tenant.as_deref().unwrap_or("{tenant}")
     }
 
+    /// The location, or its placeholder.
     pub fn location(&self) -> &str {
         self.location.as_deref().unwrap_or("{location}")
     }
 
+    /// The deployment's name, or its placeholder.
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or("{name}")
     }
 
+    /// The id of its scope of this kind, with placeholders for the parts that are missing.
     pub fn scope(&self, kind: ScopeKind) -> Result<ResourceId, IdError> {
         let subscription = self.subscription.as_deref().unwrap_or("{subscription}");
         let scope = ResourceId::parse(&match kind {

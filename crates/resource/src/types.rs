@@ -12,7 +12,9 @@ use crate::ResourceId;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rules {
+    /// Where the rule comes from, or that it is unverified.
     pub source: String,
+    /// Deleting it loses something that no template can make again.
     pub holds_data: bool,
 
     /// Paths that cannot change after creation.
@@ -61,13 +63,17 @@ pub struct Rules {
     pub detach: Option<String>,
     /// When its parent is deleted too, it gets no request of its own.
     pub prefer_with_parent: bool,
+    /// Query parameters that its DELETE needs.
     pub delete_query: Vec<(String, String)>,
+    /// Its DELETE is refused without an `If-Match` header.
     pub delete_needs_if_match: bool,
     /// Older api-versions delete without a way back.
     pub delete_since: Option<String>,
+    /// Present if a delete leaves remains that can be restored or purged.
     pub soft_delete: Option<SoftDelete>,
 }
 
+/// An array of children in their parent's body.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Inline {
@@ -77,17 +83,21 @@ pub struct Inline {
     pub kept_when_omitted_since: Option<String>,
 }
 
+/// How a type is soft-deleted.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SoftDelete {
+    /// For how long, in words.
     pub kept: String,
     collection: Option<String>,
+    /// The one for reading and purging the remains.
     pub api_version: Option<String>,
     pub purge: Purge,
     /// The path that a template sets to restore it.
     pub restore_with: Option<String>,
 }
 
+/// How soft-deleted remains are removed for good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Purge {
@@ -115,18 +125,22 @@ impl SoftDelete {
     }
 }
 
+/// All that is known of one resource's type.
 #[derive(Clone, Copy, Debug)]
 pub struct Knowledge {
     pub rules: &'static Rules,
     /// `None` for a type that is not listed: it is tried.
     pub can_read: Option<bool>,
+    /// Whether ARM has a DELETE for it, or `None` likewise.
     pub can_delete: Option<bool>,
+    /// One that the type is known to have.
     pub api_version: Option<&'static str>,
 }
 
 /// A list of children, such as `/blobServices/default/containers`.
 #[derive(Debug)]
 pub struct Collection {
+    /// What follows the parent's id in the list's URL.
     pub suffix: String,
     pub api_version: &'static str,
 }
@@ -189,10 +203,13 @@ static COLLECTIONS: LazyLock<HashMap<String, Vec<Collection>>> = LazyLock::new(|
             }
         }
     }
-    collections.values_mut().for_each(|list| list.sort_by(|a, b| a.suffix.cmp(&b.suffix)));
+    for list in collections.values_mut() {
+        list.sort_by(|a, b| a.suffix.cmp(&b.suffix));
+    }
     collections
 });
 
+/// What is known of this resource's type. An unknown type has no rules.
 pub fn of(id: &ResourceId) -> Knowledge {
     let (key, name) = (id.resource_type().to_lowercase(), id.name().to_lowercase());
     let routes = ROUTES.get(&key).map_or(&[][..], Vec::as_slice);
@@ -241,6 +258,7 @@ fn rules(key: &str, name: &str) -> &'static Rules {
 }
 
 impl Rules {
+    /// Whether Azure itself makes a resource of this type under this name.
     pub fn is_azure_made(&self, name: &str) -> bool {
         let name = name.to_lowercase();
         self.azure_made.iter().map(|made| made.to_lowercase()).any(|made| {

@@ -1,28 +1,41 @@
 //! The receipt as it grows, and the host that watches it.
+//!
+//! A `place` is a change's index in the reviewed plan, and so its row's in the receipt.
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
+use armplan_azure::Client;
 use armplan_format::{
-    Action, Event, JOURNAL_VERSION, Journal, Plan, RECEIPT_VERSION, Receipt, Row, State,
+    Action, Change, DeploymentResult, Event, Failure, JOURNAL_VERSION, Journal, RECEIPT_VERSION,
+    Receipt, Row, State,
 };
+use armplan_reason::{Phase, Remark, Stopped};
+use armplan_report::words;
+use armplan_resource::ResourceId;
 use armplan_transport::Clock;
+
+use crate::Approved;
 
 /// Between milestones the journal is stored no more often than this. The record in Azure is what
 /// safety rests on.
 const JOURNAL_INTERVAL: Duration = Duration::from_secs(2);
 
+/// The host's side of a live plan or a run.
 pub trait Observer {
+    /// News to show.
     fn event(&self, event: Event);
 
     /// Store this, and drop it when a receipt comes whose `stopped` is `None`.
     fn journal(&self, _journal: &Journal) {}
 
+    /// Whether the user wants the run to stop.
     fn cancelled(&self) -> bool {
         false
     }
 }
 
+/// An observer that listens to nothing and never cancels.
 pub struct Unobserved;
 
 impl Observer for Unobserved {
@@ -37,62 +50,36 @@ pub(crate) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    /// What an `earlier` attempt has finished stays finished.
     pub fn new(
         observer: &'a dyn Observer,
-        clock: &'a dyn Clock,
-        endpoint: &str,
-        plan: &Plan,
-        run: &str,
-        earlier: Option<&Receipt>,
+        client: &'a Client,
+        approved: &Approved,
+        run: String,
     ) -> Self {
-        let row = |(index, change): (usize, &armplan_format::Change)| {
-            let done = earlier
-                .and_then(|receipt| receipt.results.get(index))
-                .filter(|row| row.state.is_done());
-            done.cloned().unwrap_or_else(|| Row {
-                id: change.id.clone(),
-                action: change.action,
-                state: if matches!(change.action, Action::Read | Action::Unchanged) {
-                    State::Skipped
-                } else {
-                    State::Pending
-                },
-                message: None,
-                message_code: None,
-                error: None,
-                waiting_on: None,
-                started_at: None,
-                finished_at: None,
-            })
-        };
-        let succeeded = earlier
-            .iter()
-            .flat_map(|receipt| &receipt.deployments)
-            .filter(|found| found.state == State::Succeeded);
-        let receipt = Receipt {
+        let plan = approved.reviewed;
+        let mut receipt = Receipt {
             version: RECEIPT_VERSION,
-            run: run.into(),
-            started_at: earlier.map_or(clock.now().as_secs(), |receipt| receipt.started_at),
+            run,
+            started_at: client.clock().now().as_secs(),
             finished_at: None,
             succeeded: false,
             stopped: None,
             stopped_code: None,
-            deployments: succeeded.cloned().collect(),
+            deployments: Vec::new(),
             outputs: plan.workloads.iter().flat_map(|workload| workload.outputs.clone()).collect(),
-            results: plan.changes.iter().enumerate().map(row).collect(),
+            results: plan.changes.iter().map(first_row).collect(),
         };
-        let journal = Journal {
-            version: JOURNAL_VERSION,
-            endpoint: endpoint.into(),
-            plan: plan.clone(),
-            receipt,
-        };
-        Self { observer, clock, journal: RefCell::new(journal), stored_at: Cell::default() }
+        if let Some(earlier) = approved.earlier {
+            keep_what_is_done(&mut receipt, earlier);
+        }
+        let endpoint = client.endpoint().into();
+        let journal = Journal { version: JOURNAL_VERSION, endpoint, plan: plan.clone(), receipt };
+        let (clock, journal) = (client.clock(), RefCell::new(journal));
+        Self { observer, clock, journal, stored_at: Cell::default() }
     }
 
-    pub fn phase(&self, label: impl Into<String>) {
-        self.observer.event(Event::Phase { label: label.into() });
+    pub fn phase(&self, phase: &Phase) {
+        self.observer.event(Event::Phase { label: words::phase(phase) });
         self.store();
     }
 
@@ -101,70 +88,142 @@ impl<'a> Progress<'a> {
         self.observer.journal(&self.journal.borrow());
     }
 
-    pub fn receipt<T>(&self, edit: impl FnOnce(&mut Receipt) -> T) -> T {
-        edit(&mut self.journal.borrow_mut().receipt)
+    pub fn state(&self, place: usize) -> State {
+        self.journal.borrow().receipt.results[place].state
     }
 
-    pub fn state(&self, index: usize) -> State {
-        self.journal.borrow().receipt.results[index].state
+    /// Whether a DELETE of this resource has been started, and has not failed.
+    pub fn has_sent_delete(&self, id: &ResourceId) -> bool {
+        self.journal.borrow().receipt.results.iter().any(|row| {
+            row.id.known() == Some(id)
+                && row.action == Action::Delete
+                && row.started_at.is_some()
+                && row.state != State::Failed
+        })
     }
 
-    pub fn set(&self, index: usize, state: State, message: Option<String>) {
-        self.update(index, state, |row| row.message = message);
+    pub fn set(&self, place: usize, state: State, remark: Option<Remark>) {
+        self.update(place, state, remark, |_| {});
     }
 
-    pub fn update(&self, index: usize, state: State, edit: impl FnOnce(&mut Row)) {
+    pub fn fail(&self, place: usize, failure: Option<Failure>) {
+        self.update(place, State::Failed, None, |row| row.error = failure);
+    }
+
+    pub fn wait(&self, place: usize, on: &ResourceId, remark: Option<Remark>) {
+        self.update(place, State::WaitingOn, remark, |row| row.waiting_on = Some(on.clone()));
+    }
+
+    fn update(
+        &self,
+        place: usize,
+        state: State,
+        remark: Option<Remark>,
+        edit: impl FnOnce(&mut Row),
+    ) {
         let now = self.clock.now();
-        let changed = self.receipt(|receipt| {
-            let row = &mut receipt.results[index];
-            let before = row.clone();
-            (row.state, row.message) = (state, None);
-            edit(row);
-            row.started_at = row.started_at.or((!state.is_final()).then_some(now.as_secs()));
-            row.finished_at = row
-                .started_at
-                .filter(|_| state.is_final())
-                .map(|_| row.finished_at.unwrap_or(now.as_secs()));
-            (*row != before).then(|| Box::new(row.clone()))
-        });
-        if let Some(row) = changed {
-            self.observer.event(Event::Change { index, row });
-            if now >= self.stored_at.get() + JOURNAL_INTERVAL {
-                self.store();
-            }
+        let mut row = self.journal.borrow().receipt.results[place].clone();
+        row.state = state;
+        row.message = remark.as_ref().map(words::remark);
+        row.message_code = remark.as_ref().map(|remark| <&str>::from(remark).into());
+        edit(&mut row);
+        if !state.is_final() {
+            row.started_at.get_or_insert(now.as_secs());
+            row.finished_at = None;
+        } else if row.started_at.is_some() {
+            row.finished_at.get_or_insert(now.as_secs());
         }
+        if self.journal.borrow().receipt.results[place] == row {
+            return;
+        }
+        self.journal.borrow_mut().receipt.results[place] = row.clone();
+        self.observer.event(Event::Change { index: place, row: Box::new(row) });
+        if now >= self.stored_at.get() + JOURNAL_INTERVAL {
+            self.store();
+        }
+    }
+
+    /// Notes a deployment as running, in place of an earlier attempt's of the same name.
+    pub fn begin_deployment(&self, id: &ResourceId) {
+        let deployments = &mut self.journal.borrow_mut().receipt.deployments;
+        deployments.retain(|earlier| earlier.id != *id);
+        deployments.push(DeploymentResult {
+            id: id.clone(),
+            state: State::Running,
+            correlation_id: None,
+            outputs: Default::default(),
+            errors: Vec::new(),
+        });
+    }
+
+    /// Gives the deployment that was begun last its result.
+    pub fn end_deployment(&self, result: DeploymentResult) {
+        if let Some(last) = self.journal.borrow_mut().receipt.deployments.last_mut() {
+            *last = result;
+        }
+    }
+
+    /// Notes the running deployment as cancelled, and returns its id.
+    pub fn cancel_deployment(&self) -> Option<ResourceId> {
+        let deployments = &mut self.journal.borrow_mut().receipt.deployments;
+        let running = deployments.iter_mut().find(|it| it.state == State::Running)?;
+        running.state = State::Cancelled;
+        Some(running.id.clone())
     }
 
     /// Gives every change that has no final state one, and closes the receipt.
-    pub fn close(&self, stopped: Option<String>) -> Receipt {
-        for index in 0..self.receipt(|receipt| receipt.results.len()) {
-            match self.state(index) {
-                State::Pending => self.set(index, State::Cancelled, None),
-                state if !state.is_final() => self.set(
-                    index,
-                    State::Cancelled,
-                    Some("it was under way, and Azure may yet finish it".into()),
-                ),
+    pub fn close(&self, stopped: Option<Stopped>) -> Receipt {
+        let rows = self.journal.borrow().receipt.results.len();
+        for place in 0..rows {
+            match self.state(place) {
+                State::Pending => self.set(place, State::Cancelled, None),
+                State::Running | State::Retrying => {
+                    self.set(place, State::Cancelled, Some(Remark::UnderWay));
+                }
                 _ => {}
             }
         }
-        let receipt = self.receipt(|receipt| {
-            receipt.outputs.extend(
-                receipt.deployments.iter().flat_map(|deployment| deployment.outputs.clone()),
-            );
-            receipt.finished_at = Some(self.clock.now().as_secs());
-            receipt.succeeded = stopped.is_none()
-                && receipt.results.iter().all(|row| row.state.is_done())
-                && receipt
-                    .deployments
-                    .iter()
-                    .all(|deployment| deployment.state == State::Succeeded);
-            receipt.stopped = stopped;
-            receipt.clone()
-        });
-        if receipt.stopped.is_some() {
+        let mut receipt = self.journal.borrow().receipt.clone();
+        for deployment in &receipt.deployments {
+            receipt.outputs.extend(deployment.outputs.clone());
+        }
+        receipt.finished_at = Some(self.clock.now().as_secs());
+        receipt.succeeded = stopped.is_none()
+            && receipt.results.iter().all(|row| row.state.is_done())
+            && receipt.deployments.iter().all(|deployment| deployment.state == State::Succeeded);
+        if let Some(why) = &stopped {
+            receipt.stopped = Some(words::stopped(why));
+            receipt.stopped_code = Some(<&str>::from(why).into());
+            self.journal.borrow_mut().receipt = receipt.clone();
             self.store();
         }
         receipt
     }
+}
+
+fn first_row(change: &Change) -> Row {
+    let is_idle = matches!(change.action, Action::Read | Action::Unchanged);
+    Row {
+        id: change.id.clone(),
+        action: change.action,
+        state: if is_idle { State::Skipped } else { State::Pending },
+        message: None,
+        message_code: None,
+        error: None,
+        waiting_on: None,
+        started_at: None,
+        finished_at: None,
+    }
+}
+
+/// What an earlier attempt has finished stays finished.
+fn keep_what_is_done(receipt: &mut Receipt, earlier: &Receipt) {
+    receipt.started_at = earlier.started_at;
+    for (row, before) in receipt.results.iter_mut().zip(&earlier.results) {
+        if before.state.is_done() {
+            *row = before.clone();
+        }
+    }
+    let succeeded = earlier.deployments.iter().filter(|it| it.state == State::Succeeded);
+    receipt.deployments = succeeded.cloned().collect();
 }

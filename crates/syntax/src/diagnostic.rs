@@ -38,6 +38,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// An error at a span, or in no file.
     pub fn error(
         code: &'static str,
         span: impl Into<Option<Span>>,
@@ -55,6 +56,7 @@ impl Diagnostic {
         }
     }
 
+    /// A warning at a span, or in no file.
     pub fn warning(
         code: &'static str,
         span: impl Into<Option<Span>>,
@@ -63,10 +65,12 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 
+    /// The same with a likely mend, if there is one.
     pub fn with_hint(self, hint: impl Into<Option<String>>) -> Self {
         Self { hint: hint.into(), ..self }
     }
 
+    /// The same with what the caller can supply instead.
     pub fn with_remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
     }
@@ -75,6 +79,7 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// The same with lines and columns in the text that a person wrote.
     pub fn report(&self, sources: &Sources) -> Report {
         Report {
             severity: self.severity,

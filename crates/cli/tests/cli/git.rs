@@ -187,9 +187,13 @@ fn targets_come_from_an_azops_layout_or_a_config_file() {
     );
 
     let config = |group: &str| {
-        format!(
-            r#"{{"version": 1, "workloads": [{{"template": "blog/blog.bicep", "workload": "news", "target": {{"resourceGroup": "{group}"}}}}]}}"#
-        )
+        let target = serde_json::json!({"resourceGroup": group});
+        let blog = serde_json::json!({
+        "template": "blog/blog.bicep",
+        "workload": "news",
+        "target": target,
+        });
+        serde_json::json!({"version": 1, "workloads": [blog]}).to_string()
     };
     folder.write("armplan.json", config("rg-a"));
     let plan = folder.plan_change();

@@ -74,14 +74,10 @@ fn secrets_are_shown_only_on_request() {
         "main.bicep",
         "@secure()\nparam key string\n#disable-next-line x\noutput copy string = toUpper(key)",
     );
-    assert_eq!(
-        folder.run("expand main.bicep -p key=abc --output json").json()["outputs"]["copy"]["$secret"],
-        true
-    );
-    assert_eq!(
-        folder.run("expand main.bicep -p key=abc --output json --show-secrets").json()["outputs"]["copy"],
-        "ABC"
-    );
+    let expanded = folder.run("expand main.bicep -p key=abc --output json").json();
+    assert_eq!(expanded["outputs"]["copy"]["$secret"], true);
+    let expanded = folder.run("expand main.bicep -p key=abc --output json --show-secrets").json();
+    assert_eq!(expanded["outputs"]["copy"], "ABC");
 }
 
 #[test]

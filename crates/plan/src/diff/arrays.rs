@@ -2,12 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use armplan_format::DifferenceKind::{Change, Drift};
+use armplan_format::Segment;
+use armplan_format::marks::{anywhere, is_secret, is_unknown};
+use armplan_reason::DifferenceNote;
 use armplan_resource::{ResourceId, field};
 use serde_json::Value;
 
-use super::{Spot, Walker};
-use crate::DifferenceKind::{Change, Drift, Suppressed};
-use crate::marks::{anywhere, covered, is_secret, is_unknown};
+use super::walker::{Spot, Walker, is_hidden};
+use crate::body::items;
 
 /// Fields that tell items apart, in order of preference.
 const KEYS: [&str; 12] = [
@@ -27,142 +30,162 @@ const KEYS: [&str; 12] = [
 /// Beyond this, items without a key pair by position only.
 const MAX_SEARCHED: usize = 200;
 
-fn key_of(item: &Value, key: &str) -> Option<String> {
-    match if key.is_empty() { item } else { field(item, key) } {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
+/// How the items of one array in the three bodies belong together.
+struct Pairing<'a> {
+    /// The field that tells the items apart, if one does.
+    key: Option<&'static str>,
+    /// For each new item, the index of the current one that it stands for.
+    partners: Vec<Option<usize>>,
+    /// The last applied items. There are none if that body is unknown.
+    last: &'a [Value],
+    last_by_key: HashMap<String, usize>,
+}
+
+impl<'a> Pairing<'a> {
+    /// How a path names an item: by its key, or else by its index.
+    fn label(&self, item: &Value, index: usize) -> Segment {
+        let by_key = self.key.and_then(|key| key_of(item, key));
+        Segment::Item { item: by_key.unwrap_or_else(|| index.to_string()) }
     }
-}
 
-/// A field that every item of each array has, with no value twice.
-fn common_key(arrays: [&[Value]; 2]) -> Option<&'static str> {
-    let tells_apart = |items: &[Value], key| {
-        let mut seen = HashSet::new();
-        items
-            .iter()
-            .all(|item| key_of(item, key).is_some_and(|value| seen.insert(value.to_lowercase())))
-    };
-    KEYS.into_iter().find(|key| arrays.iter().all(|items| tells_apart(items, key)))
-}
+    /// The last applied item with the same key or, with no key, an equal one.
+    fn in_last(&self, item: &Value) -> Option<&'a Value> {
+        let Some(key) = self.key else { return self.last.iter().find(|old| *old == item) };
+        let index = self.last_by_key.get(&key_of(item, key)?.to_lowercase())?;
+        Some(&self.last[*index])
+    }
 
-fn by_key<'a>(items: &'a [Value], key: &str) -> HashMap<String, (usize, &'a Value)> {
-    items
-        .iter()
-        .enumerate()
-        .filter_map(|(index, item)| Some((key_of(item, key)?.to_lowercase(), (index, item))))
-        .collect()
+    /// The last applied item at this index, where no key says better.
+    fn last_at(&self, index: usize) -> Option<&'a Value> {
+        if self.key.is_some() { None } else { self.last.get(index) }
+    }
 }
 
 impl Walker<'_> {
     pub(super) fn arrays(&mut self, spot: Spot, new: &[Value], current: &[Value]) {
-        let last = spot.last.map(|last| last.as_array().map_or(&[][..], Vec::as_slice));
-        let key = common_key([new, current]);
-        let partners = match key {
-            Some(key) => {
-                let current = by_key(current, key);
-                let partner = |item| Some(current.get(&key_of(item, key)?.to_lowercase())?.0);
-                new.iter().map(partner).collect()
-            }
-            None => self.pair_by_likeness(spot, new, current),
+        let key = common_key(new, current);
+        let last = spot.last.map(items).unwrap_or_default();
+        let pairing = Pairing {
+            key,
+            partners: match key {
+                Some(key) => pair_by_key(key, new, current),
+                None => self.pair_by_likeness(spot, new, current),
+            },
+            last,
+            last_by_key: key.map(|key| indexes_by_key(last, key)).unwrap_or_default(),
         };
-        let last_by_key = key.map(|key| by_key(last.unwrap_or(&[]), key));
-        let label = |item: &Value, index: usize| {
-            key.and_then(|key| key_of(item, key)).unwrap_or_else(|| index.to_string())
-        };
-        let in_last = |item: &Value, index: usize| match &last_by_key {
-            Some(items) => items.get(&label(item, index).to_lowercase()).map(|(_, item)| *item),
-            None => last?.iter().find(|old| *old == item),
-        };
-
-        for (index, (item, partner)) in new.iter().zip(&partners).enumerate() {
-            let by_position = partner
-                .filter(|_| key.is_none())
-                .and_then(|at| last?.get(if self.live { index } else { at }));
-            let inner = Spot {
-                new: item,
-                revealed: &spot.revealed[index],
-                last: spot.last.map(|old| match in_last(item, index).or(by_position) {
-                    None if is_unknown(old) || is_secret(old) => old,
-                    found => found.unwrap_or(&Value::Null),
-                }),
-                current: partner.map_or(&Value::Null, |index| &current[index]),
-            };
-            self.within_item(&label(item, index), |walker| match partner {
-                None if !is_unknown(item) && !is_secret(item) => walker.report_value(inner),
-                _ => walker.walk(inner),
-            });
+        for index in 0..new.len() {
+            self.new_item(spot, &pairing, index);
+        }
+        let paired: HashSet<usize> = pairing.partners.iter().flatten().copied().collect();
+        for index in (0..current.len()).filter(|index| !paired.contains(index)) {
+            self.extra_item(spot, &pairing, index);
         }
 
-        let paired: HashSet<usize> = partners.iter().flatten().copied().collect();
-        for (index, item) in current.iter().enumerate().filter(|(index, _)| !paired.contains(index))
-        {
-            let old = in_last(item, index).or_else(|| {
-                last?.get(index).filter(|_| key.is_none() && spot.last != Some(spot.new))
-            });
-            let hides = spot.last.filter(|last| anywhere(last, is_secret) && old.is_none());
-            let inner = Spot {
-                new: &Value::Null,
-                revealed: &Value::Null,
-                last: old.or(hides),
-                current: item,
-            };
-            self.within_item(&label(item, index), |walker| {
-                walker.extra_item(inner, old.is_some(), spot.last.is_some())
-            });
+        let all_paired = paired.len() == new.len().max(current.len());
+        if !all_paired || pairing.partners.iter().flatten().is_sorted() {
+            return;
         }
-
-        if !partners.iter().flatten().is_sorted() && paired.len() == new.len().max(current.len()) {
-            let reordered_by_us = key.is_none()
-                && last
-                    .is_some_and(|last| last != new && new.iter().all(|item| last.contains(item)));
-            if reordered_by_us {
-                self.report(Change, spot, Some("the template changes the order"));
-            } else {
-                self.note(Suppressed, "the same items in another order");
-            }
+        let template_reorders =
+            key.is_none() && last != new && new.iter().all(|item| last.contains(item));
+        if template_reorders {
+            self.report(Change, spot, Some(DifferenceNote::Reordered));
+        } else {
+            self.suppress(DifferenceNote::SameItems);
         }
     }
 
-    /// An item that is there now, and that the template does not list.
-    fn extra_item(&mut self, spot: Spot, was_ours: bool, last_is_known: bool) {
-        if ResourceId::from_json(&spot.current["id"])
-            .is_some_and(|id| (self.sides.is_declared)(&id))
-            && !was_ours
-        {
-            self.note(Suppressed, "the template declares it as a resource of its own");
-        } else if was_ours {
-            self.report(Change, spot, None);
-        } else if covered(&self.rule_path, &self.rules.injected) {
-            self.note(Suppressed, "it was added elsewhere, and survives a deployment");
-        } else {
-            self.report(
-                if last_is_known { Drift } else { Change },
-                spot,
-                Some("the template does not list it, so a deployment removes it"),
-            );
+    /// The item at `index` of the new array.
+    fn new_item(&mut self, array: Spot, pairing: &Pairing, index: usize) {
+        let (item, partner) = (&array.new[index], pairing.partners[index]);
+        // Against an old template, `current` is that template, so the partner's place is its own.
+        let by_position = partner
+            .and_then(|partner| pairing.last_at(if self.against_azure { index } else { partner }));
+        let last = array.last.map(|last| match pairing.in_last(item).or(by_position) {
+            Some(found) => found,
+            None if is_hidden(last) => last,
+            None => &Value::Null,
+        });
+        let current = partner.map_or(&Value::Null, |partner| &array.current[partner]);
+        let spot = Spot { new: item, revealed: &array.revealed[index], last, current };
+        self.within(pairing.label(item, index), |walker| {
+            if partner.is_none() && !is_hidden(item) {
+                walker.report_value(spot);
+            } else {
+                walker.walk(spot);
+            }
+        });
+    }
+
+    /// The item at `index` of the current array, which the template does not list.
+    fn extra_item(&mut self, array: Spot, pairing: &Pairing, index: usize) {
+        let item = &array.current[index];
+        let mut ours = pairing.in_last(item);
+        if ours.is_none() && array.last != Some(array.new) {
+            ours = pairing.last_at(index);
         }
+        // If the last array held a secret, this item could be it, and must not be shown.
+        let last = ours.or_else(|| array.last.filter(|last| anywhere(last, is_secret)));
+        let spot = Spot { new: &Value::Null, revealed: &Value::Null, last, current: item };
+        self.within(pairing.label(item, index), |walker| {
+            let id = ResourceId::from_json(&item["id"]);
+            if ours.is_some() {
+                walker.report(Change, spot, None);
+            } else if id.is_some_and(|id| (walker.sides.is_declared)(&id)) {
+                walker.suppress(DifferenceNote::DeclaredApart);
+            } else if walker.path.is_under_any(&walker.rules.injected) {
+                walker.suppress(DifferenceNote::Injected);
+            } else {
+                let kind = if array.last.is_some() { Drift } else { Change };
+                walker.report(kind, spot, Some(DifferenceNote::ExtraItem));
+            }
+        });
     }
 
     /// Equal items pair first, wherever they stand; the rest pair in order.
     fn pair_by_likeness(&self, spot: Spot, new: &[Value], current: &[Value]) -> Vec<Option<usize>> {
         let mut free: Vec<usize> = (0..current.len()).collect();
         let searched = if new.len().max(current.len()) > MAX_SEARCHED { 1 } else { current.len() };
-        let mut partners: Vec<Option<usize>> = (0..new.len())
-            .map(|index| {
-                let item =
-                    if spot.revealed.is_array() { &spot.revealed[index] } else { &new[index] };
-                let alike = |&at: &usize| {
-                    item == &current[at] || (!is_unknown(item) && self.matches(item, &current[at]))
-                };
-                Some(free.remove(free.iter().take(searched).position(alike)?))
-            })
-            .collect();
+        let mut partners = Vec::new();
+        for (index, hidden) in new.iter().enumerate() {
+            let item = if spot.revealed.is_array() { &spot.revealed[index] } else { hidden };
+            let is_alike = |&at: &usize| {
+                item == &current[at] || (!is_unknown(item) && self.matches(item, &current[at]))
+            };
+            let found = free.iter().take(searched).position(is_alike);
+            partners.push(found.map(|position| free.remove(position)));
+        }
         let mut free = free.into_iter();
-        partners
-            .iter_mut()
-            .filter(|partner| partner.is_none())
-            .for_each(|partner| *partner = free.next());
+        for partner in partners.iter_mut().filter(|partner| partner.is_none()) {
+            *partner = free.next();
+        }
         partners
     }
+}
+
+fn key_of(item: &Value, key: &str) -> Option<String> {
+    match field(item, key) {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// A field that every item of both arrays has, with no value twice in either.
+fn common_key(new: &[Value], current: &[Value]) -> Option<&'static str> {
+    let tells_apart = |items: &[Value], key| {
+        let mut seen = HashSet::new();
+        items.iter().all(|item| key_of(item, key).is_some_and(|it| seen.insert(it.to_lowercase())))
+    };
+    KEYS.into_iter().find(|key| tells_apart(new, key) && tells_apart(current, key))
+}
+
+fn indexes_by_key(items: &[Value], key: &str) -> HashMap<String, usize> {
+    let keyed = |(index, item)| Some((key_of(item, key)?.to_lowercase(), index));
+    items.iter().enumerate().filter_map(keyed).collect()
+}
+
+fn pair_by_key(key: &str, new: &[Value], current: &[Value]) -> Vec<Option<usize>> {
+    let current = indexes_by_key(current, key);
+    new.iter().map(|item| current.get(&key_of(item, key)?.to_lowercase()).copied()).collect()
 }

@@ -2,315 +2,203 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use armplan_resource::{ResourceId, STACKS_VERSION, ScopeKind, at, field, types};
+use armplan_format::record::Release;
+use armplan_format::{Action, BlockerKind, Content, Decision, How, Maker, PropertyPath};
+use armplan_reason::{Blocker, Reason, Unread};
+use armplan_resource::{ResourceId, at, field, types};
 use serde_json::Value;
 
-use super::Removals;
-use super::inline::listed_names;
-use crate::live::{identified, list_of, members_of};
-use crate::{
-    Action, Answer, Blocker, BlockerKind, Content, Decision, How, Live, Maker, Query, Release,
-    Seen, Wanted,
-};
-
-const DIAGNOSTIC_SETTINGS: (&str, &str) =
-    ("/providers/Microsoft.Insights/diagnosticSettings", "2021-05-01-preview");
-const NAMES_SHOWN: usize = 5;
+use super::inline::InlineList;
+use super::{Candidate, Removals};
+use crate::Live;
+use crate::live::{Authorization, identified};
 
 impl Removals<'_> {
+    /// Fills in what each delete takes along, from Azure's lists.
     pub(super) fn list_contents(&mut self, live: &Live) {
-        let mut listed: HashSet<ResourceId> = self
-            .rows
-            .iter()
-            .flat_map(|row| &row.removal.takes_along)
-            .map(|content| content.id.clone())
-            .collect();
-        for index in
-            (0..self.rows.len()).filter(|&index| self.rows[index].deletes()).collect::<Vec<_>>()
-        {
-            self.list_children(live, index, &mut listed);
+        let along = self.candidates.iter().flat_map(|candidate| &candidate.takes_along);
+        let mut shown: HashSet<ResourceId> = along.map(|content| content.id.clone()).collect();
+        for index in self.indexes(Candidate::deletes) {
+            self.list_children(live, index, &mut shown);
         }
-        self.list_assignments(live, &mut listed);
+        self.list_assignments(live, &mut shown);
     }
 
+    /// Blocks each delete that would take along what must stay, or what someone else made.
     pub(super) fn check_contents(&mut self) {
         self.add_detached();
         self.block_on_protected();
-        (0..self.rows.len()).for_each(|index| self.block_on_foreign(index));
+        for candidate in &mut self.candidates {
+            block_on_foreign(candidate);
+        }
     }
 
-    fn list_children(&mut self, live: &Live, index: usize, listed: &mut HashSet<ResourceId>) {
-        if self.rows[index].removal.how == How::WithParent
-            && self.rows[index].knowledge.can_delete == Some(false)
-        {
+    fn list_children(&mut self, live: &Live, index: usize, shown: &mut HashSet<ResourceId>) {
+        let candidate = &self.candidates[index];
+        // A setting's children are in the lists of the resource that it goes with.
+        if candidate.how == How::WithParent && candidate.knowledge.can_delete == Some(false) {
             return;
         }
         // What an included resource holds is included with it, and is shown too.
-        let mut holders = vec![(self.rows[index].id.clone(), false)];
-        while let Some((holder, included)) = holders.pop() {
-            let lists: Vec<Wanted> = match holder.scope_kind() {
-                Some(kind) => lists_of_scope(&holder, kind),
-                None => {
-                    let collections = self.collections(live, &holder);
-                    collections
-                        .iter()
-                        .map(|(suffix, version)| list_of(&holder, suffix, version))
-                        .collect()
-                }
-            };
-            for list in lists {
-                let answer = live.items(&list);
-                if answer.is_ok() && !included {
-                    self.draft.inventory.entry(holder.clone()).or_default().push(list);
-                }
-                let items = answer.unwrap_or_else(|cause| self.hold_unlisted(index, cause));
-                for (id, item) in identified(items).filter(|(id, _)| holder.contains(id)) {
-                    if self.by_id.contains_key(&id)
-                        || self.holder(&id) != Some(index)
-                        || !listed.insert(id.clone())
-                    {
+        let mut holders = vec![(candidate.id.clone(), false)];
+        while let Some((holder, is_included)) = holders.pop() {
+            for read in self.lists_of(live, &holder) {
+                let items = match live.list(&read) {
+                    Ok(items) => items,
+                    Err(cause) => {
+                        self.hold_unlisted(index, cause);
                         continue;
                     }
-                    let maker =
-                        if included { Maker::Included } else { self.maker(live, index, &id, item) };
-                    holders.extend((maker == Maker::Included).then(|| (id.clone(), true)));
-                    self.rows[index].removal.takes_along.push(Content { id, maker });
+                };
+                if !is_included {
+                    self.draft.content_lists.entry(holder.clone()).or_default().push(read);
+                }
+                for (id, item) in identified(items).filter(|(id, _)| holder.contains(id)) {
+                    let goes_with_this =
+                        !self.by_id.contains_key(&id) && self.holder(&id) == Some(index);
+                    if !goes_with_this || !shown.insert(id.clone()) {
+                        continue;
+                    }
+                    let maker = if is_included {
+                        Maker::Included
+                    } else {
+                        self.maker(live, index, &id, item)
+                    };
+                    if maker == Maker::Included {
+                        holders.push((id.clone(), true));
+                    }
+                    self.candidates[index].takes_along.push(Content { id, maker });
                 }
             }
         }
     }
 
-    /// The lists that show a resource's children and diagnostic settings, with their api-versions.
-    fn collections(&self, live: &Live, id: &ResourceId) -> BTreeSet<(String, String)> {
-        let resource_type = id.resource_type();
-        let mut lists = BTreeSet::new();
-        if id.full_name() == id.name()
-            && id.parent().is_some_and(|parent| {
-                parent.resource_group().is_some() && parent.scope_kind().is_some()
-            })
-            && !resource_type.to_lowercase().starts_with("microsoft.authorization/")
-        {
-            lists.insert((DIAGNOSTIC_SETTINGS.0.into(), DIAGNOSTIC_SETTINGS.1.into()));
-        }
-        if let Some(known) = types::collections(&resource_type) {
-            lists.extend(
-                known.iter().map(|list| (list.suffix.clone(), list.api_version.to_owned())),
-            );
-            return lists;
-        }
-        // For a type that is not listed, ask its provider, and look beside the children that we
-        // know of.
-        let Some((namespace, own)) = resource_type.split_once('/') else { return lists };
-        let query = Query::Provider(
-            id.subscription_id().unwrap_or_else(ResourceId::tenant),
-            namespace.to_lowercase(),
-        );
-        if let Some(Answer::Found(listing)) = live.ask(query, None) {
-            for entry in listing["resourceTypes"].as_array().into_iter().flatten() {
-                let child =
-                    entry["resourceType"].as_str().and_then(|listed| listed.rsplit_once('/'));
-                if let (Some((_, child)), Some(version)) = (
-                    child.filter(|(parent, _)| parent.eq_ignore_ascii_case(own)),
-                    entry["apiVersions"][0].as_str(),
-                ) {
-                    lists.insert((format!("/{child}"), version.to_owned()));
-                }
-            }
-        }
-        let children = self
-            .rows
-            .iter()
-            .filter(|row| id.contains(&row.id) && row.id.parent().as_ref() == Some(id));
-        let list_beside = |row: &super::Row| {
-            Some((
-                row.id.as_str().get(id.as_str().len()..)?.rsplit_once('/')?.0.to_owned(),
-                row.entry.api_version.clone()?,
-            ))
-        };
-        lists.extend(children.filter_map(list_beside));
-        lists
-    }
-
-    /// Role and policy assignments go with what they are on. One list for each scope shows them
-    /// all.
-    fn list_assignments(&mut self, live: &Live, listed: &mut HashSet<ResourceId>) {
-        let holds_assignments =
-            |row: &super::Row| row.deletes() && !row.id.key().contains("/microsoft.authorization/");
-        let holders: Vec<usize> =
-            (0..self.rows.len()).filter(|&index| holds_assignments(&self.rows[index])).collect();
+    /// Role and policy assignments go with what they are on. One list of each for a scope shows
+    /// them all.
+    fn list_assignments(&mut self, live: &Live, shown: &mut HashSet<ResourceId>) {
+        let holders =
+            self.indexes(|it| it.deletes() && !it.id.key().contains("/microsoft.authorization/"));
         let scopes: BTreeSet<ResourceId> =
-            holders.iter().map(|&index| self.rows[index].id.scope()).collect();
-        for (scope, kind) in scopes
-            .iter()
-            .flat_map(|scope| [(scope, "roleAssignments"), (scope, "policyAssignments")])
-        {
-            let items = live.authorization(scope, kind).unwrap_or_else(|cause| {
-                let in_scope =
-                    holders.iter().filter(|&&index| self.rows[index].id.scope() == *scope).copied();
-                in_scope
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .fold(&[], |_, index| self.hold_unlisted(index, cause))
-            });
-            for (id, item) in identified(items) {
-                if let Some(index) = self
-                    .holder(&id)
-                    .filter(|_| !self.by_id.contains_key(&id) && listed.insert(id.clone()))
-                {
-                    let maker = self.maker(live, index, &id, item);
-                    self.rows[index].removal.takes_along.push(Content { id, maker });
+            holders.iter().map(|&index| self.candidates[index].id.scope()).collect();
+        for scope in &scopes {
+            for list in [Authorization::RoleAssignments, Authorization::PolicyAssignments] {
+                match live.authorization(scope, list) {
+                    Ok(items) => self.add_assignments(live, items, shown),
+                    Err(cause) => {
+                        for &index in &holders {
+                            if self.candidates[index].id.scope() == *scope {
+                                self.hold_unlisted(index, cause);
+                            }
+                        }
+                    }
                 }
             }
         }
     }
 
-    fn hold_unlisted(&mut self, index: usize, cause: &str) -> &'static [Value] {
-        let id = self.rows[index].id.clone();
-        let said = self.rows[index]
-            .change
-            .blockers
-            .iter()
-            .any(|blocker| blocker.kind == BlockerKind::Unreadable);
-        if !said && !self.situation.decided(Decision::Include, &id) {
-            let message = format!(
-                "What it holds could not be listed: {cause}. Include it to delete it with \
-                 whatever it holds."
-            );
-            self.rows[index].block(
-                Blocker::new(BlockerKind::Unreadable, message).lifted_by(Decision::Include, &id),
-            );
+    fn add_assignments(&mut self, live: &Live, items: &[Value], shown: &mut HashSet<ResourceId>) {
+        for (id, item) in identified(items) {
+            let Some(index) = self.holder(&id) else { continue };
+            if !self.by_id.contains_key(&id) && shown.insert(id.clone()) {
+                let maker = self.maker(live, index, &id, item);
+                self.candidates[index].takes_along.push(Content { id, maker });
+            }
         }
-        &[]
     }
 
+    fn hold_unlisted(&mut self, index: usize, cause: &Unread) {
+        let candidate = &mut self.candidates[index];
+        let is_said = candidate.blockers.iter().any(|it| it.kind() == BlockerKind::Unreadable);
+        if !is_said && !self.question.decided(Decision::Include, &candidate.id) {
+            candidate.block(Blocker::ContentsUnreadable(cause.clone()));
+        }
+    }
+
+    /// Who made `id`, which a list shows as `item` in the candidate with this index.
     fn maker(&self, live: &Live, index: usize, id: &ResourceId, item: &Value) -> Maker {
-        let (rules, holder) = (types::of(id).rules, &self.rows[index]);
-        let for_a_delete = |value: &Value| {
-            ResourceId::from_json(value).is_some_and(|owner| self.deleting(&owner).is_some())
-        };
-        let made_for_a_delete = rules.made_for.as_ref().is_some_and(|path| match (item.get("properties"), id) {
-            (Some(_), _) => for_a_delete(at(item, path)),
-            (None, id) => matches!(live.resource(id, None), Seen::Present(body) if for_a_delete(at(body, path))),
-        });
-        // A disk is also "managed by" whichever machine someone has attached it to.
-        if rules.is_azure_made(id.name())
-            || made_for_a_delete
-            || (!rules.holds_data && for_a_delete(field(item, "managedBy")))
-        {
+        if self.is_made_by_azure(live, id, item) {
             return Maker::Azure;
         }
-        let property = id.as_str().rsplit('/').nth(1).unwrap_or("");
-        let inline = match (holder.entry.body.as_deref(), holder.live_body()) {
-            (Some(body), _) => listed_names(body, property).0.contains(&id.name().to_lowercase()),
-            // With no template to look at, what a PUT of the parent replaces counts as part of it.
-            (None, Some(body)) => {
-                let injected = crate::marks::covered(
-                    &format!("properties.{property}"),
-                    &holder.knowledge.rules.injected,
-                );
-                !injected && listed_names(body, property).0.contains(&id.name().to_lowercase())
-            }
-            (None, None) => false,
-        };
-        let released = self.draft.records.iter().find_map(|record| record.released.get(id));
-        match released {
-            _ if self.situation.decided(Decision::Include, id) => Maker::Included,
+        if self.question.decided(Decision::Include, id) {
+            return Maker::Included;
+        }
+        match self.draft.records().find_map(|record| record.released.get(id)) {
             Some(Release::Undeletable) => Maker::Workload,
-            None if inline && id.parent().as_ref() == Some(&holder.id) => Maker::Workload,
-            _ => Maker::Foreign,
+            None if is_inline_child(&self.candidates[index], id) => Maker::Workload,
+            Some(Release::Kept) | None => Maker::Foreign,
         }
     }
 
-    /// What this plan detaches, or an earlier one did, would go all the same if what holds it is
-    /// deleted.
+    fn is_made_by_azure(&self, live: &Live, id: &ResourceId, item: &Value) -> bool {
+        let rules = types::of(id).rules;
+        let is_deleted = |owner: &Value| {
+            ResourceId::from_json(owner).is_some_and(|owner| self.deleting(&owner).is_some())
+        };
+        let made_for_a_delete = rules.made_for.as_ref().is_some_and(|path| {
+            // A group's list has no properties, so those take a read.
+            let body = if item.get("properties").is_some() { Some(item) } else { live.body(id) };
+            body.is_some_and(|body| is_deleted(at(body, path)))
+        });
+        // A disk is also "managed by" whichever machine someone has attached it to.
+        let managed_by_a_delete = !rules.holds_data && is_deleted(field(item, "managedBy"));
+        rules.is_azure_made(id.name()) || made_for_a_delete || managed_by_a_delete
+    }
+
+    /// What this plan detaches would go all the same if what holds it is deleted.
     fn add_detached(&mut self) {
-        for index in 0..self.rows.len() {
-            let id = self.rows[index].id.clone();
-            let Some(holder) =
-                self.holder(&id).filter(|_| self.rows[index].change.action == Action::Detach)
-            else {
-                continue;
-            };
-            if self.situation.decided(Decision::Detach, &id) {
-                let message = format!(
-                    "It holds {}, which you chose to detach and so to keep.",
-                    id.full_name()
-                );
-                self.rows[holder].block(Blocker::new(BlockerKind::InUse, message).naming([id]));
-            } else if self.situation.decided(Decision::Include, &id) && !self.is_protected(&id) {
-                let row = &mut self.rows[index];
-                (row.change.action, row.removal.how) = (Action::Delete, How::WithParent);
-                row.change.reason = "you included it in the delete of what holds it".into();
-            } else if !self.is_protected(&id) {
-                self.rows[holder].removal.takes_along.push(Content { id, maker: Maker::Foreign });
+        for index in self.indexes(|candidate| candidate.action == Action::Detach) {
+            let id = self.candidates[index].id.clone();
+            let Some(holder) = self.holder(&id) else { continue };
+            if self.question.decided(Decision::Detach, &id) {
+                self.candidates[holder].block(Blocker::HoldsDetached { id });
+            } else if self.is_protected(&id) {
+                // `block_on_protected` sees to it.
+            } else if self.question.decided(Decision::Include, &id) {
+                let candidate = &mut self.candidates[index];
+                candidate.action = Action::Delete;
+                candidate.how = How::WithParent;
+                candidate.reason = Reason::Included;
+            } else {
+                self.candidates[holder].takes_along.push(Content { id, maker: Maker::Foreign });
             }
         }
     }
 
     fn block_on_protected(&mut self) {
-        let protected: Vec<ResourceId> =
-            self.draft.records.iter().flat_map(|record| &record.protected).cloned().collect();
-        for id in protected {
+        let protected = self.draft.records().flat_map(|record| &record.protected);
+        for id in protected.cloned().collect::<Vec<_>>() {
             let Some(holder) = self.holder(&id) else { continue };
-            if !self
-                .situation
-                .live
-                .is_some_and(|live| matches!(live.resource(&id, None), Seen::Absent))
-            {
-                let message = format!("It holds {}, which is protected.", id.full_name());
-                self.rows[holder].block(
-                    Blocker::new(BlockerKind::Protected, message)
-                        .lifted_by(Decision::Unprotect, &id),
-                );
+            if !self.question.live.is_some_and(|live| live.is_absent(&id)) {
+                self.candidates[holder].block(Blocker::HoldsProtected { id });
             }
-        }
-    }
-
-    fn block_on_foreign(&mut self, index: usize) {
-        let row = &mut self.rows[index];
-        let along = &row.removal.takes_along;
-        row.removal.holds_data |=
-            along.iter().any(|content| types::of(&content.id).rules.holds_data);
-        let ids: Vec<ResourceId> = along
-            .iter()
-            .filter(|found| found.maker == Maker::Foreign)
-            .map(|found| found.id.clone())
-            .collect();
-        if !ids.is_empty() {
-            let mut names: Vec<String> =
-                ids.iter().take(NAMES_SHOWN).map(ResourceId::full_name).collect();
-            names.extend(
-                (ids.len() > NAMES_SHOWN).then(|| format!("{} more", ids.len() - NAMES_SHOWN)),
-            );
-            let message =
-                format!("It would take along what someone else made: {}.", names.join(", "));
-            row.block(Blocker {
-                remedy: Some(Decision::Include),
-                remedies: vec![crate::Remedy::Decide {
-                    decision: Decision::Include,
-                    ids: ids.clone(),
-                }],
-                ..Blocker::new(BlockerKind::ForeignContents, message).naming(ids)
-            });
         }
     }
 }
 
-/// Azure itself refuses to delete a management group that has subscriptions or other groups in it.
-fn lists_of_scope(scope: &ResourceId, kind: ScopeKind) -> Vec<Wanted> {
-    let stacks = list_of(scope, "/providers/Microsoft.Resources/deploymentStacks", STACKS_VERSION);
-    // Without a filter these lists hold thousands of built-in definitions.
-    let own = |kind: &str, filter, version: &str| {
-        let suffix = format!("/providers/Microsoft.Authorization/{kind}");
-        (Query::List(scope.clone(), suffix, Some(("$filter", filter))), Some(version.into()))
-    };
-    match kind {
-        ScopeKind::ResourceGroup => vec![members_of(scope), stacks],
-        ScopeKind::ManagementGroup => vec![
-            own("policyDefinitions", "atExactScope()", "2023-04-01"),
-            own("policySetDefinitions", "atExactScope()", "2023-04-01"),
-            stacks,
-        ],
-        ScopeKind::Subscription | ScopeKind::Tenant => Vec::new(),
+/// Whether the workload wrote `id` as an item of one of the holder's arrays.
+fn is_inline_child(holder: &Candidate, id: &ResourceId) -> bool {
+    if id.parent().as_ref() != Some(&holder.id) {
+        return false;
+    }
+    let property = id.as_str().rsplit('/').nth(1).unwrap_or("");
+    if let Some(last) = &holder.entry.body {
+        return InlineList::of(last, property).has(id.name());
+    }
+    // With no template to look at, what a PUT of the parent replaces counts as part of it.
+    let path = PropertyPath::of_fields(["properties", property]);
+    !path.is_under_any(&holder.knowledge.rules.injected)
+        && holder.live_body().is_some_and(|body| InlineList::of(body, property).has(id.name()))
+}
+
+fn block_on_foreign(candidate: &mut Candidate) {
+    let mut foreign = Vec::new();
+    for Content { id, maker } in &candidate.takes_along {
+        candidate.holds_data |= types::of(id).rules.holds_data;
+        if *maker == Maker::Foreign {
+            foreign.push(id.clone());
+        }
+    }
+    if !foreign.is_empty() {
+        candidate.block(Blocker::ForeignContents(foreign));
     }
 }

@@ -1,137 +1,96 @@
 //! What leaves a workload: which resources are deleted, which detached, what is in the way, and in
 //! which order.
+//!
+//! A blocker is added where its cause is found:
+//!
+//! | File | Blocks a delete for |
+//! | --- | --- |
+//! | `holds.rs` | what we do not know, and what needs consent |
+//! | `other_input.rs` | a record that was made from other input |
+//! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
+//! | `guards.rs` | locks and deny assignments |
+//! | `owners.rs` | other workloads, stacks and deployments |
+//! | `spread.rs` | another delete that does not run |
 
+mod candidate;
 mod candidates;
 mod contents;
+mod fate;
 mod guards;
+mod holds;
 mod inline;
+mod listing;
 mod order;
+mod other_input;
+mod owners;
 mod side_effects;
+mod spread;
 
 use std::collections::HashMap;
 
+use armplan_format::{Decision, How};
+use armplan_reason::{Blocker, Stop, Warning};
 use armplan_resource::ResourceId;
-use armplan_resource::types::{self, Knowledge};
-use serde_json::Value;
 
+use crate::graph::Order;
 use crate::kept::Kept;
-use crate::{
-    Action, Blocker, BlockerKind, Change, ChangeId, Draft, Entry, How, Live, Removal, Seen,
-    Situation, Stop, Warning,
-};
+use crate::{Draft, Question, Record};
+use candidate::Candidate;
 
-struct Row<'a> {
-    id: ResourceId,
-    change: Change,
-    /// Why it leaves the workload. Its change's reason adds what becomes of it.
-    cause: String,
-    removal: Removal,
-    /// Empty for what is not in any record.
-    entry: Entry,
-    knowledge: Knowledge,
-    /// `None` offline.
-    seen: Option<Seen<'a>>,
-}
-
+/// The resources that leave their workloads, while their fates are worked out.
 struct Removals<'a> {
-    situation: &'a Situation<'a>,
+    question: &'a Question<'a>,
     kept: &'a Kept<'a>,
     draft: &'a mut Draft,
-    rows: Vec<Row<'a>>,
+    candidates: Vec<Candidate<'a>>,
+    /// The index of each candidate.
     by_id: HashMap<ResourceId, usize>,
 }
 
-pub(crate) fn plan_offline<'a>(
-    situation: &'a Situation<'a>,
-    kept: &'a Kept<'a>,
-    draft: &'a mut Draft,
-) {
-    let mut removals = Removals::new(situation, kept, draft);
+/// Adds the deletes and detaches to a draft that has its writes.
+pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) {
+    let (candidates, by_id) = (Vec::new(), HashMap::new());
+    let mut removals = Removals { question, kept, draft, candidates, by_id };
+    removals.add_candidates();
+    removals.add_inline_children();
+    removals.fold_into_parents();
+    removals.note_soft_deletes();
+    if let Some(live) = question.live {
+        removals.add_side_effects(live);
+        removals.list_contents(live);
+    }
     removals.check_contents();
     removals.ask_for_consent();
-    removals.finish();
-}
-
-pub(crate) fn plan_live<'a>(
-    situation: &'a Situation<'a>,
-    live: &Live,
-    kept: &'a Kept<'a>,
-    draft: &'a mut Draft,
-) {
-    let mut removals = Removals::new(situation, kept, draft);
-    removals.add_side_effects(live);
-    removals.list_contents(live);
-    removals.check_contents();
-    removals.ask_for_consent();
-    removals.check_guards(live);
-    removals.finish();
-}
-
-impl Row<'_> {
-    /// A delete of something that is there.
-    fn deletes(&self) -> bool {
-        self.change.action == Action::Delete && self.removal.how != How::AlreadyGone
+    if let Some(live) = question.live {
+        removals.check_guards(live);
+        removals.check_owners(live);
     }
-
-    fn sends_request(&self) -> bool {
-        self.deletes() && matches!(self.removal.how, How::Request | How::First)
-    }
-
-    fn live_body(&self) -> Option<&Value> {
-        match self.seen {
-            Some(Seen::Present(body)) => Some(body),
-            _ => None,
-        }
-    }
-
-    fn block(&mut self, blocker: Blocker) {
-        if !self.change.blockers.contains(&blocker) {
-            self.change.blockers.push(blocker);
-        }
-    }
-
-    fn detach(&mut self, why: &str) {
-        self.change.action = Action::Detach;
-        self.change.reason = format!("{}; it stays in Azure: {why}", self.cause);
-    }
+    let order = removals.order();
+    removals.spread_along(&order);
+    removals.sum_up(&order);
+    removals.finish(&order);
 }
 
 impl<'a> Removals<'a> {
-    fn new(situation: &'a Situation<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) -> Self {
-        let mut removals = Self { situation, kept, draft, rows: Vec::new(), by_id: HashMap::new() };
-        removals.add_candidates();
-        removals.add_inline_children();
-        removals.fold_into_parents();
-        removals.note_soft_deletes();
-        removals
+    /// Adds a candidate, in place of any other for the same resource.
+    fn put(&mut self, candidate: Candidate<'a>) {
+        match self.by_id.get(&candidate.id) {
+            Some(&index) => self.candidates[index] = candidate,
+            None => {
+                self.by_id.insert(candidate.id.clone(), self.candidates.len());
+                self.candidates.push(candidate);
+            }
+        }
     }
 
-    fn row(&self, id: &ResourceId, workload: usize, entry: Entry, reason: &str) -> Row<'a> {
-        let knowledge = types::of(id);
-        let change = Change {
-            workload,
-            api_version: entry.api_version.clone(),
-            module: entry.module.clone(),
-            body: entry.body.clone(),
-            ..Change::new(ChangeId::Known(id.clone()), id.resource_type(), Action::Delete, reason)
-        };
-        let seen = self.situation.live.map(|live| live.resource(id, entry.api_version.as_deref()));
-        let removal = Removal {
-            origin: entry.origin,
-            holds_data: knowledge.rules.holds_data,
-            ..Removal::default()
-        };
-        Row { id: id.clone(), change, cause: reason.into(), removal, entry, knowledge, seen }
+    /// The indexes of the candidates that pass a test.
+    fn indexes(&self, test: impl Fn(&Candidate<'a>) -> bool) -> Vec<usize> {
+        (0..self.candidates.len()).filter(|&index| test(&self.candidates[index])).collect()
     }
 
-    fn push(&mut self, row: Row<'a>) -> usize {
-        self.by_id.insert(row.id.clone(), self.rows.len());
-        self.rows.push(row);
-        self.rows.len() - 1
-    }
-
+    /// The candidate that deletes this very resource, whether or not it is held.
     fn deleting(&self, id: &ResourceId) -> Option<usize> {
-        self.by_id.get(id).copied().filter(|&index| self.rows[index].deletes())
+        self.by_id.get(id).copied().filter(|&index| self.candidates[index].deletes())
     }
 
     /// The nearest delete above an id, which would take it along.
@@ -139,86 +98,69 @@ impl<'a> Removals<'a> {
         id.ancestors().find_map(|ancestor| self.deleting(&ancestor))
     }
 
+    fn record_of(&self, candidate: &Candidate) -> &Record {
+        &self.draft.workloads[candidate.workload].record
+    }
+
     fn is_protected(&self, id: &ResourceId) -> bool {
-        self.draft.records.iter().any(|record| record.protected.contains(id))
+        self.draft.records().any(|record| record.protected.contains(id))
     }
 
-    fn finish(mut self) {
-        let order = self.order();
-        self.spread_along(&order);
-        let first = self.draft.changes.len();
-        let mut place = vec![0; self.rows.len()];
-        order
-            .sequence
-            .iter()
-            .enumerate()
-            .for_each(|(position, &index)| place[index] = first + position);
-        let mut unplaced: Vec<Option<Row>> =
-            std::mem::take(&mut self.rows).into_iter().map(Some).collect();
-        let rows: Vec<(usize, Row)> = order
-            .sequence
-            .iter()
-            .filter_map(|&index| Some((index, unplaced[index].take()?)))
-            .collect();
-        self.sum_up(rows.iter().map(|(_, row)| row));
-        for (index, Row { mut change, removal, .. }) in rows {
-            change.after = order.after[index].iter().map(|&earlier| place[earlier]).collect();
-            change.source_is_old =
-                change.reason.split(';').next() == Some("removed from the template");
-            change.removal = (change.action != Action::Read).then_some(removal);
-            self.draft.changes.push(change);
-        }
+    /// Whether the user protects or detaches it.
+    fn is_chosen_to_stay(&self, id: &ResourceId) -> bool {
+        self.is_protected(id) || self.question.decided(Decision::Detach, id)
     }
 
-    fn sum_up<'r>(&mut self, rows: impl Iterator<Item = &'r Row<'r>> + Clone) {
-        for row in rows
-            .clone()
-            .filter(|row| row.removal.how == How::ByPut && !row.change.blockers.is_empty())
-        {
-            let message = format!(
-                "The deployment itself would delete {}, which may not be deleted: {}",
-                row.id, row.change.blockers[0].message
-            );
-            self.draft.stops.push(Stop::new("put-deletes", message));
-        }
-        let held_for = |kind| {
-            rows.clone().any(|row| row.change.blockers.iter().any(|blocker| blocker.kind == kind))
-        };
-        if held_for(BlockerKind::Incomplete) {
-            self.draft
-                .warnings
-                .push(Warning::new("incomplete", "The plan is incomplete, so it deletes nothing."));
-        }
-        if self.situation.request.inputs.destroy
-            && rows.clone().all(|row| row.removal.how == How::AlreadyGone)
-        {
-            let names: Vec<String> = self
-                .situation
-                .subjects
-                .iter()
-                .map(|subject| format!("`{}` in {}", subject.workload.name, subject.workload.scope))
-                .collect();
-            let message = format!(
-                "NOTHING was found to destroy for {}. If you expected resources, check the \
-                 subscription, the group and the name, or give the template or a past deployment \
-                 as evidence.",
-                names.join(", ")
-            );
-            self.draft.warnings.push(Warning::severe("nothing-found", &message));
-            let azure_knows_it = |subject: &crate::Subject| {
-                !subject.record.correlation_ids.is_empty() || !subject.record.run.id.is_empty()
-            };
-            let must_be_absent = !self.situation.absent.is_empty()
-                || !self
-                    .situation
-                    .request
-                    .consents
-                    .decisions
-                    .ids(crate::Decision::Absent)
-                    .is_empty();
-            if !self.situation.subjects.iter().any(azure_knows_it) && !must_be_absent {
-                self.draft.stops.push(Stop::new("nothing-found", message));
+    /// Whether the user has asked for this very resource to be deleted.
+    fn is_named(&self, id: &ResourceId) -> bool {
+        let by_decision = [Decision::Delete, Decision::DeleteFirst, Decision::Absent];
+        let mut absent = self.question.absent.iter().flat_map(|outline| outline.named());
+        by_decision.into_iter().any(|decision| self.question.decided(decision, id))
+            || absent.any(|(declared, _)| declared == id)
+    }
+
+    /// The stops and warnings that follow from the removals as a whole.
+    fn sum_up(&mut self, order: &Order) {
+        for candidate in order.sequence.iter().map(|&index| &self.candidates[index]) {
+            if let (How::ByPut, Some(blocker)) = (candidate.how, candidate.blockers.first()) {
+                let (child, blocker) = (candidate.id.clone(), blocker.clone());
+                self.draft.stops.push(Stop::PutDeletes { child, blocker });
             }
+        }
+        if self.candidates.iter().any(|it| it.blockers.contains(&Blocker::Incomplete)) {
+            self.draft.warnings.push(Warning::IncompleteHoldsDeletes);
+        }
+        if self.question.destroy && self.candidates.iter().all(|it| it.how == How::AlreadyGone) {
+            self.found_nothing();
+        }
+    }
+
+    fn found_nothing(&mut self) {
+        let workloads = &self.question.workloads;
+        let names: Vec<_> =
+            workloads.iter().map(|it| (it.name.clone(), it.scope.clone())).collect();
+        self.draft.warnings.push(Warning::NothingFound(names.clone()));
+        let has_history =
+            |record: &Record| record.was_stored() || !record.correlation_ids.is_empty();
+        let must_be_absent = !self.question.absent.is_empty()
+            || !self.question.consents.decisions.ids(Decision::Absent).is_empty();
+        if !workloads.iter().any(|workload| has_history(&workload.record)) && !must_be_absent {
+            self.draft.stops.push(Stop::NothingFound(names));
+        }
+    }
+
+    /// Appends the candidates to the draft's changes, in their order.
+    fn finish(self, order: &Order) {
+        let first = self.draft.changes.len();
+        let mut place = vec![0; self.candidates.len()];
+        for (position, &index) in order.sequence.iter().enumerate() {
+            place[index] = first + position;
+        }
+        let mut placed: Vec<(usize, Candidate)> = self.candidates.into_iter().enumerate().collect();
+        placed.sort_by_key(|(index, _)| place[*index]);
+        for (index, candidate) in placed {
+            let after = order.after[index].iter().map(|&earlier| place[earlier]).collect();
+            self.draft.changes.push(candidate.into_change(after));
         }
     }
 }

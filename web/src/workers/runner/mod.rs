@@ -5,8 +5,8 @@ mod azure;
 mod demo;
 mod progress;
 
-use armplan_plan::markdown;
 use armplan_planner::{self as planner, ShareOptions};
+use armplan_report::markdown;
 
 use self::azure::client;
 use self::progress::Progress;

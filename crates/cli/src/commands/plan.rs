@@ -1,0 +1,99 @@
+//! `armplan plan`.
+
+use armplan_format::{Plan, Stop, StopCode, WarningCode};
+use armplan_planner::{self as planner, Client, ShareOptions};
+use armplan_report::{Tone, markdown_with_remedies};
+
+use super::{Code, check_subject, connect, make_plan, plan_lines};
+use crate::Exit;
+use crate::args::{self, PlanFormat};
+use crate::net::block_on;
+use crate::remedies::flags;
+use crate::setup::Setup;
+use crate::terminal::{self, Progress};
+
+const HAS_CHANGES: u8 = 3;
+const HAS_DELETES: u8 = 4;
+
+pub fn plan(args: &args::Plan) -> Code {
+    check_subject(&args.what, args.destroy, args.live)?;
+    let setup = Setup::from_flags(&args.what, args.destroy)?;
+    let client = if args.live { Some(connect(&args.what, &setup)?) } else { None };
+    let (plan, stops) = block_on(make_plan(&setup, client.as_ref(), &Progress::default()))??;
+    if let Some(path) = &args.out {
+        std::fs::write(path, plan.to_json())
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    print(args, &setup, &plan)?;
+    if let Some(client) = client {
+        tell_of_stops(&plan, &stops);
+        if args.validate {
+            validate(&setup, &client)?;
+        }
+    }
+    if !args.detailed_exit_code {
+        return Ok(0);
+    }
+    if plan.has_deletes() {
+        return Ok(HAS_DELETES);
+    }
+    Ok(if plan.has_changes() || !plan.is_certain() { HAS_CHANGES } else { 0 })
+}
+
+fn print(args: &args::Plan, setup: &Setup, plan: &Plan) -> Result<(), Exit> {
+    let text = match args.output {
+        PlanFormat::Text => return terminal::result_lines(&plan_lines(plan, &args.what)),
+        PlanFormat::Json => plan.to_json(),
+        PlanFormat::Markdown => markdown_with_remedies(plan, Some(&link(args, setup, plan)), flags),
+        PlanFormat::Link => link(args, setup, plan) + "\n",
+    };
+    terminal::result(&text)?;
+    // The result goes to a program or a file, so the log would otherwise not show these.
+    for warning in &plan.warnings {
+        terminal::say(Tone::Caution, &format!("warning: {}", warning.message));
+        terminal::remedies(&warning.remedies);
+    }
+    Ok(())
+}
+
+fn link(args: &args::Plan, setup: &Setup, plan: &Plan) -> String {
+    let options = ShareOptions { sources: args.link_sources, mask_ids: args.mask_ids };
+    let link = planner::share(&setup.workspace, &setup.request, plan, options);
+    if link.summary_only {
+        terminal::say(
+            Tone::Caution,
+            "warning: the plan is too large for a link, so this one is a summary; share the plan \
+             file (--out) too",
+        );
+    }
+    let (page, _fragment) = args.page_url.split_once('#').unwrap_or((&args.page_url, ""));
+    format!("{page}#{}", link.fragment)
+}
+
+fn tell_of_stops(plan: &Plan, stops: &[Stop]) {
+    let warns_of = |code: WarningCode| plan.warnings.iter().any(|warning| warning.code == code);
+    for stop in stops {
+        let is_told = match stop.code {
+            StopCode::UnfinishedRun => warns_of(WarningCode::UnfinishedRun),
+            StopCode::NothingFound => warns_of(WarningCode::NothingFound),
+            _ => false,
+        };
+        if !is_told {
+            terminal::say(Tone::Caution, &format!("an apply would refuse: {}", stop.message));
+            terminal::remedies(&stop.remedies);
+        }
+    }
+}
+
+fn validate(setup: &Setup, client: &Client) -> Result<(), Exit> {
+    let failures = block_on(planner::validate(&setup.workspace, &setup.request, client))?;
+    if failures.is_empty() {
+        terminal::say(Tone::Good, "ARM's validation passed.");
+        return Ok(());
+    }
+    for failure in failures {
+        terminal::error(&format!("ARM's validation: {}: {}", failure.code, failure.message));
+        terminal::remedies(&failure.remedies);
+    }
+    Err(Exit::Reported)
+}

@@ -1,0 +1,119 @@
+//! `armplan apply` and `armplan destroy`.
+
+use std::sync::atomic::Ordering;
+
+use armplan_format::{Plan, Receipt, Stop};
+use armplan_planner::{self as planner, Client};
+use armplan_report::receipt_lines;
+
+use super::{Code, check_subject, connect, make_plan, plan_lines};
+use crate::Exit;
+use crate::args::{self, Format, RunArgs, What};
+use crate::disk::read_text;
+use crate::net::block_on;
+use crate::remedies::flags;
+use crate::setup::Setup;
+use crate::terminal::{self, Progress};
+
+pub fn apply(args: &args::Apply) -> Code {
+    let Some(path) = &args.plan else {
+        check_subject(&args.what, false, true)?;
+        return run(&args.what, &args.run, &Setup::from_flags(&args.what, false)?, None);
+    };
+    let plan = Plan::from_json(&read_text(path)?).map_err(|error| format!("{path}: {error}"))?;
+    let request = plan.request.clone();
+    let request = request.ok_or("this plan file does not say what was planned; plan again")?;
+    run(&args.what, &args.run, &Setup::from_plan(&args.what, request)?, Some(plan))
+}
+
+pub fn destroy(args: &args::Destroy) -> Code {
+    check_subject(&args.what, true, true)?;
+    run(&args.what, &args.run, &Setup::from_flags(&args.what, true)?, None)
+}
+
+/// Carries out `from_file`, or else a plan that is made now.
+fn run(what: &What, args: &RunArgs, setup: &Setup, from_file: Option<Plan>) -> Code {
+    let client = connect(what, setup)?;
+    let progress = Progress::default();
+    let receipt = block_on(async {
+        let (plan, stops) = plan_to_run(what, setup, from_file, &client, &progress).await?;
+        review(what, args, &plan, &stops)?;
+        cancel_on_interrupt(&progress);
+        let ended =
+            planner::apply(&setup.workspace, &setup.request, &plan, &client, &progress).await;
+        progress.clear();
+        ended.map_err(|refusal| {
+            terminal::error(&refusal.to_string());
+            terminal::remedies(&refusal.remedies);
+            Exit::Reported
+        })
+    })??;
+    if let (Some(marker), None) = (progress.marker.take(), &receipt.stopped) {
+        marker.release();
+    }
+    print(args, &receipt)?;
+    Ok(if receipt.succeeded { 0 } else { 1 })
+}
+
+async fn plan_to_run(
+    what: &What,
+    setup: &Setup,
+    from_file: Option<Plan>,
+    client: &Client,
+    progress: &Progress,
+) -> Result<(Plan, Vec<Stop>), Exit> {
+    let Some(plan) = from_file else { return make_plan(setup, Some(client), progress).await };
+    if what.input.fetch {
+        // Only for the downloads, which the apply's own plan needs.
+        make_plan(setup, None, progress).await?;
+    }
+    Ok((plan, Vec::new()))
+}
+
+/// Shows the plan, and fails unless it can start and the user agrees.
+fn review(what: &What, args: &RunArgs, plan: &Plan, stops: &[Stop]) -> Result<(), Exit> {
+    let lines = plan_lines(plan, what);
+    match args.output {
+        Format::Text => terminal::result_lines(&lines)?,
+        Format::Json => terminal::aside(&terminal::styled(&lines)),
+    }
+    for stop in stops {
+        terminal::error(&stop.message);
+        terminal::remedies(&stop.remedies);
+    }
+    if !stops.is_empty() {
+        return Err(Exit::Reported);
+    }
+    let does_anything = plan.has_changes() || plan.workloads.iter().any(|it| it.deploys);
+    if does_anything && !args.yes {
+        terminal::confirm(plan)?;
+    }
+    Ok(())
+}
+
+fn print(args: &RunArgs, receipt: &Receipt) -> Result<(), Exit> {
+    match args.output {
+        Format::Text => {
+            terminal::result("\n")?;
+            terminal::result_lines(&receipt_lines(receipt, flags))?;
+        }
+        Format::Json => terminal::result(&receipt.to_json())?,
+    }
+    if let Some(why) = &receipt.stopped {
+        terminal::error(&format!("the run stopped: {why}\nRun the same command again to resume."));
+    }
+    Ok(())
+}
+
+/// The first Ctrl-C cancels the run and stores the record. The second ends the process, which is
+/// safe too.
+fn cancel_on_interrupt(progress: &Progress) {
+    let interrupted = progress.interrupted.clone();
+    tokio::spawn(async move {
+        while tokio::signal::ctrl_c().await.is_ok() {
+            if interrupted.swap(true, Ordering::Relaxed) {
+                std::process::exit(1);
+            }
+        }
+    });
+}

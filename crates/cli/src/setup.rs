@@ -1,0 +1,182 @@
+//! The files and the request that a command works on, and the downloads that complete them.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use armplan_format::{Diagnostic, Job, Missing, Parameter, Request};
+use armplan_planner::{Workspace, add_decision_files, parse_env, plan_commits, read_decisions};
+use armplan_report::Tone;
+use armplan_syntax::{MemoryFiles, join_path, without_query};
+
+use crate::args::{InputArgs, What};
+use crate::disk::{self, Disk, WithDownloads};
+use crate::git::Range;
+use crate::{Exit, net, request, terminal};
+
+/// A chain of links longer than this is taken to be endless.
+const MAX_DOWNLOADS: usize = 500;
+
+pub struct Setup {
+    pub workspace: Workspace,
+    pub request: Request,
+    may_fetch: bool,
+    downloads: Rc<RefCell<MemoryFiles>>,
+    tried: RefCell<HashSet<String>>,
+}
+
+impl Setup {
+    /// Completes a request from the environment, and downloads the URLs that it names itself.
+    pub fn new(mut request: Request, args: &InputArgs, git: Option<&Range>) -> Result<Self, Exit> {
+        request.secrets.variables = variables(args)?;
+        request.inputs.fill_placeholders |= args.env || args.env_file.is_some();
+        request.inputs.bicep_cache = bicep_cache(args, &request).unwrap_or_default();
+        request.consents.accept_placeholders |= args.accept_placeholders;
+
+        let Workspace { new, old } = match git {
+            Some(range) => range.workspace.clone(),
+            None => Workspace::new(Rc::new(Disk)),
+        };
+        let downloads = Rc::<RefCell<MemoryFiles>>::default();
+        let with_downloads = |files| Rc::new(WithDownloads { files, downloads: downloads.clone() });
+        let workspace = Workspace { new: with_downloads(new), old: with_downloads(old) };
+        let setup = Self {
+            workspace,
+            request,
+            may_fetch: args.fetch,
+            downloads,
+            tried: RefCell::default(),
+        };
+        for job in &setup.request.inputs.jobs {
+            let paths = job.template.iter().chain(&job.from).flat_map(|template| template.paths());
+            for url in paths.filter(|path| path.contains("://")) {
+                setup.download(url, url)?;
+            }
+        }
+        Ok(setup)
+    }
+
+    /// What the flags ask for.
+    pub fn from_flags(what: &What, destroy: bool) -> Result<Self, Exit> {
+        let range = what.evidence.git.as_deref().map(Range::open).transpose()?;
+        let mut asked = Request::default();
+        asked.inputs.destroy = destroy;
+        if range.is_none() {
+            asked.inputs.jobs.push(request::job(what));
+        }
+        request::add_consents(&mut asked.consents, &what.decisions);
+        let mut setup = Self::new(asked, &what.input, range.as_ref())?;
+        if let Some(range) = range {
+            setup.add_commits(&range, request::job(what), &what.input)?;
+        }
+        setup.add_decisions(what)?;
+        Ok(setup)
+    }
+
+    /// A plan file's request, which the flags only add to.
+    pub fn from_plan(what: &What, mut planned: Request) -> Result<Self, Exit> {
+        let range = what.evidence.git.as_deref().or(planned.inputs.git.as_deref());
+        let range = range.map(Range::open).transpose()?;
+        for job in planned.inputs.jobs.iter_mut().filter(|job| !job.bystander) {
+            request::overlay(job, what);
+        }
+        request::add_consents(&mut planned.consents, &what.decisions);
+        let mut setup = Self::new(planned, &what.input, range.as_ref())?;
+        setup.add_decisions(what)?;
+        Ok(setup)
+    }
+
+    fn add_decisions(&mut self, what: &What) -> Result<(), Exit> {
+        if let Some(path) = &what.decisions.decisions {
+            let named = read_decisions(path, &disk::read(path)?).map_err(failed)?;
+            self.request.consents.decisions.merge(named);
+        }
+        add_decision_files(&self.workspace, &mut self.request).map_err(failed)
+    }
+
+    fn add_commits(
+        &mut self,
+        range: &Range,
+        mut defaults: Job,
+        args: &InputArgs,
+    ) -> Result<(), Exit> {
+        let mut extra = request::parameters(&args.parameters);
+        for parameter in &mut extra {
+            if let Parameter::File(path) = parameter {
+                *path = range.path(path);
+            }
+        }
+        if let Some(template) = &mut defaults.template {
+            template.entry = range.path(&template.entry);
+            template.parameters = std::mem::take(&mut extra);
+            template.known_as = None;
+        }
+        self.request.inputs.git = Some(range.pinned.clone());
+        plan_commits(&self.workspace, &range.commits, &defaults, &extra, &mut self.request)
+            .map_err(failed)
+    }
+
+    fn download(&self, path: &str, url: &str) -> Result<(), String> {
+        let bytes = net::download(url)
+            .map_err(|why| format!("cannot download {}: {why}", without_query(path)))?;
+        self.downloads.borrow_mut().insert(path, bytes);
+        Ok(())
+    }
+
+    /// Downloads what is missing, if the user allows. Returns whether there is reason to evaluate
+    /// again.
+    pub fn fetch(&self, missing: &[Missing]) -> bool {
+        let mut tried = self.tried.borrow_mut();
+        let mut has_gained = false;
+        for Missing { path, url, .. } in missing {
+            let Some(url) = url else { continue };
+            if !self.may_fetch || tried.len() >= MAX_DOWNLOADS || !tried.insert(path.clone()) {
+                continue;
+            }
+            match self.download(path, url) {
+                Ok(()) => has_gained = true,
+                Err(why) => terminal::say(Tone::Caution, &format!("warning: {why}")),
+            }
+        }
+        has_gained
+    }
+
+    pub fn tell_of(&self, missing: &[Missing]) {
+        for Missing { path, url, message } in missing {
+            let offer =
+                if url.is_some() && !self.may_fetch { "; --fetch downloads it" } else { "" };
+            let path = without_query(path);
+            terminal::say(Tone::Caution, &format!("missing: {path} ({message}){offer}"));
+        }
+    }
+}
+
+#[expect(clippy::boxed_local, reason = "it is how the planner returns an error")]
+fn failed(error: Box<Diagnostic>) -> Exit {
+    Exit::Failed(error.message)
+}
+
+/// The process's own, and over them those of `--env-file`.
+fn variables(args: &InputArgs) -> Result<BTreeMap<String, String>, Exit> {
+    let mut variables = BTreeMap::new();
+    for (name, value) in std::env::vars_os() {
+        if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string()) {
+            variables.insert(name, value);
+        }
+    }
+    if let Some(path) = &args.env_file {
+        variables.extend(parse_env(&disk::read_text(path)?));
+    }
+    Ok(variables)
+}
+
+/// The flag's, else a plan file's, else Bicep's own.
+fn bicep_cache(args: &InputArgs, request: &Request) -> Option<String> {
+    let path = match (&args.bicep_cache, request.inputs.bicep_cache.as_str()) {
+        (Some(given), _) => PathBuf::from(given),
+        (None, "") => std::env::home_dir()?.join(".bicep"),
+        (None, planned) => PathBuf::from(planned),
+    };
+    Some(join_path("", &std::path::absolute(path).ok()?.to_string_lossy()))
+}

@@ -1,0 +1,88 @@
+//! Where the token comes from: `ARMPLAN_TOKEN`, or else the Azure CLI.
+
+use std::cell::{Cell, RefCell};
+use std::process::Command;
+use std::rc::Rc;
+
+use armplan_planner::{Credential, FixedToken, Rejection};
+use armplan_resource::Target;
+use armplan_transport::LocalBoxFuture;
+
+use crate::terminal;
+
+pub fn credential(target: &Target) -> Rc<dyn Credential> {
+    let given = std::env::var("ARMPLAN_TOKEN").unwrap_or_default();
+    if given.trim().is_empty() {
+        let target = target.clone();
+        return Rc::new(AzureCli {
+            target,
+            has_asked: Cell::new(false),
+            token: RefCell::default(),
+        });
+    }
+    Rc::new(FixedToken(given.trim().trim_start_matches("Bearer ").to_owned()))
+}
+
+struct AzureCli {
+    target: Target,
+    /// If asking has failed, the cause has been told once, and is not told again.
+    has_asked: Cell<bool>,
+    token: RefCell<Option<String>>,
+}
+
+impl Credential for AzureCli {
+    fn token(&self, rejected: Option<Rejection>) -> LocalBoxFuture<'_, Option<String>> {
+        if !self.has_asked.replace(true) {
+            self.token.replace(self.ask());
+        }
+        let token = match rejected {
+            None => self.token.borrow().clone(),
+            Some(rejection) => self.renew(&rejection),
+        };
+        Box::pin(async move { token })
+    }
+}
+
+impl AzureCli {
+    /// Another token than the one that ARM has refused, if one can be had.
+    fn renew(&self, rejection: &Rejection) -> Option<String> {
+        if rejection.claims.is_some() {
+            terminal::error(
+                "Azure wants a stronger sign-in, such as MFA. Run `az login` again, and then this \
+                 command.",
+            );
+            return None;
+        }
+        let fresh = self.ask()?;
+        let refused = self.token.replace(Some(fresh.clone()));
+        if refused.as_ref() == Some(&fresh) { None } else { Some(fresh) }
+    }
+
+    fn ask(&self) -> Option<String> {
+        match self.run_az() {
+            Ok(token) => Some(token),
+            Err(why) => {
+                terminal::error(&format!("ARMPLAN_TOKEN holds no token, and {why}"));
+                None
+            }
+        }
+    }
+
+    fn run_az(&self) -> Result<String, String> {
+        let mut command = Command::new(if cfg!(windows) { "az.cmd" } else { "az" });
+        command.args(["account", "get-access-token", "--output", "json"]);
+        command.args(["--resource", self.target.cloud.arm_endpoint()]);
+        if let Some(subscription) = &self.target.subscription {
+            command.arg(format!("--subscription={subscription}"));
+        } else if let Some(tenant) = &self.target.tenant {
+            command.arg(format!("--tenant={tenant}"));
+        }
+        let output =
+            command.output().map_err(|error| format!("the Azure CLI cannot be run: {error}"))?;
+        let reply: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        if let Some(token) = reply["accessToken"].as_str() {
+            return Ok(token.to_owned());
+        }
+        Err(format!("the Azure CLI gave none: {}", String::from_utf8_lossy(&output.stderr).trim()))
+    }
+}

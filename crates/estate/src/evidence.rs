@@ -1,0 +1,112 @@
+//! Takes past deployments and stacks into a record, as evidence of what is the workload's.
+
+use armplan_azure::{Client, Deployment, ErrorKind, deployment_id, stack_id};
+use armplan_format::Evidence;
+use armplan_plan::Record;
+use armplan_reason::{Doubt, Grounds, RunError, Warning};
+
+use crate::{Error, RUN_TAG, is_record, stacks, writes_of};
+
+/// What admitting evidence brought to light.
+#[derive(Default)]
+pub struct Admitted {
+    pub warnings: Vec<Warning>,
+    /// Where the first piece of evidence was deployed.
+    pub location: Option<String>,
+}
+
+impl Admitted {
+    pub(crate) fn note_location(&mut self, location: Option<&str>) {
+        if self.location.is_none() {
+            self.location = location.map(str::to_owned);
+        }
+    }
+}
+
+/// Takes in evidence that the user picked. It must exist: a slip of the pen must not look like an
+/// empty workload.
+pub async fn admit_evidence(
+    client: &Client,
+    record: &mut Record,
+    evidence: &Evidence,
+    admitted: &mut Admitted,
+) -> Result<(), Error> {
+    let scope = record.scope.clone();
+    let deployments = match evidence {
+        Evidence::Deployment(name) => {
+            Vec::from_iter(client.deployment(&deployment_id(&scope, name)?).await?)
+        }
+        Evidence::Series(prefix) => {
+            let mut series = client.deployments(&scope).await?;
+            let is_in_series = |name: &str| {
+                !prefix.is_empty() && name.to_lowercase().starts_with(&prefix.to_lowercase())
+            };
+            series.retain(|found| !is_record(found) && is_in_series(found.id.name()));
+            series
+        }
+        Evidence::Stack(name) => {
+            if stacks::admit(client, record, &stack_id(&scope, name)?, admitted).await? {
+                return Ok(());
+            }
+            Vec::new()
+        }
+    };
+    if deployments.is_empty() {
+        return Err(RunError::EvidenceNotFound { scope, evidence: evidence.clone() }.into());
+    }
+    for deployment in &deployments {
+        admit(client, record, deployment, None, admitted).await?;
+    }
+    Ok(())
+}
+
+/// For a destroy: takes in the deployment or the stack of the target's name, if there is one.
+pub async fn admit_deployment_named(
+    client: &Client,
+    record: &mut Record,
+    name: &str,
+    admitted: &mut Admitted,
+) -> Result<(), Error> {
+    if let Some(deployment) = client.deployment(&deployment_id(&record.scope, name)?).await? {
+        if !record.was_stored() {
+            return admit(client, record, &deployment, None, admitted).await;
+        }
+        if deployment.tag(RUN_TAG).is_some() {
+            // The record knows more about armplan's own deployment than its operations do.
+            return Ok(());
+        }
+        return admit(client, record, &deployment, Some(Doubt::OtherToolSameName), admitted).await;
+    }
+    if record.was_stored() || record.scope.is_tenant() {
+        return Ok(());
+    }
+    // The user did not ask for a stack, so having no right to read one is no error.
+    match stacks::admit(client, record, &stack_id(&record.scope, name)?, admitted).await {
+        Err(error) if error.ends_session() || error.kind == ErrorKind::Server => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+async fn admit(
+    client: &Client,
+    record: &mut Record,
+    deployment: &Deployment,
+    mut doubt: Option<Doubt>,
+    admitted: &mut Admitted,
+) -> Result<(), Error> {
+    if !deployment.is_finished() {
+        return Err(RunError::EvidenceRunning(deployment.id.clone()).into());
+    }
+    let name = deployment.id.name();
+    let (writes, _) = writes_of(client, deployment).await?;
+    if !writes.whole {
+        admitted.warnings.push(Warning::EvidencePartial(name.into()));
+    }
+    // Operations cannot show what the lost record knew: what was adopted, protected or detached.
+    if doubt.is_none() && deployment.tag(RUN_TAG).is_some() {
+        doubt = Some(Doubt::RecordLost);
+    }
+    record.admit_writes(writes, &Grounds::Deployment(name.into()), doubt.as_ref());
+    admitted.note_location(deployment.location());
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Reads what is in Azure: resources, ownership records, deployment history and stacks. Nothing
+//! here writes.
+
+mod error;
+mod evidence;
+mod history;
+mod observe;
+mod operations;
+pub mod record_file;
+mod records;
+mod stacks;
+
+pub use error::Error;
+pub use evidence::{Admitted, admit_deployment_named, admit_evidence};
+pub use history::{RUN_TAG, history, is_record};
+pub use observe::{answer, observe};
+pub use operations::{Waiting, reconcile, writes_of};
+pub use records::{CurrentRecord, RECORD_PARAMETER, RecordNames, StoredRecords};
+pub use stacks::{RUN_PARAMETER, deployment_of_run, refresh_stack};

@@ -1,0 +1,148 @@
+//! Between the planner's model of a record and its stored form.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+use armplan_format::record::{self as stored, RECORD_VERSION};
+use armplan_plan::{Entry, Ownership, Pending, Record};
+use armplan_reason::{Disowned, Doubt, Grounds};
+use armplan_report::words;
+
+/// The model of a stored record.
+pub fn open(record: stored::Record) -> Record {
+    let pending = record.pending.map(|pending| Pending {
+        deployment: pending.deployment,
+        mark: pending.run,
+        file: pending.file,
+        unnamed: pending.unnamed.into_iter().map(|(it, entry)| (it, open_entry(entry))).collect(),
+    });
+    Record {
+        workload: record.workload,
+        scope: record.scope,
+        run: record.run,
+        entries: record.entries.into_iter().map(|(id, entry)| (id, open_entry(entry))).collect(),
+        modules: record.modules,
+        protected: record.protected,
+        released: record.released,
+        pending,
+        stack: record.stack,
+        correlation_ids: record.correlation_ids,
+    }
+}
+
+fn open_entry(entry: stored::Entry) -> Entry {
+    let doubt =
+        entry.doubt.map(|clause| coded(entry.doubt_code).unwrap_or(Doubt::Recorded(clause)));
+    let mut ownership = if entry.intended {
+        Ownership::Intended(doubt)
+    } else if entry.confirmed {
+        Ownership::Written(doubt)
+    } else {
+        Ownership::Inferred(doubt)
+    };
+    if let Some(clause) = entry.disowned {
+        ownership =
+            ownership.disown(coded(entry.disowned_code).unwrap_or(Disowned::Recorded(clause)));
+    }
+    Entry {
+        ownership,
+        origin: entry.origin,
+        grounds: entry.evidence.map(Grounds::Recorded),
+        file: entry.file,
+        api_version: entry.api_version,
+        declaration: entry.declaration,
+        module: entry.module,
+        depends_on: entry.depends_on,
+        body: entry.body,
+        next_body: entry.next_body,
+        read_back: entry.echo,
+        since: entry.since,
+        written_at: entry.written_at,
+    }
+}
+
+/// The variant with this code, if there is a code and this release knows it.
+fn coded<T: FromStr>(code: Option<String>) -> Option<T> {
+    code?.parse().ok()
+}
+
+/// What is stored of a record: neither what is only supposed, nor modules that no entry lies in.
+pub fn stored(record: &Record) -> stored::Record {
+    let lasting = || record.entries.iter().filter(|(_, entry)| !entry.ownership.is_supposed());
+    let unnamed = record.pending.iter().flat_map(|pending| &pending.unnamed);
+    let mut modules_in_use = BTreeSet::new();
+    for entry in lasting().map(|(_, entry)| entry).chain(unnamed.map(|(_, entry)| entry)) {
+        for depth in 1..=entry.module.len() {
+            modules_in_use.insert(entry.module[..depth].join("/"));
+        }
+    }
+    let mut modules = record.modules.clone();
+    modules.retain(|path, dependencies| !dependencies.is_empty() && modules_in_use.contains(path));
+    let pending = record.pending.as_ref().map(|pending| stored::Pending {
+        deployment: pending.deployment.clone(),
+        run: pending.mark.clone(),
+        file: pending.file.clone(),
+        unnamed: pending
+            .unnamed
+            .iter()
+            .map(|(it, entry)| (it.clone(), stored_entry(entry)))
+            .collect(),
+    });
+    stored::Record {
+        version: RECORD_VERSION,
+        workload: record.workload.clone(),
+        scope: record.scope.clone(),
+        run: record.run.clone(),
+        entries: lasting().map(|(id, entry)| (id.clone(), stored_entry(entry))).collect(),
+        modules,
+        protected: record.protected.clone(),
+        released: record.released.clone(),
+        pending,
+        stack: record.stack.clone(),
+        correlation_ids: record.correlation_ids.clone(),
+    }
+}
+
+fn stored_entry(entry: &Entry) -> stored::Entry {
+    let (doubt, disowned) = (entry.ownership.doubt(), entry.ownership.disowned());
+    let coded_doubt = doubt.filter(|it| !matches!(it, Doubt::Recorded(_)));
+    let coded_disowned = disowned.filter(|it| !matches!(it, Disowned::Recorded(_)));
+    stored::Entry {
+        origin: entry.origin,
+        intended: entry.ownership.is_intended(),
+        confirmed: entry.ownership.is_written(),
+        evidence: entry.grounds.as_ref().map(words::grounds),
+        doubt: doubt.map(|it| words::doubt(it).into()),
+        doubt_code: coded_doubt.map(|it| <&str>::from(it).into()),
+        disowned: disowned.map(|it| words::disowned(it).into()),
+        disowned_code: coded_disowned.map(|it| <&str>::from(it).into()),
+        file: entry.file.clone(),
+        api_version: entry.api_version.clone(),
+        declaration: entry.declaration.clone(),
+        module: entry.module.clone(),
+        depends_on: entry.depends_on.clone(),
+        body: entry.body.clone(),
+        next_body: entry.next_body.clone(),
+        echo: entry.read_back.clone(),
+        since: entry.since,
+        written_at: entry.written_at,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn doubted(code: Option<&str>) -> stored::Entry {
+        let (doubt, doubt_code) = (Some("some cause".into()), code.map(str::to_owned));
+        stored::Entry { confirmed: true, doubt, doubt_code, ..stored::Entry::default() }
+    }
+
+    #[test]
+    fn a_doubt_stays_one_whether_or_not_its_code_is_known() {
+        let doubt = |code| open_entry(doubted(code)).ownership.doubt().cloned();
+        assert_eq!(doubt(Some("interrupted-run")), Some(Doubt::InterruptedRun));
+        assert_eq!(doubt(Some("from-a-later-release")), Some(Doubt::Recorded("some cause".into())));
+        assert_eq!(stored_entry(&open_entry(doubted(None))), doubted(None));
+    }
+}

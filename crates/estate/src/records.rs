@@ -1,0 +1,124 @@
+//! Finds a workload's record in its scope's deployment history. Each run stores it as a deployment
+//! of its own, with no resources; `armplan_run::Store` does the writing.
+
+use std::collections::BTreeSet;
+
+use armplan_azure::{ArmError, Client, Deployment, deployment_id};
+use armplan_format::record::{self as stored, Run};
+use armplan_plan::{History, Record};
+use armplan_reason::RunError;
+use armplan_resource::ResourceId;
+use uuid::Uuid;
+
+use crate::history::{history, lists_of};
+use crate::{Error, Waiting, reconcile, record_file};
+
+pub(crate) const NAME_PREFIX: &str = "armplan-record-";
+/// The deployment's parameter that holds the packed record, as an array of chunks.
+pub const RECORD_PARAMETER: &str = "record";
+
+/// The names of the deployments that hold one workload's records.
+#[derive(Clone)]
+pub struct RecordNames {
+    pub scope: ResourceId,
+    pub workload: String,
+    /// A workload's name may be longer, or have other characters, than a deployment's can.
+    prefix: String,
+}
+
+/// What a scope's history held of one workload when it was read.
+#[derive(Clone)]
+pub struct StoredRecords {
+    pub names: RecordNames,
+    /// The records that no other replaces, oldest first. More than one is a fork.
+    pub heads: Vec<Record>,
+    /// The id of each run that has a record there, with the deployment that holds it.
+    pub deployments: Vec<(String, ResourceId)>,
+    /// Where those deployments lie. Above a resource group, each needs a location.
+    pub location: Option<String>,
+}
+
+/// A workload's record, brought up to date.
+pub struct CurrentRecord {
+    /// With any forks merged. There is none if none is stored.
+    pub record: Option<Record>,
+    /// A deployment of an earlier run is still running, so the record may yet change.
+    pub is_deploying: bool,
+}
+
+impl RecordNames {
+    /// Those of the workload with this name, in any case.
+    pub fn new(scope: &ResourceId, workload: &str) -> Self {
+        let hash = Uuid::new_v5(&Uuid::NAMESPACE_URL, workload.to_lowercase().as_bytes());
+        let prefix = format!("{NAME_PREFIX}{}-", &hash.simple().to_string()[..12]);
+        Self { scope: scope.clone(), workload: workload.into(), prefix }
+    }
+
+    /// The deployment in which a run stores its record.
+    pub fn of_run(&self, run: &str) -> Result<ResourceId, ArmError> {
+        deployment_id(&self.scope, &format!("{}{run}", self.prefix))
+    }
+
+    /// Whether a deployment holds a record of this workload.
+    pub fn has(&self, deployment: &Deployment) -> bool {
+        deployment.id.name().to_lowercase().starts_with(&self.prefix)
+    }
+}
+
+impl StoredRecords {
+    /// Also returns the scope's history, which comes with the same lists.
+    pub async fn read(
+        client: &Client,
+        scope: &ResourceId,
+        workload: &str,
+    ) -> Result<(Self, History), Error> {
+        let (deployments, stacks) = lists_of(client, scope).await?;
+        let names = RecordNames::new(scope, workload);
+        let mut found = Self { names, heads: Vec::new(), deployments: Vec::new(), location: None };
+        let mut records = Vec::new();
+        for deployment in deployments.iter().filter(|deployment| found.names.has(deployment)) {
+            let record = unpack(deployment)?;
+            found.deployments.push((record.run.id.clone(), deployment.id.clone()));
+            found.location = found.location.take().or(deployment.location().map(str::to_owned));
+            records.push(record);
+        }
+        found.heads = heads(records);
+        Ok((found, history(&deployments, &stacks)))
+    }
+
+    /// Takes in what each head's pending deployment did, and merges the heads.
+    pub async fn current(&self, client: &Client, waiting: Waiting) -> Result<CurrentRecord, Error> {
+        let mut current = CurrentRecord { record: None, is_deploying: false };
+        for mut head in self.heads.iter().rev().cloned() {
+            current.is_deploying |= reconcile(client, &mut head, waiting).await?;
+            match &mut current.record {
+                Some(newer) => newer.merge_fork(head),
+                None => current.record = Some(head),
+            }
+        }
+        Ok(current)
+    }
+
+    /// The runs that have claimed the record and not finished. They may still be going on.
+    pub fn unfinished(&self) -> impl Iterator<Item = &Run> {
+        self.heads.iter().map(|record| &record.run).filter(|run| !run.finished)
+    }
+}
+
+pub(crate) fn unpack(deployment: &Deployment) -> Result<Record, RunError> {
+    let chunks = deployment.parameter(RECORD_PARAMETER).as_array().into_iter().flatten();
+    let packed: String = chunks.filter_map(|chunk| chunk.as_str()).collect();
+    match stored::Record::unpack(&packed) {
+        Ok(record) => Ok(record_file::open(record)),
+        Err(cause) => Err(RunError::UnreadableRecord { deployment: deployment.id.clone(), cause }),
+    }
+}
+
+/// The records that no other replaces, oldest first.
+pub(crate) fn heads(mut records: Vec<Record>) -> Vec<Record> {
+    let superseded: BTreeSet<String> =
+        records.iter().flat_map(|record| record.run.supersedes.clone()).collect();
+    records.retain(|record| !superseded.contains(&record.run.id));
+    records.sort_by_key(|record| record.run.started_at);
+    records
+}

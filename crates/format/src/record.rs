@@ -1,0 +1,189 @@
+//! The ownership record as it is stored: in a scope's deployment history, or as a file.
+//!
+//! The planner works on a model of this, `armplan_plan::Record`. Colleagues share one record
+//! across releases, so whatever keeps a resource from being deleted must stand in a field that the
+//! first release reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use armplan_resource::{Pattern, ResourceId};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Origin;
+use crate::stored::{self, FormatError, Unpacking, is_default};
+
+/// The newest version of the record.
+pub const RECORD_VERSION: u32 = 1;
+const WHAT: &str = "ownership record";
+const MAX_UNPACKED_BYTES: usize = 256 << 20;
+
+/// What a workload has written, and what was there before.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    /// The version of this format.
+    pub version: u32,
+    /// The workload's name.
+    pub workload: String,
+    /// Where the workload is deployed, and where this record lies.
+    pub scope: ResourceId,
+    pub run: Run,
+    pub entries: BTreeMap<ResourceId, Entry>,
+    /// What each module waited for, by its path.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub modules: BTreeMap<String, Vec<Dependency>>,
+    /// Never deleted, nor what holds them, until the user lifts that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub protected: BTreeSet<ResourceId>,
+    /// Detached, so that no evidence brings them back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub released: BTreeMap<ResourceId, Release>,
+    /// A deployment whose operations have not been taken in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pending: Option<Pending>,
+    /// The stack that the template is deployed through.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stack: Option<ResourceId>,
+    /// Of the workload's own deployments, to tell them and their modules from other people's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub correlation_ids: Vec<String>,
+}
+
+/// The run that wrote a record.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Run {
+    /// Empty in a record that has never been stored.
+    pub id: String,
+    /// The user's name, where the token has one.
+    pub by: Option<String>,
+    /// Seconds since the Unix epoch.
+    pub started_at: u64,
+    /// Until it has, no other run of the workload starts unless it takes over.
+    pub finished: bool,
+    /// The runs whose records this one replaces.
+    pub supersedes: BTreeSet<String>,
+}
+
+/// One resource of the workload. Times are Azure's, in milliseconds since the Unix epoch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entry {
+    pub origin: Origin,
+    /// No `Create` operation has confirmed a write yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub intended: bool,
+    /// A `Create` operation of one of armplan's deployments has named it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub confirmed: bool,
+    /// What it rests on, for people, where the workload did not first write it through armplan.
+    #[serde(skip_serializing_if = "is_default")]
+    pub evidence: Option<String>,
+    /// Why deleting it needs consent whatever its type, for people.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubt: Option<String>,
+    /// The same for programs. Records of early releases have none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubt_code: Option<String>,
+    /// Why it is no longer the workload's to delete, for people.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disowned: Option<String>,
+    /// The same for programs. Records of early releases have none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disowned_code: Option<String>,
+    /// The entry file that declared it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub api_version: Option<String>,
+    /// Which declaration of the template it came from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub declaration: String,
+    /// The names of the modules that it lay in, outermost first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub module: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub depends_on: Vec<Dependency>,
+    /// The last applied body, without secrets.
+    #[serde(skip_serializing_if = "is_default")]
+    pub body: Option<Rc<Value>>,
+    /// The body of the pending deployment, where it differs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub next_body: Option<Rc<Value>>,
+    /// Where a read right after the write differed from `body`, and how.
+    #[serde(skip_serializing_if = "is_default")]
+    pub echo: Option<ReadBack>,
+    /// When the first deployment that wrote it began.
+    #[serde(skip_serializing_if = "is_default")]
+    pub since: Option<i64>,
+    /// When it was last written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub written_at: Option<i64>,
+}
+
+/// What Azure returned right after a write, for each property path where that was not what was
+/// sent.
+pub type ReadBack = BTreeMap<String, Value>;
+
+/// What a resource or a module waited for when it was deployed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Dependency {
+    Resource(ResourceId),
+    /// Its name after those of the modules around it, with `/` between them.
+    Module(String),
+}
+
+/// Why a workload has let go of a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Release {
+    /// ARM cannot delete it. It may still go with its parent.
+    Undeletable,
+    /// It is meant to stay.
+    Kept,
+}
+
+/// A deployment that a run was about to start, or was waiting for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pending {
+    pub deployment: ResourceId,
+    /// The mark that the run gave it.
+    pub run: String,
+    /// The entry file that it deploys.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    /// Resources whose names only the operations will tell.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unnamed: Vec<(Pattern, Entry)>,
+}
+
+impl Record {
+    /// Opens an exported record of this or an earlier release.
+    pub fn from_json(text: &str) -> Result<Self, FormatError> {
+        stored::read(WHAT, RECORD_VERSION, text)
+    }
+
+    /// The text of an exported record.
+    pub fn to_json(&self) -> String {
+        stored::pretty(self)
+    }
+
+    /// Compressed, as text, which is how a deployment holds it.
+    pub fn pack(&self) -> String {
+        stored::pack(self)
+    }
+
+    /// Opens what `pack` gave, in this or an earlier release.
+    pub fn unpack(packed: &str) -> Result<Self, FormatError> {
+        let cause = match stored::unpack(packed, MAX_UNPACKED_BYTES) {
+            Ok(json) => return Self::from_json(&json),
+            Err(Unpacking::Corrupt) => "corrupt",
+            Err(Unpacking::Oversized) => "oversized",
+        };
+        Err(FormatError::Invalid { what: WHAT, cause: cause.into() })
+    }
+}

@@ -1,0 +1,94 @@
+//! Brings records in line with the user's decisions, the templates and Azure, before anything is
+//! decided from them.
+
+use std::collections::HashSet;
+
+use armplan_format::{Decision, Origin};
+use armplan_reason::Disowned;
+use armplan_resource::ResourceId;
+
+use crate::kept::Kept;
+use crate::{Draft, Entry, Live, Outline, Question, Seen, WorkloadPlan};
+
+pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
+    let decisions = &question.consents.decisions;
+    for WorkloadPlan { record, .. } in &mut draft.workloads {
+        record.protected.retain(|id| !decisions.has(Decision::Unprotect, id));
+        record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());
+    }
+    if draft.workloads.len() > 1 {
+        hand_over(question, kept, draft);
+    }
+    for workload in &mut draft.workloads {
+        disown_references(workload);
+        if let Some(live) = question.live {
+            workload.record.entries.retain(|id, entry| still_stands(live, kept, id, entry));
+        }
+    }
+}
+
+fn declared_ids(outline: Option<&Outline>) -> HashSet<&ResourceId> {
+    outline.into_iter().flat_map(Outline::named).map(|(id, _)| id).collect()
+}
+
+/// A resource that has moved to another workload's template takes its entry along.
+fn hand_over(question: &Question, kept: &Kept, draft: &mut Draft) {
+    for (from, giver) in question.workloads.iter().enumerate() {
+        let still_declared = declared_ids(giver.wanted.as_deref());
+        for (id, entry) in &giver.record.entries {
+            if let Some(&to) = kept.declared.get(id)
+                && !still_declared.contains(id)
+            {
+                let taker = &mut draft.workloads[to];
+                let moved = Entry { file: taker.given.file.clone(), ..entry.clone() };
+                taker.record.entries.entry(id.clone()).or_insert(moved);
+                draft.workloads[from].handed_over.push(id.clone());
+            }
+        }
+    }
+}
+
+/// What the template only references is not the workload's to delete.
+fn disown_references(WorkloadPlan { given, record, .. }: &mut WorkloadPlan) {
+    let Some(template) = given.wanted.as_deref().or(given.older.as_deref()) else { return };
+    let declared = declared_ids(Some(template));
+    for id in template.references.iter().filter_map(|reference| reference.id.as_ref()) {
+        if declared.contains(id) {
+            continue;
+        }
+        match record.entries.get_mut(id) {
+            Some(entry) if entry.ownership.is_written() => {
+                entry.ownership = entry.ownership.disown(Disowned::Referenced);
+            }
+            // Only evidence named it, so it never was the workload's.
+            _ => {
+                record.entries.remove(id);
+            }
+        }
+    }
+}
+
+/// Whether the entry still describes what is in Azure. One that does not makes way for a fresh one.
+/// Also settles its origin, where Azure's times now tell.
+fn still_stands(live: &Live, kept: &Kept, id: &ResourceId, entry: &mut Entry) -> bool {
+    if let Seen::Absent = live.resource(id, entry.api_version.as_deref()) {
+        let may_be_written = kept.unnamed.iter().any(|pattern| pattern.could_be(id));
+        let never_was = entry.ownership.is_intended() || entry.ownership.is_supposed();
+        // Otherwise the plan shows it once, as already gone.
+        return !(kept.must_stay(id) || may_be_written || never_was);
+    }
+    let created = live.created_at(id);
+    if entry.written_at.is_some_and(|written| live.no_older_than(id) > Some(written)) {
+        entry.ownership = entry.ownership.disown(Disowned::Remade);
+        entry.origin = Origin::Adopted;
+        return !kept.declares(id);
+    }
+    if let (Origin::Unknown, Some(created), Some(since)) = (entry.origin, created, entry.since) {
+        if created < since {
+            entry.origin = Origin::Adopted;
+        } else if entry.grounds.is_none() && entry.ownership.doubt().is_none() {
+            entry.origin = Origin::Created;
+        }
+    }
+    true
+}

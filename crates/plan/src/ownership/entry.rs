@@ -1,0 +1,155 @@
+//! What a record knows of one resource.
+
+use std::rc::Rc;
+
+use armplan_format::Origin;
+use armplan_format::record::{Dependency, ReadBack};
+use armplan_reason::{Disowned, Doubt, Grounds};
+use serde_json::Value;
+
+use crate::{Declared, Node, Outline};
+
+/// One resource of a workload. Times are Azure's, in milliseconds since the Unix epoch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entry {
+    pub ownership: Ownership,
+    /// Whether it was there before the workload first wrote it.
+    pub origin: Origin,
+    /// The evidence that brought it into the record, if it did not come by an apply.
+    pub grounds: Option<Grounds>,
+    /// The entry file that declared it.
+    pub file: Option<String>,
+    pub api_version: Option<String>,
+    /// As in `Declared`.
+    pub declaration: String,
+    /// The names of the modules that it lay in, outermost first.
+    pub module: Vec<String>,
+    pub depends_on: Vec<Dependency>,
+    /// The last applied body, without secrets.
+    pub body: Option<Rc<Value>>,
+    /// The body of the pending deployment, where it differs.
+    pub next_body: Option<Rc<Value>>,
+    /// Where a read right after the write differed from `body`, and how.
+    pub read_back: Option<ReadBack>,
+    /// When the first deployment that wrote it began.
+    pub since: Option<i64>,
+    /// When it was last written.
+    pub written_at: Option<i64>,
+}
+
+/// How far a resource is shown to be the workload's. Wherever there is a `Doubt`, deleting it
+/// needs consent by name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ownership {
+    /// A deployment is about to write it, or may have. It is detached rather than deleted.
+    Intended(Option<Doubt>),
+    /// Evidence too weak to keep names it. It stands for this plan only, and is not stored.
+    Supposed(Doubt),
+    /// Evidence that the user picked names it.
+    Inferred(Option<Doubt>),
+    /// A `Create` operation of one of armplan's own deployments has named it.
+    Written(Option<Doubt>),
+    /// It is detached rather than deleted. If the template writes it again, it is as `before`.
+    Disowned { why: Disowned, before: Box<Ownership> },
+}
+
+impl Default for Ownership {
+    fn default() -> Self {
+        Self::Inferred(None)
+    }
+}
+
+impl Ownership {
+    /// Whether nothing shows yet that a deployment wrote it.
+    pub fn is_intended(&self) -> bool {
+        matches!(self.undisowned(), Self::Intended(_))
+    }
+
+    /// Whether it stands for this plan only.
+    pub fn is_supposed(&self) -> bool {
+        matches!(self.undisowned(), Self::Supposed(_))
+    }
+
+    /// Whether one of armplan's own deployments has written it.
+    pub fn is_written(&self) -> bool {
+        matches!(self.undisowned(), Self::Written(_))
+    }
+
+    /// Why deleting it needs consent, whatever its type.
+    pub fn doubt(&self) -> Option<&Doubt> {
+        match self {
+            Self::Intended(doubt) | Self::Inferred(doubt) | Self::Written(doubt) => doubt.as_ref(),
+            Self::Supposed(doubt) => Some(doubt),
+            Self::Disowned { before, .. } => before.doubt(),
+        }
+    }
+
+    /// Why it is no longer the workload's to delete.
+    pub fn disowned(&self) -> Option<&Disowned> {
+        match self {
+            Self::Disowned { why, .. } => Some(why),
+            _ => None,
+        }
+    }
+
+    /// The same, but no longer the workload's to delete.
+    pub fn disown(&self, why: Disowned) -> Self {
+        Self::Disowned { why, before: Box::new(self.undisowned().clone()) }
+    }
+
+    /// Replaces any doubt by this one.
+    pub(crate) fn set_doubt(&mut self, new: Doubt) {
+        match self {
+            Self::Intended(doubt) | Self::Inferred(doubt) | Self::Written(doubt) => {
+                *doubt = Some(new);
+            }
+            Self::Supposed(doubt) => *doubt = new,
+            Self::Disowned { before, .. } => before.set_doubt(new),
+        }
+    }
+
+    /// Moves it to another stage. What is disowned stays so.
+    pub(crate) fn move_to(&mut self, stage: Self) {
+        match self {
+            Self::Disowned { before, .. } => **before = stage,
+            _ => *self = stage,
+        }
+    }
+
+    /// The template is about to write it, so it is the workload's again and worth storing.
+    pub(crate) fn reclaim(&mut self) {
+        *self = match self.undisowned() {
+            Self::Supposed(doubt) => Self::Inferred(Some(doubt.clone())),
+            stage => stage.clone(),
+        };
+    }
+
+    fn undisowned(&self) -> &Self {
+        match self {
+            Self::Disowned { before, .. } => before,
+            stage => stage,
+        }
+    }
+}
+
+impl Entry {
+    /// Notes where in the template it is declared, and what it waits for there.
+    pub(crate) fn describe(&mut self, outline: &Outline, declared: &Declared, file: Option<&str>) {
+        self.file = file.map(str::to_owned);
+        self.api_version = Some(declared.api_version.clone());
+        self.declaration = declared.declaration.clone();
+        self.module = outline.modules[declared.module].path.clone();
+        self.depends_on = dependencies(outline, &declared.depends_on);
+    }
+}
+
+/// The nodes by names that outlast the outline. A resource with an unknown name has none.
+pub(super) fn dependencies(outline: &Outline, nodes: &[Node]) -> Vec<Dependency> {
+    let named = |node: &Node| match *node {
+        Node::Resource(index) => {
+            outline.resources[index].id.known().cloned().map(Dependency::Resource)
+        }
+        Node::Module(index) => Some(Dependency::Module(outline.modules[index].path.join("/"))),
+    };
+    nodes.iter().filter_map(named).collect()
+}

@@ -1,0 +1,98 @@
+//! Takes into a record what an older template or another tool's deployment shows.
+
+use armplan_reason::{Doubt, Grounds};
+use armplan_resource::ResourceId;
+
+use super::entry::dependencies;
+use crate::{Entry, Outline, Ownership, Record, Writes};
+
+impl Record {
+    /// Takes in a resource that some evidence names. What the record already knows outranks that.
+    pub fn admit(&mut self, id: ResourceId, entry: Entry) {
+        if self.released.contains_key(&id) {
+            return;
+        }
+        match self.entries.get_mut(&id) {
+            Some(known) if known.grounds.is_some() && !known.ownership.is_written() => {
+                known.corroborate(entry);
+            }
+            Some(_) => {}
+            None => {
+                self.entries.insert(id, entry);
+            }
+        }
+    }
+
+    /// Takes a template as evidence. With a `doubt`, its resources are only supposed to be ours.
+    pub fn admit_template(&mut self, outline: &Outline, grounds: &Grounds, doubt: Option<&Doubt>) {
+        for (id, declared) in outline.named().filter(|(_, declared)| declared.managed) {
+            let ownership = match doubt {
+                Some(doubt) => Ownership::Supposed(doubt.clone()),
+                None if declared.maybe => Ownership::Inferred(Some(Doubt::ConditionUnknown)),
+                None => Ownership::Inferred(None),
+            };
+            let mut entry = Entry {
+                ownership,
+                grounds: Some(grounds.clone()),
+                body: Some(declared.body.clone()),
+                ..Entry::default()
+            };
+            entry.describe(outline, declared, None);
+            self.admit(id.clone(), entry);
+        }
+        for module in &outline.modules {
+            let path = module.path.join("/");
+            self.modules.entry(path).or_insert_with(|| dependencies(outline, &module.depends_on));
+        }
+    }
+
+    /// Takes a deployment that the record does not know as evidence. With a `doubt`, its resources
+    /// are only supposed to be ours.
+    pub fn admit_writes(&mut self, writes: Writes, grounds: &Grounds, doubt: Option<&Doubt>) {
+        for write in writes.writes {
+            let ownership = match doubt {
+                Some(doubt) => Ownership::Supposed(doubt.clone()),
+                None => Ownership::Inferred(write.doubt()),
+            };
+            let entry = Entry {
+                ownership,
+                grounds: Some(grounds.clone()),
+                api_version: write.api_version,
+                since: writes.started_at,
+                written_at: write.at,
+                ..Entry::default()
+            };
+            self.admit(write.id, entry);
+        }
+        if let Some(id) = &writes.correlation_id {
+            self.note_correlation(id);
+        }
+    }
+}
+
+impl Entry {
+    /// Adds what a second piece of evidence knows.
+    fn corroborate(&mut self, other: Self) {
+        self.since = self.since.into_iter().chain(other.since).min();
+        self.written_at = self.written_at.max(other.written_at);
+        if self.ownership.is_supposed() && !other.ownership.is_supposed() {
+            self.ownership.move_to(Ownership::Inferred(other.ownership.doubt().cloned()));
+            self.grounds = other.grounds;
+        }
+        // What a run has noted from its own template is not replaced by another declaration's.
+        let may_replace =
+            self.body.is_none() || self.declaration == other.declaration || self.file.is_none();
+        if other.body.is_none() || !may_replace {
+            return;
+        }
+        self.body = other.body;
+        self.api_version = other.api_version;
+        self.declaration = other.declaration;
+        self.module = other.module;
+        for dependency in other.depends_on {
+            if !self.depends_on.contains(&dependency) {
+                self.depends_on.push(dependency);
+            }
+        }
+    }
+}

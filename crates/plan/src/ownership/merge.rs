@@ -1,0 +1,73 @@
+//! Joins two versions of one record. Every disagreement ends on the side of not deleting.
+
+use armplan_reason::Doubt;
+
+use crate::{Entry, Ownership, Record};
+
+impl Record {
+    /// Joins a record that another run wrote from the same past. What only one of them knows needs
+    /// consent.
+    pub fn merge_fork(&mut self, fork: Self) {
+        for (id, entry) in &mut self.entries {
+            if !fork.entries.contains_key(id) {
+                entry.ownership.set_doubt(Doubt::OnlyInFork);
+            }
+        }
+        self.absorb(fork, &Doubt::OnlyInFork);
+    }
+
+    /// Joins an exported copy. What only the copy knows needs consent.
+    pub fn merge_import(&mut self, copy: Self) {
+        self.absorb(copy, &Doubt::OnlyInImport);
+    }
+
+    fn absorb(&mut self, other: Self, only_there: &Doubt) {
+        for (id, mut theirs) in other.entries {
+            if self.released.contains_key(&id) {
+                continue;
+            }
+            match self.entries.get_mut(&id) {
+                Some(ours) => ours.absorb(&theirs),
+                None => {
+                    theirs.ownership.set_doubt(only_there.clone());
+                    self.entries.insert(id, theirs);
+                }
+            }
+        }
+        self.modules.extend(other.modules);
+        self.protected.extend(other.protected);
+        for (id, release) in other.released {
+            match self.entries.get_mut(&id) {
+                Some(entry) => entry.ownership.set_doubt(Doubt::DetachedInFork),
+                None => {
+                    self.released.insert(id, release);
+                }
+            }
+        }
+        if self.stack.is_none() {
+            self.stack = other.stack;
+        }
+        for id in &other.correlation_ids {
+            self.note_correlation(id);
+        }
+    }
+}
+
+impl Entry {
+    fn absorb(&mut self, other: &Self) {
+        self.origin = self.origin.max(other.origin);
+        let doubt = if self.file == other.file {
+            self.ownership.doubt().or(other.ownership.doubt()).cloned()
+        } else {
+            Some(Doubt::ForksDifferInFile)
+        };
+        if other.ownership.is_intended() {
+            self.ownership.move_to(Ownership::Intended(doubt));
+        } else if let Some(doubt) = doubt {
+            self.ownership.set_doubt(doubt);
+        }
+        if let (None, Some(why)) = (self.ownership.disowned(), other.ownership.disowned()) {
+            self.ownership = self.ownership.disown(why.clone());
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Who owns what. A `Record` says what a workload has written and what was there before; the other
+//! files here each change it in one way.
+
+mod appraise;
+mod entry;
+mod evidence;
+mod intend;
+mod merge;
+mod reconcile;
+mod record;
+
+pub(crate) use appraise::appraise;
+pub use entry::{Entry, Ownership};
+pub(crate) use intend::intend;
+pub use reconcile::{Settled, Write, Writes, settle};
+pub use record::{Pending, Record};

@@ -1,0 +1,119 @@
+//! The ownership record, as plans and runs work on it. `armplan_format::record` is its stored form.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use armplan_format::record::{Dependency, Release, Run};
+use armplan_resource::{Pattern, ResourceId};
+
+use crate::Entry;
+
+/// As many as a scope's history can hold.
+const CORRELATIONS_KEPT: usize = 800;
+
+/// What a workload has written, and what was there before.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// The workload's name.
+    pub workload: String,
+    /// Where the workload is deployed, and where this record is stored.
+    pub scope: ResourceId,
+    /// The run that stored it.
+    pub run: Run,
+    pub entries: BTreeMap<ResourceId, Entry>,
+    /// What each module waited for, by its path.
+    pub modules: BTreeMap<String, Vec<Dependency>>,
+    /// Never deleted, nor what holds them, until the user lifts that.
+    pub protected: BTreeSet<ResourceId>,
+    /// Detached, so that no evidence brings them back.
+    pub released: BTreeMap<ResourceId, Release>,
+    /// A deployment whose operations have not been taken in.
+    pub pending: Option<Pending>,
+    /// The stack that the template is deployed through.
+    pub stack: Option<ResourceId>,
+    /// Of the workload's own deployments, to tell them and their modules from other people's.
+    pub correlation_ids: Vec<String>,
+}
+
+/// A deployment that a run is about to start, or is waiting for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pending {
+    pub deployment: ResourceId,
+    /// The mark that the run gives it. Empty until a run has claimed the record.
+    pub mark: String,
+    /// The entry file that it deploys.
+    pub file: Option<String>,
+    /// Resources whose names only the operations will tell, with the entries that they then get.
+    pub unnamed: Vec<(Pattern, Entry)>,
+}
+
+impl Record {
+    /// The record of a workload that has written nothing.
+    pub fn new(workload: &str, scope: &ResourceId) -> Self {
+        Self {
+            workload: workload.into(),
+            scope: scope.clone(),
+            run: Run::default(),
+            entries: BTreeMap::new(),
+            modules: BTreeMap::new(),
+            protected: BTreeSet::new(),
+            released: BTreeMap::new(),
+            pending: None,
+            stack: None,
+            correlation_ids: Vec::new(),
+        }
+    }
+
+    /// Whether it was read from Azure, rather than begun for this plan.
+    pub fn was_stored(&self) -> bool {
+        !self.run.id.is_empty()
+    }
+
+    /// Whether it is this same workload's record as `other`.
+    pub(crate) fn is_of_same_workload(&self, other: &Self) -> bool {
+        self.scope == other.scope && self.workload.eq_ignore_ascii_case(&other.workload)
+    }
+
+    /// Whether there is nothing left to remember. What was kept must be remembered, or old
+    /// evidence would name it again.
+    pub fn is_spent(&self) -> bool {
+        self.entries.values().all(|entry| entry.ownership.is_supposed())
+            && self.protected.is_empty()
+            && self.pending.is_none()
+            && !self.released.values().any(|release| *release == Release::Kept)
+    }
+
+    /// Remembers a deployment as the workload's own.
+    pub fn note_correlation(&mut self, id: &str) {
+        if !self.correlation_ids.iter().any(|known| known == id) {
+            self.correlation_ids.push(id.into());
+        }
+        let surplus = self.correlation_ids.len().saturating_sub(CORRELATIONS_KEPT);
+        self.correlation_ids.drain(..surplus);
+    }
+
+    /// Drops a resource that is gone, with all that lay in it.
+    pub fn forget(&mut self, id: &ResourceId) {
+        remove_covered(&mut self.entries, id);
+        remove_covered(&mut self.released, id);
+        if self.stack.as_ref() == Some(id) {
+            self.stack = None;
+        }
+    }
+
+    /// Lets go of a resource that stays in Azure, if the record has it.
+    pub fn release(&mut self, id: &ResourceId, release: Release) {
+        if self.entries.remove(id).is_some() {
+            self.released.insert(id.clone(), release);
+        }
+    }
+}
+
+fn remove_covered<V>(map: &mut BTreeMap<ResourceId, V>, id: &ResourceId) {
+    // Ids sort as texts, so all that one covers follows it closely.
+    let following = map.range(id..).map(|(key, _)| key);
+    let same_start = following.take_while(|key| key.key().starts_with(id.key()));
+    let covered: Vec<ResourceId> = same_start.filter(|key| id.covers(key)).cloned().collect();
+    for key in covered {
+        map.remove(&key);
+    }
+}

@@ -1,0 +1,19 @@
+//! Predicts what will fail, before anything runs. Adds warnings and stops, and changes no action.
+
+mod decisions;
+mod workloads;
+mod writes;
+
+use crate::{Draft, Question};
+
+pub(crate) fn check(question: &Question, draft: &mut Draft) {
+    let Some(live) = question.live else {
+        writes::check_offline(draft);
+        return;
+    };
+    workloads::warn_of_incomparable_values(draft);
+    writes::check_live(live, draft);
+    workloads::check_scopes(live, draft);
+    decisions::check_for_slips(question, live, draft);
+    workloads::warn_of_lifted_denies(live, draft);
+}

@@ -1,0 +1,51 @@
+//! What to know about a workload as a whole: its scope, its history and its stack.
+
+use armplan_format::DifferenceKind;
+use armplan_reason::{Stop, Warning};
+
+use crate::restrictions::{Verb, denials};
+use crate::{Draft, Live, WorkloadPlan};
+
+/// ARM starts to prune a scope's history at 700 entries.
+const HISTORY_WARNING: usize = 650;
+
+pub(super) fn warn_of_incomparable_values(draft: &mut Draft) {
+    let idle = draft.changes.iter().filter(|change| !draft.workloads[change.workload].deploys);
+    let differences = idle.flat_map(|change| &change.diff);
+    let count = differences.filter(|found| found.kind == DifferenceKind::Incomparable).count();
+    if count > 0 {
+        draft.warnings.push(Warning::Incomparable { count });
+    }
+}
+
+pub(super) fn check_scopes(live: &Live, draft: &mut Draft) {
+    for WorkloadPlan { given, record, deploys, .. } in &draft.workloads {
+        let scope = &given.scope;
+        if *deploys && scope.resource_group().is_some() && live.is_absent(scope) {
+            draft.stops.push(Stop::NoGroup(scope.clone()));
+        }
+        let length = live.history(scope).map_or(0, |history| history.length);
+        if length >= HISTORY_WARNING {
+            draft.warnings.push(Warning::HistoryPruning { scope: scope.clone(), length });
+        }
+        if let (Some(stack), true) = (&record.stack, deploys) {
+            draft.warnings.push(Warning::StackUpdate(stack.clone()));
+        }
+    }
+}
+
+/// A stack lets go of all that leaves its template, also of what then stays in Azure.
+pub(super) fn warn_of_lifted_denies(live: &Live, draft: &mut Draft) {
+    for change in &mut draft.changes {
+        let workload = &draft.workloads[change.workload];
+        let stays = change.removal.is_some() && !change.runs();
+        if !stays || !workload.deploys {
+            continue;
+        }
+        let (Some(id), Some(stack)) = (change.id.known(), &workload.record.stack) else { continue };
+        let all = denials(live, id, Verb::Delete, None);
+        if all.len() > denials(live, id, Verb::Delete, Some(stack)).len() {
+            change.warnings.push(Warning::StackDenyLifted(stack.clone()));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! All that a plan is decided from.
+
+use std::rc::Rc;
+
+use armplan_format::{Consents, Decision};
+use armplan_reason::Warning;
+use armplan_resource::ResourceId;
+
+use crate::{Live, Outline, Record};
+
+/// What `decide` is asked.
+pub struct Question<'a> {
+    /// In the order in which they are deployed.
+    pub workloads: Vec<Rc<Workload>>,
+    /// Whether the workloads are being removed, rather than their templates merely gone.
+    pub destroy: bool,
+    pub consents: &'a Consents,
+    /// What was noticed while the request was put together. One with the code `incomplete` holds
+    /// every delete.
+    pub notes: Vec<Warning>,
+    pub bystanders: &'a [Bystander],
+    /// Templates of which the user says that everything they declare must be absent.
+    pub absent: Vec<Rc<Outline>>,
+    /// What Azure has answered so far. There is none in an offline plan.
+    pub live: Option<&'a Live>,
+}
+
+/// One workload, as it is given to be planned.
+pub struct Workload {
+    pub name: String,
+    /// Where it is deployed.
+    pub scope: ResourceId,
+    /// The name of its deployment.
+    pub deployment: String,
+    /// What should exist. Without it, nothing should.
+    pub wanted: Option<Rc<Outline>>,
+    /// An older template or, in a destroy, the template being destroyed.
+    pub older: Option<Rc<Outline>>,
+    /// What the record calls the entry file that the user gave as the template.
+    pub file: Option<String>,
+    /// What the record calls the entry file that the user gave as the older one.
+    pub older_file: Option<String>,
+    /// Its stored record with all the evidence taken in, or an empty one.
+    pub record: Record,
+    /// Submit the template even if no difference can be seen.
+    pub must_deploy: bool,
+}
+
+/// A template that is not planned. What it declares or references is kept.
+pub struct Bystander {
+    pub path: String,
+    pub outline: Rc<Outline>,
+}
+
+impl Question<'_> {
+    /// Every template that the plan rests on.
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = &Outline> {
+        let planned = self.workloads.iter().flat_map(|one| one.wanted.iter().chain(&one.older));
+        planned.chain(&self.absent).map(Rc::as_ref)
+    }
+
+    /// The template of each workload that has one, with that workload's index.
+    pub(crate) fn wanted(&self) -> impl Iterator<Item = (usize, &Outline)> {
+        let workloads = self.workloads.iter().enumerate();
+        workloads.filter_map(|(index, workload)| Some((index, workload.wanted.as_deref()?)))
+    }
+
+    /// Whether the user has made this decision for this very resource.
+    pub(crate) fn decided(&self, decision: Decision, id: &ResourceId) -> bool {
+        self.consents.decisions.has(decision, id)
+    }
+}

@@ -1,0 +1,90 @@
+//! Whether a resource that leaves its workload is deleted, detached, or goes with its parent.
+
+use armplan_format::{Action, Decision, How, Origin};
+use armplan_reason::{Detached, Fate, Reason};
+
+use super::{Candidate, Removals};
+use crate::Seen;
+
+/// What can be decided about a detach that is no protection.
+const DELETE_OR_PROTECT: &[Decision] = &[Decision::Delete, Decision::Protect];
+
+impl Removals<'_> {
+    /// Gives a fresh candidate its fate. The first reason to keep it wins.
+    pub(super) fn judge(&self, candidate: &mut Candidate) {
+        let id = candidate.id.clone();
+        if let Some(Seen::Absent) = candidate.seen {
+            return candidate.set_fate(Fate::AlreadyGone);
+        }
+        if let Some(path) = self.kept.declared_elsewhere.get(&id) {
+            return candidate.detach(Detached::DeclaredElsewhere((*path).into()), &[]);
+        }
+        if let Some(why) = self.kept.need_for(&id) {
+            candidate.action = Action::Read;
+            candidate.reason = Reason::StillNeeded(why.clone());
+            return;
+        }
+        if self.is_protected(&id) {
+            return candidate.detach(Detached::Protected, &[Decision::Unprotect]);
+        }
+        if self.question.decided(Decision::Detach, &id) {
+            return candidate.detach(Detached::Chosen, DELETE_OR_PROTECT);
+        }
+        if let Some(why) = not_ours(candidate)
+            && !self.is_named(&id)
+        {
+            return candidate.detach(why, DELETE_OR_PROTECT);
+        }
+        candidate.offers = vec![Decision::Detach, Decision::Protect];
+        if self.question.decided(Decision::DeleteFirst, &id) {
+            candidate.how = How::First;
+        }
+        self.hold_for_ignorance(candidate);
+    }
+
+    /// Settles what cannot, or should not, get a DELETE of its own.
+    pub(super) fn fold_into_parents(&mut self) {
+        // Parents first, since their fates decide their children's.
+        let mut by_depth: Vec<usize> = (0..self.candidates.len()).collect();
+        by_depth.sort_by_key(|&index| self.candidates[index].id.key().len());
+        for index in by_depth {
+            let id = self.candidates[index].id.clone();
+            let holder = self.holder(&id).map(|holder| self.candidates[holder].id.clone());
+            let is_chosen = self.is_chosen_to_stay(&id);
+            let candidate = &mut self.candidates[index];
+            let rules = candidate.knowledge.rules;
+            let undeletable = candidate.knowledge.can_delete == Some(false);
+            // A setting is there as long as its parent is, so that it was there before us makes it
+            // nobody's.
+            let is_setting = candidate.action == Action::Detach
+                && !is_chosen
+                && ((undeletable && !rules.holds_data) || rules.detach.is_some());
+            let needs_parent =
+                candidate.sends_request() && (undeletable || rules.prefer_with_parent);
+            if !is_setting && !needs_parent {
+                continue;
+            }
+            if let Some(holder) = holder {
+                candidate.set_fate(Fate::GoesWith(holder));
+                candidate.offers = vec![Decision::Protect];
+            } else if undeletable {
+                candidate.detach(Detached::Undeletable(id), &[]);
+            }
+        }
+    }
+}
+
+/// Why it is deleted only if the user names it.
+fn not_ours(candidate: &Candidate) -> Option<Detached> {
+    let entry = &candidate.entry;
+    if let Some(rule) = &candidate.knowledge.rules.detach {
+        return Some(Detached::TypeRule(rule));
+    }
+    if entry.ownership.is_intended() {
+        return Some(Detached::OnlyIntended);
+    }
+    if let Some(why) = entry.ownership.disowned() {
+        return Some(Detached::Disowned(why.clone()));
+    }
+    (entry.origin == Origin::Adopted).then_some(Detached::Adopted)
+}

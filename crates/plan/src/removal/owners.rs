@@ -1,0 +1,116 @@
+//! Who else has a claim to what is deleted: another workload, a stack, or another tool's
+//! deployment.
+
+use std::collections::BTreeSet;
+
+use armplan_format::{Decision, Origin};
+use armplan_reason::{Blocker, Owner, Warning};
+use armplan_resource::ResourceId;
+
+use super::{Candidate, Removals};
+use crate::live::identified;
+use crate::{History, Live, PastDeployment, Read, Record};
+
+/// In a subscription with more groups, only those that the plan touches are searched for other
+/// owners.
+const MAX_GROUPS_SEARCHED: usize = 50;
+
+impl Removals<'_> {
+    pub(super) fn check_owners(&mut self, live: &Live) {
+        if !self.candidates.iter().any(Candidate::deletes) {
+            return;
+        }
+        let mut unread = Vec::new();
+        for scope in self.scopes_to_search(live) {
+            match live.history(&scope) {
+                Some(history) => self.check_history(live, history),
+                None => unread.push(scope),
+            }
+        }
+        if !unread.is_empty() {
+            self.draft.warnings.push(Warning::OwnersUnread(unread));
+        }
+    }
+
+    fn scopes_to_search(&mut self, live: &Live) -> BTreeSet<ResourceId> {
+        let deletes = self.candidates.iter().filter(|candidate| candidate.deletes());
+        let mut scopes: BTreeSet<ResourceId> = deletes.map(|it| it.id.scope()).collect();
+        scopes.extend(self.question.workloads.iter().map(|workload| workload.scope.clone()));
+        let subscriptions: BTreeSet<ResourceId> =
+            scopes.iter().filter_map(ResourceId::subscription_id).collect();
+        for subscription in subscriptions {
+            let groups = live.list(&Read::groups(&subscription)).unwrap_or_default();
+            scopes.insert(subscription.clone());
+            if groups.len() <= MAX_GROUPS_SEARCHED {
+                scopes.extend(identified(groups).map(|(id, _)| id));
+            } else {
+                let groups = groups.len();
+                self.draft.warnings.push(Warning::OwnersUnsearched { subscription, groups });
+            }
+        }
+        scopes
+    }
+
+    fn check_history(&mut self, live: &Live, history: &History) {
+        for record in &history.records {
+            if !self.draft.records().any(|ours| ours.is_of_same_workload(record)) {
+                self.check_record(live, record);
+            }
+        }
+        for stack in &history.stacks {
+            if self.draft.records().any(|record| record.stack.as_ref() == Some(&stack.id)) {
+                continue;
+            }
+            for id in &stack.members {
+                self.block_for(live, id, &Owner::Stack(stack.id.clone()));
+            }
+        }
+        for deployment in &history.deployments {
+            for id in &deployment.wrote {
+                if self.has_claim(live, deployment, id) {
+                    self.block_for(live, id, &Owner::Deployment(deployment.id.clone()));
+                }
+            }
+        }
+    }
+
+    fn check_record(&mut self, live: &Live, other: &Record) {
+        let owner = Owner::Workload { name: other.workload.clone(), scope: other.scope.clone() };
+        let owned = other.entries.iter().filter(|(_, it)| it.ownership.disowned().is_none());
+        for id in owned.map(|(id, _)| id).chain(&other.protected) {
+            self.block_for(live, id, &owner);
+        }
+        if !other.entries.is_empty() || !other.protected.is_empty() {
+            let owner = Owner::RecordOf { workload: other.workload.clone() };
+            self.block_for(live, &other.scope, &owner);
+        }
+    }
+
+    /// Whether a deployment that wrote an id has a claim to what is there now. One that came after
+    /// ours has. An earlier one has if it may have made the resource.
+    fn has_claim(&self, live: &Live, deployment: &PastDeployment, id: &ResourceId) -> bool {
+        let Some(index) = self.deleting(id) else { return false };
+        let entry = &self.candidates[index].entry;
+        let is_ours = |id| self.draft.records().any(|record| record.correlation_ids.contains(id));
+        if entry.since.is_none() || deployment.correlation_id.as_ref().is_some_and(is_ours) {
+            return false;
+        }
+        deployment.ended_at > entry.since
+            || (entry.origin == Origin::Unknown && deployment.ended_at >= live.no_older_than(id))
+    }
+
+    /// Blocks the delete of `id`, or of what holds it.
+    fn block_for(&mut self, live: &Live, id: &ResourceId, owner: &Owner) {
+        if self.question.decided(Decision::Include, id) {
+            return;
+        }
+        if let Some(index) = self.deleting(id) {
+            self.candidates[index].block(Blocker::OtherOwner { owner: owner.clone(), held: None });
+        } else if let Some(index) = self.holder(id)
+            && !live.is_absent(id)
+        {
+            let held = Some(id.clone());
+            self.candidates[index].block(Blocker::OtherOwner { owner: owner.clone(), held });
+        }
+    }
+}

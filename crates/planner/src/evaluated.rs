@@ -1,0 +1,75 @@
+//! A template, and what it came to when it was last evaluated.
+
+use std::rc::Rc;
+
+use armplan_format::{Diagnostic, Missing, Template};
+use armplan_plan::Outline;
+use armplan_reason::Warning;
+use armplan_resource::Target;
+use armplan_syntax::without_query;
+use armplan_template::{Expansion, Need, Observed};
+
+use crate::load::Loaded;
+use crate::outline::outline;
+
+pub(crate) struct Evaluated {
+    pub loaded: Loaded,
+    pub target: Target,
+    /// Without its resources, which `outline` has. There is none if loading failed.
+    pub expansion: Option<Expansion>,
+    pub outline: Rc<Outline>,
+}
+
+impl Evaluated {
+    /// One that has yet to be evaluated.
+    pub fn new(loaded: Loaded, target: Target) -> Self {
+        Self { loaded, target, expansion: None, outline: Rc::default() }
+    }
+
+    pub fn evaluate(&mut self, observed: &Observed) {
+        // Dropped first, so that two large outlines are never held at once.
+        self.outline = Rc::default();
+        self.expansion = self.loaded.expand(&self.target, observed);
+        if let Some(expansion) = &mut self.expansion {
+            self.outline = Rc::new(outline(&self.loaded.sources, expansion));
+            expansion.resources = Vec::new();
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.expansion.as_ref().is_none_or(Expansion::has_errors)
+    }
+
+    /// What the last evaluation would have liked to know.
+    pub fn needs(&self) -> &[Need] {
+        self.expansion.as_ref().map_or(&[], |expansion| &expansion.needs)
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.loaded.reports(self.expansion.as_ref())
+    }
+
+    pub fn missing(&self) -> Vec<Missing> {
+        self.loaded.missing(self.expansion.as_ref())
+    }
+
+    /// The path of its entry file.
+    pub fn entry(&self) -> &str {
+        &self.loaded.given.entry
+    }
+
+    /// What the record calls its entry file.
+    pub fn recorded_file(&self) -> String {
+        let Template { known_as, entry, .. } = &self.loaded.given;
+        known_as.as_deref().unwrap_or(without_query(entry)).to_owned()
+    }
+
+    /// History cannot be mended, so a base commit's version with errors makes the plan incomplete
+    /// instead of failing it.
+    pub fn turn_errors_into_a_gap(&mut self) {
+        let error = self.diagnostics().into_iter().find(Diagnostic::is_error);
+        let (diagnostic, source) = error.map(|it| (it.message, it.location)).unwrap_or_default();
+        let gap = Warning::BaseUnusable { file: self.entry().into(), diagnostic, source };
+        self.outline = Rc::new(Outline { gaps: vec![gap], ..Outline::default() });
+    }
+}

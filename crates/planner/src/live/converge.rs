@@ -1,0 +1,116 @@
+//! Evaluates, reads what that needs, decides, and repeats until nothing more is asked.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use armplan_estate::Error;
+use armplan_format::Action;
+use armplan_plan::{Draft, Live, Workload, lasting_part};
+use armplan_reason::RunError;
+use armplan_report::words;
+use armplan_resource::ResourceId;
+use armplan_template::Observed;
+use serde_json::{Value, json};
+
+use super::needs::supply;
+use super::{Mode, Reading};
+use crate::session::Session;
+
+/// Each round follows one more link of a chain of references.
+const MAX_ROUNDS: usize = 100;
+
+impl Session<'_> {
+    /// There is no draft when a template has errors.
+    pub async fn converge(&mut self, reading: &mut Reading<'_>) -> Result<Option<Draft>, Error> {
+        let mut before = Observed { deployer: deployer(reading).await, ..Observed::default() };
+        // Of each resource that the plan updates, the part that the update leaves as it is.
+        let mut lasting: HashMap<ResourceId, Value> = HashMap::new();
+        for _ in 0..MAX_ROUNDS {
+            let mut after = before.clone();
+            after.resources.extend(lasting.clone());
+            self.evaluate(&before, &after);
+            if self.has_errors() {
+                return Ok(None);
+            }
+            let workloads = self.questions(reading.mode);
+            self.ask_for_resources(&reading.live, &workloads);
+            // The first call passes on what is answered already, and asks for the rest.
+            let mut has_learnt = self.supply_needs(&reading.live, &mut before);
+            reading.catch_up().await?;
+            has_learnt |= self.supply_needs(&reading.live, &mut before);
+            if has_learnt {
+                continue;
+            }
+            let mut draft = self.decide(workloads.clone(), Some(&reading.live));
+            while reading.catch_up().await? {
+                draft = self.decide(workloads.clone(), Some(&reading.live));
+            }
+            let narrowed = narrowed_by_updates(&draft, &after);
+            if narrowed.is_empty() || reading.mode == Mode::Survey {
+                return Ok(Some(draft));
+            }
+            lasting.extend(narrowed);
+        }
+        Err(RunError::TooManyRounds(MAX_ROUNDS).into())
+    }
+
+    fn questions(&self, mode: Mode) -> Vec<Rc<Workload>> {
+        let mut questions = Vec::new();
+        for workload in &self.workloads {
+            let record = match mode {
+                Mode::Survey => workload.record.clone(),
+                Mode::Plan | Mode::Apply | Mode::Resume { .. } => workload.record_with_templates(),
+            };
+            questions.push(workload.question(record));
+        }
+        questions
+    }
+
+    /// Asks for these first, so that each is read with its own api-version, and all in one round.
+    fn ask_for_resources(&self, live: &Live, workloads: &[Rc<Workload>]) {
+        for template in self.workloads.iter().flat_map(|workload| &workload.template) {
+            for (id, declared) in template.outline.named() {
+                live.resource(id, Some(&declared.api_version));
+            }
+        }
+        for (id, entry) in workloads.iter().flat_map(|workload| &workload.record.entries) {
+            live.resource(id, entry.api_version.as_deref());
+        }
+    }
+
+    /// Returns whether `observed` has gained anything.
+    fn supply_needs(&self, live: &Live, observed: &mut Observed) -> bool {
+        let mut has_gained = false;
+        for template in self.templates() {
+            for need in template.needs() {
+                has_gained |= supply(template, need, live, observed);
+            }
+        }
+        has_gained
+    }
+}
+
+/// What `deployer()` gives.
+async fn deployer(reading: &Reading<'_>) -> Option<Value> {
+    let caller = reading.client.caller().await?;
+    Some(json!({
+        "objectId": caller.object_id,
+        "tenantId": caller.tenant,
+        "userPrincipalName": caller.user.unwrap_or_default(),
+    }))
+}
+
+/// A value from a resource that this plan changes is known only afterwards. These are the bodies
+/// that the templates were given more of than will last.
+fn narrowed_by_updates(draft: &Draft, given: &Observed) -> Vec<(ResourceId, Value)> {
+    let mut narrowed = Vec::new();
+    for change in draft.changes.iter().filter(|change| change.action == Action::Update) {
+        let Some(id) = change.id.known() else { continue };
+        let Some(known) = given.resources.get(id) else { continue };
+        let part = lasting_part(known, change, &words::changes_in_this_plan(id));
+        if part != *known {
+            narrowed.push((id.clone(), part));
+        }
+    }
+    narrowed
+}

@@ -1,0 +1,116 @@
+//! Planning against Azure.
+
+mod converge;
+mod needs;
+mod records;
+mod targets;
+
+use armplan_azure::{ArmError, Client, deployment_id};
+use armplan_estate::Error;
+use armplan_format::{Event, Outcome, Request};
+use armplan_plan::{Draft, Live};
+use armplan_reason::{InputError, Phase, Stop, Warning};
+use armplan_report::words;
+use armplan_run::Observer;
+
+use crate::Workspace;
+use crate::session::Session;
+
+/// Why Azure is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode<'a> {
+    /// To show a plan. Nothing is waited for.
+    Plan,
+    /// To check a reviewed plan before it runs. A deployment that an earlier run has left running
+    /// is waited for, unless that run stops this one.
+    Apply,
+    /// The same, to go on with the run that has this id. That run is no other run.
+    Resume { run: &'a str },
+    /// To look again after a run's deployments. The records have all the evidence by then, and what
+    /// Azure has is final.
+    Survey,
+}
+
+/// One look at Azure: the connection, and what has been read through it.
+pub(crate) struct Reading<'a> {
+    pub client: &'a Client,
+    pub mode: Mode<'a>,
+    pub live: Live,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Reading<'a> {
+    pub async fn begin(client: &'a Client, observer: &'a dyn Observer, mode: Mode<'a>) -> Self {
+        let mut live = Live::default();
+        live.caller = client.caller().await.and_then(|caller| caller.object_id);
+        Self { client, mode, live, observer }
+    }
+
+    /// Runs the reads that have been asked for. Returns whether there was any.
+    async fn catch_up(&mut self) -> Result<bool, ArmError> {
+        let progress = |done, total| self.observer.event(Event::Reading { done, total });
+        armplan_estate::observe(self.client, &mut self.live, progress).await
+    }
+}
+
+/// Plans against Azure. Needs only the right to read.
+pub async fn plan_live(
+    workspace: &Workspace,
+    request: &Request,
+    client: &Client,
+    observer: &dyn Observer,
+) -> Outcome {
+    let mut session = Session::open(workspace, request);
+    match session.draft_live(client, observer, Mode::Plan).await {
+        Some(draft) => session.outcome(draft, client.clock().now().as_secs()),
+        None => session.failure(),
+    }
+}
+
+impl Session<'_> {
+    /// There is no draft when there are errors, which `failure` then has.
+    pub async fn draft_live(
+        &mut self,
+        client: &Client,
+        observer: &dyn Observer,
+        mode: Mode<'_>,
+    ) -> Option<Draft> {
+        self.is_live = true;
+        for workload in &self.workloads {
+            if let Some(stop) = workload.missing_target() {
+                self.errors.push(InputError::Stopped(Box::new(stop)));
+            } else if let Err(error) = deployment_id(&workload.scope, &workload.deployment) {
+                self.errors.push(InputError::InvalidName(error.cause().message.clone()));
+            }
+        }
+        if !self.errors.is_empty() {
+            return None;
+        }
+        observer.event(Event::Phase { label: words::phase(&Phase::Reading) });
+        let mut reading = Reading::begin(client, observer, mode).await;
+        self.read_and_decide(&mut reading).await.unwrap_or_else(|error| {
+            self.errors.push(InputError::Azure(error.to_string()));
+            None
+        })
+    }
+
+    async fn read_and_decide(&mut self, reading: &mut Reading<'_>) -> Result<Option<Draft>, Error> {
+        let mut found = records::Found::default();
+        for workload in &mut self.workloads {
+            workload.read_record(reading, &self.request.consents, &mut found).await?;
+        }
+        self.complete_targets(reading).await?;
+        let Some(mut draft) = self.converge(reading).await? else { return Ok(None) };
+        draft.warnings.append(&mut found.warnings);
+        draft.stops.append(&mut found.stops);
+        // With gaps in the evidence, finding nothing does not show that nothing is left.
+        if draft.warnings.iter().any(|warning| matches!(warning, Warning::EvidencePartial(_))) {
+            for warning in &draft.warnings {
+                if let Warning::NothingFound(workloads) = warning {
+                    draft.stops.push(Stop::NothingFound(workloads.clone()));
+                }
+            }
+        }
+        Ok(Some(draft))
+    }
+}

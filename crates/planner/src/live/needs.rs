@@ -1,0 +1,68 @@
+//! Answers what a template asks of Azure: `reference()`, `list*()`, `providers()` and the like.
+
+use armplan_plan::{Answer, Live, Query};
+use armplan_resource::{ResourceId, ScopeKind};
+use armplan_template::{Need, Observed};
+use serde_json::Value;
+
+use crate::evaluated::Evaluated;
+
+const TENANTS_VERSION: &str = "2022-12-01";
+const TEMPLATE_SPECS_VERSION: &str = "2022-02-01";
+
+/// Asks for what a template needs, and passes the answer on if there is one. Returns whether that
+/// was new.
+pub(super) fn supply(
+    template: &Evaluated,
+    need: &Need,
+    live: &Live,
+    observed: &mut Observed,
+) -> bool {
+    let Some((query, api_version)) = query_for(template, need) else { return false };
+    let Some(Answer::Found(body)) = live.ask(query, api_version) else { return false };
+    match need {
+        Need::Resource { id, .. } => observed.resources.insert(id.clone(), body.clone()).is_none(),
+        Need::Action { id, action, .. } => {
+            observed.actions.insert((id.clone(), action.clone()), body.clone()).is_none()
+        }
+        Need::Provider { namespace } => {
+            observed.providers.insert(namespace.clone(), body.clone()).is_none()
+        }
+        Need::Tenant => {
+            let mut tenants = body.as_array().into_iter().flatten();
+            let own = tenants.find(|tenant| tenant["tenantId"] == template.target.tenant());
+            own.is_some_and(|own| observed.tenant.replace(own.clone()).is_none())
+        }
+        Need::TemplateSpec { id } => template.loaded.add_spec(id.as_str(), body),
+        Need::File { .. } | Need::Uri { .. } | Need::Deployer => false,
+    }
+}
+
+/// The query and its api-version, if Azure is who can answer.
+fn query_for<'a>(template: &Evaluated, need: &'a Need) -> Option<(Query, Option<&'a str>)> {
+    match need {
+        Need::Resource { id, api_version } => {
+            Some((Query::Resource(id.clone()), api_version.as_deref()))
+        }
+        Need::Action { id, action, api_version, body } => {
+            let body = body.as_ref().map(Value::to_string);
+            let query = Query::Action { id: id.clone(), action: action.clone(), body };
+            Some((query, Some(api_version)))
+        }
+        Need::Provider { namespace } => {
+            let target = &template.target;
+            let has_subscription = target.subscription.is_some();
+            let kind = if has_subscription { ScopeKind::Subscription } else { ScopeKind::Tenant };
+            let scope = target.scope(kind).ok()?;
+            Some((Query::Provider { scope, namespace: namespace.clone() }, None))
+        }
+        Need::Tenant => {
+            let (id, suffix) = (ResourceId::tenant(), "/tenants".into());
+            Some((Query::List { id, suffix, parameter: None }, Some(TENANTS_VERSION)))
+        }
+        Need::TemplateSpec { id } => {
+            Some((Query::Resource(id.clone()), Some(TEMPLATE_SPECS_VERSION)))
+        }
+        Need::File { .. } | Need::Uri { .. } | Need::Deployer => None,
+    }
+}

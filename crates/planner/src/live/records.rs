@@ -1,0 +1,90 @@
+//! Reads a workload's record, and takes in the evidence that lies in Azure.
+
+use armplan_estate::{
+    Admitted, Error, StoredRecords, Waiting, admit_deployment_named, admit_evidence, refresh_stack,
+};
+use armplan_format::{Consents, TargetPart};
+use armplan_plan::{Answer, Query};
+use armplan_reason::{Stop, Warning};
+use armplan_resource::{ResourceId, ScopeKind};
+
+use super::{Mode, Reading};
+use crate::planned::{InAzure, PlannedWorkload};
+
+/// What reading the records has brought to light.
+#[derive(Default)]
+pub(super) struct Found {
+    pub warnings: Vec<Warning>,
+    pub stops: Vec<Stop>,
+}
+
+impl PlannedWorkload<'_> {
+    pub(super) async fn read_record(
+        &mut self,
+        reading: &mut Reading<'_>,
+        consents: &Consents,
+        found: &mut Found,
+    ) -> Result<(), Error> {
+        let client = reading.client;
+        let (stored, history) = StoredRecords::read(client, &self.scope, &self.name).await?;
+        let has_our_name = |id: &ResourceId| id.name().eq_ignore_ascii_case(&self.deployment);
+        let was_deployed = history.own_deployments.iter().any(has_our_name);
+        reading.live.answer(Query::History(self.scope.clone()), Answer::History(history));
+
+        let other_run = self.other_run(&stored, consents, reading.mode);
+        let will_run = reading.mode != Mode::Plan && other_run.is_none();
+        let waiting = if will_run { Waiting::UntilFinished } else { Waiting::No };
+        let current = stored.current(client, waiting).await?;
+        if current.is_deploying {
+            found.warnings.push(Warning::DeploymentRunning);
+        }
+        let expects_record = was_deployed || current.record.is_some();
+        if let Some(record) = current.record {
+            self.record = record;
+        }
+
+        let admitted = self.admit_evidence(reading).await?;
+        found.warnings.extend(admitted.warnings);
+        if let Some(stop) = other_run {
+            found.warnings.push(Warning::UnfinishedRun(Box::new(stop.clone())));
+            found.stops.push(stop);
+        }
+        let location =
+            self.job.target.location.clone().or(stored.location.clone()).or(admitted.location);
+        if location.is_none() && self.scope_kind != ScopeKind::ResourceGroup {
+            let workload = self.name.clone();
+            found.stops.push(Stop::NoTarget { workload, part: TargetPart::Location });
+        }
+        self.in_azure = Some(InAzure { stored, expects_record, location });
+        Ok(())
+    }
+
+    async fn admit_evidence(&mut self, reading: &Reading<'_>) -> Result<Admitted, Error> {
+        let (client, record) = (reading.client, &mut self.record);
+        let mut admitted = Admitted::default();
+        refresh_stack(client, record).await?;
+        for evidence in &self.job.evidence {
+            admit_evidence(client, record, evidence, &mut admitted).await?;
+        }
+        if self.is_destroyed && self.job.evidence.is_empty() {
+            admit_deployment_named(client, record, &self.deployment, &mut admitted).await?;
+        }
+        Ok(admitted)
+    }
+
+    /// The stop for an unfinished run that is not the user's own, unless they take over.
+    fn other_run(&self, stored: &StoredRecords, consents: &Consents, mode: Mode) -> Option<Stop> {
+        if consents.take_over {
+            return None;
+        }
+        let mut own: Vec<&str> = consents.abandoned_runs.iter().map(String::as_str).collect();
+        if let Mode::Resume { run } = mode {
+            own.push(run);
+        }
+        // A resumed run's id is that of its first attempt, and more.
+        let is_own = |id: &str| own.iter().any(|own| !own.is_empty() && id.starts_with(own));
+        let run = stored.unfinished().find(|run| !is_own(&run.id))?;
+        let (workload, by) = (self.name.clone(), run.by.clone());
+        Some(Stop::UnfinishedRun { workload, run: run.id.clone(), by })
+    }
+}

@@ -1,0 +1,29 @@
+//! What a file's path says about it. A path may also be a URL, with a query.
+
+use armplan_syntax::without_query;
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(crate) fn without_ending(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(rest, _)| rest)
+}
+
+/// The file's name without its folders, its last ending or a query.
+pub(crate) fn stem(path: &str) -> &str {
+    without_ending(file_name(without_query(path)))
+}
+
+pub(crate) fn has_ending(path: &str, ending: &str) -> bool {
+    without_query(path).rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
+}
+
+/// Whether it is a Bicep template or a Bicep parameter file.
+pub(crate) fn is_bicep(path: &str) -> bool {
+    has_ending(path, "bicep") || has_ending(path, "bicepparam")
+}
+
+pub(crate) fn is_url(path: &str) -> bool {
+    path.contains("://")
+}

@@ -1,0 +1,173 @@
+//! All that the planner knows about one workload.
+
+use std::rc::Rc;
+
+use armplan_estate::StoredRecords;
+use armplan_format::{Consents, Job, TargetPart};
+use armplan_plan::{Record, Workload};
+use armplan_reason::{Doubt, Grounds, InputError, Stop};
+use armplan_resource::{ResourceId, ScopeKind, Target};
+
+use crate::evaluated::Evaluated;
+use crate::paths::stem;
+
+pub(crate) struct PlannedWorkload<'a> {
+    /// How the request asks for it.
+    pub job: &'a Job,
+    pub name: String,
+    pub scope: ResourceId,
+    pub scope_kind: ScopeKind,
+    /// The name of its deployment.
+    pub deployment: String,
+    /// The job's, with the deployment's name and all that Azure has added.
+    pub target: Target,
+    /// The job's `template`.
+    pub template: Option<Evaluated>,
+    /// The job's `from`.
+    pub older: Option<Evaluated>,
+    /// Whether the request removes it, so that its template is only evidence.
+    pub is_destroyed: bool,
+    /// Submit the template even if no difference can be seen.
+    pub must_deploy: bool,
+    /// With the evidence from Azure taken in, but not the templates'. Empty offline.
+    pub record: Record,
+    /// There is none offline.
+    pub in_azure: Option<InAzure>,
+}
+
+/// What a scope's history has shown of a workload.
+pub(crate) struct InAzure {
+    pub stored: StoredRecords,
+    /// armplan has deployed it, so a template must not stand in for its record.
+    pub expects_record: bool,
+    /// Where its deployments lie. Above a resource group, each needs a location.
+    pub location: Option<String>,
+}
+
+impl<'a> PlannedWorkload<'a> {
+    /// Adds to `errors` what is wrong with the job's names.
+    pub fn new(
+        job: &'a Job,
+        template: Option<Evaluated>,
+        older: Option<Evaluated>,
+        errors: &mut Vec<InputError>,
+    ) -> Self {
+        let given = template.as_ref().or(older.as_ref());
+        let declared_kind = given.and_then(|given| given.loaded.scope_kind());
+        let scope_kind = declared_kind.or(job.scope).unwrap_or(job.target.narrowest());
+        let deployment = (job.target.name.as_deref())
+            .or(given.map(|given| stem(given.entry())))
+            .or(job.workload.as_deref())
+            .or(job.evidence.first().map(|evidence| evidence.name()))
+            .unwrap_or("")
+            .to_owned();
+        if deployment.is_empty() {
+            errors.push(InputError::NothingNamed);
+        }
+        let scope = job.target.scope(scope_kind).unwrap_or_else(|cause| {
+            errors.push(InputError::InvalidTarget(cause));
+            ResourceId::tenant()
+        });
+        let name = job.workload.clone().unwrap_or_else(|| deployment.clone());
+        Self {
+            job,
+            record: Record::new(&name, &scope),
+            name,
+            scope,
+            scope_kind,
+            target: Target { name: Some(deployment.clone()), ..job.target.clone() },
+            deployment,
+            template,
+            older,
+            is_destroyed: false,
+            must_deploy: false,
+            in_azure: None,
+        }
+    }
+
+    /// The template that an apply submits.
+    pub fn wanted(&self) -> Option<&Evaluated> {
+        if self.is_destroyed { None } else { self.template.as_ref() }
+    }
+
+    /// Has the templates evaluated for `self.target` from now on.
+    pub fn retarget(&mut self) {
+        if let Some(template) = &mut self.template {
+            template.target = self.target.clone();
+        }
+        if let Some(older) = &mut self.older {
+            older.target = older_target(self.job, &self.target);
+        }
+    }
+
+    /// Its record, with the older template and the one being destroyed taken in as evidence.
+    pub fn record_with_templates(&self) -> Record {
+        let mut record = self.record.clone();
+        let expects_record = self.in_azure.as_ref().is_some_and(|found| found.expects_record);
+        let doubt = expects_record.then_some(&Doubt::OnlyInTemplate);
+        if let Some(older) = &self.older {
+            let grounds = Grounds::OlderTemplate(older.entry().into());
+            record.admit_template(&older.outline, &grounds, doubt);
+        }
+        if let (Some(template), true) = (&self.template, self.is_destroyed) {
+            let grounds = Grounds::Template(template.entry().into());
+            record.admit_template(&template.outline, &grounds, doubt);
+        }
+        record
+    }
+
+    /// What `armplan_plan::decide` is given of it.
+    pub fn question(&self, record: Record) -> Rc<Workload> {
+        let destroyed = if self.is_destroyed { self.template.as_ref() } else { None };
+        Rc::new(Workload {
+            name: self.name.clone(),
+            scope: self.scope.clone(),
+            deployment: self.deployment.clone(),
+            wanted: self.wanted().map(|template| template.outline.clone()),
+            older: destroyed.or(self.older.as_ref()).map(|template| template.outline.clone()),
+            file: self.template.as_ref().map(Evaluated::recorded_file),
+            older_file: self.older.as_ref().map(Evaluated::recorded_file),
+            record,
+            must_deploy: self.must_deploy,
+        })
+    }
+
+    /// The first part of the target that its scope needs, and lacks.
+    pub fn missing_target(&self) -> Option<Stop> {
+        let Target { subscription, resource_group, management_group, .. } = &self.target;
+        let part = match self.scope_kind {
+            ScopeKind::ResourceGroup | ScopeKind::Subscription if subscription.is_none() => {
+                TargetPart::Subscription
+            }
+            ScopeKind::ResourceGroup if resource_group.is_none() => TargetPart::ResourceGroup,
+            ScopeKind::ManagementGroup if management_group.is_none() => TargetPart::ManagementGroup,
+            _ => return None,
+        };
+        Some(Stop::NoTarget { workload: self.name.clone(), part })
+    }
+
+    /// The stops that its target and its templates give. `deploys` says whether it is submitted.
+    pub fn stops(&self, consents: &Consents, deploys: bool) -> Vec<Stop> {
+        let mut stops = Vec::from_iter(self.missing_target());
+        let mut expansions = self.template.iter().chain(&self.older).flat_map(|it| &it.expansion);
+        if !consents.accept_placeholders
+            && let Some(expansion) = expansions.find(|it| !it.placeholders.is_empty())
+        {
+            stops.push(Stop::Placeholders(expansion.placeholders.clone()));
+        }
+        let submitted = self.wanted().and_then(|template| template.expansion.as_ref());
+        let (Some(expansion), true) = (submitted, deploys) else { return stops };
+        if !expansion.missing_secrets.is_empty() {
+            stops.push(Stop::MissingSecrets(expansion.missing_secrets.clone()));
+        }
+        for module in expansion.deployments.iter().filter(|module| module.complete_mode) {
+            stops.push(Stop::CompleteMode(module.name.as_ref().unwrap_or(&module.address).clone()));
+        }
+        stops
+    }
+}
+
+/// An older template is evaluated under the deployment name that it had.
+pub(crate) fn older_target(job: &Job, target: &Target) -> Target {
+    Target { name: job.from_name.clone().or(target.name.clone()), ..target.clone() }
+}

@@ -1,0 +1,126 @@
+//! Puts a draft into words, as the plan that hosts show and store.
+
+use armplan_format::{self as format, Outcome, PLAN_VERSION, Plan};
+use armplan_plan::{Change, Difference, Draft, Removal};
+use armplan_reason::{Departure, Reason, Warning};
+use armplan_report::words;
+use armplan_syntax::without_query;
+
+use crate::planned::PlannedWorkload;
+use crate::secrets::stored_request;
+use crate::session::Session;
+
+impl Session<'_> {
+    /// The diagnostics and the missing files, with no plan.
+    pub fn failure(&self) -> Outcome {
+        let diagnostics = self.errors.iter().map(words::input_error).collect();
+        let mut outcome = Outcome { diagnostics, ..Outcome::default() };
+        for template in self.templates() {
+            extend_with_new(&mut outcome.diagnostics, template.diagnostics());
+            extend_with_new(&mut outcome.missing, template.missing());
+        }
+        outcome
+    }
+
+    /// `now` is in seconds since the Unix epoch.
+    pub fn outcome(&self, draft: Draft, now: u64) -> Outcome {
+        let (plan, stops) = self.publish(draft, now);
+        Outcome { plan: Some(plan), stops, ..self.failure() }
+    }
+
+    /// The plan, and why an apply of it would refuse.
+    pub fn publish(&self, mut draft: Draft, now: u64) -> (Plan, Vec<format::Stop>) {
+        let mut workloads = Vec::new();
+        for (planned, decided) in self.workloads.iter().zip(&draft.workloads) {
+            draft.stops.extend(planned.stops(&self.request.consents, decided.deploys));
+            workloads.push(workload(planned, decided.deploys));
+        }
+        if !self.unread_bystanders.is_empty() && draft.changes.iter().any(Change::runs) {
+            draft.warnings.push(Warning::BystandersUnread(self.unread_bystanders.clone()));
+        }
+        let plan = Plan {
+            version: PLAN_VERSION,
+            complete: draft.complete,
+            live: self.is_live,
+            destroy: self.request.inputs.destroy,
+            made_at: now,
+            cloud: self.workloads.first().map(|first| first.target.cloud).unwrap_or_default(),
+            workloads,
+            changes: draft.changes.into_iter().map(change).collect(),
+            warnings: draft.warnings.iter().map(words::warning).collect(),
+            request: Some(stored_request(self)),
+        };
+        (plan, draft.stops.iter().map(words::stop).collect())
+    }
+}
+
+/// Two versions of a template say much the same, which is shown once.
+fn extend_with_new<T: PartialEq>(all: &mut Vec<T>, mut more: Vec<T>) {
+    more.retain(|item| !all.contains(item));
+    all.append(&mut more);
+}
+
+fn workload(planned: &PlannedWorkload, deploys: bool) -> format::Workload {
+    let given = planned.template.as_ref().or(planned.older.as_ref());
+    format::Workload {
+        name: planned.name.clone(),
+        scope: planned.scope.clone(),
+        deployment: planned.deployment.clone(),
+        entry: given.map(|given| without_query(given.entry()).to_owned()),
+        deploys,
+        outputs: planned.wanted().map(|it| it.outline.outputs.clone()).unwrap_or_default(),
+    }
+}
+
+fn change(change: Change) -> format::Change {
+    let mut blockers = Vec::new();
+    if let (Some(removal), Some(id)) = (&change.removal, change.id.known()) {
+        blockers.extend(removal.blockers.iter().map(|blocker| words::blocker(blocker, id)));
+    }
+    format::Change {
+        id: change.id,
+        action: change.action,
+        reason: words::reason(&change.reason),
+        reason_code: change.reason.code().into(),
+        blockers,
+        resource_type: change.resource_type,
+        api_version: change.api_version,
+        workload: change.workload,
+        maybe: change.maybe,
+        module: change.module,
+        source_is_old: change.source.is_some()
+            && matches!(change.reason, Reason::Leaves { departure: Departure::Removed, .. }),
+        source: change.source,
+        address: change.address,
+        body: change.body,
+        diff: change.diff.into_iter().map(difference).collect(),
+        warnings: change.warnings.iter().map(words::warning).collect(),
+        after: change.after,
+        removal: change.removal.map(removal),
+    }
+}
+
+fn difference(difference: Difference) -> format::Difference {
+    format::Difference {
+        path: difference.path.to_string(),
+        segments: difference.path,
+        kind: difference.kind,
+        before: difference.before,
+        after: difference.after,
+        note: difference.note.as_ref().map(words::difference_note),
+        note_code: difference.note.as_ref().map(|note| <&str>::from(note).into()),
+    }
+}
+
+fn removal(removal: Removal) -> format::Removal {
+    format::Removal {
+        origin: removal.origin,
+        evidence: words::basis(&removal.basis),
+        how: removal.how,
+        holds_data: removal.holds_data,
+        purge: removal.purge,
+        takes_along: removal.takes_along,
+        notes: removal.notes.iter().map(words::removal_note).collect(),
+        offers: removal.offers,
+    }
+}

@@ -1,0 +1,156 @@
+//! What can stand in the way of a delete.
+
+use armplan_format::BlockerKind;
+use armplan_resource::ResourceId;
+use strum::IntoStaticStr;
+
+use crate::{Doubt, Keeping, Lock, Unread};
+
+/// Why a delete does not run. `id` is the other resource that it is about, never the deleted one.
+#[derive(Clone, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Blocker {
+    /// Part of the input could not be planned.
+    Incomplete,
+    /// The user has switched deletes off.
+    NoDelete,
+    /// The template declares a resource with an unknown name, which could be this one.
+    Unsettled,
+    /// The template references a resource with an unknown name, which could be this one.
+    MayBeReferenced,
+    /// The record doubts that it is ours.
+    Doubted(Doubt),
+    /// Nothing shows who created it, and a wrong delete would cost much.
+    UnknownOrigin(Risk),
+    /// The record has it from this file, which is not the one being planned.
+    OtherEntryFile {
+        file: String,
+    },
+
+    /// The resource itself could not be read.
+    Unreadable(Unread),
+    /// One of its lists of children or extensions could not be read.
+    ContentsUnreadable(Unread),
+    /// Its soft-deleted remains, which are to be purged, could not be read.
+    RemainsUnreadable(Unread),
+
+    /// It would take along these, which someone else made.
+    ForeignContents(Vec<ResourceId>),
+    HoldsProtected {
+        id: ResourceId,
+    },
+    HoldsDetached {
+        id: ResourceId,
+    },
+    /// Someone else has a claim to it or, with `held`, to something in it.
+    OtherOwner {
+        owner: Owner,
+        held: Option<ResourceId>,
+    },
+    Locked(Lock),
+    /// The deny assignment `id`, which is shown as `name`.
+    Denied {
+        id: ResourceId,
+        name: String,
+    },
+
+    /// An inline child that the user protects or detaches. `parent` is the name of what lists it.
+    InlineKept {
+        parent: String,
+    },
+    /// An inline child that the template still needs.
+    InlineNeeded {
+        parent: String,
+        why: Keeping,
+    },
+    /// The parent's list has names that are not known yet.
+    InlineUnknown {
+        parent: String,
+    },
+    /// An inline child that someone else made.
+    InlineForeign {
+        parent: String,
+    },
+
+    /// Its `deleteOption` would take along something that must stay.
+    DragsNeeded {
+        id: ResourceId,
+    },
+    /// Its `deleteOption` would take along something whose own delete does not run.
+    DragsBlocked {
+        id: ResourceId,
+    },
+    /// It holds something whose own delete does not run.
+    HoldsBlocked {
+        id: ResourceId,
+    },
+    /// A delete that must come first does not run.
+    FollowsBlocked {
+        id: ResourceId,
+    },
+    /// It is a lock on something whose delete does not run.
+    GuardsBlocked {
+        id: ResourceId,
+    },
+    /// It goes only with `holder`, whose delete has this blocker.
+    OfHolder {
+        holder: ResourceId,
+        blocker: Box<Blocker>,
+    },
+}
+
+/// What makes a wrong delete costly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Risk {
+    IsGroup,
+    HoldsData,
+}
+
+/// Someone else with a claim to a resource.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Owner {
+    /// Its record has the resource.
+    Workload {
+        name: String,
+        scope: ResourceId,
+    },
+    /// Its record lies in the resource, which is its scope.
+    RecordOf {
+        workload: String,
+    },
+    Stack(ResourceId),
+    /// Another tool's deployment wrote it after we did, or may have made it.
+    Deployment(ResourceId),
+}
+
+impl Blocker {
+    /// The broad kind, which also says whether it is a hold or a fact in Azure.
+    pub fn kind(&self) -> BlockerKind {
+        match self {
+            Self::Incomplete => BlockerKind::Incomplete,
+            Self::NoDelete => BlockerKind::NoDelete,
+            Self::Unsettled => BlockerKind::Unsettled,
+            Self::MayBeReferenced
+            | Self::Doubted(_)
+            | Self::UnknownOrigin(_)
+            | Self::InlineUnknown { .. } => BlockerKind::NeedsConsent,
+            Self::OtherEntryFile { .. } => BlockerKind::OtherEntryFile,
+            Self::Unreadable(_) | Self::ContentsUnreadable(_) | Self::RemainsUnreadable(_) => {
+                BlockerKind::Unreadable
+            }
+            Self::ForeignContents(_) | Self::InlineForeign { .. } => BlockerKind::ForeignContents,
+            Self::HoldsProtected { .. } | Self::InlineKept { .. } => BlockerKind::Protected,
+            Self::OtherOwner { .. } => BlockerKind::OtherOwner,
+            Self::Locked(_) => BlockerKind::Lock,
+            Self::Denied { .. } => BlockerKind::Deny,
+            Self::HoldsDetached { .. }
+            | Self::InlineNeeded { .. }
+            | Self::DragsNeeded { .. }
+            | Self::DragsBlocked { .. }
+            | Self::HoldsBlocked { .. }
+            | Self::FollowsBlocked { .. }
+            | Self::GuardsBlocked { .. } => BlockerKind::InUse,
+            Self::OfHolder { blocker, .. } => blocker.kind(),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What there is to say about one difference between two bodies.
+
+use strum::IntoStaticStr;
+
+/// Why a difference is folded away or cannot be compared, or what a deployment does about it.
+#[derive(Clone, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum DifferenceNote {
+    /// The same value, written another way.
+    Spelling(Spelling),
+    /// Azure has values under these keys that the template does not set. With `last_known`, the
+    /// last applied template did not set them either.
+    Defaults {
+        keys: Vec<String>,
+        last_known: bool,
+    },
+    HiddenTag,
+    /// Azure's answer right after the last apply was the same.
+    AsStored,
+    /// Azure does not return it, and the template has not changed it.
+    WriteOnly,
+    SameItems,
+    /// An inline item that the template declares as a resource of its own.
+    DeclaredApart,
+    /// An item from elsewhere that survives a PUT.
+    Injected,
+
+    /// A key of a map that the template does not set.
+    ExtraKey,
+    /// An item of an array that the template does not list.
+    ExtraItem,
+    NoLongerSet,
+    Reordered,
+    SecretDiffers,
+
+    KnownOnlyWhenDeployed,
+    /// Azure does not return it, and the last applied value was not known.
+    LastValueUnknown,
+    /// Azure does not return it, and no earlier template is known.
+    NoEarlierValue,
+    /// A secret that Azure does not return.
+    SecretUnreadable,
+}
+
+/// How two different scalars come to mean the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    JsonType,
+    Id,
+    Location,
+    Address,
+    Case,
+}

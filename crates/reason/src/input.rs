@@ -1,0 +1,59 @@
+//! What can be wrong with a request, apart from the diagnostics of its templates.
+
+use armplan_format::{Diagnostic, FormatError};
+use armplan_resource::{IdError, ResourceId};
+
+use crate::Stop;
+
+/// Why a request cannot be planned, or cannot be put together from a repository.
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputError {
+    /// A job has no template, and no name of a deployment or a workload.
+    NothingNamed,
+    InvalidTarget(IdError),
+    /// ARM allows no such deployment name, as this text from the client says.
+    InvalidName(String),
+    /// A part of the target is missing, which a plan against Azure cannot do without.
+    Stopped(Box<Stop>),
+    /// Reading Azure failed with this error.
+    Azure(String),
+
+    /// This file could not be read or parsed, for this cause.
+    File {
+        path: String,
+        cause: String,
+    },
+    /// `armplan.json` has this version, which is from a later release.
+    NewerConfig(u32),
+    /// `armplan.json` is in the base commit, and not in the head.
+    ConfigRemoved,
+    /// One workload name was given, and the change affects so many.
+    OneNameForMany(usize),
+    /// The error is in the base commit.
+    InBase(Box<InputError>),
+}
+
+/// Why a template that was planned cannot be sent to ARM.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unsubmittable {
+    HasErrors,
+    CannotBundle(Box<Diagnostic>),
+    /// The mark of a secret that was taken out is still in the files.
+    SecretRemoved {
+        mark: &'static str,
+    },
+}
+
+/// Why an ownership record cannot be exported or imported.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RecordError {
+    NotFound {
+        workload: String,
+        scope: ResourceId,
+    },
+    /// A run of the workload with this name is unfinished.
+    RunUnfinished(String),
+    Format(FormatError),
+    /// Reading or writing Azure failed with this error.
+    Azure(String),
+}

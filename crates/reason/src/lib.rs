@@ -1,0 +1,25 @@
+//! Everything that armplan can have to say about a plan or a run, as types. Those who decide pick
+//! a variant; `armplan-report` has the words, in a file of the same name as here.
+//!
+//! A variant's name in kebab case is its code in JSON, unless a `code` method says otherwise. Codes
+//! are a promise, so a variant that is renamed must keep its code with `#[strum(serialize = …)]`.
+
+mod blocker;
+mod change;
+mod difference;
+mod input;
+mod ownership;
+mod review;
+mod run;
+mod stop;
+mod warning;
+
+pub use blocker::{Blocker, Owner, Risk};
+pub use change::{Basis, Departure, Detached, Fate, Keeping, Reason, RemovalNote, WriteReason};
+pub use difference::{DifferenceNote, Spelling};
+pub use input::{InputError, RecordError, Unsubmittable};
+pub use ownership::{Disowned, Doubt, Grounds};
+pub use review::{Mismatch, Refusal, Surprise, Unshown};
+pub use run::{Advice, Phase, Remark, RunError, Stopped};
+pub use stop::Stop;
+pub use warning::{Lock, Unread, Warning};

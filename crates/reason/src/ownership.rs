@@ -1,0 +1,61 @@
+//! What an ownership record can say about how sure it is of a resource.
+//!
+//! A stored record has each of these as a sentence, which every release can show, and as a code.
+//! `Recorded` is the sentence of a record whose code is missing or from a later release.
+
+use strum::{EnumString, IntoStaticStr};
+
+/// Why deleting a resource needs consent, whatever its type.
+#[derive(Clone, Debug, PartialEq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Doubt {
+    UnreadBeforeWrite,
+    FailedWriteUnread,
+    InterruptedRun,
+    /// Only one of two runs that wrote the record at once knew it.
+    OnlyInFork,
+    ForksDifferInFile,
+    DetachedInFork,
+    OnlyInImport,
+    /// An older template declares it under a condition that is not known.
+    ConditionUnknown,
+    /// A template declares it, and the record that should have it does not.
+    OnlyInTemplate,
+    /// Another tool deployed it under the workload's deployment name.
+    OtherToolSameName,
+    /// armplan deployed it, and the record of that is gone.
+    RecordLost,
+    StackUpdateFailed,
+    #[strum(disabled)]
+    Recorded(String),
+}
+
+/// Why a resource that the record has is no longer the workload's to delete.
+#[derive(Clone, Debug, PartialEq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Disowned {
+    /// The template came to reference it as an existing resource.
+    Referenced,
+    /// Someone has deleted it and made it again.
+    Remade,
+    /// Another tool added it to the workload's stack.
+    AddedToStack,
+    /// A disk that Azure made on the side.
+    SideEffect,
+    #[strum(disabled)]
+    Recorded(String),
+}
+
+/// What an entry rests on, where the workload did not first write it through armplan.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Grounds {
+    /// The template at this path, which is being destroyed.
+    Template(String),
+    /// The older template at this path.
+    OlderTemplate(String),
+    /// A `Create` operation of the deployment with this name.
+    Deployment(String),
+    /// The list of the stack with this name.
+    Stack(String),
+    Recorded(String),
+}

@@ -1,0 +1,49 @@
+//! Why an apply of a plan would refuse to start.
+
+use armplan_format::{StopCode, TargetPart};
+use armplan_resource::ResourceId;
+
+use crate::Blocker;
+
+/// Something that must be mended before any part of the plan can run.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stop {
+    /// The target of the workload with this name lacks a part.
+    NoTarget { workload: String, part: TargetPart },
+    /// The target group does not exist.
+    NoGroup(ResourceId),
+    /// These secure parameters have no value.
+    MissingSecrets(Vec<String>),
+    /// These parameters still hold a placeholder.
+    Placeholders(Vec<String>),
+    /// The nested deployment with this name has `mode: Complete`.
+    CompleteMode(String),
+    /// A PUT would delete this inline child, which has this blocker.
+    PutDeletes { child: ResourceId, blocker: Blocker },
+    /// Azure is deleting this resource, which the template declares.
+    BeingDeleted(ResourceId),
+    /// The user keeps `kept`, which does not exist, and the plan deletes the nearly alike `meant`.
+    UnmatchedDecision { kept: ResourceId, meant: ResourceId },
+    /// The workload's record names another run, started `by` this user, that has not finished.
+    UnfinishedRun { workload: String, run: String, by: Option<String> },
+    /// A destroy found nothing for these workloads, and no proof that nothing is left.
+    NothingFound(Vec<(String, ResourceId)>),
+}
+
+impl Stop {
+    /// Its stable code.
+    pub fn code(&self) -> StopCode {
+        match self {
+            Self::NoTarget { .. } => StopCode::NoTarget,
+            Self::NoGroup(_) => StopCode::NoGroup,
+            Self::MissingSecrets(_) => StopCode::MissingSecret,
+            Self::Placeholders(_) => StopCode::Placeholder,
+            Self::CompleteMode(_) => StopCode::CompleteMode,
+            Self::PutDeletes { .. } => StopCode::PutDeletes,
+            Self::BeingDeleted(_) => StopCode::BeingDeleted,
+            Self::UnmatchedDecision { .. } => StopCode::UnmatchedDecision,
+            Self::UnfinishedRun { .. } => StopCode::UnfinishedRun,
+            Self::NothingFound(_) => StopCode::NothingFound,
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! What a reviewer should know, although it stops nothing.
+
+use armplan_format::{PropertyPath, WarningCode};
+use armplan_resource::ResourceId;
+use armplan_syntax::Location;
+
+use crate::Stop;
+
+/// A warning about a plan, or about one of its changes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Warning {
+    /// Part of a template could not be expanded, as the evaluator's diagnostic says.
+    Gap {
+        diagnostic: String,
+        source: Location,
+    },
+    /// The base commit's version of `file` has this error.
+    BaseUnusable {
+        file: String,
+        diagnostic: String,
+        source: Option<Location>,
+    },
+    /// Deletes are held because the plan is incomplete.
+    IncompleteHoldsDeletes,
+    /// A changed file that no entry uses. With `may_hold_moved`, it makes the plan incomplete.
+    UnreachedFile {
+        path: String,
+        may_hold_moved: bool,
+    },
+    /// A note that came with the request, and is passed on as it is.
+    Note(armplan_format::Warning),
+    /// An older template declares a resource of this type, under a name that is not known.
+    UnnamedRemoval {
+        resource_type: String,
+        source: Location,
+    },
+
+    /// A declared resource could not be read.
+    ReadFailed(Unread),
+    /// A referenced resource could not be read.
+    ReferenceUnread(Unread),
+    ReferenceAbsent,
+    /// So many values cannot be compared, in workloads that are not deployed.
+    Incomparable {
+        count: usize,
+    },
+
+    FixedProperty(PropertyPath),
+    /// The PUT's array `property` does not list `child`, which the template declares apart.
+    InlineAndSeparate {
+        child: String,
+        property: String,
+    },
+    /// A policy loses these parameters, or gains these without a default.
+    PolicyParameters {
+        removed: Vec<String>,
+        added: Vec<String>,
+    },
+    /// Remains hold the name. The property `restore_with` would restore them.
+    SoftDeletedName {
+        restore_with: String,
+        remains: ResourceId,
+    },
+    /// `twin` assigns the same. With `deleted_later`, the plan deletes it after the deployment.
+    DuplicateAssignment {
+        twin: ResourceId,
+        deleted_later: bool,
+    },
+    Locked(Lock),
+    /// The template puts a `ReadOnly` lock where the record is written.
+    LocksRecord,
+    /// The deny assignment with this name forbids the write.
+    Denied(String),
+    /// The caller's roles lack this action.
+    MissingPermission(String),
+
+    /// This resource must be absent, and a template needs it or it cannot be deleted.
+    AbsentButNeeded(ResourceId),
+    /// A destroy found nothing for these workloads, each with its scope.
+    NothingFound(Vec<(String, ResourceId)>),
+    /// Part of the history of the deployment with this name is lost.
+    EvidencePartial(String),
+    /// The history of these scopes could not be read.
+    OwnersUnread(Vec<ResourceId>),
+    /// The subscription has too many groups to search them all for other owners.
+    OwnersUnsearched {
+        subscription: ResourceId,
+        groups: usize,
+    },
+    /// These templates, which are not planned, may declare something that the plan deletes.
+    BystandersUnread(Vec<String>),
+    /// The scope's history has so many entries that ARM will soon prune it.
+    HistoryPruning {
+        scope: ResourceId,
+        length: usize,
+    },
+    /// The workload is deployed through this stack.
+    StackUpdate(ResourceId),
+    /// It stays, but leaves this stack and so its deny settings.
+    StackDenyLifted(ResourceId),
+    DeploymentRunning,
+    /// Another run is unfinished. This is the stop that it causes.
+    UnfinishedRun(Box<Stop>),
+}
+
+/// Why a read gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unread {
+    /// The host has not run the query yet.
+    NotAsked,
+    /// Azure's own code and message.
+    Refused(String),
+}
+
+/// A management lock.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lock {
+    pub id: ResourceId,
+    /// What it is set on. It also guards all that lies in that.
+    pub on: ResourceId,
+    /// `CanNotDelete` or `ReadOnly`, as Azure spells it.
+    pub level: String,
+}
+
+impl Lock {
+    /// Whether it forbids writes as well as deletes.
+    pub fn forbids_writes(&self) -> bool {
+        self.level.eq_ignore_ascii_case("ReadOnly")
+    }
+}
+
+impl Warning {
+    /// Its stable code, which several variants may share.
+    pub fn code(&self) -> WarningCode {
+        match self {
+            Self::Gap { .. }
+            | Self::BaseUnusable { .. }
+            | Self::IncompleteHoldsDeletes
+            | Self::UnreachedFile { may_hold_moved: true, .. } => WarningCode::Incomplete,
+            Self::UnreachedFile { .. } => WarningCode::UnreachedFile,
+            Self::Note(note) => note.code.clone(),
+            Self::UnnamedRemoval { .. } => WarningCode::UnnamedRemoval,
+            Self::ReadFailed(_) | Self::ReferenceUnread(_) => WarningCode::ReadFailed,
+            Self::ReferenceAbsent => WarningCode::ReferenceAbsent,
+            Self::Incomparable { .. } => WarningCode::Incomparable,
+            Self::FixedProperty(_) => WarningCode::FixedProperty,
+            Self::InlineAndSeparate { .. } => WarningCode::InlineAndSeparate,
+            Self::PolicyParameters { .. } => WarningCode::PolicyParameters,
+            Self::SoftDeletedName { .. } => WarningCode::SoftDeletedName,
+            Self::DuplicateAssignment { .. } => WarningCode::DuplicateAssignment,
+            Self::Locked(_) => WarningCode::Locked,
+            Self::LocksRecord => WarningCode::LocksRecord,
+            Self::Denied(_) => WarningCode::Denied,
+            Self::MissingPermission(_) => WarningCode::MissingPermission,
+            Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
+            Self::NothingFound(_) => WarningCode::NothingFound,
+            Self::EvidencePartial(_) => WarningCode::EvidencePartial,
+            Self::OwnersUnread(_) | Self::OwnersUnsearched { .. } | Self::BystandersUnread(_) => {
+                WarningCode::OwnersUnread
+            }
+            Self::HistoryPruning { .. } => WarningCode::HistoryPruning,
+            Self::StackUpdate(_) => WarningCode::StackUpdate,
+            Self::StackDenyLifted(_) => WarningCode::StackDenyLifted,
+            Self::DeploymentRunning => WarningCode::DeploymentRunning,
+            Self::UnfinishedRun(_) => WarningCode::UnfinishedRun,
+        }
+    }
+
+    /// Whether the apply is expected to fail or to lose something, or the plan to be missing
+    /// something. A plan with such a warning never says "No changes".
+    pub fn is_severe(&self) -> bool {
+        match self {
+            Self::Note(note) => note.severe,
+            Self::IncompleteHoldsDeletes
+            | Self::UnnamedRemoval { .. }
+            | Self::ReferenceUnread(_)
+            | Self::ReferenceAbsent
+            | Self::Incomparable { .. }
+            | Self::OwnersUnread(_)
+            | Self::OwnersUnsearched { .. }
+            | Self::HistoryPruning { .. }
+            | Self::StackUpdate(_)
+            | Self::DeploymentRunning => false,
+            Self::Gap { .. }
+            | Self::BaseUnusable { .. }
+            | Self::UnreachedFile { .. }
+            | Self::ReadFailed(_)
+            | Self::FixedProperty(_)
+            | Self::InlineAndSeparate { .. }
+            | Self::PolicyParameters { .. }
+            | Self::SoftDeletedName { .. }
+            | Self::DuplicateAssignment { .. }
+            | Self::Locked(_)
+            | Self::LocksRecord
+            | Self::Denied(_)
+            | Self::MissingPermission(_)
+            | Self::AbsentButNeeded(_)
+            | Self::NothingFound(_)
+            | Self::EvidencePartial(_)
+            | Self::BystandersUnread(_)
+            | Self::StackDenyLifted(_)
+            | Self::UnfinishedRun(_) => true,
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What there is to say about one difference.
+
+use armplan_reason::{DifferenceNote, Spelling};
+use armplan_resource::ResourceId;
+
+use super::first_of;
+
+const DEFAULTS_NAMED: usize = 12;
+
+/// A clause that follows the difference's path and values.
+pub fn difference_note(note: &DifferenceNote) -> String {
+    let clause = match note {
+        DifferenceNote::Defaults { keys, last_known } => return defaults(keys, *last_known),
+        DifferenceNote::Spelling(Spelling::JsonType) => "the same value as another JSON type",
+        DifferenceNote::Spelling(Spelling::Id) => "the same id in another spelling",
+        DifferenceNote::Spelling(Spelling::Location) => "the same location in another spelling",
+        DifferenceNote::Spelling(Spelling::Address) => "the same address in another spelling",
+        DifferenceNote::Spelling(Spelling::Case) => "Azure changed only the case",
+        DifferenceNote::HiddenTag => "Azure keeps this tag for itself",
+        DifferenceNote::AsStored => "Azure had it this way right after the last apply",
+        DifferenceNote::WriteOnly => {
+            "Azure does not return it; compared with the last template, it is the same"
+        }
+        DifferenceNote::SameItems => "the same items in another order",
+        DifferenceNote::DeclaredApart => "the template declares it as a resource of its own",
+        DifferenceNote::Injected => "it was added elsewhere, and survives a deployment",
+        DifferenceNote::ExtraKey => "the template does not set it, so a deployment removes it",
+        DifferenceNote::ExtraItem => "the template does not list it, so a deployment removes it",
+        DifferenceNote::NoLongerSet => "the template no longer sets it, so a deployment resets it",
+        DifferenceNote::Reordered => "the template changes the order",
+        DifferenceNote::SecretDiffers => "the secret differs",
+        DifferenceNote::KnownOnlyWhenDeployed => {
+            "it is known only during a deployment, so it cannot be compared"
+        }
+        DifferenceNote::LastValueUnknown => {
+            "Azure does not return it, and its last value was not known"
+        }
+        DifferenceNote::NoEarlierValue => {
+            "Azure does not return it, and no earlier template is known"
+        }
+        DifferenceNote::SecretUnreadable => {
+            "a secret that cannot be read back, so it cannot be compared"
+        }
+    };
+    clause.into()
+}
+
+fn defaults(keys: &[String], last_known: bool) -> String {
+    let (mut names, more) = first_of(keys.iter().cloned(), DEFAULTS_NAMED);
+    if more > 0 {
+        names += &format!(" and {more} more");
+    }
+    let which = if last_known {
+        "neither template sets"
+    } else {
+        "the template does not set, and a deployment may reset"
+    };
+    format!("Azure has values that {which}: {names}")
+}
+
+/// Why a value that a template reads from this resource is not known yet.
+pub fn changes_in_this_plan(id: &ResourceId) -> String {
+    format!("{} changes in this plan, so it is known after deployment", id.full_name())
+}

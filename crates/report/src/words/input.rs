@@ -1,0 +1,80 @@
+//! What is wrong with a request, or with a record that is moved in or out.
+
+use armplan_format::Diagnostic;
+use armplan_format::config::CONFIG_FILE;
+use armplan_reason::{InputError, RecordError, Unsubmittable};
+use armplan_resource::ResourceId;
+
+use super::stop;
+
+/// An error that lies in no template.
+pub fn input_error(error: &InputError) -> Diagnostic {
+    let (code, message) = match error {
+        InputError::NothingNamed => (
+            "no-target",
+            "there is nothing to plan: give a template, or the name of a deployment or workload"
+                .into(),
+        ),
+        InputError::InvalidTarget(cause) => ("no-target", format!("the target is {cause}")),
+        InputError::InvalidName(cause) => ("no-target", cause.clone()),
+        InputError::Stopped(cause) => {
+            let stop = stop(cause);
+            let error = Diagnostic::error(stop.code.as_ref(), stop.message);
+            return Diagnostic { remedies: stop.remedies, ..error };
+        }
+        InputError::Azure(error) => ("azure", error.clone()),
+        InputError::File { path, cause } => ("unreadable-file", format!("{path}: {cause}")),
+        InputError::NewerConfig(version) => (
+            "unreadable-file",
+            format!("{CONFIG_FILE} has version {version}, from a newer armplan"),
+        ),
+        InputError::ConfigRemoved => (
+            "no-target",
+            format!("{CONFIG_FILE} was removed, so where its workloads belong is no longer known"),
+        ),
+        InputError::OneNameForMany(count) => (
+            "no-target",
+            format!(
+                "the change affects {count} workloads, so one workload name cannot stand for \
+                 them; name each in {CONFIG_FILE}"
+            ),
+        ),
+        InputError::InBase(inner) => {
+            let inner = input_error(inner);
+            let message = format!("in the base commit, {}", inner.message);
+            return Diagnostic { message, ..inner };
+        }
+    };
+    Diagnostic::error(code, message)
+}
+
+/// Why a template cannot be sent to ARM.
+pub fn unsubmittable(why: &Unsubmittable) -> String {
+    match why {
+        Unsubmittable::HasErrors => "it has errors".into(),
+        Unsubmittable::CannotBundle(error) => error.to_string(),
+        Unsubmittable::SecretRemoved { mark } => format!(
+            "`{mark}` stands where a secret was taken out of the files. Enter the secret again."
+        ),
+    }
+}
+
+/// Why a record was not exported or imported.
+pub fn record_error(error: &RecordError) -> String {
+    match error {
+        RecordError::NotFound { workload, scope } => {
+            format!("{scope} has no record of `{workload}`")
+        }
+        RecordError::RunUnfinished(workload) => {
+            format!("a run of `{workload}` is unfinished; finish it first")
+        }
+        RecordError::Format(cause) => cause.to_string(),
+        RecordError::Azure(error) => error.clone(),
+    }
+}
+
+/// What an import did. With `merged`, the scope had a record of the workload already.
+pub fn record_imported(workload: &str, entries: usize, scope: &ResourceId, merged: bool) -> String {
+    let how = if merged { "merged with the record in" } else { "stored in" };
+    format!("The record of `{workload}`, with {entries} resources, was {how} {scope}.")
+}

@@ -1,0 +1,51 @@
+//! The sentence and the remedies for each type of `armplan-reason`, in a file of the same name as
+//! there. No sentence names a flag or a button: a `Remedy` stands for it, and each host offers that
+//! in its own way.
+
+mod blocker;
+mod change;
+mod difference;
+mod input;
+mod ownership;
+mod review;
+mod run;
+mod stop;
+mod warning;
+
+pub use blocker::blocker;
+pub use change::{NAME_IS_SECRET, basis, reason, removal_note};
+pub use difference::{changes_in_this_plan, difference_note};
+pub use input::{input_error, record_error, record_imported, unsubmittable};
+pub use ownership::{disowned, doubt, grounds};
+pub use review::refusal;
+pub use run::{advice, phase, purge_failed, remark, run_error, stopped};
+pub use stop::stop;
+pub use warning::warning;
+
+use armplan_reason::{Lock, Unread};
+
+/// Each name in backticks, with commas between them.
+fn quoted(names: &[String]) -> String {
+    joined(names.iter().map(|name| format!("`{name}`")))
+}
+
+fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// The first `most` items, and how many more there are.
+fn first_of(items: impl ExactSizeIterator<Item = String>, most: usize) -> (String, usize) {
+    let more = items.len().saturating_sub(most);
+    (joined(items.take(most)), more)
+}
+
+fn unread(cause: &Unread) -> &str {
+    match cause {
+        Unread::NotAsked => "not read",
+        Unread::Refused(error) => error,
+    }
+}
+
+fn lock(lock: &Lock) -> String {
+    format!("the {} lock `{}` on {}", lock.level, lock.id.name(), lock.on.full_name())
+}

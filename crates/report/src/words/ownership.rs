@@ -1,0 +1,56 @@
+//! What a record says about how sure it is. These clauses are stored in it beside their codes.
+
+use armplan_reason::{Disowned, Doubt, Grounds};
+
+/// Why a delete needs consent.
+pub fn doubt(doubt: &Doubt) -> &str {
+    match doubt {
+        Doubt::UnreadBeforeWrite => "it could not be read before the workload first wrote it",
+        Doubt::FailedWriteUnread => "its write failed, and it could not be read afterwards",
+        Doubt::InterruptedRun => "an interrupted run may or may not have made it",
+        Doubt::OnlyInFork => {
+            "two runs wrote the record at once, and only one of them knew this resource"
+        }
+        Doubt::ForksDifferInFile => "two versions of the record have it from different files",
+        Doubt::DetachedInFork => "another version of the record has it as detached",
+        Doubt::OnlyInImport => "only an imported copy of the record has it",
+        Doubt::ConditionUnknown => "its condition in that template is not known",
+        Doubt::OnlyInTemplate => {
+            "a template declares it, but no record shows that the workload wrote it"
+        }
+        Doubt::OtherToolSameName => {
+            "the record does not have it; another tool deployed it under the same name"
+        }
+        Doubt::RecordLost => {
+            "armplan deployed it, but this workload has no record that would show who created it"
+        }
+        Doubt::StackUpdateFailed => {
+            "the stack's last update failed, and nothing shows that the stack wrote it"
+        }
+        Doubt::Recorded(clause) => clause,
+    }
+}
+
+/// Why a resource is no longer the workload's to delete.
+pub fn disowned(why: &Disowned) -> &str {
+    match why {
+        Disowned::Referenced => "the template came to reference it as an existing resource",
+        Disowned::Remade => {
+            "someone has deleted it and made it again since the workload last wrote it"
+        }
+        Disowned::AddedToStack => "the stack lists it, but the workload did not write it",
+        Disowned::SideEffect => "it holds data, and is deleted only on request",
+        Disowned::Recorded(clause) => clause,
+    }
+}
+
+/// The evidence that an entry rests on.
+pub fn grounds(grounds: &Grounds) -> String {
+    match grounds {
+        Grounds::Template(path) => format!("the template {path} declares it"),
+        Grounds::OlderTemplate(path) => format!("the older template {path} declares it"),
+        Grounds::Deployment(name) => format!("a `Create` operation of the deployment `{name}`"),
+        Grounds::Stack(name) => format!("the list of the stack `{name}`"),
+        Grounds::Recorded(clause) => clause.clone(),
+    }
+}

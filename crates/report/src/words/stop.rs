@@ -1,0 +1,81 @@
+//! Why an apply would refuse to start, and what would let it.
+
+use armplan_format::{self as format, Remedy, TargetPart};
+use armplan_reason::Stop;
+use armplan_resource::ResourceId;
+
+use super::{blocker, joined, quoted};
+
+/// A stop as hosts show it.
+pub fn stop(stop: &Stop) -> format::Stop {
+    format::Stop { code: stop.code(), message: message(stop), remedies: remedies(stop) }
+}
+
+fn message(stop: &Stop) -> String {
+    match stop {
+        Stop::NoTarget { workload, part } => {
+            let part = match part {
+                TargetPart::Subscription => "subscription",
+                TargetPart::ResourceGroup => "resource group",
+                TargetPart::ManagementGroup => "management group",
+                TargetPart::Location => {
+                    return "Above a resource group, a deployment needs a location.".into();
+                }
+            };
+            format!("The target of `{workload}` has no {part}.")
+        }
+        Stop::NoGroup(group) => format!("The resource group `{}` does not exist.", group.name()),
+        Stop::MissingSecrets(names) => format!("An apply needs a value for {}.", quoted(names)),
+        Stop::Placeholders(names) => format!(
+            "A placeholder is left in {}, so names may be wrong. Fill it in, or accept it as \
+             literal text.",
+            quoted(names)
+        ),
+        Stop::CompleteMode(module) => format!(
+            "The nested deployment `{module}` has `mode: Complete`, and would delete what no plan \
+             shows. Make it `Incremental`."
+        ),
+        Stop::PutDeletes { child, blocker: why } => format!(
+            "The deployment itself would delete {child}, which may not be deleted: {}",
+            blocker(why, child).message
+        ),
+        Stop::BeingDeleted(id) => {
+            format!("Azure is deleting {id}, which the template declares. Wait until it is gone.")
+        }
+        Stop::UnmatchedDecision { kept, meant } => format!(
+            "You chose to keep {kept}, which does not exist, and this plan deletes {meant}. \
+             Correct the id, or remove it."
+        ),
+        Stop::UnfinishedRun { workload, run, by } => {
+            let by = by.as_ref().map(|user| format!(" by {user}")).unwrap_or_default();
+            format!(
+                "Another run of `{workload}` ({run}{by}) is unfinished. If it is no longer \
+                 running, take over; nothing that it did is forgotten."
+            )
+        }
+        Stop::NothingFound(workloads) => nothing_found(workloads),
+    }
+}
+
+pub(super) fn nothing_found(workloads: &[(String, ResourceId)]) -> String {
+    format!(
+        "NOTHING was found to destroy for {}. If you expected resources, check the subscription, \
+         the group and the name, or give the template or a past deployment as evidence.",
+        joined(workloads.iter().map(|(name, scope)| format!("`{name}` in {scope}")))
+    )
+}
+
+fn remedies(stop: &Stop) -> Vec<Remedy> {
+    match stop {
+        Stop::NoTarget { part, .. } => vec![Remedy::SetTarget { part: *part }],
+        Stop::NoGroup(_) => vec![Remedy::SetTarget { part: TargetPart::ResourceGroup }],
+        Stop::MissingSecrets(names) => vec![Remedy::GiveParameters { names: names.clone() }],
+        Stop::Placeholders(_) => vec![Remedy::FillPlaceholders, Remedy::AcceptPlaceholders],
+        Stop::PutDeletes { child, blocker: why } => blocker(why, child).remedies,
+        Stop::UnfinishedRun { .. } => vec![Remedy::TakeOver],
+        Stop::CompleteMode(_)
+        | Stop::BeingDeleted(_)
+        | Stop::UnmatchedDecision { .. }
+        | Stop::NothingFound(_) => Vec::new(),
+    }
+}

@@ -1,0 +1,151 @@
+//! What a reviewer should know, and what they can do about it.
+
+use armplan_format::config::CONFIG_FILE;
+use armplan_format::{self as format, Decision, Remedy};
+use armplan_reason::Warning;
+
+use super::stop::nothing_found;
+use super::{joined, lock, quoted, stop, unread};
+
+/// A warning as a plan shows it.
+pub fn warning(warning: &Warning) -> format::Warning {
+    let source = match warning {
+        Warning::Gap { source, .. } | Warning::UnnamedRemoval { source, .. } => Some(source),
+        Warning::BaseUnusable { source, .. } => source.as_ref(),
+        Warning::Note(note) => note.source.as_ref(),
+        _ => None,
+    };
+    format::Warning {
+        code: warning.code(),
+        message: message(warning),
+        severe: warning.is_severe(),
+        source: source.cloned(),
+        remedies: remedies(warning),
+    }
+}
+
+fn message(warning: &Warning) -> String {
+    match warning {
+        Warning::Gap { diagnostic, .. } => diagnostic.clone(),
+        Warning::BaseUnusable { file, diagnostic, .. } => format!(
+            "The base version of {file} cannot be evaluated, so what it deployed is not known and \
+             nothing is deleted: {diagnostic}"
+        ),
+        Warning::IncompleteHoldsDeletes => "The plan is incomplete, so it deletes nothing.".into(),
+        Warning::UnreachedFile { path, .. } => format!(
+            "{path} has changed, but no entry template uses it, so its effect is not in this \
+             plan. If it is deployed, give it a parameter file or list it in {CONFIG_FILE}."
+        ),
+        Warning::Note(note) => note.message.clone(),
+        Warning::UnnamedRemoval { resource_type, .. } => format!(
+            "The older template has a {resource_type} whose name cannot be worked out here. It is \
+             deleted only if a record or a deployment's operations name it."
+        ),
+        Warning::ReadFailed(cause) | Warning::ReferenceUnread(cause) => {
+            format!("It could not be read: {}", unread(cause))
+        }
+        Warning::ReferenceAbsent => "It does not exist.".into(),
+        Warning::Incomparable { count } => format!(
+            "{count} value(s), such as secrets, cannot be compared with Azure. Nothing else \
+             differs, so nothing is deployed; if one of them has changed, deploy anyway."
+        ),
+        Warning::FixedProperty(path) => format!(
+            "`{}` is fixed at creation and cannot change, so the apply will fail. Keep the old \
+             value, or give the resource a new name to replace it.",
+            path.fields().collect::<Vec<_>>().join(".")
+        ),
+        Warning::InlineAndSeparate { child, property } => format!(
+            "Its PUT does not list `{child}` in `{property}`, so Azure deletes that before the \
+             template makes it again, or fails if it is in use. Declare them all in one place."
+        ),
+        Warning::PolicyParameters { removed, added } => policy_parameters(removed, added),
+        Warning::SoftDeletedName { restore_with, remains } => format!(
+            "A soft-deleted resource still holds this name, so the apply will fail. Restore it by \
+             setting `{restore_with}`, purge {remains}, or choose another name."
+        ),
+        Warning::DuplicateAssignment { twin, deleted_later } => {
+            let advice = if *deleted_later {
+                "This plan deletes it, but only after the deployment; choose to delete it first."
+            } else {
+                "Give this one that name, or remove the other."
+            };
+            format!(
+                "The same principal, role and scope already exist under the name `{}`, so the \
+                 apply will fail. {advice}",
+                twin.name()
+            )
+        }
+        Warning::Locked(by) => format!("The apply will fail on {}.", lock(by)),
+        Warning::LocksRecord => "This lock keeps armplan from writing the workload's record. This \
+                                 run will end unfinished, and no other can start until the lock \
+                                 is lifted. Use `CanNotDelete`, or deploy from the scope above."
+            .into(),
+        Warning::Denied(name) => format!("The deny assignment `{name}` forbids writing it."),
+        Warning::MissingPermission(action) => {
+            format!("Your roles on its scope do not allow `{action}`.")
+        }
+        Warning::AbsentButNeeded(id) => format!(
+            "{id} must be absent, you say, but a template needs it or it is no resource. It is \
+             not deleted."
+        ),
+        Warning::NothingFound(workloads) => nothing_found(workloads),
+        Warning::EvidencePartial(name) => format!(
+            "Part of what `{name}` did cannot be told from its history, so it may have made more \
+             than is listed."
+        ),
+        Warning::OwnersUnread(scopes) => {
+            format!("Other owners could not be looked for in {}.", joined(scopes))
+        }
+        Warning::OwnersUnsearched { subscription, groups } => format!(
+            "{subscription} has {groups} groups. Other owners were looked for only in it and in \
+             the groups that this plan touches."
+        ),
+        Warning::BystandersUnread(files) => format!(
+            "These untouched files cannot be evaluated whole, and may declare something that this \
+             plan deletes: {}.",
+            joined(files)
+        ),
+        Warning::HistoryPruning { scope, length } => format!(
+            "{scope} has {length} deployments in its history. From 700 on, ARM prunes the oldest, \
+             and with them any ownership record that has not been written lately. Export the \
+             record, or delete old deployments."
+        ),
+        Warning::StackUpdate(stack) => format!(
+            "The stack `{}` manages this workload. It is updated with `detach`, keeping its deny \
+             settings; armplan then deletes what it has let go of.",
+            stack.name()
+        ),
+        Warning::StackDenyLifted(stack) => format!(
+            "It stays, but leaves the stack `{}`, whose deny settings then no longer guard it.",
+            stack.name()
+        ),
+        Warning::DeploymentRunning => "An earlier run's deployment is still running. An apply \
+                                       waits for it, and plans again."
+            .into(),
+        Warning::UnfinishedRun(cause) => stop(cause).message,
+    }
+}
+
+fn policy_parameters(removed: &[String], added: &[String]) -> String {
+    let mut faults = Vec::new();
+    if !removed.is_empty() {
+        faults.push(format!("removes the parameter {}", quoted(removed)));
+    }
+    if !added.is_empty() {
+        faults.push(format!("adds the parameter {} without a default", quoted(added)));
+    }
+    let faults = faults.join(" and ");
+    format!("It {faults}. Azure refuses that for a policy that is assigned or in a set.")
+}
+
+fn remedies(warning: &Warning) -> Vec<Remedy> {
+    match warning {
+        Warning::Incomparable { .. } => vec![Remedy::DeployAnyway],
+        Warning::DuplicateAssignment { twin, deleted_later: true } => {
+            vec![Remedy::decide(Decision::DeleteFirst, twin)]
+        }
+        Warning::UnfinishedRun(cause) => stop(cause).remedies,
+        Warning::Note(note) => note.remedies.clone(),
+        _ => Vec::new(),
+    }
+}

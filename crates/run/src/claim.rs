@@ -1,0 +1,97 @@
+//! A run's hold on its workloads' records: taking it, checking it, and giving it up.
+
+use std::time::Duration;
+
+use armplan_estate::Error;
+use armplan_reason::Phase;
+
+use crate::WorkloadRun;
+use crate::run::Run;
+
+/// Deletes that start within this time of each other share one check of the claim.
+const CHECK_LASTS: Duration = Duration::from_secs(1);
+
+impl Run<'_> {
+    /// Stores every record as this unfinished run's, or none.
+    pub async fn claim(&self) -> Result<(), Error> {
+        self.progress.phase(&Phase::Claiming);
+        let workloads = &self.approved.workloads;
+        for (index, workload) in workloads.iter().enumerate() {
+            let mut record = workload.record.borrow().clone();
+            if let Some(pending) = &mut record.pending {
+                pending.mark = self.mark(index);
+            }
+            if let Err(error) = workload.store.claim(self.client, &mut record, &self.attempt).await
+            {
+                if !error.ends_session() {
+                    self.withdraw(&workloads[..=index]).await;
+                }
+                return Err(error);
+            }
+            workload.record.replace(record);
+        }
+        self.has_claimed.set(true);
+        for workload in workloads {
+            let mut record = workload.record.borrow_mut();
+            for id in &workload.handed_over {
+                record.entries.remove(id);
+            }
+        }
+        Ok(())
+    }
+
+    async fn withdraw(&self, workloads: &[WorkloadRun]) {
+        for workload in workloads {
+            // If this fails too, the record stays unfinished, and the next run says so.
+            let _ = workload.store.withdraw(self.client, &self.attempt).await;
+        }
+    }
+
+    /// The workloads whose records this run holds. One whose own scope it has deleted, and the
+    /// record with it, is not among them.
+    pub fn claimed(&self) -> impl Iterator<Item = &WorkloadRun> {
+        self.approved.workloads.iter().filter(|workload| {
+            self.has_claimed.get()
+                && !self.progress.has_sent_delete(&workload.record.borrow().scope)
+        })
+    }
+
+    /// Fails if another run has taken over.
+    async fn check_claim(&self) -> Result<(), Error> {
+        for workload in self.claimed() {
+            let run = workload.record.borrow().run.clone();
+            workload.store.check(self.client, &run).await?;
+        }
+        Ok(())
+    }
+
+    /// The same, unless that was checked a moment ago.
+    pub async fn check_claim_lately(&self) -> Result<(), Error> {
+        let mut checked_at = self.claim_checked_at.lock().await;
+        if self.client.clock().now() >= *checked_at + CHECK_LASTS {
+            self.check_claim().await?;
+            *checked_at = self.client.clock().now();
+        }
+        Ok(())
+    }
+
+    /// Stores the records as they are now, and keeps the claim.
+    pub async fn save_records(&self) -> Result<(), Error> {
+        self.check_claim().await?;
+        for workload in self.claimed() {
+            let record = workload.record.borrow().clone();
+            workload.store.save(self.client, &record).await?;
+        }
+        Ok(())
+    }
+
+    /// Stores the records as finished, which lets the next run start.
+    pub async fn finish_records(&self) -> Result<(), Error> {
+        self.check_claim().await?;
+        for workload in self.claimed() {
+            let record = workload.record.borrow().clone();
+            workload.store.finish(self.client, record).await?;
+        }
+        Ok(())
+    }
+}

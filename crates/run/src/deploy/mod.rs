@@ -1,0 +1,202 @@
+//! Submits each template, follows it resource by resource, and reconciles the record with what it
+//! wrote.
+
+mod blame;
+mod submit;
+
+use std::collections::HashMap;
+
+use armplan_azure::{ArmError, Deployment, Operation, Submission, deployment_id};
+use armplan_estate::{Error, writes_of};
+use armplan_format::marks::{holds_secret, secret};
+use armplan_format::{Action, Change, DeploymentResult, Failure, State};
+use armplan_plan::Writes;
+use armplan_reason::{Phase, Remark};
+use armplan_resource::ResourceId;
+use serde_json::{Map, Value};
+
+use crate::WorkloadRun;
+use crate::run::Run;
+use blame::Blame;
+
+/// One workload's deployment, and where its resources stand in the reviewed plan.
+struct Rollout<'a> {
+    run: &'a Run<'a>,
+    /// The workload's index in the plans.
+    index: usize,
+    workload: &'a WorkloadRun,
+    id: ResourceId,
+    /// Each declared change of the fresh plan, with its place in the reviewed one.
+    declared: Vec<(&'a Change, usize)>,
+    place_of: HashMap<&'a ResourceId, usize>,
+}
+
+impl Run<'_> {
+    /// Returns the deployment that did not succeed. None is started after it.
+    pub async fn deploy_all(&self) -> Result<Option<ResourceId>, Error> {
+        let mut failed = None;
+        self.knows_all_writes.set(true);
+        for (index, workload) in self.approved.workloads.iter().enumerate() {
+            let rollout = Rollout::new(self, index)?;
+            if let (Some(submission), None) = (&workload.submission, &failed) {
+                if !rollout.deploy(submission).await? {
+                    failed = Some(rollout.id);
+                }
+                continue;
+            }
+            // Nothing is deployed, so nothing that the record intends is written.
+            workload.record.borrow_mut().reconcile(Writes { whole: true, ..Writes::default() });
+            if failed.is_none() {
+                rollout.skip();
+            }
+        }
+        Ok(failed)
+    }
+}
+
+impl<'a> Rollout<'a> {
+    fn new(run: &'a Run<'a>, index: usize) -> Result<Self, ArmError> {
+        let fresh = &run.approved.fresh;
+        let planned = &fresh.plan.workloads[index];
+        let mut rollout = Self {
+            run,
+            index,
+            workload: &run.approved.workloads[index],
+            id: deployment_id(&planned.scope, &planned.deployment)?,
+            declared: Vec::new(),
+            place_of: HashMap::new(),
+        };
+        for (change, found) in fresh.plan.changes.iter().zip(&fresh.review.matches) {
+            if let Some(place) = found.place
+                && change.workload == index
+                && change.is_declared()
+            {
+                rollout.declared.push((change, place));
+                rollout.place_of.extend(change.id.known().map(|id| (id, place)));
+            }
+        }
+        Ok(rollout)
+    }
+
+    fn skip(&self) {
+        if self.run.approved.fresh.plan.workloads[self.index].deploys {
+            self.run.knows_all_writes.set(false);
+        }
+        self.close_rows(State::Skipped, Some(Remark::AlreadyAsPlanned));
+    }
+
+    /// Returns whether it succeeded.
+    async fn deploy(&self, submission: &Submission) -> Result<bool, Error> {
+        let progress = &self.run.progress;
+        progress.begin_deployment(&self.id);
+        progress.phase(&Phase::Deploying(self.id.name().into()));
+        let (deployment, stack_error) = match self.submit(submission).await {
+            Ok(ended) => ended,
+            Err(error) if error.ends_session() => return Err(error),
+            // It may have started all the same. The record keeps it pending, and the next run
+            // looks.
+            Err(error) => {
+                self.conclude(State::Failed, None, self.blame().failures(&error, None));
+                return Ok(false);
+            }
+        };
+
+        let operations = self.take_in_operations(&deployment).await?;
+        self.show(&operations, deployment.correlation_id());
+        if deployment.succeeded() && stack_error.is_none() {
+            self.close_rows(State::Succeeded, None);
+            self.conclude(State::Succeeded, Some(&deployment), Vec::new());
+            return Ok(true);
+        }
+        let outer_error = deployment.error().or(stack_error);
+        let errors = self.blame().causes(&operations, outer_error, deployment.correlation_id());
+        let was_cancelled = deployment.state().eq_ignore_ascii_case("Canceled");
+        let state = if was_cancelled { State::Cancelled } else { State::Failed };
+        self.conclude(state, Some(&deployment), errors);
+        Ok(false)
+    }
+
+    /// Notes what the deployment wrote and consulted, in the record and for the deletes.
+    async fn take_in_operations(
+        &self,
+        deployment: &Deployment,
+    ) -> Result<Vec<Operation>, ArmError> {
+        let (writes, operations) = writes_of(self.run.client, deployment).await?;
+        if !writes.whole {
+            self.run.knows_all_writes.set(false);
+        }
+        let targets = operations.iter().map(|operation| &operation.target);
+        for id in targets.chain(writes.writes.iter().map(|write| &write.id)) {
+            self.run.touched.borrow_mut().extend(id.ancestors().chain([id.clone()]));
+        }
+        self.workload.record.borrow_mut().reconcile(writes);
+        Ok(operations)
+    }
+
+    fn blame(&self) -> Blame<'_> {
+        Blame { outline: self.workload.outline.as_deref(), secrets: &self.run.approved.secrets }
+    }
+
+    /// Brings the receipt's rows up to the operations so far.
+    fn show(&self, operations: &[Operation], correlation_id: Option<&str>) {
+        let progress = &self.run.progress;
+        for operation in operations.iter().filter(|operation| operation.writes) {
+            let Some(&place) = self.place_of.get(&operation.target) else { continue };
+            if let Some(error) = &operation.error {
+                let failures =
+                    self.blame().correlated(error, correlation_id, Some(&operation.target));
+                progress.fail(place, failures.into_iter().next());
+                continue;
+            }
+            let is_unchanged =
+                self.run.approved.reviewed.changes[place].action == Action::Unchanged;
+            if !is_unchanged && progress.state(place) != State::Failed {
+                let state = if operation.succeeded() { State::Succeeded } else { State::Running };
+                progress.set(place, state, None);
+            }
+        }
+    }
+
+    /// Gives each declared resource that has no final state this one.
+    fn close_rows(&self, state: State, remark: Option<Remark>) {
+        let progress = &self.run.progress;
+        for &(change, place) in &self.declared {
+            if progress.state(place).is_final() {
+                continue;
+            }
+            let untouched =
+                change.id.known().is_some_and(|id| !self.run.touched.borrow().contains(id));
+            if change.maybe && untouched {
+                progress.set(place, State::Skipped, Some(Remark::ConditionFalse));
+            } else {
+                progress.set(place, state, remark.clone());
+            }
+        }
+    }
+
+    fn conclude(&self, state: State, deployment: Option<&Deployment>, errors: Vec<Failure>) {
+        self.run.progress.end_deployment(DeploymentResult {
+            id: deployment.map_or(&self.id, |deployment| &deployment.id).clone(),
+            state,
+            correlation_id: deployment.and_then(Deployment::correlation_id).map(str::to_owned),
+            outputs: deployment.map(|deployment| self.outputs(deployment)).unwrap_or_default(),
+            errors,
+        });
+    }
+
+    /// With the names as the template spells them, which ARM does not keep, and secrets hidden.
+    fn outputs(&self, deployment: &Deployment) -> Map<String, Value> {
+        let planned = &self.run.approved.fresh.plan.workloads[self.index].outputs;
+        let mut outputs = Map::new();
+        for (name, value) in deployment.outputs() {
+            match planned.iter().find(|(planned, _)| planned.eq_ignore_ascii_case(name)) {
+                Some((name, planned)) if holds_secret(planned) => {
+                    outputs.insert(name.clone(), secret())
+                }
+                Some((name, _)) => outputs.insert(name.clone(), value.clone()),
+                None => outputs.insert(name.clone(), value.clone()),
+            };
+        }
+        outputs
+    }
+}

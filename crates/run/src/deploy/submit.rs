@@ -1,0 +1,69 @@
+//! Sends one template to ARM, directly or through its stack, and waits for the end.
+
+use std::cell::Cell;
+
+use armplan_azure::{ArmError, Deployment, Submission};
+use armplan_estate::{Error, RUN_PARAMETER, RUN_TAG, deployment_of_run};
+use armplan_reason::RunError;
+use armplan_resource::ResourceId;
+
+use super::Rollout;
+
+impl Rollout<'_> {
+    /// The deployment once it has ended and, through a stack, the stack's own error.
+    pub(super) async fn submit(
+        &self,
+        submission: &Submission,
+    ) -> Result<(Deployment, Option<ArmError>), Error> {
+        let stack = self.workload.record.borrow().stack.clone();
+        match stack {
+            Some(stack) => self.through_stack(&stack, submission).await,
+            None => Ok((self.directly(submission).await?, None)),
+        }
+    }
+
+    async fn directly(&self, submission: &Submission) -> Result<Deployment, Error> {
+        let client = self.run.client;
+        let mark = self.run.mark(self.index);
+        let tags = [(RUN_TAG.to_owned(), mark.as_str().into())].into_iter().collect();
+        let submission = Submission { tags, ..submission.clone() };
+        let correlation_id = client.start_deployment(&self.id, &submission).await?;
+
+        let next_look = Cell::new(client.clock().now());
+        let show_progress = async || {
+            let began = client.clock().now();
+            if began < next_look.get() {
+                return;
+            }
+            if let Ok((operations, _)) = client.operations(&self.id, None).await {
+                self.show(&operations, None);
+            }
+            // A tree of many modules takes long to list, and is listed less often.
+            next_look.set(began + client.clock().now().saturating_sub(began) * 4);
+        };
+        let ended = client.await_deployment(&self.id, show_progress).await?;
+        let is_ours = ended.tag(RUN_TAG) == Some(&mark)
+            || ended.correlation_id() == correlation_id.as_deref();
+        if !is_ours {
+            return Err(RunError::DeploymentReplaced(self.id.clone()).into());
+        }
+        Ok(ended)
+    }
+
+    async fn through_stack(
+        &self,
+        id: &ResourceId,
+        submission: &Submission,
+    ) -> Result<(Deployment, Option<ArmError>), Error> {
+        let client = self.run.client;
+        let mark = self.run.mark(self.index);
+        let before = client.stack(id).await?.ok_or_else(|| RunError::StackGone(id.clone()))?;
+        let marked = submission.with_parameter(RUN_PARAMETER, &mark);
+        let stack = client.update_stack(&before, &marked).await?;
+        match (deployment_of_run(client, &stack, &mark).await?, stack.error()) {
+            (Some(deployment), error) => Ok((deployment, error)),
+            (None, Some(error)) => Err(error.into()),
+            (None, None) => Err(RunError::StackUpdateLost(id.clone()).into()),
+        }
+    }
+}
