@@ -12,16 +12,35 @@ export function buildPackage() {
   installWasmTarget();
   installWasmBindgen();
   rmSync(folder, { recursive: true, force: true });
-  run("cargo", ["build", "--package", "armplan-js", "--target", "wasm32-unknown-unknown", "--profile", "wasm"]);
+  run("cargo", [
+    "build",
+    "--package",
+    "armplan-js",
+    "--target",
+    "wasm32-unknown-unknown",
+    "--profile",
+    "wasm",
+  ]);
   const wasm = join(target, "wasm32-unknown-unknown/wasm/armplan_js.wasm");
-  run("wasm-bindgen", [wasm, "--target", "web", "--no-typescript", "--remove-name-section", "--out-name", "core", "--out-dir", folder]);
+  run("wasm-bindgen", [
+    wasm,
+    "--target",
+    "web",
+    "--no-typescript",
+    "--remove-name-section",
+    "--out-name",
+    "core",
+    "--out-dir",
+    folder,
+  ]);
   run("tsc", ["--project", SOURCE, "--outDir", folder]);
-  const copies = { "package.json": `${SOURCE}/package.json`, "README.md": "docs/javascript.md", "plan.schema.json": "docs/plan.schema.json", LICENSE: "LICENSE" };
-  for (const [name, path] of Object.entries(copies)) copyFileSync(join(root, path), join(folder, name));
+  const copies = {
+    "package.json": `${SOURCE}/package.json`,
+    "README.md": "docs/javascript.md",
+    "plan.schema.json": "docs/plan.schema.json",
+    LICENSE: "LICENSE",
+  };
+  for (const [name, path] of Object.entries(copies))
+    copyFileSync(join(root, path), join(folder, name));
   run("npm", ["pack", folder, "--silent", "--pack-destination", target]);
-}
-
-/** Writes the plan file's JSON Schema, which is made from the package's types. */
-export function writeSchema() {
-  run("ts-json-schema-generator", ["--path", `${SOURCE}/types.ts`, "--type", "Plan", "--no-type-check", "--out", "docs/plan.schema.json"]);
 }

@@ -2,13 +2,15 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { buildPackage, writeSchema } from "./package.mjs";
+import { buildPackage } from "./package.mjs";
 import * as tools from "./tools.mjs";
 
 const { root, run } = tools;
 const WASM = ["--target", "wasm32-unknown-unknown"];
 /** The packages that run as WebAssembly; clippy reaches the other crates through them. */
-const WASM_PACKAGES = ["web", "crates/js"].filter((folder) => existsSync(join(root, folder, "Cargo.toml")));
+const WASM_PACKAGES = ["web", "crates/js"].filter((folder) =>
+  existsSync(join(root, folder, "Cargo.toml")),
+);
 
 /**
  * @param {"build" | "serve"} command
@@ -20,17 +22,42 @@ function trunk(command, args) {
   tools.installWasmBindgen();
   const release = !args.includes("--debug");
   // Trunk builds one binary at a time; Cargo links both side by side.
-  run("cargo", ["build", "--manifest-path", "web/Cargo.toml", "--bins", ...WASM, "--profile", release ? "wasm" : "dev"]);
-  run("trunk", [command, "--offline", ...(release ? ["--release"] : []), ...args.filter((arg) => arg !== "--debug")]);
+  run("cargo", [
+    "build",
+    "--manifest-path",
+    "web/Cargo.toml",
+    "--bins",
+    ...WASM,
+    "--profile",
+    release ? "wasm" : "dev",
+  ]);
+  run("trunk", [
+    command,
+    "--offline",
+    ...(release ? ["--release"] : []),
+    ...args.filter((arg) => arg !== "--debug"),
+  ]);
 }
 
 function nodeTests() {
   const files = readdirSync(join(root, "tests"), { recursive: true, encoding: "utf8" });
-  return files.filter((file) => /\.test\.m?js$/.test(file) && !file.includes("node_modules")).map((file) => join("tests", file));
+  return files
+    .filter((file) => /\.test\.m?js$/.test(file) && !file.includes("node_modules"))
+    .map((file) => join("tests", file));
+}
+
+/** @param {string[]} args Go to `cargo test`, such as part of a test's name. */
+function nativeTests(args) {
+  run("cargo", ["test", "--workspace", ...args]);
+}
+
+/** Writes the JSON Schema and the TypeScript types anew, from the Rust types. */
+function schema() {
+  run("cargo", ["test", "--workspace", "--test", "generated"], { ARMPLAN_GENERATE: "1" });
 }
 
 function test() {
-  run("cargo", ["test", "--workspace"]);
+  nativeTests([]);
   if (!process.env.ARMPLAN) {
     run("cargo", ["build", "--workspace", "--bin", "armplan"]);
     process.env.ARMPLAN = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/armplan");
@@ -50,10 +77,19 @@ function lint() {
   tools.installComponent("clippy");
   run("oxlint", ["--deny-warnings"]);
   for (const project of [".", "web/js/offline"]) run("tsc", ["--project", project]);
+  run("node", ["scripts/columns.mjs"]);
   run("cargo", ["fmt", "--all", "--check"]);
   run("cargo", ["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
   for (const folder of WASM_PACKAGES) {
-    run("cargo", ["clippy", "--manifest-path", `${folder}/Cargo.toml`, ...WASM, "--", "-D", "warnings"]);
+    run("cargo", [
+      "clippy",
+      "--manifest-path",
+      `${folder}/Cargo.toml`,
+      ...WASM,
+      "--",
+      "-D",
+      "warnings",
+    ]);
   }
 }
 
@@ -61,19 +97,34 @@ function lint() {
 function bench(rows) {
   tools.installWasmTarget();
   tools.installWasmBindgen();
-  run("cargo", ["run", "--release", "-p", "armplan-bench", "--", ...rows], { CHROMIUM: tools.findChromium() ?? "" });
+  run("cargo", ["run", "--release", "-p", "armplan-bench", "--", ...rows], {
+    CHROMIUM: tools.findChromium() ?? "",
+  });
   if (rows.length > 0) return;
   trunk("build", []);
   const largest = "../shared/corpus/arm/avm-storage-storage-account";
-  run("node", ["tests/browser/responsiveness.js", `${largest}/main.test.json`, `${largest}/case.parameters.json`]);
+  run("node", [
+    "tests/browser/responsiveness.js",
+    `${largest}/main.test.json`,
+    `${largest}/case.parameters.json`,
+  ]);
   run("node", ["scripts/size.mjs"]);
 }
 
 const [task = "", ...args] = process.argv.slice(2);
 /** @type {Record<string, () => void>} */
-const tasks = { start: () => trunk("serve", args), build: () => trunk("build", args), test, lint, bench: () => bench(args), package: buildPackage, schema: writeSchema };
+const tasks = {
+  start: () => trunk("serve", args),
+  build: () => trunk("build", args),
+  test,
+  "test:quick": () => nativeTests(args),
+  lint,
+  bench: () => bench(args),
+  package: buildPackage,
+  schema,
+};
 
-tools.installPackages();
+if (task !== "test:quick") tools.installPackages();
 const chosen = tasks[task];
 if (!chosen) throw new Error(`Usage: node scripts/run.mjs ${Object.keys(tasks).join("|")}`);
 chosen();

@@ -1,6 +1,7 @@
 import { type Action, plan } from "armplan";
 
-const address = (name: string) => `resource a 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: '${name}' }`;
+const address = (name: string) =>
+  `resource a 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: '${name}' }`;
 const entry = "main.bicep";
 const outcome = plan({
   files: { [entry]: address("new") },
@@ -10,7 +11,10 @@ const outcome = plan({
 
 for (const change of outcome.plan?.changes.reverse() ?? []) {
   const action: Action = change.action;
-  console.log(action, typeof change.id === "string" ? change.id.split("/").pop() : change.id.$unknown);
+  console.log(
+    action,
+    typeof change.id === "string" ? change.id.split("/").pop() : change.id.$unknown,
+  );
 }
 
 // @ts-expect-error The types must be real enough to refuse this.

@@ -9,19 +9,27 @@ import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import Ajv from "ajv";
-import { createGenerator } from "ts-json-schema-generator";
 import { root } from "../../scripts/tools.mjs";
 
 const json = (path) => JSON.parse(readFileSync(join(root, path), "utf8"));
 const project = mkdtempSync(join(tmpdir(), "armplan-package-"));
-const inProject = (command, ...args) => execFileSync(command, args, { cwd: project, encoding: "utf8" });
+const inProject = (command, ...args) =>
+  execFileSync(command, args, { cwd: project, encoding: "utf8" });
 const target = { subscription: "22222222-2222-2222-2222-222222222222", resourceGroup: "rg-test" };
-const address = (name) => `resource ${name} 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: '${name}' }\n`;
-const input = (source) => ({ files: { "main.bicep": source }, request: { jobs: [{ template: { entry: "main.bicep" }, target }] } });
+const address = (name) =>
+  `resource ${name} 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: '${name}' }\n`;
+const input = (source) => ({
+  files: { "main.bicep": source },
+  request: { jobs: [{ template: { entry: "main.bicep" }, target }] },
+});
 let armplan;
 
 before(async () => {
-  const tarball = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", `armplan-${json("crates/js/package/package.json").version}.tgz`);
+  const tarball = resolve(
+    root,
+    process.env.CARGO_TARGET_DIR ?? "target",
+    `armplan-${json("crates/js/package/package.json").version}.tgz`,
+  );
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
   inProject("npm", "install", "--offline", "--no-audit", "--no-fund", tarball);
   writeFileSync(join(project, "entry.js"), 'export * from "armplan";');
@@ -36,13 +44,47 @@ test("a type-checked script plans a template", () => {
   assert.equal(inProject("node", "consumer.js"), "delete old\ncreate new\n");
 });
 
+test("every type of the first release still fits its namesake, both ways", () => {
+  for (const name of ["released.ts", "types-v1.ts"])
+    copyFileSync(join(root, "tests/package", name), join(project, name));
+  inProject(
+    "tsc",
+    "--strict",
+    "--noEmit",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+    "released.ts",
+  );
+});
+
+test("what lifts a stop comes as data", () => {
+  const { stops } = armplan.plan({
+    ...input(address("a")),
+    request: { jobs: [{ template: { entry: "main.bicep" } }] },
+  });
+  assert.deepEqual(
+    stops.map(({ code, remedies }) => [code, remedies]),
+    [["no-target", [{ kind: "setTarget", part: "subscription" }]]],
+  );
+});
+
 test("diagnostics are data, and a bad argument or link throws", () => {
   const { plan, diagnostics } = armplan.plan(input("output a string = nothing"));
-  assert.deepEqual([plan, diagnostics[0].location.line, diagnostics[0].location.column], [null, 1, 19]);
+  assert.deepEqual(
+    [plan, diagnostics[0].location.line, diagnostics[0].location.column],
+    [null, 1, 19],
+  );
   assert.equal(armplan.expand(input("output a int = 1 + 1")).expansion.outputs.a, 2);
   assert.throws(() => armplan.plan({ files: {}, request: { jobs: 1 } }), /request/);
-  const { fragment } = armplan.encodeLink(armplan.plan(input(address("a"))).plan, { sources: input(address("a")) });
-  assert.equal(armplan.decodeLink(`https://plans.example/#${fragment}`).sources["main.bicep"], address("a"));
+  const { fragment } = armplan.encodeLink(armplan.plan(input(address("a"))).plan, {
+    sources: input(address("a")),
+  });
+  assert.equal(
+    armplan.decodeLink(`https://plans.example/#${fragment}`).sources["main.bicep"],
+    address("a"),
+  );
   assert.throws(() => armplan.decodeLink(fragment.slice(0, -5)), /cut short/);
 });
 
@@ -58,21 +100,36 @@ test("a plan is run with the host's token and progress events", async (context) 
     getToken: async (rejection) => (token = rejection ? "new" : token),
     onProgress: ({ row }) => row && states.push(`${row.id.split("/").pop()} ${row.state}`),
   };
-  const run = async (source) => armplan.apply(input(source), (await armplan.planLive(input(source), connection)).plan, connection);
+  const run = async (source) =>
+    armplan.apply(
+      input(source),
+      (await armplan.planLive(input(source), connection)).plan,
+      connection,
+    );
   assert.equal((await run(address("a") + address("b"))).receipt.succeeded, true);
   const stale = (await armplan.planLive(input(address("b")), connection)).plan;
-  assert.match((await armplan.apply(input(address("a")), stale, connection)).refusal.message, /stale/);
+  assert.match(
+    (await armplan.apply(input(address("a")), stale, connection)).refusal.message,
+    /stale/,
+  );
   await run(address("a"));
   assert.deepEqual(states.slice(-2), ["b running", "b deleted"]);
 });
 
-test("the schema is current, and plans keep to it", () => {
+test("plans keep to the schema, which allows fields and remedies that it does not know", () => {
   const schema = json("docs/plan.schema.json");
-  const generated = createGenerator({ path: join(root, "crates/js/package/types.ts"), skipTypeCheck: true }).createSchema("Plan");
-  assert.deepEqual(JSON.parse(JSON.stringify(generated)), schema, "run `npm run schema`");
   const valid = new Ajv({ allowUnionTypes: true }).compile(schema);
-  for (const plan of [json("tests/fixtures/plan-v1.json"), armplan.plan(input(address("a"))).plan]) {
+  for (const plan of [
+    json("tests/fixtures/plan-v1.json"),
+    armplan.plan(input(address("a"))).plan,
+  ]) {
     assert.ok(valid(plan), JSON.stringify(valid.errors));
+    const later = {
+      ...plan.changes[0],
+      later: 1,
+      warnings: [{ code: "later", message: "", remedies: [{ kind: "later" }] }],
+    };
+    assert.ok(valid({ ...plan, later: 1, changes: [later] }), JSON.stringify(valid.errors));
     assert.ok(!valid({ ...plan, changes: [{ ...plan.changes[0], action: "explode" }] }));
   }
 });

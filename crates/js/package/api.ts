@@ -1,18 +1,31 @@
 import * as core from "./core.js";
-import type { Connection, Ended, Expanded, Input, Link, Outcome, Plan, Progress, Shared } from "./types.js";
+import type {
+  Connection,
+  Ended,
+  Expanded,
+  Input,
+  Link,
+  Outcome,
+  Plan,
+  Progress,
+  Shared,
+} from "./types.js";
 
 export type * from "./types.js";
 
 function open({ files, oldFiles, request }: Input) {
-  const bytes = (content: string | Uint8Array) => (typeof content === "string" ? new TextEncoder().encode(content) : content);
-  const pairs = (set: Input["files"]) => Object.entries(set).map(([path, content]) => [path, bytes(content)]);
+  const bytes = (content: string | Uint8Array) =>
+    typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const pairs = (set: Input["files"]) =>
+    Object.entries(set).map(([path, content]) => [path, bytes(content)]);
   return { files: pairs(files), oldFiles: oldFiles && pairs(oldFiles), request };
 }
 
 function host(connection: Connection) {
   return {
     endpoint: String(connection.endpoint),
-    token: async (rejection?: Parameters<Connection["getToken"]>[0]) => connection.getToken(rejection),
+    token: async (rejection?: Parameters<Connection["getToken"]>[0]) =>
+      connection.getToken(rejection),
     notify: (progress: Progress) => connection.onProgress?.(progress),
     aborted: () => connection.signal?.aborted ?? false,
   };
@@ -33,18 +46,27 @@ export function planLive(input: Input, connection: Connection): Promise<Outcome>
   return core.planLive(open(input), host(connection));
 }
 
-/** Does what `reviewed` shows and nothing else, or refuses. Asking the user to confirm is the caller's part. */
+/**
+ * Does what `reviewed` shows and nothing else, or refuses. Asking the user to confirm is the
+ * caller's part.
+ */
 export function apply(input: Input, reviewed: Plan, connection: Connection): Promise<Ended> {
   return core.apply(open(input), reviewed, host(connection));
 }
 
 /** With `sources`, the link also holds that input's files, without their secrets. */
-export function encodeLink(shared: Plan, { sources, maskIds = false }: { sources?: Input; maskIds?: boolean } = {}): Link {
+export function encodeLink(
+  shared: Plan,
+  { sources, maskIds = false }: { sources?: Input; maskIds?: boolean } = {},
+): Link {
   const input = sources ?? { files: {}, request: shared.request ?? { jobs: [] } };
   return core.encodeLink(open(input), shared, { sources: sources !== undefined, maskIds });
 }
 
-/** Takes a URL or its fragment. Throws an error that says whether the link is cut, corrupt, oversized or newer. */
+/**
+ * Takes a URL or its fragment. Throws an error that says whether the link is cut, corrupt,
+ * oversized or newer.
+ */
 export function decodeLink(link: string): Shared {
   return core.decodeLink(link);
 }
