@@ -3,6 +3,7 @@
 mod git;
 mod offline;
 mod online;
+mod snapshots;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
