@@ -3,6 +3,7 @@
 //! Start at `decide`, which takes a `Question` and gives a `Draft`.
 
 mod body;
+mod bystander;
 mod decide;
 mod diff;
 mod draft;
@@ -19,11 +20,12 @@ mod review;
 mod writes;
 
 pub use body::secret_texts;
+pub use bystander::Bystander;
 pub use decide::decide;
 pub use draft::{Change, ContentLists, Difference, Draft, Removal, WorkloadPlan};
 pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};
 pub use outline::{Declared, Module, Node, Outline, Referenced, Skipped};
 pub use ownership::{Entry, Ownership, Pending, Record, Settled, Write, Writes, settle};
-pub use question::{Bystander, Question, Workload};
+pub use question::{Question, Workload};
 pub use review::{Match, Review, review};
 pub use writes::lasting_part;

@@ -6,7 +6,7 @@ use armplan_format::{Consents, Decision};
 use armplan_reason::Warning;
 use armplan_resource::ResourceId;
 
-use crate::{Live, Outline, Record};
+use crate::{Bystander, Live, Outline, Record};
 
 /// What `decide` is asked.
 pub struct Question<'a> {
@@ -44,12 +44,6 @@ pub struct Workload {
     pub record: Record,
     /// Submit the template even if no difference can be seen.
     pub must_deploy: bool,
-}
-
-/// A template that is not planned. What it declares or references is kept.
-pub struct Bystander {
-    pub path: String,
-    pub outline: Rc<Outline>,
 }
 
 impl Question<'_> {

@@ -4,6 +4,7 @@
 mod apply;
 mod blanking;
 mod browse;
+mod bystander;
 mod commits;
 mod decision_files;
 mod entries;

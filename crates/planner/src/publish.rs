@@ -2,7 +2,7 @@
 
 use armplan_format::{self as format, Outcome, PLAN_VERSION, Plan};
 use armplan_plan::{Change, Difference, Draft, Removal};
-use armplan_reason::{Departure, Reason, Warning};
+use armplan_reason::{Departure, Reason};
 use armplan_report::words;
 use armplan_syntax::without_query;
 
@@ -34,9 +34,6 @@ impl Session<'_> {
         for (planned, decided) in self.workloads.iter().zip(&draft.workloads) {
             draft.stops.extend(planned.stops(&self.request.consents, decided.deploys));
             workloads.push(workload(planned, decided.deploys));
-        }
-        if !self.unread_bystanders.is_empty() && draft.changes.iter().any(Change::runs) {
-            draft.warnings.push(Warning::BystandersUnread(self.unread_bystanders.clone()));
         }
         let plan = Plan {
             version: PLAN_VERSION,

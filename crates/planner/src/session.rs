@@ -8,6 +8,7 @@ use armplan_reason::{InputError, Warning};
 use armplan_template::Observed;
 
 use crate::Workspace;
+use crate::bystander::bystander;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
 use crate::planned::{PlannedWorkload, older_target};
@@ -23,8 +24,6 @@ pub(crate) struct Session<'a> {
     pub is_live: bool,
     /// Errors that belong to no file.
     pub errors: Vec<InputError>,
-    /// The paths of the bystanders that could not be evaluated whole.
-    pub unread_bystanders: Vec<String>,
     bystanders: Vec<Bystander>,
 }
 
@@ -50,13 +49,12 @@ impl<'a> Session<'a> {
             absent: Vec::new(),
             is_live: false,
             errors: Vec::new(),
-            unread_bystanders: Vec::new(),
             bystanders: Vec::new(),
         };
         for job in &request.inputs.jobs {
             let load = |given| Loaded::new(&workspace.new, request, given);
             match job.template.as_ref().map(|it| Evaluated::new(load(it), job.target.clone())) {
-                Some(template) if job.bystander => session.add_bystander(template),
+                Some(template) if job.bystander => session.bystanders.push(bystander(template)),
                 template => session.add_workload(workspace, job, template),
             }
         }
@@ -67,15 +65,6 @@ impl<'a> Session<'a> {
             }
         }
         session
-    }
-
-    fn add_bystander(&mut self, mut template: Evaluated) {
-        template.evaluate(&Observed::default());
-        let path = template.entry().to_owned();
-        if template.has_errors() || !template.outline.is_complete() {
-            self.unread_bystanders.push(path.clone());
-        }
-        self.bystanders.push(Bystander { path, outline: template.outline });
     }
 
     fn add_workload(&mut self, workspace: &Workspace, job: &'a Job, template: Option<Evaluated>) {

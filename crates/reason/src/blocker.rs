@@ -18,6 +18,10 @@ pub enum Blocker {
     Unsettled,
     /// The template references a resource with an unknown name, which could be this one.
     MayBeReferenced,
+    /// This template, which is not planned and cannot be evaluated whole, could declare it.
+    MayBeDeclaredElsewhere {
+        path: String,
+    },
     /// The record doubts that it is ours.
     Doubted(Doubt),
     /// Nothing shows who created it, and a wrong delete would cost much.
@@ -131,6 +135,7 @@ impl Blocker {
             Self::NoDelete => BlockerKind::NoDelete,
             Self::Unsettled => BlockerKind::Unsettled,
             Self::MayBeReferenced
+            | Self::MayBeDeclaredElsewhere { .. }
             | Self::Doubted(_)
             | Self::UnknownOrigin(_)
             | Self::InlineUnknown { .. } => BlockerKind::NeedsConsent,

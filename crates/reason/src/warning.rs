@@ -87,8 +87,6 @@ pub enum Warning {
         subscription: ResourceId,
         groups: usize,
     },
-    /// These templates, which are not planned, may declare something that the plan deletes.
-    BystandersUnread(Vec<String>),
     /// The scope's history has so many entries that ARM will soon prune it.
     HistoryPruning {
         scope: ResourceId,
@@ -155,9 +153,7 @@ impl Warning {
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
             Self::NothingFound(_) => WarningCode::NothingFound,
             Self::EvidencePartial(_) => WarningCode::EvidencePartial,
-            Self::OwnersUnread(_) | Self::OwnersUnsearched { .. } | Self::BystandersUnread(_) => {
-                WarningCode::OwnersUnread
-            }
+            Self::OwnersUnread(_) | Self::OwnersUnsearched { .. } => WarningCode::OwnersUnread,
             Self::HistoryPruning { .. } => WarningCode::HistoryPruning,
             Self::StackUpdate(_) => WarningCode::StackUpdate,
             Self::StackDenyLifted(_) => WarningCode::StackDenyLifted,
@@ -197,7 +193,6 @@ impl Warning {
             | Self::AbsentButNeeded(_)
             | Self::NothingFound(_)
             | Self::EvidencePartial(_)
-            | Self::BystandersUnread(_)
             | Self::StackDenyLifted(_)
             | Self::UnfinishedRun(_) => true,
         }

@@ -27,6 +27,11 @@ impl Removals<'_> {
         if self.kept.unnamed_references.iter().any(could_be) && !self.is_named(&id) {
             candidate.block(Blocker::MayBeReferenced);
         }
+        if let Some(other) = self.question.bystanders.iter().find(|it| it.could_declare(&id))
+            && !self.is_named(&id)
+        {
+            candidate.block(Blocker::MayBeDeclaredElsewhere { path: other.path.clone() });
+        }
     }
 
     /// Comes after the contents are known, since those can make a delete lose data.

@@ -40,6 +40,9 @@ fn message(blocker: &Blocker) -> String {
         Blocker::MayBeReferenced => "The template references a resource whose name is not known \
                                      yet, and that could be this one."
             .into(),
+        Blocker::MayBeDeclaredElsewhere { path } => {
+            format!("{path} cannot be evaluated whole, and could declare it. Mend that file.")
+        }
         Blocker::Doubted(why) => needs_consent(doubt(why)),
         Blocker::UnknownOrigin(Risk::IsGroup) => {
             needs_consent("nothing shows who created it, and it is a group")
@@ -138,6 +141,7 @@ fn decision_and_ids(
     let lifted_by = |decision, id: &ResourceId| (Some(decision), vec![id.clone()]);
     match blocker {
         Blocker::MayBeReferenced
+        | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)
         | Blocker::UnknownOrigin(_)
         | Blocker::OtherEntryFile { .. }

@@ -100,11 +100,6 @@ fn message(warning: &Warning) -> String {
             "{subscription} has {groups} groups. Other owners were looked for only in it and in \
              the groups that this plan touches."
         ),
-        Warning::BystandersUnread(files) => format!(
-            "These untouched files cannot be evaluated whole, and may declare something that this \
-             plan deletes: {}.",
-            joined(files)
-        ),
         Warning::HistoryPruning { scope, length } => format!(
             "{scope} has {length} deployments in its history. From 700 on, ARM prunes the oldest, \
              and with them any ownership record that has not been written lately. Export the \
