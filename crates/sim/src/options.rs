@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use armplan_resource::ResourceId;
 use armplan_transport::Method;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -40,6 +41,25 @@ pub struct Options {
     pub lenient: bool,
     /// Types that accept only these api-versions. Others accept any well-formed one.
     pub api_versions: BTreeMap<String, Vec<String>>,
+    /// Deployments write other ids than their templates give, as if ARM evaluated differently. A
+    /// key is one or more whole segments of an id, in any case, and its value takes their place.
+    pub write_instead: BTreeMap<String, String>,
+}
+
+impl Options {
+    /// The id that a deployment writes when its template gives `id`, if that is another one.
+    pub(crate) fn written_instead_of(&self, id: &ResourceId) -> Option<ResourceId> {
+        let path = format!("{}/", id.as_str());
+        for (given, written) in &self.write_instead {
+            let given = format!("/{}/", given.trim_matches('/').to_ascii_lowercase());
+            if let Some(start) = path.to_ascii_lowercase().find(&given) {
+                let (before, after) = (&path[..start], &path[start + given.len()..]);
+                let path = format!("{before}/{}/{after}", written.trim_matches('/'));
+                return path.trim_end_matches('/').parse().ok();
+            }
+        }
+        None
+    }
 }
 
 impl Default for Options {
@@ -60,6 +80,7 @@ impl Default for Options {
             role: Role::Owner,
             lenient: false,
             api_versions: BTreeMap::new(),
+            write_instead: BTreeMap::new(),
         }
     }
 }

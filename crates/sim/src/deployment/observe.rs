@@ -45,6 +45,12 @@ impl World {
             }
             expansion = run.input.expand(&run.observed);
         }
+        for resource in expansion.resources.iter_mut().filter(|it| it.managed) {
+            let other = resource.id.as_ref().and_then(|id| self.options.written_instead_of(id));
+            if other.is_some() {
+                resource.id = other;
+            }
+        }
         run.evaluation_error = first_error(&expansion.diagnostics).err();
         if run.evaluation_error.is_none() {
             run.expansion = Some(Rc::new(expansion));

@@ -306,3 +306,19 @@ fn a_stack_denies_deletes_until_it_detaches() {
     );
     assert!(azure.names(&id("Example/things")).is_empty() && azure.sim.get(&stack).is_none());
 }
+
+#[test]
+fn a_deployment_can_write_other_ids_than_its_template_gives() {
+    let write_instead = [("Things/A".into(), "things/b".into())].into();
+    let azure = Azure::with(Options { write_instead, ..Options::default() });
+    let child = resource("Example/things/parts", "a/p", json!({}), &["a"]);
+    let resources = json!([thing("a", json!({}), &[]), child, thing("ab", json!({}), &[])]);
+    let deployment = azure.deploy(template(resources, json!({})), json!({}));
+
+    assert_eq!(azure.names(&id("Example/things")), ["ab", "b"]);
+    let written = ["ab", "b", "b/parts/p"].map(|it| id(&format!("Example/things/{it}")));
+    assert_eq!(deployment["outputResources"], json!(written.map(|id| json!({ "id": id }))));
+    let operations = azure.operations("d");
+    assert!(operations.contains(&"Create b Succeeded".into()), "{operations:?}");
+    assert!(!operations.contains(&"Create a Succeeded".into()), "{operations:?}");
+}
