@@ -3,14 +3,44 @@
 import { expect, test } from "./support/fixtures.js";
 import { identity, parameterFile, shop, sqlServer, template } from "./support/templates.js";
 
+/** Checks a screen whose message has been found, folded parts included. */
+async function check(app, name) {
+  if (process.env.SCREENSHOTS)
+    await app.page.screenshot({ path: `${process.env.SCREENSHOTS}/remedy-${name}.png` });
+  const text = await app.page.locator("body").evaluate((body) => {
+    const copy = body.cloneNode(true);
+    // The commands of the Azure CLI have flags of their own.
+    for (const code of copy.querySelectorAll("code")) {
+      if (code.textContent.startsWith("az ")) code.remove();
+    }
+    return copy.textContent;
+  });
+  expect(text.match(/--[a-z][a-z-]+/g) ?? [], `flags on the screen "${name}"`).toEqual([]);
+}
+
 test("a placeholder can be filled in or accepted", async ({ app }) => {
   await app.open({
     "shop.json": shop(),
     "shop.parameters.json": parameterFile({ name: "${STAGE}" }),
   });
   await expect(app.page.getByRole("link", { name: "Fill them in" })).toBeVisible();
+  await check(app, "placeholder");
   await app.click("Use them as they are");
   await expect(app.main).not.toContainText("Before this can be applied");
+});
+
+test("a missing target leads to its fields", async ({ app, sim }) => {
+  await app.open({ "shop.json": shop() });
+  await app.go("Connection");
+  await app.field("Resource Manager endpoint").fill(sim.url);
+  await app.field("Access token").fill("a-token");
+  await app.click("Connect");
+  await app.click("Plan against Azure");
+  const choose = app.page.getByRole("link", { name: "Choose the target" }).first();
+  await expect(choose).toBeVisible();
+  await check(app, "missing-target");
+  await choose.click();
+  await expect(app.page.getByRole("combobox", { name: "Subscription" })).toBeVisible();
 });
 
 test("someone else's unfinished run can be taken over", async ({ app, sim, freshProfile }) => {
@@ -36,6 +66,7 @@ test("someone else's unfinished run can be taken over", async ({ app, sim, fresh
   await app.connect(sim);
   await app.planLive();
   await expect(app.button("Apply")).toBeDisabled();
+  await check(app, "unfinished-run");
   await app.click("Take over");
   await expect(app.button("Apply")).toBeEnabled();
 });
@@ -54,6 +85,7 @@ test("deletes that are held for another entry file can be released", async ({ ap
   await expect(app.main).toContainText("Deletes are held.");
   await app.row("id-first").click();
   await expect(app.details).toContainText("Held.");
+  await check(app, "other-entry-file");
   await app.click("It is the same workload", app.details);
   await app.expectCounts({ Delete: 1 });
 });
@@ -66,6 +98,7 @@ test("deletes that are switched off say so", async ({ app }) => {
   await app.expectCounts({ "Held or blocked": 3 });
   await app.rows.first().click();
   await expect(app.details).toContainText("Held.");
+  await check(app, "no-delete");
 });
 
 test("a failed delete says what to do", async ({ app }) => {
@@ -77,6 +110,7 @@ test("a failed delete says what to do", async ({ app }) => {
   await app.field("Search the plan").fill("app-fabrikam");
   await app.row("app-fabrikam").click();
   await expect(app.details.getByRole("alert")).toContainText("its backup is being restored");
+  await check(app, "failed-delete");
 });
 
 test("a secret that cannot be compared can be deployed anyway", async ({ app }) => {
@@ -96,6 +130,7 @@ test("a secret that cannot be compared can be deployed anyway", async ({ app }) 
   await expect(app.button("Apply")).toBeDisabled();
   await app.row("sql-app").click();
   await expect(app.details).toContainText("cannot be compared");
+  await check(app, "incomparable-secret");
   await app.click("Deploy anyway");
   await expect(app.button("Apply")).toBeEnabled();
 });

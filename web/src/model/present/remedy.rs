@@ -1,6 +1,6 @@
 //! How the page offers each remedy that a message of the planner names.
 
-use armplan_format::{Blocker, BlockerKind, Remedy, Stop, StopCode, TargetPart};
+use armplan_format::Remedy;
 
 use super::words::decision_label;
 use crate::model::edit::{Amendment, Edit};
@@ -58,31 +58,6 @@ fn offer(remedy: &Remedy) -> Option<Offer> {
         }
         Remedy::Unknown => return None,
     })
-}
-
-/// The remedies of a stop: its own or, if it names none, those of its code.
-pub fn of_stop(stop: &Stop) -> Vec<Remedy> {
-    if !stop.remedies.is_empty() {
-        return stop.remedies.clone();
-    }
-    match stop.code {
-        StopCode::Placeholder => vec![Remedy::FillPlaceholders, Remedy::AcceptPlaceholders],
-        StopCode::UnfinishedRun => vec![Remedy::TakeOver],
-        StopCode::NoTarget | StopCode::NoGroup => {
-            vec![Remedy::SetTarget { part: TargetPart::ResourceGroup }]
-        }
-        StopCode::MissingSecret => vec![Remedy::GiveParameters { names: Vec::new() }],
-        _ => Vec::new(),
-    }
-}
-
-/// The remedies of a blocker: its own, and any that its kind implies.
-pub fn of_blocker(blocker: &Blocker) -> Vec<Remedy> {
-    let mut remedies = blocker.remedies.clone();
-    if blocker.kind == BlockerKind::OtherEntryFile {
-        remedies.insert(0, Remedy::AcceptOtherFile);
-    }
-    remedies
 }
 
 fn send(label: &str, message: impl Into<Message>) -> Offer {

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use armplan_format::{BlockerKind, DifferenceKind, Plan, Remedy, StopCode};
 use armplan_web::model::present::plan_screen::{self, PlanScreen};
-use armplan_web::model::present::remedy;
 use armplan_web::model::present::words::{count, scope_label, sentence};
 use armplan_web::model::review::{Intent, Review};
 use armplan_web::model::route::Route;
@@ -200,7 +199,7 @@ fn held_for_other_file(plan: &Plan) -> Html {
     let Some(hold) = blockers.find(|blocker| blocker.kind == BlockerKind::OtherEntryFile) else {
         return Html::default();
     };
-    let mut remedies = remedy::of_blocker(hold);
+    let mut remedies = hold.remedies.clone();
     // A decision is about one resource, so it is offered in that resource's details.
     remedies.retain(|remedy| !matches!(remedy, Remedy::Decide { .. }));
     let actions = html! { <Remedies {remedies} /> };

@@ -4,7 +4,6 @@
 use armplan_format::{
     Blocker, Diagnostic, Failure, Plan, Refusal, Remedy, Stop, StopCode, Warning,
 };
-use armplan_web::model::present::remedy;
 use armplan_web::model::present::words::{count, sentence};
 use armplan_web::model::review::Review;
 use armplan_web::model::route::Route;
@@ -106,7 +105,7 @@ pub fn plan_warnings(plan: &Plan, review: Option<&Review>) -> Html {
 
 /// Why the user's plan cannot be applied.
 pub fn stop(stop: &Stop) -> Html {
-    let remedies = offered(&remedy::of_stop(stop), Access::Review);
+    let remedies = offered(&stop.remedies, Access::Review);
     if stop.code == StopCode::NothingFound {
         let actions = html! {
             <><LinkButton label="Pick a deployment" to={Route::Deployments} />{remedies}</>
@@ -123,7 +122,7 @@ pub fn stop(stop: &Stop) -> Html {
 /// What stands in the way of a delete.
 pub fn blocker(blocker: &Blocker, access: Access) -> Html {
     let title = if blocker.kind.is_hold() { "Held." } else { "Blocked." };
-    let actions = offered(&remedy::of_blocker(blocker), access);
+    let actions = offered(&blocker.remedies, access);
     html! {
         <Banner tone={Tone::Warning} {title} {actions}>
             {prose(&sentence(&blocker.message))}
