@@ -54,7 +54,11 @@ test("a plan is opened, read and applied from the keyboard alone", async ({ app,
   await press(app.button(/^A web app/));
   await press(page.getByRole("tree"));
   await expect(app.rows).toHaveCount(0);
-  for (const key of ["ArrowRight", "End", "Enter"]) await page.keyboard.press(key);
+  await page.keyboard.press("ArrowRight");
+  await expect(app.rows).toHaveCount(8);
+  await page.keyboard.press("End");
+  await expect(app.row("pe-shop-blob")).toHaveClass(/cursor/);
+  await page.keyboard.press("Enter");
   await expect(app.details.getByRole("heading").first()).toHaveText("pe-shop-blob");
   await page.keyboard.press("Escape");
   await expect(app.details).toBeHidden();

@@ -96,7 +96,13 @@ for (const viewport of [
       await app.openExample("A flag is turned off");
       await app.apply();
       await app.click(/^Next: /);
+      // Scrolling gives the list's elements other lines, so the row is looked up again after it.
+      await app.row("app-fabrikam").scrollIntoViewIfNeeded();
+      await page.evaluate(
+        () => new Promise((done) => requestAnimationFrame(() => setTimeout(done))),
+      );
       await app.row("app-fabrikam").click();
+      await expect(app.details.getByRole("heading").first()).toHaveText("app-fabrikam");
       await check("delete");
       await app.click("Close the details");
       await app.click("Apply");
