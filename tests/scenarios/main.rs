@@ -1,6 +1,7 @@
 //! What goes wrong for people with other tools, and what armplan does instead.
 
 mod deleting;
+mod evaluator;
 mod five;
 mod formats;
 mod model;

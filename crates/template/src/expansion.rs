@@ -3,7 +3,7 @@
 use armplan_resource::{ResourceId, ScopeKind};
 use armplan_syntax::{Diagnostic, Span};
 
-use crate::{Key, UnknownSource, Value};
+use crate::{ActionCall, Key, UnknownSource, Value};
 
 /// All that deploying a template would write and read, as far as it is known. With any `gaps`, it
 /// must not be taken for the whole.
@@ -158,6 +158,9 @@ pub struct Gap {
     pub deployment: usize,
     /// The unknown that leaves the gap, if it is a loop's count or a computed template.
     pub waits_for: Option<UnknownSource>,
+    /// Only the number of a loop's copies is unknown. The one copy that is listed then stands for
+    /// them all, so no resource can have an id that the expansion rules out.
+    pub is_count: bool,
 }
 
 /// What the host could supply, in `Sources` or `Observed`, to make more of the expansion known.
@@ -171,8 +174,8 @@ pub enum Need {
     TemplateSpec { id: ResourceId },
     /// A GET of a resource or a scope, for `Observed::resources`.
     Resource { id: ResourceId, api_version: Option<String> },
-    /// The result of a POST such as `listKeys`, for `Observed::actions`. `action` is in lower case.
-    Action { id: ResourceId, action: String, api_version: String, body: Option<serde_json::Value> },
+    /// The result of a POST such as `listKeys`, for `Observed::actions`.
+    Action { call: ActionCall, api_version: String },
     /// A GET of a resource provider, for `Observed::providers`. `namespace` is in lower case.
     Provider { namespace: String },
     /// What `tenant()` gives, for `Observed::tenant`.

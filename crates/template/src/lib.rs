@@ -26,5 +26,5 @@ pub use inspect::{
     provenance, secret_spans,
 };
 pub use parameters::Parameters;
-pub use request::{Observed, Request};
+pub use request::{ActionCall, Observed, Request};
 pub use value::{Key, Secrets, UnknownSource, Value};

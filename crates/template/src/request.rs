@@ -30,8 +30,8 @@ pub struct Observed {
     /// Whole GET bodies: of resources, groups, subscriptions, management groups, and deployments
     /// that the template does not declare.
     pub resources: HashMap<ResourceId, Json>,
-    /// Results of `list*()`, by resource and lower-case action.
-    pub actions: HashMap<(ResourceId, String), Json>,
+    /// Results of `list*()`.
+    pub actions: HashMap<ActionCall, Json>,
     /// What a GET of each resource provider gave, by lower-case namespace.
     pub providers: HashMap<String, Json>,
     /// What `tenant()` gives.
@@ -47,4 +47,14 @@ pub struct Observed {
     /// A property that is absent from an observed body is an error, as in a deployment, rather
     /// than unknown.
     pub strict: bool,
+}
+
+/// A POST such as `listKeys`. Calls that differ in any field have answers of their own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ActionCall {
+    pub id: ResourceId,
+    /// In lower case.
+    pub action: String,
+    /// It holds a secret only if the evaluation is `strict`.
+    pub body: Option<Json>,
 }

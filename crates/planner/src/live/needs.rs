@@ -2,7 +2,7 @@
 
 use armplan_plan::{Answer, Live, Query};
 use armplan_resource::{ResourceId, ScopeKind};
-use armplan_template::{Need, Observed};
+use armplan_template::{ActionCall, Need, Observed};
 use serde_json::Value;
 
 use crate::evaluated::Evaluated;
@@ -22,9 +22,7 @@ pub(super) fn supply(
     let Some(Answer::Found(body)) = live.ask(query, api_version) else { return false };
     match need {
         Need::Resource { id, .. } => observed.resources.insert(id.clone(), body.clone()).is_none(),
-        Need::Action { id, action, .. } => {
-            observed.actions.insert((id.clone(), action.clone()), body.clone()).is_none()
-        }
+        Need::Action { call, .. } => observed.actions.insert(call.clone(), body.clone()).is_none(),
         Need::Provider { namespace } => {
             observed.providers.insert(namespace.clone(), body.clone()).is_none()
         }
@@ -44,7 +42,7 @@ fn query_for<'a>(template: &Evaluated, need: &'a Need) -> Option<(Query, Option<
         Need::Resource { id, api_version } => {
             Some((Query::Resource(id.clone()), api_version.as_deref()))
         }
-        Need::Action { id, action, api_version, body } => {
+        Need::Action { call: ActionCall { id, action, body }, api_version } => {
             let body = body.as_ref().map(Value::to_string);
             let query = Query::Action { id: id.clone(), action: action.clone(), body };
             Some((query, Some(api_version)))

@@ -1,6 +1,7 @@
 //! Which part of Azure answers a path.
 
 use armplan_resource::ResourceId;
+use armplan_template::ActionCall;
 use armplan_transport::Method::{Get, Post};
 use serde_json::json;
 
@@ -104,7 +105,8 @@ impl World {
             Post => {
                 self.check_version(&id.resource_type(), &call.api_version())?;
                 self.authorize(call.role, id, &format!("{word}/action"))?;
-                self.act(id, word).map(Reply::ok)
+                let body = Some(call.json()?).filter(|body| !body.is_null());
+                self.act(&ActionCall { id: id.clone(), action: lower, body }).map(Reply::ok)
             }
             _ => Err(call.not_allowed()),
         }

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use armplan_resource::ResourceId;
-use armplan_template::{Expansion, Need, Reference, ReferenceKind};
+use armplan_template::{ActionCall, Expansion, Need, Reference, ReferenceKind};
 use serde_json::json;
 
 use super::Run;
@@ -93,10 +93,11 @@ impl World {
                 let Some(body) = self.peek(id) else { return false };
                 observed.resources.insert(id.clone(), body)
             }
-            Need::Action { id, action, .. } => {
-                let allowed = self.authorize(run.role, id, &format!("{action}/action"));
-                let Ok(result) = allowed.and_then(|()| self.act(id, action)) else { return false };
-                observed.actions.insert((id.clone(), action.clone()), result)
+            Need::Action { call, .. } => {
+                let allowed =
+                    self.authorize(run.role, &call.id, &format!("{}/action", call.action));
+                let Ok(result) = allowed.and_then(|()| self.act(call)) else { return false };
+                observed.actions.insert(call.clone(), result)
             }
             Need::Provider { namespace } => {
                 observed.providers.insert(namespace.clone(), self.provider("", namespace))
@@ -177,7 +178,7 @@ impl World {
             .find_map(|id| self.require(id).err());
         missing.or_else(|| {
             expansion.needs.iter().find_map(|need| match need {
-                Need::Action { id, action, .. } => {
+                Need::Action { call: ActionCall { id, action, .. }, .. } => {
                     self.authorize(run.role, id, &format!("{action}/action")).err()
                 }
                 Need::Uri { uri: link } | Need::File { path: link } => Some(cannot_download(link)),
@@ -224,7 +225,7 @@ impl World {
 /// The resource that a need is about.
 fn subject(need: &Need) -> Option<&ResourceId> {
     match need {
-        Need::Resource { id, .. } | Need::Action { id, .. } => Some(id),
+        Need::Resource { id, .. } | Need::Action { call: ActionCall { id, .. }, .. } => Some(id),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 
 use armplan_resource::ResourceId;
-use armplan_template::{Expansion, Key, Observed, UnknownSource};
+use armplan_template::{ActionCall, Expansion, Key, Observed, UnknownSource};
 use serde_json::{Value, json};
 
 use super::Run;
@@ -22,7 +22,7 @@ const MOST_ITEMS: usize = 256;
 #[derive(Clone, PartialEq)]
 struct Place {
     id: ResourceId,
-    action: Option<String>,
+    action: Option<ActionCall>,
     /// Keys and indexes, as a stand-in stores them.
     path: Vec<Value>,
 }
@@ -49,9 +49,9 @@ impl World {
         // What is read in depth must be an object, even if it is also passed on whole.
         read.sort_by_key(|place| std::cmp::Reverse(place.path.len()));
         for Place { id, action, path } in &read {
-            let stand_in = self.invent(id, action.as_deref(), path);
+            let stand_in = self.invent(id, action.as_ref(), path);
             let observed = match action {
-                Some(action) => run.observed.actions.get_mut(&(id.clone(), action.clone())),
+                Some(action) => run.observed.actions.get_mut(action),
                 None => run.observed.resources.get_mut(id),
             };
             if let Some(body) = observed {
@@ -79,7 +79,7 @@ fn with_unknowns(observed: &Observed, missing: &[Value]) -> (Observed, Labels) {
     let mut labels = Labels::new();
     let bodies = probe.resources.iter_mut().map(|(id, body)| (id, None, body));
     let results =
-        probe.actions.iter_mut().map(|((id, action), result)| (id, Some(action.clone()), result));
+        probe.actions.iter_mut().map(|(call, result)| (&call.id, Some(call.clone()), result));
     for (id, action, body) in bodies.chain(results) {
         if id.scope_kind().is_none() {
             let mut root = Place { id: id.clone(), action, path: Vec::new() };

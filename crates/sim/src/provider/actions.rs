@@ -1,13 +1,14 @@
 //! POST actions such as `listKeys`, and stand-ins for run-time values that no kind models.
 
 use armplan_resource::ResourceId;
+use armplan_template::ActionCall;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Kind;
 use super::kinds::expand;
 use crate::error::Result;
-use crate::json::entry;
+use crate::json::{each_string, entry};
 use crate::world::{World, guid};
 
 /// A value that a template has read, and that lasts as long as its resource.
@@ -15,6 +16,9 @@ use crate::world::{World, guid};
 pub struct StandIn {
     /// `None` for one in the resource's body.
     pub action: Option<String>,
+    /// The digest of the action's request body, if it had one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    request: Option<String>,
     /// Keys and indexes.
     path: Vec<Value>,
     value: Value,
@@ -45,27 +49,40 @@ impl StandIn {
 }
 
 impl World {
-    pub fn act(&self, id: &ResourceId, action: &str) -> Result<Value> {
+    /// The result of a POST. In a kind's result, `{request}` is a digest of the request's body.
+    pub fn act(&self, call: &ActionCall) -> Result<Value> {
+        let ActionCall { id, action, .. } = call;
         let body = self.read(id)?;
-        let (action, kind, resource) = (action.to_lowercase(), Kind::of(id), self.resource(id));
-        let mut result = match kind.actions.get(&action) {
+        let (kind, resource, request) = (Kind::of(id), self.resource(id), digest(call));
+        let mut result = match kind.actions.get(action) {
             Some(result) => {
-                expand(result, id, "", resource.map(|it| it.created).unwrap_or_default())
+                let mut result = result.clone();
+                each_string(&mut result, &mut |text| {
+                    *text = text.replace("{request}", request.as_deref().unwrap_or_default());
+                });
+                expand(&result, id, "", resource.map(|it| it.created).unwrap_or_default())
             }
             // Settings that have no GET are read this way.
             None if action == "list" => body,
             None => json!({}),
         };
         let invented = resource.iter().flat_map(|resource| &resource.invented);
-        for stand_in in invented.filter(|stand_in| stand_in.action.as_ref() == Some(&action)) {
+        for stand_in in
+            invented.filter(|it| it.action.as_ref() == Some(action) && it.request == request)
+        {
             stand_in.apply(&mut result);
         }
         Ok(result)
     }
 
-    /// Makes up a value for `path` in a resource's body, or in the result of its `action`, and
+    /// Makes up a value for `path` in a resource's body, or in the result of a `call`, and
     /// keeps it with the resource.
-    pub fn invent(&mut self, id: &ResourceId, action: Option<&str>, path: &[Value]) -> StandIn {
+    pub fn invent(
+        &mut self,
+        id: &ResourceId,
+        call: Option<&ActionCall>,
+        path: &[Value],
+    ) -> StandIn {
         if self.resource(id).is_none() && self.exists(id) {
             self.store(id, json!({}));
             if let Some(resource) = self.resource_mut(id) {
@@ -73,14 +90,23 @@ impl World {
             }
         }
         let life = self.resource(id).map(|resource| resource.created).unwrap_or_default();
-        let unique = guid(&format!("{} {} {}", id.key(), life.0, json!(path)));
+        let (action, request) = (call.map(|call| call.action.clone()), call.and_then(digest));
+        let salt = request.as_deref().unwrap_or_default();
+        let unique = guid(&format!("{} {} {}{salt}", id.key(), life.0, json!(path)));
         let value = fitting_value(path.last().and_then(Value::as_str).unwrap_or(""), id, &unique);
-        let stand_in = StandIn { action: action.map(String::from), path: path.to_vec(), value };
+        let stand_in = StandIn { action, request, path: path.to_vec(), value };
         if let Some(resource) = self.resource_mut(id) {
             resource.invented.push(stand_in.clone());
         }
         stand_in
     }
+}
+
+/// Tells request bodies apart whatever the order of their keys, and keeps none of their secrets.
+fn digest(call: &ActionCall) -> Option<String> {
+    let mut body = call.body.clone()?;
+    body.sort_all_objects();
+    Some(guid(&body.to_string()))
 }
 
 /// A value of the sort that the property's name suggests.

@@ -29,6 +29,8 @@ pub struct Kind {
     /// The answer to every DELETE.
     pub refusal: Option<Error>,
     pub no_get: bool,
+    /// Exists only in a resource group.
+    pub needs_group: bool,
     /// Exists as soon as its parent does.
     pub born: bool,
     /// Missing from a group's list of resources.

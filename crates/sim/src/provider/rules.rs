@@ -62,6 +62,13 @@ fn check_new(id: &ResourceId, body: &Value) -> Result<()> {
             "The location property is required for this definition.",
         ));
     }
+    if Kind::of(id).needs_group && id.resource_group().is_none() {
+        let message = format!(
+            "The Resource '{}/{name}' under resource group '<null>' was not found.",
+            id.resource_type()
+        );
+        return Err(Error::gateway(404, "ResourceNotFound", message));
+    }
     let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     if id.is_type("Microsoft.Storage/storageAccounts")
         && !(is_plain && (3..=24).contains(&name.len()))

@@ -322,3 +322,34 @@ fn a_deployment_can_write_other_ids_than_its_template_gives() {
     assert!(operations.contains(&"Create b Succeeded".into()), "{operations:?}");
     assert!(!operations.contains(&"Create a Succeeded".into()), "{operations:?}");
 }
+
+#[test]
+fn what_belongs_in_a_group_cannot_be_deployed_to_a_subscription() {
+    let azure = Azure::new();
+    let mut identity = resource("ManagedIdentity/userAssignedIdentities", "i", json!({}), &[]);
+    identity["location"] = "westeurope".into();
+    let mut moved = module("m", template(json!([identity]), json!({})));
+    moved["subscriptionId"] = SUBSCRIPTION.into();
+    moved["location"] = "westeurope".into();
+    let deployment = azure.deploy(template(json!([moved]), json!({})), json!({}));
+    assert_eq!(deployment["provisioningState"], "Failed");
+    assert!(deployment["error"].to_string().contains("<null>"), "{deployment}");
+}
+
+#[test]
+fn the_answer_to_an_action_depends_on_its_body() {
+    let azure = Azure::new();
+    let account = id("Storage/storageAccounts/old");
+    azure.sim.put(&account, json!({}));
+    for (action, key) in [("listAccountSas", "accountSasToken"), ("listUnmodelled", "token")] {
+        let call = |may: &str| {
+            format!("[{action}('{account}', '2024-01-01', createObject('may', '{may}')).{key}]")
+        };
+        let reads = json!({ "read": call("r"), "write": call("w") });
+        azure.deploy(template(json!([thing("t", reads, &[])]), json!({})), json!({}));
+        let written = azure.get(&id("Example/things/t")).body["properties"].take();
+        assert_ne!(written["read"], written["write"]);
+        let asked = azure.send(Method::Post, &format!("{account}/{action}"), json!({ "may": "w" }));
+        assert_eq!(asked.body[key], written["write"]);
+    }
+}

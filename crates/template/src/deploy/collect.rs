@@ -64,6 +64,7 @@ impl<'a> Evaluator<'a> {
             span: gap.span,
             deployment: gap.frame.number.get(),
             waits_for: gap.cause.as_ref().map(Cause::source),
+            is_count: gap.is_count,
         }));
         // An error may have hidden resources, so nobody may take the rest for the whole.
         if let Some(error) = expansion.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
@@ -72,6 +73,7 @@ impl<'a> Evaluator<'a> {
                 span: error.span.unwrap_or(whole),
                 deployment: 0,
                 waits_for: None,
+                is_count: false,
             });
         }
         expansion
@@ -278,13 +280,17 @@ impl<'a> Collector<'a> {
             return position;
         }
         let id = known_id(&read.id);
+        let open_group = if id.is_none() { around_empty_group(&read.id) } else { None };
         let resource_type = match (resource_type, &id) {
             (Some(declared), _) => declared.into(),
             (None, Some(id)) => id.resource_type(),
-            (None, None) => type_of_unknown_id(&read.id).unwrap_or_default(),
+            (None, None) => match &open_group {
+                Some(pieces) => type_of_pieces(pieces).unwrap_or_default(),
+                None => type_of_unknown_id(&read.id).unwrap_or_default(),
+            },
         };
         references.push(Reference {
-            pattern: pattern(&id, &read.id),
+            pattern: open_group.unwrap_or_else(|| pattern(&id, &read.id)),
             id,
             resource_type,
             api_version: read.api_version.clone(),
@@ -309,7 +315,22 @@ fn type_of_unknown_id(id: &Value) -> Option<String> {
     if !id.known_start().contains("/providers/") {
         return None;
     }
-    Some(ResourceId::parse(&id.pattern().join("x")).ok()?.resource_type())
+    type_of_pieces(&id.pattern())
+}
+
+fn type_of_pieces(pieces: &[String]) -> Option<String> {
+    Some(ResourceId::parse(&pieces.join("x")).ok()?.resource_type())
+}
+
+/// The pieces before and after the group, in an id that was built with an empty name for that.
+/// What ARM reads for such an id is not known, so it may be the resource in any group.
+fn around_empty_group(id: &Value) -> Option<Vec<String>> {
+    const GROUPS: &str = "/resourcegroups/";
+    let text = id.as_str()?;
+    let (start, rest) = text.split_at(text.to_ascii_lowercase().find(GROUPS)? + GROUPS.len());
+    let rest = rest.trim_start_matches('/');
+    let has_no_group = rest.to_ascii_lowercase().starts_with("providers/");
+    has_no_group.then(|| vec![start.to_owned(), format!("/{rest}")])
 }
 
 fn each_once<T: Ord>(mut items: Vec<T>) -> Vec<T> {

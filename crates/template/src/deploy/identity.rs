@@ -2,13 +2,12 @@
 
 use armplan_syntax::{Json, Text};
 
-use super::resource_id::{deployment_scope, public_resource_id, resource_id};
+use super::resource_id::{public_resource_id, resource_id};
 use crate::Value;
 use crate::caseless::{self, Caseless};
 use crate::eval::{Env, Evaluator, Frame, Head, Instance, Lazy, Place, Presence};
 use crate::failure::{Failure, Outcome};
-use crate::functions::ids::Scope;
-use crate::template::{Declaration, Fields};
+use crate::template::Declaration;
 use crate::value::{Cause, Rope};
 
 const DEPLOYMENTS: &str = "Microsoft.Resources/deployments";
@@ -104,8 +103,7 @@ impl<'a> Evaluator<'a> {
             Err(cause) => {
                 let name = declaration.loop_name().unwrap_or("");
                 if !declaration.is_existing() {
-                    let subject = format!("the count of the loop `{name}`");
-                    self.gap_from_unknown(&subject, &cause, copy.span(), env);
+                    self.gap_from_count(name, cause.clone(), copy.span(), env);
                 }
                 vec![Some(self.unknowns.fresh(&cause).shaped(crate::value::Shape::Number))]
             }
@@ -155,7 +153,7 @@ impl<'a> Evaluator<'a> {
             name = Rope::of([&parent.name, &"/".into(), &name]);
         }
         let api_version = self.known_field("apiVersion", fields.api_version, &env);
-        let mut home = self.home(fields, &env);
+        let mut home = self.home(declaration, &env);
         let mut scope = fields
             .scope
             .map(|scope| self.text_field("scope", scope, &env))
@@ -163,8 +161,8 @@ impl<'a> Evaluator<'a> {
         let mut module_scope = None;
         if caseless::same(&resource_type, DEPLOYMENTS) {
             // A module's `scope` is where it deploys to, and its own id lies there too.
-            if let Some(scope) = scope.take() {
-                home = deployment_scope(&scope);
+            if let Some((scope, node)) = scope.take().zip(fields.scope) {
+                home = self.module_home(&scope, node, &env);
             }
             module_scope = Some(home.clone());
         }
@@ -193,31 +191,6 @@ impl<'a> Evaluator<'a> {
             self.gap("the type of this resource is not known".into(), node.span(), env);
         }
         "".into()
-    }
-
-    /// The frame's scope, as `subscriptionId` and `resourceGroup` change it.
-    fn home(&mut self, fields: &Fields<'a>, env: &Env<'a, '_>) -> Scope {
-        let here = &env.frame.scope;
-        let mut field =
-            |name, node: Option<Json<'a>>| node.map(|node| self.text_field(name, node, env));
-        let subscription =
-            field("subscriptionId", fields.subscription).filter(|id| id.as_str() != Some(""));
-        let group = field("resourceGroup", fields.resource_group);
-        let moved = subscription.is_some();
-        match (subscription.or_else(|| here.subscription().cloned()), group, here) {
-            (Some(subscription), Some(name), _) if name.as_str() == Some("") => {
-                Scope::Subscription(subscription)
-            }
-            (Some(subscription), Some(name), _) => Scope::Group { subscription, name },
-            // A deployment to a subscription has a location; one to a group has none.
-            (Some(subscription), None, Scope::Group { name, .. })
-                if fields.location.is_none() && fields.existing.is_none() =>
-            {
-                Scope::Group { subscription, name: name.clone() }
-            }
-            (Some(subscription), None, _) if moved => Scope::Subscription(subscription),
-            _ => here.clone(),
-        }
     }
 }
 

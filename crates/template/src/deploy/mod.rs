@@ -8,6 +8,7 @@ mod inputs;
 mod links;
 mod lookup;
 mod modules;
+mod placement;
 mod reference;
 mod resource_id;
 

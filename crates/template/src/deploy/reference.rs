@@ -9,7 +9,7 @@ use crate::eval::{
 use crate::failure::{Failure, Outcome};
 use crate::functions::objects;
 use crate::value::Cause;
-use crate::{Need, ReferenceKind, Secrets, Value};
+use crate::{ActionCall, Need, Observed, ReferenceKind, Secrets, Value};
 
 /// What a name or an id stands for.
 struct Target<'a> {
@@ -92,22 +92,20 @@ impl<'a> Evaluator<'a> {
             return Ok(outputs.unwrap_or_else(|| after_deployment(&target).any().into_secret()));
         }
         self.note_read(&target, ReferenceKind::Action, env);
-        if let Some(id) = known_id(&target.id) {
-            let key = (id, name.to_ascii_lowercase());
-            if let Some(result) = self.request.observed.actions.get(&key) {
-                return Ok(Value::observed(result, !self.request.observed.strict).into_secret());
+        let Observed { actions, strict, .. } = self.request.observed;
+        let body = arguments.get(2).filter(|body| !body.is_null());
+        // A need is shown and stored, so it holds no secret, and without its secret a body would get
+        // another call's answer. The simulator, which is strict, has to be given it.
+        let can_ask =
+            body.is_none_or(|body| !body.has_unknown() && (*strict || !body.has_secret()));
+        if can_ask && let Some(id) = known_id(&target.id) {
+            let body = body.map(|body| body.to_json(Secrets::Show));
+            let call = ActionCall { id, action: name.to_ascii_lowercase(), body };
+            if let Some(result) = actions.get(&call) {
+                return Ok(Value::observed(result, !strict).into_secret());
             }
-            // A need is shown and stored, so it holds no secret; the simulator, which is strict,
-            // has to be given it.
-            let body = arguments.get(2);
-            if !body.is_some_and(Value::has_unknown)
-                && let Some(api_version) = target.api_version.clone()
-            {
-                let secrets =
-                    if self.request.observed.strict { Secrets::Show } else { Secrets::Hide };
-                let body = body.map(|body| body.to_json(secrets));
-                let (id, action) = key;
-                self.findings.need(Need::Action { id, action, api_version, body }, env);
+            if let Some(api_version) = target.api_version.clone() {
+                self.findings.need(Need::Action { call, api_version }, env);
             }
         }
         let cause =

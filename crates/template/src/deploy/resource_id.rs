@@ -55,20 +55,25 @@ pub fn public_resource_id(
     resource_id(&home, scope.map(shown).as_ref(), resource_type, &shown(name))
 }
 
-/// What a deployment resource's `scope` names.
-pub fn deployment_scope(scope: &Value) -> Scope {
-    let is_subscriptions = |segment: &Value| {
-        segment.bare().as_str().is_some_and(|text| caseless::same(text, "subscriptions"))
+/// What a deployment resource's `scope` names, or `None` if a name in it is empty.
+pub fn deployment_scope(scope: &Value) -> Option<Scope> {
+    let is = |segment: &Value, word: &str| {
+        segment.bare().as_str().is_some_and(|text| caseless::same(text, word))
+    };
+    let is_keyword = |segment: &Value| {
+        ["subscriptions", "resourceGroups", "managementGroups"].iter().any(|word| is(segment, word))
     };
     match &segments(scope)[..] {
-        [] => Scope::Tenant,
-        [first, subscription] if is_subscriptions(first) => {
-            Scope::Subscription(subscription.clone())
+        [] => Some(Scope::Tenant),
+        [.., last] if is_keyword(last) => None,
+        [first, subscription] if is(first, "subscriptions") => {
+            Some(Scope::Subscription(subscription.clone()))
         }
-        [first, subscription, _, name] if is_subscriptions(first) => {
-            Scope::Group { subscription: subscription.clone(), name: name.clone() }
+        [first, subscription, _, name] if is(first, "subscriptions") => {
+            Some(Scope::Group { subscription: subscription.clone(), name: name.clone() })
         }
-        [.., name] => Scope::ManagementGroup(name.clone()),
+        [first, ..] if is(first, "subscriptions") => None,
+        [.., name] => Some(Scope::ManagementGroup(name.clone())),
     }
 }
 

@@ -28,6 +28,7 @@ pub struct PendingGap<'a> {
     pub frame: &'a Frame<'a>,
     /// The unknown that left the gap, if one did.
     pub cause: Option<Cause>,
+    pub is_count: bool,
 }
 
 impl<'a> Findings<'a> {

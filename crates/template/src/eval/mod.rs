@@ -127,7 +127,10 @@ impl<'a> Evaluator<'a> {
 
     /// Says that resources may be missing from the expansion.
     pub fn gap(&mut self, message: String, span: Span, env: &Env<'a, '_>) {
-        self.add_gap(PendingGap { message, span, frame: env.frame, cause: None }, env);
+        self.add_gap(
+            PendingGap { message, span, frame: env.frame, cause: None, is_count: false },
+            env,
+        );
     }
 
     /// Says that resources may be missing because `subject`, such as a loop's count, is unknown.
@@ -140,9 +143,22 @@ impl<'a> Evaluator<'a> {
     ) {
         let message = format!("{subject} depends on {cause}");
         self.add_gap(
-            PendingGap { message, span, frame: env.frame, cause: Some(cause.clone()) },
+            PendingGap {
+                message,
+                span,
+                frame: env.frame,
+                cause: Some(cause.clone()),
+                is_count: false,
+            },
             env,
         );
+    }
+
+    /// Says that the number of copies of the loop `name` is unknown.
+    pub fn gap_from_count(&mut self, name: &str, cause: Cause, span: Span, env: &Env<'a, '_>) {
+        let message = format!("the count of the loop `{name}` depends on {cause}");
+        let cause = Some(cause);
+        self.add_gap(PendingGap { message, span, frame: env.frame, cause, is_count: true }, env);
     }
 
     fn add_gap(&mut self, gap: PendingGap<'a>, env: &Env<'a, '_>) {

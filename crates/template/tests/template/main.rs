@@ -6,6 +6,7 @@ mod inspect;
 mod limits;
 mod links;
 mod parameters;
+mod placement;
 mod properties;
 mod resources;
 mod support;
