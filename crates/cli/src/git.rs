@@ -1,7 +1,7 @@
 //! Reads two commits through the `git` command, with no checkout.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -27,6 +27,7 @@ pub struct Range {
 struct Tree {
     /// The object id and size of each path.
     blobs: BTreeMap<String, (String, usize)>,
+    submodules: BTreeSet<String>,
     reader: Rc<RefCell<BlobReader>>,
 }
 
@@ -97,6 +98,7 @@ impl Range {
                 .chunks_exact(3)
                 .map(|rename| (rename[1].to_owned(), rename[2].to_owned()))
                 .collect(),
+            new_submodules: new.submodules.difference(&old.submodules).cloned().collect(),
         };
         let workspace = Workspace { new: Rc::new(new), old: Rc::new(old) };
         let prefix = ask(&["rev-parse", "--show-prefix"])?;
@@ -119,7 +121,12 @@ impl Tree {
             Some((path.to_owned(), (id.to_owned(), size.parse().unwrap_or(usize::MAX))))
         };
         let listing = ask(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
-        Ok(Self { blobs: listing.split('\0').filter_map(blob).collect(), reader })
+        let submodule = |line: &str| {
+            let (facts, path) = line.split_once('\t')?;
+            facts.contains(" commit ").then(|| path.to_owned())
+        };
+        let blobs = listing.split('\0').filter_map(blob).collect();
+        Ok(Self { blobs, submodules: listing.split('\0').filter_map(submodule).collect(), reader })
     }
 }
 

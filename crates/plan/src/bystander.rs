@@ -1,5 +1,6 @@
 //! A template that is not planned, but whose resources other workloads must not delete.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use armplan_resource::ResourceId;
@@ -11,14 +12,37 @@ pub struct Bystander {
     pub path: String,
     /// As much of it as could be evaluated.
     pub outline: Rc<Outline>,
-    /// Whether `outline` has all that it declares.
-    pub is_whole: bool,
+    /// What it may declare besides.
+    pub unevaluated: Unevaluated,
+}
+
+/// The most that a template can declare beyond its outline.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unevaluated {
+    /// The outline has an id or a pattern for every resource.
+    Nothing,
+    /// Resources of these top-level types, such as `microsoft.web/sites`, and whatever lies below
+    /// one. They are in lower case.
+    Types(BTreeSet<String>),
+    Anything,
 }
 
 impl Bystander {
     /// Whether the part of it that could not be evaluated could declare this resource, or
     /// something in it.
-    pub(crate) fn could_declare(&self, _id: &ResourceId) -> bool {
-        !self.is_whole
+    pub(crate) fn could_declare(&self, id: &ResourceId) -> bool {
+        match &self.unevaluated {
+            Unevaluated::Nothing => {
+                let mut unnamed = self.outline.unnamed().filter(|declared| declared.managed);
+                unnamed.any(|it| it.pattern.could_be(id) || it.pattern.could_lie_in(id))
+            }
+            Unevaluated::Types(types) if id.scope_kind().is_some() => !types.is_empty(),
+            Unevaluated::Types(types) => {
+                let lineage = std::iter::once(id.clone()).chain(id.ancestors());
+                let mut resources = lineage.take_while(|it| it.scope_kind().is_none());
+                resources.any(|it| types.contains(&it.resource_type().to_lowercase()))
+            }
+            Unevaluated::Anything => true,
+        }
     }
 }

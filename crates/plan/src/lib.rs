@@ -20,7 +20,7 @@ mod review;
 mod writes;
 
 pub use body::secret_texts;
-pub use bystander::Bystander;
+pub use bystander::{Bystander, Unevaluated};
 pub use decide::decide;
 pub use draft::{Change, ContentLists, Difference, Draft, Removal, WorkloadPlan};
 pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};

@@ -1,12 +1,41 @@
 //! Learns what it can of a template that is not planned.
 
-use armplan_plan::Bystander;
+use armplan_plan::{Bystander, Unevaluated};
 use armplan_template::Observed;
 
 use crate::evaluated::Evaluated;
+use crate::load::Loaded;
+use crate::named_types::named_types;
 
+const NOT_GIVEN: &str = "a parameter whose value is not in the repository";
+
+/// Whatever is wrong with the template, what comes of it covers all that it could declare.
 pub(crate) fn bystander(mut template: Evaluated) -> Bystander {
+    template.loaded.parameters.ignore_undeclared();
+    leave_parameters_open(&mut template.loaded);
     template.evaluate(&Observed::default());
-    let is_whole = !template.has_errors() && template.outline.is_complete();
-    Bystander { path: template.entry().to_owned(), outline: template.outline, is_whole }
+    let placeholders = template.expansion.as_ref().map(|it| it.placeholders.clone());
+    if let Some(placeholders) = placeholders.filter(|names| !names.is_empty()) {
+        for name in placeholders {
+            template.loaded.parameters.add_unknown(name, NOT_GIVEN);
+        }
+        template.evaluate(&Observed::default());
+    }
+    let unevaluated = match &template.expansion {
+        Some(expansion) if expansion.gaps.iter().all(|gap| gap.is_count) => Unevaluated::Nothing,
+        _ => named_types(&template.loaded).map_or(Unevaluated::Anything, Unevaluated::Types),
+    };
+    Bystander { path: template.entry().to_owned(), outline: template.outline, unevaluated }
+}
+
+/// Whoever supplies a parameter that it lacks may override its defaults too, so these are then all
+/// unknown.
+fn leave_parameters_open(loaded: &mut Loaded) {
+    let mut open = loaded.declared_parameters();
+    open.retain(|declared| !declared.secure && !loaded.parameters.gives(&declared.name));
+    if open.iter().any(|declared| declared.required) {
+        for declared in open {
+            loaded.parameters.add_unknown(declared.name, NOT_GIVEN);
+        }
+    }
 }

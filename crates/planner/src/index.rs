@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use armplan_format::{Parameter, Template};
-use armplan_syntax::{Document, Files, Source, Sources, decode, join_path};
+use armplan_syntax::{Document, FileId, Files, Source, Sources, decode, join_path};
 use armplan_template::{FileKind, classify};
 
 use crate::paths::{file_name, has_ending, is_bicep, is_url};
@@ -31,8 +31,49 @@ pub(crate) fn kind(files: &dyn Files, path: &str) -> FileKind {
     if !has_ending(path, "json") && !has_ending(path, "jsonc") && !is_url(path) {
         return FileKind::Other;
     }
-    let text = files.read(path).ok().and_then(|bytes| decode(&bytes).ok());
-    text.map_or(FileKind::Other, |text| classify(&text))
+    let Some(text) = text_of(files, path) else { return FileKind::Other };
+    let kind = classify(&text);
+    if kind != FileKind::Other {
+        return kind;
+    }
+    // JSON can break before it has said what it is, as with a conflict marker in its first line.
+    let apparent = apparent_json_kind(&text);
+    let is_broken = || Document::parse(FileId::default(), text.as_str().into()).1.is_some();
+    if apparent != FileKind::Other && is_broken() { apparent } else { FileKind::Other }
+}
+
+/// Whether a file reads like a template or a parameter file, whatever its ending. Documentation,
+/// which may quote one, never does.
+pub(crate) fn resembles_source(files: &dyn Files, path: &str) -> bool {
+    if has_ending(path, "md") {
+        return false;
+    }
+    let Some(text) = text_of(files, path) else { return false };
+    let is_bicep = |line: &str| match line.trim_start().split_once(' ') {
+        Some(("resource", rest)) => rest.contains('\'') && rest.contains('@'),
+        Some(("module", rest)) => rest.contains("' ="),
+        Some(("using", rest)) => rest.starts_with('\''),
+        _ => false,
+    };
+    apparent_json_kind(&text) != FileKind::Other || text.lines().any(is_bicep)
+}
+
+fn text_of(files: &dyn Files, path: &str) -> Option<String> {
+    decode(&files.read(path).ok()?).ok()
+}
+
+/// By the words in the text, without parsing it.
+fn apparent_json_kind(text: &str) -> FileKind {
+    let text = text.to_ascii_lowercase();
+    let has_resources =
+        ["\"resources\"", "\"apiversion\"", "\"microsoft."].iter().all(|word| text.contains(word));
+    if has_resources || text.contains("deploymenttemplate.json#") {
+        FileKind::Template
+    } else if text.contains("deploymentparameters.json#") {
+        FileKind::Parameters
+    } else {
+        FileKind::Other
+    }
 }
 
 impl Index {
@@ -67,13 +108,18 @@ impl Index {
         self.templates.contains(path) || self.parameter_files.contains(path)
     }
 
+    /// The paths that a file names directly.
+    pub fn named_by(&self, path: &str) -> impl Iterator<Item = &str> {
+        self.uses.get(path).into_iter().flatten().map(String::as_str)
+    }
+
     /// All that a file names, directly or not, and the file itself.
     pub fn closure<'a>(&'a self, path: &'a str) -> BTreeSet<&'a str> {
         let mut found = BTreeSet::new();
         let mut waiting = vec![path];
         while let Some(path) = waiting.pop() {
             if found.insert(path) {
-                waiting.extend(self.uses.get(path).into_iter().flatten().map(String::as_str));
+                waiting.extend(self.named_by(path));
             }
         }
         found
@@ -114,8 +160,13 @@ impl Index {
         users.iter().filter_map(|user| self.uses.get(user)).flatten().collect()
     }
 
+    /// Whether a `.bicepparam` file names it.
+    pub fn is_served(&self, path: &str) -> bool {
+        self.used_by(&self.parameter_files).iter().any(|used| *used == path)
+    }
+
     /// Whether it is the JSON that Bicep built from a file beside it.
-    fn is_built(&self, path: &str) -> bool {
+    pub fn is_built(&self, path: &str) -> bool {
         let Some(stem) = path.strip_suffix(".json") else { return false };
         self.templates.contains(&format!("{stem}.bicep"))
     }

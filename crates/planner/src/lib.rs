@@ -15,6 +15,7 @@ mod index;
 mod inspect;
 mod live;
 mod load;
+mod named_types;
 mod outline;
 mod paths;
 mod planned;

@@ -1,6 +1,6 @@
 //! What can be wrong with a request, apart from the diagnostics of its templates.
 
-use armplan_format::{Diagnostic, FormatError};
+use armplan_format::{Diagnostic, FormatError, WarningCode};
 use armplan_resource::{IdError, ResourceId};
 
 use crate::Stop;
@@ -31,6 +31,31 @@ pub enum InputError {
     OneNameForMany(usize),
     /// The error is in the base commit.
     InBase(Box<InputError>),
+}
+
+/// What a change between two commits leaves in doubt. Paths are from the repository's root.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RepositoryNote {
+    /// Git saw a workload's file renamed, and no workload uses it under its new path.
+    RenamedOutOfUse { from: String, to: String },
+    /// One of a workload's files was `renamed`, and no workload uses this other one any more.
+    LeftBehind { path: String, renamed: String },
+    /// A workload's file is gone, and `to` is new, is not planned, and could hold it.
+    MayHaveMoved { from: String, to: String },
+    /// Another file has begun to use this entry, so that later plans will not take it for one.
+    Demoted(String),
+}
+
+impl RepositoryNote {
+    /// `Incomplete` for those that hold every delete.
+    pub fn code(&self) -> WarningCode {
+        match self {
+            Self::RenamedOutOfUse { .. } | Self::LeftBehind { .. } | Self::MayHaveMoved { .. } => {
+                WarningCode::Incomplete
+            }
+            Self::Demoted(_) => WarningCode::UnreachedFile,
+        }
+    }
 }
 
 /// Why a template that was planned cannot be sent to ARM.

@@ -86,6 +86,12 @@ impl Parameters {
         self.add(name.as_ref(), Given::Value(Cause::new(cause).derive(name.as_ref()).any()));
     }
 
+    /// Whether the parameter has been given a value, which a null is not.
+    pub fn gives(&self, name: &str) -> bool {
+        let mut entries = self.entries.iter();
+        entries.any(|it| caseless::same(&it.name, name) && !it.given.as_written().is_null())
+    }
+
     /// Lets values pass that the template has no parameter for, as when an older version gets a
     /// newer one's.
     pub fn ignore_undeclared(&mut self) {

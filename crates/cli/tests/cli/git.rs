@@ -7,7 +7,7 @@ use crate::{Folder, Simulator, address, changes};
 const PLAN: &str = "plan --git HEAD~1..HEAD --output json";
 
 impl Folder {
-    fn git(&self, line: &str) {
+    pub fn git(&self, line: &str) {
         let identity = [
             "-c",
             "user.name=Test",
@@ -34,7 +34,7 @@ impl Folder {
         ran.json()
     }
 
-    fn commit(&self) {
+    pub fn commit(&self) {
         self.git("add -A -- . :!.state");
         self.git("commit -qm change");
     }

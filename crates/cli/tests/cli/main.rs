@@ -1,6 +1,7 @@
 //! The binary, as a pipeline calls it.
 
 mod git;
+mod git_ignorance;
 mod offline;
 mod online;
 mod snapshots;

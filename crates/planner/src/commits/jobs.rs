@@ -34,9 +34,21 @@ impl Jobs<'_> {
         })
     }
 
-    pub fn bystander(&self, deployable: &Deployable) -> Job {
-        let template = Some(deployable.template.clone());
-        Job { template, bystander: true, ..self.named(deployable, false) }
+    /// A job for each, and another with `extra`: it may have been deployed with or without these.
+    pub fn bystanders(&self, deployables: &[Deployable], extra: &[Parameter]) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        for deployable in deployables {
+            let named = Job { bystander: true, ..self.named(deployable, false) };
+            for more in [&[], extra] {
+                let parameters = [&deployable.template.parameters, more].concat();
+                let template = Some(Template { parameters, ..deployable.template.clone() });
+                let job = Job { template, ..named.clone() };
+                if !jobs.contains(&job) {
+                    jobs.push(job);
+                }
+            }
+        }
+        jobs
     }
 
     /// A job with only its target and its names.

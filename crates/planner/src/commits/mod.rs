@@ -1,20 +1,24 @@
 //! Works out which workloads a change between two commits affects.
 
 mod config;
+mod demotion;
 mod jobs;
+mod moves;
 mod pairing;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use armplan_format::{Diagnostic, Job, Parameter, Request};
-use armplan_reason::{InputError, Warning};
+use armplan_format::{self as format, Diagnostic, Job, Parameter, Request};
+use armplan_reason::{InputError, RepositoryNote, Warning};
 use armplan_report::words;
 
 use crate::Workspace;
+use demotion::{Demotion, demotion, is_test, used_only_by_tests};
 use jobs::Jobs;
+use moves::Moves;
 use pairing::{Pair, pair};
-use tree::Tree;
+use tree::{Deployable, Tree};
 
 /// Two trees, with paths from the repository's root. The workspace's `old` is the base.
 pub struct Commits {
@@ -26,6 +30,8 @@ pub struct Commits {
     pub changed: BTreeSet<String>,
     /// The new path of each file that was renamed.
     pub renamed: BTreeMap<String, String>,
+    /// The paths of the submodules that only the head has. Their files are in neither list.
+    pub new_submodules: Vec<String>,
 }
 
 /// Adds to `request` a job for each workload that the commits affect. `defaults` gives what the
@@ -38,66 +44,119 @@ pub fn plan_commits(
     extra: &[Parameter],
     request: &mut Request,
 ) -> Result<(), Box<Diagnostic>> {
-    add_jobs(workspace, commits, defaults, extra, request)
-        .map_err(|error| Box::new(words::input_error(&error)))
+    let (jobs, notes) = jobs_and_notes(workspace, commits, defaults, extra, request)
+        .map_err(|error| Box::new(words::input_error(&error)))?;
+    request.inputs.jobs.extend(jobs);
+    request.inputs.notes.extend(notes);
+    Ok(())
 }
 
-fn add_jobs(
+/// What keeps the planned workloads from deleting too much.
+#[derive(Default)]
+struct Cautions {
+    /// What is not planned, and may be deployed all the same.
+    bystanders: Vec<Deployable>,
+    notes: Vec<RepositoryNote>,
+    /// The templates that have lost their last user, and are no entries for that.
+    left_over: Vec<Deployable>,
+}
+
+fn jobs_and_notes(
     workspace: &Workspace,
     commits: &Commits,
     defaults: &Job,
     extra: &[Parameter],
-    request: &mut Request,
-) -> Result<(), InputError> {
+    request: &Request,
+) -> Result<(Vec<Job>, Vec<format::Warning>), InputError> {
     let mut base = Tree::read(&workspace.old, &commits.base_paths, defaults, request)
         .map_err(|error| InputError::InBase(Box::new(error)))?;
     let mut head = Tree::read(&workspace.new, &commits.head_paths, defaults, request)?;
-    align(&mut base, &mut head)?;
+    let mut cautions = align(&mut base, &mut head)?;
 
     let mut affected = Vec::new();
-    let mut untouched = Vec::new();
     let mut reached = BTreeSet::new();
     for pair in pair(&base, &head, commits, defaults) {
         let paths = paths_of(&pair, &base, &head);
         if pair.old != pair.new || !paths.is_disjoint(&commits.changed) {
             affected.push(pair);
         } else {
-            untouched.push(pair);
+            cautions.bystanders.extend(pair.new);
         }
         reached.extend(paths);
     }
     if affected.len() > 1 && defaults.workload.is_some() {
         return Err(InputError::OneNameForMany(affected.len()));
     }
+    let is_one_entry = defaults.template.is_some();
+    let moves = Moves { commits, base: &base, head: &head, is_one_entry };
+    let removed = affected.iter().filter(|pair| pair.new.is_none()).flat_map(|pair| &pair.old);
+    for old in removed.clone() {
+        cautions.add_for_removal(old, &moves);
+    }
 
-    let jobs = Jobs { defaults, all: base.deployables.iter().chain(&head.deployables).collect() };
+    let naming = Jobs { defaults, all: base.deployables.iter().chain(&head.deployables).collect() };
+    let mut jobs = Vec::new();
     for pair in &affected {
-        request.inputs.jobs.extend(jobs.planned(pair, extra, affected.len() == 1));
+        jobs.extend(naming.planned(pair, extra, affected.len() == 1));
     }
-    // Only a workload with an older version can lose resources, which others may still declare.
-    let may_delete = affected.iter().any(|pair| pair.old.is_some());
-    if may_delete {
-        request
-            .inputs
-            .jobs
-            .extend(untouched.iter().flat_map(|it| &it.new).map(|it| jobs.bystander(it)));
-    }
-    if defaults.template.is_some() {
-        return Ok(());
-    }
-    for path in commits.changed.difference(&reached) {
-        if base.index.is_source(path) || head.index.is_source(path) {
-            // What seems to have been removed elsewhere may only have moved into a new file.
-            let may_hold_moved = may_delete && !commits.base_paths.contains(path);
-            let warning = Warning::UnreachedFile { path: path.clone(), may_hold_moved };
-            request.inputs.notes.push(words::warning(&warning));
+    let has_older = affected.iter().any(|pair| pair.old.is_some());
+    // What seems to have been removed elsewhere may only have moved into a new file.
+    let may_hold_moved = |path: &str| has_older && !base.has(path);
+    let unreached: Vec<&String> = commits.changed.difference(&reached).collect();
+    if !is_one_entry || removed.count() > 0 {
+        let needy = head.needing_parameters.iter();
+        cautions
+            .bystanders
+            .extend(needy.filter(|it| !reached.contains(&it.template.entry)).cloned());
+        for path in unreached.iter().filter(|path| !may_hold_moved(path)) {
+            if head.index.templates.contains(*path) && !head.index.is_built(path) {
+                cautions.bystanders.push(head.as_entry(path, &defaults.target));
+            }
         }
     }
-    Ok(())
+    // A workload can lose resources if it has an older version, or a name that may have a record.
+    let is_named = defaults.workload.is_some() || defaults.target.name.is_some();
+    if has_older || (is_named && !affected.is_empty()) {
+        cautions.bystanders.extend(used_only_by_tests(&head, &defaults.target));
+        jobs.extend(naming.bystanders(&cautions.bystanders, extra));
+    }
+
+    let mut notes: Vec<_> = cautions.notes.iter().map(words::repository_note).collect();
+    for path in unreached {
+        if !is_one_entry && (base.index.is_source(path) || head.index.is_source(path)) {
+            let may_hold_moved = may_hold_moved(path);
+            let warning = Warning::UnreachedFile { path: path.clone(), may_hold_moved };
+            notes.push(words::warning(&warning));
+        }
+    }
+    Ok((jobs, notes))
+}
+
+impl Cautions {
+    /// For a workload that the head no longer has.
+    fn add_for_removal(&mut self, old: &Deployable, moves: &Moves) {
+        let doubts = moves.doubts(old);
+        // A doubt holds the deletes, which keeps them in the record. A bystander would detach them.
+        if doubts.is_empty() {
+            self.bystanders.extend(moves.successors(old));
+        }
+        for doubt in doubts {
+            if !self.notes.contains(&doubt) {
+                self.notes.push(doubt);
+            }
+        }
+        // What a test used is the real thing, and outlives it.
+        if is_test(&old.template.entry) {
+            let used = moves.base.paths_of(old);
+            let tested = self.left_over.iter().filter(|it| used.contains(&*it.template.entry));
+            self.bystanders.extend(tested.cloned());
+        }
+    }
 }
 
 /// Takes out the differences between the trees that say nothing about what should exist.
-fn align(base: &mut Tree, head: &mut Tree) -> Result<(), InputError> {
+fn align(base: &mut Tree, head: &mut Tree) -> Result<Cautions, InputError> {
+    let mut cautions = Cautions::default();
     match (base.is_listed, head.is_listed) {
         (true, true) => {}
         (true, false) => return Err(InputError::ConfigRemoved),
@@ -106,9 +165,23 @@ fn align(base: &mut Tree, head: &mut Tree) -> Result<(), InputError> {
             let listed = head.deployables.iter().filter(|it| base.has_files(it));
             base.deployables = listed.cloned().collect();
         }
-        (false, false) => head.deployables.retain(|it| !base.leaves_over(it)),
+        (false, false) => {
+            cautions.left_over.extend(head.deployables.extract_if(.., |it| base.leaves_over(it)));
+            let mut staying = Vec::new();
+            for old in &base.deployables {
+                match demotion(old, head) {
+                    Some(Demotion::StaysAnEntry) => {
+                        cautions.notes.push(RepositoryNote::Demoted(old.template.entry.clone()));
+                        staying.push(old.clone());
+                    }
+                    Some(Demotion::StandsBy) => cautions.bystanders.push(old.clone()),
+                    None => {}
+                }
+            }
+            head.deployables.extend(staying);
+        }
     }
-    Ok(())
+    Ok(cautions)
 }
 
 /// Every file that either version of a workload reads.

@@ -1,12 +1,13 @@
 //! What one commit has that can be deployed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use armplan_format::{Job, Request, Template};
 use armplan_reason::InputError;
-use armplan_resource::{ScopeKind, Target};
+use armplan_resource::{ResourceId, ScopeKind, Target};
 use armplan_syntax::Files;
+use armplan_template::Observed;
 
 use super::config;
 use crate::index::Index;
@@ -23,19 +24,24 @@ pub(super) struct Deployable {
 }
 
 pub(super) struct Tree<'a> {
-    paths: &'a [String],
+    pub files: &'a Rc<dyn Files>,
+    request: &'a Request,
+    paths: HashSet<&'a str>,
     pub index: Index,
     pub deployables: Vec<Deployable>,
+    /// The templates that would have been guessed, if they did not need a parameter. Something else
+    /// may well deploy them.
+    pub needing_parameters: Vec<Deployable>,
     /// Whether the user or `armplan.json` names the deployables. Otherwise they were guessed.
     pub is_listed: bool,
 }
 
 impl<'a> Tree<'a> {
     pub fn read(
-        files: &Rc<dyn Files>,
+        files: &'a Rc<dyn Files>,
         paths: &'a [String],
         defaults: &Job,
-        request: &Request,
+        request: &'a Request,
     ) -> Result<Self, InputError> {
         let index = Index::new(files, paths.iter().map(String::as_str));
         let listed = match &defaults.template {
@@ -46,12 +52,60 @@ impl<'a> Tree<'a> {
             Some(_) => Some(Vec::new()),
             None => config::listed(&**files)?,
         };
-        let is_listed = listed.is_some();
-        let mut deployables = listed.unwrap_or_else(|| guess(files, &index, request));
-        for deployable in &mut deployables {
+        let mut tree = Self {
+            files,
+            request,
+            paths: paths.iter().map(String::as_str).collect(),
+            index,
+            is_listed: listed.is_some(),
+            deployables: listed.unwrap_or_default(),
+            needing_parameters: Vec::new(),
+        };
+        for deployable in &mut tree.deployables {
             deployable.target = deployable.target.clone().or(&defaults.target);
         }
-        Ok(Self { paths, index, deployables, is_listed })
+        if !tree.is_listed {
+            tree.guess(&defaults.target);
+        }
+        Ok(tree)
+    }
+
+    /// A template that nothing uses is still no entry if it lies among modules, or cannot be
+    /// deployed as it is.
+    fn guess(&mut self, default_target: &Target) {
+        for template in self.index.entries() {
+            if lies_among_modules(&template) {
+                continue;
+            }
+            let loaded = self.load(&template);
+            let deployable = unlisted(&loaded, default_target);
+            if needs_parameters(&loaded) {
+                self.needing_parameters.push(deployable);
+            } else {
+                self.deployables.push(deployable);
+            }
+        }
+    }
+
+    fn load(&self, template: &Template) -> Loaded {
+        Loaded::new(self.files, self.request, template)
+    }
+
+    /// The template at this path, as it would be deployed if it were an entry.
+    pub fn as_entry(&self, path: &str, default_target: &Target) -> Deployable {
+        unlisted(&self.load(&Template::at(path)), default_target)
+    }
+
+    /// Whether it can be deployed with no more parameters than it has.
+    pub fn stands_alone(&self, deployable: &Deployable) -> bool {
+        !needs_parameters(&self.load(&deployable.template))
+    }
+
+    /// The ids that it declares in this commit, as far as they are known without Azure.
+    pub fn ids_of(&self, deployable: &Deployable) -> HashSet<ResourceId> {
+        let loaded = self.load(&deployable.template);
+        let expansion = loaded.expand(&deployable.target, &Observed::default());
+        expansion.into_iter().flat_map(|it| it.resources).filter_map(|it| it.id).collect()
     }
 
     /// Every file that it reads in this commit.
@@ -59,12 +113,26 @@ impl<'a> Tree<'a> {
         deployable.template.paths().flat_map(|path| self.index.closure(path)).collect()
     }
 
-    pub fn has_files(&self, deployable: &Deployable) -> bool {
-        deployable.template.paths().all(|path| self.paths.iter().any(|own| own == path))
+    pub fn has(&self, path: &str) -> bool {
+        self.paths.contains(path)
     }
 
-    fn uses(&self, path: &str) -> bool {
-        self.deployables.iter().any(|deployable| self.paths_of(deployable).contains(path))
+    pub fn has_files(&self, deployable: &Deployable) -> bool {
+        deployable.template.paths().all(|path| self.has(path))
+    }
+
+    /// Whether one of its deployables is this template with these parameters.
+    pub fn deploys(&self, template: &Template) -> bool {
+        self.deployables.iter().any(|deployable| deployable.template == *template)
+    }
+
+    /// The deployables that read this file.
+    pub fn users_of(&self, path: &str) -> impl Iterator<Item = &Deployable> {
+        self.deployables.iter().filter(move |deployable| self.paths_of(deployable).contains(path))
+    }
+
+    pub fn uses(&self, path: &str) -> bool {
+        self.users_of(path).next().is_some()
     }
 
     /// Whether its files are all here, and yet nothing was guessed from them. It is then broken,
@@ -81,34 +149,30 @@ impl<'a> Tree<'a> {
         let template = &guessed.template;
         template.parameters.is_empty()
             && self.index.templates.contains(&template.entry)
-            && !self.deployables.iter().any(|old| old.template == *template)
+            && !self.deploys(template)
             && self.uses(&template.entry)
     }
 }
 
-fn guess(files: &Rc<dyn Files>, index: &Index, request: &Request) -> Vec<Deployable> {
-    let mut deployables = Vec::new();
-    for template in index.entries() {
-        let loaded = Loaded::new(files, request, &template);
-        if !is_module(&loaded) {
-            let scope_kind = loaded.scope_kind().unwrap_or_default();
-            let target = azops_target(&template.entry, scope_kind).unwrap_or_default();
-            deployables.push(Deployable { template, target, workload: None });
-        }
-    }
-    deployables
+fn unlisted(loaded: &Loaded, default_target: &Target) -> Deployable {
+    let scope_kind = loaded.scope_kind().unwrap_or_default();
+    let target = azops_target(&loaded.given.entry, scope_kind).unwrap_or_default();
+    Deployable { template: loaded.given.clone(), target: target.or(default_target), workload: None }
 }
 
-/// A template that nothing uses is still no entry if it lies among modules, or cannot be deployed
-/// as it is.
-fn is_module(loaded: &Loaded) -> bool {
-    let Template { entry, parameters, .. } = &loaded.given;
-    if !parameters.is_empty() || has_ending(entry, "bicepparam") {
-        return false;
-    }
-    let mut folders = entry.rsplit('/').skip(1);
-    folders.any(|folder| folder.eq_ignore_ascii_case("modules"))
-        || loaded.declared_parameters().iter().any(|it| it.required && !it.secure)
+/// Whether it is a template with no parameter file.
+pub(super) fn is_bare(template: &Template) -> bool {
+    template.parameters.is_empty() && !has_ending(&template.entry, "bicepparam")
+}
+
+pub(super) fn lies_among_modules(template: &Template) -> bool {
+    let mut folders = template.entry.rsplit('/').skip(1);
+    is_bare(template) && folders.any(|folder| folder.eq_ignore_ascii_case("modules"))
+}
+
+fn needs_parameters(loaded: &Loaded) -> bool {
+    is_bare(&loaded.given)
+        && loaded.declared_parameters().iter().any(|it| it.required && !it.secure)
 }
 
 /// AzOps names a management group's or a subscription's folder `NAME (ID)`, and puts groups'

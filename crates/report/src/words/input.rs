@@ -1,8 +1,8 @@
 //! What is wrong with a request, or with a record that is moved in or out.
 
-use armplan_format::Diagnostic;
 use armplan_format::config::CONFIG_FILE;
-use armplan_reason::{InputError, RecordError, Unsubmittable};
+use armplan_format::{Diagnostic, Warning};
+use armplan_reason::{InputError, RecordError, RepositoryNote, Unsubmittable};
 use armplan_resource::ResourceId;
 
 use super::stop;
@@ -46,6 +46,30 @@ pub fn input_error(error: &InputError) -> Diagnostic {
         }
     };
     Diagnostic::error(code, message)
+}
+
+/// A note for a request that comes from two commits.
+pub fn repository_note(note: &RepositoryNote) -> Warning {
+    let message = match note {
+        RepositoryNote::RenamedOutOfUse { from, to } => format!(
+            "{from} was renamed to {to}, which this plan does not deploy, so nothing is deleted. \
+             To keep its resources, plan the new file. To delete them, delete the file instead."
+        ),
+        RepositoryNote::LeftBehind { path, renamed } => format!(
+            "{renamed} was renamed, and {path}, which went with it, is no longer used, so nothing \
+             is deleted. Rename both, or list them in {CONFIG_FILE}."
+        ),
+        RepositoryNote::MayHaveMoved { from, to } => format!(
+            "{from} is gone, and may have moved to {to}, which this plan does not deploy, so \
+             nothing is deleted. If it has not, remove the one and add the other in separate \
+             changes."
+        ),
+        RepositoryNote::Demoted(path) => format!(
+            "Another file now uses {path}. It is still an entry in this plan, but later plans will \
+             take it for a part of that file. If it is still deployed, list it in {CONFIG_FILE}."
+        ),
+    };
+    Warning { code: note.code(), message, severe: true, source: None, remedies: Vec::new() }
 }
 
 /// Why a template cannot be sent to ARM.

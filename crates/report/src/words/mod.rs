@@ -15,7 +15,7 @@ mod warning;
 pub use blocker::blocker;
 pub use change::{NAME_IS_SECRET, basis, reason, removal_note};
 pub use difference::{changes_in_this_plan, difference_note};
-pub use input::{input_error, record_error, record_imported, unsubmittable};
+pub use input::{input_error, record_error, record_imported, repository_note, unsubmittable};
 pub use ownership::{disowned, doubt, grounds};
 pub use review::refusal;
 pub use run::{advice, phase, purge_failed, remark, run_error, stopped};

@@ -94,8 +94,8 @@ impl<'a> Evaluator<'a> {
         self.note_read(&target, ReferenceKind::Action, env);
         let Observed { actions, strict, .. } = self.request.observed;
         let body = arguments.get(2).filter(|body| !body.is_null());
-        // A need is shown and stored, so it holds no secret, and without its secret a body would get
-        // another call's answer. The simulator, which is strict, has to be given it.
+        // A need is shown and stored, so it holds no secret, and without its secret a body would
+        // get another call's answer. The simulator, which is strict, has to be given it.
         let can_ask =
             body.is_none_or(|body| !body.has_unknown() && (*strict || !body.has_secret()));
         if can_ask && let Some(id) = known_id(&target.id) {
