@@ -314,13 +314,8 @@ fn secrets_are_compared_where_they_can_be_and_never_shown() {
         differences(&same, "sql"),
         [("properties.administratorLoginPassword", DifferenceKind::Incomparable)]
     );
-    assert!(!same.workloads[0].deploys && same.warnings[0].code.as_ref() == "incomparable");
-    assert!(
-        world
-            .plan(&with("hunter2-new", "hunter2-two").consenting(|it| it.deploy_anyway = true))
-            .workloads[0]
-            .deploys
-    );
+    assert!(same.workloads[0].deploys && !same.has_changes());
+    assert!(same.warnings.iter().any(|warning| warning.code.as_ref() == "secrets-deployed"));
     let changed = world.plan(&with("hunter2-one", "hunter2-new"));
     assert_eq!(differences(&changed, "one"), [("properties.value", DifferenceKind::Change)]);
 

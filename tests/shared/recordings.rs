@@ -303,8 +303,11 @@ fn stacks(open: Open) {
         let recording = open(number, &[]);
         let stack =
             recording.run(async |client| client.stack(&recording.id(put)).await).unwrap().unwrap();
-        let updated =
-            recording.run(async |client| client.update_stack(&stack, &submission()).await).unwrap();
+        let updated = recording
+            .run(async |client| {
+                client.update_stack(&stack, &submission(), &|| Box::pin(async { true })).await
+            })
+            .unwrap();
         assert!(
             updated.error().is_none()
                 && updated.resources().count() == members
@@ -437,7 +440,8 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         deployment: "main".into(),
         wanted: Some(outline.into()),
         older: None,
-        file: None,
+        made_from: None,
+        given_secrets: Default::default(),
         older_file: None,
         record: Record::new("main", &id.scope()),
         must_deploy: false,

@@ -293,7 +293,7 @@ pub fn target() -> Target {
 }
 
 pub fn input(entry: &str) -> Template {
-    Template { entry: entry.into(), ..Template::default() }
+    Template { entry: entry.into(), project: Some("shop".into()), ..Template::default() }
 }
 
 pub fn request(entry: &str) -> Request {

@@ -5,12 +5,20 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use armplan_transport::{Clock, Headers, Method, Request, Response, Transport};
+use armplan_transport::{Clock, Headers, LocalBoxFuture, Method, Request, Response, Transport};
 use async_lock::{Mutex, OnceCell, Semaphore};
 use serde_json::Value;
 
 use crate::endpoint::Endpoint;
 use crate::{ArmError, Call, Credential, ErrorKind, Rejection, TokenInfo, token_info};
+
+/// Asked before a write is sent again. A throttle or a sign-in can take minutes, in which the
+/// reason for the write may have gone.
+pub type StillWanted<'a> = &'a dyn Fn() -> LocalBoxFuture<'a, bool>;
+
+pub(crate) fn always<'a>() -> LocalBoxFuture<'a, bool> {
+    Box::pin(async { true })
+}
 
 const CONCURRENCY: usize = 32;
 /// Tries of a request that meets a server fault or gets no reply, about eight seconds in all.
@@ -106,6 +114,14 @@ impl Client {
     }
 
     pub(crate) async fn send(&self, call: &Call) -> Result<Response, ArmError> {
+        self.send_while(call, &always).await
+    }
+
+    pub(crate) async fn send_while(
+        &self,
+        call: &Call,
+        still_wanted: StillWanted<'_>,
+    ) -> Result<Response, ArmError> {
         let mut request = self.request(call.method, self.endpoint.url(call));
         request.body = call.body.clone();
         if request.body.is_some() {
@@ -114,7 +130,7 @@ impl Client {
         if call.if_match_any {
             request.headers.push("if-match", "*");
         }
-        self.send_with_retries(request, if call.repeatable { TRIES } else { 1 }).await
+        self.send_with_retries(request, if call.repeatable { TRIES } else { 1 }, still_wanted).await
     }
 
     pub(crate) async fn get_link(&self, url: &str) -> Result<Response, ArmError> {
@@ -125,7 +141,7 @@ impl Client {
             );
             return Err(ArmError::new(ErrorKind::Server, "ForeignLink", message));
         }
-        self.send_with_retries(self.request(Method::Get, url.to_owned()), TRIES).await
+        self.send_with_retries(self.request(Method::Get, url.to_owned()), TRIES, &always).await
     }
 
     fn request(&self, method: Method, url: String) -> Request {
@@ -134,9 +150,23 @@ impl Client {
 
     /// `tries` bounds the attempts that may have taken effect. One that met a 401 or the throttle
     /// has not, and does not count.
-    async fn send_with_retries(&self, request: Request, tries: u32) -> Result<Response, ArmError> {
+    async fn send_with_retries(
+        &self,
+        request: Request,
+        tries: u32,
+        still_wanted: StillWanted<'_>,
+    ) -> Result<Response, ArmError> {
         let (mut faults, mut rejections, mut throttled_for) = (0, 0, Duration::ZERO);
+        let mut is_repeat = false;
         loop {
+            if is_repeat {
+                self.wait_out_throttle().await;
+                if !still_wanted().await {
+                    let message = "it was not sent again, since it is no longer wanted";
+                    return Err(ArmError::new(ErrorKind::Refused, "Withdrawn", message));
+                }
+            }
+            is_repeat = true;
             let (token, reply) = self.send_once(request.clone()).await?;
             let (error, asked) = match reply {
                 Ok(response) if (200..300).contains(&response.status) => return Ok(response),
@@ -170,14 +200,18 @@ impl Client {
         mut request: Request,
     ) -> Result<(String, Result<Response, String>), ArmError> {
         let _slot = self.slots.acquire().await;
+        self.wait_out_throttle().await;
+        let token = self.token().await?;
+        request.headers.push("authorization", format!("Bearer {token}"));
+        Ok((token, self.transport.send(request).await.map_err(|no_reply| no_reply.0)))
+    }
+
+    async fn wait_out_throttle(&self) {
         while let Some(wait) =
             self.throttled_until.get().checked_sub(self.clock.now()).filter(|wait| !wait.is_zero())
         {
             self.clock.sleep(wait).await;
         }
-        let token = self.token().await?;
-        request.headers.push("authorization", format!("Bearer {token}"));
-        Ok((token, self.transport.send(request).await.map_err(|no_reply| no_reply.0)))
     }
 
     async fn token(&self) -> Result<String, ArmError> {

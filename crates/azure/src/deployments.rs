@@ -4,6 +4,7 @@ use armplan_resource::{ResourceId, ScopeKind, field, instant};
 use armplan_transport::Method;
 use serde_json::{Map, Value, json};
 
+use crate::client::{StillWanted, always};
 use crate::client::{TRIES, backoff};
 use crate::polling::{Pace, is_final};
 use crate::resources::absent_as_none;
@@ -196,6 +197,16 @@ impl Client {
         id: &ResourceId,
         submission: &Submission,
     ) -> Result<Option<String>, ArmError> {
+        self.start_deployment_while(id, submission, &always).await
+    }
+
+    /// The same, but it is sent again only while it is still wanted.
+    pub async fn start_deployment_while(
+        &self,
+        id: &ResourceId,
+        submission: &Submission,
+        still_wanted: StillWanted<'_>,
+    ) -> Result<Option<String>, ArmError> {
         let mut call = Call::new(Method::Put, id, "", VERSION).body(&submission.body(id));
         call.repeatable = false;
         let is_ours = |found: &Deployment| {
@@ -204,7 +215,7 @@ impl Client {
         let correlation_id = |found: Deployment| found.correlation_id().map(str::to_owned);
         let mut faults = 0;
         loop {
-            let error = match self.send(&call).await {
+            let error = match self.send_while(&call, still_wanted).await {
                 Ok(reply) => {
                     let body = serde_json::from_str(&reply.body).unwrap_or_default();
                     return Ok(correlation_id(Deployment::new(id.clone(), body)));
@@ -220,7 +231,7 @@ impl Client {
             faults += 1;
             match self.deployment(id).await?.filter(is_ours) {
                 Some(started) => return Ok(correlation_id(started)),
-                None if !passing || faults == TRIES => return Err(error),
+                None if !passing || faults == TRIES || !still_wanted().await => return Err(error),
                 None => {}
             }
         }

@@ -11,7 +11,7 @@ mod resources;
 mod stacks;
 mod token;
 
-pub use client::Client;
+pub use client::{Client, StillWanted};
 pub use deployments::{Deployment, Submission, deployment_id};
 pub use endpoint::Call;
 pub use error::{ArmError, Cause, ErrorKind};

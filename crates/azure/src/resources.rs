@@ -6,8 +6,9 @@ use armplan_resource::{RESOURCES_VERSION, ResourceId, is_being_deleted, types};
 use armplan_transport::Method;
 use serde_json::Value;
 
+use crate::client::always;
 use crate::polling::{Ending, PATIENCE, Pace, still_running};
-use crate::{ArmError, Call, Client, ErrorKind};
+use crate::{ArmError, Call, Client, ErrorKind, StillWanted};
 
 /// How long a resource may outlive a delete that Azure has reported as done.
 const LINGER: Duration = Duration::from_secs(60);
@@ -85,6 +86,17 @@ impl Client {
         api_version: Option<&str>,
         query: &[(String, String)],
     ) -> Result<Deleted, ArmError> {
+        self.delete_while(id, api_version, query, &always).await
+    }
+
+    /// The same, but the DELETE is sent again only while it is still wanted.
+    pub async fn delete_while(
+        &self,
+        id: &ResourceId,
+        api_version: Option<&str>,
+        query: &[(String, String)],
+        still_wanted: StillWanted<'_>,
+    ) -> Result<Deleted, ArmError> {
         let knowledge = types::of(id);
         let send = async |version: &str| {
             let mut call = Call::new(Method::Delete, id, "", version);
@@ -92,7 +104,7 @@ impl Client {
             for (name, value) in query {
                 call = call.query(name, value);
             }
-            Ok((version.to_owned(), self.send(&call).await?))
+            Ok((version.to_owned(), self.send_while(&call, still_wanted).await?))
         };
         let api_version = api_version.max(knowledge.rules.delete_since.as_deref());
         let Some((version, response)) =

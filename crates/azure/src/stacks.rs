@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::polling::{Pace, is_final};
 use crate::resources::absent_as_none;
-use crate::{ArmError, Call, Client, ErrorKind, Submission};
+use crate::{ArmError, Call, Client, ErrorKind, StillWanted, Submission};
 
 const TYPE: &str = "Microsoft.Resources/deploymentStacks";
 
@@ -92,6 +92,7 @@ impl Client {
         &self,
         stack: &Stack,
         submission: &Submission,
+        still_wanted: StillWanted<'_>,
     ) -> Result<Stack, ArmError> {
         let mut properties = json!({
             "template": submission.template,
@@ -113,7 +114,11 @@ impl Client {
         {
             body["location"] = location.into();
         }
-        self.send(&Call::new(Method::Put, &stack.id, "", STACKS_VERSION).body(&body)).await?;
+        self.send_while(
+            &Call::new(Method::Put, &stack.id, "", STACKS_VERSION).body(&body),
+            still_wanted,
+        )
+        .await?;
         self.await_stack(&stack.id).await
     }
 

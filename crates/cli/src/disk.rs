@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
+use std::process::Command;
 use std::rc::Rc;
 
 use armplan_syntax::{Files, MAX_FILE_BYTES, MemoryFiles, ReadError};
+use uuid::Uuid;
 
 use crate::Exit;
 
@@ -57,4 +59,25 @@ pub fn known_as(path: &str) -> Option<String> {
     let repository = path.ancestors().find(|folder| folder.join(".git").exists());
     let inside = path.strip_prefix(repository.or(path.ancestors().nth(2))?).ok()?;
     Some(inside.to_string_lossy().replace('\\', "/"))
+}
+
+/// What tells the project that a path lies in from others: its repository's remote, or else its
+/// folder. Only a digest leaves this function, since a remote's address may hold a token.
+pub fn project(path: &str) -> Option<String> {
+    let path = Path::new(path).canonicalize().ok()?;
+    let repository = path.ancestors().find(|folder| folder.join(".git").exists());
+    let name = match repository {
+        Some(root) => remote_name(root).unwrap_or_else(|| root.display().to_string()),
+        None => path.parent()?.display().to_string(),
+    };
+    Some(Uuid::new_v5(&Uuid::NAMESPACE_URL, name.as_bytes()).simple().to_string())
+}
+
+/// The last part of the address of `origin`, which is the same over SSH and HTTPS, and in a fork.
+fn remote_name(repository: &Path) -> Option<String> {
+    let arguments = ["config", "--get", "remote.origin.url"];
+    let output = Command::new("git").current_dir(repository).args(arguments).output().ok()?;
+    let address = String::from_utf8(output.stdout).ok()?;
+    let name = address.trim().trim_end_matches('/').rsplit(['/', ':']).next()?;
+    (!name.is_empty()).then(|| name.trim_end_matches(".git").to_lowercase())
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use armplan_format::{Consents, Decision, Evidence, Job, Parameter, Template};
-use armplan_syntax::join_path;
+use armplan_syntax::{join_path, without_query};
 
 use crate::args::{DecisionArgs, InputArgs, What};
-use crate::disk::known_as;
-use crate::runs;
+use crate::disk::{known_as, project};
+use crate::{Exit, runs};
 
 /// A file, or `NAME=VALUE`. `@FILE` is how the Azure CLI names a file.
 fn parameter(text: &str) -> Parameter {
@@ -20,6 +20,31 @@ fn parameter(text: &str) -> Parameter {
     }
 }
 
+/// Refuses what is neither `NAME=VALUE` nor a file's path, without quoting it: it may be a secret
+/// that has lost its name, or the JSON that the Azure CLI takes.
+pub fn check_parameters(texts: &[String]) -> Result<(), Exit> {
+    for (index, text) in texts.iter().enumerate() {
+        let is_usable = match parameter(text) {
+            Parameter::Value { name, .. } => !name.contains(['{', '"', ':']),
+            Parameter::File(path) => {
+                let name = without_query(&path).to_lowercase();
+                let looks_like_a_file = [".json", ".jsonc", ".bicepparam", ".bicep"]
+                    .iter()
+                    .any(|ending| name.ends_with(ending));
+                looks_like_a_file || path.contains("://") || Path::new(&path).exists()
+            }
+        };
+        if !is_usable {
+            return Err(Exit::Failed(format!(
+                "value {} of --parameters is neither NAME=VALUE nor a file that exists; it is not \
+                 shown, since it may hold a secret",
+                index + 1
+            )));
+        }
+    }
+    Ok(())
+}
+
 pub fn parameters(texts: &[String]) -> Vec<Parameter> {
     texts.iter().map(|text| parameter(text)).collect()
 }
@@ -30,6 +55,7 @@ pub fn template(entry: &str, args: &InputArgs) -> Template {
         parameters: parameters(&args.parameters),
         template_uri: args.template_uri.clone(),
         known_as: known_as(entry),
+        project: project(entry),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use armplan_format::{Diagnostic, Job, Missing, Parameter, Request};
-use armplan_planner::{Workspace, add_decision_files, parse_env, plan_commits, read_decisions};
+use armplan_planner::{Workspace, parse_env, plan_commits, read_decisions};
 use armplan_report::Tone;
 use armplan_syntax::{MemoryFiles, join_path, without_query};
 
@@ -29,6 +29,7 @@ pub struct Setup {
 impl Setup {
     /// Completes a request from the environment, and downloads the URLs that it names itself.
     pub fn new(mut request: Request, args: &InputArgs, git: Option<&Range>) -> Result<Self, Exit> {
+        request::check_parameters(&args.parameters)?;
         request.secrets.variables = variables(args)?;
         request.inputs.fill_placeholders |= args.env || args.env_file.is_some();
         request.inputs.bicep_cache = bicep_cache(args, &request).unwrap_or_default();
@@ -87,12 +88,13 @@ impl Setup {
         Ok(setup)
     }
 
+    /// The planner finds the files that need no naming.
     fn add_decisions(&mut self, what: &What) -> Result<(), Exit> {
         if let Some(path) = &what.decisions.decisions {
             let named = read_decisions(path, &disk::read(path)?).map_err(failed)?;
             self.request.consents.decisions.merge(named);
         }
-        add_decision_files(&self.workspace, &mut self.request).map_err(failed)
+        Ok(())
     }
 
     fn add_commits(
@@ -114,7 +116,11 @@ impl Setup {
         }
         self.request.inputs.git = Some(range.pinned.clone());
         plan_commits(&self.workspace, &range.commits, &defaults, &extra, &mut self.request)
-            .map_err(failed)
+            .map_err(failed)?;
+        for template in self.request.inputs.jobs.iter_mut().flat_map(|job| &mut job.template) {
+            template.project = disk::project(".");
+        }
+        Ok(())
     }
 
     fn download(&self, path: &str, url: &str) -> Result<(), String> {

@@ -61,15 +61,17 @@ pub async fn admit_evidence(
 }
 
 /// For a destroy: takes in the deployment or the stack of the target's name, if there is one.
+/// `if_unrecorded` is the doubt about it where the workload has no record.
 pub async fn admit_deployment_named(
     client: &Client,
     record: &mut Record,
     name: &str,
+    if_unrecorded: Option<Doubt>,
     admitted: &mut Admitted,
 ) -> Result<(), Error> {
     if let Some(deployment) = client.deployment(&deployment_id(&record.scope, name)?).await? {
         if !record.was_stored() {
-            return admit(client, record, &deployment, None, admitted).await;
+            return admit(client, record, &deployment, if_unrecorded, admitted).await;
         }
         if deployment.tag(RUN_TAG).is_some() {
             // The record knows more about armplan's own deployment than its operations do.

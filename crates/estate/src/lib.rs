@@ -14,6 +14,6 @@ pub use error::Error;
 pub use evidence::{Admitted, admit_deployment_named, admit_evidence};
 pub use history::{RUN_TAG, history, is_record};
 pub use observe::{answer, observe};
-pub use operations::{Waiting, reconcile, writes_of};
+pub use operations::{Waiting, reconcile, succeeded_in_run, writes_of};
 pub use records::{CurrentRecord, RECORD_PARAMETER, RecordNames, StoredRecords};
 pub use stacks::{RUN_PARAMETER, deployment_of_run, refresh_stack};

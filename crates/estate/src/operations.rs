@@ -2,7 +2,7 @@
 
 use armplan_azure::{ArmError, Client, Deployment, Operation};
 use armplan_plan::{Pending, Record, Write, Writes};
-use armplan_resource::at;
+use armplan_resource::{ResourceId, at};
 use futures::future::try_join_all;
 
 use crate::{RUN_TAG, stacks};
@@ -104,6 +104,28 @@ pub async fn reconcile(
     };
     record.reconcile(writes);
     Ok(is_running)
+}
+
+/// The workload's deployment, if an attempt of the run with this id made it and it has succeeded.
+pub async fn succeeded_in_run(
+    client: &Client,
+    record: &Record,
+    deployment: &ResourceId,
+    run: &str,
+) -> Result<Option<Deployment>, ArmError> {
+    let found = match &record.stack {
+        None => {
+            let is_ours = |it: &Deployment| it.tag(RUN_TAG).is_some_and(|tag| tag.starts_with(run));
+            client.deployment(deployment).await?.filter(is_ours)
+        }
+        Some(id) => match client.stack(id).await? {
+            Some(stack) if stack.error().is_none() => {
+                stacks::deployment_of_run(client, &stack, run).await?
+            }
+            _ => None,
+        },
+    };
+    Ok(found.filter(Deployment::succeeded))
 }
 
 /// The deployment of the pending name, if it still bears the run's mark.

@@ -1,19 +1,22 @@
 //! Between the planner's model of a record and its stored form.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::str::FromStr;
 
-use armplan_format::record::{self as stored, RECORD_VERSION};
+use armplan_format::record::{self as stored, MadeFrom, RECORD_VERSION};
 use armplan_plan::{Entry, Ownership, Pending, Record};
 use armplan_reason::{Disowned, Doubt, Grounds};
 use armplan_report::words;
 
 /// The model of a stored record.
 pub fn open(record: stored::Record) -> Record {
+    let inputs: Vec<Rc<MadeFrom>> = record.inputs.into_iter().map(Rc::new).collect();
+    let open_entry = |entry| open_entry(entry, &inputs);
     let pending = record.pending.map(|pending| Pending {
         deployment: pending.deployment,
         mark: pending.run,
-        file: pending.file,
+        made_from: made_from(pending.file, pending.input, &inputs),
         unnamed: pending.unnamed.into_iter().map(|(it, entry)| (it, open_entry(entry))).collect(),
     });
     Record {
@@ -30,7 +33,19 @@ pub fn open(record: stored::Record) -> Record {
     }
 }
 
-fn open_entry(entry: stored::Entry) -> Entry {
+/// A record of an early release has only the file.
+fn made_from(
+    file: Option<String>,
+    input: Option<usize>,
+    inputs: &[Rc<MadeFrom>],
+) -> Option<Rc<MadeFrom>> {
+    match input.and_then(|index| inputs.get(index)) {
+        Some(input) => Some(input.clone()),
+        None => Some(Rc::new(MadeFrom { file: file?, ..MadeFrom::default() })),
+    }
+}
+
+fn open_entry(entry: stored::Entry, inputs: &[Rc<MadeFrom>]) -> Entry {
     let doubt =
         entry.doubt.map(|clause| coded(entry.doubt_code).unwrap_or(Doubt::Recorded(clause)));
     let mut ownership = if entry.intended {
@@ -48,7 +63,8 @@ fn open_entry(entry: stored::Entry) -> Entry {
         ownership,
         origin: entry.origin,
         grounds: entry.evidence.map(Grounds::Recorded),
-        file: entry.file,
+        made_from: made_from(entry.file, entry.input, inputs),
+        skeleton: entry.skeleton,
         api_version: entry.api_version,
         declaration: entry.declaration,
         module: entry.module,
@@ -78,22 +94,16 @@ pub fn stored(record: &Record) -> stored::Record {
     }
     let mut modules = record.modules.clone();
     modules.retain(|path, dependencies| !dependencies.is_empty() && modules_in_use.contains(path));
-    let pending = record.pending.as_ref().map(|pending| stored::Pending {
-        deployment: pending.deployment.clone(),
-        run: pending.mark.clone(),
-        file: pending.file.clone(),
-        unnamed: pending
-            .unnamed
-            .iter()
-            .map(|(it, entry)| (it.clone(), stored_entry(entry)))
-            .collect(),
-    });
+    let mut inputs = Vec::new();
+    let entries = lasting().map(|(id, it)| (id.clone(), stored_entry(it, &mut inputs))).collect();
+    let pending = record.pending.as_ref().map(|pending| stored_pending(pending, &mut inputs));
     stored::Record {
         version: RECORD_VERSION,
         workload: record.workload.clone(),
         scope: record.scope.clone(),
         run: record.run.clone(),
-        entries: lasting().map(|(id, entry)| (id.clone(), stored_entry(entry))).collect(),
+        entries,
+        inputs,
         modules,
         protected: record.protected.clone(),
         released: record.released.clone(),
@@ -103,7 +113,27 @@ pub fn stored(record: &Record) -> stored::Record {
     }
 }
 
-fn stored_entry(entry: &Entry) -> stored::Entry {
+/// The index of an input among `inputs`, to which it is added if it has more than a file.
+fn input_index(made_from: Option<&MadeFrom>, inputs: &mut Vec<MadeFrom>) -> Option<usize> {
+    let made_from = made_from.filter(|it| it.values.is_some() || it.set_aside)?;
+    if !inputs.contains(made_from) {
+        inputs.push(made_from.clone());
+    }
+    inputs.iter().position(|known| known == made_from)
+}
+
+fn stored_pending(pending: &Pending, inputs: &mut Vec<MadeFrom>) -> stored::Pending {
+    let unnamed = pending.unnamed.iter();
+    stored::Pending {
+        deployment: pending.deployment.clone(),
+        run: pending.mark.clone(),
+        file: pending.made_from.as_ref().map(|made_from| made_from.file.clone()),
+        input: input_index(pending.made_from.as_deref(), inputs),
+        unnamed: unnamed.map(|(it, entry)| (it.clone(), stored_entry(entry, inputs))).collect(),
+    }
+}
+
+fn stored_entry(entry: &Entry, inputs: &mut Vec<MadeFrom>) -> stored::Entry {
     let (doubt, disowned) = (entry.ownership.doubt(), entry.ownership.disowned());
     let coded_doubt = doubt.filter(|it| !matches!(it, Doubt::Recorded(_)));
     let coded_disowned = disowned.filter(|it| !matches!(it, Disowned::Recorded(_)));
@@ -116,7 +146,9 @@ fn stored_entry(entry: &Entry) -> stored::Entry {
         doubt_code: coded_doubt.map(|it| <&str>::from(it).into()),
         disowned: disowned.map(|it| words::disowned(it).into()),
         disowned_code: coded_disowned.map(|it| <&str>::from(it).into()),
-        file: entry.file.clone(),
+        file: entry.file().map(str::to_owned),
+        input: input_index(entry.made_from.as_deref(), inputs),
+        skeleton: entry.skeleton.clone(),
         api_version: entry.api_version.clone(),
         declaration: entry.declaration.clone(),
         module: entry.module.clone(),
@@ -140,9 +172,9 @@ mod tests {
 
     #[test]
     fn a_doubt_stays_one_whether_or_not_its_code_is_known() {
-        let doubt = |code| open_entry(doubted(code)).ownership.doubt().cloned();
+        let doubt = |code| open_entry(doubted(code), &[]).ownership.doubt().cloned();
         assert_eq!(doubt(Some("interrupted-run")), Some(Doubt::InterruptedRun));
         assert_eq!(doubt(Some("from-a-later-release")), Some(Doubt::Recorded("some cause".into())));
-        assert_eq!(stored_entry(&open_entry(doubted(None))), doubted(None));
+        assert_eq!(stored_entry(&open_entry(doubted(None), &[]), &mut Vec::new()), doubted(None));
     }
 }

@@ -17,6 +17,11 @@ pub(crate) const NAME_PREFIX: &str = "armplan-record-";
 /// The deployment's parameter that holds the packed record, as an array of chunks.
 pub const RECORD_PARAMETER: &str = "record";
 
+/// Above 700 entries ARM prunes a history down to 600. People then remove some more by hand.
+const MAYBE_PRUNED_FROM: usize = 500;
+/// In a shorter history, a record has hundreds of deployments to go.
+const RENEWED_FROM: usize = 100;
+
 /// The names of the deployments that hold one workload's records.
 #[derive(Clone)]
 pub struct RecordNames {
@@ -36,6 +41,10 @@ pub struct StoredRecords {
     pub deployments: Vec<(String, ResourceId)>,
     /// Where those deployments lie. Above a resource group, each needs a location.
     pub location: Option<String>,
+    /// How many deployments the scope's history has.
+    pub history_length: usize,
+    /// How many of those are newer than the workload's record. ARM prunes the oldest first.
+    pub newer_deployments: usize,
 }
 
 /// A workload's record, brought up to date.
@@ -74,7 +83,14 @@ impl StoredRecords {
     ) -> Result<(Self, History), Error> {
         let (deployments, stacks) = lists_of(client, scope).await?;
         let names = RecordNames::new(scope, workload);
-        let mut found = Self { names, heads: Vec::new(), deployments: Vec::new(), location: None };
+        let mut found = Self {
+            names,
+            heads: Vec::new(),
+            deployments: Vec::new(),
+            location: None,
+            history_length: deployments.len(),
+            newer_deployments: 0,
+        };
         let mut records = Vec::new();
         for deployment in deployments.iter().filter(|deployment| found.names.has(deployment)) {
             let record = unpack(deployment)?;
@@ -82,6 +98,10 @@ impl StoredRecords {
             found.location = found.location.take().or(deployment.location().map(str::to_owned));
             records.push(record);
         }
+        let own = deployments.iter().filter(|deployment| found.names.has(deployment));
+        let written_at = own.filter_map(Deployment::changed_at).max();
+        found.newer_deployments =
+            deployments.iter().filter(|it| it.changed_at() > written_at).count();
         found.heads = heads(records);
         Ok((found, history(&deployments, &stacks)))
     }
@@ -97,6 +117,16 @@ impl StoredRecords {
             }
         }
         Ok(current)
+    }
+
+    /// Whether a record could have been here, and been pruned.
+    pub fn may_have_been_pruned(&self) -> bool {
+        self.history_length >= MAYBE_PRUNED_FROM
+    }
+
+    /// Whether storing the record again, though unchanged, would keep it from pruning for longer.
+    pub fn should_be_renewed(&self) -> bool {
+        !self.heads.is_empty() && self.newer_deployments > 0 && self.history_length >= RENEWED_FROM
     }
 
     /// The runs that have claimed the record and not finished. They may still be going on.

@@ -15,13 +15,16 @@ use crate::{Admitted, Waiting, writes_of};
 /// parameter.
 pub const RUN_PARAMETER: &str = "armplanRun";
 
-/// The deployment of the update that bears `mark`. Another tool may have updated the stack since.
+/// The latest deployment of an update whose mark starts with `mark`. Another tool may have
+/// updated the stack since.
 pub async fn deployment_of_run(
     client: &Client,
     stack: &Stack,
     mark: &str,
 ) -> Result<Option<Deployment>, ArmError> {
-    let is_ours = |found: &Deployment| found.parameter(RUN_PARAMETER) == mark;
+    let is_ours = |found: &Deployment| {
+        found.parameter(RUN_PARAMETER).as_str().is_some_and(|own| own.starts_with(mark))
+    };
     let Some(latest) = stack.deployment() else { return Ok(None) };
     if let Some(ours) = client.deployment(&latest).await?.filter(is_ours) {
         return Ok(Some(ours));

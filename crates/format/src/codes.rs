@@ -9,6 +9,7 @@ use strum::{AsRefStr, Display};
 #[strum(serialize_all = "kebab-case")]
 pub enum WarningCode {
     AbsentButNeeded,
+    BodiesDropped,
     Denied,
     DeploymentRunning,
     DuplicateAssignment,
@@ -23,10 +24,13 @@ pub enum WarningCode {
     LocksRecord,
     MissingPermission,
     NothingFound,
+    OtherInput,
+    OtherOwner,
     OwnersUnread,
     PolicyParameters,
     ReadFailed,
     ReferenceAbsent,
+    SecretsDeployed,
     SoftDeletedName,
     StackDenyLifted,
     StackUpdate,

@@ -41,6 +41,9 @@ pub struct Plan {
     /// Those that are about no single change.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warnings: Vec<Warning>,
+    /// The paths of the decisions files that were found and read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub decision_files: Vec<String>,
     /// What was asked, without secrets, so that an apply can plan again and compare.
     #[serde(default, skip_serializing_if = "is_default")]
     #[ts(optional)]

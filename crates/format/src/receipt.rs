@@ -50,7 +50,7 @@ pub struct Receipt {
 #[serde(rename_all = "camelCase")]
 pub struct DeploymentResult {
     pub id: ResourceId,
-    /// `running`, `succeeded`, `failed` or `cancelled`.
+    /// `running`, `succeeded`, `failed`, `cancelled` or, if it could not be read, `unconfirmed`.
     pub state: State,
     /// What Azure's support and its activity log know the deployment by.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -172,6 +172,9 @@ pub struct Journal {
     pub endpoint: String,
     /// The plan that the user reviewed.
     pub plan: Plan,
+    /// The runs whose records this one began from. Journals of early releases do not say.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub based_on: Option<Vec<String>>,
     /// How far the run had come.
     pub receipt: Receipt,
 }

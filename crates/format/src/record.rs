@@ -49,6 +49,30 @@ pub struct Record {
     /// Of the workload's own deployments, to tell them and their modules from other people's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub correlation_ids: Vec<String>,
+    /// The inputs that its entries were made from. Records of early releases have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inputs: Vec<MadeFrom>,
+}
+
+/// The input that a resource was deployed from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MadeFrom {
+    /// The entry file.
+    pub file: String,
+    /// A digest of what the host knew the project by.
+    #[serde(skip_serializing_if = "is_default")]
+    pub project: Option<String>,
+    /// Each from the entry's folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameter_files: Vec<String>,
+    /// Each parameter that is no secret, by its name in lower case: its value if that is short,
+    /// `{"digest": …}` if not, and null if it has none that was given or is literal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub values: Option<BTreeMap<String, Value>>,
+    /// Another project or stage has been deployed under the workload's name since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub set_aside: bool,
 }
 
 /// The run that wrote a record.
@@ -96,6 +120,9 @@ pub struct Entry {
     /// The entry file that declared it.
     #[serde(skip_serializing_if = "is_default")]
     pub file: Option<String>,
+    /// An index into the record's inputs, for all else that it was made from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub api_version: Option<String>,
     /// Which declaration of the template it came from.
@@ -109,6 +136,10 @@ pub struct Entry {
     /// The last applied body, without secrets.
     #[serde(skip_serializing_if = "is_default")]
     pub body: Option<Rc<Value>>,
+    /// Where there is no `body`, what safety needs of it: the names of its inline children, and the
+    /// ids that it uses.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skeleton: Option<Rc<Value>>,
     /// The body of the pending deployment, where it differs.
     #[serde(skip_serializing_if = "is_default")]
     pub next_body: Option<Rc<Value>>,
@@ -156,6 +187,9 @@ pub struct Pending {
     /// The entry file that it deploys.
     #[serde(default, skip_serializing_if = "is_default")]
     pub file: Option<String>,
+    /// An index into the record's inputs, for all else that it deploys from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input: Option<usize>,
     /// Resources whose names only the operations will tell.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unnamed: Vec<(Pattern, Entry)>,

@@ -139,6 +139,11 @@ pub struct Template {
     #[serde(default, skip_serializing_if = "is_default")]
     #[ts(optional)]
     pub known_as: Option<String>,
+    /// Any text that is the same for all copies of the project and differs between projects, such
+    /// as its repository's address. The ownership record keeps a digest of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub project: Option<String>,
 }
 
 /// One source of parameter values.

@@ -149,7 +149,7 @@ absentTemplates?: Array<Template>, };
  */
 export type DeploymentResult = { id: ResourceId,
 /**
- * `running`, `succeeded`, `failed` or `cancelled`.
+ * `running`, `succeeded`, `failed`, `cancelled` or, if it could not be read, `unconfirmed`.
  */
 state: State,
 /**
@@ -450,6 +450,10 @@ changes: Array<Change>,
  * Those that are about no single change.
  */
 warnings?: Array<Warning>,
+/**
+ * The paths of the decisions files that were found and read.
+ */
+decisionFiles?: Array<string>,
 /**
  * What was asked, without secrets, so that an apply can plan again and compare.
  */
@@ -783,7 +787,12 @@ templateUri?: string,
  * What the ownership record calls this file, where `entry` depends on the folder that a
  * command runs in.
  */
-knownAs?: string, };
+knownAs?: string,
+/**
+ * Any text that is the same for all copies of the project and differs between projects, such
+ * as its repository's address. The ownership record keeps a digest of it.
+ */
+project?: string, };
 
 /**
  * Something that the reviewer should know. It stops nothing.

@@ -34,6 +34,7 @@ fn empty_draft(question: &Question) -> Draft {
         record: workload.record.clone(),
         deploys: false,
         handed_over: Vec::new(),
+        other_inputs: Vec::new(),
     });
     Draft {
         complete: warnings.iter().all(|warning| warning.code() != WarningCode::Incomplete),
@@ -66,7 +67,9 @@ fn deploys<'a>(workload: &WorkloadPlan, mut changes: impl Iterator<Item = &'a Ch
             change.runs() && is_there
         }
         Action::Detach => stack.is_some(),
-        Action::Read | Action::Unchanged => false,
+        // A password may have been rotated, and nothing but deploying it makes sure.
+        Action::Unchanged => change.given_secrets_unread() > 0,
+        Action::Read => false,
     };
     workload.given.must_deploy
         || !wanted.is_complete()

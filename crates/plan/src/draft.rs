@@ -3,15 +3,18 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use armplan_format::record::MadeFrom;
 use armplan_format::{
     Action, BlockerKind, ChangeId, Content, Decision, DifferenceKind, How, Origin, PropertyPath,
 };
-use armplan_reason::{Basis, Blocker, DifferenceNote, Reason, RemovalNote, Stop, Warning};
+use armplan_reason::{
+    Basis, Blocker, DifferenceNote, OtherInput, Reason, RemovalNote, Stop, Warning,
+};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 use serde_json::Value;
 
-use crate::{Read, Record, Workload};
+use crate::{Entry, Read, Record, Workload};
 
 /// What `decide` answers.
 pub struct Draft {
@@ -42,6 +45,8 @@ pub struct WorkloadPlan {
     pub deploys: bool,
     /// Entries that leave its record once another workload's record has them.
     pub handed_over: Vec<ResourceId>,
+    /// The inputs in its record that are another project's or stage's, and how each differs.
+    pub(crate) other_inputs: Vec<(Rc<MadeFrom>, OtherInput)>,
 }
 
 /// One resource, and what happens to it.
@@ -108,6 +113,14 @@ impl Draft {
     }
 }
 
+impl WorkloadPlan {
+    /// The other input that an entry of its record was made from, if it was.
+    pub(crate) fn other_input_of(&self, entry: &Entry) -> Option<&OtherInput> {
+        let made_from = entry.made_from.as_ref()?;
+        self.other_inputs.iter().find(|(other, _)| other == made_from).map(|(_, how)| how)
+    }
+}
+
 impl Change {
     pub(crate) fn new(id: ChangeId, resource_type: String, action: Action, reason: Reason) -> Self {
         Self {
@@ -141,6 +154,12 @@ impl Change {
     /// Whether it is a create or an update.
     pub fn is_write(&self) -> bool {
         matches!(self.action, Action::Create | Action::Update)
+    }
+
+    /// How many secrets in it the user has given, and Azure does not return.
+    pub(crate) fn given_secrets_unread(&self) -> usize {
+        let notes = self.diff.iter().flat_map(|difference| &difference.note);
+        notes.filter(|note| **note == DifferenceNote::GivenSecretUnreadable).count()
     }
 
     /// Whether this is a delete that an apply will attempt.

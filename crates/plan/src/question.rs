@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use armplan_format::marks::secret;
+use armplan_format::record::MadeFrom;
 use armplan_format::{Consents, Decision};
 use armplan_reason::Warning;
 use armplan_resource::ResourceId;
+use serde_json::Value;
 
-use crate::{Bystander, Live, Outline, Record};
+use crate::{Bystander, Live, Outline, Record, secret_texts};
 
 /// What `decide` is asked.
 pub struct Question<'a> {
@@ -36,14 +39,35 @@ pub struct Workload {
     pub wanted: Option<Rc<Outline>>,
     /// An older template or, in a destroy, the template being destroyed.
     pub older: Option<Rc<Outline>>,
-    /// What the record calls the entry file that the user gave as the template.
-    pub file: Option<String>,
+    /// What the record notes of the template that the user gave. There is none offline.
+    pub made_from: Option<Rc<MadeFrom>>,
     /// What the record calls the entry file that the user gave as the older one.
     pub older_file: Option<String>,
     /// Its stored record with all the evidence taken in, or an empty one.
     pub record: Record,
     /// Submit the template even if no difference can be seen.
     pub must_deploy: bool,
+    pub given_secrets: GivenSecrets,
+}
+
+/// The values that the user has given, as opposed to those that a template or Azure generates.
+#[derive(Clone, Default)]
+pub struct GivenSecrets {
+    /// Of secure parameters. Each may be only a part of a secret, as in a connection string.
+    pub secure: Vec<String>,
+    /// Of other parameters. Such a value is a secret only where it is the whole of one.
+    pub plain: Vec<String>,
+}
+
+impl GivenSecrets {
+    /// Whether this secret is, or has in it, something that the user gave.
+    pub(crate) fn are_in(&self, revealed: &Value) -> bool {
+        let mut texts = Vec::new();
+        secret_texts(&secret(), revealed, &mut texts);
+        texts.iter().any(|text| {
+            self.plain.contains(text) || self.secure.iter().any(|given| text.contains(given))
+        })
+    }
 }
 
 impl Question<'_> {

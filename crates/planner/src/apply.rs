@@ -3,16 +3,21 @@
 use std::cell::RefCell;
 use std::mem::take;
 
-use armplan_azure::{Client, deployment_id};
+use armplan_azure::{Client, Deployment};
 use armplan_estate::Error;
-use armplan_format::{self as format, Action, Diagnostic, Journal, Plan, Receipt, Request, State};
-use armplan_plan::{Change, Draft, Record, review, settle};
-use armplan_reason::{Refusal, RunError};
+use armplan_format::{
+    self as format, Action, Decision, Diagnostic, Journal, Plan, Receipt, Request,
+};
+use armplan_plan::{Draft, Record, Review, review, settle};
+use armplan_reason::{InputError, Refusal, RunError};
 use armplan_report::words;
-use armplan_run::{Approved, Checked, Observer, Store, Survey, WorkloadRun, execute};
+use armplan_run::{
+    Approved, Checked, Deploy, Observer, Store, Survey, WorkloadRun, execute, unless_cancelled,
+};
 
 use crate::Workspace;
 use crate::live::{Mode, Reading};
+use crate::resumption;
 use crate::secrets::secrets;
 use crate::session::Session;
 use crate::submission::submission;
@@ -25,7 +30,7 @@ pub async fn apply(
     client: &Client,
     observer: &dyn Observer,
 ) -> Result<Receipt, format::Refusal> {
-    let attempt = Attempt { client, observer, reviewed, earlier: None };
+    let attempt = Attempt { client, observer, reviewed, resumed: None };
     attempt.run(Session::open(workspace, request)).await.map_err(|why| words::refusal(&why))
 }
 
@@ -40,8 +45,7 @@ pub async fn resume(
     if journal.endpoint != client.endpoint() {
         return Err(words::refusal(&Refusal::OtherEndpoint(journal.endpoint.clone())));
     }
-    let attempt =
-        Attempt { client, observer, reviewed: &journal.plan, earlier: Some(&journal.receipt) };
+    let attempt = Attempt { client, observer, reviewed: &journal.plan, resumed: Some(journal) };
     attempt.run(Session::open(workspace, request)).await.map_err(|why| words::refusal(&why))
 }
 
@@ -50,13 +54,19 @@ struct Attempt<'a> {
     client: &'a Client,
     observer: &'a dyn Observer,
     reviewed: &'a Plan,
-    /// The receipt of the attempt that this one resumes.
-    earlier: Option<&'a Receipt>,
+    /// The journal of the attempt that this one resumes.
+    resumed: Option<&'a Journal>,
 }
 
 impl<'a> Attempt<'a> {
     async fn run(&self, mut session: Session<'_>) -> Result<Receipt, Refusal> {
-        let approved = self.approve(&mut session).await?;
+        let approval = self.approve(&mut session);
+        let approved = unless_cancelled(self.observer, self.client.clock(), approval)
+            .await
+            .ok_or(Refusal::Cancelled)??;
+        if self.observer.cancelled() {
+            return Err(Refusal::Cancelled);
+        }
         let survey = async |records| self.survey(&mut session, records).await;
         execute(self.client, &approved, self.observer, survey)
             .await
@@ -66,48 +76,84 @@ impl<'a> Attempt<'a> {
     /// Plans again, and refuses unless that stays within the reviewed plan and can start.
     async fn approve(&self, session: &mut Session<'_>) -> Result<Approved<'a>, Refusal> {
         let mut draft = self.draft(session).await?;
+        let finished = self.finished_deployments(session, &mut draft).await?;
         let content_lists = take(&mut draft.content_lists);
         // Taken before the draft is published, but refused only after the review has passed.
-        let workloads = workload_runs(session, &draft);
+        let workloads = workload_runs(session, &draft, finished);
         let (plan, stops) = session.publish(draft, self.now());
-
-        let review =
-            review(self.reviewed, &plan, self.earlier.is_some()).map_err(Refusal::OtherSubject)?;
-        let surprises = review.surprises();
-        if !surprises.is_empty() {
-            return Err(Refusal::Stale(surprises));
-        }
+        let review = self.check(session, &plan)?;
         if !stops.is_empty() {
             return Err(Refusal::Stopped(stops));
         }
+        let decisions = &session.consents.decisions;
+        let by_name = [Decision::Delete, Decision::DeleteFirst, Decision::Absent];
         Ok(Approved {
             reviewed: self.reviewed,
             fresh: Checked { plan, review, content_lists },
             workloads: workloads?,
+            named: by_name.iter().flat_map(|&decision| decisions.ids(decision)).cloned().collect(),
             secrets: secrets(session),
-            earlier: self.earlier,
+            earlier: self.resumed.map(|journal| &journal.receipt),
         })
     }
 
     async fn draft(&self, session: &mut Session<'_>) -> Result<Draft, Refusal> {
-        // An update that the review showed is deployed, even if it is one that Azure cannot be
-        // asked about.
-        if self.reviewed.changes.iter().any(|change| change.action == Action::Update) {
-            for workload in &mut session.workloads {
-                workload.must_deploy = true;
-            }
+        // What the review showed as deployed is deployed, even if Azure cannot be asked about the
+        // difference. An offline plan cannot tell whether a template must be, but for its updates.
+        for (index, workload) in session.workloads.iter_mut().enumerate() {
+            let is_update =
+                |it: &format::Change| it.workload == index && it.action == Action::Update;
+            let deploys = self.reviewed.workloads.get(index).is_some_and(|it| it.deploys);
+            workload.must_deploy |=
+                (self.reviewed.live && deploys) || self.reviewed.changes.iter().any(is_update);
         }
-        let mode = match self.earlier {
-            Some(receipt) => Mode::Resume { run: &receipt.run },
+        let mode = match self.resumed {
+            Some(journal) => Mode::Resume { run: &journal.receipt.run },
             None => Mode::Apply,
         };
-        let Some(mut draft) = session.draft_live(self.client, self.observer, mode).await else {
-            return Err(unplannable(session));
-        };
-        if let Some(receipt) = self.earlier {
-            skip_deployed(receipt, &mut draft);
+        let draft = session.draft_live(self.client, self.observer, mode).await;
+        draft.ok_or_else(|| unplannable(session))
+    }
+
+    /// For each workload, the deployment that an earlier attempt has seen to. Those are taken out
+    /// of what the draft deploys.
+    async fn finished_deployments(
+        &self,
+        session: &mut Session<'_>,
+        draft: &mut Draft,
+    ) -> Result<Vec<Option<Deployment>>, Refusal> {
+        let Some(journal) = self.resumed else { return Ok(vec![None; draft.workloads.len()]) };
+        resumption::check_not_overtaken(journal, session)?;
+        let finished = resumption::finished_deployments(self.client, journal, draft)
+            .await
+            .map_err(|error| {
+                session.errors.push(InputError::Azure(error.to_string()));
+                unplannable(session)
+            })?;
+        for (workload, deployment) in draft.workloads.iter_mut().zip(&finished) {
+            workload.deploys &= deployment.is_none();
         }
-        Ok(draft)
+        Ok(finished)
+    }
+
+    /// Refuses a fresh plan that goes beyond the reviewed one.
+    fn check(&self, session: &Session, fresh: &Plan) -> Result<Review, Refusal> {
+        let review =
+            review(self.reviewed, fresh, self.resumed.is_some()).map_err(Refusal::OtherSubject)?;
+        let mut surprises = review.surprises();
+        if let Some(journal) = self.resumed {
+            surprises.extend(resumption::made_again(journal, fresh, &review));
+        }
+        if !surprises.is_empty() {
+            return Err(Refusal::Stale(surprises));
+        }
+        for (shown, now) in self.reviewed.workloads.iter().zip(&fresh.workloads) {
+            let is_unshown = now.deploys && !shown.deploys && self.reviewed.live;
+            if is_unshown && !session.consents.deploy_anyway {
+                return Err(Refusal::NowDeploys(now.name.clone()));
+            }
+        }
+        Ok(review)
     }
 
     /// Plans once more, from the records as the run has them.
@@ -140,40 +186,30 @@ fn unplannable(session: &Session) -> Refusal {
     Refusal::Unplannable(errors)
 }
 
-fn workload_runs(session: &Session, draft: &Draft) -> Result<Vec<WorkloadRun>, Refusal> {
+fn workload_runs(
+    session: &Session,
+    draft: &Draft,
+    finished: Vec<Option<Deployment>>,
+) -> Result<Vec<WorkloadRun>, Refusal> {
     let mut runs = Vec::new();
-    for (planned, decided) in session.workloads.iter().zip(&draft.workloads) {
+    for ((planned, decided), finished) in
+        session.workloads.iter().zip(&draft.workloads).zip(finished)
+    {
         let in_azure = planned.in_azure.as_ref().expect("a live draft has read every record");
-        let submission = if decided.deploys {
-            Some(submission(planned).map_err(Refusal::Unsubmittable)?)
-        } else {
-            None
+        let deploy = match finished {
+            Some(deployment) => Deploy::Done(deployment),
+            None if decided.deploys => {
+                Deploy::Submit(submission(planned).map_err(Refusal::Unsubmittable)?)
+            }
+            None => Deploy::Nothing,
         };
         runs.push(WorkloadRun {
             store: Store::new(in_azure.stored.clone(), in_azure.location.clone()),
             record: RefCell::new(decided.record.clone()),
             handed_over: decided.handed_over.clone(),
             outline: planned.template.as_ref().map(|template| template.outline.clone()),
-            submission,
+            deploy,
         });
     }
     Ok(runs)
-}
-
-/// A deployment that an earlier attempt saw succeed is not repeated, so resuming needs no secret
-/// again.
-fn skip_deployed(earlier: &Receipt, draft: &mut Draft) {
-    for (index, workload) in draft.workloads.iter_mut().enumerate() {
-        let Ok(id) = deployment_id(&workload.given.scope, &workload.given.deployment) else {
-            continue;
-        };
-        let has_succeeded =
-            earlier.deployments.iter().any(|it| it.id == id && it.state == State::Succeeded);
-        let is_left = |change: &Change| {
-            change.workload == index && change.is_write() && change.id.known().is_some()
-        };
-        if has_succeeded && !draft.changes.iter().any(is_left) {
-            workload.deploys = false;
-        }
-    }
 }

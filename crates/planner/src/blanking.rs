@@ -62,7 +62,7 @@ pub fn without_secrets(
             texts.insert(without_query(path).to_owned(), analysis.blanked(path, text, &known));
         }
     }
-    (texts, stored_request(&session))
+    (texts, stored_request(&session, &request.consents))
 }
 
 /// Where the secrets stand in a set of files.

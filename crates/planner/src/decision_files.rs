@@ -1,52 +1,67 @@
-//! Finds the decisions files that apply to a request.
+//! Finds the decisions files that apply to a request, in the same way for every host.
 
-use std::collections::BTreeSet;
-
-use armplan_format::{Decisions, Diagnostic, Request};
+use armplan_format::{Decisions, Diagnostic};
 use armplan_reason::InputError;
 use armplan_report::words;
 use armplan_syntax::{ReadError, join_path};
 
+use crate::evaluated::Evaluated;
+use crate::paths::is_url;
+use crate::session::Session;
 use crate::{Workspace, read_text};
 
 /// The name under which a decisions file is found without being named.
 pub const DECISIONS_FILE: &str = "armplan.decisions.json";
 
-/// Adds to the request the decisions of the file beside each template, and of the one at the
-/// workspace's root. Every one counts, since overlooking a `protect` cannot be undone.
-pub fn add_decision_files(
-    workspace: &Workspace,
-    request: &mut Request,
-) -> Result<(), Box<Diagnostic>> {
-    // Each path, and whether its template is gone, so that the file may have gone with it.
-    let mut places = BTreeSet::new();
-    for job in &request.inputs.jobs {
-        if let Some(template) = job.template.as_ref().or(job.from.as_ref()) {
-            places.insert((join_path(&template.entry, DECISIONS_FILE), job.template.is_none()));
+impl Session<'_> {
+    /// Adds the decisions of the file beside each template and each parameter file, and of the one
+    /// at the workspace's root. Every one counts, since overlooking a `protect` cannot be undone.
+    pub fn read_decision_files(&mut self, workspace: &Workspace) -> Result<(), InputError> {
+        // Each path, and whether its template is gone, so that the file may have gone with it.
+        let mut places = vec![(DECISIONS_FILE.to_owned(), false)];
+        for workload in &self.workloads {
+            if let Some(template) = workload.template.as_ref().or(workload.older.as_ref()) {
+                let is_gone = workload.template.is_none();
+                places.extend(places_beside(template).into_iter().map(|path| (path, is_gone)));
+            }
         }
+        for job in self.request.inputs.jobs.iter().filter(|job| job.bystander) {
+            let entries = job.template.iter().map(|template| &template.entry);
+            places.extend(entries.map(|entry| (join_path(entry, DECISIONS_FILE), false)));
+        }
+        for (path, is_gone) in places {
+            if self.decision_files.contains(&path) || is_url(&path) {
+                continue;
+            }
+            let mut bytes = workspace.new.read(&path);
+            if bytes.is_err() && is_gone {
+                bytes = workspace.old.read(&path);
+            }
+            match bytes {
+                Ok(bytes) => self.consents.decisions.merge(parse(&path, &bytes)?),
+                Err(ReadError::Missing) => continue,
+                Err(ReadError::Unreadable(cause)) => return Err(InputError::File { path, cause }),
+            }
+            self.decision_files.push(path);
+        }
+        Ok(())
     }
-    for (path, is_gone) in places.into_iter().chain([(DECISIONS_FILE.into(), false)]) {
-        let mut bytes = workspace.new.read(&path);
-        if bytes.is_err() && is_gone {
-            bytes = workspace.old.read(&path);
-        }
-        match bytes {
-            Ok(bytes) => request.consents.decisions.merge(read_decisions(&path, &bytes)?),
-            Err(ReadError::Missing) => {}
-            Err(ReadError::Unreadable(cause)) => return Err(unusable(&path, cause)),
-        }
-    }
-    Ok(())
 }
 
-/// The decisions in the file at `path`, with the paths in them taken from its folder.
+fn places_beside(template: &Evaluated) -> Vec<String> {
+    let loaded = &template.loaded;
+    let paths = loaded.given.paths().chain(loaded.template_path.as_deref());
+    paths.map(|path| join_path(path, DECISIONS_FILE)).collect()
+}
+
+/// The decisions in a file that the user names, with the paths in them taken from its folder.
 pub fn read_decisions(path: &str, bytes: &[u8]) -> Result<Decisions, Box<Diagnostic>> {
-    let text = read_text(bytes).map_err(|cause| unusable(path, cause))?;
-    let decisions =
-        Decisions::from_json(&text).map_err(|error| unusable(path, error.to_string()))?;
-    Ok(decisions.read_from(path))
+    parse(path, bytes).map_err(|error| Box::new(words::input_error(&error)))
 }
 
-fn unusable(path: &str, cause: String) -> Box<Diagnostic> {
-    Box::new(words::input_error(&InputError::File { path: path.into(), cause }))
+fn parse(path: &str, bytes: &[u8]) -> Result<Decisions, InputError> {
+    let unusable = |cause: String| InputError::File { path: path.into(), cause };
+    let text = read_text(bytes).map_err(unusable)?;
+    let decisions = Decisions::from_json(&text).map_err(|error| unusable(error.to_string()))?;
+    Ok(decisions.read_from(path))
 }

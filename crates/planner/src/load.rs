@@ -55,6 +55,8 @@ pub(crate) struct Loaded {
     pub sources: Sources,
     /// Its ARM JSON. There is none when it could not be read or compiled.
     pub template: Option<FileId>,
+    /// The file that the template was compiled from, which a `.bicepparam` entry only names.
+    pub template_path: Option<String>,
     pub parameters: Parameters,
     /// Those of reading and compiling. Evaluating adds its own.
     pub diagnostics: Vec<Diagnostic>,
@@ -72,6 +74,7 @@ impl Loaded {
             given: given.clone(),
             sources: Sources::new(files.clone()),
             template: None,
+            template_path: None,
             parameters: Parameters::default(),
             diagnostics: Vec::new(),
             variables: Vec::new(),
@@ -119,6 +122,7 @@ impl Loaded {
     fn compile(&mut self, entry: FileId, options: &Options) {
         let compiled = armplan_bicep::compile(&self.sources, entry, options);
         self.template = self.template.or(compiled.template);
+        self.template_path = self.template_path.take().or(compiled.template_path);
         if self.template.is_none() && !compiled.diagnostics.iter().any(Diagnostic::is_error) {
             let message = "this parameter file says `using none`; give a template, and this file \
                            as its parameters";
@@ -161,6 +165,23 @@ impl Loaded {
             let entry = root.get("parameters").and_then(|all| all.get(name)).or(root.get(name))?;
             Some(entry.get("value").map_or_else(secret, plain))
         })
+    }
+
+    /// What the user gives for a parameter, typed or in a file. Later ones win.
+    pub fn given_value(&self, declared: &ParameterDeclaration) -> Option<Value> {
+        let from_file = self.supplied(&declared.name);
+        for parameter in self.given.parameters.iter().rev() {
+            match parameter {
+                Parameter::Value { name, text } if name.eq_ignore_ascii_case(&declared.name) => {
+                    let parsed = serde_json::from_str(text).ok();
+                    let is_text = declared.type_name == "string" || parsed.is_none();
+                    return if is_text { Some(text.as_str().into()) } else { parsed };
+                }
+                Parameter::File(_) if from_file.is_some() => break,
+                _ => {}
+            }
+        }
+        from_file
     }
 
     /// Offers a template spec that was read from Azure. Returns whether it is new.

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use armplan_estate::StoredRecords;
+use armplan_format::record::MadeFrom;
 use armplan_format::{Consents, Job, TargetPart};
-use armplan_plan::{Record, Workload};
+use armplan_plan::{GivenSecrets, Record, Workload};
 use armplan_reason::{Doubt, Grounds, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
 
@@ -29,6 +30,10 @@ pub(crate) struct PlannedWorkload<'a> {
     pub is_destroyed: bool,
     /// Submit the template even if no difference can be seen.
     pub must_deploy: bool,
+    /// What its record is to note of `template`. There is none offline.
+    pub made_from: Option<Rc<MadeFrom>>,
+    /// Empty offline.
+    pub given_secrets: GivenSecrets,
     /// With the evidence from Azure taken in, but not the templates'. Empty offline.
     pub record: Record,
     /// There is none offline.
@@ -38,8 +43,9 @@ pub(crate) struct PlannedWorkload<'a> {
 /// What a scope's history has shown of a workload.
 pub(crate) struct InAzure {
     pub stored: StoredRecords,
-    /// armplan has deployed it, so a template must not stand in for its record.
-    pub expects_record: bool,
+    /// Why a template must not stand in for its record: there is one, or there was, or there may
+    /// have been.
+    pub doubt_of_templates: Option<Doubt>,
     /// Where its deployments lie. Above a resource group, each needs a location.
     pub location: Option<String>,
 }
@@ -81,6 +87,8 @@ impl<'a> PlannedWorkload<'a> {
             older,
             is_destroyed: false,
             must_deploy: false,
+            made_from: None,
+            given_secrets: GivenSecrets::default(),
             in_azure: None,
         }
     }
@@ -103,8 +111,7 @@ impl<'a> PlannedWorkload<'a> {
     /// Its record, with the older template and the one being destroyed taken in as evidence.
     pub fn record_with_templates(&self) -> Record {
         let mut record = self.record.clone();
-        let expects_record = self.in_azure.as_ref().is_some_and(|found| found.expects_record);
-        let doubt = expects_record.then_some(&Doubt::OnlyInTemplate);
+        let doubt = self.in_azure.as_ref().and_then(|found| found.doubt_of_templates.as_ref());
         if let Some(older) = &self.older {
             let grounds = Grounds::OlderTemplate(older.entry().into());
             record.admit_template(&older.outline, &grounds, doubt);
@@ -125,7 +132,8 @@ impl<'a> PlannedWorkload<'a> {
             deployment: self.deployment.clone(),
             wanted: self.wanted().map(|template| template.outline.clone()),
             older: destroyed.or(self.older.as_ref()).map(|template| template.outline.clone()),
-            file: self.template.as_ref().map(Evaluated::recorded_file),
+            made_from: self.made_from.clone(),
+            given_secrets: self.given_secrets.clone(),
             older_file: self.older.as_ref().map(Evaluated::recorded_file),
             record,
             must_deploy: self.must_deploy,

@@ -7,7 +7,7 @@ use armplan_report::words;
 use armplan_syntax::without_query;
 
 use crate::planned::PlannedWorkload;
-use crate::secrets::stored_request;
+use crate::secrets::{hide_secrets, secrets, stored_request};
 use crate::session::Session;
 
 impl Session<'_> {
@@ -32,8 +32,16 @@ impl Session<'_> {
     pub fn publish(&self, mut draft: Draft, now: u64) -> (Plan, Vec<format::Stop>) {
         let mut workloads = Vec::new();
         for (planned, decided) in self.workloads.iter().zip(&draft.workloads) {
-            draft.stops.extend(planned.stops(&self.request.consents, decided.deploys));
+            draft.stops.extend(planned.stops(&self.consents, decided.deploys));
             workloads.push(workload(planned, decided.deploys));
+        }
+        if self.is_live {
+            // Azure's values carry no marks, and a secret may stand there under any name.
+            let secrets = secrets(self);
+            let differences = draft.changes.iter_mut().flat_map(|change| &mut change.diff);
+            for before in differences.flat_map(|difference| &mut difference.before) {
+                hide_secrets(before, &secrets);
+            }
         }
         let plan = Plan {
             version: PLAN_VERSION,
@@ -45,7 +53,8 @@ impl Session<'_> {
             workloads,
             changes: draft.changes.into_iter().map(change).collect(),
             warnings: draft.warnings.iter().map(words::warning).collect(),
-            request: Some(stored_request(self)),
+            decision_files: self.decision_files.clone(),
+            request: Some(stored_request(self, &self.consents)),
         };
         (plan, draft.stops.iter().map(words::stop).collect())
     }

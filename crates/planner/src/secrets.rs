@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use armplan_format::marks::secret;
-use armplan_format::{Parameter, Request, Secrets, Template};
-use armplan_plan::secret_texts;
+use armplan_format::marks::{is_secret, secret};
+use armplan_format::{Consents, Parameter, Request, Secrets, Template};
+use armplan_plan::{GivenSecrets, secret_texts};
 use armplan_syntax::without_query;
+use serde_json::Value;
 
 use crate::load::Loaded;
 use crate::paths::is_url;
@@ -48,9 +49,56 @@ fn add_secure_values(loaded: &Loaded, found: &mut Vec<String>) {
     }
 }
 
+/// The texts that the user gives for a template's parameters, to tell them from generated secrets.
+pub(crate) fn given_secrets(loaded: &Loaded, request: &Request) -> GivenSecrets {
+    let mut given = GivenSecrets::default();
+    for declared in loaded.declared_parameters() {
+        let Some(value) = loaded.given_value(&declared).filter(|it| !is_secret(it)) else {
+            continue;
+        };
+        let mut texts = Vec::new();
+        secret_texts(&secret(), &value, &mut texts);
+        // A placeholder stands for its variable.
+        for name in &loaded.variables {
+            if texts.iter().any(|text| text.contains(name)) {
+                texts.extend(request.secrets.variables.get(name).cloned());
+            }
+        }
+        texts.retain(|text| !text.is_empty());
+        if declared.secure { &mut given.secure } else { &mut given.plain }.append(&mut texts);
+    }
+    given
+}
+
+/// Hides every text in a value from Azure that has one of the secrets in it.
+pub(crate) fn hide_secrets(value: &mut Value, secrets: &[String]) {
+    match value {
+        Value::String(text) => {
+            let is_in = |known: &String| {
+                text == known || (known.len() >= MIN_SEARCHED_CHARS && text.contains(known))
+            };
+            if secrets.iter().any(is_in) {
+                *value = secret();
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                hide_secrets(item, secrets);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                hide_secrets(field, secrets);
+            }
+        }
+        _ => {}
+    }
+}
+
 /// The request as it may be stored. A typed value stays only if it is known to be no secret.
-pub(crate) fn stored_request(session: &Session) -> Request {
-    let mut request = Request { secrets: Secrets::default(), ..session.request.clone() };
+pub(crate) fn stored_request(session: &Session, consents: &Consents) -> Request {
+    let inputs = session.request.inputs.clone();
+    let mut request = Request { inputs, consents: consents.clone(), secrets: Secrets::default() };
     request.consents.take_over = false;
     request.consents.abandoned_runs.clear();
 
@@ -77,7 +125,7 @@ pub(crate) fn stored_request(session: &Session) -> Request {
 }
 
 /// Whether a text is a secret, a telling part of one, or has one in it.
-fn overlaps_any(text: &str, secrets: &[String]) -> bool {
+pub(crate) fn overlaps_any(text: &str, secrets: &[String]) -> bool {
     let has = |whole: &str, part: &str| part.len() >= MIN_SEARCHED_CHARS && whole.contains(part);
     secrets.iter().any(|secret| secret == text || has(secret, text) || has(text, secret))
 }

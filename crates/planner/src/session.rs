@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_format::{Job, Outcome, Request, Template};
+use armplan_format::{Consents, Job, Outcome, Request, Template};
 use armplan_plan::{Bystander, Draft, Live, Question, Workload, decide};
 use armplan_reason::{InputError, Warning};
 use armplan_template::Observed;
@@ -16,6 +16,10 @@ use crate::planned::{PlannedWorkload, older_target};
 /// One request while it is being planned.
 pub(crate) struct Session<'a> {
     pub request: &'a Request,
+    /// The request's, with the decisions of the files that were found.
+    pub consents: Consents,
+    /// The paths of those files.
+    pub decision_files: Vec<String>,
     /// One for each job that is no bystander, in their order.
     pub workloads: Vec<PlannedWorkload<'a>>,
     /// The templates of which everything must be absent.
@@ -45,6 +49,8 @@ impl<'a> Session<'a> {
     pub fn open(workspace: &Workspace, request: &'a Request) -> Self {
         let mut session = Self {
             request,
+            consents: request.consents.clone(),
+            decision_files: Vec::new(),
             workloads: Vec::new(),
             absent: Vec::new(),
             is_live: false,
@@ -58,8 +64,11 @@ impl<'a> Session<'a> {
                 template => session.add_workload(workspace, job, template),
             }
         }
+        if let Err(error) = session.read_decision_files(workspace) {
+            session.errors.push(error);
+        }
         if let Some(first) = session.workloads.first() {
-            for given in &request.consents.decisions.absent_templates {
+            for given in &session.consents.decisions.absent_templates {
                 let loaded = Loaded::new(&workspace.new, request, given);
                 session.absent.push(Evaluated::new(loaded, first.job.target.clone()));
             }
@@ -119,7 +128,7 @@ impl<'a> Session<'a> {
         decide(&Question {
             workloads,
             destroy: self.request.inputs.destroy,
-            consents: &self.request.consents,
+            consents: &self.consents,
             notes: self.request.inputs.notes.iter().cloned().map(Warning::Note).collect(),
             bystanders: &self.bystanders,
             absent: self.absent.iter().map(|template| template.outline.clone()).collect(),

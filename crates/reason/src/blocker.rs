@@ -26,9 +26,24 @@ pub enum Blocker {
     Doubted(Doubt),
     /// Nothing shows who created it, and a wrong delete would cost much.
     UnknownOrigin(Risk),
-    /// The record has it from this file, which is not the one being planned.
+    /// The record has it from other input than the one being planned.
     OtherEntryFile {
-        file: String,
+        workload: String,
+        other: OtherInput,
+    },
+    /// The template has `by` in its place, and what it holds would not move there.
+    Replaced {
+        by: ResourceId,
+        risk: Risk,
+    },
+    /// It lies in something that is replaced, and to whose delete the user has not consented.
+    InReplaced {
+        id: ResourceId,
+    },
+    /// Another workload has detached it or, with `held`, something in it, so that it would stay.
+    KeptByOther {
+        workload: String,
+        held: Option<ResourceId>,
     },
 
     /// The resource itself could not be read.
@@ -103,6 +118,17 @@ pub enum Blocker {
     },
 }
 
+/// The input that a record has a resource from, as far as it differs from the one being planned.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OtherInput {
+    pub file: String,
+    pub parameter_files: Vec<String>,
+    /// The values that it had, of the parameters that now have others.
+    pub values: Vec<(String, serde_json::Value)>,
+    /// A word that tells the present input from it, such as `dev`.
+    pub suggestion: Option<String>,
+}
+
 /// What makes a wrong delete costly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Risk {
@@ -135,6 +161,8 @@ impl Blocker {
             Self::NoDelete => BlockerKind::NoDelete,
             Self::Unsettled => BlockerKind::Unsettled,
             Self::MayBeReferenced
+            | Self::Replaced { .. }
+            | Self::InReplaced { .. }
             | Self::MayBeDeclaredElsewhere { .. }
             | Self::Doubted(_)
             | Self::UnknownOrigin(_)
@@ -145,7 +173,7 @@ impl Blocker {
             }
             Self::ForeignContents(_) | Self::InlineForeign { .. } => BlockerKind::ForeignContents,
             Self::HoldsProtected { .. } | Self::InlineKept { .. } => BlockerKind::Protected,
-            Self::OtherOwner { .. } => BlockerKind::OtherOwner,
+            Self::OtherOwner { .. } | Self::KeptByOther { .. } => BlockerKind::OtherOwner,
             Self::Locked(_) => BlockerKind::Lock,
             Self::Denied { .. } => BlockerKind::Deny,
             Self::HoldsDetached { .. }

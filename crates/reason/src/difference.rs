@@ -40,6 +40,8 @@ pub enum DifferenceNote {
     NoEarlierValue,
     /// A secret that Azure does not return.
     SecretUnreadable,
+    /// The same, and the user has given it, so that it may have changed.
+    GivenSecretUnreadable,
 }
 
 /// How two different scalars come to mean the same.

@@ -14,7 +14,7 @@ mod run;
 mod stop;
 mod warning;
 
-pub use blocker::{Blocker, Owner, Risk};
+pub use blocker::{Blocker, OtherInput, Owner, Risk};
 pub use change::{Basis, Departure, Detached, Fate, Keeping, Reason, RemovalNote, WriteReason};
 pub use difference::{DifferenceNote, Spelling};
 pub use input::{InputError, RecordError, RepositoryNote, Unsubmittable};

@@ -26,6 +26,8 @@ pub enum Doubt {
     /// armplan deployed it, and the record of that is gone.
     RecordLost,
     StackUpdateFailed,
+    /// The scope's history is so long that ARM may have pruned a record.
+    MayBePruned,
     #[strum(disabled)]
     Recorded(String),
 }

@@ -17,6 +17,14 @@ pub enum Refusal {
     OtherSubject(Mismatch),
     /// Planning again gave changes that the review did not show.
     Stale(Vec<Surprise>),
+    /// The workload with this name would now be deployed, and the review showed it as idle.
+    #[strum(serialize = "stale")]
+    NowDeploys(String),
+    /// Another run of the workload with this name has come since the one that is resumed.
+    #[strum(serialize = "stale")]
+    Overtaken(String),
+    /// The user cancelled before anything was sent.
+    Cancelled,
     /// Planning again gave these stops.
     Stopped(Vec<armplan_format::Stop>),
     Unsubmittable(Unsubmittable),

@@ -35,6 +35,11 @@ pub enum Remark {
     Unreviewed(Surprise),
     /// The deployment wrote or consulted this resource.
     Needed(ResourceId),
+    /// ARM read the template otherwise: it wrote `unplanned`, and did not write `unwritten`.
+    DeploymentDiffers {
+        unplanned: Vec<ResourceId>,
+        unwritten: Vec<ResourceId>,
+    },
     /// The review showed its delete, and the plan after the deployment does not.
     StillWanted,
     WentWithHolder,
@@ -83,6 +88,8 @@ pub enum RunError {
     /// The deployment that the user picked as evidence is still running.
     #[strum(serialize = "DeploymentActive")]
     EvidenceRunning(ResourceId),
+    /// This deployment may be running, and reading it failed with this error.
+    OutcomeUnknown { deployment: ResourceId, cause: String },
     /// Another deployment has taken this one's name before its result was read.
     DeploymentReplaced(ResourceId),
     #[strum(serialize = "StackNotFound")]

@@ -4,7 +4,7 @@ use armplan_format::{PropertyPath, WarningCode};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 
-use crate::Stop;
+use crate::{OtherInput, Owner, Stop};
 
 /// A warning about a plan, or about one of its changes.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,22 @@ pub enum Warning {
     /// So many values cannot be compared, in workloads that are not deployed.
     Incomparable {
         count: usize,
+    },
+
+    /// So many secrets that the user gave cannot be compared, and are deployed to be sure.
+    SecretsDeployed {
+        count: usize,
+    },
+    /// The record was too large to keep the last applied bodies of so many resources.
+    BodiesDropped {
+        count: usize,
+    },
+    /// The deployment writes a resource that is someone else's.
+    OtherOwner(Owner),
+    /// The deployment writes resources that this workload has from other input.
+    OtherInput {
+        workload: String,
+        other: OtherInput,
     },
 
     FixedProperty(PropertyPath),
@@ -141,6 +157,10 @@ impl Warning {
             Self::ReadFailed(_) | Self::ReferenceUnread(_) => WarningCode::ReadFailed,
             Self::ReferenceAbsent => WarningCode::ReferenceAbsent,
             Self::Incomparable { .. } => WarningCode::Incomparable,
+            Self::SecretsDeployed { .. } => WarningCode::SecretsDeployed,
+            Self::BodiesDropped { .. } => WarningCode::BodiesDropped,
+            Self::OtherOwner(_) => WarningCode::OtherOwner,
+            Self::OtherInput { .. } => WarningCode::OtherInput,
             Self::FixedProperty(_) => WarningCode::FixedProperty,
             Self::InlineAndSeparate { .. } => WarningCode::InlineAndSeparate,
             Self::PolicyParameters { .. } => WarningCode::PolicyParameters,
@@ -171,6 +191,10 @@ impl Warning {
             | Self::UnnamedRemoval { .. }
             | Self::ReferenceUnread(_)
             | Self::ReferenceAbsent
+            | Self::SecretsDeployed { .. }
+            | Self::BodiesDropped { .. }
+            | Self::OtherOwner(_)
+            | Self::OtherInput { .. }
             | Self::Incomparable { .. }
             | Self::OwnersUnread(_)
             | Self::OwnersUnsearched { .. }

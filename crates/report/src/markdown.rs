@@ -39,6 +39,9 @@ pub fn markdown_with_remedies(plan: &Plan, link: Option<&str>, offer: Offer) -> 
         let entry = optional(" from ", workload.entry.as_deref().map(code), "");
         items.push(format!("- Workload {name} in {scope}{entry}\n"));
     }
+    for path in &plan.decision_files {
+        items.push(format!("- Decisions from {}\n", code(path)));
+    }
 
     for (index, item) in items.iter().enumerate() {
         if text.len() + item.len() + footer.len() > MAX_CHARS {

@@ -24,6 +24,9 @@ pub fn plan_lines(plan: &Plan, unfold: Option<&str>, offer: Offer) -> Vec<Line> 
             &format!("Workload {name} in {scope}{entry} ({})", checked(plan)),
         );
     }
+    if !plan.decision_files.is_empty() {
+        text.add(Tone::Quiet, 0, &format!("Decisions from {}", plan.decision_files.join(", ")));
+    }
     text.lines.push(Line::empty());
     for change in dangers_first(plan) {
         if unfold.is_none() || is_noteworthy(change) {

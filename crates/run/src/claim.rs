@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use armplan_estate::Error;
 use armplan_reason::Phase;
+use armplan_transport::LocalBoxFuture;
 
 use crate::WorkloadRun;
 use crate::run::Run;
@@ -31,6 +32,7 @@ impl Run<'_> {
             workload.record.replace(record);
         }
         self.has_claimed.set(true);
+        *self.claim_checked_at.lock().await = self.client.clock().now();
         for workload in workloads {
             let mut record = workload.record.borrow_mut();
             for id in &workload.handed_over {
@@ -57,7 +59,7 @@ impl Run<'_> {
     }
 
     /// Fails if another run has taken over.
-    async fn check_claim(&self) -> Result<(), Error> {
+    pub async fn check_claim(&self) -> Result<(), Error> {
         for workload in self.claimed() {
             let run = workload.record.borrow().run.clone();
             workload.store.check(self.client, &run).await?;
@@ -65,7 +67,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The same, unless that was checked a moment ago.
+    /// For a write that has had to wait: whether the run still holds its records.
+    pub fn still_has_claim(&self) -> LocalBoxFuture<'_, bool> {
+        Box::pin(async { self.check_claim().await.is_ok() })
+    }
+
+    /// Fails if another run has taken over, unless that was checked a moment ago.
     pub async fn check_claim_lately(&self) -> Result<(), Error> {
         let mut checked_at = self.claim_checked_at.lock().await;
         if self.client.clock().now() >= *checked_at + CHECK_LASTS {

@@ -1,24 +1,21 @@
 //! The course of a run: claim the records, deploy, look again, delete, and store what is left.
 
 use std::cell::{Cell, RefCell};
-use std::pin::pin;
-use std::time::Duration;
 
 use armplan_azure::{Client, Deployment};
 use armplan_estate::{Error, RUN_TAG, Waiting, reconcile};
 use armplan_format::{Action, How, Receipt};
-use armplan_plan::{Record, Settled, review};
+use armplan_plan::{Record, Settled, Writes, review};
 use armplan_reason::{Phase, Remark, RunError, Stopped};
 use armplan_resource::ResourceId;
-use futures::future::{Either, select};
 use futures::lock::Mutex;
 
 use crate::deletes::Moment;
 use crate::progress::Progress;
 use crate::run::Run;
-use crate::{Approved, Checked, Observer, Survey, new_run_id};
-
-const CANCEL_CHECK: Duration = Duration::from_millis(500);
+use crate::{
+    Approved, Checked, Deploy, Observer, Survey, WorkloadRun, new_run_id, unless_cancelled,
+};
 
 /// Does what is approved. Fails only before anything has been changed; any later trouble is in the
 /// receipt. `survey` plans again from the records that it is given.
@@ -42,20 +39,14 @@ pub async fn execute(
         claim_checked_at: Mutex::new(client.clock().now()),
         touched: RefCell::default(),
         knows_all_writes: Cell::new(false),
+        submitted: RefCell::default(),
+        disagreement: RefCell::default(),
     };
     if changes_anything(approved) {
         run.claim().await?;
     }
-    let cancelled = async {
-        while !observer.cancelled() {
-            client.clock().sleep(CANCEL_CHECK).await;
-        }
-    };
     // A run may stop anywhere, so cancelling is simply not going on.
-    let outcome = match select(pin!(run.carry_out(survey)), pin!(cancelled)).await {
-        Either::Left((outcome, _)) => Some(outcome),
-        Either::Right(_) => None,
-    };
+    let outcome = unless_cancelled(observer, client.clock(), run.carry_out(survey)).await;
     let stopped = run.end(outcome).await;
     Ok(run.progress.close(stopped))
 }
@@ -66,7 +57,8 @@ fn changes_anything(approved: &Approved) -> bool {
         approved.fresh.plan.changes.iter().any(|it| it.runs() || it.action == Action::Detach);
     removes
         || approved.workloads.iter().any(|workload| {
-            workload.submission.is_some() || !workload.store.already_has(&workload.record.borrow())
+            !matches!(workload.deploy, Deploy::Nothing)
+                || !workload.store.already_has(&workload.record.borrow())
         })
 }
 
@@ -82,7 +74,7 @@ impl Run<'_> {
             return Ok(());
         }
         self.confirm_inline_deletes().await?;
-        if workloads.iter().any(|workload| workload.submission.is_some()) {
+        if workloads.iter().any(WorkloadRun::submits) {
             // A deployment can take hours and tells names that were unknown, so the deletes rest on
             // a fresh look.
             self.progress.phase(&Phase::Surveying);
@@ -100,11 +92,12 @@ impl Run<'_> {
         let Survey { plan, settled, content_lists } = survey;
         for Settled { workload, id, body, read_back } in settled {
             let workload = &self.approved.workloads[workload];
-            if workload.submission.is_some()
+            if workload.submits()
                 && let Some(entry) = workload.record.borrow_mut().entries.get_mut(&id)
             {
                 entry.body = Some(body);
                 entry.read_back = read_back;
+                entry.skeleton = None;
             }
         }
         let review = review(self.approved.reviewed, &plan, true)
@@ -148,6 +141,12 @@ impl Run<'_> {
         {
             // It may have ended by itself meanwhile; either way it is awaited next.
             let _ = self.client.cancel_deployment(&id).await;
+        }
+        for (index, workload) in self.approved.workloads.iter().enumerate() {
+            if workload.submits() && !self.submitted.borrow().contains(&index) {
+                // It was never sent, so nothing that the record intends has been written.
+                workload.record.borrow_mut().reconcile(Writes::none());
+            }
         }
         for workload in self.claimed() {
             let mut record = workload.record.borrow().clone();

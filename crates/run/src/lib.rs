@@ -2,6 +2,7 @@
 //!
 //! Start at `execute`. The last gate before a DELETE is `deletes/gate.rs`.
 
+mod cancel;
 mod claim;
 mod deletes;
 mod deploy;
@@ -11,8 +12,9 @@ mod progress;
 mod run;
 mod store;
 
+pub use cancel::unless_cancelled;
 pub use execute::execute;
 pub use failures::failures;
 pub use progress::{Observer, Unobserved};
-pub use run::{Approved, Checked, Survey, WorkloadRun};
+pub use run::{Approved, Checked, Deploy, Survey, WorkloadRun};
 pub use store::{Store, new_run_id};

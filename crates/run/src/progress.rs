@@ -73,7 +73,10 @@ impl<'a> Progress<'a> {
             keep_what_is_done(&mut receipt, earlier);
         }
         let endpoint = client.endpoint().into();
-        let journal = Journal { version: JOURNAL_VERSION, endpoint, plan: plan.clone(), receipt };
+        let heads = approved.workloads.iter().flat_map(|workload| workload.store.heads());
+        let based_on = Some(heads.cloned().collect());
+        let journal =
+            Journal { version: JOURNAL_VERSION, endpoint, plan: plan.clone(), based_on, receipt };
         let (clock, journal) = (client.clock(), RefCell::new(journal));
         Self { observer, clock, journal, stored_at: Cell::default() }
     }
@@ -184,7 +187,10 @@ impl<'a> Progress<'a> {
             }
         }
         let mut receipt = self.journal.borrow().receipt.clone();
-        for deployment in &receipt.deployments {
+        for deployment in &mut receipt.deployments {
+            if deployment.state == State::Running {
+                deployment.state = State::Unconfirmed;
+            }
             receipt.outputs.extend(deployment.outputs.clone());
         }
         receipt.finished_at = Some(self.clock.now().as_secs());

@@ -1,13 +1,14 @@
 //! What a run is given, and what it keeps while it goes on.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 use std::time::Duration;
 
-use armplan_azure::{Client, Submission};
+use armplan_azure::{Client, Deployment, Submission};
 use armplan_format::{Plan, Receipt};
 use armplan_plan::{ContentLists, Outline, Record, Review, Settled};
+use armplan_reason::Remark;
 use armplan_resource::ResourceId;
 use futures::lock::Mutex;
 
@@ -21,6 +22,8 @@ pub struct Approved<'a> {
     pub fresh: Checked,
     /// One for each of the plans' workloads, in their order.
     pub workloads: Vec<WorkloadRun>,
+    /// The resources to whose deletes the user has consented by name.
+    pub named: BTreeSet<ResourceId>,
     /// Texts to take out of Azure's messages.
     pub secrets: Vec<String>,
     /// The receipt of the attempt that this one resumes.
@@ -43,8 +46,21 @@ pub struct WorkloadRun {
     pub handed_over: Vec<ResourceId>,
     /// Its template, to tell where a failed resource is declared.
     pub outline: Option<Rc<Outline>>,
-    /// There is none when nothing is deployed.
-    pub submission: Option<Submission>,
+    pub deploy: Deploy,
+}
+
+/// What a run does about one workload's template.
+pub enum Deploy {
+    Nothing,
+    Submit(Submission),
+    /// An earlier attempt's deployment has succeeded, so only its result is taken in.
+    Done(Deployment),
+}
+
+impl WorkloadRun {
+    pub(crate) fn submits(&self) -> bool {
+        matches!(self.deploy, Deploy::Submit(_))
+    }
 }
 
 /// The plan once more, made after the deployments.
@@ -70,6 +86,10 @@ pub(crate) struct Run<'a> {
     /// Whether every deployment that the plan calls for has run, and its operations are known in
     /// full. Only then is it known that no unnamed resource is one of the deletes.
     pub knows_all_writes: Cell<bool>,
+    /// The indexes of the workloads whose templates this attempt may have sent.
+    pub submitted: RefCell<HashSet<usize>>,
+    /// How a deployment's writes differed from the plan, if they did.
+    pub disagreement: RefCell<Option<Remark>>,
 }
 
 impl Run<'_> {

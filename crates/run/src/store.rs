@@ -6,12 +6,13 @@
 
 use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
+use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use armplan_azure::{ArmError, Client, Submission};
 use armplan_estate::{Error, RECORD_PARAMETER, RUN_TAG, StoredRecords, record_file};
 use armplan_format::record::Run;
-use armplan_plan::Record;
+use armplan_plan::{Record, skeleton};
 use armplan_reason::RunError;
 use futures::future::join_all;
 use serde_json::json;
@@ -20,6 +21,9 @@ use serde_json::json;
 const CHUNK_BYTES: usize = 100_000;
 /// ARM stores a deployment's whole job in about a megabyte.
 const MAX_PACKED_BYTES: usize = 800_000;
+
+/// In bytes of JSON. Each round of dropping bodies keeps those of a quarter the size.
+const FIRST_BODIES_DROPPED: usize = 256 << 10;
 
 /// The right to replace the records of one workload that were read before a run.
 pub struct Store {
@@ -44,13 +48,22 @@ impl Store {
         Self { read, location, revision: Cell::new(0) }
     }
 
-    /// Whether storing this would tell Azure nothing new.
+    /// Whether storing this would neither tell Azure anything new nor keep it from pruning.
     pub(crate) fn already_has(&self, record: &Record) -> bool {
         match &self.read.heads[..] {
             [] => record.is_spent(),
-            [head] => head.run.finished && record_file::stored(head) == record_file::stored(record),
+            [head] => {
+                head.run.finished
+                    && !self.read.should_be_renewed()
+                    && record_file::stored(head) == record_file::stored(record)
+            }
             _ => false,
         }
+    }
+
+    /// The ids of the runs whose records were current when they were read.
+    pub(crate) fn heads(&self) -> impl Iterator<Item = &String> {
+        self.read.heads.iter().map(|head| &head.run.id)
     }
 
     /// Stores a record as the unfinished `run`'s, in place of all that were read.
@@ -142,17 +155,24 @@ impl Store {
     }
 }
 
-/// A record too large for ARM loses its bodies.
+/// A record too large for ARM loses its largest bodies, but never what safety rests on.
 fn pack(record: &Record) -> String {
     let mut stored = record_file::stored(record);
-    let packed = stored.pack();
-    if packed.len() <= MAX_PACKED_BYTES {
-        return packed;
+    let mut largest_kept = FIRST_BODIES_DROPPED;
+    loop {
+        let packed = stored.pack();
+        if packed.len() <= MAX_PACKED_BYTES || largest_kept == 0 {
+            return packed;
+        }
+        largest_kept /= 4;
+        for entry in stored.entries.values_mut() {
+            let bodies = || entry.body.iter().chain(&entry.next_body);
+            if bodies().any(|body| body.to_string().len() > largest_kept) {
+                entry.skeleton = bodies().next().map(|body| Rc::new(skeleton(body)));
+                entry.body = None;
+                entry.next_body = None;
+                entry.echo = None;
+            }
+        }
     }
-    for entry in stored.entries.values_mut() {
-        entry.body = None;
-        entry.next_body = None;
-        entry.echo = None;
-    }
-    stored.pack()
 }

@@ -41,6 +41,8 @@ impl Walker<'_> {
             }
         } else if spot.last.is_some_and(|last| !is_hidden(last)) {
             self.report(Change, spot, None);
+        } else if self.sides.given_secrets.are_in(spot.revealed) {
+            self.report(Incomparable, spot, Some(DifferenceNote::GivenSecretUnreadable));
         } else {
             self.report(Incomparable, spot, Some(DifferenceNote::SecretUnreadable));
         }

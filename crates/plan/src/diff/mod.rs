@@ -13,7 +13,7 @@ use armplan_format::record::ReadBack;
 use armplan_resource::ResourceId;
 use serde_json::Value;
 
-use crate::{Declared, Difference};
+use crate::{Declared, Difference, GivenSecrets};
 use walker::Walker;
 
 /// The bodies of one resource, and what else the comparison goes by.
@@ -31,6 +31,7 @@ pub(crate) struct Sides<'a> {
     pub read_back: Option<&'a ReadBack>,
     /// Whether it depends on something that this plan changes.
     pub follows_change: bool,
+    pub given_secrets: &'a GivenSecrets,
     /// Whether a template declares this id as a resource of its own.
     pub is_declared: &'a dyn Fn(&ResourceId) -> bool,
 }
@@ -60,6 +61,7 @@ pub(crate) fn read_back(id: &ResourceId, written: &Declared, read: &Value) -> Re
         current: Current::Live(read),
         read_back: Some(&ReadBack::new()),
         follows_change: false,
+        given_secrets: &GivenSecrets::default(),
         is_declared: &|_| false,
     });
     let real = differences.into_iter().filter(|difference| difference.kind.is_real());

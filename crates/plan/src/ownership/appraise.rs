@@ -7,6 +7,7 @@ use armplan_format::{Decision, Origin};
 use armplan_reason::Disowned;
 use armplan_resource::ResourceId;
 
+use super::identity::other_inputs;
 use crate::kept::Kept;
 use crate::{Draft, Entry, Live, Outline, Question, Seen, WorkloadPlan};
 
@@ -16,6 +17,12 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
         record.protected.retain(|id| !decisions.has(Decision::Unprotect, id));
         record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());
     }
+    for workload in &mut draft.workloads {
+        if !question.consents.accept_other_file {
+            workload.other_inputs = other_inputs(&workload.given, &workload.record);
+        }
+        continue_inputs(workload);
+    }
     if draft.workloads.len() > 1 {
         hand_over(question, kept, draft);
     }
@@ -23,6 +30,19 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
         disown_references(workload);
         if let Some(live) = question.live {
             workload.record.entries.retain(|id, entry| still_stands(live, kept, id, entry));
+        }
+    }
+}
+
+/// The entries of every input that the present one continues become its own. Later plans, and the
+/// survey of this run, then need not tell again that a file has moved.
+fn continue_inputs(workload: &mut WorkloadPlan) {
+    let WorkloadPlan { given, record, other_inputs, .. } = workload;
+    // A destroy deploys nothing, so what it leaves was made from what the record says.
+    let (Some(now), Some(_)) = (&given.made_from, &given.wanted) else { return };
+    for made_from in record.entries.values_mut().flat_map(|entry| &mut entry.made_from) {
+        if !other_inputs.iter().any(|(other, _)| other == made_from) {
+            *made_from = now.clone();
         }
     }
 }
@@ -40,7 +60,7 @@ fn hand_over(question: &Question, kept: &Kept, draft: &mut Draft) {
                 && !still_declared.contains(id)
             {
                 let taker = &mut draft.workloads[to];
-                let moved = Entry { file: taker.given.file.clone(), ..entry.clone() };
+                let moved = Entry { made_from: taker.given.made_from.clone(), ..entry.clone() };
                 taker.record.entries.entry(id.clone()).or_insert(moved);
                 draft.workloads[from].handed_over.push(id.clone());
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use armplan_format::Origin;
-use armplan_format::record::{Dependency, ReadBack};
+use armplan_format::record::{Dependency, MadeFrom, ReadBack};
 use armplan_reason::{Disowned, Doubt, Grounds};
 use serde_json::Value;
 
@@ -17,8 +17,8 @@ pub struct Entry {
     pub origin: Origin,
     /// The evidence that brought it into the record, if it did not come by an apply.
     pub grounds: Option<Grounds>,
-    /// The entry file that declared it.
-    pub file: Option<String>,
+    /// The input that declared it. What only evidence names has none.
+    pub made_from: Option<Rc<MadeFrom>>,
     pub api_version: Option<String>,
     /// As in `Declared`.
     pub declaration: String,
@@ -27,6 +27,8 @@ pub struct Entry {
     pub depends_on: Vec<Dependency>,
     /// The last applied body, without secrets.
     pub body: Option<Rc<Value>>,
+    /// Where there is no `body`, the part of it that safety rests on.
+    pub skeleton: Option<Rc<Value>>,
     /// The body of the pending deployment, where it differs.
     pub next_body: Option<Rc<Value>>,
     /// Where a read right after the write differed from `body`, and how.
@@ -133,9 +135,18 @@ impl Ownership {
 }
 
 impl Entry {
+    /// As much of the last applied body as tells its inline children, and what it uses.
+    pub(crate) fn body_or_skeleton(&self) -> Option<&Value> {
+        self.body.as_deref().or(self.skeleton.as_deref())
+    }
+
+    /// The entry file that declared it.
+    pub fn file(&self) -> Option<&str> {
+        self.made_from.as_ref().map(|made_from| made_from.file.as_str())
+    }
+
     /// Notes where in the template it is declared, and what it waits for there.
-    pub(crate) fn describe(&mut self, outline: &Outline, declared: &Declared, file: Option<&str>) {
-        self.file = file.map(str::to_owned);
+    pub(crate) fn describe(&mut self, outline: &Outline, declared: &Declared) {
         self.api_version = Some(declared.api_version.clone());
         self.declaration = declared.declaration.clone();
         self.module = outline.modules[declared.module].path.clone();

@@ -37,7 +37,7 @@ impl Record {
                 body: Some(declared.body.clone()),
                 ..Entry::default()
             };
-            entry.describe(outline, declared, None);
+            entry.describe(outline, declared);
             self.admit(id.clone(), entry);
         }
         for module in &outline.modules {
@@ -80,8 +80,9 @@ impl Entry {
             self.grounds = other.grounds;
         }
         // What a run has noted from its own template is not replaced by another declaration's.
-        let may_replace =
-            self.body.is_none() || self.declaration == other.declaration || self.file.is_none();
+        let may_replace = self.body.is_none()
+            || self.declaration == other.declaration
+            || self.made_from.is_none();
         if other.body.is_none() || !may_replace {
             return;
         }

@@ -1,7 +1,10 @@
 //! Notes in each record what its deployment is about to write, so that a run can stop anywhere.
 
+use std::rc::Rc;
+
 use armplan_format::Origin;
-use armplan_reason::Doubt;
+use armplan_format::record::MadeFrom;
+use armplan_reason::{Doubt, OtherInput};
 use armplan_resource::ResourceId;
 
 use super::entry::dependencies;
@@ -10,8 +13,9 @@ use crate::{
 };
 
 pub(crate) fn intend(live: &Live, draft: &mut Draft) {
-    for WorkloadPlan { given, record, deploys, .. } in &mut draft.workloads {
+    for WorkloadPlan { given, record, deploys, other_inputs, .. } in &mut draft.workloads {
         if let (Some(outline), true) = (&given.wanted, *deploys) {
+            set_aside(record, other_inputs);
             intend_outline(live, given, outline, record);
         }
     }
@@ -28,8 +32,20 @@ pub(crate) fn intend(live: &Live, draft: &mut Draft) {
     }
 }
 
+/// Marks the inputs that the one about to be deployed does not continue. It may look just like
+/// them in the record, and must not inherit their entries by that.
+fn set_aside(record: &mut Record, others: &[(Rc<MadeFrom>, OtherInput)]) {
+    for (other, _) in others {
+        let marked = Rc::new(MadeFrom { set_aside: true, ..MadeFrom::clone(other) });
+        for entry in record.entries.values_mut() {
+            if entry.made_from.as_ref() == Some(other) {
+                entry.made_from = Some(marked.clone());
+            }
+        }
+    }
+}
+
 fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &mut Record) {
-    let file = workload.file.as_deref();
     for module in &outline.modules {
         record.modules.insert(module.path.join("/"), dependencies(outline, &module.depends_on));
     }
@@ -37,7 +53,7 @@ fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &
     for declared in outline.resources.iter().filter(|declared| declared.managed) {
         let Some(id) = declared.id.known() else {
             let mut entry = Entry { body: Some(declared.body.clone()), ..Entry::default() };
-            entry.describe(outline, declared, file);
+            entry.describe(outline, declared);
             unnamed.push((declared.pattern.clone(), entry));
             continue;
         };
@@ -48,7 +64,11 @@ fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &
             entry.origin = entry.origin.max(Origin::Unknown);
         }
         entry.ownership.reclaim();
-        entry.describe(outline, declared, file);
+        // What is from other input stays that input's, although this one writes it too.
+        if entry.made_from.is_none() {
+            entry.made_from = workload.made_from.clone();
+        }
+        entry.describe(outline, declared);
     }
     // The planner has already refused a name that makes no id.
     let deployment =
@@ -56,7 +76,7 @@ fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &
     record.pending = deployment.ok().map(|deployment| Pending {
         deployment,
         mark: String::new(),
-        file: workload.file.clone(),
+        made_from: workload.made_from.clone(),
         unnamed,
     });
 }

@@ -56,7 +56,7 @@ impl Record {
 impl Entry {
     fn absorb(&mut self, other: &Self) {
         self.origin = self.origin.max(other.origin);
-        let doubt = if self.file == other.file {
+        let doubt = if self.file() == other.file() {
             self.ownership.doubt().or(other.ownership.doubt()).cloned()
         } else {
             Some(Doubt::ForksDifferInFile)

@@ -4,13 +4,18 @@
 mod appraise;
 mod entry;
 mod evidence;
+mod identity;
 mod intend;
 mod merge;
 mod reconcile;
 mod record;
+mod skeleton;
+mod successors;
 
 pub(crate) use appraise::appraise;
 pub use entry::{Entry, Ownership};
 pub(crate) use intend::intend;
 pub use reconcile::{Settled, Write, Writes, settle};
 pub use record::{Pending, Record};
+pub use skeleton::skeleton;
+pub(crate) use successors::Successors;

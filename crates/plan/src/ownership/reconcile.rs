@@ -9,7 +9,7 @@ use armplan_resource::ResourceId;
 use serde_json::Value;
 
 use crate::diff::read_back;
-use crate::{Declared, Draft, Entry, Live, Ownership, Pending, Record};
+use crate::{Declared, Draft, Entry, Live, Ownership, Pending, Record, skeleton};
 
 /// What a deployment's `Create` operations say.
 #[derive(Default)]
@@ -31,6 +31,13 @@ pub struct Write {
     pub succeeded: bool,
     /// It did not succeed, and no read tells whether it left the resource.
     pub unverified: bool,
+}
+
+impl Writes {
+    /// Those of a deployment that was never started.
+    pub fn none() -> Self {
+        Self { whole: true, ..Self::default() }
+    }
 }
 
 impl Write {
@@ -78,12 +85,18 @@ impl Record {
             doubt = doubt.or(write.doubt());
         }
         entry.ownership.move_to(Ownership::Written(doubt));
-        entry.file = pending.file.clone();
+        if entry.made_from.is_none() {
+            entry.made_from = pending.made_from.clone();
+        }
         entry.since = entry.since.or(started_at);
         entry.written_at = write.at.max(entry.written_at);
         entry.api_version = entry.api_version.take().or(write.api_version);
         if write.succeeded && entry.next_body.is_some() {
             entry.body = entry.next_body.take();
+            entry.skeleton = None;
+        } else if let (None, Some(sent)) = (entry.body_or_skeleton(), &entry.next_body) {
+            // A write that failed may have made the children that it lists all the same.
+            entry.skeleton = Some(Rc::new(skeleton(sent)));
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The ownership record, as plans and runs work on it. `armplan_format::record` is its stored form.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use armplan_format::record::{Dependency, Release, Run};
+use armplan_format::record::{Dependency, MadeFrom, Release, Run};
 use armplan_resource::{Pattern, ResourceId};
 
 use crate::Entry;
@@ -40,8 +41,8 @@ pub struct Pending {
     pub deployment: ResourceId,
     /// The mark that the run gives it. Empty until a run has claimed the record.
     pub mark: String,
-    /// The entry file that it deploys.
-    pub file: Option<String>,
+    /// The input that it deploys.
+    pub made_from: Option<Rc<MadeFrom>>,
     /// Resources whose names only the operations will tell, with the entries that they then get.
     pub unnamed: Vec<(Pattern, Entry)>,
 }
@@ -71,6 +72,12 @@ impl Record {
     /// Whether it is this same workload's record as `other`.
     pub(crate) fn is_of_same_workload(&self, other: &Self) -> bool {
         self.scope == other.scope && self.workload.eq_ignore_ascii_case(&other.workload)
+    }
+
+    /// The resources that it has, and has not disowned.
+    pub(crate) fn owned(&self) -> impl Iterator<Item = &ResourceId> {
+        let owned = self.entries.iter().filter(|(_, entry)| entry.ownership.disowned().is_none());
+        owned.map(|(id, _)| id)
     }
 
     /// Whether there is nothing left to remember. What was kept must be remembered, or old

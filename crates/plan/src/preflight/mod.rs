@@ -1,6 +1,7 @@
 //! Predicts what will fail, before anything runs. Adds warnings and stops, and changes no action.
 
 mod decisions;
+mod owners;
 mod workloads;
 mod writes;
 
@@ -13,6 +14,9 @@ pub(crate) fn check(question: &Question, draft: &mut Draft) {
     };
     workloads::warn_of_incomparable_values(draft);
     writes::check_live(live, draft);
+    owners::warn_of_other_owners(live, draft);
+    owners::warn_of_other_inputs(draft);
+    workloads::warn_of_dropped_bodies(draft);
     workloads::check_scopes(live, draft);
     decisions::check_for_slips(question, live, draft);
     workloads::warn_of_lifted_denies(live, draft);

@@ -1,10 +1,10 @@
 //! What to know about a workload as a whole: its scope, its history and its stack.
 
-use armplan_format::DifferenceKind;
+use armplan_format::{Action, DifferenceKind};
 use armplan_reason::{Stop, Warning};
 
 use crate::restrictions::{Verb, denials};
-use crate::{Draft, Live, WorkloadPlan};
+use crate::{Change, Draft, Live, WorkloadPlan};
 
 /// ARM starts to prune a scope's history at 700 entries.
 const HISTORY_WARNING: usize = 650;
@@ -15,6 +15,24 @@ pub(super) fn warn_of_incomparable_values(draft: &mut Draft) {
     let count = differences.filter(|found| found.kind == DifferenceKind::Incomparable).count();
     if count > 0 {
         draft.warnings.push(Warning::Incomparable { count });
+    }
+    let unchanged = draft.changes.iter().filter(|change| change.action == Action::Unchanged);
+    let count = unchanged.map(Change::given_secrets_unread).sum();
+    if count > 0 {
+        draft.warnings.push(Warning::SecretsDeployed { count });
+    }
+}
+
+pub(super) fn warn_of_dropped_bodies(draft: &mut Draft) {
+    let is_dropped = |change: &&Change| {
+        let entries = &draft.workloads[change.workload].record.entries;
+        let entry = change.id.known().and_then(|id| entries.get(id));
+        // A write that failed leaves a skeleton too, but that is an update anyway.
+        change.action == Action::Unchanged && entry.is_some_and(|entry| entry.skeleton.is_some())
+    };
+    let count = draft.changes.iter().filter(is_dropped).count();
+    if count > 0 {
+        draft.warnings.push(Warning::BodiesDropped { count });
     }
 }
 

@@ -21,6 +21,8 @@ pub(super) struct Candidate<'a> {
     pub seen: Option<Seen<'a>>,
     pub source: Option<Location>,
     pub departure: Departure,
+    /// What the template now has in its place.
+    pub successor: Option<ResourceId>,
     pub action: Action,
     pub reason: Reason,
     pub warnings: Vec<Warning>,
@@ -55,6 +57,7 @@ impl<'a> Candidate<'a> {
             action: Action::Delete,
             reason: Reason::Leaves { departure: departure.clone(), fate: Fate::Deleted },
             departure,
+            successor: None,
             warnings: Vec::new(),
             how: How::Request,
             basis,

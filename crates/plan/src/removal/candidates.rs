@@ -7,8 +7,8 @@ use armplan_reason::{Basis, Departure, Warning};
 use armplan_resource::{ResourceId, STACKS_VERSION};
 use armplan_syntax::Location;
 
-use super::other_input::OtherInput;
 use super::{Candidate, Removals};
+use crate::ownership::Successors;
 use crate::writes::unnamed_removal;
 use crate::{Entry, Outline, Workload};
 
@@ -41,7 +41,7 @@ impl<'a> Removals<'a> {
     fn leaving(&self, index: usize, workload: &Workload) -> Vec<Candidate<'a>> {
         let record = &self.draft.workloads[index].record;
         let traces = Traces::new(workload);
-        let other_input = OtherInput::find(self.question, self.kept, workload, record);
+        let successors = workload.wanted.as_deref().map(|wanted| Successors::new(wanted, record));
         let mut candidates = Vec::new();
         for (id, entry) in record.entries.iter().filter(|(id, _)| !self.kept.declares(id)) {
             let (departure, source) = match &workload.wanted {
@@ -53,10 +53,9 @@ impl<'a> Removals<'a> {
             let mut candidate =
                 Candidate::new(self.question.live, id, index, entry.clone(), departure, basis);
             candidate.source = source.or(traces.in_older.get(id).copied()).cloned();
+            candidate.successor = successors.as_ref().and_then(|it| it.of(id, entry)).cloned();
             self.judge(&mut candidate);
-            if candidate.deletes() && !self.is_named(id) {
-                other_input.hold(&mut candidate);
-            }
+            self.hold_for_other_input(&mut candidate, entry);
             candidates.push(candidate);
         }
         candidates

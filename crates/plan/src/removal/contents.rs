@@ -181,10 +181,14 @@ fn is_inline_child(holder: &Candidate, id: &ResourceId) -> bool {
         return false;
     }
     let property = id.as_str().rsplit('/').nth(1).unwrap_or("");
-    if let Some(last) = &holder.entry.body {
+    if let Some(last) = holder.entry.body_or_skeleton() {
         return InlineList::of(last, property).has(id.name());
     }
-    // With no template to look at, what a PUT of the parent replaces counts as part of it.
+    // armplan knew the body that it sent. If the record has lost it, nothing shows whose this is.
+    if holder.entry.ownership.is_written() && holder.entry.grounds.is_none() {
+        return false;
+    }
+    // For another tool's deployment, what a PUT of the parent replaces counts as part of it.
     let path = PropertyPath::of_fields(["properties", property]);
     !path.is_under_any(&holder.knowledge.rules.injected)
         && holder.live_body().is_some_and(|body| InlineList::of(body, property).has(id.name()))

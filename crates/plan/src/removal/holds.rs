@@ -1,11 +1,11 @@
 //! Our own caution: deletes that wait because we do not know enough, or the user must say.
 
-use armplan_format::{How, Origin};
+use armplan_format::{BlockerKind, How, Origin};
 use armplan_reason::{Blocker, Risk};
 use armplan_resource::Pattern;
 
 use super::{Candidate, Removals};
-use crate::Seen;
+use crate::{Entry, Seen};
 
 impl Removals<'_> {
     /// Holds a delete for whatever could make it wrong, and is not known.
@@ -34,26 +34,70 @@ impl Removals<'_> {
         }
     }
 
+    /// Holds a delete if `entry`, which is its own or its parent's, was made from another project
+    /// or stage than the one being planned.
+    pub(super) fn hold_for_other_input(&self, candidate: &mut Candidate, entry: &Entry) {
+        let workload = &self.draft.workloads[candidate.workload];
+        if let Some(other) = workload.other_input_of(entry)
+            && candidate.deletes()
+            && !self.is_named(&candidate.id)
+        {
+            let (workload, other) = (workload.given.name.clone(), other.clone());
+            candidate.block(Blocker::OtherEntryFile { workload, other });
+        }
+    }
+
     /// Comes after the contents are known, since those can make a delete lose data.
     pub(super) fn ask_for_consent(&mut self) {
         for index in self.indexes(Candidate::sends_request) {
             let candidate = &self.candidates[index];
-            if let Some(blocker) = need_for_consent(candidate)
-                && !self.is_named(&candidate.id)
+            if self.is_named(&candidate.id) {
+                continue;
+            }
+            if let Some(blocker) =
+                uncertain_ownership(candidate).or_else(|| self.replacement(candidate))
             {
                 self.candidates[index].block(blocker);
             }
         }
     }
+
+    /// A new name for a group, or for something that holds data, loses all that is in it.
+    fn replacement(&self, candidate: &Candidate) -> Option<Blocker> {
+        // The hold for other input says more, and offers this consent too.
+        if candidate.blockers.iter().any(|it| it.kind() == BlockerKind::OtherEntryFile) {
+            return None;
+        }
+        let holders = candidate.id.ancestors().filter_map(|ancestor| self.deleting(&ancestor));
+        let replaced: Vec<&Candidate> =
+            holders.map(|index| &self.candidates[index]).filter(|it| is_replaced(it)).collect();
+        // Consent for a resource covers its children, but that for a group not all the data in it.
+        let outermost_resource = replaced.iter().rfind(|it| risk(it) == Risk::HoldsData);
+        if let (Some(by), true, None) =
+            (&candidate.successor, is_replaced(candidate), outermost_resource)
+        {
+            return Some(Blocker::Replaced { by: by.clone(), risk: risk(candidate) });
+        }
+        let holder = outermost_resource.or(replaced.last())?;
+        if self.is_named(&holder.id) {
+            return None;
+        }
+        Some(Blocker::InReplaced { id: holder.id.clone() })
+    }
 }
 
-fn need_for_consent(candidate: &Candidate) -> Option<Blocker> {
+fn is_replaced(candidate: &Candidate) -> bool {
+    candidate.successor.is_some() && candidate.holds_data
+}
+
+fn risk(candidate: &Candidate) -> Risk {
+    if candidate.id.scope_kind().is_some() { Risk::IsGroup } else { Risk::HoldsData }
+}
+
+fn uncertain_ownership(candidate: &Candidate) -> Option<Blocker> {
     if let Some(doubt) = candidate.entry.ownership.doubt() {
         return Some(Blocker::Doubted(doubt.clone()));
     }
-    if candidate.entry.origin != Origin::Unknown || !candidate.holds_data {
-        return None;
-    }
-    let is_group = candidate.id.scope_kind().is_some();
-    Some(Blocker::UnknownOrigin(if is_group { Risk::IsGroup } else { Risk::HoldsData }))
+    let is_risky = candidate.entry.origin == Origin::Unknown && candidate.holds_data;
+    is_risky.then(|| Blocker::UnknownOrigin(risk(candidate)))
 }

@@ -70,7 +70,7 @@ impl Removals<'_> {
         let listed = InlineList::of(body, &rule.property);
         let entries = &self.draft.workloads[change.workload].record.entries;
         let entry = entries.get(id).cloned().unwrap_or_default();
-        let last = entry.body.as_deref().unwrap_or(&Value::Null);
+        let last = entry.body_or_skeleton().unwrap_or(&Value::Null);
         let last_listed = InlineList::of(last, &rule.property);
         let current = self.question.live.and_then(|live| live.body(id)).unwrap_or(last);
 
@@ -83,8 +83,8 @@ impl Removals<'_> {
                 continue;
             }
             if !self.kept.declares(&child) {
-                let origin = last_listed.has(name).then_some(entry.origin.min(Origin::Unknown));
-                self.add_child(parent, &child, origin, listed.is_open);
+                let listed_by = last_listed.has(name).then_some(&entry);
+                self.add_child(parent, &child, listed_by, listed.is_open);
             } else if !listed.is_open {
                 let (child, property) = (name.to_owned(), rule.property.clone());
                 let warning = Warning::InlineAndSeparate { child, property };
@@ -93,12 +93,12 @@ impl Removals<'_> {
         }
     }
 
-    /// `listed_origin` is the child's origin if the parent's last applied body listed it.
+    /// `listed_by` is the parent's entry, if its last applied body listed it.
     fn add_child(
         &mut self,
         parent: usize,
         id: &ResourceId,
-        listed_origin: Option<Origin>,
+        listed_by: Option<&Entry>,
         list_is_open: bool,
     ) {
         let change = &mut self.draft.changes[parent];
@@ -108,11 +108,11 @@ impl Removals<'_> {
         }
         // It may also have left the template as a resource of its own.
         let own = self.by_id.get(id).map(|&index| &self.candidates[index]);
-        let is_ours = listed_origin.is_some() || own.is_some_and(Candidate::deletes);
+        let is_ours = listed_by.is_some() || own.is_some_and(Candidate::deletes);
         let entry = match own {
             Some(candidate) => candidate.entry.clone(),
             None => Entry {
-                origin: listed_origin.unwrap_or(Origin::Unknown),
+                origin: listed_by.map_or(Origin::Unknown, |it| it.origin.min(Origin::Unknown)),
                 api_version: change.api_version.clone(),
                 ..Entry::default()
             },
@@ -126,6 +126,8 @@ impl Removals<'_> {
         candidate.how = How::ByPut;
 
         self.hold_for_ignorance(&mut candidate);
+        let made_with = listed_by.unwrap_or(&candidate.entry).clone();
+        self.hold_for_other_input(&mut candidate, &made_with);
         let is_named = self.is_named(id);
         if self.is_chosen_to_stay(id) {
             candidate.block(Blocker::InlineKept { parent });

@@ -5,8 +5,7 @@
 //!
 //! | File | Blocks a delete for |
 //! | --- | --- |
-//! | `holds.rs` | what we do not know, and what needs consent |
-//! | `other_input.rs` | a record that was made from other input |
+//! | `holds.rs` | what we do not know, other input, and what needs consent |
 //! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
 //! | `guards.rs` | locks and deny assignments |
 //! | `owners.rs` | other workloads, stacks and deployments |
@@ -21,7 +20,6 @@ mod holds;
 mod inline;
 mod listing;
 mod order;
-mod other_input;
 mod owners;
 mod side_effects;
 mod spread;

@@ -173,7 +173,7 @@ impl<'a> Removals<'a> {
 }
 
 fn ids_in_last_body(candidate: &Candidate) -> Vec<ResourceId> {
-    candidate.entry.body.as_deref().map(ids_in).unwrap_or_default()
+    candidate.entry.body_or_skeleton().map(ids_in).unwrap_or_default()
 }
 
 /// Without the ids of its own users, which Azure lists in it too.

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use armplan_format::record::Release;
 use armplan_format::{Decision, Origin};
 use armplan_reason::{Blocker, Owner, Warning};
 use armplan_resource::ResourceId;
@@ -76,13 +77,33 @@ impl Removals<'_> {
 
     fn check_record(&mut self, live: &Live, other: &Record) {
         let owner = Owner::Workload { name: other.workload.clone(), scope: other.scope.clone() };
-        let owned = other.entries.iter().filter(|(_, it)| it.ownership.disowned().is_none());
-        for id in owned.map(|(id, _)| id).chain(&other.protected) {
+        for id in other.owned().chain(&other.protected) {
             self.block_for(live, id, &owner);
+        }
+        for (id, _) in other.released.iter().filter(|(_, release)| **release == Release::Kept) {
+            self.honour_release(live, id, &other.workload);
         }
         if !other.entries.is_empty() || !other.protected.is_empty() {
             let owner = Owner::RecordOf { workload: other.workload.clone() };
             self.block_for(live, &other.scope, &owner);
+        }
+    }
+
+    /// What another workload has left in Azure on purpose is not deleted on weaker grounds than
+    /// its own. A resource that this workload is known to have created is a later one.
+    fn honour_release(&mut self, live: &Live, id: &ResourceId, workload: &str) {
+        if self.question.decided(Decision::Include, id) || self.is_named(id) {
+            return;
+        }
+        let workload = workload.to_owned();
+        if let Some(index) = self.deleting(id) {
+            if self.candidates[index].entry.origin != Origin::Created {
+                self.candidates[index].block(Blocker::KeptByOther { workload, held: None });
+            }
+        } else if let Some(index) = self.holder(id)
+            && !live.is_absent(id)
+        {
+            self.candidates[index].block(Blocker::KeptByOther { workload, held: Some(id.clone()) });
         }
     }
 

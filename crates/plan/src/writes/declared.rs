@@ -9,12 +9,15 @@ use serde_json::Value;
 
 use crate::diff::{Current, Sides, compare};
 use crate::kept::Kept;
-use crate::{Change, Declared, Difference, Entry, Live, Outline, Question, Seen};
+use crate::{
+    Change, Declared, Difference, Entry, GivenSecrets, Live, Outline, Question, Seen, Workload,
+};
 
 /// Compares one workload's declared resources with what is there.
 pub(super) struct Comparer<'a> {
     live: Option<&'a Live>,
     kept: &'a Kept<'a>,
+    given_secrets: &'a GivenSecrets,
     /// The resources of every older template, for their secrets. The workload's own win.
     older_by_id: HashMap<&'a ResourceId, &'a Declared>,
     /// Those of the workload's own older template that have no known id.
@@ -35,12 +38,14 @@ impl From<WriteReason> for Verdict {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(question: &'a Question, kept: &'a Kept<'a>, older: Option<&'a Outline>) -> Self {
+    pub fn new(question: &'a Question, kept: &'a Kept<'a>, workload: &'a Workload) -> Self {
+        let older = workload.older.as_deref();
         let all_older = question.workloads.iter().filter_map(|workload| workload.older.as_deref());
         let unnamed = older.into_iter().flat_map(Outline::unnamed);
         Self {
             live: question.live,
             kept,
+            given_secrets: &workload.given_secrets,
             older_by_id: all_older.chain(older).flat_map(Outline::named).collect(),
             older_by_address: unnamed.map(|old| (old.address.as_str(), old)).collect(),
         }
@@ -110,6 +115,7 @@ impl<'a> Comparer<'a> {
             current,
             read_back: entry.and_then(|entry| entry.read_back.as_ref()),
             follows_change,
+            given_secrets: self.given_secrets,
             is_declared: &|child| self.kept.declares(child),
         };
         let mut diff = compare(sides);

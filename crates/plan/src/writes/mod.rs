@@ -19,9 +19,9 @@ pub use lasting::lasting_part;
 
 pub(crate) fn plan(question: &Question, kept: &Kept, draft: &mut Draft) {
     for (index, outline) in question.wanted() {
-        let older = question.workloads[index].older.as_deref();
-        plan_workload(&Comparer::new(question, kept, older), index, outline, draft);
-        if let Some(older) = older {
+        let workload = &question.workloads[index];
+        plan_workload(&Comparer::new(question, kept, workload), index, outline, draft);
+        if let Some(older) = &workload.older {
             warn_of_unnamed_removals(older, outline, draft);
         }
     }

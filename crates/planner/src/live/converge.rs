@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 
 use super::needs::supply;
 use super::{Mode, Reading};
+use crate::made_from::made_from;
+use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
 
 /// Each round follows one more link of a chain of references.
@@ -32,6 +34,7 @@ impl Session<'_> {
             if self.has_errors() {
                 return Ok(None);
             }
+            self.note_inputs();
             let workloads = self.questions(reading.mode);
             self.ask_for_resources(&reading.live, &workloads);
             // The first call passes on what is answered already, and asks for the rest.
@@ -52,6 +55,17 @@ impl Session<'_> {
             lasting.extend(narrowed);
         }
         Err(RunError::TooManyRounds(MAX_ROUNDS).into())
+    }
+
+    /// Comes after an evaluation, which tells what is secret.
+    fn note_inputs(&mut self) {
+        let secrets = secrets(self);
+        for workload in &mut self.workloads {
+            let Some(template) = &workload.template else { continue };
+            // What a run has noted stays, or its survey would take it for other input.
+            workload.made_from.get_or_insert_with(|| Rc::new(made_from(template, &secrets)));
+            workload.given_secrets = given_secrets(&template.loaded, self.request);
+        }
     }
 
     fn questions(&self, mode: Mode) -> Vec<Rc<Workload>> {

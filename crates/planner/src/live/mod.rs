@@ -97,7 +97,7 @@ impl Session<'_> {
     async fn read_and_decide(&mut self, reading: &mut Reading<'_>) -> Result<Option<Draft>, Error> {
         let mut found = records::Found::default();
         for workload in &mut self.workloads {
-            workload.read_record(reading, &self.request.consents, &mut found).await?;
+            workload.read_record(reading, &self.consents, &mut found).await?;
         }
         self.complete_targets(reading).await?;
         let Some(mut draft) = self.converge(reading).await? else { return Ok(None) };

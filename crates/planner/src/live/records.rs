@@ -5,7 +5,7 @@ use armplan_estate::{
 };
 use armplan_format::{Consents, TargetPart};
 use armplan_plan::{Answer, Query};
-use armplan_reason::{Stop, Warning};
+use armplan_reason::{Doubt, Stop, Warning};
 use armplan_resource::{ResourceId, ScopeKind};
 
 use super::{Mode, Reading};
@@ -38,12 +38,15 @@ impl PlannedWorkload<'_> {
         if current.is_deploying {
             found.warnings.push(Warning::DeploymentRunning);
         }
+        let if_pruned = stored.may_have_been_pruned().then_some(Doubt::MayBePruned);
         let expects_record = was_deployed || current.record.is_some();
+        let doubt_of_templates =
+            if expects_record { Some(Doubt::OnlyInTemplate) } else { if_pruned.clone() };
         if let Some(record) = current.record {
             self.record = record;
         }
 
-        let admitted = self.admit_evidence(reading).await?;
+        let admitted = self.admit_evidence(reading, if_pruned).await?;
         found.warnings.extend(admitted.warnings);
         if let Some(stop) = other_run {
             found.warnings.push(Warning::UnfinishedRun(Box::new(stop.clone())));
@@ -55,11 +58,15 @@ impl PlannedWorkload<'_> {
             let workload = self.name.clone();
             found.stops.push(Stop::NoTarget { workload, part: TargetPart::Location });
         }
-        self.in_azure = Some(InAzure { stored, expects_record, location });
+        self.in_azure = Some(InAzure { stored, doubt_of_templates, location });
         Ok(())
     }
 
-    async fn admit_evidence(&mut self, reading: &Reading<'_>) -> Result<Admitted, Error> {
+    async fn admit_evidence(
+        &mut self,
+        reading: &Reading<'_>,
+        if_pruned: Option<Doubt>,
+    ) -> Result<Admitted, Error> {
         let (client, record) = (reading.client, &mut self.record);
         let mut admitted = Admitted::default();
         refresh_stack(client, record).await?;
@@ -67,7 +74,8 @@ impl PlannedWorkload<'_> {
             admit_evidence(client, record, evidence, &mut admitted).await?;
         }
         if self.is_destroyed && self.job.evidence.is_empty() {
-            admit_deployment_named(client, record, &self.deployment, &mut admitted).await?;
+            admit_deployment_named(client, record, &self.deployment, if_pruned, &mut admitted)
+                .await?;
         }
         Ok(admitted)
     }

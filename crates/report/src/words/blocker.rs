@@ -1,7 +1,7 @@
 //! Why a delete does not run, and what would let it.
 
 use armplan_format::{self as format, Decision, Remedy};
-use armplan_reason::{Blocker, Owner, Risk};
+use armplan_reason::{Blocker, OtherInput, Owner, Risk};
 use armplan_resource::ResourceId;
 
 use super::change::keeping;
@@ -17,7 +17,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     let (decision, ids) = decision_and_ids(blocker, deleted);
     let mut remedies = other_remedies(blocker);
     if let Some(decision) = decision {
-        remedies.insert(0, Remedy::Decide { decision, ids: ids.clone() });
+        remedies.push(Remedy::Decide { decision, ids: ids.clone() });
     }
     format::Blocker {
         kind: blocker.kind(),
@@ -50,10 +50,29 @@ fn message(blocker: &Blocker) -> String {
         Blocker::UnknownOrigin(Risk::HoldsData) => {
             needs_consent("nothing shows who created it, and it holds data")
         }
-        Blocker::OtherEntryFile { file } => format!(
-            "The workload got it from another file or other parameters ({file}). If this template \
-             replaces that, say so; if not, use another workload name."
+        Blocker::OtherEntryFile { other, .. } => format!(
+            "The workload got it from another file or other parameters ({}). If this input \
+             replaces that, say so; if it is another project or stage, give it a workload name of \
+             its own.",
+            other_input(other)
         ),
+        Blocker::Replaced { by, risk } => {
+            let loss = match risk {
+                Risk::IsGroup => "what is in this group",
+                Risk::HoldsData => "its data",
+            };
+            let why = format!("{} replaces it, and {loss} would not move there", by.full_name());
+            needs_consent(&why)
+        }
+        Blocker::InReplaced { id } => {
+            format!("It lies in {}, whose replacement needs your consent.", id.full_name())
+        }
+        Blocker::KeptByOther { workload, held } => {
+            let what = held
+                .as_ref()
+                .map_or("it".into(), |id| format!("{}, which it holds", id.full_name()));
+            format!("The workload `{workload}` has detached {what}, to leave it in Azure.")
+        }
         Blocker::Unreadable(cause) => format!("It could not be read: {}", unread(cause)),
         Blocker::ContentsUnreadable(cause) => format!(
             "What it holds could not be listed: {}. Include it to delete it with whatever it \
@@ -124,7 +143,23 @@ fn needs_consent(why: &str) -> String {
     format!("Deleting it needs your consent by name: {why}.")
 }
 
-fn owner(owner: &Owner) -> String {
+pub(super) fn other_input(other: &OtherInput) -> String {
+    let shown = other.values.iter().filter(|(_, value)| !value.is_object()).take(NAMES_SHOWN);
+    let mut parts = other.parameter_files.clone();
+    parts.extend(shown.map(|(name, value)| format!("{name} = {value}")));
+    if parts.is_empty() {
+        return other.file.clone();
+    }
+    format!("{} with {}", other.file, parts.join(", "))
+}
+
+/// The two ways out: it is the same workload after all, or it gets a name of its own.
+pub(super) fn other_input_remedies(workload: &str, other: &OtherInput) -> Vec<Remedy> {
+    let suggestion = other.suggestion.as_ref().map(|word| format!("{workload}-{word}"));
+    vec![Remedy::NameWorkload { suggestion }, Remedy::AcceptOtherFile]
+}
+
+pub(super) fn owner(owner: &Owner) -> String {
     match owner {
         Owner::Workload { name, scope } => format!("the workload `{name}` in {scope}"),
         Owner::RecordOf { workload } => format!("the workload `{workload}`, whose record it holds"),
@@ -141,6 +176,7 @@ fn decision_and_ids(
     let lifted_by = |decision, id: &ResourceId| (Some(decision), vec![id.clone()]);
     match blocker {
         Blocker::MayBeReferenced
+        | Blocker::Replaced { .. }
         | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)
         | Blocker::UnknownOrigin(_)
@@ -150,9 +186,10 @@ fn decision_and_ids(
             lifted_by(Decision::Include, deleted)
         }
         Blocker::ForeignContents(ids) => (Some(Decision::Include), ids.clone()),
-        Blocker::OtherOwner { held, .. } => {
+        Blocker::OtherOwner { held, .. } | Blocker::KeptByOther { held, .. } => {
             lifted_by(Decision::Include, held.as_ref().unwrap_or(deleted))
         }
+        Blocker::InReplaced { id } => lifted_by(Decision::Delete, id),
         Blocker::HoldsProtected { id } => lifted_by(Decision::Unprotect, id),
         Blocker::OfHolder { holder, blocker } => decision_and_ids(blocker, holder),
         Blocker::Locked(lock) => (None, vec![lock.id.clone()]),
@@ -177,9 +214,7 @@ fn decision_and_ids(
 fn other_remedies(blocker: &Blocker) -> Vec<Remedy> {
     match blocker {
         Blocker::NoDelete => vec![Remedy::AllowDeletes],
-        Blocker::OtherEntryFile { .. } => {
-            vec![Remedy::AcceptOtherFile, Remedy::NameWorkload { suggestion: None }]
-        }
+        Blocker::OtherEntryFile { workload, other } => other_input_remedies(workload, other),
         _ => Vec::new(),
     }
 }

@@ -38,7 +38,7 @@ pub fn difference_note(note: &DifferenceNote) -> String {
         DifferenceNote::NoEarlierValue => {
             "Azure does not return it, and no earlier template is known"
         }
-        DifferenceNote::SecretUnreadable => {
+        DifferenceNote::SecretUnreadable | DifferenceNote::GivenSecretUnreadable => {
             "a secret that cannot be read back, so it cannot be compared"
         }
     };

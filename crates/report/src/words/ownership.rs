@@ -27,6 +27,9 @@ pub fn doubt(doubt: &Doubt) -> &str {
         Doubt::StackUpdateFailed => {
             "the stack's last update failed, and nothing shows that the stack wrote it"
         }
+        Doubt::MayBePruned => {
+            "no record has it, and the history is so long that ARM may have pruned one that kept it"
+        }
         Doubt::Recorded(clause) => clause,
     }
 }

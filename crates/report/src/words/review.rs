@@ -5,6 +5,9 @@ use armplan_reason::{Mismatch, Refusal, Surprise, Unshown, Unsubmittable};
 
 use super::{joined, unsubmittable};
 
+const STALE: &str =
+    "The plan is stale: Azure or the files have changed since it was made. Plan again.";
+
 /// A refusal as hosts show it.
 pub fn refusal(refusal: &Refusal) -> format::Refusal {
     let (message, details) = match refusal {
@@ -15,10 +18,14 @@ pub fn refusal(refusal: &Refusal) -> format::Refusal {
             ("It could not be planned again.", errors.iter().map(ToString::to_string).collect())
         }
         Refusal::OtherSubject(why) => ("This plan is for something else.", vec![mismatch(why)]),
-        Refusal::Stale(surprises) => (
-            "The plan is stale: Azure or the files have changed since it was made. Plan again.",
-            surprises.iter().map(named_surprise).collect(),
-        ),
+        Refusal::NowDeploys(workload) => {
+            (STALE, vec![format!("`{workload}` was planned as idle, but would now be deployed")])
+        }
+        Refusal::Overtaken(workload) => {
+            (STALE, vec![format!("another run of `{workload}` has come since this one stopped")])
+        }
+        Refusal::Cancelled => ("The run was cancelled before it changed anything.", Vec::new()),
+        Refusal::Stale(surprises) => (STALE, surprises.iter().map(named_surprise).collect()),
         Refusal::Stopped(stops) => {
             ("The run cannot start.", stops.iter().map(|stop| stop.message.clone()).collect())
         }

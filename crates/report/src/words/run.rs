@@ -5,7 +5,7 @@ use armplan_reason::{Advice, Phase, Remark, RunError, Stopped};
 use armplan_resource::ResourceId;
 
 use super::review::{mismatch, surprise};
-use super::{joined, refusal, unread};
+use super::{first_of, joined, refusal, unread};
 
 /// A heading for what is going on.
 pub fn phase(phase: &Phase) -> String {
@@ -30,6 +30,7 @@ pub fn remark(remark: &Remark) -> String {
         Remark::AsPlanned(sentences) => sentences.join(" "),
         Remark::Unreviewed(found) => surprise(found),
         Remark::Needed(id) => format!("the deployment needs {}", id.full_name()),
+        Remark::DeploymentDiffers { unplanned, unwritten } => differs(unplanned, unwritten),
         Remark::StillWanted => {
             "after the deployment it is still wanted, or not ours to delete".into()
         }
@@ -51,6 +52,24 @@ pub fn remark(remark: &Remark) -> String {
             "it is deleted; the purge was accepted, but its end cannot be read".into()
         }
     }
+}
+
+fn differs(unplanned: &[ResourceId], unwritten: &[ResourceId]) -> String {
+    const IDS_SHOWN: usize = 3;
+    let mut findings = Vec::new();
+    for (what, ids) in [("wrote", unplanned), ("did not write", unwritten)] {
+        let (shown, more) = first_of(ids.iter().map(ResourceId::to_string), IDS_SHOWN);
+        match (ids.len(), more) {
+            (0, _) => {}
+            (_, 0) => findings.push(format!("{what} {shown}")),
+            _ => findings.push(format!("{what} {shown} and {more} more")),
+        }
+    }
+    format!(
+        "ARM read the template otherwise than the plan did: it {}. So this delete could be wrong \
+         too, and runs only with your consent by name.",
+        findings.join(", and ")
+    )
 }
 
 /// Azure's message about a purge that failed after its delete had succeeded.
@@ -96,6 +115,10 @@ pub fn run_error(error: &RunError) -> String {
         },
         RunError::EvidenceRunning(deployment) => format!(
             "the deployment `{}` is still running; wait for it to end, or cancel it",
+            deployment.name()
+        ),
+        RunError::OutcomeUnknown { deployment, cause } => format!(
+            "how the deployment `{}` went could not be read, and it may still finish ({cause})",
             deployment.name()
         ),
         RunError::DeploymentReplaced(deployment) => format!(

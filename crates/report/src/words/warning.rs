@@ -4,6 +4,7 @@ use armplan_format::config::CONFIG_FILE;
 use armplan_format::{self as format, Decision, Remedy};
 use armplan_reason::Warning;
 
+use super::blocker::{other_input, other_input_remedies, owner};
 use super::stop::nothing_found;
 use super::{joined, lock, quoted, stop, unread};
 
@@ -48,6 +49,23 @@ fn message(warning: &Warning) -> String {
         Warning::Incomparable { count } => format!(
             "{count} value(s), such as secrets, cannot be compared with Azure. Nothing else \
              differs, so nothing is deployed; if one of them has changed, deploy anyway."
+        ),
+        Warning::SecretsDeployed { count } => format!(
+            "{count} secret(s) that you gave cannot be compared with Azure, so an apply deploys \
+             the template in case one has changed."
+        ),
+        Warning::BodiesDropped { count } => format!(
+            "The record is too large to keep the last applied body of {count} resource(s). A \
+             property that you remove from one of those does not show as a change."
+        ),
+        Warning::OtherOwner(other) => {
+            format!("It belongs to {} too. Each deployment overwrites the other's.", owner(other))
+        }
+        Warning::OtherInput { workload, other } => format!(
+            "`{workload}` got some of these resources from another file or other parameters ({}), \
+             and an apply writes over them. If this is another project or stage, give it a \
+             workload name of its own.",
+            other_input(other)
         ),
         Warning::FixedProperty(path) => format!(
             "`{}` is fixed at creation and cannot change, so the apply will fail. Keep the old \
@@ -135,6 +153,7 @@ fn policy_parameters(removed: &[String], added: &[String]) -> String {
 
 fn remedies(warning: &Warning) -> Vec<Remedy> {
     match warning {
+        Warning::OtherInput { workload, other } => other_input_remedies(workload, other),
         Warning::Incomparable { .. } => vec![Remedy::DeployAnyway],
         Warning::DuplicateAssignment { twin, deleted_later: true } => {
             vec![Remedy::decide(Decision::DeleteFirst, twin)]

@@ -23,6 +23,8 @@ enum Verdict {
     Detach,
     /// The plan holds or blocks it.
     Blocked,
+    /// ARM's writes were not those that we predicted, so our deletes may be wrong too.
+    Mispredicted(Remark),
     /// A delete that had to come first did not happen.
     Follows(Outcome),
     /// It goes when what holds it does.
@@ -58,6 +60,12 @@ impl Deletion<'_> {
         if !change.blockers.is_empty() && !self.run.knows_all_writes.get() {
             return Verdict::Blocked;
         }
+        if let Some(remark) = self.run.disagreement.borrow().clone()
+            && !self.run.approved.named.contains(id)
+            && change.how() != How::WithParent
+        {
+            return Verdict::Mispredicted(remark);
+        }
         if let Some(obstacle) = obstacle {
             return Verdict::Follows(obstacle);
         }
@@ -87,6 +95,10 @@ impl Deletion<'_> {
             Verdict::Detach => self.detach(index, id),
             Verdict::Blocked => {
                 self.note_blocked(index);
+                stays
+            }
+            Verdict::Mispredicted(remark) => {
+                self.set(index, State::Held, Some(remark));
                 stays
             }
             Verdict::Follows(obstacle) => self.follow(index, obstacle),

@@ -147,6 +147,7 @@ impl Deletion<'_> {
         query: &[(String, String)],
     ) -> Result<Deleted, Refused> {
         let (client, change) = (self.run.client, self.change(index));
+        let still_wanted = || self.run.still_has_claim();
         let began = client.clock().now();
         // Only a delete that waits for nothing follows right upon the plan's own reads.
         let mut has_waited = !change.after.is_empty();
@@ -155,13 +156,18 @@ impl Deletion<'_> {
             if has_waited {
                 self.check_contents(id).await?;
             }
-            let error = match client.delete(id, change.api_version.as_deref(), query).await {
+            let error = match client
+                .delete_while(id, change.api_version.as_deref(), query, &still_wanted)
+                .await
+            {
                 Ok(deleted) => return Ok(deleted),
                 Err(error) => error,
             };
             let waited = client.clock().now().saturating_sub(began);
             let patience = self.patience(id, &error);
             if waited >= patience {
+                // If it was withdrawn, that is because another run has taken over.
+                self.run.check_claim_lately().await?;
                 return Err(error.into());
             }
             let cause = delete_failure(&error, id, &self.run.approved.secrets).message;

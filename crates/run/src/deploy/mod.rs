@@ -1,6 +1,7 @@
 //! Submits each template, follows it resource by resource, and reconciles the record with what it
 //! wrote.
 
+mod agreement;
 mod blame;
 mod submit;
 
@@ -11,12 +12,12 @@ use armplan_estate::{Error, writes_of};
 use armplan_format::marks::{holds_secret, secret};
 use armplan_format::{Action, Change, DeploymentResult, Failure, State};
 use armplan_plan::Writes;
-use armplan_reason::{Phase, Remark};
+use armplan_reason::{Phase, Remark, RunError};
 use armplan_resource::ResourceId;
 use serde_json::{Map, Value};
 
-use crate::WorkloadRun;
 use crate::run::Run;
+use crate::{Deploy, WorkloadRun};
 use blame::Blame;
 
 /// One workload's deployment, and where its resources stand in the reviewed plan.
@@ -38,16 +39,23 @@ impl Run<'_> {
         self.knows_all_writes.set(true);
         for (index, workload) in self.approved.workloads.iter().enumerate() {
             let rollout = Rollout::new(self, index)?;
-            if let (Some(submission), None) = (&workload.submission, &failed) {
-                if !rollout.deploy(submission).await? {
-                    failed = Some(rollout.id);
+            match (&workload.deploy, &failed) {
+                (Deploy::Submit(submission), None) => {
+                    if !rollout.deploy(submission).await? {
+                        failed = Some(rollout.id);
+                    }
                 }
-                continue;
-            }
-            // Nothing is deployed, so nothing that the record intends is written.
-            workload.record.borrow_mut().reconcile(Writes { whole: true, ..Writes::default() });
-            if failed.is_none() {
-                rollout.skip();
+                (Deploy::Done(deployment), _) => {
+                    self.progress.begin_deployment(&deployment.id);
+                    rollout.take_in(deployment, None).await?;
+                }
+                (Deploy::Submit(_) | Deploy::Nothing, _) => {
+                    // Nothing is deployed, so nothing that the record intends is written.
+                    workload.record.borrow_mut().reconcile(Writes::none());
+                    if failed.is_none() {
+                        rollout.skip();
+                    }
+                }
             }
         }
         Ok(failed)
@@ -88,31 +96,54 @@ impl<'a> Rollout<'a> {
     /// Returns whether it succeeded.
     async fn deploy(&self, submission: &Submission) -> Result<bool, Error> {
         let progress = &self.run.progress;
+        self.run.check_claim_lately().await?;
+        self.run.submitted.borrow_mut().insert(self.index);
         progress.begin_deployment(&self.id);
         progress.phase(&Phase::Deploying(self.id.name().into()));
         let (deployment, stack_error) = match self.submit(submission).await {
             Ok(ended) => ended,
-            Err(error) if error.ends_session() => return Err(error),
-            // It may have started all the same. The record keeps it pending, and the next run
-            // looks.
+            Err(error) if error.ends_run() => return Err(error),
+            // The record keeps it pending, and the next run looks.
+            Err(Error::Own(error)) if matches!(*error, RunError::OutcomeUnknown { .. }) => {
+                self.close_as_under_way();
+                return Err(Error::Own(error));
+            }
             Err(error) => {
                 self.conclude(State::Failed, None, self.blame().failures(&error, None));
                 return Ok(false);
             }
         };
+        self.take_in(&deployment, stack_error).await
+    }
 
-        let operations = self.take_in_operations(&deployment).await?;
+    /// Its resources may yet be written, so their rows must not say that they were not.
+    fn close_as_under_way(&self) {
+        for &(change, place) in &self.declared {
+            if change.is_write() && self.run.progress.state(place) == State::Pending {
+                self.run.progress.set(place, State::Running, None);
+            }
+        }
+    }
+
+    /// Brings the record and the receipt in line with a deployment that has ended. Returns whether
+    /// it succeeded.
+    async fn take_in(
+        &self,
+        deployment: &Deployment,
+        stack_error: Option<ArmError>,
+    ) -> Result<bool, Error> {
+        let operations = self.take_in_operations(deployment).await?;
         self.show(&operations, deployment.correlation_id());
         if deployment.succeeded() && stack_error.is_none() {
             self.close_rows(State::Succeeded, None);
-            self.conclude(State::Succeeded, Some(&deployment), Vec::new());
+            self.conclude(State::Succeeded, Some(deployment), Vec::new());
             return Ok(true);
         }
         let outer_error = deployment.error().or(stack_error);
         let errors = self.blame().causes(&operations, outer_error, deployment.correlation_id());
         let was_cancelled = deployment.state().eq_ignore_ascii_case("Canceled");
         let state = if was_cancelled { State::Cancelled } else { State::Failed };
-        self.conclude(state, Some(&deployment), errors);
+        self.conclude(state, Some(deployment), errors);
         Ok(false)
     }
 
@@ -128,6 +159,11 @@ impl<'a> Rollout<'a> {
         let targets = operations.iter().map(|operation| &operation.target);
         for id in targets.chain(writes.writes.iter().map(|write| &write.id)) {
             self.run.touched.borrow_mut().extend(id.ancestors().chain([id.clone()]));
+        }
+        if let (Some(outline), true) = (&self.workload.outline, deployment.succeeded())
+            && let Some(remark) = agreement::disagreement(outline, &writes)
+        {
+            self.run.disagreement.replace(Some(remark));
         }
         self.workload.record.borrow_mut().reconcile(writes);
         Ok(operations)

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use armplan_azure::{ArmError, Deployment, Submission};
+use armplan_azure::{ArmError, Deployment, ErrorKind, Submission};
 use armplan_estate::{Error, RUN_PARAMETER, RUN_TAG, deployment_of_run};
 use armplan_reason::RunError;
 use armplan_resource::ResourceId;
@@ -27,7 +27,12 @@ impl Rollout<'_> {
         let mark = self.run.mark(self.index);
         let tags = [(RUN_TAG.to_owned(), mark.as_str().into())].into_iter().collect();
         let submission = Submission { tags, ..submission.clone() };
-        let correlation_id = client.start_deployment(&self.id, &submission).await?;
+        let still_wanted = || self.run.still_has_claim();
+        let correlation_id =
+            match client.start_deployment_while(&self.id, &submission, &still_wanted).await {
+                Ok(correlation_id) => correlation_id,
+                Err(error) => return Err(self.not_started(error).await),
+            };
 
         let next_look = Cell::new(client.clock().now());
         let show_progress = async || {
@@ -41,13 +46,39 @@ impl Rollout<'_> {
             // A tree of many modules takes long to list, and is listed less often.
             next_look.set(began + client.clock().now().saturating_sub(began) * 4);
         };
-        let ended = client.await_deployment(&self.id, show_progress).await?;
+        let ended = client
+            .await_deployment(&self.id, show_progress)
+            .await
+            .map_err(|error| self.unknown(error))?;
         let is_ours = ended.tag(RUN_TAG) == Some(&mark)
             || ended.correlation_id() == correlation_id.as_deref();
         if !is_ours {
             return Err(RunError::DeploymentReplaced(self.id.clone()).into());
         }
         Ok(ended)
+    }
+
+    /// Why a write was not accepted: a take-over, a refusal, or a fault that leaves it open.
+    async fn not_started(&self, error: ArmError) -> Error {
+        if error.ends_session() {
+            return error.into();
+        }
+        match self.run.check_claim().await {
+            Err(taken_over) if taken_over.ends_run() => taken_over,
+            _ if error.kind == ErrorKind::Server => self.unknown(error),
+            _ => error.into(),
+        }
+    }
+
+    fn unknown(&self, error: ArmError) -> Error {
+        if error.ends_session() {
+            return error.into();
+        }
+        let cause = match error.status {
+            0 => error.cause().code.clone(),
+            status => format!("HTTP {status}, {}", error.cause().code),
+        };
+        RunError::OutcomeUnknown { deployment: self.id.clone(), cause }.into()
     }
 
     async fn through_stack(
@@ -59,7 +90,11 @@ impl Rollout<'_> {
         let mark = self.run.mark(self.index);
         let before = client.stack(id).await?.ok_or_else(|| RunError::StackGone(id.clone()))?;
         let marked = submission.with_parameter(RUN_PARAMETER, &mark);
-        let stack = client.update_stack(&before, &marked).await?;
+        let stack =
+            match client.update_stack(&before, &marked, &|| self.run.still_has_claim()).await {
+                Ok(stack) => stack,
+                Err(error) => return Err(self.not_started(error).await),
+            };
         match (deployment_of_run(client, &stack, &mark).await?, stack.error()) {
             (Some(deployment), error) => Ok((deployment, error)),
             (None, Some(error)) => Err(error.into()),

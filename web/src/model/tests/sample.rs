@@ -66,5 +66,11 @@ pub fn receipt(state: &str) -> Receipt {
 /// That run, stopped before its delete.
 pub fn journal(endpoint: &str) -> Journal {
     let plan = plan_to(Action::Delete);
-    Journal { version: 1, endpoint: endpoint.into(), plan, receipt: receipt("pending") }
+    Journal {
+        version: 1,
+        endpoint: endpoint.into(),
+        plan,
+        receipt: receipt("pending"),
+        based_on: None,
+    }
 }

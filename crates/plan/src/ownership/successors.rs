@@ -1,0 +1,55 @@
+//! Finds the resource that a template now has in the place of one that it no longer has.
+
+use std::collections::{HashMap, HashSet};
+
+use armplan_resource::ResourceId;
+
+use crate::{Declared, Entry, Outline, Record};
+
+pub(crate) struct Successors<'a> {
+    record: &'a Record,
+    /// The template's named resources, by their type in lower case.
+    by_type: HashMap<String, Vec<(&'a ResourceId, &'a Declared)>>,
+    /// The declarations that the template has, whether or not their conditions hold.
+    declarations: HashSet<&'a str>,
+    /// What a false condition leaves out has been switched off, and not renamed.
+    skipped: HashSet<&'a ResourceId>,
+}
+
+impl<'a> Successors<'a> {
+    pub fn new(template: &'a Outline, record: &'a Record) -> Self {
+        let mut by_type: HashMap<String, Vec<_>> = HashMap::new();
+        for (id, declared) in template.named() {
+            by_type.entry(id.resource_type().to_lowercase()).or_default().push((id, declared));
+        }
+        let declared = template.resources.iter().map(|it| it.declaration.as_str());
+        let skipped = template.skipped.iter().map(|it| it.declaration.as_str());
+        Self {
+            record,
+            by_type,
+            declarations: declared.chain(skipped).collect(),
+            skipped: template.skipped.iter().flat_map(|skipped| &skipped.id).collect(),
+        }
+    }
+
+    /// A resource of the same type that came when this one went: from the same declaration or,
+    /// if that is gone, from any. Editing a literal name makes another declaration of it.
+    pub fn of(&self, id: &ResourceId, entry: &Entry) -> Option<&'a ResourceId> {
+        let last_written = entry.written_at?;
+        if self.skipped.contains(id) {
+            return None;
+        }
+        // Every deployment writes all that the template has, so what was there beside this
+        // resource was first written no later than this was last.
+        let came_later = |other: &ResourceId| {
+            let since = self.record.entries.get(other).and_then(|other| other.since);
+            since.is_none_or(|since| since > last_written)
+        };
+        let is_gone = !self.declarations.contains(entry.declaration.as_str());
+        let same_type = self.by_type.get(&id.resource_type().to_lowercase())?;
+        let (successor, _) = same_type.iter().find(|(other, declared)| {
+            (is_gone || declared.declaration == entry.declaration) && came_later(other)
+        })?;
+        Some(successor)
+    }
+}

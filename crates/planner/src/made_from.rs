@@ -1,0 +1,76 @@
+//! What a record notes of the input that a workload is deployed from.
+
+use std::collections::BTreeMap;
+
+use armplan_format::Parameter;
+use armplan_format::record::MadeFrom;
+use armplan_syntax::{join_path, without_query};
+use armplan_template::ParameterDeclaration;
+use serde_json::Value;
+use uuid::Uuid;
+
+use crate::blanking::may_hold_secret;
+use crate::evaluated::Evaluated;
+use crate::load::Loaded;
+use crate::secrets::overlaps_any;
+
+/// Of a longer text, and of an array or an object, only a digest is noted.
+const MAX_VALUE_CHARS: usize = 80;
+
+/// `secrets` are left out, wherever they stand.
+pub(crate) fn made_from(template: &Evaluated, secrets: &[String]) -> MadeFrom {
+    let given = &template.loaded.given;
+    let mut values = BTreeMap::new();
+    for declared in template.loaded.declared_parameters() {
+        if declared.secure || may_hold_secret(&declared.name) {
+            continue;
+        }
+        let value = value_of(&template.loaded, &declared);
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        if !overlaps_any(&text, secrets) {
+            values.insert(declared.name.to_lowercase(), noted(value, &text));
+        }
+    }
+    let parameter_files = given.parameters.iter().filter_map(Parameter::path);
+    MadeFrom {
+        file: template.recorded_file(),
+        project: given.project.as_deref().map(digest),
+        parameter_files: parameter_files.map(|path| from_entry(&given.entry, path)).collect(),
+        values: Some(values),
+        set_aside: false,
+    }
+}
+
+/// What the user gives, else a literal default, else null.
+fn value_of(loaded: &Loaded, declared: &ParameterDeclaration) -> Value {
+    let value = loaded.given_value(declared).or_else(|| {
+        let default: Value = serde_json::from_str(declared.default.as_ref()?).ok()?;
+        let is_expression = default.as_str().is_some_and(|text| text.starts_with('['));
+        if is_expression { None } else { Some(default) }
+    });
+    value.unwrap_or_default()
+}
+
+fn noted(value: Value, text: &str) -> Value {
+    // A URL's query may hold a signature.
+    let is_plain = text.chars().count() <= MAX_VALUE_CHARS && !text.contains(['?', '=', '@']);
+    if is_plain && !value.is_array() && !value.is_object() {
+        return value;
+    }
+    serde_json::json!({"digest": digest(text)})
+}
+
+fn digest(text: &str) -> String {
+    Uuid::new_v5(&Uuid::NAMESPACE_URL, text.as_bytes()).simple().to_string()[..12].to_owned()
+}
+
+/// A parameter file's path from the entry's folder or, outside that, its last folder and its name.
+/// That is the same wherever the command runs.
+fn from_entry(entry: &str, path: &str) -> String {
+    let path = join_path("", without_query(path));
+    let folder = &entry[..entry.rfind('/').map_or(0, |slash| slash + 1)];
+    let inside = path.strip_prefix(folder).unwrap_or(&path);
+    let mut last: Vec<&str> = inside.rsplit('/').filter(|part| *part != "..").take(2).collect();
+    last.reverse();
+    last.join("/")
+}
