@@ -1,0 +1,155 @@
+//! A workload's name is no identity: another project or stage may arrive under it.
+
+use armplan_format::{Action, BlockerKind, Decision, Parameter, Remedy, Request, State};
+use armplan_tests::*;
+use serde_json::{Value, json};
+
+/// Writes a template whose resources can use the parameters `env`, `build` and `count`.
+fn staged(world: &World, path: &str, resources: Value) -> Request {
+    let parameters = json!({
+        "env": {"type": "string", "defaultValue": "prod"},
+        "build": {"type": "string", "defaultValue": "1"},
+        "count": {"type": "int", "defaultValue": 3},
+    });
+    world.write(path, &template(resources).and("parameters", parameters));
+    request(path)
+}
+
+/// The declaration, with the value of a parameter at the end of its name.
+fn by(parameter: &str, declaration: Value) -> Value {
+    let name = declaration["name"].as_str().unwrap();
+    let name = format!("[concat('{name}', parameters('{parameter}'))]");
+    declaration.and("name", name)
+}
+
+fn with_file(world: &World, request: Request, path: &str, env: &str) -> Request {
+    world.write(path, &json!({"parameters": {"env": {"value": env}}}));
+    let file = Parameter::File(path.into());
+    request.job(|job| job.template.as_mut().unwrap().parameters.push(file))
+}
+
+fn in_project(request: Request, project: Option<&str>) -> Request {
+    request.job(|job| job.template.as_mut().unwrap().project = project.map(str::to_owned))
+}
+
+#[test]
+fn another_stages_parameter_file_holds_the_deletes_and_offers_a_name() {
+    let world = World::default();
+    let main = staged(&world, "main.json", json!([by("env", address("ip")), identity("shared")]));
+    world.apply(&with_file(&world, main.clone(), "prod.json", "prod"));
+    let dev = with_file(&world, main, "dev.json", "dev");
+
+    let plan = world.plan(&dev);
+    let hold = &change(&plan, "ipprod").blockers[0];
+    assert_eq!(hold.kind, BlockerKind::OtherEntryFile);
+    assert!(hold.message.contains("prod.json"), "{}", hold.message);
+    assert_eq!(hold.remedies[0], Remedy::NameWorkload { suggestion: Some("main-dev".into()) });
+
+    // The hold outlasts the run that met it, and a destroy from the record alone.
+    for request in [&dev, &dev, &destroy()] {
+        assert_eq!(row(&world.run(request), "ipprod").state, State::Held);
+    }
+    assert_eq!(world.names(), ["ipprod", "shared"]);
+}
+
+#[test]
+fn destroying_one_stage_spares_another_that_shares_a_resource() {
+    let resources = json!([by("env", address("a")), by("env", address("b")), identity("shared")]);
+    let world = World::default();
+    let main = staged(&world, "main.json", resources);
+    world.apply(&main.clone().with("env", "prod"));
+    world.run(&main.with("env", "dev").destroying());
+    assert_eq!(world.names(), ["aprod", "bprod", "shared"]);
+
+    let world = World::default();
+    world.apply(&staged(&world, "prod/main.json", json!([address("prod"), identity("shared")])));
+    let dev = staged(&world, "dev/main.json", json!([address("dev"), identity("shared")]));
+    world.run(&dev.destroying());
+    assert!(world.has("Network/publicIPAddresses/prod"));
+}
+
+#[test]
+fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
+    for (first, second) in [(Some("shop"), Some("blog")), (None, None)] {
+        let world = World::default();
+        world.apply(&in_project(world.declare(json!([site_plan(), site("shop")])), first));
+        let blog = in_project(world.declare(json!([address("blog")])), second);
+        assert_eq!(blockers(&world.plan(&blog), "shop"), [BlockerKind::OtherEntryFile]);
+        world.run(&blog);
+        assert_eq!(world.names(), ["blog", "plan", "shop"]);
+
+        world.apply(&blog.consenting(|it| it.accept_other_file = true));
+        assert_eq!(world.names(), ["blog"]);
+    }
+}
+
+#[test]
+fn a_new_name_for_what_holds_data_is_a_replacement_and_needs_consent_by_name() {
+    let world = World::default();
+    world.apply(&world.declare(json!([storage("stfirst"), address("kept")])));
+    let renamed = world.declare(json!([storage("stsecond"), address("kept")]));
+
+    let plan = world.plan(&renamed);
+    assert_eq!(blockers(&plan, "stfirst"), [BlockerKind::NeedsConsent]);
+    assert!(change(&plan, "stfirst").blockers[0].message.contains("stsecond replaces it"));
+    for _ in 0..2 {
+        world.run(&renamed.clone().consenting(|it| it.accept_other_file = true));
+        assert_eq!(world.names(), ["kept", "stfirst", "stsecond"]);
+    }
+    world.apply(&renamed.deciding(Decision::Delete, id("Storage/storageAccounts/stfirst")));
+    assert_eq!(world.names(), ["kept", "stsecond"]);
+}
+
+#[test]
+fn a_build_number_a_count_or_a_move_is_no_other_stage() {
+    let world = World::default();
+    let copies = address("x")
+        .and("name", "[concat('ip', copyIndex())]")
+        .and("copy", json!({"name": "all", "count": "[parameters('count')]"}));
+    let resources = json!([by("build", identity("job")), copies, storage("data")]);
+    let main = staged(&world, "main.json", resources.clone());
+    world.apply(&main);
+    world.apply(&main.clone().with("build", "2"));
+    assert_eq!(world.names(), ["data", "ip0", "ip1", "ip2", "job2"]);
+    world.apply(&main.with("build", "2").with("count", "2"));
+    assert_eq!(world.names(), ["data", "ip0", "ip1", "job2"]);
+
+    let moved = staged(&world, "infra/main.json", json!([resources[0], resources[1]]));
+    world.apply(&moved.with("build", "2").with("count", "2"));
+    assert_eq!(world.names(), ["ip0", "ip1", "job2"]);
+}
+
+#[test]
+fn writing_to_what_another_workload_owns_gets_a_warning() {
+    let world = World::default();
+    let tagged = |team: &str| json!([address("both").and("tags", json!({"team": team}))]);
+    world.apply(&world.declare(tagged("red")).named("red"));
+    let plan = world.plan(&world.declare(tagged("blue")).named("blue"));
+    assert_eq!(change(&plan, "both").action, Action::Update);
+    assert_eq!(warnings(&plan, "both"), ["other-owner"]);
+    assert!(change(&plan, "both").warnings[0].message.contains("`red`"));
+}
+
+#[test]
+fn decisions_are_read_beside_the_template_and_its_parameters_but_not_another_stages() {
+    let world = World::default();
+    let protect = |name: &str| {
+        let id = id(&format!("Network/publicIPAddresses/{name}"));
+        json!({"version": 1, "protect": [id]})
+    };
+    let prod = |resources: Value| {
+        with_file(&world, staged(&world, "infra/main.json", resources), "prod/p.json", "prod")
+    };
+    world.apply(&prod(json!([address("a"), address("b"), address("c"), address("d")])));
+    world.write("infra/armplan.decisions.json", &protect("a"));
+    world.write("prod/armplan.decisions.json", &protect("b"));
+    world.write("dev/armplan.decisions.json", &protect("c"));
+
+    let request = prod(json!([address("d")]));
+    assert_eq!(
+        world.plan(&request).decision_files,
+        ["infra/armplan.decisions.json", "prod/armplan.decisions.json"]
+    );
+    world.apply(&request);
+    assert_eq!(world.names(), ["a", "b", "d"]);
+}
