@@ -172,7 +172,7 @@ fn variables(args: &InputArgs) -> Result<BTreeMap<String, String>, Exit> {
         }
     }
     if let Some(path) = &args.env_file {
-        variables.extend(parse_env(&disk::read_text(path)?));
+        variables.extend(parse_env(path, &disk::read_text(path)?)?);
     }
     Ok(variables)
 }

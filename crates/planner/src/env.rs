@@ -2,28 +2,100 @@
 
 use std::collections::BTreeMap;
 
+use armplan_reason::{EnvFault, InputError};
+use armplan_report::words;
+
 /// `NAME=VALUE` lines as azd and shells write them. Nothing in a value is expanded.
-pub fn parse_env(text: &str) -> BTreeMap<String, String> {
+///
+/// A line that is not understood is an error: passing over it would let a default take the
+/// variable's place. The message names the line, and quotes nothing of it.
+pub fn parse_env(path: &str, text: &str) -> Result<BTreeMap<String, String>, String> {
+    let text = text.replace("\r\n", "\n");
     let mut variables = BTreeMap::new();
-    for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
-        if let Some((name, rest)) = line.strip_prefix("export ").unwrap_or(line).split_once('=') {
-            variables.insert(name.trim().to_owned(), value(rest.trim()));
-        }
+    let mut rest = text.as_str();
+    while !rest.is_empty() {
+        rest = statement(rest, &mut variables).map_err(|fault| {
+            let line = text[..text.len() - rest.len()].matches('\n').count() + 1;
+            words::input_error(&InputError::EnvLine { path: path.into(), line, fault }).message
+        })?;
     }
-    variables
+    Ok(variables)
 }
 
-fn value(text: &str) -> String {
-    // Between double quotes, the escapes are JSON's.
-    if let Some(Ok(unescaped)) = serde_json::Deserializer::from_str(text).into_iter().next() {
-        return unescaped;
+/// Takes in the assignment, comment or empty line that `text` starts with. Returns what follows it.
+fn statement<'a>(
+    text: &'a str,
+    variables: &mut BTreeMap<String, String>,
+) -> Result<&'a str, EnvFault> {
+    let (line, next_lines) = first_line(text);
+    if is_comment_or_empty(line) {
+        return Ok(next_lines);
     }
-    for quote in ['"', '\''] {
-        if let Some((inside, _)) = text.strip_prefix(quote).and_then(|rest| rest.split_once(quote))
-        {
-            return inside.to_owned();
+    let (name, bare) = line.split_once('=').unwrap_or((line, ""));
+    let value_text = text.get(name.len() + 1..).unwrap_or("").trim_start_matches([' ', '\t']);
+    let name = name.trim();
+    let name = name.strip_prefix("export ").unwrap_or(name).trim();
+    if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c == ':') {
+        return Err(EnvFault::NoAssignment);
+    }
+    // A name alone stands for the environment's own value.
+    if !line.contains('=') {
+        return Ok(next_lines);
+    }
+    let (value, rest) = match value_text.chars().next() {
+        Some(quote @ ('"' | '\'')) => quoted(value_text, quote)?,
+        _ => {
+            let (value, _comment) = bare.trim_start().split_once(" #").unwrap_or((bare, ""));
+            (value.trim().to_owned(), next_lines)
+        }
+    };
+    variables.insert(name.to_owned(), value);
+    Ok(rest)
+}
+
+/// The value in the quotes that `text` starts with, which may span lines, and the lines after it.
+fn quoted(text: &str, quote: char) -> Result<(String, &str), EnvFault> {
+    // Between double quotes, the escapes are JSON's. A Windows path has none, and is no JSON.
+    let mut json = serde_json::Deserializer::from_str(text).into_iter::<String>();
+    let (value, after) = match json.next() {
+        Some(Ok(unescaped)) => (unescaped, &text[json.byte_offset()..]),
+        _ => {
+            let (inside, after) = text[1..].split_once(quote).ok_or(EnvFault::Quotes)?;
+            (inside.to_owned(), after)
+        }
+    };
+    let (end_of_line, next_lines) = first_line(after);
+    if !is_comment_or_empty(end_of_line) {
+        return Err(EnvFault::Quotes);
+    }
+    Ok((value, next_lines))
+}
+
+fn first_line(text: &str) -> (&str, &str) {
+    text.split_once('\n').unwrap_or((text, ""))
+}
+
+fn is_comment_or_empty(text: &str) -> bool {
+    text.trim().is_empty() || text.trim_start().starts_with('#')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_read_as_shells_and_azd_write_them() {
+        let text = "# c\r\nexport A=\"a\\n\" # why\r\nB = b c # why\nC='1\n2'\nD\nE=\nF=\"C:\\d\"";
+        let expected = [("A", "a\n"), ("B", "b c"), ("C", "1\n2"), ("E", ""), ("F", "C:\\d")];
+        let expected = expected.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        assert_eq!(parse_env(".env", text), Ok(expected.into()));
+    }
+
+    #[test]
+    fn a_slip_is_an_error_that_names_its_line_and_quotes_nothing() {
+        for slip in ["B SECRET", "B: SECRET", "B:SECRET", "=SECRET", "B=\"SECRET", "B='S'ECRET'"] {
+            let error = parse_env(".env", &format!("A=1\n{slip}\nC=\"x\"\n")).unwrap_err();
+            assert!(error.starts_with("line 2 of `.env`") && !error.contains("ECRET"), "{error}");
         }
     }
-    let (bare, _comment) = text.split_once(" #").unwrap_or((text, ""));
-    bare.trim_end().to_owned()
 }

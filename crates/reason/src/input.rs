@@ -5,6 +5,14 @@ use armplan_resource::{IdError, ResourceId};
 
 use crate::Stop;
 
+/// What is wrong with a line of an `.env` file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EnvFault {
+    NoAssignment,
+    /// A quote is not closed, or something follows the closing one.
+    Quotes,
+}
+
 /// Why a request cannot be planned, or cannot be put together from a repository.
 #[derive(Clone, Debug, PartialEq)]
 pub enum InputError {
@@ -22,6 +30,12 @@ pub enum InputError {
     File {
         path: String,
         cause: String,
+    },
+    /// This line of an `.env` file, counted from 1, is not understood.
+    EnvLine {
+        path: String,
+        line: usize,
+        fault: EnvFault,
     },
     /// `armplan.json` has this version, which is from a later release.
     NewerConfig(u32),

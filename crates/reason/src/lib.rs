@@ -17,7 +17,7 @@ mod warning;
 pub use blocker::{Blocker, OtherInput, Owner, Risk};
 pub use change::{Basis, Departure, Detached, Fate, Keeping, Reason, RemovalNote, WriteReason};
 pub use difference::{DifferenceNote, Spelling};
-pub use input::{InputError, RecordError, RepositoryNote, Unsubmittable};
+pub use input::{EnvFault, InputError, RecordError, RepositoryNote, Unsubmittable};
 pub use ownership::{Disowned, Doubt, Grounds};
 pub use review::{Mismatch, Refusal, Surprise, Unshown};
 pub use run::{Advice, Phase, Remark, RunError, Stopped};

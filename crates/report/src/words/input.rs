@@ -2,7 +2,7 @@
 
 use armplan_format::config::CONFIG_FILE;
 use armplan_format::{Diagnostic, Warning};
-use armplan_reason::{InputError, RecordError, RepositoryNote, Unsubmittable};
+use armplan_reason::{EnvFault, InputError, RecordError, RepositoryNote, Unsubmittable};
 use armplan_resource::ResourceId;
 
 use super::stop;
@@ -24,6 +24,13 @@ pub fn input_error(error: &InputError) -> Diagnostic {
         }
         InputError::Azure(error) => ("azure", error.clone()),
         InputError::File { path, cause } => ("unreadable-file", format!("{path}: {cause}")),
+        InputError::EnvLine { path, line, fault } => {
+            let fault = match fault {
+                EnvFault::NoAssignment => "is not of the form NAME=VALUE",
+                EnvFault::Quotes => "has a quote that is not closed, or text after its closing one",
+            };
+            ("unreadable-file", format!("line {line} of `{path}` {fault}"))
+        }
         InputError::NewerConfig(version) => (
             "unreadable-file",
             format!("{CONFIG_FILE} has version {version}, from a newer armplan"),

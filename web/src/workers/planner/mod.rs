@@ -52,8 +52,8 @@ pub(crate) fn open(uploads: &[Upload]) -> Reply<Opened> {
     let entries = planner::entries(&all);
     let mut variables = Vec::new();
     if let Some(at) = opened.iter().position(|(path, _)| Some(path) == entries.env_file.as_ref()) {
-        let (_, env_file) = opened.remove(at);
-        variables.extend(planner::parse_env(env_file.text.as_deref().unwrap_or_default()));
+        let (path, env_file) = opened.remove(at);
+        variables.extend(planner::parse_env(&path, env_file.text.as_deref().unwrap_or_default())?);
     }
     Ok(Opened { files: opened, entries, variables })
 }
