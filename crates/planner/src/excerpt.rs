@@ -5,13 +5,13 @@
 //! | A parameter file, or any file that is no template | Nothing |
 //! | A template that does not parse | The line, with all that could be a string masked |
 //! | Bicep that does not compile | The same if the file has a word such as "password"; else all |
-//! | Any other template | The line, with the literals that flow into a secret masked |
+//! | Any other template | The line, with literals masked that are, or are named like, secrets |
 
 use std::ops::Range;
 
 use armplan_format::{Diagnostic, Parameter, Request};
 use armplan_resource::Target;
-use armplan_syntax::{Document, Location, Source, Span};
+use armplan_syntax::{Document, Json, Location, Source, Span};
 use armplan_template::{FileKind, Observed, classify, secret_spans};
 
 use crate::Workspace;
@@ -95,6 +95,8 @@ impl Analysed {
         {
             return None;
         }
+        let own = self.secrets.iter().filter(|span| span.file == source.id);
+        let mut hidden: Vec<_> = own.map(|span| span.range()).collect();
         if has_ending(&source.path, "bicep") {
             let is_syntax_error = |it: &armplan_syntax::Diagnostic| it.code == "bicep-syntax";
             let does_not_parse = self.loaded.diagnostics.iter().any(is_syntax_error);
@@ -102,17 +104,41 @@ impl Analysed {
             if does_not_parse || is_unanalysed {
                 return Some(vec![possible_bicep_strings(&source.text, line)]);
             }
-        } else if !has_ending(&source.path, "json") && !has_ending(&source.path, "jsonc") {
-            return None;
-        } else if Document::parse(source.id, source.text.clone()).1.is_some_and(|it| it.is_error())
-        {
-            return Some(possible_json_strings(&source.text, line));
-        } else if classify(&source.text) != FileKind::Template {
+            return Some(hidden);
+        }
+        if !has_ending(&source.path, "json") && !has_ending(&source.path, "jsonc") {
             return None;
         }
-        let own = self.secrets.iter().filter(|span| span.file == source.id);
-        Some(own.map(|span| span.range()).collect())
+        let (document, fault) = Document::parse(source.id, source.text.clone());
+        if fault.is_some_and(|it| it.is_error()) {
+            return Some(possible_json_strings(&source.text, line));
+        }
+        if classify(&source.text) != FileKind::Template {
+            return None;
+        }
+        hidden.extend(literals_named_like_secrets(&document));
+        Some(hidden)
     }
+}
+
+/// The error itself may keep the evaluator from finding a secret, as a misspelt `securestring`
+/// does. So the names that stand around a literal count too.
+fn literals_named_like_secrets(document: &Document) -> Vec<Range<usize>> {
+    const VALUE_KEYS: [&str; 2] = ["value", "defaultValue"];
+    let is_telling = |json: Json| json.as_str().is_some_and(may_hold_secret);
+    let mut values = Vec::new();
+    for object in document.all().filter(|json| json.is_object()) {
+        for (_, value) in object.members().filter(|(key, _)| is_telling(*key)) {
+            values.push(value);
+            values.extend(VALUE_KEYS.iter().filter_map(|name| value.get(name)));
+        }
+        if ["name", "type"].iter().filter_map(|name| object.get(name)).any(is_telling) {
+            values.extend(VALUE_KEYS.iter().filter_map(|name| object.get(name)));
+        }
+    }
+    values.retain(|value| value.as_str().is_some_and(|text| !text.starts_with('[')));
+    let inside_quotes = |range: Range<usize>| range.start + 1..range.end - 1;
+    values.iter().map(|value| inside_quotes(value.span().range())).collect()
 }
 
 /// Every template that reads the file has a say in what of it is secret.

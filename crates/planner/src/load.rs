@@ -13,6 +13,7 @@ use armplan_syntax::{
 use armplan_template::{Expansion, Need, Observed, ParameterDeclaration, Parameters, describe};
 use serde_json::Value;
 
+use crate::blanking::may_hold_secret;
 use crate::paths::{has_ending, is_bicep, is_url};
 
 /// The files that a request's paths name.
@@ -234,7 +235,25 @@ impl Loaded {
     /// Its own diagnostics and those of an expansion of it, as hosts get them.
     pub fn reports(&self, expansion: Option<&Expansion>) -> Vec<format::Diagnostic> {
         let evaluated = expansion.iter().flat_map(|expansion| &expansion.diagnostics);
-        self.diagnostics.iter().chain(evaluated).map(|it| it.report(&self.sources).into()).collect()
+        self.diagnostics.iter().chain(evaluated).map(|it| self.report(it)).collect()
+    }
+
+    /// A slip in a password's quotes makes a part of it a token, which Bicep's errors would quote.
+    fn report(&self, diagnostic: &Diagnostic) -> format::Diagnostic {
+        let mut report = diagnostic.report(&self.sources);
+        if let (Some(span), Some(place)) = (diagnostic.span, &report.location)
+            && matches!(diagnostic.code, "bicep-syntax" | "bicep-unknown-name")
+            && has_ending(&place.file, "bicepparam")
+        {
+            let source = self.sources.get(self.sources.original(span).file);
+            let line = source.text.lines().nth(place.line as usize - 1).unwrap_or_default();
+            if line.split_once('=').is_some_and(|(name, _)| may_hold_secret(name)) {
+                report.message =
+                    "this value is not valid; it may be a secret, so is not shown".into();
+                report.hint = Some(r"put a text in single quotes, with \' and \${ in it".into());
+            }
+        }
+        report.into()
     }
 
     /// The files that it, or an expansion of it, lacks.

@@ -85,7 +85,7 @@ fn no_excerpt_quotes_a_secret() {
     let secure = r#""p": {"type": "securestring", "defaultValue": "SECRET"}"#;
     let number = arm(r#""n": {"type": "int"}, "p": {"type": "securestring"}"#, "x");
     let values = r#"{"parameters": {"n": {"value": []}, "p": {"value": "SECRET"}}}"#;
-    let cases: [&[(&str, &str)]; 9] = [
+    let cases: [&[(&str, &str)]; 14] = [
         &[("main.json", &arm(secure, "[nope()]").replace('\n', ""))],
         &[("main.json", &number), ("values.json", values)],
         &[("main.json", &number), ("values.json", r#"{"p": {"value": "SECRET" "n": 1}}"#)],
@@ -95,6 +95,13 @@ fn no_excerpt_quotes_a_secret() {
         &[("main.bicep", "var a = {\n  b: 'SECRET\n}\n")],
         &[("main.bicep", "@secure()\nparam a string = 'SECRET${nope}'\n")],
         &[("main.bicepparam", "using none\nparam a = 'SECRET' + nope\n")],
+        &[("main.bicepparam", "using none\nparam password = 'A'SECRET'\n")],
+        &[("main.bicepparam", "using none\nparam password = SECRET\n")],
+        &[("main.bicep", "var a = { url: 'https://a/b?sig=SECRET', b: nope }\n")],
+        &[("main.json", &arm(&secure.replace("securestring", "secure-string"), "x"))],
+        &[("main.json", r#"{"resources": [{"properties": {"password": "SECRET"}}]}"#)],
     ];
-    assert_snapshot!("secret-lines", cases.map(errors).concat());
+    let shown = cases.map(errors).concat();
+    assert!(!shown.contains("SECRET"), "{shown}");
+    assert_snapshot!("secret-lines", shown);
 }
