@@ -10,7 +10,7 @@ use crate::named_types::named_types;
 const NOT_GIVEN: &str = "a parameter whose value is not in the repository";
 
 /// Whatever is wrong with the template, what comes of it covers all that it could declare.
-pub(crate) fn bystander(mut template: Evaluated) -> Bystander {
+pub(crate) fn bystander(template: &mut Evaluated) -> Bystander {
     template.loaded.parameters.ignore_undeclared();
     leave_parameters_open(&mut template.loaded);
     template.evaluate(&Observed::default());
@@ -25,7 +25,7 @@ pub(crate) fn bystander(mut template: Evaluated) -> Bystander {
         Some(expansion) if expansion.gaps.iter().all(|gap| gap.is_count) => Unevaluated::Nothing,
         _ => named_types(&template.loaded).map_or(Unevaluated::Anything, Unevaluated::Types),
     };
-    Bystander { path: template.entry().to_owned(), outline: template.outline, unevaluated }
+    Bystander { path: template.entry().to_owned(), outline: template.outline.clone(), unevaluated }
 }
 
 /// Whoever supplies a parameter that it lacks may override its defaults too, so these are then all

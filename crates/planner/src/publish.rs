@@ -19,6 +19,7 @@ impl Session<'_> {
             extend_with_new(&mut outcome.diagnostics, template.diagnostics());
             extend_with_new(&mut outcome.missing, template.missing());
         }
+        extend_with_new(&mut outcome.missing, self.bystanders_lack.clone());
         outcome
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_format::{Consents, Job, Outcome, Request, Template};
+use armplan_format::{Consents, Job, Missing, Outcome, Request, Template};
 use armplan_plan::{Bystander, Draft, Live, Question, Workload, decide};
 use armplan_reason::{InputError, Warning};
 use armplan_template::Observed;
@@ -28,6 +28,8 @@ pub(crate) struct Session<'a> {
     pub is_live: bool,
     /// Errors that belong to no file.
     pub errors: Vec<InputError>,
+    /// The files that bystanders lack, and that a host could download.
+    pub bystanders_lack: Vec<Missing>,
     bystanders: Vec<Bystander>,
 }
 
@@ -55,12 +57,17 @@ impl<'a> Session<'a> {
             absent: Vec::new(),
             is_live: false,
             errors: Vec::new(),
+            bystanders_lack: Vec::new(),
             bystanders: Vec::new(),
         };
         for job in &request.inputs.jobs {
             let load = |given| Loaded::new(&workspace.new, request, given);
             match job.template.as_ref().map(|it| Evaluated::new(load(it), job.target.clone())) {
-                Some(template) if job.bystander => session.bystanders.push(bystander(template)),
+                Some(mut template) if job.bystander => {
+                    session.bystanders.push(bystander(&mut template));
+                    let remote = template.missing().into_iter().filter(|it| it.url.is_some());
+                    session.bystanders_lack.extend(remote);
+                }
                 template => session.add_workload(workspace, job, template),
             }
         }

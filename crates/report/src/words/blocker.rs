@@ -24,6 +24,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
         code: <&str>::from(blocker).into(),
         message: message(blocker),
         ids,
+        // Released before `remedies`, which repeats it with `ids` as what to decide on.
         remedy: decision,
         remedies,
     }
@@ -41,7 +42,7 @@ fn message(blocker: &Blocker) -> String {
                                      yet, and that could be this one."
             .into(),
         Blocker::MayBeDeclaredElsewhere { path } => {
-            format!("{path} cannot be evaluated whole, and could declare it. Mend that file.")
+            format!("{path} cannot be evaluated whole, and could declare it. Plan it to see why.")
         }
         Blocker::Doubted(why) => needs_consent(doubt(why)),
         Blocker::UnknownOrigin(Risk::IsGroup) => {
