@@ -157,14 +157,19 @@ pub enum BlockerKind {
 impl BlockerKind {
     /// A hold is our own caution; the others are facts in Azure.
     pub fn is_hold(self) -> bool {
-        matches!(
-            self,
+        match self {
             Self::Incomplete
-                | Self::Unsettled
-                | Self::NeedsConsent
-                | Self::OtherEntryFile
-                | Self::NoDelete
-                | Self::Unreadable
-        )
+            | Self::Unsettled
+            | Self::NeedsConsent
+            | Self::OtherEntryFile
+            | Self::NoDelete
+            | Self::Unreadable => true,
+            Self::Protected
+            | Self::ForeignContents
+            | Self::OtherOwner
+            | Self::Lock
+            | Self::Deny
+            | Self::InUse => false,
+        }
     }
 }

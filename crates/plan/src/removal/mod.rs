@@ -49,9 +49,11 @@ struct Removals<'a> {
 pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) {
     let (candidates, by_id) = (Vec::new(), HashMap::new());
     let mut removals = Removals { question, kept, draft, candidates, by_id };
+    // First what leaves. Each candidate gets the holds for what we do not know as it is added.
     removals.add_candidates();
     removals.add_inline_children();
     removals.fold_into_parents();
+    // Then what each delete takes along, which the checks after it must know.
     removals.note_soft_deletes();
     if let Some(live) = question.live {
         removals.add_side_effects(live);
@@ -63,6 +65,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
         removals.check_guards(live);
         removals.check_owners(live);
     }
+    // Last, with every blocker known, what cannot go because another delete does not.
     let order = removals.order();
     removals.spread_along(&order);
     removals.sum_up(&order);
