@@ -7,6 +7,7 @@ mod formats;
 mod identity;
 mod ignorance;
 mod model;
+mod neighbours;
 mod ownership;
 mod planning;
 mod races;
