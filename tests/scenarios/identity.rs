@@ -84,6 +84,51 @@ fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
 }
 
 #[test]
+fn another_project_that_adds_nothing_deletes_nothing_either() {
+    for resources in [json!([]), json!([address("a"), address("b")])] {
+        let world = World::default();
+        world.apply(&world.declare(json!([address("a"), address("b"), address("c")])));
+        world.run(&in_project(world.declare(resources), Some("blog")));
+        assert_eq!(world.names(), ["a", "b", "c"]);
+    }
+}
+
+#[test]
+fn a_file_in_another_stages_folder_has_not_moved() {
+    let world = World::default();
+    let shared = json!([address("a"), address("b")]);
+    world.apply(&staged(&world, "prod/main.json", json!([shared[0], shared[1], storage("data")])));
+    world.run(&staged(&world, "dev/main.json", shared));
+    assert_eq!(world.names(), ["a", "b", "data"]);
+}
+
+#[test]
+fn a_forgotten_file_an_unset_variable_or_another_region_holds_the_deletes() {
+    // The parameter, its value in production's file, and what is given instead of that file.
+    let slips = [
+        ("extra", "yes", None),
+        ("extra", "yes", Some("")),
+        ("tier", "prod", Some("porduction")),
+        ("location", "westus2", Some("westus3")),
+    ];
+    for (name, value, instead) in slips {
+        let world = World::default();
+        let condition = format!("[equals(parameters('{name}'), '{value}')]");
+        let resources = json!([address("always"), storage("data").and("condition", condition)]);
+        let declared = json!({name: {"type": "string", "defaultValue": "no"}});
+        world.write("main.json", &template(resources).and("parameters", declared));
+        let giving = |value: &str| {
+            world.write("p.json", &json!({"parameters": {name: {"value": value}}}));
+            let file = Parameter::File("p.json".into());
+            request("main.json").job(|job| job.template.as_mut().unwrap().parameters.push(file))
+        };
+        world.apply(&giving(value));
+        world.run(&instead.map_or_else(|| request("main.json"), giving));
+        assert_eq!(world.names(), ["always", "data"], "{name} = {instead:?}");
+    }
+}
+
+#[test]
 fn a_new_name_for_what_holds_data_is_a_replacement_and_needs_consent_by_name() {
     let world = World::default();
     world.apply(&world.declare(json!([storage("stfirst"), address("kept")])));
@@ -109,6 +154,7 @@ fn a_build_number_a_count_or_a_move_is_no_other_stage() {
     let resources = json!([by("build", identity("job")), copies, storage("data")]);
     let main = staged(&world, "main.json", resources.clone());
     world.apply(&main);
+    world.apply(&main.clone().with("build", "main-a3f9c21"));
     world.apply(&main.clone().with("build", "2"));
     assert_eq!(world.names(), ["data", "ip0", "ip1", "ip2", "job2"]);
     world.apply(&main.with("build", "2").with("count", "2"));

@@ -56,21 +56,29 @@ pub fn read_text(path: &str) -> Result<String, Exit> {
 /// else its name with its folder's.
 pub fn known_as(path: &str) -> Option<String> {
     let path = Path::new(path).canonicalize().ok()?;
-    let repository = path.ancestors().find(|folder| folder.join(".git").exists());
-    let inside = path.strip_prefix(repository.or(path.ancestors().nth(2))?).ok()?;
+    let inside = path.strip_prefix(repository_of(&path).or(path.ancestors().nth(2))?).ok()?;
     Some(inside.to_string_lossy().replace('\\', "/"))
 }
 
-/// What tells the project that a path lies in from others: its repository's remote, or else its
-/// folder. Only a digest leaves this function, since a remote's address may hold a token.
+/// What tells the project that a path lies in from others: its repository's remote. Only a digest
+/// leaves this function, since a plan file keeps it.
 pub fn project(path: &str) -> Option<String> {
     let path = Path::new(path).canonicalize().ok()?;
-    let repository = path.ancestors().find(|folder| folder.join(".git").exists());
-    let name = match repository {
-        Some(root) => remote_name(root).unwrap_or_else(|| root.display().to_string()),
-        None => path.parent()?.display().to_string(),
-    };
-    Some(Uuid::new_v5(&Uuid::NAMESPACE_URL, name.as_bytes()).simple().to_string())
+    remote_name(repository_of(&path)?).map(|name| digest(&name))
+}
+
+/// A digest of the repository that a path lies in, or else of its folder.
+pub fn folder(path: &str) -> Option<String> {
+    let path = Path::new(path).canonicalize().ok()?;
+    Some(digest(&repository_of(&path).or(path.parent())?.to_string_lossy()))
+}
+
+fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+fn digest(text: &str) -> String {
+    Uuid::new_v5(&Uuid::NAMESPACE_URL, text.as_bytes()).simple().to_string()
 }
 
 /// The last part of the address of `origin`, which is the same over SSH and HTTPS, and in a fork.

@@ -6,7 +6,7 @@ use armplan_format::{Consents, Decision, Evidence, Job, Parameter, Template};
 use armplan_syntax::{join_path, without_query};
 
 use crate::args::{DecisionArgs, InputArgs, What};
-use crate::disk::{known_as, project};
+use crate::disk::{folder, known_as, project};
 use crate::{Exit, runs};
 
 /// A file, or `NAME=VALUE`. `@FILE` is how the Azure CLI names a file.
@@ -56,6 +56,7 @@ pub fn template(entry: &str, args: &InputArgs) -> Template {
         template_uri: args.template_uri.clone(),
         known_as: known_as(entry),
         project: project(entry),
+        folder: folder(entry),
     }
 }
 

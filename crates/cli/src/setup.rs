@@ -119,6 +119,7 @@ impl Setup {
             .map_err(failed)?;
         for template in self.request.inputs.jobs.iter_mut().flat_map(|job| &mut job.template) {
             template.project = disk::project(".");
+            template.folder = disk::folder(".");
         }
         Ok(())
     }

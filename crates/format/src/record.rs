@@ -63,6 +63,9 @@ pub struct MadeFrom {
     /// A digest of what the host knew the project by.
     #[serde(skip_serializing_if = "is_default")]
     pub project: Option<String>,
+    /// A digest of where the project lay on its machine.
+    #[serde(skip_serializing_if = "is_default")]
+    pub folder: Option<String>,
     /// Each from the entry's folder.
     #[serde(skip_serializing_if = "is_default")]
     pub parameter_files: Vec<String>,

@@ -144,6 +144,11 @@ pub struct Template {
     #[serde(default, skip_serializing_if = "is_default")]
     #[ts(optional)]
     pub project: Option<String>,
+    /// Stands for where this copy of the project lies. It counts where there is no `project`, and
+    /// for less, since a copy elsewhere may be the same project.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub folder: Option<String>,
 }
 
 /// One source of parameter values.

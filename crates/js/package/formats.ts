@@ -792,7 +792,12 @@ knownAs?: string,
  * Any text that is the same for all copies of the project and differs between projects, such
  * as its repository's address. The ownership record keeps a digest of it.
  */
-project?: string, };
+project?: string,
+/**
+ * Stands for where this copy of the project lies. It counts where there is no `project`, and
+ * for less, since a copy elsewhere may be the same project.
+ */
+folder?: string, };
 
 /**
  * Something that the reviewer should know. It stops nothing.

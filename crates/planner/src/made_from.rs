@@ -35,6 +35,7 @@ pub(crate) fn made_from(template: &Evaluated, secrets: &[String]) -> MadeFrom {
     MadeFrom {
         file: template.recorded_file(),
         project: given.project.as_deref().map(digest),
+        folder: given.folder.as_deref().map(digest),
         parameter_files: parameter_files.map(|path| from_entry(&given.entry, path)).collect(),
         values: Some(values),
         set_aside: false,

@@ -11,28 +11,12 @@ use std::rc::Rc;
 use armplan_format::record::MadeFrom;
 use armplan_reason::OtherInput;
 use armplan_resource::ResourceId;
-use serde_json::Value;
 
+use super::stages::{
+    Changed, changed_values, has_other_parameter_files, lies_in_other_stage, same_but_digits,
+};
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
-
-/// A parameter with one of these words in its name, or a text value with one of `STAGES` as a
-/// word, says which stage is deployed.
-const STAGE_PARAMETERS: [&str; 4] = ["env", "environment", "stage", "ring"];
-const STAGES: [&str; 12] = [
-    "dev",
-    "development",
-    "test",
-    "qa",
-    "uat",
-    "stage",
-    "staging",
-    "preprod",
-    "nonprod",
-    "prod",
-    "production",
-    "sandbox",
-];
 
 /// The record's entries that were made from one input, beside the input that is being planned.
 struct Comparison<'a> {
@@ -130,23 +114,29 @@ impl<'a> Comparison<'a> {
     }
 
     /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
-    /// a file that has moved is mostly the same, and gives nothing another name.
+    /// a file that has moved is mostly the same, has the same values, and renames nothing.
     fn has_only_moved(&self) -> bool {
         let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
-        name(self.then) == name(self.now) && self.known * 2 >= self.all && self.renamed.is_empty()
+        name(self.then) == name(self.now)
+            && !lies_in_other_stage(&self.then.file, &self.now.file)
+            && changed_values(self.then, self.now).iter().all(Changed::is_build_number)
+            && self.known * 2 >= self.all
+            && self.renamed.is_empty()
     }
 
     /// Many projects call their file `infra/main.bicep`.
     fn is_other_project(&self) -> bool {
-        if !self.adds_resources {
-            return false;
+        if let (Some(then), Some(now)) = (&self.then.project, &self.now.project) {
+            return then != now;
         }
-        match (&self.then.project, &self.now.project) {
+        match (&self.then.folder, &self.now.folder) {
             (Some(then), Some(now)) if then == now => false,
-            // A clone with no remote looks like another project, but has the same resources.
-            (Some(_), Some(_)) => self.known * 2 <= self.all,
+            // A copy in another folder has the same resources.
+            (Some(_), Some(_)) => {
+                self.known == 0 || (self.adds_resources && self.known * 2 <= self.all)
+            }
             // With nothing in common, it is the same project only if it renames what it had.
-            _ => self.known == 0 && self.renamed.len() < self.all,
+            _ => self.adds_resources && self.known == 0 && self.renamed.len() < self.all,
         }
     }
 
@@ -155,7 +145,8 @@ impl<'a> Comparison<'a> {
         if !changes.is_empty() && has_other_parameter_files(self.then, self.now) {
             return true;
         }
-        if changes.iter().any(|change| change.names_a_stage() || self.renames_by(change)) {
+        let is_telling = |it: &Changed| it.names_a_stage() || it.is_lost() || self.renames_by(it);
+        if changes.iter().any(is_telling) {
             return true;
         }
         // A stage can also come in through a variable, or a record may not have the values.
@@ -176,83 +167,6 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// A parameter whose value differs. One that is not given is null.
-struct Changed<'a> {
-    name: &'a str,
-    then: &'a Value,
-    now: &'a Value,
-}
-
-/// There are none if the record is from a release that did not note values.
-fn changed_values<'a>(then: &'a MadeFrom, now: &'a MadeFrom) -> Vec<Changed<'a>> {
-    let (Some(then), Some(now)) = (&then.values, &now.values) else { return Vec::new() };
-    // A parameter that only the present template has tells nothing of the earlier input.
-    let compare = |(name, then): (&'a String, &'a Value)| {
-        let now = now.get(name)?;
-        (then != now).then_some(Changed { name, then, now })
-    };
-    then.iter().filter_map(compare).collect()
-}
-
-impl Changed<'_> {
-    fn names_a_stage(&self) -> bool {
-        let (Some(then), false) = (self.then.as_str(), self.now.is_boolean()) else { return false };
-        let name = words(self.name);
-        let last_word = name.iter().rfind(|word| !matches!(word.as_str(), "name" | "type"));
-        if last_word.is_some_and(|word| STAGE_PARAMETERS.contains(&word.as_str())) {
-            return true;
-        }
-        let stage = |text: &str| words(text).into_iter().find(|it| STAGES.contains(&it.as_str()));
-        let (then, now) = (stage(then), self.now.as_str().and_then(stage));
-        then.is_some() && now.is_some() && then != now
-    }
-
-    /// A counter, a version, a date or a commit's hash.
-    fn is_build_number(&self) -> bool {
-        let is_hash =
-            |text: &str| text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-        match (self.then, self.now) {
-            (Value::Number(_), Value::Number(_)) => true,
-            (Value::String(then), Value::String(now)) => {
-                same_but_digits(then, now) || (is_hash(then) && is_hash(now))
-            }
-            _ => false,
-        }
-    }
-}
-
-/// The words of `envName`, `ENV_NAME` or `shop-prod`, in lower case.
-fn words(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in text.chars() {
-        if after_lower && c.is_uppercase() {
-            spaced.push(' ');
-        }
-        after_lower = c.is_lowercase();
-        spaced.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
-
-fn same_but_digits(a: &str, b: &str) -> bool {
-    let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-    without_digits(a) == without_digits(b)
-}
-
-/// Whether one of the earlier files has given way to another. Gaining or losing one is no sign.
-fn has_other_parameter_files(then: &MadeFrom, now: &MadeFrom) -> bool {
-    // A path may have more of its folders on one machine than on another.
-    let is_same = |a: &String, b: &String| {
-        a.rsplit('/').zip(b.rsplit('/')).all(|(a, b)| a.eq_ignore_ascii_case(b))
-    };
-    let has_own = |ours: &[String], theirs: &[String]| {
-        ours.iter().any(|path| !theirs.iter().any(|other| is_same(path, other)))
-    };
-    has_own(&then.parameter_files, &now.parameter_files)
-        && has_own(&now.parameter_files, &then.parameter_files)
-}
-
 fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     let changes = now.map(|now| changed_values(then, now)).unwrap_or_default();
     let values = changes.iter().filter(|it| !it.then.is_null() && !it.is_build_number());
@@ -267,7 +181,7 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
 /// What tells the present input from the earlier one, as part of a workload name for it.
 fn own_name(then: &MadeFrom, now: &MadeFrom, changes: &[Changed]) -> Option<String> {
     if let Some(stage) = changes.iter().find(|change| change.names_a_stage()) {
-        return stage.now.as_str().map(str::to_owned);
+        return stage.now.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     }
     let parts = |made_from: &MadeFrom| -> Vec<String> {
         let paths = made_from.parameter_files.iter().chain([&made_from.file]);

@@ -10,6 +10,7 @@ mod merge;
 mod reconcile;
 mod record;
 mod skeleton;
+mod stages;
 mod successors;
 
 pub(crate) use appraise::appraise;

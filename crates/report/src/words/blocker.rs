@@ -19,6 +19,10 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     if let Some(decision) = decision {
         remedies.push(Remedy::Decide { decision, ids: ids.clone() });
     }
+    // What another stage has made since moved to a workload of its own must be let go of here.
+    if let Blocker::OtherEntryFile { .. } = blocker {
+        remedies.push(Remedy::Decide { decision: Decision::Detach, ids: ids.clone() });
+    }
     format::Blocker {
         kind: blocker.kind(),
         code: <&str>::from(blocker).into(),

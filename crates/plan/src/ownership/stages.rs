@@ -1,0 +1,129 @@
+//! The signs, in parameters and paths, that two inputs are for different stages.
+
+use armplan_format::record::MadeFrom;
+use serde_json::Value;
+
+/// A parameter whose name ends in one of these words says which stage is deployed, or where.
+const STAGE_PARAMETERS: [&str; 6] = ["env", "environment", "stage", "ring", "location", "region"];
+/// One whose name ends in one of these changes with every build.
+const BUILD_PARAMETERS: [&str; 7] =
+    ["build", "commit", "image", "revision", "sha", "tag", "version"];
+/// What stages are called, in a value or a path.
+const STAGES: [&str; 15] = [
+    "dev",
+    "development",
+    "test",
+    "tst",
+    "qa",
+    "uat",
+    "stage",
+    "staging",
+    "stg",
+    "preprod",
+    "nonprod",
+    "prd",
+    "prod",
+    "production",
+    "sandbox",
+];
+
+/// A parameter whose value differs. One that is not given is null.
+pub(super) struct Changed<'a> {
+    pub name: &'a str,
+    pub then: &'a Value,
+    pub now: &'a Value,
+}
+
+/// There are none if the record is from a release that did not note values.
+pub(super) fn changed_values<'a>(then: &'a MadeFrom, now: &'a MadeFrom) -> Vec<Changed<'a>> {
+    let (Some(then), Some(now)) = (&then.values, &now.values) else { return Vec::new() };
+    // A parameter that only the present template has tells nothing of the earlier input.
+    let compare = |(name, then): (&'a String, &'a Value)| {
+        let now = now.get(name)?;
+        (then != now).then_some(Changed { name, then, now })
+    };
+    then.iter().filter_map(compare).collect()
+}
+
+impl Changed<'_> {
+    pub fn names_a_stage(&self) -> bool {
+        let (Some(then), Some(now)) = (self.then.as_str(), self.now.as_str()) else {
+            return self.then.is_string()
+                && self.now.is_null()
+                && self.is_called(&STAGE_PARAMETERS);
+        };
+        let is_other_word = stage_in(then).zip(stage_in(now)).is_some_and(|(a, b)| a != b);
+        self.is_called(&STAGE_PARAMETERS) || STAGES.contains(&then) || is_other_word
+    }
+
+    /// A text that has become empty, as it does when a variable is not set.
+    pub fn is_lost(&self) -> bool {
+        self.now == "" && !self.then.is_null()
+    }
+
+    /// A counter, a version, a date or a commit's hash.
+    pub fn is_build_number(&self) -> bool {
+        let is_hash =
+            |text: &str| text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+        match (self.then, self.now) {
+            (Value::Number(_), Value::Number(_)) => true,
+            (Value::String(then), Value::String(now)) if !self.names_a_stage() => {
+                self.is_called(&BUILD_PARAMETERS)
+                    || same_but_digits(then, now)
+                    || (is_hash(then) && is_hash(now))
+            }
+            _ => false,
+        }
+    }
+
+    /// A record has names in lower case, so `envName` and `appEnv` show no words.
+    fn is_called(&self, endings: &[&str]) -> bool {
+        let name = self.name.trim_end_matches("name").trim_end_matches("type");
+        let name = name.trim_end_matches(['_', '-']);
+        // Too many words end in "ring", such as "monitoring" and "string".
+        endings.iter().any(|&word| name == word || (word != "ring" && name.ends_with(word)))
+    }
+}
+
+fn stage_in(text: &str) -> Option<String> {
+    words(text).into_iter().find(|word| STAGES.contains(&word.as_str()))
+}
+
+/// The words of `shopProd`, `SHOP_PROD` or `env/prod`, in lower case.
+fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in text.chars() {
+        if after_lower && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = c.is_lowercase();
+        spaced.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+pub(super) fn same_but_digits(a: &str, b: &str) -> bool {
+    let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    without_digits(a) == without_digits(b)
+}
+
+/// Whether the paths name different stages, or only one of them names one.
+pub(super) fn lies_in_other_stage(then: &str, now: &str) -> bool {
+    let stages = |path: &str| -> Vec<String> {
+        words(path).into_iter().filter(|word| STAGES.contains(&word.as_str())).collect()
+    };
+    stages(then) != stages(now)
+}
+
+/// Whether one of the earlier files has been left out, or a stage's file has been added.
+pub(super) fn has_other_parameter_files(then: &MadeFrom, now: &MadeFrom) -> bool {
+    // A path may have more of its folders on one machine than on another.
+    let is_same = |a: &String, b: &String| {
+        a.rsplit('/').zip(b.rsplit('/')).all(|(a, b)| a.eq_ignore_ascii_case(b))
+    };
+    let is_among = |path: &String, paths: &[String]| paths.iter().any(|it| is_same(path, it));
+    let (then, now) = (&then.parameter_files, &now.parameter_files);
+    then.iter().any(|path| !is_among(path, now))
+        || now.iter().any(|path| !is_among(path, then) && stage_in(path).is_some())
+}
