@@ -62,14 +62,41 @@ test("a run resumes from its journal after the tab is closed", async ({
 });
 
 test("a cancelled run sends no further delete", async ({ app, sim }) => {
+  await cancelDeletes(app, sim);
+  expect(await sim.names()).toContain("plan-shop");
+  await expect(app.button("Resume")).toBeVisible();
+});
+
+/** Leaves a stopped run that has not yet sent the delete of the site's plan. */
+async function cancelDeletes(app, sim) {
   await planDeletes(app, sim);
   await slowSiteDelete(sim, 3000);
   await app.start("shop");
   await expect(app.row("app-shop")).toContainText("Running");
   await app.click("Cancel the run");
   await app.expectEnd("The run stopped.");
+}
+
+test("a resume does not delete what has been protected since", async ({ app, sim }) => {
+  await cancelDeletes(app, sim);
+  await app.planLive();
+  await app.row("plan-shop").click();
+  await app.details.getByRole("switch", { name: "Protect" }).check();
+  await expect(app.row("plan-shop")).toContainText("protected");
+  await app.click("Resume");
+  await expect(app.page).toHaveURL(/#\/run$/);
+  await app.expectEnd("The run ");
   expect(await sim.names()).toContain("plan-shop");
-  await expect(app.button("Resume")).toBeVisible();
+});
+
+test("a resume skips all deletes once that is switched on", async ({ app, sim }) => {
+  await cancelDeletes(app, sim);
+  await app.go("Decisions");
+  await app.field("Skip all deletes").check();
+  await app.click("Resume");
+  await expect(app.page).toHaveURL(/#\/run$/);
+  await app.expectEnd("The run ");
+  expect(await sim.names()).toContain("plan-shop");
 });
 
 test("a stale plan is refused, with what changed", async ({ app, sim }) => {

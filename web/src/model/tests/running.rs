@@ -1,6 +1,8 @@
 //! Runs: their start, progress and end, and their journals.
 
-use armplan_format::{Action, Job, Parameter, Refusal, Request, State as RowState, Template};
+use armplan_format::{
+    Action, Consents, Decision, Job, Parameter, Refusal, Request, State as RowState, Template,
+};
 
 use super::*;
 use crate::model::edit::{Amendment, Edit};
@@ -173,4 +175,26 @@ fn a_success_forgets_only_the_stopped_runs_of_its_own_workload_and_endpoint() {
     assert_eq!(take!(tab, Effect::DeleteJournal(run) => run), "overtaken");
     assert_eq!((tab.state.journals.len(), count!(tab, Effect::DeleteJournal(_))), (3, 0));
     assert!(tab.toast().starts_with("A stopped run cannot be resumed"));
+}
+
+#[test]
+fn a_resume_takes_what_keeps_a_resource_from_today_and_no_consent() {
+    let mut request = Request::default();
+    request.consents.decisions.add(Decision::Delete, sample::id("reviewed"));
+    request.consents.decisions.add(Decision::Unprotect, sample::id("Protect"));
+    let mut stopped = journal(ENDPOINT);
+    stopped.plan.request = Some(request);
+    let mut tab = Tab::connected();
+    for decision in Decision::ALL {
+        tab.send(Amendment::Decide(decision, vec![sample::id(&format!("{decision:?}"))]));
+    }
+    tab.send(Amendment::SkipDeletes(true));
+    tab.send(Amendment::TakeOver);
+    tab.send(RunMessage::Resume(Rc::new(stopped)));
+
+    let mut expected = Consents { no_delete: true, ..Consents::default() };
+    expected.decisions.add(Decision::Delete, sample::id("reviewed"));
+    expected.decisions.add(Decision::Detach, sample::id("Detach"));
+    expected.decisions.add(Decision::Protect, sample::id("Protect"));
+    assert_eq!(take!(tab, Effect::Resume(call) => call.request.consents), expected);
 }

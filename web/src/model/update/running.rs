@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use armplan_format::{Journal, Parameter, Receipt, Refusal, Request, Workload};
+use armplan_format::{Consents, Decision, Journal, Parameter, Receipt, Refusal, Request, Workload};
 
 use super::feedback::fail;
 use super::{Effects, connection, editing, page, planning};
@@ -97,7 +97,8 @@ fn resume(state: &mut State, effects: &mut Effects, journal: Rc<Journal>) {
         fail(state, format!("Connect to {} first, then resume.", journal.endpoint));
         return page::go(state, effects, Route::Connection);
     }
-    let request = with_secrets(state, journal.plan.request.clone().unwrap_or_default());
+    let mut request = with_secrets(state, journal.plan.request.clone().unwrap_or_default());
+    add_cautions(&mut request.consents, &state.project.request.consents);
     let intent = match (journal.plan.destroy, request.inputs.jobs.first()) {
         (false, _) => Intent::Deploy,
         (true, Some(job)) => Intent::DestroyPicked(Rc::new(job.clone())),
@@ -127,6 +128,18 @@ fn with_secrets(state: &State, mut request: Request) -> Request {
     }
     request.secrets.variables = state.project.request.secrets.variables.clone();
     request
+}
+
+/// A resume has no review, so of what has been decided since it takes only what keeps a resource.
+fn add_cautions(resumed: &mut Consents, today: &Consents) {
+    resumed.no_delete |= today.no_delete;
+    for id in today.decisions.ids(Decision::Detach) {
+        resumed.decisions.add(Decision::Detach, id.clone());
+    }
+    for id in today.decisions.ids(Decision::Protect) {
+        resumed.decisions.withdraw(Decision::Unprotect, id);
+        resumed.decisions.add(Decision::Protect, id.clone());
+    }
 }
 
 fn rows_of(receipt: &Receipt) -> Rc<Rows> {
