@@ -109,7 +109,7 @@ test("a stale plan is refused, with what changed", async ({ app, sim }) => {
   expect(await sim.names()).toContain("app-shop");
 });
 
-test("foreign contents block a delete until they are included", async ({ app, sim }) => {
+test("foreign contents block a delete until they are included, for one run", async ({ app, sim }) => {
   await planDeletes(app, sim);
   await sim.control("put", { id: `${SITE}/slots/staging`, body: { location: "westeurope" } });
   await app.planLive();
@@ -117,8 +117,14 @@ test("foreign contents block a delete until they are included", async ({ app, si
   await expect(app.details).toContainText("made by someone else");
   await app.click("Include in the delete");
   await app.expectCounts({ Delete: 2 });
-  await app.apply("shop");
+  await app.click(/^Apply/, app.main);
+  await expect(app.dialog.getByLabel("Included in the deletes")).toContainText("app-shop/staging");
+  await app.confirm("shop");
+  await app.expectEnd();
   expect(await sim.names()).toEqual(["stshop"]);
+
+  await app.go("Decisions");
+  await expect(app.main).toContainText("Nothing yet.");
 });
 
 test("decisions keep a resource, and travel as a file", async ({ app, sim, freshProfile }) => {

@@ -151,8 +151,20 @@ impl Amendment {
     }
 }
 
+/// Whether a decision outlasts a run. The others are consent for the resource that a plan showed,
+/// and a later resource can have the same id.
+fn is_lasting(decision: Decision) -> bool {
+    matches!(decision, Decision::Protect | Decision::Detach | Decision::Absent)
+}
+
 /// Takes back the consents that hold for one run.
 pub(super) fn spend_consents(request: &mut Request) {
+    let decisions = &mut request.consents.decisions;
+    for decision in Decision::ALL.into_iter().filter(|decision| !is_lasting(*decision)) {
+        for id in decisions.ids(decision).clone() {
+            decisions.withdraw(decision, &id);
+        }
+    }
     request.consents.take_over = false;
     request.consents.deploy_anyway = false;
     request.consents.accept_other_file = false;

@@ -1,6 +1,7 @@
 //! The deletes of a plan, as its confirmation lists them.
 
-use armplan_format::{Action, Change, How, Plan};
+use armplan_format::{Action, Change, How, Maker, Plan};
+use armplan_resource::ResourceId;
 
 /// All that a run of a plan may delete. That includes a delete which only waits for the deployment
 /// to settle it.
@@ -10,6 +11,8 @@ pub struct Deletes<'a> {
     pub with_data: Vec<&'a Change>,
     /// The others, in the plan's order.
     pub without_data: Vec<&'a Change>,
+    /// What someone else made, and goes along with one of them. Each is listed once.
+    pub included: Vec<&'a ResourceId>,
     /// How many more were found gone, and are only forgotten.
     pub already_gone: usize,
 }
@@ -25,6 +28,12 @@ impl<'a> Deletes<'a> {
             }
             if !change.runs() {
                 continue;
+            }
+            for content in change.removal.iter().flat_map(|removal| &removal.takes_along) {
+                let is_others = matches!(content.maker, Maker::Included | Maker::Foreign);
+                if is_others && !deletes.included.contains(&&content.id) {
+                    deletes.included.push(&content.id);
+                }
             }
             if change.removal.as_ref().is_some_and(|removal| removal.holds_data) {
                 deletes.with_data.push(change);
@@ -43,10 +52,10 @@ impl<'a> Deletes<'a> {
 
 #[cfg(test)]
 mod tests {
-    use armplan_format::{Blocker, BlockerKind, Removal};
+    use armplan_format::{Blocker, BlockerKind, Content, Removal};
 
     use super::*;
-    use crate::model::tests::sample::{change, plan};
+    use crate::model::tests::sample::{change, id, plan};
 
     #[test]
     fn all_that_may_go_is_listed_and_nothing_else() {
@@ -67,5 +76,16 @@ mod tests {
         assert_eq!(deletes.with_data, [&plan.changes[0]]);
         assert_eq!(deletes.without_data, [&plan.changes[1]]);
         assert_eq!(deletes.already_gone, 1);
+    }
+
+    #[test]
+    fn what_someone_else_made_is_named() {
+        let takes_along = vec![
+            Content { id: id("master"), maker: Maker::Azure },
+            Content { id: id("payroll"), maker: Maker::Included },
+        ];
+        let removal = Some(Removal { takes_along, ..Removal::default() });
+        let plan = plan(vec![Change { removal, ..change("server", Action::Delete, &[], &[]) }]);
+        assert_eq!(Deletes::of(&plan).included, [&id("payroll")]);
     }
 }

@@ -198,3 +198,26 @@ fn a_resume_takes_what_keeps_a_resource_from_today_and_no_consent() {
     expected.decisions.add(Decision::Protect, sample::id("Protect"));
     assert_eq!(take!(tab, Effect::Resume(call) => call.request.consents), expected);
 }
+
+#[test]
+fn consent_for_a_resource_serves_one_run_and_is_never_stored() {
+    let made = |consents: &Consents| {
+        let is_made = |decision: &Decision| !consents.decisions.ids(*decision).is_empty();
+        Vec::from_iter(Decision::ALL.into_iter().filter(is_made))
+    };
+    let lasting = [Decision::Detach, Decision::Protect, Decision::Absent];
+    let mut tab = Tab::connected();
+    for decision in Decision::ALL {
+        tab.send(Amendment::Decide(decision, vec![sample::id(&format!("{decision:?}"))]));
+    }
+    tab.send(Amendment::AcceptOtherFile);
+    tab.wait(1000);
+    let stored = take!(tab, Effect::Save { call, .. } => call.0.request.consents);
+    assert_eq!((made(&stored), stored.accept_other_file), (lasting.to_vec(), false));
+
+    tab.plan_live(Then::Confirm);
+    tab.answer_live(plan_to(Action::Delete));
+    tab.confirm("shop");
+    assert_eq!(made(&take!(tab, Effect::Apply(call) => call.request.consents)), Decision::ALL);
+    assert_eq!(made(&tab.state.project.request.consents), lasting);
+}

@@ -7,7 +7,7 @@ use armplan_syntax::Location;
 
 use super::feedback::{offer_undo, say};
 use super::{Effects, page, planning};
-use crate::model::edit::Edit;
+use crate::model::edit::{Edit, spend_consents};
 use crate::model::project::{Project, Side};
 use crate::model::route::Route;
 use crate::model::state::{Offline, OpenFile, Saving};
@@ -83,8 +83,10 @@ pub fn update(state: &mut State, effects: &mut Effects, message: EditMessage) {
         }
         EditMessage::SaveDue(ticket) => {
             if state.saving == Saving::Pending(ticket) {
-                let call = Box::new(Save(state.project.without_files()));
-                effects.push(Effect::Save { call, ticket });
+                let mut project = state.project.without_files();
+                // Another tab, or a later visit, has not seen the plan that they were given for.
+                spend_consents(&mut project.request);
+                effects.push(Effect::Save { call: Box::new(Save(project)), ticket });
             }
         }
         EditMessage::Saved(ticket, reply) => {

@@ -146,9 +146,9 @@ fn rows_of(receipt: &Receipt) -> Rc<Rows> {
     Rc::new(receipt.results.iter().map(|row| Some(Rc::new(row.clone()))).collect())
 }
 
-/// Enters [`Stage::Running`], and returns the ticket to call the runner with.
+/// Spends the consents, enters [`Stage::Running`], and returns the ticket to call the runner with.
 fn start(state: &mut State, effects: &mut Effects, run: Run) -> Ticket {
-    planning::drop_live_plan(state, effects);
+    editing::edit(state, effects, |project| spend_consents(&mut project.request));
     let ticket = state.new_ticket();
     let phase = "Checking that the plan still holds".into();
     let activity = Activity { ticket, phase, reads: None };
@@ -190,7 +190,7 @@ fn ended(state: &mut State, effects: &mut Effects, reply: Reply<Result<Receipt, 
     let after_success = result.as_ref().is_ok_and(|receipt| receipt.succeeded);
     state.last_run = Some(Rc::new(Ended { run, result }));
     state.stage = Stage::Editing;
-    editing::edit(state, effects, |project| spend_consents(&mut project.request));
+    planning::invalidate(state, effects);
     effects.push(Effect::ReadJournals { after_success });
 }
 

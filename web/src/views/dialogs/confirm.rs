@@ -1,6 +1,7 @@
 //! The last look before a run. A plan with deletes takes typing the deployment's name.
 
 use armplan_format::{Change, Plan};
+use armplan_resource::ResourceId;
 use armplan_web::model::present::deletes::Deletes;
 use armplan_web::model::present::rows::Kind;
 use armplan_web::model::present::words::{count, short_type};
@@ -77,7 +78,7 @@ fn severe_warnings(plan: &Plan) -> Html {
     }
 }
 
-fn what_goes(Deletes { with_data, without_data, already_gone }: &Deletes) -> Html {
+fn what_goes(Deletes { with_data, without_data, included, already_gone }: &Deletes) -> Html {
     let these_hold = if with_data.len() == 1 { "This holds" } else { "These hold" };
     let loss = format!("{these_hold} data, which will be lost.");
     let others = if with_data.is_empty() { "To be deleted" } else { "Also to be deleted" };
@@ -91,6 +92,11 @@ fn what_goes(Deletes { with_data, without_data, already_gone }: &Deletes) -> Htm
             }
             if !without_data.is_empty() {
                 <Section title={others}>{list("Deletes", without_data)}</Section>
+            }
+            if !included.is_empty() {
+                <Banner tone={Tone::Error} title="Made by someone else, and deleted too.">
+                    {included_list(included)}
+                </Banner>
             }
             if *already_gone > 0 {
                 <p class="muted">{format!("Already gone, and only forgotten: {gone}.")}</p>
@@ -116,12 +122,28 @@ fn list(label: &'static str, changes: &[&Change]) -> Html {
     }
 }
 
+/// It is never cut short, since each entry stands for a consent.
+fn included_list(ids: &[&ResourceId]) -> Html {
+    let tabindex = (ids.len() > MAX_IN_SIGHT).then_some("0");
+    html! {
+        <ul class="plain doomed" {tabindex} aria-label="Included in the deletes">
+            for id in ids {
+                <li>
+                    <b>{id.full_name()}</b>
+                    <small class="muted">{format!(" {}", short_type(&id.resource_type()))}</small>
+                </li>
+            }
+        </ul>
+    }
+}
+
 fn particulars(change: &Change) -> String {
     let mut parts = vec![short_type(&change.resource_type).to_owned()];
     if let Some(removal) = &change.removal
         && !removal.takes_along.is_empty()
     {
-        parts.push(format!("with {} inside it", removal.takes_along.len()));
+        let names = Vec::from_iter(removal.takes_along.iter().map(|content| content.id.name()));
+        parts.push(format!("with {} inside it ({})", names.len(), names.join(", ")));
     }
     if change.purges() {
         parts.push("purged".into());
