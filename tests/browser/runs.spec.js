@@ -52,13 +52,36 @@ test("a run resumes from its journal after the tab is closed", async ({
 
   const reopened = new App(await context.newPage(), site.url);
   await reopened.visit();
-  await expect(reopened.main).toContainText("A run of shop did not finish.");
+  await expect(reopened.main).toContainText("A run of shop in rg-test did not finish.");
   expect(await reopened.storage()).not.toContain("a-token");
   await reopened.connect(sim);
   await reopened.click("Resume");
   await reopened.expectEnd();
   expect(await sim.names()).toEqual(["stshop"]);
   await expect(reopened.button("Resume")).toBeHidden();
+});
+
+test("other tabs offer to resume a run only once its own tab is gone", async ({
+  app,
+  sim,
+  context,
+  site,
+}) => {
+  await planDeletes(app, sim);
+  const earlier = new App(await context.newPage(), site.url);
+  await earlier.visit();
+  await slowSiteDelete(sim, 600_000);
+  await app.start("shop");
+  await expect(app.row("app-shop")).toContainText("Running");
+  const later = new App(await context.newPage(), site.url);
+  await later.visit();
+  for (const other of [earlier, later]) {
+    await expect(other.main).toContainText("A run is under way in another tab.");
+    await expect(other.button(/^(Resume|Discard)$/)).toHaveCount(0);
+  }
+
+  await app.page.close();
+  for (const other of [earlier, later]) await expect(other.button("Resume")).toBeVisible();
 });
 
 test("a cancelled run sends no further delete", async ({ app, sim }) => {

@@ -5,6 +5,7 @@ import type { Account, Registration } from "./signin";
 
 export { readChosenFiles, readDroppedFiles } from "./files";
 export { load, loadAll, remove, store } from "./storage";
+export { watchOtherTabs } from "./tabs";
 export { anyRunGoesOn, holdRun, installUpdate, workOffline } from "./updates";
 export { callWorker, listenToWorkers } from "./workers";
 

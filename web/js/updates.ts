@@ -2,6 +2,7 @@
 // during a run.
 
 import { RUN_LOCK, anyRunGoesOn } from "./offline/lock";
+import { announceRun } from "./tabs";
 
 export { anyRunGoesOn };
 
@@ -38,6 +39,7 @@ export function holdRun(): () => void {
   let release: (() => void) | undefined;
   const ended = new Promise<void>((resolve) => (release = resolve));
   void navigator.locks?.request(RUN_LOCK, { mode: "shared" }, () => ended);
+  announceRun(ended);
   addEventListener("beforeunload", askBeforeLeaving);
   return () => {
     removeEventListener("beforeunload", askBeforeLeaving);

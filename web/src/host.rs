@@ -36,6 +36,8 @@ extern "C" {
     pub fn install_update();
     #[wasm_bindgen(js_name = anyRunGoesOn)]
     pub async fn any_run_goes_on() -> JsValue;
+    #[wasm_bindgen(js_name = watchOtherTabs)]
+    pub fn watch_other_tabs(on_runs: &JsValue);
     #[wasm_bindgen(js_name = holdRun)]
     fn hold_run_until_called() -> js_sys::Function;
 

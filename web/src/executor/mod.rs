@@ -11,7 +11,9 @@ use std::rc::Rc;
 
 use armplan_web::browser::now;
 use armplan_web::model::route::Route;
-use armplan_web::model::{ConnectionMessage, Effect, Message, PageMessage, State, update};
+use armplan_web::model::{
+    ConnectionMessage, Effect, Message, PageMessage, RunMessage, State, update,
+};
 use armplan_web::protocol::{Query, Reply, Worker};
 use gloo_events::EventListener;
 use wasm_bindgen::closure::Closure;
@@ -98,6 +100,12 @@ impl Store {
         let on_update =
             Closure::<dyn Fn()>::new(move || store.send(PageMessage::UpdateReady.into()));
         host::work_offline(&on_update.into_js_value());
+
+        let store = self.clone();
+        let on_runs = Closure::<dyn Fn(bool)>::new(move |runs| {
+            store.send(RunMessage::Elsewhere(runs).into())
+        });
+        host::watch_other_tabs(&on_runs.into_js_value());
     }
 }
 

@@ -51,6 +51,8 @@ pub struct State {
     pub last_run: Option<Rc<Ended>>,
     /// The runs, of any tab, that have not reached their end and can be resumed.
     pub journals: Vec<Rc<Journal>>,
+    /// Another tab has a run under way. One of the journals may be that run's.
+    pub runs_elsewhere: bool,
     /// The plan file that was opened in this tab.
     pub plan_file: Option<PlanFile>,
 

@@ -41,6 +41,12 @@ pub fn scope_label(plan: &Plan) -> String {
     }
 }
 
+/// What stopped, and where, for the offer to resume a run of this plan.
+pub fn unfinished_run(plan: &Plan) -> String {
+    let what = if plan.destroy { "A run to destroy" } else { "A run of" };
+    format!("{what} {} did not finish.", scope_label(plan))
+}
+
 /// What a decision is called on a button or a switch.
 pub fn decision_label(decision: Decision) -> &'static str {
     match decision {

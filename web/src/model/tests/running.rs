@@ -6,6 +6,7 @@ use armplan_format::{
 
 use super::*;
 use crate::model::edit::{Amendment, Edit};
+use crate::model::present::words::unfinished_run;
 use crate::model::stage::Running;
 use crate::model::tests::sample::{journal, plan_to, receipt, row};
 use crate::protocol::runner::{DEMO_ENDPOINT, News, Ticket};
@@ -220,4 +221,28 @@ fn consent_for_a_resource_serves_one_run_and_is_never_stored() {
     tab.confirm("shop");
     assert_eq!(made(&take!(tab, Effect::Apply(call) => call.request.consents)), Decision::ALL);
     assert_eq!(made(&tab.state.project.request.consents), lasting);
+}
+
+#[test]
+fn a_journal_is_left_alone_while_another_tab_runs_and_read_again_after() {
+    let live = Rc::new(journal(ENDPOINT));
+    let mut tab = Tab::connected();
+    tab.send(RunMessage::Elsewhere(true));
+    tab.send(RunMessage::JournalsRead { texts: vec![live.to_json()], after_success: false });
+    tab.send(RunMessage::Resume(live.clone()));
+    tab.send(RunMessage::Discard(live.clone()));
+    assert!(tab.effects.is_empty());
+
+    tab.send(RunMessage::Elsewhere(false));
+    assert_eq!((tab.state.journals.len(), count!(tab, Effect::ReadJournals { .. })), (0, 1));
+    tab.send(RunMessage::Resume(live));
+    assert_eq!(tab.stage(), "running");
+}
+
+#[test]
+fn the_offer_to_resume_says_whether_it_destroys_and_where() {
+    let mut plan = plan_to(Action::Delete);
+    assert_eq!(unfinished_run(&plan), "A run of shop in g did not finish.");
+    plan.destroy = true;
+    assert_eq!(unfinished_run(&plan), "A run to destroy shop in g did not finish.");
 }

@@ -31,6 +31,8 @@ pub enum RunMessage {
     Discard(Rc<Journal>),
     /// The stored journals. `after_success` is whether a run has just succeeded.
     JournalsRead { texts: Vec<String>, after_success: bool },
+    /// Whether another tab has a run under way.
+    Elsewhere(bool),
     /// What came of [`Effect::DeleteJournal`].
     JournalDeleted(Result<(), String>),
     /// The runner cannot store the journal, for this reason.
@@ -41,6 +43,7 @@ pub enum RunMessage {
 pub fn update(state: &mut State, effects: &mut Effects, message: RunMessage) {
     match message {
         RunMessage::Confirm { typed } => apply(state, effects, &typed),
+        RunMessage::Resume(_) | RunMessage::Discard(_) if state.runs_elsewhere => {}
         RunMessage::Resume(journal) => resume(state, effects, journal),
         RunMessage::Cancel => {
             if let Stage::Running(running) = &mut state.stage {
@@ -58,6 +61,14 @@ pub fn update(state: &mut State, effects: &mut Effects, message: RunMessage) {
             if after_success {
                 delete_overtaken_journals(state, effects);
             }
+        }
+        RunMessage::Elsewhere(runs) => {
+            if state.runs_elsewhere && !runs {
+                // That run has changed or removed its journal since it was read.
+                state.journals.clear();
+                effects.push(Effect::ReadJournals { after_success: false });
+            }
+            state.runs_elsewhere = runs;
         }
         RunMessage::JournalDeleted(Ok(())) => {
             effects.push(Effect::ReadJournals { after_success: false });

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use armplan_format::Journal;
-use armplan_web::model::present::words::count;
+use armplan_web::model::present::words::{count, unfinished_run};
 use armplan_web::model::route::Route;
 use armplan_web::model::state::ToastKind;
 use armplan_web::model::{PageMessage, RunMessage};
@@ -29,7 +29,9 @@ pub fn PageNotices() -> Html {
                     />
                 }
             } else {
-                if !state.route.is_from_someone_else() {
+                if state.runs_elsewhere {
+                    <Banner tone={Tone::Info} title="A run is under way in another tab." />
+                } else if !state.route.is_from_someone_else() {
                     for journal in &state.journals {
                         {stopped_run(journal, &dispatch)}
                     }
@@ -43,7 +45,6 @@ pub fn PageNotices() -> Html {
 }
 
 fn stopped_run(journal: &Rc<Journal>, dispatch: &Dispatch) -> Html {
-    let name = journal.plan.workloads.first().map_or("", |workload| &workload.name);
     let left = journal.receipt.results.iter().filter(|row| !row.state.is_done()).count();
     let started = host::format_time(journal.receipt.started_at);
     let resume = dispatch.on(RunMessage::Resume(journal.clone()));
@@ -54,7 +55,7 @@ fn stopped_run(journal: &Rc<Journal>, dispatch: &Dispatch) -> Html {
         </>
     };
     html! {
-        <Banner tone={Tone::Warning} title={format!("A run of {name} did not finish.")} {actions}>
+        <Banner tone={Tone::Warning} title={unfinished_run(&journal.plan)} {actions}>
             {format!("It started on {started} and has {} left.", count(left, "resource"))}
         </Banner>
     }
