@@ -33,7 +33,7 @@ test("stored work, settings and a stopped run of version 1 open", async ({ app, 
   await expect(app.button("Withdraw rg-shop")).toBeVisible();
   await app.go("Connection");
   await expect(app.field("Resource Manager endpoint")).toHaveValue(settings.endpoint);
-  await expect(app.main).toContainText("A run of main did not finish.");
+  await expect(app.main).toContainText(/A run of main in \S+ did not finish/);
   await app.click("Discard");
   await expect(app.button("Resume")).toBeHidden();
 });

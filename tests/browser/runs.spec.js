@@ -132,7 +132,7 @@ test("a stale plan is refused, with what changed", async ({ app, sim }) => {
   expect(await sim.names()).toContain("app-shop");
 });
 
-test("foreign contents block a delete until they are included, for one run", async ({ app, sim }) => {
+test("foreign contents block a delete until they are included", async ({ app, sim }) => {
   await planDeletes(app, sim);
   await sim.control("put", { id: `${SITE}/slots/staging`, body: { location: "westeurope" } });
   await app.planLive();
