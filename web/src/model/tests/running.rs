@@ -246,3 +246,14 @@ fn the_offer_to_resume_says_whether_it_destroys_and_where() {
     plan.destroy = true;
     assert_eq!(unfinished_run(&plan), "A run to destroy shop in g did not finish.");
 }
+
+#[test]
+fn a_resume_asks_for_the_template_that_is_no_longer_open() {
+    let mut stopped = journal(ENDPOINT);
+    let job = Job { template: Some(Template::at("shop.bicep")), ..Job::default() };
+    stopped.plan.request = Some(Request::of(vec![job]));
+    let mut tab = Tab::connected();
+    tab.send(RunMessage::Resume(Rc::new(stopped)));
+    assert_eq!(tab.toast(), "That run needs shop.bicep. Open it again, then resume.");
+    assert_eq!((tab.stage(), count!(tab, Effect::Resume(_))), ("editing", 0));
+}

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use armplan_format::{Consents, Decision, Journal, Parameter, Receipt, Refusal, Request, Workload};
+use armplan_format::{
+    Consents, Decision, Journal, Parameter, Receipt, Refusal, Request, Template, Workload,
+};
 
 use super::feedback::fail;
 use super::{Effects, connection, editing, page, planning};
@@ -101,6 +103,9 @@ fn resume(state: &mut State, effects: &mut Effects, journal: Rc<Journal>) {
     if state.is_running() {
         return;
     }
+    if let Some(path) = lacking_file(state, &journal) {
+        return fail(state, format!("That run needs {path}. Open it again, then resume."));
+    }
     if journal.endpoint == DEMO_ENDPOINT {
         connection::connect_to_demo(state, effects);
     }
@@ -118,6 +123,13 @@ fn resume(state: &mut State, effects: &mut Effects, journal: Rc<Journal>) {
     let run = Run { plan: Rc::new(journal.plan.clone()), intent, rows: rows_of(&journal.receipt) };
     let ticket = start(state, effects, run);
     effects.push(Effect::Resume(Resume { ticket, request, journal }));
+}
+
+/// A journal holds no files, and the workspace may have been replaced since.
+fn lacking_file<'a>(state: &State, journal: &'a Journal) -> Option<&'a str> {
+    let jobs = &journal.plan.request.as_ref()?.inputs.jobs;
+    let mut paths = jobs.iter().flat_map(|job| &job.template).flat_map(Template::paths);
+    paths.find(|path| !state.project.files.contains_key(*path))
 }
 
 fn is_connected_for(state: &State, journal: &Journal) -> bool {
