@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use armplan_format::{Evidence, Job, Journal, Plan, Request};
+use armplan_format::{Decision, Evidence, Job, Journal, Plan, Request};
 use armplan_planner::{Description, Entries, TokenInfo};
 use armplan_resource::{ScopeKind, Target};
 use armplan_syntax::Location;
@@ -301,7 +301,15 @@ impl State {
         request.inputs.destroy = *intent != Intent::Deploy;
         match intent {
             Intent::Deploy | Intent::Destroy => request.inputs.jobs[0].target = self.target(),
-            Intent::DestroyPicked(job) => request.inputs.jobs = vec![Job::clone(job)],
+            Intent::DestroyPicked(job) => {
+                request.inputs.jobs = vec![Job::clone(job)];
+                // What must be absent belongs to the open workspace, not to what was picked.
+                let decisions = &mut request.consents.decisions;
+                decisions.absent_templates.clear();
+                for id in decisions.ids(Decision::Absent).clone() {
+                    decisions.withdraw(Decision::Absent, &id);
+                }
+            }
         }
         request
     }

@@ -257,3 +257,15 @@ fn a_resume_asks_for_the_template_that_is_no_longer_open() {
     assert_eq!(tab.toast(), "That run needs shop.bicep. Open it again, then resume.");
     assert_eq!((tab.stage(), count!(tab, Effect::Resume(_))), ("editing", 0));
 }
+
+#[test]
+fn destroying_a_picked_deployment_leaves_out_what_must_be_absent() {
+    let mut tab = Tab::connected();
+    tab.send(Amendment::Decide(Decision::Protect, vec![sample::id("kept")]));
+    let protecting = tab.state.project.request.consents.clone();
+    tab.send(Amendment::Decide(Decision::Absent, vec![sample::id("unrelated")]));
+    tab.send(Amendment::AbsentTemplate { template: Template::at("old.json"), absent: true });
+    let intent = tab.state.intent_to_destroy("legacy", Vec::new());
+    tab.send(PlanMessage::PlanLive { intent, then: Then::Review });
+    assert_eq!(take!(tab, Effect::PlanLive(call) => call.request.consents), protecting);
+}
