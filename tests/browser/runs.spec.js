@@ -166,7 +166,25 @@ test("decisions keep a resource, and travel as a file", async ({ app, sim, fresh
   const colleague = await freshProfile();
   await colleague.open({ "shop.json": shop(), "armplan.decisions.json": file });
   await colleague.go("Decisions");
-  await expect(colleague.button("Withdraw plan-shop")).toBeVisible();
+  await expect(colleague.main).toContainText(/In force\s*armplan.decisions.json/);
+});
+
+test("a decisions file holds in a live plan, also after a reload", async ({ app, sim }) => {
+  const protect = [
+    `${GROUP}/providers/Microsoft.Web/serverfarms/plan-shop`,
+    `${GROUP}/providers/Microsoft.KeyVault/vaults/kv-shop`,
+  ];
+  await planDeletes(app, sim);
+  await app.open({ "shop.json": shop(), "armplan.decisions.json": { version: 1, protect } });
+  await app.go("Parameters");
+  await app.field("web").uncheck();
+  await app.saved();
+  await app.page.reload();
+  await app.connect(sim);
+  await app.planLive();
+  await expect(app.row("plan-shop")).toContainText("protected");
+  await app.apply("shop");
+  expect(await sim.names()).toEqual(["plan-shop", "stshop"]);
 });
 
 test("a resource that must be absent is deleted, whoever made it", async ({ app, sim }) => {

@@ -3,6 +3,7 @@
 
 use armplan_format::{Parameter, Request};
 
+use crate::model::decision_files::is_decisions_file;
 use crate::model::project::FileSet;
 
 const CREDENTIALS: [&str; 6] = [".env", ".pfx", ".p12", ".pem", ".key", ".publishsettings"];
@@ -23,7 +24,8 @@ pub fn worth_keeping(files: &FileSet, request: &Request) -> Vec<String> {
         });
         let is_source = lower.ends_with(".bicep")
             || lower.ends_with(".bicepparam")
-            || lower == "bicepconfig.json";
+            || lower == "bicepconfig.json"
+            || is_decisions_file(path);
         let is_arm =
             || ["\"resources\"", "\"contentVersion\""].iter().any(|mark| text(path).contains(mark));
         let is_loaded = || bicep.iter().any(|source| source.contains(&format!("{name}'")));
@@ -48,6 +50,7 @@ mod tests {
                 "var s = loadTextContent('../setup.sh')\nvar c = loadFileAsBase64('tls.pfx')",
             ),
             ("a/main.bicepparam", "param password = loadTextContent('password.txt')"),
+            ("a/prod/armplan.decisions.json", "{}"),
             ("a/password.txt", "x"),
             ("a/tls.pfx", "x"),
             ("https://h.example/t.json?sig=x", "{\"resources\": []}"),
@@ -61,7 +64,13 @@ mod tests {
             .collect();
         assert_eq!(
             worth_keeping(&files, &Request::default()),
-            ["a/main.bicep", "a/main.bicepparam", "linked.json", "setup.sh"]
+            [
+                "a/main.bicep",
+                "a/main.bicepparam",
+                "a/prod/armplan.decisions.json",
+                "linked.json",
+                "setup.sh"
+            ]
         );
     }
 }

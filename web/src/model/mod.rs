@@ -5,6 +5,7 @@
 //! as another message. Nothing here touches the browser or reads a clock, so it all runs under
 //! `cargo test`.
 
+pub mod decision_files;
 pub mod edit;
 mod effect;
 pub mod example;

@@ -7,6 +7,8 @@ use armplan_format::{Decision, Job, Parameter, Request, Template};
 use armplan_planner::Entries;
 use serde::{Deserialize, Serialize};
 
+use super::decision_files::is_decisions_file;
+
 const VERSION: u32 = 1;
 
 /// The browser stores it once its secrets are taken out, so its JSON is a stable format.
@@ -83,6 +85,7 @@ impl Project {
         let mut project = Self::named("Shared plan");
         project.files =
             sources.iter().map(|(path, text)| (path.clone(), Content::from_text(text))).collect();
+        project.files.retain(|path, _| !is_decisions_file(path));
         project.request.inputs.bicep_cache = sent.inputs.bicep_cache.clone();
         for decision in [Decision::Detach, Decision::Protect] {
             for id in sent.consents.decisions.ids(decision) {
@@ -326,7 +329,9 @@ mod tests {
         let mut expected = Project::named("").request;
         expected.consents.decisions.add(Decision::Detach, id.clone());
         expected.consents.decisions.add(Decision::Protect, id);
-        assert_eq!(Project::from_link(&BTreeMap::new(), &sent, false).request, expected);
+        let sources = [("a/armplan.decisions.json".into(), sent.consents.decisions.to_json())];
+        let project = Project::from_link(&sources.into(), &sent, false);
+        assert_eq!((project.request, project.files), (expected, FileSet::new()));
     }
 
     #[test]

@@ -49,9 +49,11 @@ impl Review {
             return false;
         }
         // A protection is written to the record even where nothing else changes.
+        // The plan's own request also has what the decisions files say.
+        let decisions = &plan.request.as_ref().unwrap_or(&self.request).consents.decisions;
         let changes_protections = [Decision::Protect, Decision::Unprotect]
             .into_iter()
-            .any(|decision| !self.request.consents.decisions.ids(decision).is_empty());
+            .any(|decision| !decisions.ids(decision).is_empty());
         plan.has_changes()
             || plan.workloads.iter().any(|workload| workload.deploys)
             || changes_protections

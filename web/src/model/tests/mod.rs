@@ -2,6 +2,7 @@
 //! at the effects, and answers them when and as it likes.
 
 mod connecting;
+mod deciding;
 mod editing;
 mod opening;
 mod remedies;

@@ -1,6 +1,6 @@
 //! Bringing files in.
 
-use armplan_format::{Action, Decision, Decisions};
+use armplan_format::Action;
 
 use super::*;
 use crate::model::project::{Content, Side};
@@ -32,19 +32,6 @@ fn a_plan_file_is_only_looked_at() {
     tab.open(&[("plan.json", &sample::plan_to(Action::Delete).to_json())], Purpose::Start);
     assert_eq!((&tab.state.route, tab.stage()), (&Route::PlanFile, "editing"));
     assert_eq!(tab.state.project.name, "main.json");
-}
-
-#[test]
-fn the_older_versions_decisions_are_not_in_force() {
-    let mut decisions = Decisions::default();
-    decisions.add(Decision::Delete, sample::id("thing"));
-    let json = decisions.to_json();
-    let files = [("main.json", sample::TEMPLATE), ("armplan.decisions.json", &json)];
-    let mut tab = Tab::editing();
-    tab.open(&files, Purpose::Older);
-    assert_eq!(tab.state.project.request.consents.decisions, Decisions::default());
-    tab.open(&files, Purpose::Start);
-    assert_eq!(tab.state.project.request.consents.decisions, decisions);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::model::review::Intent;
 use crate::model::route::{Route, file_url};
 use crate::model::stage::Then;
 use crate::model::state::{Form, OpenFile, PlanFile, Revision};
-use crate::model::{Effect, State};
+use crate::model::{Effect, State, decision_files};
 use crate::protocol::planner::{Open, Opened};
 use crate::protocol::runner::DemoControl;
 use crate::protocol::{Reply, Upload};
@@ -209,11 +209,8 @@ fn take_in(
         page::go(state, effects, Route::PlanFile);
         return Ok(());
     }
-    let mut decisions = None;
-    if let Some(path) = decisions_file_among(&opened, purpose) {
-        let read = Decisions::from_json(text_of(&opened, path));
-        decisions = Some(read.map_err(|error| format!("{path}: {error}"))?);
-        say(state, effects, format!("The decisions in {path} are in force."));
+    if *purpose == Purpose::Decisions {
+        return load_decisions(state, effects, &opened);
     }
 
     let only_path = only_path(&opened).map(str::to_owned);
@@ -221,13 +218,13 @@ fn take_in(
         && (!opened.entries.parameter_files.is_empty()
             || opened.entries.bicep_cache.is_some()
             || opened.entries.env_file.is_some()
-            || decisions.is_some());
+            || opened.entries.decisions_file.is_some());
     let starts_anew = *purpose == Purpose::Start && (!only_supplements || state.project.is_empty());
 
     let mut project = if starts_anew { Project::named("") } else { Project::clone(&state.project) };
     add_files(&mut project, opened, purpose);
-    if let Some(decisions) = decisions {
-        project.request.consents.decisions = decisions;
+    if starts_anew {
+        decision_files::move_to_root(&mut project.files);
     }
     if let Source::Url(url) = source
         && let Some(template) = project.template_mut(Side::New)
@@ -301,13 +298,14 @@ fn plan_file_among(opened: &Opened) -> Result<Option<PlanFile>, String> {
     Ok(Some(PlanFile { name: path.into(), plan: Rc::new(plan) }))
 }
 
-fn decisions_file_among<'a>(opened: &'a Opened, purpose: &Purpose) -> Option<&'a str> {
-    match purpose {
-        Purpose::Decisions => only_path(opened),
-        // What was decided for the older version is not in force.
-        Purpose::Add(Side::Old) | Purpose::Older => None,
-        _ => opened.entries.decisions_file.as_deref(),
-    }
+/// Adds a file's decisions to the page's. Of two that contradict, the one that keeps wins.
+fn load_decisions(state: &mut State, effects: &mut Effects, opened: &Opened) -> Result<(), String> {
+    let path = only_path(opened).ok_or("Choose one decisions file.")?;
+    let loaded =
+        Decisions::from_json(text_of(opened, path)).map_err(|error| format!("{path}: {error}"))?;
+    editing::edit(state, effects, |project| project.request.consents.decisions.merge(loaded));
+    say(state, effects, format!("The decisions in {path} are added to yours."));
+    Ok(())
 }
 
 fn open_example(state: &mut State, effects: &mut Effects, id: &str) {

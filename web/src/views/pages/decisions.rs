@@ -3,6 +3,7 @@
 use armplan_format::{Decision, Decisions, Evidence};
 use armplan_planner::DECISIONS_FILE;
 use armplan_resource::ResourceId;
+use armplan_web::model::decision_files::{Listed, listed, to_commit};
 use armplan_web::model::edit::{Amendment, Edit};
 use armplan_web::model::present::words::{decision_label, decision_meaning};
 use armplan_web::model::route::Route;
@@ -21,7 +22,7 @@ pub fn DecisionsPage() -> Html {
     let state = use_model();
     let dispatch = use_dispatch();
     let consents = &state.project.request.consents;
-    let decisions = consents.decisions.clone();
+    let decisions = to_commit(&state.project);
     let subtitle = format!(
         "Commit `{DECISIONS_FILE}` beside the template. This page and the command line both \
          read it."
@@ -45,7 +46,8 @@ pub fn DecisionsPage() -> Html {
     html! {
         <Page title="Decisions" {subtitle} {commands} body={Body::Form}>
             <div class="form">
-                <Section title="Decided">{decided(&consents.decisions, &dispatch)}</Section>
+                <Section title="Decided here">{decided(&consents.decisions, &dispatch)}</Section>
+                {files(&listed(&state))}
                 <Section title="Must be absent">
                     <p class="muted">{decision_meaning(Decision::Absent)}</p>
                     <AbsentById />
@@ -100,6 +102,29 @@ fn decided(decisions: &Decisions, dispatch: &Dispatch) -> Html {
             </p>
         } else {
             <ul class="rows">{for rows}</ul>
+        }
+    }
+}
+
+fn files(listed: &[Listed]) -> Html {
+    let item = |file: &Listed| {
+        let (badge, detail) = if file.in_force {
+            ("In force", "Read or change it under Files")
+        } else {
+            ("Not read", "It is not beside the template or its parameter file, nor at the root")
+        };
+        html! {
+            <li>
+                <span class="badge unchanged">{badge}</span>
+                <div class="what"><b>{file.path}</b><small>{detail}</small></div>
+            </li>
+        }
+    };
+    html! {
+        if !listed.is_empty() {
+            <Section title="Decisions files">
+                <ul class="rows">{for listed.iter().map(item)}</ul>
+            </Section>
         }
     }
 }

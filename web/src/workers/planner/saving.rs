@@ -4,6 +4,7 @@ use armplan_format::Job;
 use armplan_planner::{Workspace, without_secrets};
 
 use crate::browser::thrown;
+use crate::model::decision_files::has_only_names;
 use crate::model::keeping::worth_keeping;
 use crate::model::project::{Content, Project, Side};
 use crate::protocol::planner::Saved;
@@ -35,7 +36,8 @@ pub async fn save(given: &Project) -> Reply<Saved> {
         for path in paths {
             let content = &contents[&path];
             let cleaned = cleaned_texts.get(&path);
-            let kept = if content.text.as_ref() == cleaned {
+            // A word such as "KeyVault" in an id must not cost a protection.
+            let kept = if content.text.as_ref() == cleaned || has_only_names(&path, content) {
                 Some(content.clone())
             } else if let Some(text) = cleaned {
                 Some(Content::from_text(text))
