@@ -122,6 +122,34 @@ test("a resume skips all deletes once that is switched on", async ({ app, sim })
   expect(await sim.names()).toContain("plan-shop");
 });
 
+test("a run that is cancelled while it reads writes nothing", async ({ app, sim }) => {
+  await planDeletes(app, sim);
+  const writes = async () => (await sim.log()).filter(({ method }) => method !== "GET");
+  const before = await writes();
+  const effect = { delay: { ms: 600_000 } };
+  await sim.control("fault", { method: "GET", pathContains: "stshop$", times: 1, effect });
+  await app.start("shop");
+  await app.click("Cancel the run");
+  await app.expectEnd("The run did not go ahead.");
+  expect(await writes()).toEqual(before);
+  await expect(app.button("Resume")).toBeHidden();
+});
+
+test("a resume is refused once a colleague has run", async ({ app, sim, freshProfile }) => {
+  await cancelDeletes(app, sim);
+  await sim.control("settle");
+  const colleague = await freshProfile();
+  await colleague.open({ "shop.json": shop() });
+  await colleague.connect(sim);
+  await colleague.planLive();
+  await colleague.apply();
+
+  await app.go("Plan");
+  await app.click("Resume");
+  await app.expectEnd("The run did not go ahead.");
+  expect(await sim.names()).toEqual(["app-shop", "plan-shop", "stshop"]);
+});
+
 test("a stale plan is refused, with what changed", async ({ app, sim }) => {
   await planDeletes(app, sim);
   await sim.control("remove", {
