@@ -108,7 +108,8 @@ test("a resume does not delete what has been protected since", async ({ app, sim
   await expect(app.row("plan-shop")).toContainText("protected");
   await app.click("Resume");
   await expect(app.page).toHaveURL(/#\/run$/);
-  await app.expectEnd("The run ");
+  await app.expectEnd("The run did not go ahead.");
+  await expect(app.main.getByRole("alert")).toContainText("plan-shop");
   expect(await sim.names()).toContain("plan-shop");
 });
 
@@ -119,6 +120,7 @@ test("a resume skips all deletes once that is switched on", async ({ app, sim })
   await app.click("Resume");
   await expect(app.page).toHaveURL(/#\/run$/);
   await app.expectEnd("The run ");
+  await expect(app.row("plan-shop")).toContainText("Held");
   expect(await sim.names()).toContain("plan-shop");
 });
 
