@@ -113,19 +113,29 @@ test("a failed delete says what to do", async ({ app }) => {
   await check(app, "failed-delete");
 });
 
-test("a secret that cannot be compared can be deployed anyway", async ({ app }) => {
+/** Applies a server with a password to the demo, and goes on to the next plan. */
+async function applyServer(app, password, otherFiles) {
   const properties = {
     administratorLogin: "ada",
     administratorLoginPassword: "[parameters('password')]",
   };
   await app.open({
-    "main.json": template([sqlServer("sql-app", { properties })], {
-      password: { type: "secureString" },
-    }),
-    "main.parameters.json": parameterFile({ password: "correct-horse-9" }),
+    "main.json": template([sqlServer("sql-app", { properties })], { password }),
+    ...otherFiles,
   });
   await app.applyToDemo();
   await app.go("Plan");
+}
+
+test("a given secret that cannot be compared is deployed again", async ({ app }) => {
+  const files = { "main.parameters.json": parameterFile({ password: "correct-horse-9" }) };
+  await applyServer(app, { type: "secureString" }, files);
+  await expect(app.main).toContainText("an apply deploys the template in case one has changed");
+  await expect(app.button("Apply")).toBeEnabled();
+});
+
+test("a generated secret that cannot be compared can be deployed anyway", async ({ app }) => {
+  await applyServer(app, { type: "secureString", defaultValue: "[newGuid()]" });
   await expect(app.main).toContainText("No changes.");
   await expect(app.button("Apply")).toBeDisabled();
   await app.row("sql-app").click();
