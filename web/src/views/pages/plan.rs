@@ -186,7 +186,7 @@ fn with_plan(state: &State, review: &Rc<Review>, plan: &Rc<Plan>, dispatch: &Dis
                 {diagnostics}
             }
             if review.finds_no_changes() {
-                {no_changes(state, review, plan)}
+                {no_changes(state, plan)}
             }
             {state.stage.reviewing().map(|live| validation(&live.validation))}
         </PlanView>
@@ -210,11 +210,12 @@ fn held_for_other_file(plan: &Plan) -> Html {
     }
 }
 
-fn no_changes(state: &State, review: &Review, plan: &Plan) -> Html {
+fn no_changes(state: &State, plan: &Plan) -> Html {
     let differences = plan.changes.iter().flat_map(|change| &change.diff);
     let incomparable = differences.filter(|one| one.kind == DifferenceKind::Incomparable).count();
+    let deploys = plan.workloads.iter().any(|workload| workload.deploys);
     let actions = html! {
-        if !review.request.consents.deploy_anyway {
+        if !deploys {
             <Remedies remedies={vec![Remedy::DeployAnyway]} />
         }
     };
@@ -224,7 +225,10 @@ fn no_changes(state: &State, review: &Review, plan: &Plan) -> Html {
                 {format!("{} matches the template.", sentence(state.place()))}
             } else {
                 {count(incomparable, "value")}
-                {" could not be compared, such as secrets. If one has changed, deploy anyway."}
+                {" could not be compared, such as secrets."}
+                if !deploys {
+                    {" If one has changed, deploy anyway."}
+                }
             }
         </Banner>
     }
