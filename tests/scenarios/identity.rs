@@ -103,6 +103,41 @@ fn a_file_in_another_stages_folder_has_not_moved() {
 }
 
 #[test]
+fn a_sibling_project_that_shares_a_resource_has_not_moved() {
+    for destroys in [false, true] {
+        let world = World::default();
+        world.apply(&staged(&world, "shop/main.json", json!([storage("data"), identity("both")])));
+        let blog = staged(&world, "blog/main.json", json!([address("blog"), identity("both")]));
+        world.run(&if destroys { blog.destroying() } else { blog });
+        assert!(world.has("Storage/storageAccounts/data"));
+    }
+}
+
+#[test]
+fn a_stage_that_shows_only_in_a_name_is_another_stage() {
+    let world = World::default();
+    let with = |name: &str| world.declare(json!([address(name), identity("a"), identity("b")]));
+    world.apply(&with("ipprod"));
+    world.run(&with("ipacme").destroying());
+    assert_eq!(world.names(), ["a", "b", "ipprod"]);
+    world.run(&with("ipdev"));
+    assert_eq!(world.names(), ["a", "b", "ipdev", "ipprod"]);
+}
+
+#[test]
+fn a_name_from_a_secure_parameter_is_replaced_only_with_consent() {
+    let world = World::default();
+    let parameters = json!({"customer": {"type": "securestring"}});
+    let resources = json!([by("customer", storage("st"))]);
+    world.write("main.json", &template(resources).and("parameters", parameters));
+    world.apply(&request("main.json").with("customer", "acme"));
+    for _ in 0..2 {
+        world.run(&request("main.json").with("customer", "bolt"));
+        assert_eq!(world.names(), ["stacme", "stbolt"]);
+    }
+}
+
+#[test]
 fn a_forgotten_file_an_unset_variable_or_another_region_holds_the_deletes() {
     // The parameter, its value in production's file, and what is given instead of that file.
     let slips = [

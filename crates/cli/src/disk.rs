@@ -81,11 +81,14 @@ fn digest(text: &str) -> String {
     Uuid::new_v5(&Uuid::NAMESPACE_URL, text.as_bytes()).simple().to_string()
 }
 
-/// The last part of the address of `origin`, which is the same over SSH and HTTPS, and in a fork.
+/// The owner and the name in the address of `origin`, which are the same over SSH and HTTPS.
 fn remote_name(repository: &Path) -> Option<String> {
     let arguments = ["config", "--get", "remote.origin.url"];
     let output = Command::new("git").current_dir(repository).args(arguments).output().ok()?;
     let address = String::from_utf8(output.stdout).ok()?;
-    let name = address.trim().trim_end_matches('/').rsplit(['/', ':']).next()?;
-    (!name.is_empty()).then(|| name.trim_end_matches(".git").to_lowercase())
+    // Azure Repos has `_git` before the name, but only over HTTPS.
+    let parts = address.trim().rsplit(['/', ':']).filter(|part| !matches!(*part, "" | "_git"));
+    let mut parts = parts.map(|part| part.trim_end_matches(".git").to_lowercase());
+    let name = parts.next()?;
+    Some(format!("{}/{name}", parts.next().unwrap_or_default()))
 }

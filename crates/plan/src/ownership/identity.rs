@@ -14,6 +14,7 @@ use armplan_resource::ResourceId;
 
 use super::stages::{
     Changed, changed_values, has_other_parameter_files, lies_in_other_stage, same_but_digits,
+    same_but_stage,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
@@ -51,8 +52,9 @@ pub(super) fn other_inputs(
         let is_older_file = workload.older_file.as_ref() == Some(&then.file);
         let comparison = Comparison::new(&then, now, &entries, template, &successors);
         // A destroy that is given one stage's template must not take another stage's resources.
-        let destroys_other =
-            workload.wanted.is_none() && template.named().next().is_some() && comparison.known == 0;
+        let destroys_other = workload.wanted.is_none()
+            && template.named().next().is_some()
+            && (comparison.known == 0 || comparison.telling_renames() > 0);
         if destroys_other || comparison.is_other(is_older_file) {
             others.push((then.clone(), describe(&then, Some(now))));
         }
@@ -122,6 +124,16 @@ impl<'a> Comparison<'a> {
             && changed_values(self.then, self.now).iter().all(Changed::is_build_number)
             && self.known * 2 >= self.all
             && self.renamed.is_empty()
+            && !(self.adds_resources && self.could_be_a_sibling())
+    }
+
+    /// Within one project paths are the same everywhere, so `blog/` beside `shop/` is no accident
+    /// of the machine.
+    fn could_be_a_sibling(&self) -> bool {
+        let is_same = |a: &Option<String>, b: &Option<String>| a.is_some() && a == b;
+        is_same(&self.then.project, &self.now.project)
+            || is_same(&self.then.folder, &self.now.folder)
+            || self.known * 2 == self.all
     }
 
     /// Many projects call their file `infra/main.bicep`.
@@ -150,11 +162,20 @@ impl<'a> Comparison<'a> {
             return true;
         }
         // A stage can also come in through a variable, or a record may not have the values.
-        let only_builds = !changes.is_empty() && changes.iter().all(Changed::is_build_number);
-        let renamed =
-            self.renamed.iter().filter(|(old, new)| !same_but_digits(old.key(), new.key()));
-        let renamed = renamed.count();
-        !only_builds && renamed >= 2 && renamed * 2 > self.all
+        if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
+            return true;
+        }
+        let renamed = self.telling_renames();
+        renamed >= 2 && renamed * 2 > self.all
+    }
+
+    /// How many resources have another name that no build number explains.
+    fn telling_renames(&self) -> usize {
+        let changes = changed_values(self.then, self.now);
+        if !changes.is_empty() && changes.iter().all(Changed::is_build_number) {
+            return 0;
+        }
+        self.renamed.iter().filter(|(old, new)| !same_but_digits(old.key(), new.key())).count()
     }
 
     /// Whether a resource had the old value in its name, and now has another name.

@@ -108,6 +108,13 @@ pub(super) fn same_but_digits(a: &str, b: &str) -> bool {
     without_digits(a) == without_digits(b)
 }
 
+/// Such as `stprod` and `stdev`.
+pub(super) fn same_but_stage(a: &str, b: &str) -> bool {
+    let (a, b) = (a.to_lowercase(), b.to_lowercase());
+    let mut stages_in_a = STAGES.iter().filter(|stage| a.contains(*stage));
+    a != b && stages_in_a.any(|stage| STAGES.iter().any(|other| a.replacen(stage, other, 1) == b))
+}
+
 /// Whether the paths name different stages, or only one of them names one.
 pub(super) fn lies_in_other_stage(then: &str, now: &str) -> bool {
     let stages = |path: &str| -> Vec<String> {

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use armplan_resource::ResourceId;
 
-use crate::{Declared, Entry, Outline, Record};
+use crate::{Entry, Outline, Record};
 
 pub(crate) struct Successors<'a> {
     record: &'a Record,
-    /// The template's named resources, by their type in lower case.
-    by_type: HashMap<String, Vec<(&'a ResourceId, &'a Declared)>>,
+    /// The template's resources with their declarations, by their type in lower case.
+    by_type: HashMap<String, Vec<(&'a ResourceId, &'a str)>>,
     /// The declarations that the template has, whether or not their conditions hold.
     declarations: HashSet<&'a str>,
     /// What a false condition leaves out has been switched off, and not renamed.
@@ -19,8 +19,13 @@ pub(crate) struct Successors<'a> {
 impl<'a> Successors<'a> {
     pub fn new(template: &'a Outline, record: &'a Record) -> Self {
         let mut by_type: HashMap<String, Vec<_>> = HashMap::new();
-        for (id, declared) in template.named() {
-            by_type.entry(id.resource_type().to_lowercase()).or_default().push((id, declared));
+        let named = template.named().map(|(id, declared)| (id, declared.declaration.as_str()));
+        // A name that is secret, or known only at run time, is in the record once it is written.
+        let unnamed: HashSet<&str> = template.unnamed().map(|it| it.declaration.as_str()).collect();
+        let written = record.entries.iter().filter(|(_, entry)| entry.since.is_some());
+        let written = written.map(|(id, entry)| (id, entry.declaration.as_str()));
+        for (id, declaration) in named.chain(written.filter(|(_, it)| unnamed.contains(it))) {
+            by_type.entry(id.resource_type().to_lowercase()).or_default().push((id, declaration));
         }
         let declared = template.resources.iter().map(|it| it.declaration.as_str());
         let skipped = template.skipped.iter().map(|it| it.declaration.as_str());
@@ -47,8 +52,8 @@ impl<'a> Successors<'a> {
         };
         let is_gone = !self.declarations.contains(entry.declaration.as_str());
         let same_type = self.by_type.get(&id.resource_type().to_lowercase())?;
-        let (successor, _) = same_type.iter().find(|(other, declared)| {
-            (is_gone || declared.declaration == entry.declaration) && came_later(other)
+        let (successor, _) = same_type.iter().find(|(other, declaration)| {
+            (is_gone || *declaration == entry.declaration) && came_later(other)
         })?;
         Some(successor)
     }
