@@ -117,9 +117,10 @@ impl Setup {
         self.request.inputs.git = Some(range.pinned.clone());
         plan_commits(&self.workspace, &range.commits, &defaults, &extra, &mut self.request)
             .map_err(failed)?;
+        let (project, folder) = (disk::project("."), disk::folder("."));
         for template in self.request.inputs.jobs.iter_mut().flat_map(|job| &mut job.template) {
-            template.project = disk::project(".");
-            template.folder = disk::folder(".");
+            template.project = project.clone();
+            template.folder = folder.clone();
         }
         Ok(())
     }
