@@ -23,6 +23,7 @@ use crate::{Entry, Outline, Record, Workload};
 struct Comparison<'a> {
     then: &'a MadeFrom,
     now: &'a MadeFrom,
+    changes: Vec<Changed<'a>>,
     /// How many entries there are, not counting a group that both inputs declare.
     all: usize,
     /// How many of them the present template declares, or leaves out by a condition.
@@ -89,8 +90,9 @@ impl<'a> Comparison<'a> {
         let mut named: HashSet<&ResourceId> = template.named().map(|(id, _)| id).collect();
         let adds_resources = named.iter().any(|id| !entries.contains_key(id));
         named.extend(template.skipped.iter().flat_map(|skipped| &skipped.id));
+        let changes = changed_values(then, now);
         let mut comparison =
-            Self { then, now, all: 0, known: 0, renamed: Vec::new(), adds_resources };
+            Self { then, now, changes, all: 0, known: 0, renamed: Vec::new(), adds_resources };
         let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
         for (&id, entry) in entries {
             // Strangers share a group, so having it in common says nothing.
@@ -121,7 +123,7 @@ impl<'a> Comparison<'a> {
         let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
         name(self.then) == name(self.now)
             && !lies_in_other_stage(&self.then.file, &self.now.file)
-            && changed_values(self.then, self.now).iter().all(Changed::is_build_number)
+            && self.changes.iter().all(Changed::is_build_number)
             && self.known * 2 >= self.all
             && self.renamed.is_empty()
             && !(self.adds_resources && self.could_be_a_sibling())
@@ -153,12 +155,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_other_stage(&self) -> bool {
-        let changes = changed_values(self.then, self.now);
-        if !changes.is_empty() && has_other_parameter_files(self.then, self.now) {
+        if !self.changes.is_empty() && has_other_parameter_files(self.then, self.now) {
             return true;
         }
         let is_telling = |it: &Changed| it.names_a_stage() || it.is_lost() || self.renames_by(it);
-        if changes.iter().any(is_telling) {
+        if self.changes.iter().any(is_telling) {
             return true;
         }
         // A stage can also come in through a variable, or a record may not have the values.
@@ -171,8 +172,7 @@ impl<'a> Comparison<'a> {
 
     /// How many resources have another name that no build number explains.
     fn telling_renames(&self) -> usize {
-        let changes = changed_values(self.then, self.now);
-        if !changes.is_empty() && changes.iter().all(Changed::is_build_number) {
+        if !self.changes.is_empty() && self.changes.iter().all(Changed::is_build_number) {
             return 0;
         }
         self.renamed.iter().filter(|(old, new)| !same_but_digits(old.key(), new.key())).count()

@@ -85,8 +85,12 @@ impl Changed<'_> {
     }
 }
 
+fn stages_in(text: &str) -> impl Iterator<Item = String> {
+    words(text).into_iter().filter(|word| STAGES.contains(&word.as_str()))
+}
+
 fn stage_in(text: &str) -> Option<String> {
-    words(text).into_iter().find(|word| STAGES.contains(&word.as_str()))
+    stages_in(text).next()
 }
 
 /// The words of `shopProd`, `SHOP_PROD` or `env/prod`, in lower case.
@@ -117,10 +121,7 @@ pub(super) fn same_but_stage(a: &str, b: &str) -> bool {
 
 /// Whether the paths name different stages, or only one of them names one.
 pub(super) fn lies_in_other_stage(then: &str, now: &str) -> bool {
-    let stages = |path: &str| -> Vec<String> {
-        words(path).into_iter().filter(|word| STAGES.contains(&word.as_str())).collect()
-    };
-    stages(then) != stages(now)
+    stages_in(then).ne(stages_in(now))
 }
 
 /// Whether one of the earlier files has been left out, or a stage's file has been added.
