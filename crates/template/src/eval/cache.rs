@@ -15,6 +15,8 @@ use crate::{Observed, Value};
 pub struct Cache<'a> {
     /// The files that have been parsed, with `None` for one that is not JSON.
     pub files: FxHashMap<FileId, Option<&'a File<'a>>>,
+    /// What `range()` has given, by its start and count.
+    pub ranges: FxHashMap<(i64, i64), Value>,
     group_locations: FxHashMap<Caseless<Text>, Value>,
     modules: FxHashMap<Caseless<Text>, &'a Instance<'a>>,
     bodies: FxHashMap<ResourceId, Value>,

@@ -4,7 +4,7 @@ use armplan_syntax::{Expression, Json, Term, closest};
 
 use super::{Env, Evaluator, Instance, Local, LocalKind, Place};
 use crate::failure::{Failure, Outcome};
-use crate::functions::{self, Arguments, Body, Callee, Function, Special, ids, objects};
+use crate::functions::{self, Arguments, Body, Callee, Function, Special, arrays, ids, objects};
 use crate::value::Shape;
 use crate::{Value, caseless};
 
@@ -95,7 +95,10 @@ impl<'a> Evaluator<'a> {
     fn apply(&mut self, function: &Function, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
         let special = match &function.body {
             Body::Pure(pure) if self.budget.spend(pure.cost(arguments)) => {
-                return pure.call(function.name, arguments);
+                return match (function.name, arguments) {
+                    ("range", &[Value::Int(start), Value::Int(count)]) => self.range(start, count),
+                    _ => pure.call(function.name, arguments),
+                };
             }
             Body::Pure(_) => return Ok(self.failed()),
             Body::Special(special) => *special,
@@ -126,6 +129,16 @@ impl<'a> Evaluator<'a> {
             | Special::ToPhysicalZones => self.map_zones(special, arguments, env),
             _ => self.context(special, arguments, env),
         }
+    }
+
+    /// Each copy of a Bicep loop reads its item as `range(…)[copyIndex()]`, so all share one array.
+    fn range(&mut self, start: i64, count: i64) -> Outcome {
+        if let Some(known) = self.cache.ranges.get(&(start, count)) {
+            return Ok(known.clone());
+        }
+        let made = self.admit(arrays::range(&[Value::Int(start), Value::Int(count)])?);
+        self.cache.ranges.insert((start, count), made.clone());
+        Ok(made)
     }
 
     fn choose(&mut self, expressions: &[Parsed], env: &Env<'a, '_>) -> Outcome {

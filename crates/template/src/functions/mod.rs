@@ -4,7 +4,7 @@
 //! its arguments: a secret within reach marks the result, and an unknown within reach makes it
 //! unknown. What lies deeper passes through with its own marks.
 
-mod arrays;
+pub mod arrays;
 mod cidr;
 mod collation;
 pub mod dates;
