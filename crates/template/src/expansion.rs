@@ -84,6 +84,8 @@ pub struct Resource {
     pub is_serial: bool,
     /// It has `onlyIfNotExists`, so ARM does not write it if it exists.
     pub only_if_absent: bool,
+    /// What its `retryOn` asks for.
+    pub retry: Option<Box<Retry>>,
     /// False for a resource of an extension, such as Microsoft Graph, which has no ARM id.
     pub managed: bool,
     /// An index into `Expansion::deployments`: the deployment that writes it.
@@ -213,4 +215,13 @@ pub enum Need {
     Tenant,
     /// Who deploys, for `Observed::deployer`.
     Deployer,
+}
+
+/// When ARM is to write a resource again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Retry {
+    /// The codes of the errors after which it does.
+    pub codes: Vec<String>,
+    /// How often, if the template says.
+    pub count: Option<i64>,
 }

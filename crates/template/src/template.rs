@@ -142,6 +142,12 @@ impl<'a> Declaration<'a> {
         self.fields.options.and_then(|it| it.get("onlyIfNotExists")).is_some()
     }
 
+    pub fn retry(&self) -> Option<crate::Retry> {
+        let mut arguments = self.fields.options?.get("retryOn")?.items();
+        let codes = arguments.next()?.items().filter_map(Json::as_str).map(String::from).collect();
+        Some(crate::Retry { codes, count: arguments.next().and_then(Json::as_int) })
+    }
+
     pub fn loop_name(&self) -> Option<&'a str> {
         self.fields.copy?.get("name")?.as_str()
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use armplan_resource::ResourceId;
-use armplan_template::{Expansion, Node, Observed, Resource};
+use armplan_template::{Expansion, Node, Observed, Resource, Retry};
 use armplan_transport::Method;
 use serde_json::Value;
 
@@ -18,6 +18,8 @@ use crate::world::{Job, World};
 use crate::{Effect, Role};
 
 pub const ROOT: Node = Node::Deployment(0);
+/// For a `retryOn` with no count. It is a guess.
+const USUAL_RETRIES: i64 = 3;
 
 /// A deployment that has been accepted and has not ended.
 #[derive(Clone)]
@@ -42,6 +44,8 @@ pub struct Run {
     /// By address. What has not started has no entry.
     pub progress: HashMap<String, Progress>,
     writes: Vec<Write>,
+    /// By address, how often `retryOn` has had a resource written again.
+    retries: HashMap<String, i64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +64,8 @@ struct Write {
     error: Option<Error>,
     /// False if the provider refused at once, and so changed nothing.
     accepted: bool,
+    /// Whether `retryOn` has it sent again, so that it does not end its operation.
+    is_retried: bool,
 }
 
 /// What resources and nested deployments have in common.
@@ -111,6 +117,7 @@ impl Run {
             spared: Vec::new(),
             progress: HashMap::new(),
             writes: Vec::new(),
+            retries: HashMap::new(),
         }
     }
 
@@ -145,6 +152,18 @@ impl Run {
                 resources().filter(|resource| resource.id.as_ref() == Some(&id)).peekable();
             writers.peek().is_some() && !writers.any(|resource| is_done(&resource.address))
         })
+    }
+
+    /// Whether a write that ends in `error` is sent again. If so, that is counted.
+    fn take_retry(&mut self, resource: &Resource, error: &Error) -> bool {
+        let Some(Retry { codes, count }) = resource.retry.as_deref() else { return false };
+        let used = self.retries.get(&resource.address).copied().unwrap_or(0);
+        let is_retried = used < count.unwrap_or(USUAL_RETRIES)
+            && codes.iter().any(|code| code.eq_ignore_ascii_case(&error.code));
+        if is_retried {
+            self.retries.insert(resource.address.clone(), used + 1);
+        }
+        is_retried
     }
 
     fn progress_of(&self, expansion: &Expansion, node: Node) -> Option<Progress> {
@@ -259,7 +278,7 @@ impl World {
         let id = || known(&resource.id_value)?.as_str()?.parse::<ResourceId>().ok();
         let Some(id) = resource.id.clone().or_else(id) else { return };
         let Some(deployment) = &expansion.deployments[resource.deployment].id else { return };
-        if self.spares(resource, &id) {
+        if self.spares(resource, &id) && !run.retries.contains_key(&address) {
             self.note_now(deployment, "Read", Some((&id, &resource.api_version)), None);
             run.spared.push(id);
             run.progress.insert(address, Progress::Done);
@@ -267,8 +286,10 @@ impl World {
         }
         let Some(body) = known(&resource.body) else { return };
         self.remember_secrets(&resource.body);
-        let now = self.stamp();
-        self.note(deployment, Entry::new("Create", Some((&id, "")), now));
+        if !run.retries.contains_key(&address) {
+            let now = self.stamp();
+            self.note(deployment, Entry::new("Create", Some((&id, "")), now));
+        }
         let mut ms = self.options.deploy_ms / 2 * (1 + self.random() % 3);
         let (mut refusal, mut doom) = (None, None);
         match self
@@ -294,7 +315,9 @@ impl World {
         }
         run.progress.insert(address.clone(), Progress::Running);
         let (deployment, due) = (deployment.clone(), self.after(ms));
-        run.writes.push(Write { address, id, deployment, due, error: refusal.or(doom), accepted });
+        let error = refusal.or(doom);
+        let is_retried = error.as_ref().is_some_and(|error| run.take_retry(resource, error));
+        run.writes.push(Write { address, id, deployment, due, error, accepted, is_retried });
         self.schedule(ms, Job::Step { run: number });
     }
 
@@ -323,6 +346,11 @@ impl World {
         for write in run.writes.extract_if(.., |write| write.due <= until) {
             if write.accepted {
                 self.end_write(&write.id, write.error.is_none());
+            }
+            // A cancel ends writes before their time, and nothing is sent after it.
+            if write.is_retried && until <= self.now {
+                run.progress.remove(&write.address);
+                continue;
             }
             run.progress.insert(
                 write.address,

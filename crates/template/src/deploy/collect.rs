@@ -189,6 +189,7 @@ impl<'a> Collector<'a> {
             maybe: head.presence == Presence::Maybe,
             is_serial: instance.is_serial(),
             only_if_absent: instance.declaration.is_only_if_absent(),
+            retry: instance.declaration.retry().map(Box::new),
             managed,
             deployment: instance.frame.number.get(),
             declaration,
