@@ -70,6 +70,15 @@ impl Failure {
         self
     }
 
+    /// Keeps the hint that it has, after this one.
+    pub fn with_first_hint(mut self, first: String) -> Self {
+        self.0.hint = Some(match self.0.hint.take() {
+            Some(own) => format!("{first}; {own}"),
+            None => first,
+        });
+        self
+    }
+
     pub fn with_missing_key(mut self, key: &Value) -> Self {
         self.0.missing_key = Key::of(key);
         self

@@ -24,6 +24,20 @@ pub(crate) struct Entry {
     pub name: String,
     pub given: Given,
     pub span: Option<Span>,
+    /// The variables that it has been filled from, set or not.
+    pub variables: Vec<String>,
+}
+
+impl Entry {
+    fn new(name: &str, given: Given, span: Option<Span>) -> Self {
+        Self { name: name.into(), given, span, variables: Vec::new() }
+    }
+
+    /// The variables that its value asks for.
+    fn placeholders(&self) -> Vec<String> {
+        let found = placeholders::within(&self.given.as_written());
+        found.into_iter().filter(|it| it.fillable).map(|it| it.name).collect()
+    }
 }
 
 #[derive(Clone)]
@@ -81,7 +95,7 @@ impl Parameters {
                     .push(refuse(entry, &format!("`{name}` has no `value`")).with_hint(hint));
                 continue;
             };
-            self.entries.push(Entry { name: name.into(), given, span: Some(node.span()) });
+            self.entries.push(Entry::new(name, given, Some(node.span())));
         }
         self.drop_replaced();
         diagnostics
@@ -113,6 +127,7 @@ impl Parameters {
     /// stays.
     pub fn fill_placeholders(&mut self, variables: &BTreeMap<String, String>) {
         for entry in &mut self.entries {
+            entry.variables = entry.placeholders();
             entry.given = match &entry.given {
                 Given::Text(text) => Given::Text(placeholders::fill(text, variables)),
                 Given::Value(Value::String(text)) if text.contains("${") => {
@@ -128,10 +143,7 @@ impl Parameters {
 
     /// The variables that `fill_placeholders` would look for, sorted.
     pub fn placeholder_names(&self) -> Vec<String> {
-        let found =
-            self.entries.iter().flat_map(|entry| placeholders::within(&entry.given.as_written()));
-        let mut names: Vec<String> =
-            found.filter(|found| found.fillable).map(|found| found.name).collect();
+        let mut names: Vec<String> = self.entries.iter().flat_map(Entry::placeholders).collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -145,8 +157,12 @@ impl Parameters {
 
     /// The variables that one parameter's value asks for.
     pub fn placeholders_of(&self, name: &str) -> Vec<String> {
-        let found = self.entry(name).map(|it| placeholders::within(&it.given.as_written()));
-        found.into_iter().flatten().filter(|it| it.fillable).map(|it| it.name).collect()
+        self.entry(name).map(Entry::placeholders).unwrap_or_default()
+    }
+
+    /// The variables that one parameter's value has been filled from, set or not.
+    pub fn variables_of(&self, name: &str) -> &[String] {
+        self.entry(name).map_or(&[], |entry| &entry.variables)
     }
 
     /// Fills the placeholders of one parameter, and returns its value. A reference has none.
@@ -156,6 +172,7 @@ impl Parameters {
         variables: &BTreeMap<String, String>,
     ) -> Option<serde_json::Value> {
         let entry = self.entries.iter_mut().find(|entry| caseless::same(&entry.name, name))?;
+        entry.variables = entry.placeholders();
         let filled = placeholders::fill_value(&entry.given.as_written(), variables);
         if let Given::Reference(reference) = &mut entry.given {
             *reference = filled;
@@ -189,7 +206,7 @@ impl Parameters {
 
     fn add(&mut self, name: &str, given: Given) {
         self.entries.retain(|entry| !caseless::same(&entry.name, name));
-        self.entries.push(Entry { name: name.into(), given, span: None });
+        self.entries.push(Entry::new(name, given, None));
     }
 
     fn drop_replaced(&mut self) {

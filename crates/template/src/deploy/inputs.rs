@@ -39,6 +39,10 @@ impl<'a> Evaluator<'a> {
                 Given::Text(text) => convert(text, declared.base),
                 Given::Value(value) => value.clone(),
             };
+            // One that is typed has no place in a file.
+            if value.is_null() && entry.span.is_none() && matches!(entry.given, Given::Text(_)) {
+                self.findings.diagnostics.push(empty_text(slot, declared));
+            }
             supplied[at] = (!value.is_null()).then_some(Supplied { value, span: entry.span });
         }
         supplied
@@ -168,6 +172,16 @@ impl<'a> Evaluator<'a> {
         };
         if value.is_null() { None } else { Some(value) }
     }
+}
+
+fn empty_text(slot: &Slot, declared: &Type) -> Diagnostic {
+    let message = format!(
+        "parameter `{}` ({}) is given an empty text, which counts as no value",
+        slot.name,
+        declared.base.name()
+    );
+    Diagnostic::warning("empty-value", slot.key.span(), message)
+        .with_hint("give it a value, or leave it out to take its default".to_owned())
 }
 
 fn undeclared(template: &Template, name: &str, span: Option<Span>) -> Diagnostic {

@@ -156,11 +156,22 @@ impl<'a> Evaluator<'a> {
         if env.frame.owner.is_none() && !declared.secure {
             self.notice_parameter(slot, &value, span);
         }
-        self.conform(slot.node, &value, env).unwrap_or_else(|failure| {
+        self.conform(slot.node, &value, env).unwrap_or_else(|mut failure| {
+            // What looks like a placeholder in a password may be a part of it.
+            let is_open = !env.frame.template.holds_secret(&self.arenas.store, slot.node);
+            if let Some(variables) = self.variables_of(slot, env).filter(|_| is_open) {
+                failure = failure.with_first_hint(format!("its value comes from {variables}"));
+            }
             let failed =
                 self.fail(subject(format!("parameter `{}`", slot.name), failure), span, env);
             failed.secret_if(declared.secure || value.has_secret())
         })
+    }
+
+    /// Names the variables that a root parameter has been filled from, if there are any.
+    fn variables_of(&self, slot: &Slot, env: &Env<'a, '_>) -> Option<String> {
+        let names = self.request.parameters.variables_of(slot.name).join("` and `");
+        (env.frame.owner.is_none() && !names.is_empty()).then(|| format!("the variable `{names}`"))
     }
 
     /// Evaluates the default of a secure parameter. An error in it could quote a literal that is
@@ -187,9 +198,10 @@ impl<'a> Evaluator<'a> {
             slot.name,
             declared.base.name()
         );
-        let hint = match env.frame.owner {
-            Some(_) => "add it to the module's `parameters`".into(),
-            None => format!("give it in a parameter file, or as {}=VALUE", slot.name),
+        let hint = match (env.frame.owner, self.variables_of(slot, env)) {
+            (Some(_), _) => "add it to the module's `parameters`".into(),
+            (None, Some(variables)) => format!("set {variables}, or give {}=VALUE", slot.name),
+            (None, None) => format!("give it in a parameter file, or as {}=VALUE", slot.name),
         };
         self.fail(Failure::new("missing-parameter", message).with_hint(hint), slot.key.span(), env)
     }

@@ -19,6 +19,8 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
     let link = |uri| resources(json!([deployment("m", json!({ "templateLink": { "uri": uri } }))]));
     let mut bad_target = expression("1");
     bad_target.target.resource_group = Some("a/b".into());
+    let mut left_empty = taking(json!({ "type": "int", "defaultValue": 1 }));
+    left_empty.parameters.add_text("size", "");
     vec![
         ("invalid-json", Case::new("{\n  \"a\": 1\n  \"b\": 2 }"), "main.json:3:3"),
         (
@@ -41,6 +43,7 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
             given(json!({ "size": { "value": 1 } })),
             "must be of type string, but is the integer 1",
         ),
+        ("empty-value", left_empty, "`size` (int) is given an empty text"),
         ("placeholder", given(json!({ "size": { "value": "$(SIZE)" } })), "`SIZE`"),
         ("invalid-expression", expression("concat('a' 'b')"), "main.json:1:59"),
         ("unknown-function", expression("tolowr('a')"), "did you mean `toLower`?"),
