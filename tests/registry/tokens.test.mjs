@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -63,4 +63,24 @@ test("a token service elsewhere and without TLS is not asked", async (context) =
   const { registry, storage, text } = await plan(context, (_, other) => other.host);
   assert.match(text, /without TLS/);
   assert.deepEqual([registry.seen, storage.seen], [[undefined], []]);
+});
+
+test("an extension's types are restored as a module is", async (context) => {
+  const types = readFileSync("tests/fixtures/extension/types.tgz");
+  const layer = {
+    mediaType: "application/vnd.ms.bicep.provider.layer.v1.tar+gzip",
+    digest: `sha256:${createHash("sha256").update(types).digest("hex")}`,
+  };
+  const { host } = await serve(context, ({ url }, response) =>
+    response.end(url.includes("/manifests/") ? JSON.stringify({ layers: [layer] }) : types),
+  );
+  const cwd = mkdtempSync(join(tmpdir(), "armplan-tokens-"));
+  context.after(() => rmSync(cwd, { recursive: true }));
+  const bed = "resource bed 'Garden.Beds/beds@2024-01-01' = { name: 'roses' }";
+  writeFileSync(join(cwd, "main.bicep"), `extension 'br:${host}/garden:1'\n${bed}\n`);
+  const words = ["plan", "main.bicep", "--fetch", "--output", "json"];
+  const ran = await promisify(execFile)(ARMPLAN, words, { cwd, env: { HOME: cwd } });
+  assert.equal(JSON.parse(ran.stdout).changes[0].reasonCode, "unmanaged");
+  const cached = join(cwd, ".bicep/br", host.replace(":", "$"), "garden/1$/types.tgz");
+  assert.deepEqual(readFileSync(cached), types);
 });

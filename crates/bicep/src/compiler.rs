@@ -192,7 +192,7 @@ impl<'s> Compiler<'s> {
         let (path, name) = (&located.path, &reference.text);
         let (message, hint) = if located.is_cached {
             let hint = format!(
-                "run `bicep restore` on this file and give its cache folder, or put the template \
+                "run `bicep restore` on this file and give its cache folder, or put its file \
                  at `{path}`"
             );
             (format!("`{name}` is not in Bicep's cache"), hint)

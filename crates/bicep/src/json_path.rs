@@ -1,9 +1,11 @@
 //! The JSONPath that picks a part of a loaded file, in the dialect of Microsoft's compiler.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use crate::arm::{Arm, Node, array};
+use crate::pattern::Pattern;
 
 const MALFORMED: &str = "this is no JSONPath that armplan reads";
 /// YAML's aliases can make a small file hold far more values than this.
@@ -20,7 +22,7 @@ pub fn select(root: &Arm, path: &str) -> Read<Arm> {
     if path.matches(['?', '&', '|']).count() > MAX_TERMS {
         return Err("the JSONPath has too many filters");
     }
-    let search = Search { root, room: Cell::new(4 * MAX_MATCHES) };
+    let search = Search { root, room: Cell::new(4 * MAX_MATCHES), patterns: RefCell::default() };
     let found = search.follow(root, path.strip_prefix('$').unwrap_or(path))?;
     match found[..] {
         [] => Err("the JSONPath matches nothing in the file"),
@@ -33,6 +35,8 @@ struct Search<'a> {
     root: &'a Arm,
     /// How many more values all its steps together may match.
     room: Cell<usize>,
+    /// By their text, so that none is compiled again for each value.
+    patterns: RefCell<HashMap<String, Pattern>>,
 }
 
 impl<'a> Search<'a> {
@@ -102,8 +106,8 @@ impl<'a> Search<'a> {
             let (first, rest) = (self.holds(first, candidate)?, self.holds(rest, candidate)?);
             return Ok(if operator == "&&" { first && rest } else { first || rest });
         }
-        if split_at_any(test, &["=~"]).is_some() {
-            return Err("armplan reads no regular expression in a JSONPath");
+        if let Some((left, _, right)) = split_at_any(test, &["=~"]) {
+            return self.matches(&self.operand(left, candidate)?, &self.operand(right, candidate)?);
         }
         let Some((left, operator, right)) = split_at_any(test, &OPERATORS) else {
             return Ok(!self.operand(test, candidate)?.is_empty());
@@ -122,6 +126,28 @@ impl<'a> Search<'a> {
         Ok(left.iter().any(|left| right.iter().any(|right| is_true(left, right))))
     }
 
+    /// Whether any of the values is a text that fits any of the patterns.
+    fn matches(&self, values: &[Arm], patterns: &[Arm]) -> Read<bool> {
+        if values.len() * patterns.len() > MAX_MATCHES {
+            return Err("the JSONPath matches too much");
+        }
+        let mut known = self.patterns.borrow_mut();
+        for written in patterns.iter().filter_map(Arm::text) {
+            if !known.contains_key(written) {
+                if known.len() >= MAX_TERMS {
+                    return Err("the JSONPath has too many patterns");
+                }
+                known.insert(written.into(), Pattern::parse(written)?);
+            }
+            for text in values.iter().filter_map(Arm::text) {
+                if known[written].is_in(text)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// A literal, or what a path from the candidate or from the root matches.
     fn operand(&self, text: &str, candidate: &'a Arm) -> Read<Vec<Arm>> {
         let text = text.trim();
@@ -134,13 +160,13 @@ impl<'a> Search<'a> {
     }
 }
 
-enum Key<'t> {
-    Name(&'t str),
+enum Key {
+    Name(String),
     Index(usize),
 }
 
-impl<'t> Key<'t> {
-    fn parse(text: &'t str) -> Read<Self> {
+impl Key {
+    fn parse(text: &str) -> Read<Self> {
         let index = || text.trim().parse().ok().map(Self::Index);
         quoted(text.trim()).map(Self::Name).or_else(index).ok_or(MALFORMED)
     }
@@ -190,23 +216,28 @@ impl Slice {
     }
 }
 
-/// What precedes the first of `marks` that is outside quotes and brackets, the mark, and the rest.
+/// What precedes the first of `marks` that is outside quotes, patterns and brackets, the mark, and
+/// the rest.
 fn split_at_any<'t>(
     text: &'t str,
     marks: &[&'static str],
 ) -> Option<(&'t str, &'static str, &'t str)> {
-    let (mut depth, mut is_quoted) = (0, false);
-    for (at, letter) in text.char_indices() {
+    // `closer` ends the text or the pattern that is open.
+    let (mut depth, mut closer, mut letters) = (0, None, text.char_indices());
+    while let Some((at, letter)) = letters.next() {
         if depth == 0
-            && !is_quoted
+            && closer.is_none()
             && let Some(mark) = marks.iter().find(|mark| text[at..].starts_with(**mark))
         {
             return Some((&text[..at], mark, &text[at + mark.len()..]));
         }
-        match letter {
-            '\'' => is_quoted = !is_quoted,
-            '[' if !is_quoted => depth += 1,
-            ']' if !is_quoted => depth -= 1,
+        match (closer, letter) {
+            (Some(_), '\\') => _ = letters.next(),
+            (Some(own), _) if own == letter => closer = None,
+            (None, '\'') => closer = Some(letter),
+            (None, '/') if text[..at].trim_end().ends_with("=~") => closer = Some(letter),
+            (None, '[') => depth += 1,
+            (None, ']') => depth -= 1,
             _ => {}
         }
     }
@@ -217,8 +248,26 @@ fn children(value: &Arm) -> impl DoubleEndedIterator<Item = &Arm> {
     value.items().iter().chain(value.members().iter().map(|(_, child)| child))
 }
 
-fn quoted(text: &str) -> Option<&str> {
-    text.strip_prefix('\'')?.strip_suffix('\'').filter(|inside| !inside.contains('\\'))
+/// The text in single quotes, with its escapes undone.
+fn quoted(text: &str) -> Option<String> {
+    let mut letters = text.strip_prefix('\'')?.strip_suffix('\'')?.chars();
+    let mut plain = String::new();
+    while let Some(letter) = letters.next() {
+        plain.push(if letter == '\\' { unescaped(letters.next()?)? } else { letter });
+    }
+    Some(plain)
+}
+
+fn unescaped(letter: char) -> Option<char> {
+    match letter {
+        'b' => Some('\u{8}'),
+        'f' => Some('\u{c}'),
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        '\\' | '/' | '\'' | '"' => Some(letter),
+        _ => None,
+    }
 }
 
 fn literal(text: &str) -> Read<Node> {
@@ -226,7 +275,8 @@ fn literal(text: &str) -> Read<Node> {
         "null" => Node::Null,
         "true" | "false" => Node::Bool(text == "true"),
         _ if text.parse::<f64>().is_ok() => Node::Fraction(text.into()),
-        _ => Node::String(quoted(text).ok_or(MALFORMED)?.into()),
+        _ if text.starts_with('/') => Node::String(text.into()),
+        _ => Node::String(quoted(text).ok_or(MALFORMED)?),
     })
 }
 

@@ -1,7 +1,9 @@
 //! Where a module's path leads: to a local file, or into Bicep's cache of registries and template
 //! specs.
 
-use armplan_syntax::{Document, Sources, join_path};
+use std::rc::Rc;
+
+use armplan_syntax::{Document, Source, Sources, join_path};
 
 use crate::Options;
 
@@ -132,11 +134,21 @@ fn in_spec(full: &str) -> Option<Located> {
     })
 }
 
-/// A string from the nearest `bicepconfig.json`.
-pub fn setting(sources: &Sources, from: &str, keys: &[&str]) -> Option<String> {
-    let candidates = (0..CONFIG_LEVELS)
+/// The nearest `bicepconfig.json`.
+fn config(sources: &Sources, from: &str) -> Option<Rc<Source>> {
+    let mut candidates = (0..CONFIG_LEVELS)
         .map(|level| join_path(from, &("../".repeat(level) + "bicepconfig.json")));
-    let source = sources.get(candidates.into_iter().find_map(|path| sources.load(&path).ok())?);
+    Some(sources.get(candidates.find_map(|path| sources.load(&path).ok())?))
+}
+
+/// Where a path leads that is written in that file.
+pub fn beside_config(sources: &Sources, from: &str, path: &str) -> Option<String> {
+    Some(join_path(&config(sources, from)?.path, path))
+}
+
+/// A string from that file.
+pub fn setting(sources: &Sources, from: &str, keys: &[&str]) -> Option<String> {
+    let source = config(sources, from)?;
     let (document, _) = Document::parse(source.id, source.text.clone());
     keys.iter().try_fold(document.root(), |json, key| json.get(key))?.as_str().map(String::from)
 }

@@ -169,12 +169,12 @@ impl Setup {
 
     /// `path` is in Bicep's cache. Where that cannot be written, the module serves this run alone.
     fn restore(&self, path: &str, reference: &str) -> Result<(), String> {
-        let module = registry::pull(reference, &self.logins)
+        let module = registry::pull(reference, path, &self.logins)
             .map_err(|why| format!("cannot restore br:{reference}: {why}"))?;
         if let Err(error) = module.store(path.as_ref()) {
             terminal::say(Tone::Caution, &format!("warning: cannot write {path}: {error}"));
         }
-        self.downloads.borrow_mut().insert(path, module.template);
+        self.downloads.borrow_mut().insert(path, module.contents);
         Ok(())
     }
 

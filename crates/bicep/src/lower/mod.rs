@@ -5,7 +5,9 @@ mod assemble;
 mod calls;
 mod constant;
 mod expression;
+mod extensions;
 mod folders;
+mod held;
 mod inputs;
 mod load;
 mod modules;
@@ -56,6 +58,7 @@ struct Lowerer<'a, 's> {
     /// What a use of each variable stands for.
     variables: HashMap<usize, Lowered<Meaning>>,
     resource_types: HashMap<usize, (String, &'a str)>,
+    extensions: Vec<extensions::Extension>,
     /// Types that are being lowered.
     open_types: Vec<usize>,
     is_sketching: bool,
@@ -130,6 +133,7 @@ impl<'a, 's> Lowerer<'a, 's> {
             linked: HashMap::new(),
             variables: HashMap::new(),
             resource_types: HashMap::new(),
+            extensions: Vec::new(),
             open_types: Vec::new(),
             is_sketching: false,
             uses: Vec::new(),

@@ -8,7 +8,7 @@ use super::scopes::Scope;
 use super::{Env, Failed, Instance, Lowered, Lowerer, Meaning, all};
 use crate::arm::{Arm, Node, array, call, format, object, string, verbatim};
 use crate::spelling::canonical;
-use crate::syntax::{Declaration, Declared, Expr, Resource, Term};
+use crate::syntax::{Expr, Resource, Term};
 
 /// Members that say what and where a resource is, and are not part of its body.
 const ENVELOPE: [&str; 4] = ["name", "parent", "scope", "dependsOn"];
@@ -32,6 +32,10 @@ impl<'a> Lowerer<'a, '_> {
         let (name, version) = written
             .split_once('@')
             .map_or((written, None), |(name, version)| (name, Some(version)));
+        // An extension's type needs neither a namespace nor a version.
+        if holder.is_none() && self.extension_of(index).is_some() {
+            return Ok((name.into(), version.unwrap_or_default()));
+        }
         let is_sound = !name
             .split('/')
             .chain(version)
@@ -57,29 +61,6 @@ impl<'a> Lowerer<'a, '_> {
                 "a nested resource names only the last part of its type",
             ),
         }
-    }
-
-    /// The name of the `extension` that a resource belongs to, unless it is Azure's.
-    pub(super) fn extension_of(&self, index: usize) -> Option<&'a Declaration> {
-        let root =
-            std::iter::successors(self.as_resource(index), |it| self.as_resource(it.holder?))
-                .last()?;
-        let (name, version) = root.source.text.split_once('@')?;
-        if root.is_module || version.starts_with(|first: char| first.is_ascii_digit()) {
-            return None;
-        }
-        let is_graph = name.contains("Microsoft.Graph/");
-        self.declarations.iter().find(|declaration| match &declaration.kind {
-            Declared::Extension { source, .. } => match name.split_once(':') {
-                Some((alias, _)) => declaration.name.text == alias || source.text == alias,
-                None if is_graph => {
-                    source.text.to_lowercase().contains("beta") == (version == "beta")
-                        && source.text.to_lowercase().contains("graph")
-                }
-                None => source.text == "kubernetes",
-            },
-            _ => false,
-        })
     }
 
     /// The symbolic name, through the resources that hold it: `account::blobs::logs`.
@@ -371,11 +352,9 @@ impl<'a> Lowerer<'a, '_> {
             (self.type_of(itself.declaration)?, resource.source.span);
         if let Some(extension) = self.extension_of(itself.declaration) {
             let resource_type = resource_type.rsplit(':').next().unwrap_or_default();
-            let alias = string(super::template::extension_alias(extension), at);
-            head.extend([
-                ("import", alias),
-                ("type", string(format!("{resource_type}@{version}"), at)),
-            ]);
+            let written = format!("{resource_type}@{version}");
+            head.push(("import", string(&*extension.alias, at)));
+            head.push(("type", string(written.trim_end_matches('@'), at)));
             return Ok(head);
         }
         if resource_type.contains("Microsoft.Graph/") {

@@ -3,14 +3,14 @@
 use armplan_resource::ScopeKind;
 use armplan_syntax::{Diagnostic, Span};
 
-use super::{Env, Failed, Global, Instance, Lowered, Lowerer, Meaning};
+use super::{Env, Failed, Instance, Lowered, Lowerer, Meaning, all};
 use crate::arm::{Arm, Node, call, format, string};
-use crate::syntax::{Declared, Expr, Term};
+use crate::syntax::{Expr, Term};
 
 const GROUPS: &str = "Microsoft.Resources/resourceGroups";
 const MANAGEMENT_GROUPS: &str = "Microsoft.Management/managementGroups";
-const CONDITION_HINT: &str =
-    "choose the name instead, as in `resourceGroup(isShared ? other : resourceGroup().name)`";
+const CHOICE_HINT: &str = "choose the name instead, as in `resourceGroup(names[i])` or \
+                           `resourceGroup(isShared ? other : resourceGroup().name)`";
 
 #[derive(Clone)]
 pub enum Scope {
@@ -52,45 +52,19 @@ impl<'a> Lowerer<'a, '_> {
         let resource = self.resource(root.declaration);
         let Some(scope) = resource.property("scope") else { return Ok(Scope::Own) };
         let env = self.env_of(&root)?;
-        if let Some(held) = self.held_by_variable(scope, &env)?
-            && let Term::Ternary(..) = &*held.kind
-            && (resource.is_module || resource.existing)
-            && self.is_choice_of_own_kind(held, &Env::default())?
-        {
-            let message = "a condition cannot choose a scope: Microsoft's compiler ignores this \
-                           one and takes the file's own scope, and so does armplan";
-            let warning = Diagnostic::warning("bicep-scope", scope.span, message);
-            self.compiler.report(warning.with_hint(CONDITION_HINT.to_owned()));
-            return Ok(Scope::Own);
+        let held = self.held(scope, &env)?;
+        let is_choice = held.len() > 1 || held.iter().any(|it| is_conditional(it.0));
+        if is_choice && (resource.is_module || resource.existing) {
+            let of_own_kind = all(held.iter().map(|(it, env)| self.is_choice_of_own_kind(it, env)));
+            if !of_own_kind?.contains(&false) {
+                let message = "a condition or an index cannot choose among scopes: Microsoft's \
+                               compiler takes the file's own scope instead, and so does armplan";
+                let warning = Diagnostic::warning("bicep-scope", scope.span, message);
+                self.compiler.report(warning.with_hint(CHOICE_HINT.to_owned()));
+                return Ok(Scope::Own);
+            }
         }
         self.scope_named(scope, &env)
-    }
-
-    /// What is written in a variable, or in the part of one that `expression` picks.
-    fn held_by_variable(
-        &mut self,
-        expression: &'a Expr,
-        env: &Env<'a>,
-    ) -> Lowered<Option<&'a Expr>> {
-        self.deeper(expression.span, |lowerer| {
-            let held = match &*expression.ungrouped().kind {
-                Term::Name(name) if !env.locals.iter().any(|(own, _)| own == name) => {
-                    let Some(Global::Declared(index)) = lowerer.find(name, env.body_of) else {
-                        return Ok(None);
-                    };
-                    match &lowerer.declarations[index].kind {
-                        Declared::Variable(value) => Some(value),
-                        _ => None,
-                    }
-                }
-                Term::Access { base, key, from_end: false, .. } => {
-                    lowerer.held_by_variable(base, env)?.and_then(|whole| part_of(whole, key))
-                }
-                _ => None,
-            };
-            let Some(held) = held else { return Ok(None) };
-            Ok(lowerer.held_by_variable(held, &Env::default())?.or(Some(held.ungrouped())))
-        })
     }
 
     /// Whether each branch of a condition is a scope of the kind that the file targets.
@@ -103,14 +77,15 @@ impl<'a> Lowerer<'a, '_> {
 
     fn scope_named(&mut self, expression: &'a Expr, env: &Env<'a>) -> Lowered<Scope> {
         self.deeper(expression.span, |lowerer| {
-            if let Some(held) = lowerer.held_by_variable(expression, env)? {
-                return lowerer.scope_named(held, &Env::default());
+            let held = lowerer.held(expression, env)?;
+            if let [(only, env)] = &held[..] {
+                return lowerer.scope_named(only, env);
             }
             match &*expression.ungrouped().kind {
-                Term::Ternary(..) => {
-                    let message = "a condition cannot choose this scope";
+                _ if held.len() > 1 || is_conditional(expression) => {
+                    let message = "a condition or an index cannot choose this scope";
                     let error = Diagnostic::error("bicep-scope", expression.span, message);
-                    lowerer.compiler.report(error.with_hint(CONDITION_HINT.to_owned()));
+                    lowerer.compiler.report(error.with_hint(CHOICE_HINT.to_owned()));
                     return Err(Failed);
                 }
                 Term::Call { receiver, name, arguments }
@@ -272,19 +247,6 @@ fn management_group_id(name: Arm) -> Arm {
     call("tenantResourceId", [string(MANAGEMENT_GROUPS, span), name], span)
 }
 
-/// A member of an object or an item of an array that is written out, by a literal key.
-fn part_of<'e>(whole: &'e Expr, key: &Expr) -> Option<&'e Expr> {
-    match (&*whole.kind, &*key.kind) {
-        (Term::Object(members), Term::String(name))
-            if members.iter().all(|member| member.name().is_some()) =>
-        {
-            members.iter().find(|member| member.name() == Some(name)).map(|member| &member.value)
-        }
-        (Term::Array(items), Term::Int(index))
-            if !items.iter().any(|item| matches!(*item.kind, Term::Spread(_))) =>
-        {
-            items.get(usize::try_from(*index).ok()?)
-        }
-        _ => None,
-    }
+fn is_conditional(expression: &Expr) -> bool {
+    matches!(*expression.ungrouped().kind, Term::Ternary(..))
 }

@@ -12,7 +12,6 @@ use super::schema::typed;
 use super::{Env, Global, Lowered, Lowerer, Meaning, all};
 use crate::arm::{Arm, Symbol, SymbolKind, array, call, object, string, verbatim};
 use crate::compiler::{Compiler, Loaded, Unit};
-use crate::locate::setting;
 use crate::syntax::{Declaration, Declared, Expr, File, Name, Term};
 
 pub const SCHEMAS: [(ScopeKind, &str); 4] = [
@@ -80,19 +79,6 @@ pub fn is_exported(declaration: &Declaration) -> bool {
     declaration.decorators.iter().any(|decorator| decorator.name.text == "export")
 }
 
-pub fn extension_alias(extension: &Declaration) -> &str {
-    match &extension.kind {
-        Declared::Extension { source, .. } if extension.name.text.is_empty() => {
-            if source.text.contains(':') { graph_provider(&source.text) } else { &source.text }
-        }
-        _ => &extension.name.text,
-    }
-}
-
-fn graph_provider(source: &str) -> &'static str {
-    if source.to_lowercase().contains("beta") { "MicrosoftGraphBeta" } else { "MicrosoftGraph" }
-}
-
 /// Whether a value calls `getSecret()`, and so is no value.
 fn is_secret(value: &Expr) -> bool {
     matches!(&*value.kind, Term::Call { name, .. } if name.text == "getSecret")
@@ -142,6 +128,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn sections(&mut self) -> Lowered<Sections> {
         self.survey();
+        self.open_extensions()?;
         // Each comes after what it uses, so that a long chain of variables takes no stack.
         let order = self.order()?;
         self.is_symbolic |= self.uses.iter().flatten().any(|used| used.is_whole_loop);
@@ -153,11 +140,8 @@ impl<'a> Lowerer<'a, '_> {
             let declaration = &self.declarations[index];
             sections.symbols.extend(self.symbol_of(declaration));
             if let Some((section, value)) = entry? {
-                let name = if section == "imports" {
-                    extension_alias(declaration).into()
-                } else {
-                    self.path_of(index)
-                };
+                let alias = self.extension_at(index).map(|extension| extension.alias.clone());
+                let name = alias.unwrap_or_else(|| self.path_of(index));
                 sections
                     .named
                     .entry(section)
@@ -228,7 +212,7 @@ impl<'a> Lowerer<'a, '_> {
                 return Ok(self.emit_resource(index)?.map(|resource| ("resources", resource)));
             }
             Declared::Extension { source, config } if source.text != "az" => {
-                ("imports", self.extension(source, config.as_ref())?)
+                ("imports", self.emit_extension(index, config.as_ref())?)
             }
             _ => return self.define(index).map(|()| None),
         }))
@@ -270,27 +254,6 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => Ok(()),
         }
-    }
-
-    fn extension(&mut self, source: &Name, config: Option<&'a Expr>) -> Lowered {
-        let (sources, span) = (self.compiler.sources, source.span);
-        let configured =
-            setting(sources, &sources.get(self.file).path, &["extensions", &source.text]);
-        let full = configured.as_deref().unwrap_or(&source.text);
-        let (provider, version) = match full.rsplit_once(':') {
-            _ if source.text == "kubernetes" => ("Kubernetes", "1.0.0"),
-            Some((path, version)) if path.contains("microsoftgraph") => {
-                (graph_provider(path), version)
-            }
-            _ => {
-                let message = "the only extensions supported are `az`, `kubernetes`, and \
-                               Microsoft Graph from its registry";
-                return self.fail("bicep-unsupported", span, message);
-            }
-        };
-        let config = config.map(|config| self.value(config, &Env::default())).transpose()?;
-        Ok(object([("provider", string(provider, span)), ("version", string(version, span))], span)
-            .with("config", config))
     }
 
     fn is_secure(&self, schema: &Arm) -> bool {

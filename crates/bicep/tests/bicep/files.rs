@@ -155,6 +155,37 @@ fn a_json_path_has_slices_unions_and_compound_filters() {
 }
 
 #[test]
+fn a_json_path_has_patterns_and_escapes() {
+    let data = r#"{
+        "a": [{"n": "Web/1", "v": 1}, {"n": "db", "v": 2}, {"n": "it's]", "v": 3}, {"n": 5}],
+        "x\\y": 7, "t\tb": 8, "u": [{"n": "é"}]
+    }"#;
+    let load = |path: &str| {
+        let main = format!("output it int = loadJsonContent('data.json', '''{path}''')");
+        build(&[("main.bicep", &main), ("data.json", data)])
+    };
+    // These answers are those of Microsoft's compiler.
+    for (path, expected) in [
+        (r"$.a[?(@.n =~ /^web\/\d$/i)].v", 1),
+        (r"$.a[?(@.n =~ /[']]|db|5/)].v", 2),
+        (r"$.a[?(@.n =~ '/^d/' && @.v > 1)].v", 2),
+        (r"$.a[?(@.n == 'it\'s]')].v", 3),
+        (r"$['x\\y']", 7),
+        (r"$['t\tb']", 8),
+    ] {
+        assert_eq!(load(path).output(), expected, "{path}");
+    }
+    for (path, cause) in [
+        (r"$.a[?(@.n =~ /(?=d)/)].v", "look-around"),
+        (r"$.u[?(@.n =~ /\w/)].n", "ASCII"),
+        (r"$['x\y']", "no JSONPath"),
+    ] {
+        let message = &load(path).compiled.diagnostics[0].message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn a_folder_is_listed_by_pattern_and_in_order() {
     let list = |arguments: &str| {
         let main = format!("output it array = loadDirectoryFileInfo({arguments})");

@@ -1,6 +1,7 @@
 //! The compiler, through what it emits and what that expands to.
 
 mod errors;
+mod extensions;
 mod files;
 mod language;
 mod resources;
@@ -20,13 +21,17 @@ struct Built {
 
 /// The first file is the entry.
 fn build(files: &[(&str, &str)]) -> Built {
-    let sources = Sources::new(Rc::new(MemoryFiles::from_iter(files.iter().copied())));
+    build_from(MemoryFiles::from_iter(files.iter().copied()), files[0].0)
+}
+
+fn build_from(files: MemoryFiles, entry: &str) -> Built {
+    let sources = Sources::new(Rc::new(files));
     let options = Options {
         cache: "cache".into(),
         environment: [("STAGE".into(), "test".into())].into(),
         always_symbolic: false,
     };
-    Built { compiled: compile(&sources, sources.load(files[0].0).unwrap(), &options), sources }
+    Built { compiled: compile(&sources, sources.load(entry).unwrap(), &options), sources }
 }
 
 fn main_file(text: &str) -> Built {

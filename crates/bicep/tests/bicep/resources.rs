@@ -178,6 +178,59 @@ fn a_scope_may_be_a_part_of_a_variable() {
 }
 
 #[test]
+fn a_scope_that_a_loop_or_a_key_picks_is_where_microsofts_compiler_puts_it() {
+    let variables = "param names array = ['a', 'b']
+        param at int = 0
+        var made = [for name in names: resourceGroup(name)]
+        var one = [resourceGroup('a')]
+        var two = [resourceGroup('a'), resourceGroup('b')]
+        var byKey = { x: resourceGroup('a'), y: resourceGroup('b') }
+        var key = 'y'
+        var last = 1";
+    let looped = |source: &str, scope: &str| {
+        let main = format!(
+            "{variables}\nmodule m 'm.bicep' = [for (it, i) in {source}: {{\n  \
+             name: 'm${{i}}'\n  scope: {scope}\n}}]"
+        );
+        let module = "resource a 'A.B/c@2020-01-01' = { name: deployment().name }";
+        build(&[("main.bicep", &main), ("m.bicep", module)])
+    };
+    for (source, scope, groups, warnings) in [
+        ("names", "made[i]", "a b", 0),
+        ("names", "made[1]", "b b", 0),
+        ("names", "one[at]", "a a", 0),
+        ("one", "it", "a", 0),
+        ("names", "byKey[key]", "b b", 0),
+        ("names", "two[last]", "b b", 0),
+        ("names", "two[i]", "g g", 1),
+        ("two", "it", "g g", 1),
+    ] {
+        let built = looped(source, scope);
+        let expansion = built.expansion();
+        let ids = expansion.resources.iter().flat_map(|it| &it.id);
+        let found: Vec<&str> = ids.filter_map(|id| id.resource_group()).collect();
+        assert_eq!((&*found.join(" "), built.problems().len()), (groups, warnings), "{scope}");
+    }
+    for (source, scope) in [("['x', 'y']", "byKey[it]"), ("made", "it")] {
+        assert_eq!(looped(source, scope).problems(), ["main.bicep:11:10 bicep-scope"]);
+    }
+    // Here the file's own scope would be wider than any that was meant.
+    let wider = scoped(&format!("targetScope = 'subscription'\n{variables}"), "two[at]");
+    assert_eq!(wider.compiled.template, None);
+}
+
+#[test]
+fn many_copies_of_a_long_loop_stay_within_the_limits() {
+    let main = "module m 'm.bicep' = [for i in range(0, 20): { name: 'm${i}' }]";
+    let module = "resource a 'A.B/c@2020-01-01' = [for i in range(0, 500): {
+        name: '${deployment().name}-${i}'
+    }]";
+    let expansion = build(&[("main.bicep", main), ("m.bicep", module)]).expansion();
+    assert_eq!((expansion.has_errors(), expansion.resources.len()), (false, 10_000));
+    assert_eq!(expansion.resources[9999].id.as_ref().unwrap().name(), "m19-499");
+}
+
+#[test]
 fn a_whole_loop_is_a_value() {
     let with = |rest: &str| {
         let each = "module all 'm.bicep' = [for i in range(0, 2): { name: 'm${i}' }]";
