@@ -1,6 +1,6 @@
 //! Paths that others own make no change, and hide nothing that a deployment does.
 
-use armplan_format::{Action, Decisions, Plan, Request, StopCode};
+use armplan_format::{Action, Decisions, Plan, Request, StopCode, WarningCode};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -51,6 +51,27 @@ fn an_ignored_tag_is_no_drift_and_stays() {
     }
     world.apply(&request);
     assert_eq!(world.sim.get(id(SHARED).as_str()).unwrap()["tags"]["costCentre"], "42");
+}
+
+#[test]
+fn a_slip_in_a_resource_or_a_path_gives_a_warning() {
+    let world = World::default();
+    let request = world.declare(json!([shared("red"), network("net", &["web"])]));
+    world.apply(&request);
+    let said = |resource, path| {
+        ignore(&world, resource, path);
+        let mut warnings = world.plan(&request).warnings;
+        warnings.retain(|it| it.code == WarningCode::UnmatchedDecision);
+        warnings.pop().map(|it| it.message).unwrap_or_default()
+    };
+    assert!(said("sharde", "tags.team").contains("no resource of this plan is `sharde`"));
+    for (resource, path) in [("shared", "tags.taem"), ("net", "properties.subnets[db]")] {
+        assert!(said(resource, path).contains("has no such property"), "{path}");
+    }
+    assert_eq!(said("shared", "Tags.Team"), "");
+    assert_eq!(said("shared", "properties.clientId"), "");
+    assert_eq!(said("net", "properties.subnets[web].properties.addressPrefix"), "");
+    assert_eq!(said("net", "properties.subnets.name"), "");
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use armplan_resource::ResourceId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
+use crate::marks::{is_secret, is_unknown};
 use crate::stored::is_default;
 use crate::{PropertyPath, Segment};
 
@@ -27,22 +29,55 @@ pub struct Ignore {
 impl Ignore {
     /// Whether it is about this place in this resource. Case does not count, as in ARM.
     pub fn covers(&self, id: &ResourceId, path: &PropertyPath) -> bool {
-        let is_resource = |given: &String| {
+        leads_into(&format!(".{}", self.path), path.segments()) && self.is_about(id)
+    }
+
+    pub fn is_about(&self, id: &ResourceId) -> bool {
+        self.resource.as_ref().is_none_or(|given| {
             let names = [id.as_str(), id.name(), &id.full_name()];
             id.is_type(given) || names.iter().any(|name| name.eq_ignore_ascii_case(given))
-        };
-        leads_into(&format!(".{}", self.path), path.segments())
-            && self.resource.as_ref().is_none_or(is_resource)
+        })
     }
+
+    /// Whether a body has its path, or may have it in a part that is hidden.
+    pub fn could_be_in(&self, body: &Value) -> bool {
+        could_be_in(&format!(".{}", self.path), body)
+    }
+}
+
+fn could_be_in(text: &str, value: &Value) -> bool {
+    match value {
+        _ if text.is_empty() || is_unknown(value) || is_secret(value) => true,
+        Value::Object(fields) => fields.iter().any(|(key, field)| {
+            after(text, &format!(".{key}")).is_some_and(|rest| could_be_in(rest, field))
+        }),
+        Value::Array(items) => {
+            let in_brackets = text.strip_prefix('[').and_then(|it| it.split_once(']'));
+            let (label, rest) = in_brackets.unwrap_or(("*", text));
+            // Which field names an item depends on the others, so any may.
+            let is_label =
+                |field: &Value| field.as_str().is_some_and(|own| own.eq_ignore_ascii_case(label));
+            let is_meant = |item: &&Value| {
+                label == "*"
+                    || label.parse::<usize>().is_ok()
+                    || item.as_object().is_some_and(|fields| fields.values().any(is_label))
+            };
+            items.iter().filter(is_meant).any(|item| could_be_in(rest, item))
+        }
+        _ => false,
+    }
+}
+
+/// What follows `start`, if the text begins with that in any case.
+fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
+    let (own, rest) = text.split_at_checked(start.len())?;
+    own.eq_ignore_ascii_case(start).then_some(rest)
 }
 
 /// Whether `text` spells the first of `steps`. A key may hold a dot, so the steps cut the text.
 fn leads_into(text: &str, steps: &[Segment]) -> bool {
     let Some((step, deeper)) = steps.split_first() else { return text.is_empty() };
-    let after = |start: &str| {
-        let (own, rest) = text.split_at_checked(start.len())?;
-        own.eq_ignore_ascii_case(start).then_some(rest)
-    };
+    let after = |start: &str| after(text, start);
     let rest = match step {
         Segment::Field(key) => after(&format!(".{key}")),
         Segment::Item { item } => after(&format!("[{item}]")).or(after("[*]")).or(Some(text)),

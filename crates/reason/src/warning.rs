@@ -1,6 +1,6 @@
 //! What a reviewer should know, although it stops nothing.
 
-use armplan_format::{PropertyPath, WarningCode};
+use armplan_format::{Ignore, PropertyPath, WarningCode};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 
@@ -92,6 +92,11 @@ pub enum Warning {
     UnmatchedDecision {
         kept: ResourceId,
         meant: ResourceId,
+    },
+    /// No declared resource is the one that it names or, if one is, has its path.
+    UnmatchedIgnore {
+        ignore: Ignore,
+        has_resource: bool,
     },
     /// The user asks to purge this, and no remains of it were found.
     NothingToPurge(ResourceId),
@@ -214,7 +219,9 @@ impl Warning {
             Self::MissingPermission(_) => WarningCode::MissingPermission,
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
             Self::NothingFound(_) => WarningCode::NothingFound,
-            Self::UnmatchedDecision { .. } => WarningCode::UnmatchedDecision,
+            Self::UnmatchedDecision { .. } | Self::UnmatchedIgnore { .. } => {
+                WarningCode::UnmatchedDecision
+            }
             Self::NothingToPurge(_) => WarningCode::NothingToPurge,
             Self::GroupIgnored(_) => WarningCode::GroupIgnored,
             Self::ConsentNarrowsNothing { .. } => WarningCode::ConsentNarrowsNothing,
@@ -252,6 +259,7 @@ impl Warning {
             | Self::GroupIgnored(_)
             | Self::ConsentNarrowsNothing { .. }
             | Self::UnmatchedDecision { .. }
+            | Self::UnmatchedIgnore { .. }
             | Self::StackUpdate(_)
             | Self::DeploymentRunning => false,
             Self::Gap { .. }

@@ -36,6 +36,31 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
     }
 }
 
+/// An `ignore` with a slip in it leaves the difference that it was meant for.
+pub(super) fn warn_of_idle_ignores(question: &Question, live: &Live, draft: &mut Draft) {
+    let declared = || draft.changes.iter().filter(|change| change.is_declared());
+    // Its resource may be one that the plan cannot name, or that of a workload which is left aside.
+    let is_whole = question.bystanders.is_empty()
+        && question.workloads.iter().flat_map(|it| &it.wanted).all(|it| it.is_complete())
+        && declared().all(|change| change.id.known().is_some());
+    if !is_whole || declared().next().is_none() {
+        return;
+    }
+    for ignore in &question.consents.decisions.ignore {
+        let named = declared().filter_map(|change| Some((change.id.known()?, change)));
+        let mut meant = named.filter(|(id, _)| ignore.is_about(id)).peekable();
+        let has_resource = meant.peek().is_some();
+        let could_have_path = |(id, change): (&ResourceId, &Change)| {
+            live.body(id).is_none_or(|body| ignore.could_be_in(body))
+                || change.body.as_ref().is_some_and(|body| ignore.could_be_in(body))
+                || change.diff.iter().any(|found| ignore.covers(id, &found.path))
+        };
+        if !meant.any(could_have_path) {
+            draft.warnings.push(Warning::UnmatchedIgnore { ignore: ignore.clone(), has_resource });
+        }
+    }
+}
+
 /// A consent to delete one resource reads as if a destroy took only that.
 pub(super) fn warn_of_wider_destroy(question: &Question, draft: &mut Draft) {
     let named = question.asked.ids(Decision::Delete);

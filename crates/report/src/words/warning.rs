@@ -116,6 +116,14 @@ fn message(warning: &Warning) -> String {
             "You chose to keep {kept}, which does not exist. If you mean {}, correct the id.",
             meant.full_name()
         ),
+        Warning::UnmatchedIgnore { ignore, has_resource } => {
+            let lack = match (&ignore.resource, has_resource) {
+                (Some(resource), false) => format!("no resource of this plan is `{resource}`"),
+                (Some(resource), true) => format!("`{resource}` has no such property"),
+                (None, _) => "no resource of this plan has such a property".into(),
+            };
+            format!("You chose to ignore `{}`, but {lack}. Check the spelling.", ignore.path)
+        }
         Warning::GroupIgnored(group) => format!(
             "The group `{group}` narrows nothing: the template is deployed above any group, and \
              all of its workload is destroyed."
