@@ -248,3 +248,24 @@ fn what_azure_drops_or_changes_is_said_once() {
     );
     assert_eq!(deploy(2), None);
 }
+
+#[test]
+fn a_policy_that_the_templates_own_edit_adds_is_not_removed_from_its_vault() {
+    let policy = |number, rights: &[&str]| {
+        let tenant = armplan_sim::TENANT;
+        json!({"tenantId": tenant, "objectId": guid(number), "permissions": {"secrets": rights}})
+    };
+    let resources = |added: Value| {
+        let mut own = vault("kv");
+        own["properties"]["accessPolicies"] = json!([policy(1, &["get"])]);
+        let edit =
+            resource("KeyVault/vaults/kv/accessPolicies/add", json!({"accessPolicies": [added]}));
+        json!([own, edit.and("dependsOn", json!(["kv"]))])
+    };
+    let world = World::default();
+    assert!(world.deploy_by_other_tool("azd", template(resources(policy(2, &["get", "list"])))));
+    let action = |added| change(&world.plan(&world.declare(resources(added))), "kv").action;
+    assert_eq!(action(policy(2, &["get", "list"])), Action::Unchanged);
+    assert_eq!(action(policy(2, &["get"])), Action::Update);
+    assert_eq!(action(policy(3, &["get", "list"])), Action::Update);
+}

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use armplan_format::marks::{anywhere, holds_secret, is_secret, is_unknown};
 use armplan_format::{DifferenceKind, PropertyPath, Segment};
+use armplan_reason::DifferenceNote;
 use armplan_resource::{ResourceId, at, field};
 use serde_json::Value;
 
@@ -54,6 +55,29 @@ pub(crate) fn compare_with_vault(
         }
     }
     Some(effects.values().filter(|it| it.before != it.after).map(difference).collect())
+}
+
+/// A vault's PUT drops the policies that it does not list. That is no change where the template's
+/// own edits then give the principal all its rights again.
+pub(crate) fn fold_what_edits_restore(outline: &Outline, id: &ResourceId, diff: &mut [Difference]) {
+    let is_granting = |(other, edit): &(&ResourceId, &Declared)| {
+        other.is_type(TYPE)
+            && other.parent().as_ref() == Some(id)
+            && !other.name().eq_ignore_ascii_case("remove")
+            && !edit.maybe
+    };
+    for found in diff.iter_mut().filter(|it| it.note == Some(DifferenceNote::ExtraItem)) {
+        let Some(held) = found.before.as_ref().filter(|_| found.path.is_under(POLICIES)) else {
+            continue;
+        };
+        let edits = outline.named().filter(is_granting).filter_map(|(_, edit)| policies_of(edit));
+        let own = edits.flatten().filter(|(_, policy)| principal(policy) == principal(held));
+        let restored: Rights = own.flat_map(|(_, policy)| rights(policy)).collect();
+        if !restored.is_empty() && rights(held).is_subset(&restored) {
+            (found.kind, found.before) = (DifferenceKind::Suppressed, None);
+            found.note = Some(DifferenceNote::DeclaredApart);
+        }
+    }
 }
 
 /// Each policy as it may be shown, and in clear. `None` unless all can be compared and shown.

@@ -9,7 +9,9 @@ use armplan_resource::{ResourceId, at, is_being_deleted, types};
 use serde_json::Value;
 
 use super::ignored;
-use crate::diff::{Current, Sides, compare, compare_with_vault, fold_what_policy_sets};
+use crate::diff::{
+    Current, Sides, compare, compare_with_vault, fold_what_edits_restore, fold_what_policy_sets,
+};
 use crate::kept::Kept;
 use crate::{
     Change, Declared, Difference, Entry, GivenSecrets, Live, Outline, Policy, Question, Seen,
@@ -138,6 +140,9 @@ impl<'a> Comparer<'a> {
         };
         let mut diff = compare(sides);
         if self.live.is_some() {
+            if let Some(wanted) = self.wanted {
+                fold_what_edits_restore(wanted, id, &mut diff);
+            }
             if diff.iter().any(|found| found.kind.is_real())
                 && let Some(modified) = self.policy.and_then(|policy| policy.modified(declared))
             {
