@@ -76,6 +76,19 @@ fn a_change_elsewhere_does_not_show_the_assignment_as_new() {
 }
 
 #[test]
+fn an_update_of_its_source_that_gives_no_identity_keeps_it() {
+    for more in ["tags: { team: 'red' }", "properties: { accessTier: 'Cool' }"] {
+        let (world, name) = applied();
+        let request = granting(&world, &user(1), more, "");
+        let plan = world.plan(&request);
+        assert_eq!(with_action(&plan, Action::Update), ["store"]);
+        assert_eq!(with_action(&plan, Action::Unchanged), [&name]);
+        world.apply(&request);
+        assert!(world.names().contains(&name) && world.deletes_sent().is_empty());
+    }
+}
+
+#[test]
 fn it_is_dropped_when_a_value_or_a_resource_that_it_was_made_from_changes() {
     for (fallback, more) in [(user(2), ""), (user(1), IDENTITY)] {
         let (world, name) = applied();

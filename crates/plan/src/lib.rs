@@ -42,4 +42,4 @@ pub use review::{Match, Review, review};
 pub use risk::{hazards, hazards_of_unnamed_removal};
 pub use slips::could_mean;
 pub use title::{Titles, is_assignment};
-pub use writes::{deployment_order, lasting_part};
+pub use writes::{deployment_order, lasting_part, unsettled_members};

@@ -1,5 +1,7 @@
 //! Which values of a resource a template may still rely on, when the same plan updates it.
 
+use std::collections::BTreeSet;
+
 use armplan_format::PropertyPath;
 use armplan_format::marks::unknown;
 use armplan_resource::{field, types};
@@ -35,4 +37,20 @@ pub fn lasting_part(live: &Value, change: &Change, cause: &str) -> Value {
         }
     }
     body
+}
+
+/// The top-level members of a body that this update could alter or add, in lower case. Azure adds
+/// properties by itself, but nothing such as an `identity` unless the template sets that.
+pub fn unsettled_members(change: &Change) -> BTreeSet<String> {
+    let real = change.diff.iter().filter(|difference| difference.is_deployed());
+    let changed: Option<Vec<&str>> = real.map(|it| it.path.fields().next()).collect();
+    let changed = changed.filter(|keys| !keys.is_empty()).unwrap_or_else(|| {
+        let body = change.body.as_deref().and_then(Value::as_object);
+        body.into_iter().flat_map(|body| body.keys()).map(String::as_str).collect()
+    });
+    let mut members: BTreeSet<String> = changed.into_iter().map(str::to_lowercase).collect();
+    if !members.iter().eq(["tags"]) {
+        members.insert("properties".into());
+    }
+    members
 }

@@ -19,7 +19,7 @@ use crate::kept::Kept;
 use crate::{Declared, Draft, Live, Outline, Question};
 use declared::Comparer;
 pub(crate) use ignored::warn_of_overwrites;
-pub use lasting::lasting_part;
+pub use lasting::{lasting_part, unsettled_members};
 pub(crate) use only_if_absent::is_left;
 pub use workloads::deployment_order;
 

@@ -1,6 +1,6 @@
 //! Evaluates, reads what that needs, decides, and repeats until nothing more is asked.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use armplan_estate::Error;
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::echoes::Echoes;
 use super::needs::supply;
+use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::evaluated::Evaluated;
 use crate::made_from::made_from;
@@ -30,7 +31,7 @@ impl Session<'_> {
         let mut before = Observed { deployer, prior, ..Observed::default() };
         // Of each resource that the plan updates, the part that the update leaves as it is.
         let mut lasting: HashMap<ResourceId, Value> = HashMap::new();
-        let mut altered = HashSet::new();
+        let mut altered = Altered::default();
         for _ in 0..MAX_ROUNDS {
             let mut after = before.clone();
             after.resources.extend(lasting.clone());
@@ -75,7 +76,7 @@ impl Session<'_> {
                 continue;
             }
             let narrowed = narrowed_by_updates(&draft, &after);
-            let is_outdated = note_altered(&draft, &mut altered);
+            let is_outdated = altered.note(&draft);
             if (narrowed.is_empty() && !is_outdated) || reading.mode == Mode::Survey {
                 self.prior = before.prior;
                 return Ok(Some(draft));
@@ -182,14 +183,4 @@ fn narrowed_by_updates(draft: &Draft, given: &Observed) -> Vec<(ResourceId, Valu
         }
     }
     narrowed
-}
-
-/// Adds the resources that the draft alters. Returns whether a name that it has remembered could
-/// rest on one that is new among them.
-fn note_altered(draft: &Draft, altered: &mut HashSet<ResourceId>) -> bool {
-    let count = altered.len();
-    let changes = draft.changes.iter().filter(|change| change.alters());
-    altered.extend(changes.filter_map(|change| change.id.known().cloned()));
-    let mut outlines = draft.workloads.iter().flat_map(|workload| &workload.given.wanted);
-    altered.len() > count && outlines.any(|outline| !outline.remembered.is_empty())
 }

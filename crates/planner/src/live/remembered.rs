@@ -6,10 +6,12 @@
 //! has written, the guess was right last time and its inputs are the same. Other inputs give
 //! another id or none, so a name that is out of date is never recalled.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use armplan_plan::{Declared, Live, Seen};
+use armplan_format::marks::unknown;
+use armplan_plan::{Declared, Draft, Live, Seen, unsettled_members};
+use armplan_report::words;
 use armplan_resource::ResourceId;
 use armplan_template::{Observed, Secrets};
 
@@ -17,15 +19,41 @@ use crate::outline::outline;
 use crate::own_lines::point_at_own_lines;
 use crate::planned::PlannedWorkload;
 
+/// Of each resource that a plan updates, the members that may change or appear.
+#[derive(Default)]
+pub(super) struct Altered(HashMap<ResourceId, BTreeSet<String>>);
+
+impl Altered {
+    /// Adds what the draft alters. Returns whether a name that it has remembered could rest on
+    /// something that is new among that.
+    pub fn note(&mut self, draft: &Draft) -> bool {
+        let mut has_grown = false;
+        for change in draft.changes.iter().filter(|change| change.alters()) {
+            let Some(id) = change.id.known() else { continue };
+            let known = self.0.entry(id.clone()).or_default();
+            for member in unsettled_members(change) {
+                has_grown |= known.insert(member);
+            }
+        }
+        let mut outlines = draft.workloads.iter().flat_map(|workload| &workload.given.wanted);
+        has_grown && outlines.any(|outline| !outline.remembered.is_empty())
+    }
+
+    /// Makes those members unknown, whether or not the bodies have them yet.
+    fn blur(&self, observed: &mut Observed) {
+        for (id, members) in &self.0 {
+            let body = observed.resources.get_mut(id).and_then(|body| body.as_object_mut());
+            let Some(body) = body else { continue };
+            body.retain(|key, _| !members.contains(&key.to_lowercase()));
+            let mark = unknown(&words::changes_in_this_plan(id));
+            body.extend(members.iter().map(|member| (member.clone(), mark.clone())));
+        }
+    }
+}
+
 impl PlannedWorkload<'_> {
-    /// Comes after an evaluation with `observed`. Nothing is taken from the resources in `altered`,
-    /// which may gain a property in this plan.
-    pub(super) fn recall_names(
-        &mut self,
-        live: &Live,
-        observed: &Observed,
-        altered: &HashSet<ResourceId>,
-    ) {
+    /// Comes after an evaluation with `observed`. Nothing is taken from what is `altered`.
+    pub(super) fn recall_names(&mut self, live: &Live, observed: &Observed, altered: &Altered) {
         let remembered = self.remembered(live, observed, altered);
         if let (Some(template), false) = (&mut self.template, remembered.is_empty()) {
             let outline = Rc::get_mut(&mut template.outline).expect("it has just been evaluated");
@@ -37,7 +65,7 @@ impl PlannedWorkload<'_> {
         &self,
         live: &Live,
         observed: &Observed,
-        altered: &HashSet<ResourceId>,
+        altered: &Altered,
     ) -> HashMap<String, Declared> {
         let Some(template) = self.wanted() else { return HashMap::new() };
         let could_be_recorded =
@@ -48,7 +76,7 @@ impl PlannedWorkload<'_> {
             return HashMap::new();
         }
         let mut whole = Observed { strict: true, ..observed.clone() };
-        whole.resources.retain(|id, _| !altered.contains(id));
+        altered.blur(&mut whole);
         let Some(expansion) = template.loaded.expand(&template.target, &whole) else {
             return HashMap::new();
         };
