@@ -234,8 +234,8 @@ pub fn workload_label(plan: &Plan, change: &Change) -> Option<String> {
     let workload = plan.workloads.get(change.workload).filter(|_| plan.workloads.len() > 1)?;
     Some(match workload.scope.name() {
         // The tenant has no name, and `{resource-group}` stands for one that nobody has given.
-        target if target.is_empty() || target.starts_with('{') => workload.name.clone(),
-        target => format!("{} in {target}", workload.name),
+        target if target.is_empty() || target.starts_with('{') => workload.title().into(),
+        target => format!("{} in {target}", workload.title()),
     })
 }
 
@@ -314,6 +314,17 @@ mod tests {
         assert_eq!(listed(&plan, opened), format!("[{reads} 1] b {deletes}"));
         let sought = Filter { kinds: [Kind::Read].into(), ..Filter::default() };
         assert_eq!(listed(&plan, sought), format!("[{reads} 1] b"));
+    }
+
+    #[test]
+    fn a_workload_goes_by_its_label() {
+        let mut plan = plan(vec![change("a", Action::Create, &[], &[])]);
+        plan.workloads.push(plan.workloads[0].clone());
+        plan.workloads[0].label = Some("shop/main.bicep (prod)".into());
+        let expected = format!("shop/main.bicep (prod) in {}", plan.workloads[0].scope.name());
+        assert_eq!(workload_label(&plan, &plan.changes[0]).unwrap(), expected);
+        let whole = crate::model::present::words::scope_label(&plan);
+        assert_eq!(whole, format!("{expected}, and 1 more workload"));
     }
 
     #[test]

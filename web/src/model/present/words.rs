@@ -35,9 +35,9 @@ pub fn scope_label(plan: &Plan) -> String {
     let Some((first, others)) = plan.workloads.split_first() else { return String::new() };
     let place = if first.scope.is_tenant() { "the tenant" } else { first.scope.name() };
     if others.is_empty() {
-        format!("{} in {place}", first.name)
+        format!("{} in {place}", first.title())
     } else {
-        format!("{} in {place}, and {}", first.name, count(others.len(), "more workload"))
+        format!("{} in {place}, and {}", first.title(), count(others.len(), "more workload"))
     }
 }
 
