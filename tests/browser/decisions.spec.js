@@ -127,3 +127,24 @@ test("what is wrong with an id is said once", async ({ app }) => {
     "That is not a resource id: it must start with /.",
   );
 });
+
+test("a difference that the decisions ignore is folded, with its reason", async ({ app, sim }) => {
+  const tagged = (costCentre) => template([identity("id-shared", { tags: { costCentre } })]);
+  const ignore = [{ resource: "id-shared", path: "tags.costCentre", reason: "Finance sets it" }];
+  await sim.deploy("finance", tagged("theirs"));
+  const resources = [...tagged("ours").resources, identity("id-new")];
+  await app.planFiles(
+    { "main.json": template(resources), "armplan.decisions.json": { version: 1, ignore } },
+    sim,
+  );
+  await app.expectCounts({ Create: 1, Unchanged: 1 });
+  await app.click("1 Unchanged");
+  await app.row("id-shared").click();
+  const folded = app.details.locator("details", { hasText: "1 difference ignored by decision" });
+  await expect(folded.locator("del")).toBeHidden();
+  await folded.locator("summary").click();
+  await expect(folded.locator("del")).toBeVisible();
+  await expect(folded.locator("del")).toContainText("theirs");
+  await expect(folded.locator("ins")).toContainText("ours");
+  await expect(folded).toContainText("Finance sets it");
+});

@@ -54,3 +54,21 @@ test("a stale plan is refused, with what changed", async ({ app, sim }) => {
   await expect(app.main.getByRole("alert")).toContainText("stshop");
   expect(await sim.names()).toContain("app-shop");
 });
+
+test("a failure names the modules that it lies in", async ({ app, sim }) => {
+  const files = {
+    "main.bicep": "module platform 'platform.bicep' = { name: 'platform' }\n",
+    "platform.bicep": "module workers 'workers.bicep' = { name: 'workers' }\n",
+    "workers.bicep":
+      "resource deep 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {\n" +
+      "  name: 'id-deep'\n  location: 'westeurope'\n}\n",
+  };
+  await app.planFiles(files, sim);
+  const error = { status: 400, code: "NoRoom", message: "There is no room for it." };
+  await sim.control("fault", { method: "PUT", pathContains: "/id-deep$", effect: { error } });
+  await app.apply(undefined, "The run left something undone.");
+  const failure = app.main.getByRole("alert").filter({ hasText: "In module" });
+  await expect(failure).toContainText(error.message);
+  await expect(failure).toContainText("In module platform › workers");
+  await expect(failure).toContainText("workers.bicep:1");
+});
