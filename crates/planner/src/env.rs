@@ -1,4 +1,9 @@
 //! `.env` files.
+//!
+//! No library reads what azd writes. Its Go library escapes `!`, `$` and the backtick as a shell
+//! would, and line breaks as JSON would. The `.env` crates follow Node's or Ruby's dialect, and
+//! keep or refuse some of those backslashes; a lexer of shell words keeps those of `\!` and `\n`.
+//! Either would change a password. So the lines are cut here, and `serde_json` undoes the escapes.
 
 use std::collections::BTreeMap;
 
@@ -69,8 +74,8 @@ fn quoted(text: &str, quote: char) -> Result<(String, &str), EnvFault> {
 
 /// The text up to the closing double quote, and what follows that.
 ///
-/// The escapes are JSON's, and the three more that azd writes; no `.env` library reads all of them.
-/// A text with any other, such as a Windows path, has no escapes and is taken as it stands.
+/// The escapes are JSON's, and the three more that azd writes. A text with any other, such as a
+/// Windows path, has no escapes and is taken as it stands.
 fn unescaped(text: &str) -> Option<(String, &str)> {
     let (mut json, mut characters) = (String::from('"'), text.chars());
     while let Some(character) = characters.next() {
