@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use armplan_format::{Job, Template};
+use armplan_format::config::CONFIG_FILE;
+use armplan_format::{Job, Parameter, Template};
 use armplan_planner::{AzdProject, adopt_azd_environment, is_azd_file, parse_env};
+use armplan_report::Tone;
 
 use crate::args::InputArgs;
 use crate::disk::{self, Disk};
-use crate::{Exit, repository};
+use crate::git::Range;
+use crate::{Exit, repository, terminal};
 
 /// Replaces `azure.yaml`, or its folder, by the project's template. Adds the environment's
 /// variables, and takes the target from them. Returns the path of their file, if there is one.
@@ -36,6 +39,47 @@ pub fn open(
     }
     adopt_azd_environment(job, variables);
     Ok(env_file)
+}
+
+/// For a git plan that names no template: the repository's one azd project, in its environment.
+/// `defaults` has what the flags give.
+///
+/// Whoever fills variables in by a flag, or from a `.bicepparam` file, may have applied it as plain
+/// Bicep, and its record has that name. There it takes `--environment` to make it azd's.
+pub fn find_in(
+    range: &Range,
+    defaults: &Job,
+    args: &InputArgs,
+    variables: &mut BTreeMap<String, String>,
+) -> Result<Option<Job>, Exit> {
+    let paths = &range.commits.head_paths;
+    let projects: Vec<&String> = paths.iter().filter(|path| is_azd_file(path)).collect();
+    let ([path], false) = (&projects[..], paths.iter().any(|path| path == CONFIG_FILE)) else {
+        return Ok(None);
+    };
+    let mut job = Job { template: Some(Template::at(range.typed(path))), ..defaults.clone() };
+    let mut with_its_own = variables.clone();
+    let opened = open(&mut job, args, &mut with_its_own);
+    let Some(template) = &mut job.template else { return Ok(None) };
+    if args.environment.is_none() {
+        if args.env || args.env_file.is_some() || template.entry.ends_with(".bicepparam") {
+            return Ok(None);
+        }
+        if let Err(Exit::Failed(why)) = &opened {
+            let message = format!("warning: its templates are planned as plain Bicep: {why}");
+            terminal::say(Tone::Caution, &message);
+            return Ok(None);
+        }
+    }
+    opened?;
+    let from_root = |path: &str| Parameter::File(range.path(path));
+    *template = Template {
+        parameters: template.parameters.iter().filter_map(Parameter::path).map(from_root).collect(),
+        azd: template.azd.take(),
+        ..Template::at(range.path(&template.entry))
+    };
+    *variables = with_its_own;
+    Ok(Some(job))
 }
 
 fn resolve(

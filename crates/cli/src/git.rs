@@ -121,6 +121,7 @@ impl Range {
                 .map(|rename| (rename[1].to_owned(), rename[2].to_owned()))
                 .collect(),
             new_submodules: new.submodules.difference(&old.submodules).cloned().collect(),
+            azd_project: None,
         };
         let checkout = Rc::new(Head::OfRange { base: base_id.clone(), head: head_id.clone() });
         let workspace = Workspace::of_versions(Rc::new(old), Rc::new(new)).in_checkout(checkout);
@@ -131,6 +132,11 @@ impl Range {
     /// A path as typed here, from the repository's root.
     pub fn path(&self, typed: &str) -> String {
         join_path(&self.prefix, typed)
+    }
+
+    /// A path from the repository's root, as it would be typed here.
+    pub fn typed(&self, path: &str) -> String {
+        "../".repeat(self.prefix.matches('/').count()) + path
     }
 }
 

@@ -86,7 +86,7 @@ impl Setup {
         request::add_consents(&mut asked.consents, &what.decisions);
         let mut setup = Self::new(asked, &what.input, range.as_ref())?;
         if let Some(range) = range {
-            setup.add_commits(&range, request::job(what)?, &what.input)?;
+            setup.add_commits(range, request::job(what)?, &what.input)?;
         }
         setup.add_decisions(what.decisions.decisions.as_deref())?;
         setup.add_checks(&what.checks)?;
@@ -129,11 +129,17 @@ impl Setup {
 
     fn add_commits(
         &mut self,
-        range: &Range,
+        mut range: Range,
         mut defaults: Job,
         args: &InputArgs,
     ) -> Result<(), Exit> {
-        azd::open(&mut defaults, args, &mut self.request.secrets.variables)?;
+        let variables = &mut self.request.secrets.variables;
+        if defaults.template.is_none() {
+            range.commits.azd_project = azd::find_in(&range, &defaults, args, variables)?;
+        }
+        if range.commits.azd_project.is_none() {
+            azd::open(&mut defaults, args, variables)?;
+        }
         let mut extra = match &mut defaults.template {
             Some(template) => std::mem::take(&mut template.parameters),
             None => parameter_flags::parameters(&args.parameters)?,

@@ -40,6 +40,8 @@ pub struct Commits {
     pub renamed: BTreeMap<String, String>,
     /// The paths of the submodules that only the head has. Their files are in neither list.
     pub new_submodules: Vec<String>,
+    /// The repository's azd project in its environment, if the host has found one.
+    pub azd_project: Option<Job>,
 }
 
 /// Adds to `request` a job for each workload that the commits affect. `defaults` gives what the
@@ -79,6 +81,10 @@ fn jobs_and_notes(
     let mut base = Tree::read(&workspace.old, &commits.base_paths, defaults, request)
         .map_err(|error| InputError::InBase(Box::new(error)))?;
     let mut head = Tree::read(&workspace.new, &commits.head_paths, defaults, request)?;
+    if let Some(project) = &commits.azd_project {
+        base.mark_as_azds(project);
+        head.mark_as_azds(project);
+    }
     let mut cautions = align(&mut base, &mut head)?;
 
     let (mut affected, mut restored) = (Vec::new(), Vec::new());

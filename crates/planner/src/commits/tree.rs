@@ -87,6 +87,19 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// Puts an azd project in the place of the plain template that has the same files.
+    pub fn mark_as_azds(&mut self, project: &Job) {
+        let Some(template) = &project.template else { return };
+        let is_it = |it: &&mut Deployable| it.template.paths().eq(template.paths());
+        for deployable in self.deployables.iter_mut().filter(is_it) {
+            *deployable = Deployable {
+                template: template.clone(),
+                target: project.target.clone(),
+                workload: project.workload.clone(),
+            };
+        }
+    }
+
     fn load(&self, template: &Template) -> Loaded {
         Loaded::new(self.files, self.request, template)
     }
