@@ -23,6 +23,7 @@ mod index;
 mod inspect;
 mod live;
 mod load;
+mod lost_secrets;
 mod made_from;
 mod named_types;
 mod outline;

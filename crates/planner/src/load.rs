@@ -299,6 +299,14 @@ impl Loaded {
         from_file
     }
 
+    /// Whether the user has typed a value for a parameter.
+    pub fn is_typed(&self, parameter: &str) -> bool {
+        self.given.parameters.iter().any(|given| match given {
+            Parameter::Value { name, .. } => name.eq_ignore_ascii_case(parameter),
+            Parameter::File(_) => false,
+        })
+    }
+
     /// Offers a template spec that was read from Azure. Returns whether it is new.
     pub fn add_spec(&self, id: &str, body: &Value) -> bool {
         let mut specs = self.files.specs.borrow_mut();

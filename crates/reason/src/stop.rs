@@ -16,6 +16,8 @@ pub enum Stop {
     FailedEntry(String),
     /// These secure parameters have no value.
     MissingSecrets(Vec<String>),
+    /// These secure parameters had values in the last apply, when these variables were set.
+    LostSecrets { parameters: Vec<String>, variables: Vec<String> },
     /// `mark` stands where a secret was taken out of the files: in the values of these parameters
     /// or, with none, elsewhere in the template.
     SecretRemoved { mark: &'static str, parameters: Vec<String> },
@@ -42,7 +44,9 @@ impl Stop {
             Self::NoTarget { .. } => StopCode::NoTarget,
             Self::FailedEntry(_) => StopCode::FailedEntry,
             Self::NoGroup(_) => StopCode::NoGroup,
-            Self::MissingSecrets(_) | Self::SecretRemoved { .. } => StopCode::MissingSecret,
+            Self::MissingSecrets(_) | Self::LostSecrets { .. } | Self::SecretRemoved { .. } => {
+                StopCode::MissingSecret
+            }
             Self::Placeholders(_) => StopCode::Placeholder,
             Self::CompleteMode(_) => StopCode::CompleteMode,
             Self::PutDeletes { .. } => StopCode::PutDeletes,

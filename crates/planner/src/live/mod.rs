@@ -131,6 +131,8 @@ impl Session<'_> {
                 self.check_against(&draft, &reading.live);
             }
         }
+        let deployed = self.workloads.iter().zip(&draft.workloads).filter(|(_, it)| it.deploys);
+        draft.stops.extend(deployed.filter_map(|(it, _)| it.lost_secrets(self.request)));
         draft.warnings.append(&mut found.warnings);
         draft.stops.append(&mut found.stops);
         // With gaps in the evidence, finding nothing does not show that nothing is left.

@@ -30,6 +30,12 @@ fn message(stop: &Stop) -> String {
              it, or name one template to apply that alone."
         ),
         Stop::MissingSecrets(names) => format!("An apply needs a value for {}.", quoted(names)),
+        Stop::LostSecrets { parameters, variables } => format!(
+            "This would replace the secret in {}: the last apply had {}, and now that is unset or \
+             empty. Set it again, or give the parameter a value, which may be empty.",
+            quoted(parameters),
+            quoted(variables)
+        ),
         Stop::SecretRemoved { mark, parameters } if parameters.is_empty() => {
             format!("A secret was taken out of the files. Enter it again where they say `{mark}`.")
         }
@@ -80,7 +86,9 @@ fn remedies(stop: &Stop) -> Vec<Remedy> {
     match stop {
         Stop::NoTarget { part, .. } => vec![Remedy::SetTarget { part: *part }],
         Stop::NoGroup(_) => vec![Remedy::SetTarget { part: TargetPart::ResourceGroup }],
-        Stop::MissingSecrets(names) => vec![Remedy::GiveParameters { names: names.clone() }],
+        Stop::MissingSecrets(names) | Stop::LostSecrets { parameters: names, .. } => {
+            vec![Remedy::GiveParameters { names: names.clone() }]
+        }
         Stop::SecretRemoved { parameters, .. } if !parameters.is_empty() => {
             vec![Remedy::GiveParameters { names: parameters.clone() }]
         }
