@@ -67,6 +67,7 @@ pub use excerpt::{Excerpt, excerpts};
 pub use inspect::{Description, build, describe, expand, provenance, reveal};
 pub use live::plan_live;
 pub use load::read_text;
+pub use paths::default_name;
 pub use policy_files::{
     POLICY_FOLDER, PolicyExport, are_policy_files, export_policies, is_in_policy_folder,
     project_policies, read_policies,

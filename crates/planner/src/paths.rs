@@ -15,6 +15,13 @@ pub(crate) fn stem(path: &str) -> &str {
     without_ending(file_name(without_query(path)))
 }
 
+/// What a template's workload and deployment are called where nobody names them: its stem. The
+/// first release ended a JSON template's path at any `?`, and its records have the names that gave.
+pub fn default_name(path: &str) -> &str {
+    let released = path.split_once('?').filter(|_| !is_bicep(path)).map(|(start, _)| stem(start));
+    released.filter(|name| !name.is_empty()).unwrap_or(stem(path))
+}
+
 pub(crate) fn has_ending(path: &str, ending: &str) -> bool {
     without_query(path).rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
 }

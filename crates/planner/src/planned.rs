@@ -12,7 +12,7 @@ use armplan_reason::{Doubt, Grounds, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
 
 use crate::evaluated::Evaluated;
-use crate::paths::stem;
+use crate::paths::default_name;
 
 pub(crate) struct PlannedWorkload<'a> {
     /// How the request asks for it.
@@ -80,7 +80,7 @@ impl<'a> PlannedWorkload<'a> {
         // A workload's name is free, and a deployment's is not.
         let after_workload = job.workload.as_deref().map(deployment_name_like);
         let deployment = (job.target.name.as_deref())
-            .or(given.map(|given| stem(given.entry())))
+            .or(given.map(|given| default_name(given.entry())))
             .or(after_workload.as_deref())
             .or(job.evidence.first().map(|evidence| evidence.name()))
             .unwrap_or("")

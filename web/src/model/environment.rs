@@ -4,11 +4,13 @@
 use std::collections::BTreeMap;
 
 use armplan_format::{Decisions, Evidence, Job, Parameter, Template, Warning};
-use armplan_planner::{ParameterDeclaration, adopt_azd_environment, is_named_as_secret, parse_env};
+use armplan_planner::{
+    ParameterDeclaration, adopt_azd_environment, default_name, is_named_as_secret, parse_env,
+};
 use armplan_resource::{ScopeKind, Target};
 use serde::{Deserialize, Serialize};
 
-use super::files::{FileSet, file_name, stem};
+use super::files::{FileSet, file_name};
 
 /// The browser stores it with its project, so its JSON is a stable format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -159,7 +161,7 @@ impl Environment {
 
     /// The name of its workload, as the planner would have it.
     pub fn workload_name(&self) -> Option<&str> {
-        let of_file = self.template.as_ref().map(|template| stem(&template.entry));
+        let of_file = self.template.as_ref().map(|template| default_name(&template.entry));
         self.workload.as_deref().or(self.target.name.as_deref()).or(of_file)
     }
 

@@ -5,7 +5,7 @@ use armplan_resource::Target;
 
 use super::pairing::Pair;
 use super::tree::Deployable;
-use crate::paths::{stem, without_ending};
+use crate::paths::{default_name, without_ending};
 
 /// As long as a deployment's name can be.
 const MAX_NAME_CHARS: usize = 64;
@@ -70,10 +70,10 @@ impl Jobs<'_> {
     /// The template's file name where that is unique in the repository, and else its path with its
     /// parameter files' names.
     fn derived_name(&self, template: &Template) -> String {
-        let own = stem(&template.entry);
+        let own = default_name(&template.entry);
         let is_rival = |other: &Template| {
             let is_bare_self = other.entry == template.entry && other.parameters.is_empty();
-            other != template && stem(&other.entry) == own && !is_bare_self
+            other != template && default_name(&other.entry) == own && !is_bare_self
         };
         if !self.all.iter().any(|other| is_rival(&other.template)) {
             return allowed_name(own);
@@ -88,7 +88,7 @@ pub(crate) fn label(job: &Job) -> Option<String> {
     let (entry, stages) = (&template.entry, stages(template));
     // The user's own parameter files come after the repository's, and are no part of the name.
     let mut own = (0..=stages.len()).map(|count| &stages[..count]);
-    let own = own.find(|own| name_by_paths(entry, own) == *name && name != stem(entry))?;
+    let own = own.find(|own| name_by_paths(entry, own) == *name && name != default_name(entry))?;
     let words = own.iter().map(|stage| stage.trim_matches(['.', '-', '_']));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
     Some(if words.is_empty() { entry.clone() } else { format!("{entry} ({})", words.join(", ")) })
@@ -96,9 +96,9 @@ pub(crate) fn label(job: &Job) -> Option<String> {
 
 /// What the name of each parameter file adds to the template's, such as `.prod`.
 fn stages(template: &Template) -> Vec<String> {
-    let own = stem(&template.entry);
+    let own = default_name(&template.entry);
     let files = template.parameters.iter().filter_map(Parameter::path);
-    files.map(|path| stem(path).replace(".parameters", "").replacen(own, "", 1)).collect()
+    files.map(|path| default_name(path).replace(".parameters", "").replacen(own, "", 1)).collect()
 }
 
 fn name_by_paths(entry: &str, stages: &[String]) -> String {

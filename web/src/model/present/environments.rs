@@ -2,14 +2,14 @@
 //! what is compared with what.
 
 use armplan_format::{Parameter, Template};
-use armplan_planner::{Item, Listing};
+use armplan_planner::{Item, Listing, default_name};
 
 use crate::model::State;
 use crate::model::comparison::{Basis, OlderSide, found, template_file};
 use crate::model::environment::{
     Environment, Typed, azd_environment, is_bicepparam, parameter_file,
 };
-use crate::model::files::{Version, file_name, stem};
+use crate::model::files::{Version, file_name};
 
 /// An entry in the control that switches environments.
 #[derive(Clone, Debug, PartialEq)]
@@ -101,8 +101,9 @@ impl WorkloadOffer {
         }
         let has_same_name = |other: &Switch| {
             let known = state.project.environments().find(|it| it.is_for(Some(&other.template)));
-            let name =
-                known.and_then(Environment::workload_name).unwrap_or(stem(&other.template.entry));
+            let name = known
+                .and_then(Environment::workload_name)
+                .unwrap_or(default_name(&other.template.entry));
             !other.is_chosen && parameter_file(&other.template).is_some() && name == present
         };
         let shared_with = switches(state).into_iter().find(has_same_name)?.name;
