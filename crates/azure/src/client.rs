@@ -38,9 +38,9 @@ pub struct Client {
     pub(crate) versions: Versions,
     /// The deployments and stacks that it has written lately.
     pub(crate) own_writes: RefCell<HashMap<ResourceId, OwnWrite>>,
-    transport: Rc<dyn Transport>,
+    pub(crate) transport: Rc<dyn Transport>,
     clock: Rc<dyn Clock>,
-    credential: Rc<dyn Credential>,
+    pub(crate) credential: Rc<dyn Credential>,
     slots: Semaphore,
     throttled_until: Cell<Duration>,
     /// Locked while the credential is asked, so that one 401 pauses every request. Holds the
@@ -196,7 +196,7 @@ impl Client {
         }
     }
 
-    async fn token(&self) -> Result<String, ArmError> {
+    pub(crate) async fn token(&self) -> Result<String, ArmError> {
         let _gate = self.token_gate.lock().await;
         let token = self.credential.token(None).await;
         let token = token

@@ -21,10 +21,7 @@ impl Endpoint {
         if uri.path() != "/" || uri.query().is_some() {
             return Err(wrong("it must have no path or query"));
         }
-        let host = uri.host().unwrap_or("").trim_matches(['[', ']']);
-        let loopback = host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        if origin.starts_with("http:") && !loopback {
+        if origin.starts_with("http:") && !is_loopback(&uri) {
             return Err(wrong(
                 "plain HTTP would expose the token, so it is allowed only on loopback",
             ));
@@ -34,6 +31,10 @@ impl Endpoint {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        self.0.parse().is_ok_and(|uri| is_loopback(&uri))
     }
 
     /// Whether a URL that a reply named may be given the token.
@@ -50,6 +51,11 @@ impl Endpoint {
             .collect();
         format!("{}{}?{}", self.0, utf8_percent_encode(&path, IN_PATH), query.join("&"))
     }
+}
+
+fn is_loopback(uri: &http::Uri) -> bool {
+    let host = uri.host().unwrap_or("").trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 fn origin(uri: &http::Uri) -> Option<String> {

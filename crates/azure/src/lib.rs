@@ -12,6 +12,7 @@ mod polling;
 mod resources;
 mod stacks;
 mod token;
+mod vaults;
 mod versions;
 mod what_if;
 
@@ -23,4 +24,5 @@ pub use operations::Operation;
 pub use resources::{Deleted, STILL_THERE};
 pub use stacks::{Stack, stack_id};
 pub use token::{Credential, FixedToken, Rejection, TokenInfo, token_info};
+pub use vaults::VaultError;
 pub use what_if::WhatIf;

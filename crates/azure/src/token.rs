@@ -13,6 +13,11 @@ pub trait Credential {
     /// A token for ARM or, with `rejected`, a better one than the last. All requests wait
     /// meanwhile. `None` gives up, and the calls then fail as signed out.
     fn token(&self, rejected: Option<Rejection>) -> LocalBoxFuture<'_, Option<String>>;
+
+    /// A token that was issued for Key Vault, if the host can get one.
+    fn vault_token(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Why ARM refused a token.
@@ -56,8 +61,7 @@ pub struct TokenInfo {
 
 /// Reads a token's claims. `None` if it is no JWT.
 pub fn token_info(token: &str) -> Option<TokenInfo> {
-    let claims: Value =
-        serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()?;
+    let claims = claims(token)?;
     let text = |name: &str| claims[name].as_str().map(str::to_owned);
     Some(TokenInfo {
         user: ["upn", "preferred_username", "unique_name", "email", "appid"]
@@ -67,4 +71,14 @@ pub fn token_info(token: &str) -> Option<TokenInfo> {
         tenant: text("tid"),
         expires_at: claims["exp"].as_u64(),
     })
+}
+
+/// Whether a token says that it was issued for ARM, in any cloud.
+pub(crate) fn is_for_arm(token: &str) -> bool {
+    let claims = claims(token).unwrap_or_default();
+    claims["aud"].as_str().is_some_and(|audience| audience.starts_with("https://management."))
+}
+
+fn claims(token: &str) -> Option<Value> {
+    serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()
 }

@@ -1,27 +1,34 @@
-//! Where the token comes from: `ARMPLAN_TOKEN`, or else the Azure CLI.
+//! Where the tokens come from: `ARMPLAN_TOKEN` and `ARMPLAN_VAULT_TOKEN`, or else the Azure CLI.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::process::Command;
 use std::rc::Rc;
 
 use armplan_planner::{Credential, Rejection};
+use armplan_report::Tone;
 use armplan_resource::Target;
 use armplan_transport::LocalBoxFuture;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::terminal;
 
+const VAULT_TOKEN: &str = "ARMPLAN_VAULT_TOKEN";
+
 pub fn credential(target: &Target) -> Rc<dyn Credential> {
-    let given = std::env::var("ARMPLAN_TOKEN").unwrap_or_default();
-    if given.trim().is_empty() {
-        let target = target.clone();
-        return Rc::new(AzureCli {
-            target,
+    match given("ARMPLAN_TOKEN") {
+        Some(token) => Rc::new(Given(token)),
+        None => Rc::new(AzureCli {
+            target: target.clone(),
             has_asked: Cell::new(false),
             token: RefCell::default(),
-        });
+            vault_token: OnceCell::new(),
+        }),
     }
-    Rc::new(Given(given.trim().trim_start_matches("Bearer ").to_owned()))
+}
+
+fn given(variable: &str) -> Option<String> {
+    let text = std::env::var(variable).ok().filter(|text| !text.trim().is_empty())?;
+    Some(text.trim().trim_start_matches("Bearer ").to_owned())
 }
 
 /// The token in `ARMPLAN_TOKEN`, which cannot be renewed.
@@ -33,6 +40,11 @@ impl Credential for Given {
             explain_challenge(claims, "put a new token in ARMPLAN_TOKEN, and run this again");
         }
         Box::pin(async move { rejected.is_none().then(|| self.0.clone()) })
+    }
+
+    /// The Azure CLI is not asked, since it may be signed in as someone else.
+    fn vault_token(&self) -> Option<String> {
+        given(VAULT_TOKEN)
     }
 }
 
@@ -50,6 +62,7 @@ struct AzureCli {
     /// If asking has failed, the cause has been told once, and is not told again.
     has_asked: Cell<bool>,
     token: RefCell<Option<String>>,
+    vault_token: OnceCell<Option<String>>,
 }
 
 impl Credential for AzureCli {
@@ -62,6 +75,18 @@ impl Credential for AzureCli {
             Some(rejection) => self.renew(&rejection),
         };
         Box::pin(async move { token })
+    }
+
+    fn vault_token(&self) -> Option<String> {
+        let ask = || {
+            let resource = format!("https://{}", self.target.cloud.vault_domain());
+            let warn = |why: &String| {
+                let message = format!("warning: {VAULT_TOKEN} holds no token, and {why}");
+                terminal::say(Tone::Caution, &message);
+            };
+            self.run_az(&resource).inspect_err(warn).ok()
+        };
+        given(VAULT_TOKEN).or_else(|| self.vault_token.get_or_init(ask).clone())
     }
 }
 
@@ -78,7 +103,7 @@ impl AzureCli {
     }
 
     fn ask(&self) -> Option<String> {
-        match self.run_az() {
+        match self.run_az(self.target.cloud.arm_endpoint()) {
             Ok(token) => Some(token),
             Err(why) => {
                 terminal::error(&format!("ARMPLAN_TOKEN holds no token, and {why}"));
@@ -87,11 +112,11 @@ impl AzureCli {
         }
     }
 
-    fn run_az(&self) -> Result<String, String> {
-        let Target { subscription, tenant, cloud, .. } = &self.target;
+    fn run_az(&self, resource: &str) -> Result<String, String> {
+        let Target { subscription, tenant, .. } = &self.target;
         let subscription = subscription.as_ref().map(|id| format!("--subscription={id}"));
         let whose = subscription.or(tenant.as_ref().map(|id| format!("--tenant={id}")));
-        let mut words = vec!["account", "get-access-token", "--resource", cloud.arm_endpoint()];
+        let mut words = vec!["account", "get-access-token", "--resource", resource];
         words.extend(whose.as_deref());
         az(&words).map(|(token, _)| token)
     }

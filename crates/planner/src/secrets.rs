@@ -40,8 +40,9 @@ pub(crate) fn secrets_in_bodies(session: &Session) -> Vec<String> {
     found
 }
 
-/// Adds what files and typed values give for the template's secure parameters.
+/// Adds what files, typed values and vaults give for the template's secure parameters.
 fn add_secure_values(loaded: &Loaded, found: &mut Vec<String>) {
+    found.extend(loaded.azd.secrets.iter().cloned());
     for declared in loaded.declared_parameters().iter().filter(|declared| declared.secure) {
         if let Some(value) = loaded.supplied(&declared.name) {
             secret_texts(&secret(), &value, found);
@@ -78,9 +79,10 @@ pub(crate) fn given_secrets(loaded: &Loaded, request: &Request) -> GivenSecrets 
 }
 
 impl Session<'_> {
-    /// What the user gives for secure parameters, if it is long enough to be searched for.
+    /// What secure parameters are given, if it is long enough to be searched for.
     pub fn secure_values(&self) -> Vec<&str> {
         let given = self.workloads.iter().flat_map(|workload| &workload.given_secrets.secure);
+        let given = given.chain(self.templates().flat_map(|it| &it.loaded.azd.secrets));
         given.filter(|text| text.len() >= MIN_SEARCHED_CHARS).map(String::as_str).collect()
     }
 }

@@ -13,7 +13,10 @@ pub enum AzdFault {
     Layers,
     /// There is no template at this path.
     NoTemplate(String),
+    /// It has environments, and none is its default.
     NoEnvironment,
+    /// It has no `.azure/config.json`, as after a clone.
+    NotSetUp,
     /// The name is no folder's that azd would make.
     EnvironmentName(String),
     /// The project has environments, and no file at this path.
@@ -29,8 +32,16 @@ pub enum PasswordFault {
     NoVault,
     /// Azure has not said whether the secret is there.
     Unconfirmed,
-    /// The vault of this name has it, and does not give it to deployments.
+    /// The vault of this name has it, and does not give it to deployments. Nor is there a token to
+    /// read it with.
     NotForDeployments(String),
+    /// ARM gives the vault of this name an address that may not get the token.
+    ForeignAddress(String),
+    /// The vault has not given it: with the status and the code of its reply, if there was one.
+    Unread {
+        vault: String,
+        reply: Option<(u16, String)>,
+    },
     /// The variable has `named` another vault than the template's `own` for this secret.
     OtherVault {
         named: String,
@@ -39,4 +50,15 @@ pub enum PasswordFault {
     /// It must be there, and is not.
     Absent,
     NoRandomness,
+}
+
+/// Why a parameter gets a generated password.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NewPassword {
+    /// Its vault has none yet, and will give it to later deployments.
+    First,
+    /// The vault of this name has none yet, and will not give it to deployments.
+    FirstInClosedVault(String),
+    /// It is written with no vault and no name, so nothing keeps it.
+    EachTime,
 }

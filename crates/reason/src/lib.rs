@@ -21,7 +21,7 @@ mod stop;
 mod title;
 mod warning;
 
-pub use azd::{AzdFault, PasswordFault};
+pub use azd::{AzdFault, NewPassword, PasswordFault};
 pub use blocker::{Blocker, OtherInput, Owner, Risk, Surrounding};
 pub use change::{Basis, Departure, Detached, Fate, Keeping, Reason, RemovalNote, WriteReason};
 pub use cross_check::{ArmCheck, CrossCheck, Disagreement};

@@ -57,6 +57,15 @@ impl Cloud {
         }
     }
 
+    /// The domain of its key vaults, which is also what their tokens are issued for.
+    pub fn vault_domain(self) -> &'static str {
+        match self {
+            Self::Public => "vault.azure.net",
+            Self::UsGovernment => "vault.usgovcloudapi.net",
+            Self::China => "vault.azure.cn",
+        }
+    }
+
     /// The origin of its portal.
     pub fn portal(self) -> &'static str {
         match self {

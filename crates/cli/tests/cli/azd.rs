@@ -9,7 +9,7 @@ const GROUP: &str =
 const SECRET: &str = "providers/Microsoft.KeyVault/vaults/kv-shop-dev/secrets/sqlPassword";
 
 /// Its one claim is the simulator's principal.
-const TOKEN: &str = "e30.eyJvaWQiOiIzMzMzMzMzMy0zMzMzLTMzMzMtMzMzMy0zMzMzMzMzMzMzMzMifQ.";
+pub const TOKEN: &str = "e30.eyJvaWQiOiIzMzMzMzMzMy0zMzMzLTMzMzMtMzMzMy0zMzMzMzMzMzMzMzMifQ.";
 
 macro_rules! fixture {
     ($($path:literal),*) => {
@@ -18,7 +18,7 @@ macro_rules! fixture {
 }
 
 /// With its one module beside it, instead of in a registry.
-fn shop() -> Folder {
+pub fn shop() -> Folder {
     let folder = Folder::new();
     let files = fixture![
         "azure.yaml",
@@ -37,17 +37,23 @@ fn shop() -> Folder {
 
 impl Folder {
     /// With no target's flags.
-    fn azd(&self, line: &str) -> Ran {
+    pub fn azd(&self, line: &str) -> Ran {
         self.azd_with(TOKEN, line)
     }
 
     fn azd_with(&self, token: &str, line: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_armplan"));
-        command.args(line.split(' ')).current_dir(&self.0).stdin(Stdio::null()).env_clear();
-        Ran::of(command.env("ARMPLAN_TOKEN", token).env("HOME", self.0.path()))
+        Ran::of(self.azd_command(line).env("ARMPLAN_TOKEN", token))
     }
 
-    fn edit(&self, path: &str, from: &str, to: &str) {
+    /// With no token either.
+    pub fn azd_command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_armplan"));
+        command.args(line.split(' ')).current_dir(&self.0).stdin(Stdio::null()).env_clear();
+        command.env("HOME", self.0.path());
+        command
+    }
+
+    pub fn edit(&self, path: &str, from: &str, to: &str) {
         let text = std::fs::read_to_string(self.0.path().join(path)).unwrap();
         assert!(text.contains(from), "{path} has no {from}");
         self.write(path, text.replace(from, to));
@@ -55,14 +61,14 @@ impl Folder {
 }
 
 impl Simulator {
-    fn quick() -> Self {
+    pub fn quick() -> Self {
         let azure = Self::start();
         azure.call("/_sim/reset", json!({"deployMs": 0, "deleteMs": 0, "retryAfter": 0}));
         azure
     }
 
     /// A POST to a control, or else a PUT.
-    fn call(&self, path: &str, body: Value) {
+    pub fn call(&self, path: &str, body: Value) {
         let url = format!("{}{path}", self.url);
         let request = match path.starts_with("/_sim/") {
             true => Self::agent().post(url),
@@ -133,6 +139,57 @@ fn a_saved_answer_fills_a_required_parameter() {
 }
 
 #[test]
+fn a_value_that_does_not_fit_names_its_variable() {
+    let folder = shop();
+    folder.edit(".azure/dev/.env", "USE_ADDRESS=1", "USE_ADDRESS=\"ture\"");
+    let error = folder.azd("plan .").exits(1).err;
+    assert!(error.contains("its value comes from the variable `USE_ADDRESS`"), "{error}");
+}
+
+#[test]
+fn a_fresh_clone_says_what_to_set() {
+    let folder = shop();
+    std::fs::remove_dir_all(folder.0.path().join(".azure")).unwrap();
+    assert!(folder.azd("plan .").exits(1).err.contains("azd env refresh"));
+    let error = folder.azd("plan . -e dev").exits(1).err;
+    assert!(error.contains("set the variable `AZURE_LOCATION`"), "{error}");
+    folder.azd("plan . -e dev --location westeurope").exits(0);
+}
+
+#[test]
+fn a_git_plan_finds_the_project_beside_other_templates() {
+    let folder = shop();
+    folder.git("init -q");
+    folder.write(".gitignore", ".azure\n");
+    folder.write("tools/tools.bicep", address("a", "one"));
+    folder.commit();
+    folder.write("tools/tools.bicep", address("a", "two"));
+    folder.edit("infra/main.bicep", "'ip-${", "'pip-${");
+    folder.commit();
+    let git = "plan --git HEAD~1..HEAD --output json";
+    let names = |plan: &Value| {
+        let workloads = plan["workloads"].as_array().unwrap();
+        Value::from_iter(workloads.iter().map(|it| it["name"].clone()))
+    };
+    let from_below = |line: String| {
+        let mut command = folder.azd_command(&line);
+        command.env("PATH", std::env::var_os("PATH").unwrap());
+        Ran::of(command.current_dir(folder.0.path().join("tools")))
+    };
+    let mut plan = from_below(git.to_owned()).json();
+    assert_eq!(names(&plan), json!(["shop-dev", "tools"]));
+    plan["changes"].as_array_mut().unwrap().retain(|it| it["action"] != "unchanged");
+    assert_eq!(changes(&plan), ["create pip-dev", "create two", "delete ip-dev", "delete one"]);
+
+    folder.write(".azure/prod/.env", "AZURE_LOCATION=eastus\n");
+    assert_eq!(names(&from_below(format!("{git} -e prod")).json())[0], "shop-prod");
+    // Whoever has filled the variables in by a flag has a record under the template's name.
+    assert!(!from_below(format!("{git} --env")).out.contains("shop-dev"));
+    std::fs::remove_dir_all(folder.0.path().join(".azure")).unwrap();
+    assert!(from_below(git.to_owned()).err.contains("planned as plain Bicep"));
+}
+
+#[test]
 fn what_armplan_cannot_plan_is_named() {
     for (addition, cause) in [
         ("infra:\n  provider: terraform\n", "terraform"),
@@ -173,15 +230,6 @@ fn a_token_that_names_nobody_deploys_nothing_until_the_caller_is_set() {
     assert!(azure.read(GROUP).is_none());
     folder.edit(".azure/dev/.env", "AZURE_LOCATION", "AZURE_PRINCIPAL_ID=me\nAZURE_LOCATION");
     folder.azd_with("opaque", &apply).exits(0);
-}
-
-#[test]
-fn a_vault_that_keeps_its_secrets_from_deployments_gets_no_new_password() {
-    let (folder, azure) = (shop(), Simulator::quick());
-    folder.edit("infra/data.bicep", "enabledForTemplateDeployment: true", "");
-    let apply = format!("apply azure.yaml --yes --deploy-anyway --endpoint {}", azure.url);
-    assert!(folder.azd(&apply).exits(0).err.contains("Later applies can use it only if"));
-    assert!(folder.azd(&apply).exits(1).err.contains("enabledForTemplateDeployment"));
 }
 
 #[test]
@@ -290,4 +338,13 @@ fn parameters_are_taken_as_the_azure_cli_takes_them() {
     folder.run("expand main.bicep -p a=@home b=2 @c.json").exits(0);
     let error = folder.run("expand main.bicep -p {a:{value:hunter2}}").exits(1).err;
     assert!(error.contains("is no JSON") && !error.contains("hunter2"), "{error}");
+}
+
+#[test]
+fn an_empty_text_for_a_number_takes_the_default_with_a_warning() {
+    let folder = Folder::new();
+    folder.write("main.bicep", "param count int = 2\noutput it int = count\n");
+    let ran = folder.run("expand main.bicep -p count=").exits(0);
+    assert!(ran.err.contains("`count` (int) is given an empty text"), "{}", ran.err);
+    assert_eq!(folder.run("expand main.bicep -p count= --output json").json()["outputs"]["it"], 2);
 }

@@ -37,6 +37,24 @@ fn a_question_mark_in_a_folder_name_is_a_part_of_the_path() {
 }
 
 #[test]
+fn a_json_template_in_such_a_folder_keeps_the_name_that_the_first_release_gave_it() {
+    let (folder, simulator) = (Folder::new(), Simulator::start());
+    folder.write("what?/main.bicep", address("a", "one"));
+    folder.write("what?/main.json", folder.azd("build what?/main.bicep").exits(0).out);
+    let name = |entry: &str| {
+        folder.run(&format!("plan {entry} --output json")).json()["workloads"][0]["name"].clone()
+    };
+    assert_eq!([name("what?/main.json"), name("what?/main.bicep")], ["what", "main"]);
+
+    let flags = format!("--yes --endpoint {}", simulator.url);
+    folder.run(&format!("apply what?/main.json --name what {flags}")).exits(0);
+    folder.write("what?/main.bicep", address("a", "two"));
+    folder.write("what?/main.json", folder.azd("build what?/main.bicep").exits(0).out);
+    folder.run(&format!("apply what?/main.json {flags}")).exits(0);
+    assert_eq!(simulator.names(), ["two"]);
+}
+
+#[test]
 fn a_record_that_is_imported_prints_no_control_character() {
     let (folder, simulator) = (Folder::new(), Simulator::start());
     let flags = format!("--endpoint {} --workload w\x1b[2J", simulator.url);

@@ -11,6 +11,7 @@ mod git_ignorance;
 mod network;
 mod offline;
 mod online;
+mod passwords;
 mod policy;
 mod review;
 mod saved_plans;

@@ -23,6 +23,8 @@ pub(crate) struct Resolution {
     pub values: BTreeMap<String, Value>,
     /// Those that are to come from a vault, and have no value yet.
     pub passwords: Vec<Password>,
+    /// The passwords that have been read or generated.
+    pub secrets: Vec<String>,
     /// The names of those that wait to learn who deploys.
     pub of_caller: Vec<String>,
     /// The names that the file gives values for, and the template does not declare.
@@ -100,7 +102,9 @@ impl Loaded {
     }
 
     fn ask_vault(&mut self, parameter: &ParameterDeclaration, value: &Value) {
-        let password = value.as_str().and_then(|text| Password::parse(&parameter.name, text));
+        let has_variables = !self.parameters.variables_of(&parameter.name).is_empty();
+        let password =
+            value.as_str().and_then(|text| Password::parse(&parameter.name, text, has_variables));
         self.parameters.replace(&parameter.name, Replacement::Unknown("a secret in a vault"));
         self.azd.values.insert(parameter.name.to_lowercase(), secret());
         match password.filter(|_| parameter.secure) {

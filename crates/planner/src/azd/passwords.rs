@@ -1,11 +1,12 @@
 //! `$(secretOrRandomPassword VAULT NAME)` and `akvs://` values.
 //!
-//! armplan's token is for ARM alone, which says whether a secret is there but not what it is. So
-//! one that is there goes to the deployment as a reference, and is never seen.
+//! ARM says whether a secret is there, but not what it is. One that is there goes to the deployment
+//! as a reference, and is never seen. Only where its vault does not allow that is it read, as azd
+//! does.
 
-use armplan_azure::ArmError;
+use armplan_azure::{ArmError, Client, VaultError};
 use armplan_plan::{Live, Outline, Query, Seen};
-use armplan_reason::PasswordFault;
+use armplan_reason::{NewPassword, PasswordFault};
 use armplan_report::words;
 use armplan_resource::{ResourceId, at};
 use armplan_syntax::Diagnostic;
@@ -29,16 +30,29 @@ pub(crate) struct Password {
     secret: Option<String>,
     /// Of a link, which may name another than the target's. Its secret is never generated.
     subscription: Option<String>,
+    /// Whether it is written with no argument, rather than with variables that are not set.
+    is_bare: bool,
     /// Whether its vault has been asked.
     pub is_tried: bool,
 }
 
-enum Source {
-    Vault(Value),
-    /// With the name of its vault, if that will not give it to later deployments.
-    Generated {
-        closed_vault: Option<String>,
+/// What ARM says of a secret.
+enum Found {
+    Absent(NewPassword),
+    /// Its vault gives it to a deployment that has this reference.
+    ForDeployments(Value),
+    /// Its vault gives it only through its own API.
+    Closed {
+        vault: String,
+        uri: String,
+        secret: String,
     },
+}
+
+enum Source {
+    Reference(Value),
+    Read(String),
+    Generated(NewPassword),
 }
 
 impl Password {
@@ -46,7 +60,8 @@ impl Password {
         value.to_string().contains(COMMAND) || value.as_str().is_some_and(|it| it.starts_with(LINK))
     }
 
-    pub fn parse(parameter: &str, text: &str) -> Option<Self> {
+    /// `has_variables` says that `text` is what filling some in has left.
+    pub fn parse(parameter: &str, text: &str, has_variables: bool) -> Option<Self> {
         let (subscription, vault, secret) = match text.strip_prefix(LINK) {
             Some(path) => {
                 let [subscription, vault, secret] =
@@ -60,37 +75,91 @@ impl Password {
                 (None, last_first.next(), secret)
             }
         };
+        let is_bare = secret.is_none() && !has_variables;
         let [subscription, vault, secret] =
             [subscription, vault, secret].map(|it| it.map(Into::into));
-        Some(Self { parameter: parameter.into(), vault, secret, subscription, is_tried: false })
+        let parameter = parameter.into();
+        Some(Self { parameter, vault, secret, subscription, is_bare, is_tried: false })
     }
 
-    fn source(
+    async fn source(
+        &self,
+        outline: &Outline,
+        scope: &ResourceId,
+        reading: &mut Reading<'_>,
+    ) -> Result<Result<Source, PasswordFault>, ArmError> {
+        let mut found = self.find(outline, scope, &reading.live);
+        while reading.catch_up().await? {
+            found = self.find(outline, scope, &reading.live);
+        }
+        Ok(match found {
+            Ok(Found::Absent(why)) => Ok(Source::Generated(why)),
+            Ok(Found::ForDeployments(reference)) => Ok(Source::Reference(reference)),
+            Ok(Found::Closed { vault, uri, secret }) => {
+                self.read(reading.client, vault, &uri, &secret).await
+            }
+            Err(fault) => Err(fault),
+        })
+    }
+
+    async fn read(
+        &self,
+        client: &Client,
+        vault: String,
+        uri: &str,
+        secret: &str,
+    ) -> Result<Source, PasswordFault> {
+        match client.vault_secret(uri, secret).await {
+            // azd takes a blank one for none.
+            Ok(text) if text.trim().is_empty() && self.subscription.is_none() => {
+                Ok(Source::Generated(NewPassword::FirstInClosedVault(vault)))
+            }
+            Ok(text) => Ok(Source::Read(text)),
+            Err(VaultError::NoToken) => Err(PasswordFault::NotForDeployments(vault)),
+            Err(VaultError::ForeignAddress) => Err(PasswordFault::ForeignAddress(vault)),
+            Err(VaultError::NoReply) => Err(PasswordFault::Unread { vault, reply: None }),
+            Err(VaultError::Refused(status, code)) => {
+                Err(PasswordFault::Unread { vault, reply: Some((status, code)) })
+            }
+        }
+    }
+
+    fn find(
         &self,
         outline: &Outline,
         scope: &ResourceId,
         live: &Live,
-    ) -> Result<Source, PasswordFault> {
+    ) -> Result<Found, PasswordFault> {
+        if self.is_bare {
+            return Ok(Found::Absent(NewPassword::EachTime));
+        }
         let name = self.secret.as_deref().ok_or(PasswordFault::NoVault)?;
         let vault = self.vault_id(name, outline, scope, live)?;
         let secret = ResourceId::parse(&format!("{vault}/secrets/{name}"));
         let secret = secret.map_err(|_| PasswordFault::NoVault)?;
-        let read = |id| live.resource(id, Some(VAULTS_VERSION));
+        let declared = |id| outline.named().find(|(own, _)| *own == id).map(|(_, it)| it);
+        // Each is read once, and the plan compares it in the template's own api-version.
+        let read =
+            |id| live.resource(id, Some(declared(id).map_or(VAULTS_VERSION, |it| &it.api_version)));
         match (read(&vault), read(&secret)) {
             (Seen::Absent, _) | (_, Seen::Absent) if self.subscription.is_some() => {
                 Err(PasswordFault::Absent)
             }
             (Seen::Absent, _) | (Seen::Present(_), Seen::Absent) => {
-                let declared = outline.named().find(|(id, _)| **id == vault);
-                let is_closed = declared.is_some_and(|(_, it)| !is_for_deployments(&it.body));
-                Ok(Source::Generated { closed_vault: is_closed.then(|| vault.name().into()) })
+                let is_closed = declared(&vault).is_some_and(|it| !is_for_deployments(&it.body));
+                Ok(Found::Absent(match is_closed {
+                    true => NewPassword::FirstInClosedVault(vault.name().into()),
+                    false => NewPassword::First,
+                }))
             }
-            (Seen::Present(body), Seen::Present(_)) => {
-                if !is_for_deployments(body) {
-                    return Err(PasswordFault::NotForDeployments(vault.name().into()));
-                }
-                Ok(Source::Vault(json!({"keyVault": {"id": vault}, "secretName": name})))
+            (Seen::Present(body), Seen::Present(_)) if is_for_deployments(body) => {
+                Ok(Found::ForDeployments(json!({"keyVault": {"id": vault}, "secretName": name})))
             }
+            (Seen::Present(body), Seen::Present(_)) => Ok(Found::Closed {
+                vault: vault.name().into(),
+                uri: at(body, "properties.vaultUri").as_str().unwrap_or_default().into(),
+                secret: name.into(),
+            }),
             _ => Err(PasswordFault::Unconfirmed),
         }
     }
@@ -148,23 +217,9 @@ impl Session<'_> {
                     continue;
                 }
                 has_tried = true;
-                let mut source = password.source(&template.outline, &workload.scope, &reading.live);
-                while reading.catch_up().await? {
-                    source = password.source(&template.outline, &workload.scope, &reading.live);
-                }
-                // The older version has had the same secret, which is thus no change.
-                if let (Ok(Source::Vault(secret)), Some(older)) = (&source, &mut workload.older)
-                    && older
-                        .loaded
-                        .azd
-                        .passwords
-                        .iter()
-                        .any(|it| it.parameter == password.parameter)
-                {
-                    older
-                        .loaded
-                        .parameters
-                        .replace(&password.parameter, Replacement::Reference(secret));
+                let source = password.source(&template.outline, &workload.scope, reading).await?;
+                if let (Ok(source), Some(older)) = (&source, &mut workload.older) {
+                    older.loaded.settle_alike(&password.parameter, source);
                 }
                 template.loaded.settle(password, source);
             }
@@ -174,16 +229,30 @@ impl Session<'_> {
 }
 
 impl Loaded {
+    /// An older version has had the same stored secret, which is thus no change.
+    fn settle_alike(&mut self, name: &str, source: &Source) {
+        match source {
+            _ if !self.azd.passwords.iter().any(|it| it.parameter == name) => {}
+            Source::Reference(it) => self.parameters.replace(name, Replacement::Reference(it)),
+            Source::Read(text) => self.give_secret(name, text.clone()),
+            Source::Generated(_) => {}
+        }
+    }
+
+    fn give_secret(&mut self, name: &str, text: String) {
+        self.parameters.replace(name, Replacement::Value(&text.as_str().into()));
+        self.azd.secrets.push(text);
+    }
+
     fn settle(&mut self, password: Password, source: Result<Source, PasswordFault>) {
         let name = &password.parameter;
         let settled = source.and_then(|source| {
             match source {
-                Source::Vault(secret) => {
-                    self.parameters.replace(name, Replacement::Reference(&secret))
-                }
-                Source::Generated { closed_vault } => {
-                    self.parameters.replace(name, Replacement::Value(&generate()?.into()));
-                    let message = words::new_password(name, closed_vault.as_deref());
+                Source::Reference(it) => self.parameters.replace(name, Replacement::Reference(&it)),
+                Source::Read(text) => self.give_secret(name, text),
+                Source::Generated(why) => {
+                    self.give_secret(name, generate()?);
+                    let message = words::new_password(name, &why);
                     self.diagnostics.push(Diagnostic::warning("azd-new-password", None, message));
                 }
             }

@@ -70,7 +70,8 @@ impl AzdProject {
             let of_variables = variables.get(ENVIRONMENT).filter(|it| !it.is_empty()).cloned();
             let default = || default_environment(config.as_deref()?);
             let name = asked.map(str::to_owned).or(of_variables).or_else(default);
-            let name = name.ok_or(AzdFault::NoEnvironment)?;
+            let fault = if config.is_some() { AzdFault::NoEnvironment } else { AzdFault::NotSetUp };
+            let name = name.ok_or(fault)?;
             if name.starts_with('.') || deployment_name_like(&name) != name {
                 return Err(AzdFault::EnvironmentName(name));
             }

@@ -1,7 +1,7 @@
 //! What there is to say about a project of the Azure Developer CLI.
 
 use armplan_format::{Warning, WarningCode};
-use armplan_reason::{AzdFault, PasswordFault};
+use armplan_reason::{AzdFault, NewPassword, PasswordFault};
 
 use super::quoted;
 
@@ -19,6 +19,12 @@ pub fn azd_fault(path: &str, fault: &AzdFault) -> String {
         ),
         AzdFault::NoEnvironment => {
             "it has no default environment. Name one, or set `AZURE_ENV_NAME`".into()
+        }
+        AzdFault::NotSetUp => {
+            "it has no environment here, since `.azure` is not in a clone. Name one, or set \
+             `AZURE_ENV_NAME`, and give its subscription and location; or bring its `.azure` \
+             folder back with `azd env refresh`"
+                .into()
         }
         AzdFault::EnvironmentName(name) => format!("`{name}` is no name for an environment"),
         AzdFault::UnknownEnvironment(file) => {
@@ -44,14 +50,21 @@ pub fn caller_unknown(parameter: &str) -> String {
     )
 }
 
-/// `closed_vault` will have it, and not give it to deployments.
-pub fn new_password(parameter: &str, closed_vault: Option<&str>) -> String {
-    let later = closed_vault.map_or(String::new(), |vault| {
-        format!(". Later applies can use it only if `{vault}` has `enabledForTemplateDeployment`")
-    });
+pub fn new_password(parameter: &str, why: &NewPassword) -> String {
+    let cause = match why {
+        NewPassword::First | NewPassword::FirstInClosedVault(_) => ", since its vault has none",
+        NewPassword::EachTime => " with each deployment, as in azd, since it names no vault",
+    };
+    let later = match why {
+        NewPassword::FirstInClosedVault(vault) => format!(
+            ". Since `{vault}` lacks `enabledForTemplateDeployment`, later applies need a token \
+             for Key Vault and the right to read the secret"
+        ),
+        NewPassword::First | NewPassword::EachTime => String::new(),
+    };
     format!(
-        "parameter `{parameter}` gets a new password, since its vault has none. Every resource \
-         that takes it gets the new one, even if it shows as unchanged{later}"
+        "parameter `{parameter}` gets a new password{cause}. Every resource that takes it gets \
+         the new one, even if it shows as unchanged{later}"
     )
 }
 
@@ -66,9 +79,19 @@ pub fn password_fault(parameter: &str, fault: &PasswordFault) -> String {
         }
         PasswordFault::Unconfirmed => "Azure has not said whether the vault has that secret".into(),
         PasswordFault::NotForDeployments(vault) => format!(
-            "the vault `{vault}` gives secrets to deployments only with \
-             `enabledForTemplateDeployment`. Set that in the template, and once on the vault \
-             with `az keyvault update`. Any value but the vault's replaces the password"
+            "`{vault}` lacks `enabledForTemplateDeployment`, and there is no token for Key Vault \
+             to read it with. Use the command line, signed in to the Azure CLI or with such a \
+             token in `ARMPLAN_VAULT_TOKEN`; or set that property in the template, and once with \
+             `az keyvault update`. Any value but the vault's replaces the password"
+        ),
+        PasswordFault::ForeignAddress(vault) => {
+            format!("the address of `{vault}` is not in this cloud's domain, and so gets no token")
+        }
+        PasswordFault::Unread { vault, reply: None } => format!("`{vault}` does not answer"),
+        PasswordFault::Unread { vault, reply: Some((status, code)) } => format!(
+            "`{vault}` answers {}. You need the right to read its secrets, and its firewall must \
+             let you in",
+            format!("{status} {code}").trim()
         ),
         PasswordFault::OtherVault { named, own } => {
             format!(

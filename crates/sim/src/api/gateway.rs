@@ -173,6 +173,10 @@ impl World {
         if self.session.expired_tokens.iter().any(|expired| expired == token) {
             return refuse("ExpiredAuthenticationToken", "The access token has expired.", invalid);
         }
+        if token == "vault" && !call.path.starts_with("/_vault/") {
+            let message = "The access token has been obtained for a wrong audience.";
+            return refuse("InvalidAuthenticationTokenAudience", message, invalid);
+        }
         let writes = matches!(call.method, Method::Put | Method::Patch | Method::Delete);
         if writes && self.options.require_mfa && !token.contains("mfa") {
             let challenge = format!(

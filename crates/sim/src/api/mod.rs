@@ -11,6 +11,7 @@ mod policy;
 mod refusals;
 mod resources;
 mod routes;
+mod vaults;
 mod versions;
 
 pub use call::{Call, Reply};

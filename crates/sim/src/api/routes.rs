@@ -13,6 +13,9 @@ use crate::world::World;
 
 impl World {
     pub(super) fn route(&mut self, call: &Call) -> Result<Reply> {
+        if let Some(path) = call.path.strip_prefix("/_vault/") {
+            return self.vault_call(call, path);
+        }
         check_form(&call.api_version())?;
         self.check_registration(call)?;
         let lower = call.path.to_lowercase();

@@ -129,7 +129,7 @@ impl World {
         replaced.is_none()
     }
 
-    fn vault_secrets(&self) -> impl Iterator<Item = ((ResourceId, String), String)> {
+    pub fn vault_secrets(&self) -> impl Iterator<Item = ((ResourceId, String), String)> {
         let secrets = self
             .state
             .resources

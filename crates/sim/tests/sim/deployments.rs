@@ -353,3 +353,34 @@ fn the_answer_to_an_action_depends_on_its_body() {
         assert_eq!(asked.body[key], written["write"]);
     }
 }
+
+#[test]
+fn retry_on_writes_again_for_its_codes_and_as_often_as_it_says() {
+    for (code, failures, state) in
+        [("Busy", 2, "Succeeded"), ("Busy", 3, "Failed"), ("Other", 1, "Failed")]
+    {
+        let azure = Azure::new();
+        let fault = Fault::always(Method::Put, "/things/a$", Effect::error(409, code, "Not now."));
+        azure.sim.inject(Fault { times: Some(failures), ..fault });
+        let mut retried = thing("a", json!({}), &[]);
+        retried["@options"] = json!({"retryOn": [["Busy"], 2]});
+        let template = template(json!({"a": retried}), json!({"languageVersion": "2.0"}));
+        assert_eq!(azure.deploy(template, json!({}))["provisioningState"], state);
+        let mut writes = azure.operations("d");
+        writes.retain(|line| line.starts_with("Create"));
+        assert_eq!(writes, [format!("Create a {state}")]);
+    }
+}
+
+#[test]
+fn a_vault_and_arm_each_take_only_their_own_token() {
+    let mut azure = Azure::new();
+    let secret = id("KeyVault/vaults/kv/secrets/pw");
+    azure.sim.put(&id("KeyVault/vaults/kv"), with(json!({})));
+    azure.put(&secret, json!({"properties": {"value": "kept"}}));
+    assert_eq!(azure.get("/_vault/kv/secrets/pw").status, 401);
+    azure.token = "vault";
+    assert_eq!(azure.get("/_vault/kv/secrets/pw").body["value"], "kept");
+    assert_eq!(azure.get("/_vault/kv/secrets/other").outcome(), (404, "SecretNotFound"));
+    assert_eq!(azure.get(&secret).status, 401);
+}

@@ -20,7 +20,7 @@ pub fn of(cloud: Cloud) -> String {
         pick("rest.media.azure.net", "rest.media.usgovcloudapi.net", "rest.media.chinacloudapi.cn");
     let registry = pick("azurecr.io", "azurecr.us", "azurecr.cn");
     let front_door = pick("azurefd.net", "azurefd.us", "azurefd.cn");
-    let vault = pick("vault.azure.net", "vault.usgovcloudapi.net", "vault.azure.cn");
+    let vault = cloud.vault_domain();
     let sql =
         pick("database.windows.net", "database.usgovcloudapi.net", "database.chinacloudapi.cn");
     let lake = pick(r#""activeDirectoryDataLake": "https://datalake.azure.net/","#, "", "");
