@@ -41,3 +41,16 @@ fn the_plan_says_that_a_name_of_the_moment_will_need_consent() {
     assert_eq!((blocker.kind, blocker.remedy), (BlockerKind::Unsettled, Some(Decision::Delete)));
     assert!(blocker.message.contains("consent by name"), "{}", blocker.message);
 }
+
+#[test]
+fn an_item_that_leaves_a_loop_is_not_said_to_be_replaced() {
+    let world = World::default();
+    let text = "param names array\nresource all 'Microsoft.Storage/storageAccounts@2023-01-01' = \
+                [for name in names: { name: name, location: 'westeurope' }]";
+    world.files.borrow_mut().insert("main.bicep", text);
+    let with = |names: &str| request("main.bicep").with("names", names);
+    world.apply(&with(r#"["orders", "stock"]"#));
+    let is_replaced = |names| world.plan(&with(names)).to_json().contains("takes its place");
+    assert!(!is_replaced(r#"["orders"]"#));
+    assert!(is_replaced(r#"["orders", "sales"]"#));
+}

@@ -15,10 +15,10 @@ mod judge;
 mod rules;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use armplan_format::{Action, How, PropertyPath};
-use armplan_reason::{Concern, Departure, Hazard, Reason, Shift};
+use armplan_reason::{Blocker, Concern, Departure, Hazard, Reason, Shift};
 use armplan_resource::{ResourceId, types};
 use serde_json::Value;
 
@@ -40,12 +40,14 @@ pub fn hazards(Draft { changes, workloads, .. }: &Draft) -> Vec<(usize, Hazard)>
     let deleted: Deleted = (changes.iter().filter(|change| change.action == Action::Delete))
         .filter_map(|change| change.id.known().zip(change.removal.as_ref()))
         .collect();
+    let created = changes.iter().filter(|change| change.action == Action::Create);
+    let created: Created = created.map(kind_of).collect();
     let mut all = Vec::new();
     for (index, change) in changes.iter().enumerate() {
         let found = match (change.action, &change.removal) {
             (Action::Create | Action::Update, _) => of_write(change, older(change)),
             (Action::Unchanged, _) if change.alters() => of_write(change, None),
-            (Action::Delete, Some(removal)) => of_delete(change, removal, &deleted),
+            (Action::Delete, Some(removal)) => of_delete(change, removal, &deleted, &created),
             _ => continue,
         };
         all.extend(found.into_iter().map(|hazard| (index, hazard)));
@@ -65,6 +67,12 @@ pub fn hazards_of_unnamed_removal(resource_type: &str) -> Vec<Hazard> {
 }
 
 type Deleted<'a> = HashMap<&'a ResourceId, &'a Removal>;
+/// The types that each workload creates something of.
+type Created = HashSet<(usize, String)>;
+
+fn kind_of(change: &Change) -> (usize, String) {
+    (change.workload, change.resource_type.to_lowercase())
+}
 
 fn of_write(change: &Change, older: Option<Value>) -> Vec<Hazard> {
     let Some(after) = change.body.as_deref() else { return Vec::new() };
@@ -85,7 +93,12 @@ fn of_write(change: &Change, older: Option<Value>) -> Vec<Hazard> {
 }
 
 /// A delete that is held or blocked counts too: the template asks for it, and one consent runs it.
-fn of_delete(change: &Change, removal: &Removal, deleted: &Deleted) -> Vec<Hazard> {
+fn of_delete(
+    change: &Change,
+    removal: &Removal,
+    deleted: &Deleted,
+    created: &Created,
+) -> Vec<Hazard> {
     let departure = match &change.reason {
         Reason::Leaves { departure, .. } => Some(departure),
         _ => None,
@@ -104,7 +117,10 @@ fn of_delete(change: &Change, removal: &Removal, deleted: &Deleted) -> Vec<Hazar
     if is_purge {
         found.push(of_resource(Concern::DataDeleted, Shift::Purged, false));
     } else if removal.holds_data && !is_told_by_parent {
-        let is_renamed = departure == Some(&Departure::Renamed);
+        // A loop that only loses an item gives other names too.
+        let has_successor = created.contains(&kind_of(change))
+            || removal.blockers.iter().any(|it| matches!(it, Blocker::Replaced { .. }));
+        let is_renamed = departure == Some(&Departure::Renamed) && has_successor;
         let shift = if is_renamed { Shift::Replaced } else { deletion() };
         found.push(of_resource(Concern::DataDeleted, shift, false));
     }
