@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use armplan_syntax::{Diagnostic, Document, FileId, Json, Sources, Span};
+use armplan_syntax::{Diagnostic, Document, FileId, Json, Sources, Span, closest};
 
 use crate::inspect::classify_node;
 use crate::types::Base;
@@ -90,7 +90,10 @@ impl Parameters {
         {
             let name = key.name();
             let Some((given, node)) = Given::read(name, entry) else {
-                let hint = format!("write `\"{name}\": {{ \"value\": … }}`");
+                let is_at_top = entries.index() == root.index();
+                let hint = closest(name, ["parameters"])
+                    .filter(|_| is_at_top)
+                    .unwrap_or_else(|| format!("write `\"{name}\": {{ \"value\": … }}`"));
                 diagnostics
                     .push(refuse(entry, &format!("`{name}` has no `value`")).with_hint(hint));
                 continue;
