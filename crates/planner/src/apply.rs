@@ -52,8 +52,8 @@ pub async fn resume(
 }
 
 /// Readies a stored plan to be shown, so that it promises no delete of what is now to be kept. One
-/// that holds something protected gets that blocker. One that has become a detach is refused, as
-/// `apply` would. All else is left to `apply`.
+/// that holds something protected, or now waits for consent, gets that blocker. One that has become
+/// a detach is refused, as `apply` would. All else is left to `apply`.
 pub async fn heed_protections(
     workspace: &Workspace,
     request: &Request,
@@ -72,11 +72,16 @@ pub async fn heed_protections(
     for (now, found) in fresh.changes.iter().zip(review.matches) {
         let shown = found.place.map(|place| &mut stored.changes[place]);
         let Some(shown) = shown.filter(|shown| shown.runs()) else { continue };
+        let is_refused = found.surprise.is_some();
         if now.action == Action::Detach {
             detached.extend(found.surprise);
         }
-        let protections = now.blockers.iter().filter(|it| it.kind == BlockerKind::Protected);
-        shown.blockers.extend(protections.cloned());
+        let is_shown = |it: &&format::Blocker| match it.kind {
+            BlockerKind::Protected => true,
+            BlockerKind::OtherEntryFile | BlockerKind::NeedsConsent => !is_refused,
+            _ => false,
+        };
+        shown.blockers.extend(now.blockers.iter().filter(is_shown).cloned());
     }
     if detached.is_empty() { Ok(()) } else { Err(words::refusal(&Refusal::Stale(detached))) }
 }
