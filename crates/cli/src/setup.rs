@@ -88,6 +88,7 @@ impl Setup {
         if let Some(range) = range {
             setup.add_commits(range, request::job(what)?, &what.input)?;
         }
+        setup.offer_env_files();
         setup.add_decisions(what.decisions.decisions.as_deref())?;
         setup.add_checks(&what.checks)?;
         Ok(setup)
@@ -102,9 +103,21 @@ impl Setup {
         }
         request::add_consents(&mut planned.consents, &what.decisions);
         let mut setup = Self::new(planned, &what.input, range.as_ref())?;
+        setup.offer_env_files();
         setup.add_decisions(what.decisions.decisions.as_deref())?;
         setup.add_checks(&what.checks)?;
         Ok(setup)
+    }
+
+    /// The variables come from the disk, also where all other files come from git.
+    fn offer_env_files(&self) {
+        let inputs = &self.request.inputs;
+        let projects = inputs.jobs.iter().flat_map(|job| &job.template).flat_map(|it| &it.azd);
+        for path in projects.map(|azd| azd.env_file()).chain(inputs.env_file.clone()) {
+            if let (Some(_), Ok(bytes)) = (&inputs.git, std::fs::read(&path)) {
+                self.downloads.borrow_mut().insert(&join_path("", &path), bytes);
+            }
+        }
     }
 
     /// The planner finds the files that need no naming.

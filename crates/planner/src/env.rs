@@ -27,6 +27,25 @@ pub fn parse_env(path: &str, text: &str) -> Result<BTreeMap<String, String>, Str
     Ok(variables)
 }
 
+/// Each variable that a line gives another value than an earlier one did, with that line's number.
+pub(crate) fn overruled_variables(text: &str) -> Vec<(String, u32)> {
+    let text = text.replace("\r\n", "\n");
+    let (mut variables, mut overruled) = (BTreeMap::new(), Vec::new());
+    let (mut rest, mut line) = (text.as_str(), 1);
+    while !rest.is_empty() {
+        let mut assigned = BTreeMap::new();
+        let Ok(after) = statement(rest, &mut assigned) else { break };
+        for (name, value) in assigned {
+            if variables.insert(name.clone(), value.clone()).is_some_and(|it| it != value) {
+                overruled.push((name, line));
+            }
+        }
+        line += rest[..rest.len() - after.len()].matches('\n').count() as u32;
+        rest = after;
+    }
+    overruled
+}
+
 /// Takes in the assignment, comment or empty line that `text` starts with. Returns what follows it.
 fn statement<'a>(
     text: &'a str,

@@ -10,12 +10,13 @@ use armplan_format::{self as format, Job, Missing, Parameter, Request, Template}
 use armplan_resource::{ScopeKind, Target};
 use armplan_syntax::{
     Diagnostic, Document, FileId, Files, Json, Location, MemoryFiles, ReadError, Source, Sources,
-    Span, Version, decode,
+    Span, Version, decode, join_path,
 };
 use armplan_template::{Expansion, Need, Observed, ParameterDeclaration, Parameters, describe};
 use serde_json::Value;
 
 use crate::blanking::may_hold_secret;
+use crate::env::overruled_variables;
 use crate::paths::{has_ending, is_bicep, is_url};
 use crate::{Workspace, azd};
 
@@ -63,7 +64,7 @@ pub(crate) struct Loaded {
     /// Empty but for an azd project's.
     pub azd: azd::Resolution,
     has_loaded_blank: bool,
-    /// Those in the files that Bicep has loaded as data.
+    /// Those in the files that Bicep has loaded as data, and in that of its variables.
     repeated_in_data: Vec<Location>,
     missing: Vec<Missing>,
     parameter_files: Vec<Document>,
@@ -160,7 +161,27 @@ impl Loaded {
         if request.inputs.fill_placeholders && given.azd.is_none() {
             loaded.parameters.fill_placeholders(&options.environment);
         }
+        let of_azd = given.azd.as_ref().map(|azd| azd.env_file());
+        for path in request.inputs.env_file.iter().chain(&of_azd) {
+            loaded.note_repeated_variables(&**hosts_files, path);
+        }
         loaded
+    }
+
+    /// The host has read the variables from this file, and kept only the last value of each.
+    fn note_repeated_variables(&mut self, files: &dyn Files, path: &str) {
+        if self.variables.is_empty() {
+            return;
+        }
+        let (file, version) = (join_path("", path), self.sources.version());
+        let Some(text) = files.read(&file).ok().and_then(|it| read_text(&it).ok()) else { return };
+        for (name, line) in overruled_variables(&text) {
+            if self.variables.contains(&name) {
+                let (file, end_line) = (file.clone(), line);
+                let place = Location { file, line, column: 1, end_line, end_column: 1, version };
+                self.repeated_in_data.push(place);
+            }
+        }
     }
 
     fn add_all(&mut self, parameters: &[Parameter], options: &Options) {
@@ -258,7 +279,7 @@ impl Loaded {
         self.has_loaded_blank || self.read_sources().any(|source| source.text.trim().is_empty())
     }
 
-    /// Where its JSON and YAML files overrule a key by repeating it.
+    /// Where its JSON, YAML and `.env` files overrule a key by repeating it.
     pub fn repeated_keys(&self) -> Vec<Location> {
         let mut places = self.repeated_in_data.clone();
         for source in self.read_sources().filter(|source| !is_bicep(&source.path)) {
