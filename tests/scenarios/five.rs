@@ -260,6 +260,21 @@ fn what_must_be_absent_is_deleted_if_there_and_nothing_if_not() {
     world.apply(&alone);
 }
 
+#[test]
+fn a_retired_template_in_a_file_that_is_found_does_not_mean_a_namesake() {
+    let world = World::default();
+    world.make("Network/publicIPAddresses/theirs", json!({}));
+    world.deploy_by_other_tool("old", template(json!([address("ours")])));
+    world.write("gone.json", &template(json!([address("ours"), address("theirs")])));
+    let decisions = json!({"version": 1, "absentTemplates": [{"entry": "gone.json"}]});
+    world.write("armplan.decisions.json", &decisions);
+    let request = world.declare(json!([identity("kept")]));
+    assert_eq!(row(&world.run(&request), "theirs").state, State::Held);
+    assert_eq!(world.names(), ["kept", "theirs"]);
+    world.apply(&request.deciding(Decision::Delete, id("Network/publicIPAddresses/theirs")));
+    assert_eq!(world.names(), ["kept"]);
+}
+
 /// The machine's `dependsOn` omits the second card.
 fn appliance(world: &World) -> Value {
     let subnet = format!(

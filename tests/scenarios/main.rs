@@ -16,6 +16,7 @@ mod lasting_holds;
 mod link_model;
 mod link_sources;
 mod made_by_azure;
+mod mistyped;
 mod model;
 mod neighbours;
 mod own_lines;

@@ -454,6 +454,8 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         ..Outline::default()
     };
     let workload = Workload {
+        ending: None,
+        mistyped_in: Vec::new(),
         if_found: None,
         if_unchanged: Vec::new(),
         has_blank_file: false,

@@ -10,9 +10,9 @@ use std::rc::Rc;
 use armplan_planner::{Commits, Workspace};
 use armplan_syntax::{Files, MAX_FILE_BYTES, ReadError, join_path, list_paths};
 
-use crate::Exit;
 use crate::disk::Disk;
 use crate::repository::Head;
+use crate::{Exit, uncommitted};
 
 /// The two commits of `--git BASE..HEAD`.
 pub struct Range {
@@ -111,7 +111,9 @@ impl Range {
             &head_id,
         ])?;
         let fields: Vec<&str> = renames.split('\0').collect();
+        let removed: Vec<_> = old.blobs.keys().filter(|it| !new.blobs.contains_key(*it)).collect();
         let commits = Commits {
+            uncommitted: uncommitted::copies(&old, &removed).unwrap_or_default(),
             base_paths: old.blobs.keys().cloned().collect(),
             head_paths: new.blobs.keys().cloned().collect(),
             changed: old.blobs.keys().chain(new.blobs.keys()).filter(differs).cloned().collect(),

@@ -18,6 +18,7 @@ mod setup;
 mod terminal;
 mod token;
 mod types;
+mod uncommitted;
 
 use std::process::ExitCode;
 

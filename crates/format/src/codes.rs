@@ -15,6 +15,7 @@ pub enum WarningCode {
     ConsentNarrowsNothing,
     CrossCheckFailed,
     CrossChecked,
+    DecisionsOutdated,
     Denied,
     DeploymentRunning,
     Disagreement,
@@ -48,6 +49,7 @@ pub enum WarningCode {
     UnfinishedRun,
     UnmatchedDecision,
     UnnamedRemoval,
+    Unprotected,
     UnreachedFile,
     /// A code from a later release, or of a caller's own note.
     #[serde(untagged)]

@@ -42,6 +42,8 @@ pub use receipt::{
 };
 pub use remedy::{Remedy, TargetPart};
 pub use removal::{Blocker, BlockerKind, Content, How, Maker, Origin, Removal};
-pub use request::{Azd, Consents, Evidence, Inputs, Job, Parameter, Request, Secrets, Template};
+pub use request::{
+    Azd, Consents, Ending, Evidence, Inputs, Job, Parameter, Request, Secrets, Template,
+};
 pub use risk::{Risk, RiskKind};
 pub use stored::FormatError;

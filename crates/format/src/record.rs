@@ -69,6 +69,12 @@ pub struct Record {
 pub struct MadeFrom {
     /// The entry file.
     pub file: String,
+    /// The project's template that the entry file names, if that is a `.bicepparam` file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub template: Option<String>,
+    /// The entry file is an azd project's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub of_azd: bool,
     /// A digest of what the host knew the project by.
     #[serde(skip_serializing_if = "is_default")]
     pub project: Option<String>,
@@ -91,6 +97,10 @@ pub struct MadeFrom {
     /// The paths of the members of its objects, in lower case, such as `config.apps.0.plan`.
     #[serde(skip_serializing_if = "is_default")]
     pub members: BTreeSet<String>,
+    /// For each object or list among its parameters, and each data file that it loads: how often
+    /// each word stands in it, by a short digest of the word.
+    #[serde(skip_serializing_if = "is_default")]
+    pub words: BTreeMap<String, BTreeMap<String, u32>>,
     /// For a template that is deployed above any group: the group that was named all the same, or
     /// an empty text.
     #[serde(skip_serializing_if = "is_default")]

@@ -122,6 +122,24 @@ pub struct Job {
     /// Not planned itself: it only keeps the other jobs from deleting what its template declares.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bystander: bool,
+    /// Why it has no `template`, where the one that `from` deploys has not been removed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub ending: Option<Ending>,
+}
+
+/// How a change ends a workload, other than by removing its template.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Ending {
+    /// It removes this parameter file, which was a stage's.
+    StageRemoved(String),
+    /// Another workload goes on with this template and the same values, or uses it as a module.
+    Continued(String),
+    /// This template is still there, and nothing shows that its resources are meant to go.
+    TemplateStays(String),
+    /// One of its files lives on at this path of the working tree, which is not committed.
+    Uncommitted(String),
 }
 
 /// A template with its parameters.
@@ -218,6 +236,13 @@ impl Template {
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let parameter_files = self.parameters.iter().filter_map(Parameter::path);
         std::iter::once(self.entry.as_str()).chain(parameter_files)
+    }
+}
+
+impl Ending {
+    /// Whether the end may be an accident, so that its deletes wait for consent.
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(self, Self::TemplateStays(_) | Self::Uncommitted(_))
     }
 }
 

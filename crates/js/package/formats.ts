@@ -281,6 +281,11 @@ export type DifferenceKind = "change" | "drift" | "pending" | "incomparable" | "
 export type Ended = { receipt: Receipt, refusal: null, } | { receipt: null, refusal: Refusal, };
 
 /**
+ * How a change ends a workload, other than by removing its template.
+ */
+export type Ending = { "stageRemoved": string } | { "continued": string } | { "templateStays": string } | { "uncommitted": string };
+
+/**
  * What shows, in the job's scope, that resources belong to a workload with no record.
  */
 export type Evidence = { "deployment": string } | { "series": string } | { "stack": string };
@@ -454,7 +459,11 @@ evidence?: Array<Evidence>,
 /**
  * Not planned itself: it only keeps the other jobs from deleting what its template declares.
  */
-bystander?: boolean, };
+bystander?: boolean,
+/**
+ * Why it has no `template`, where the one that `from` deploys has not been removed.
+ */
+ending?: Ending, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 

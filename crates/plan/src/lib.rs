@@ -37,7 +37,7 @@ pub use ownership::{
     differs_only_by_build, settle, skeleton,
 };
 pub use policy::{Deleted, Policy};
-pub use question::{GivenSecrets, IfFound, IfUnchanged, Question, Workload};
+pub use question::{Absent, GivenSecrets, IfFound, IfUnchanged, Question, Workload};
 pub use review::{Match, Review, review};
 pub use risk::{hazards, hazards_of_unnamed_removal};
 pub use slips::could_mean;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
-use armplan_format::{Consents, Decision, Decisions, PropertyPath};
+use armplan_format::{Consents, Decision, Decisions, Ending, PropertyPath};
 use armplan_reason::{Surrounding, Warning};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
@@ -25,8 +25,7 @@ pub struct Question<'a> {
     /// every delete.
     pub notes: Vec<Warning>,
     pub bystanders: &'a [Bystander],
-    /// Templates of which the user says that everything they declare must be absent.
-    pub absent: Vec<Rc<Outline>>,
+    pub absent: Vec<Absent>,
     /// What Azure has answered so far. There is none in an offline plan.
     pub live: Option<&'a Live>,
     /// Whether a resource's type says that Azure does not return this part of it.
@@ -44,6 +43,8 @@ pub struct Workload {
     pub deployment: String,
     /// What should exist. Without it, nothing should.
     pub wanted: Option<Rc<Outline>>,
+    /// Why it has no `wanted`, where its template has not been removed.
+    pub ending: Option<Ending>,
     /// There is one where `wanted` looks for an optional resource that is missing.
     pub if_found: Option<Rc<IfFound>>,
     /// One for each of the record's surroundings that differ from today's.
@@ -58,7 +59,9 @@ pub struct Workload {
     pub has_blank_file: bool,
     /// Where those of the template's files repeat a key that repeat more than they did.
     pub repeated_keys: Vec<Location>,
-    /// The record's other entry files that still lie in the template's project.
+    /// The parameters and data files in which a word has given way to one that is a slip away.
+    pub mistyped_in: Vec<String>,
+    /// The record's other entry files and templates that still lie in the template's project.
     pub files_still_there: Vec<String>,
     /// What the record calls the entry file that the user gave as the older one.
     pub older_file: Option<String>,
@@ -67,6 +70,14 @@ pub struct Workload {
     /// Submit the template even if no difference can be seen.
     pub must_deploy: bool,
     pub given_secrets: GivenSecrets,
+}
+
+/// A template of which the user says that everything it declares must be absent.
+pub struct Absent {
+    /// For the target of the first workload.
+    pub outline: Rc<Outline>,
+    /// Whether this very request names it, rather than a file that is found for any target.
+    pub is_asked: bool,
 }
 
 /// What a template might give if the optional resources that it looks for were there.
@@ -115,7 +126,7 @@ impl Question<'_> {
     /// Every template that the plan rests on.
     pub(crate) fn outlines(&self) -> impl Iterator<Item = &Outline> {
         let planned = self.workloads.iter().flat_map(|one| one.wanted.iter().chain(&one.older));
-        planned.chain(&self.absent).map(Rc::as_ref)
+        planned.chain(self.absent.iter().map(|it| &it.outline)).map(Rc::as_ref)
     }
 
     /// The template of each workload that has one, with that workload's index.

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use armplan_format::{Decisions, Diagnostic};
-use armplan_plan::Entry;
 use armplan_reason::InputError;
 use armplan_report::words;
 use armplan_syntax::{ReadError, join_path};
 
 use crate::evaluated::Evaluated;
-use crate::paths::is_url;
+use crate::paths::{is_url, path_from};
+use crate::planned::PlannedWorkload;
 use crate::read_text;
 use crate::session::Session;
 
@@ -29,9 +29,12 @@ struct Place {
 impl Session<'_> {
     /// Adds the decisions of the file beside each template and each parameter file, of the one at
     /// the workspace's root, and of those between a template and its project's root. Every one
-    /// counts, since overlooking a `protect` cannot be undone. No file is read twice, so this can
-    /// be called again once the records are known.
+    /// counts, since overlooking a `protect` cannot be undone. This is called again once the records
+    /// are known, and then starts afresh.
     pub fn read_decision_files(&mut self) -> Result<(), InputError> {
+        self.consents.decisions = self.request.consents.decisions.clone();
+        self.decision_files.clear();
+        self.outdated_decision_files.clear();
         // What must be absent is a part of the workspace's own plans. A destroy of something that
         // is only named, such as another tool's deployment, is none of those.
         let is_foreign = self.request.inputs.destroy
@@ -52,13 +55,34 @@ impl Session<'_> {
             if is_foreign {
                 decisions.withdraw_absent();
             }
-            if is_apart {
-                decisions = decisions.only_keeping();
+            let keeping = decisions.clone().only_keeping();
+            let is_outdated = !is_apart && decisions != keeping && self.is_behind(&path);
+            if is_outdated {
+                self.outdated_decision_files.push(path.clone());
             }
-            self.consents.decisions.merge(decisions);
+            self.consents.decisions.merge(if is_apart || is_outdated {
+                keeping
+            } else {
+                decisions
+            });
             self.decision_files.push(path);
         }
+        let wanted = &self.consents.decisions.absent_templates;
+        self.absent.retain(|template| wanted.contains(&template.loaded.given));
         Ok(())
+    }
+
+    /// Whether a record knows of later work than the checkout that has the file at `path`. That work
+    /// may have taken a decision back.
+    fn is_behind(&self, path: &str) -> bool {
+        let Some(checkout) = &self.workspace.checkout else { return false };
+        let is_ahead = |workload: &PlannedWorkload| {
+            let template = workload.template.as_ref().or(workload.older.as_ref());
+            let entry = template.map_or(path, Evaluated::entry);
+            let revision = workload.revision_of(entry, checkout.as_ref());
+            revision.is_behind() || revision.lacked_base.is_some()
+        };
+        self.is_live && !self.consents.accept_other_file && self.workloads.iter().any(is_ahead)
     }
 
     /// A file that is both beside one template and above another comes first as the former.
@@ -66,21 +90,18 @@ impl Session<'_> {
         let mut places =
             vec![Place { path: DECISIONS_FILE.into(), is_gone: false, is_apart: false }];
         for workload in &self.workloads {
-            let Some(template) = workload.template.as_ref().or(workload.older.as_ref()) else {
-                // With no template given, the record tells where one was.
-                let files = workload.record.entries.values().filter_map(Entry::file);
-                let paths: BTreeSet<_> =
-                    files.map(|file| join_path(file, DECISIONS_FILE)).collect();
-                places.extend(paths.into_iter().map(|path| Place {
-                    path,
-                    is_gone: false,
-                    is_apart: true,
-                }));
-                continue;
-            };
+            let template = workload.template.as_ref().or(workload.older.as_ref());
             let is_gone = workload.template.is_none();
-            places.extend(beside(template).map(|path| Place { path, is_gone, is_apart: false }));
-            places.extend(above(template).map(|path| Place { path, is_gone, is_apart: true }));
+            if let Some(template) = template {
+                places.extend(beside(template).map(|path| Place {
+                    path,
+                    is_gone,
+                    is_apart: false,
+                }));
+                places.extend(above(template).map(|path| Place { path, is_gone, is_apart: true }));
+            }
+            let earlier = recorded(workload, template).into_iter();
+            places.extend(earlier.map(|path| Place { path, is_gone: false, is_apart: true }));
         }
         for job in self.request.inputs.jobs.iter().filter(|job| job.bystander) {
             let paths = job.template.iter().map(|it| join_path(&it.entry, DECISIONS_FILE));
@@ -89,6 +110,21 @@ impl Session<'_> {
         places.sort_by_key(|place| place.is_apart);
         places
     }
+}
+
+/// Beside the files that the workload was made from. They may have moved, and left the file behind.
+fn recorded(workload: &PlannedWorkload, template: Option<&Evaluated>) -> BTreeSet<String> {
+    let inputs = workload.record.entries.values().flat_map(|entry| &entry.made_from);
+    let files = inputs.flat_map(|input| input.template.iter().chain([&input.file]));
+    let files: BTreeSet<&String> = files.collect();
+    let beside = |file: &String| match template {
+        Some(template) => {
+            let way = path_from(&template.recorded_file(), &join_path(file, DECISIONS_FILE));
+            join_path(template.entry(), &way)
+        }
+        None => join_path(file, DECISIONS_FILE),
+    };
+    files.into_iter().map(beside).collect()
 }
 
 fn beside(template: &Evaluated) -> impl Iterator<Item = String> {

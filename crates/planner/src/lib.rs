@@ -25,6 +25,7 @@ mod live;
 mod load;
 mod lost_secrets;
 mod made_from;
+mod mistyped_words;
 mod named_types;
 mod outline;
 mod own_lines;

@@ -14,6 +14,8 @@ use serde_json::Value;
 use crate::blanking::may_hold_secret;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
+use crate::mistyped_words::Words;
+use crate::paths::{has_ending, is_url, path_from};
 use crate::secrets::overlaps_any;
 
 /// Of a longer text, and of an array or an object, only a digest is noted.
@@ -72,6 +74,9 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
     let group = template.target.resource_group.clone();
     MadeFrom {
         file: template.recorded_file(),
+        template: used_template(template, request),
+        of_azd: given.azd.is_some(),
+        words: Words::of(&template.loaded, secrets).digests(),
         project: given.project.as_deref().map(short_digest),
         folder: given.folder.as_deref().map(short_digest),
         parameter_files: parameter_files.map(|path| from_entry(&given.entry, path)).collect(),
@@ -83,6 +88,16 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         surroundings: None,
         set_aside: false,
     }
+}
+
+/// What the record calls the template that a `.bicepparam` entry names. One from a registry has
+/// another path with each version, and on each machine.
+fn used_template(template: &Evaluated, request: &Request) -> Option<String> {
+    let (entry, cache) = (template.entry(), &request.inputs.bicep_cache);
+    let path = template.loaded.template_path.as_deref()?;
+    let is_cached = !cache.is_empty() && path.starts_with(cache);
+    let is_noted = has_ending(entry, "bicepparam") && !is_cached && !is_url(entry);
+    is_noted.then(|| join_path(&template.recorded_file(), &path_from(entry, path)))
 }
 
 /// The paths of the members of a parameter's objects, but for those whose key could be a secret.
@@ -134,7 +149,7 @@ fn stage_tags(outline: &Outline) -> BTreeMap<String, String> {
 }
 
 /// What the user gives, else a literal default, else null.
-fn value_of(loaded: &Loaded, declared: &ParameterDeclaration) -> Value {
+pub(crate) fn value_of(loaded: &Loaded, declared: &ParameterDeclaration) -> Value {
     let value = loaded.given_value(declared).or_else(|| {
         let default: Value = serde_json::from_str(declared.default.as_ref()?).ok()?;
         let is_expression = default.as_str().is_some_and(|text| text.starts_with('['));

@@ -34,3 +34,12 @@ pub(crate) fn is_bicep(path: &str) -> bool {
 pub(crate) fn is_url(path: &str) -> bool {
     path.contains("://")
 }
+
+/// The way to `path` from the folder of the file `from`.
+pub(crate) fn path_from(from: &str, path: &str) -> String {
+    let mut folders: Vec<&str> = from.split('/').collect();
+    folders.pop();
+    let parts: Vec<&str> = path.split('/').collect();
+    let shared = folders.iter().zip(&parts).take_while(|(folder, part)| folder == part).count();
+    "../".repeat(folders.len() - shared) + &parts[shared..].join("/")
+}

@@ -42,6 +42,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub has_blank_file: bool,
     /// What its record is to note of `template`, or else of the removed one. There is none offline.
     pub made_from: Option<Rc<MadeFrom>>,
+    /// As in `Workload`. Empty offline.
+    pub mistyped_in: Vec<String>,
     /// Empty offline.
     pub revision: Revision,
     /// Empty offline.
@@ -110,6 +112,7 @@ impl<'a> PlannedWorkload<'a> {
             must_deploy: false,
             has_blank_file: false,
             made_from: None,
+            mistyped_in: Vec::new(),
             revision: Revision::default(),
             given_secrets: GivenSecrets::default(),
             has_evidence_of_azd: false,
@@ -126,6 +129,17 @@ impl<'a> PlannedWorkload<'a> {
     pub fn removed(&self) -> Option<&Evaluated> {
         let is_removed = self.is_from_git && self.template.is_none() && !self.is_destroyed;
         self.older.as_ref().filter(|_| is_removed)
+    }
+
+    /// The inputs that its record's entries were made from, but for other projects' and stages'.
+    pub fn earlier_inputs(&self) -> Vec<&MadeFrom> {
+        let mut inputs: Vec<&MadeFrom> = Vec::new();
+        for input in self.record.entries.values().filter_map(|it| it.made_from.as_deref()) {
+            if !input.set_aside && !inputs.iter().any(|known| std::ptr::eq(*known, input)) {
+                inputs.push(input);
+            }
+        }
+        inputs
     }
 
     /// Has the templates evaluated for `self.target` from now on.
@@ -178,6 +192,8 @@ impl<'a> PlannedWorkload<'a> {
             scope: self.scope.clone(),
             deployment: self.deployment.clone(),
             wanted: self.wanted().map(|template| template.outline.clone()),
+            ending: self.job.ending.clone(),
+            mistyped_in: self.mistyped_in.clone(),
             if_found: self.if_found.clone(),
             if_unchanged: self.if_unchanged.clone(),
             older: destroyed.or(self.older.as_ref()).map(|template| template.outline.clone()),
@@ -201,8 +217,9 @@ impl<'a> PlannedWorkload<'a> {
 
     fn files_still_there(&self) -> Vec<String> {
         let Some(template) = &self.template else { return Vec::new() };
-        let mut files: BTreeSet<&str> =
-            self.record.entries.values().filter_map(Entry::file).collect();
+        let inputs = self.record.entries.values().flat_map(|entry| &entry.made_from);
+        let files = inputs.flat_map(|input| input.template.iter().chain([&input.file]));
+        let mut files: BTreeSet<&str> = files.map(String::as_str).collect();
         files.remove(template.recorded_file().as_str());
         let is_there =
             |file: &&str| template.loaded.sources.bytes(&template.path_in_project(file)).is_ok();

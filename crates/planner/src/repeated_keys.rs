@@ -1,4 +1,4 @@
-//! Keys that a JSON or YAML file repeats.
+//! Keys that a JSON, YAML or `.env` file repeats.
 //!
 //! The last one counts, so what the first lists looks removed. Many published templates repeat a
 //! key and deploy all the same, so only a file that repeats more than it did is a sign of a slip.
@@ -37,8 +37,7 @@ impl PlannedWorkload<'_> {
         if grown.is_empty() {
             return Vec::new();
         }
-        let inputs = self.record.entries.values().flat_map(|entry| &entry.made_from);
-        let noted = inputs.filter(|input| input.values.is_some() && !input.set_aside);
+        let noted = self.earlier_inputs().into_iter().filter(|input| input.values.is_some());
         let noted: Vec<_> = noted.map(|input| &input.repeated_keys).collect();
         let older = self.older.as_ref().map(Evaluated::repeats_by_file);
         let earlier = if noted.is_empty() { older.iter().collect() } else { noted };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use armplan_check::Found;
 use armplan_format::{Consents, Job, Missing, Outcome, Request};
-use armplan_plan::{Bystander, Draft, Live, Question, Workload, decide, deployment_order};
+use armplan_plan::{Absent, Bystander, Draft, Live, Question, Workload, decide, deployment_order};
 use armplan_policy::Policies;
 use armplan_reason::{InputError, Warning};
 use armplan_resource::ResourceId;
@@ -27,6 +27,8 @@ pub(crate) struct Session<'a> {
     pub consents: Consents,
     /// The paths of those files.
     pub decision_files: Vec<String>,
+    /// Those of them that count only where they keep something, since their checkout is behind.
+    pub outdated_decision_files: Vec<String>,
     /// One for each job that is no bystander and is not left out, in the order of deployment.
     pub workloads: Vec<PlannedWorkload<'a>>,
     pub left_out: Vec<LeftOut>,
@@ -97,6 +99,7 @@ impl<'a> Session<'a> {
             request,
             consents: request.consents.clone(),
             decision_files: Vec::new(),
+            outdated_decision_files: Vec::new(),
             workloads: Vec::new(),
             left_out: Vec::new(),
             is_running: false,
@@ -213,14 +216,21 @@ impl<'a> Session<'a> {
         let policy = self.policy(live);
         let notes = self.request.inputs.notes.iter().cloned();
         let notes = notes.chain(self.notes_of_azd()).map(Warning::Note);
+        let outdated = self.outdated_decision_files.iter().cloned();
+        let notes = notes.chain(outdated.map(Warning::DecisionsOutdated));
+        let asked = &self.request.consents.decisions;
+        let absent = |template: &Evaluated| Absent {
+            outline: template.outline.clone(),
+            is_asked: asked.absent_templates.contains(&template.loaded.given),
+        };
         decide(&Question {
             workloads,
             destroy: self.request.inputs.destroy,
             consents: &self.consents,
-            asked: &self.request.consents.decisions,
+            asked,
             notes: self.left_out.iter().map(|it| it.warning.clone()).chain(notes).collect(),
             bystanders: &self.bystanders,
-            absent: self.absent.iter().map(|template| template.outline.clone()).collect(),
+            absent: self.absent.iter().map(absent).collect(),
             live,
             is_write_only: &|declared, path| self.is_write_only(declared, path),
             policy: policy.as_deref(),

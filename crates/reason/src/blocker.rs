@@ -1,6 +1,6 @@
 //! What can stand in the way of a delete.
 
-use armplan_format::BlockerKind;
+use armplan_format::{BlockerKind, Ending};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 use strum::IntoStaticStr;
@@ -38,6 +38,8 @@ pub enum Blocker {
     },
     /// The template would keep it, had these not changed.
     OtherSurroundings(Vec<Surrounding>),
+    /// Its workload ends in a way that may be an accident.
+    EndInDoubt(Ending),
     /// An earlier run has held it, and the user has not decided since.
     HeldEarlier(Hold),
     /// It was deployed from a commit whose work the planned files lack.
@@ -60,6 +62,8 @@ pub enum Blocker {
     },
     /// A key at one of these places overrules an earlier one, which may have kept it.
     RepeatedKey(Vec<Location>),
+    /// In these parameters or data files, a word has given way to one that is a slip away.
+    Mistyped(Vec<String>),
     /// The destroy was given this group, which narrows nothing, and it lies elsewhere.
     OutsideGroup {
         group: String,
@@ -135,7 +139,7 @@ pub enum Blocker {
     InlineUnknown {
         parent: String,
     },
-    /// The parent has no such list, and has the child's name in the one under `key`.
+    /// The body of `parent` still has it under `key`, where it declares nothing.
     InlineMisplaced {
         parent: String,
         key: String,
@@ -180,6 +184,8 @@ pub enum Blocker {
 #[derive(Clone, Debug, PartialEq)]
 pub struct OtherInput {
     pub file: String,
+    /// The template that this file named, where the present input names another.
+    pub template: Option<String>,
     pub is_of_other_project: bool,
     pub parameter_files: Vec<String>,
     /// The values that it had, of the parameters that now have others.
@@ -235,6 +241,7 @@ impl Blocker {
             Self::OtherEntryFile { .. }
             | Self::OtherSurroundings(_)
             | Self::FromOtherCommit { .. }
+            | Self::EndInDoubt(_)
             | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
             Self::MayBeReferenced
             | Self::HeldEarlier(_)
@@ -243,6 +250,7 @@ impl Blocker {
             | Self::MayBeMeant { .. }
             | Self::NotFound { .. }
             | Self::RepeatedKey(_)
+            | Self::Mistyped(_)
             | Self::InProtected { .. }
             | Self::Replaced { .. }
             | Self::InReplaced { .. }

@@ -1,6 +1,6 @@
 //! Why a plan does what it does to a resource.
 
-use armplan_format::Origin;
+use armplan_format::{Ending, Origin};
 use armplan_resource::ResourceId;
 use strum::IntoStaticStr;
 
@@ -75,6 +75,9 @@ pub enum Departure {
     Destroyed,
     /// The workload's whole template is gone.
     TemplateRemoved,
+    /// A change ends the workload in another way. That has had the same code since its release.
+    #[strum(serialize = "template-removed")]
+    Ended(Ending),
     /// The workload is now deployed to this other scope.
     Retargeted {
         to: ResourceId,

@@ -23,6 +23,8 @@ pub enum Doubt {
     OnlyInTemplate,
     /// A file that a commit has removed declares it, and may never have been deployed.
     NeverDeployed,
+    /// A template that a decisions file retires declares it, and may never have been deployed here.
+    OnlyRetired,
     /// Another tool deployed it under the workload's deployment name.
     OtherToolSameName,
     /// azd deployed it to an environment of this name, and the template does not declare it.
@@ -51,6 +53,8 @@ pub enum Hold {
     MayBeMeant,
     NotFound,
     RepeatedKey,
+    /// A word or a key was one slip away from one that may have kept it.
+    Mistyped,
     /// For a cause that only a later release knows.
     Unknown,
     Replaced,

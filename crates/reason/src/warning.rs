@@ -119,6 +119,10 @@ pub enum Warning {
     /// The caller's roles lack this action.
     MissingPermission(String),
 
+    /// The decisions file at this path counts only where it keeps something: its checkout is behind.
+    DecisionsOutdated(String),
+    /// The record protects this, and an apply lifts that.
+    Unprotected(ResourceId),
     /// This resource must be absent, and a template needs it or it cannot be deleted.
     AbsentButNeeded(ResourceId),
     /// A destroy found nothing for these workloads, each with its scope.
@@ -217,6 +221,8 @@ impl Warning {
             Self::LocksRecord => WarningCode::LocksRecord,
             Self::Denied(_) => WarningCode::Denied,
             Self::MissingPermission(_) => WarningCode::MissingPermission,
+            Self::DecisionsOutdated(_) => WarningCode::DecisionsOutdated,
+            Self::Unprotected(_) => WarningCode::Unprotected,
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
             Self::NothingFound(_) => WarningCode::NothingFound,
             Self::UnmatchedDecision { .. } | Self::UnmatchedIgnore { .. } => {
@@ -261,6 +267,7 @@ impl Warning {
             | Self::UnmatchedDecision { .. }
             | Self::UnmatchedIgnore { .. }
             | Self::StackUpdate(_)
+            | Self::DecisionsOutdated(_)
             | Self::DeploymentRunning => false,
             Self::Gap { .. }
             | Self::BaseUnusable { .. }
@@ -277,6 +284,7 @@ impl Warning {
             | Self::Denied(_)
             | Self::MissingPermission(_)
             | Self::AbsentButNeeded(_)
+            | Self::Unprotected(_)
             | Self::NothingFound(_)
             | Self::EvidencePartial(_)
             | Self::StackDenyLifted(_)

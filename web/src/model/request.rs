@@ -81,6 +81,7 @@ impl State {
             scope: environment.scope,
             evidence: environment.evidence.clone(),
             bystander: false,
+            ending: None,
         }
     }
 

@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 
 use crate::{Folder, Ran, Simulator, address};
 
-struct Pipeline {
-    folder: Folder,
-    azure: Simulator,
+pub struct Pipeline {
+    pub folder: Folder,
+    pub azure: Simulator,
 }
 
 impl Pipeline {
     /// A repository whose second commit brings these files, and has been applied.
-    fn new(files: &[(&str, &str)]) -> Self {
+    pub fn new(files: &[(&str, &str)]) -> Self {
         let pipeline = Self { folder: Folder::new(), azure: Simulator::start() };
         pipeline.folder.git("init -q -b main");
         pipeline.folder.git("remote add origin https://example.com/team/shop.git");
@@ -20,12 +20,12 @@ impl Pipeline {
         pipeline
     }
 
-    fn run(&self, line: &str) -> Ran {
+    pub fn run(&self, line: &str) -> Ran {
         self.folder.run(&format!("{line} --yes --endpoint {}", self.azure.url))
     }
 
     /// Commits these files with whatever else has changed, and applies that commit.
-    fn push(&self, files: &[(&str, &str)]) -> Ran {
+    pub fn push(&self, files: &[(&str, &str)]) -> Ran {
         for (path, text) in files {
             self.folder.write(path, text);
         }
@@ -34,7 +34,7 @@ impl Pipeline {
     }
 }
 
-fn storage(name: &str) -> String {
+pub fn storage(name: &str) -> String {
     format!(
         "resource {name} 'Microsoft.Storage/storageAccounts@2023-01-01' = {{ name: '{name}', \
          location: 'westeurope', kind: 'StorageV2', sku: {{ name: 'Standard_LRS' }} }}\n"
@@ -183,6 +183,29 @@ fn listing_another_template_is_no_new_version_of_the_first() {
     ]);
     pipeline.push(&[("armplan.json", &listing("shop", "blog.bicep", "rg-test"))]).exits(1);
     assert_eq!(pipeline.azure.names(), ["blog", "shop"]);
+}
+
+#[test]
+fn a_variable_that_is_repeated_holds_the_deletes_if_the_template_uses_it() {
+    let template = "param names string\nresource all \
+                    'Microsoft.Network/publicIPAddresses@2023-05-01' = [for name in split(names, \
+                    ','): { name: name }]\n";
+    let parameters = r#"{"parameters": {"names": {"value": "${NAMES}"}}}"#;
+    for line in ["apply main.bicep -p p.json", "apply main.bicep -p p.json --git HEAD~1..HEAD"] {
+        for (text, is_held) in [("NAMES=a,b\nNAMES=a", true), ("X=1\nX=2\nNAMES=a", false)] {
+            let pipeline = Pipeline::new(&[(".gitignore", "*.env")]);
+            let apply = |variables: &str, comment: &str| {
+                pipeline.folder.write("main.bicep", format!("{template}// {comment}"));
+                pipeline.folder.write("p.json", parameters);
+                pipeline.folder.write("prod.env", variables);
+                pipeline.folder.commit();
+                pipeline.run(&format!("{line} --env-file prod.env"))
+            };
+            apply("NAMES=a,b", "First.").exits(0);
+            let out = apply(text, "Second.").exits(is_held.into()).out;
+            assert_eq!(out.contains("repeated at prod.env:2"), is_held, "{out}");
+        }
+    }
 }
 
 #[test]

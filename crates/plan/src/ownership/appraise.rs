@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use armplan_format::{Decision, Decisions, Origin};
-use armplan_reason::{Disowned, Hold};
+use armplan_reason::{Disowned, Hold, Warning};
 use armplan_resource::ResourceId;
 
 use super::consents::tie_consents;
@@ -14,6 +14,11 @@ use crate::{Draft, Entry, Live, Outline, Question, Record, Seen, WorkloadPlan};
 
 pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
     let decisions = &question.consents.decisions;
+    let is_lifted = |id: &&ResourceId| {
+        !decisions.has(Decision::Protect, id) && draft.records().any(|it| it.protected.contains(id))
+    };
+    let lifted: Vec<_> = decisions.ids(Decision::Unprotect).iter().filter(is_lifted).collect();
+    draft.warnings.extend(lifted.into_iter().cloned().map(Warning::Unprotected));
     for WorkloadPlan { record, .. } in &mut draft.workloads {
         record.protected.retain(|id| !decisions.has(Decision::Unprotect, id));
         record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());

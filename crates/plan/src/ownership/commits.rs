@@ -23,7 +23,7 @@ pub struct Revision {
 
 impl Revision {
     /// Whether something in the record is from later work than the files.
-    pub(crate) fn is_behind(&self) -> bool {
+    pub fn is_behind(&self) -> bool {
         !self.lacks.is_empty() || !self.precedes.is_empty()
     }
 

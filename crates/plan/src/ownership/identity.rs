@@ -34,6 +34,8 @@ struct Comparison<'a> {
     adds_resources: bool,
     /// Whether the earlier entry file is still there, beside the present one.
     is_still_there: bool,
+    /// The same of the template that the earlier entry file named.
+    is_template_still_there: bool,
     /// Whether an entry that the template declares lay in a module, and no longer does.
     has_left_a_module: bool,
 }
@@ -59,6 +61,8 @@ pub(super) fn other_inputs(
         let is_older_file = workload.older_file.as_ref() == Some(&then.file);
         let comparison = Comparison {
             is_still_there: workload.files_still_there.contains(&then.file),
+            is_template_still_there: (then.template.as_ref())
+                .is_some_and(|it| workload.files_still_there.contains(it)),
             ..Comparison::new(&then, now, &entries, template, &successors)
         };
         // A destroy that is given one stage's template must not take another stage's resources.
@@ -126,6 +130,7 @@ impl<'a> Comparison<'a> {
             renamed: Vec::new(),
             adds_resources,
             is_still_there: false,
+            is_template_still_there: false,
             has_left_a_module,
         };
         let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
@@ -154,8 +159,18 @@ impl<'a> Comparison<'a> {
         let is_same_file = is_older_file || self.then.file == self.now.file;
         (self.then.set_aside && self.known == 0)
             || (!is_same_file && !self.has_only_moved())
+            || (is_same_file && self.names_other_template())
             || self.is_other_project()
             || self.is_other_stage()
+    }
+
+    /// A `using` that names another file is another template, unless the earlier one has moved.
+    fn names_other_template(&self) -> bool {
+        let (Some(then), Some(now)) = (&self.then.template, &self.now.template) else {
+            return false;
+        };
+        let least_kept = if self.is_template_still_there { self.all } else { self.all.div_ceil(2) };
+        then != now && self.known < least_kept
     }
 
     /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
@@ -169,6 +184,8 @@ impl<'a> Comparison<'a> {
             && self.renamed.is_empty()
             && !(self.adds_resources && self.could_be_a_sibling())
             && !self.is_only_a_part()
+            // Its workload is named after the project, which a copy beside it shares.
+            && !(self.then.of_azd && self.is_still_there)
     }
 
     /// A module or a neighbour of the earlier file, applied from the wrong folder. A copy of that
@@ -250,6 +267,10 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     }
     OtherInput {
         file: then.file.clone(),
+        template: then
+            .template
+            .clone()
+            .filter(|_| now.is_some_and(|it| it.template != then.template)),
         is_of_other_project: now.is_some_and(|now| {
             then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
         }),

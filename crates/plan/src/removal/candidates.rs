@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use armplan_format::{Action, Decision, How, Origin};
-use armplan_reason::{Basis, Departure, Warning};
+use armplan_format::{Action, Decision, Origin};
+use armplan_reason::{Basis, Departure};
 use armplan_resource::{ResourceId, STACKS_VERSION};
 use armplan_syntax::Location;
 
@@ -62,7 +62,10 @@ impl<'a> Removals<'a> {
                 None if self.question.destroy => (Departure::Destroyed, None),
                 None => match new_scope {
                     Some(scope) => (Departure::Retargeted { to: scope.clone() }, None),
-                    None => (Departure::TemplateRemoved, None),
+                    None => {
+                        let ended = workload.ending.clone().map(Departure::Ended);
+                        (ended.unwrap_or(Departure::TemplateRemoved), None)
+                    }
                 },
             };
             let basis = basis(&workload.name, entry);
@@ -110,36 +113,6 @@ impl<'a> Removals<'a> {
         // The stack is as much another stage's as this one's.
         self.hold_for_other_input(&mut candidate, &Entry { is_shared: true, ..Entry::default() });
         self.put(candidate);
-    }
-
-    /// What the user declares must be absent.
-    fn add_absent(&mut self) {
-        for (id, declared) in self.question.absent.iter().flat_map(|outline| outline.named()) {
-            if !declared.maybe {
-                self.add_absent_one(id, Some(declared.api_version.clone()));
-            }
-        }
-        for id in self.question.consents.decisions.ids(Decision::Absent) {
-            self.add_absent_one(id, None);
-        }
-    }
-
-    fn add_absent_one(&mut self, id: &ResourceId, api_version: Option<String>) {
-        let is_no_resource = id.is_tenant() || id.subscription_id().as_ref() == Some(id);
-        if self.kept.must_stay(id) || is_no_resource {
-            self.draft.warnings.push(Warning::AbsentButNeeded(id.clone()));
-            return;
-        }
-        if self.by_id.contains_key(id) {
-            return;
-        }
-        let entry = Entry { api_version, ..Entry::default() };
-        let (departure, basis) = (Departure::DeclaredAbsent, Basis::NamedOutright);
-        let mut candidate = Candidate::new(self.question.live, id, 0, entry, departure, basis);
-        self.judge(&mut candidate);
-        if candidate.how != How::AlreadyGone {
-            self.put(candidate);
-        }
     }
 }
 

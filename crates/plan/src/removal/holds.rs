@@ -8,6 +8,7 @@ use armplan_resource::{Pattern, ResourceId, types};
 use armplan_syntax::Location;
 
 use super::inline::InlineList;
+use super::strays::{Stray, strays};
 use super::{Candidate, Removals};
 use crate::kept::Kept;
 use crate::slips::could_mean;
@@ -22,6 +23,7 @@ pub(super) struct Slips<'a> {
     absent_references: Vec<&'a ResourceId>,
     if_found: Option<&'a IfFound>,
     repeated_keys: Vec<Location>,
+    strays: Vec<Stray<'a>>,
 }
 
 impl<'a> Slips<'a> {
@@ -33,6 +35,7 @@ impl<'a> Slips<'a> {
             slips.duplicates.extend(next.wanted.iter().flat_map(|wanted| wanted.duplicates()));
             slips.if_found = slips.if_found.or(next.if_found.as_deref());
             slips.repeated_keys.extend(next.repeated_keys.iter().cloned());
+            slips.strays.extend(next.wanted.iter().flat_map(|wanted| strays(wanted)));
         }
         slips
             .repeating_modules
@@ -96,6 +99,11 @@ impl Removals<'_> {
             && !self.question.consents.accept_other_file
         {
             candidate.block(Blocker::OtherSurroundings(earlier.changed.clone()));
+        }
+        if let Some(ending) = workload.given.ending.as_ref().filter(|it| it.is_in_doubt())
+            && !(self.question.consents.accept_other_file || self.question.destroy)
+        {
+            candidate.block(Blocker::EndInDoubt(ending.clone()));
         }
         let later = workload.given.revision.later_commit(entry);
         if let Some(commit) = workload.given.lacking_commit(entry).or(later)
@@ -163,6 +171,13 @@ impl Removals<'_> {
         if !slips.repeated_keys.is_empty() {
             candidate.block(Blocker::RepeatedKey(slips.repeated_keys.clone()));
         }
+        if !workload.mistyped_in.is_empty() {
+            candidate.block(Blocker::Mistyped(workload.mistyped_in.clone()));
+        }
+        if let Some(stray) = slips.strays.iter().find(|it| it.could_be(&candidate.id)) {
+            let (parent, key) = (stray.holder.id.name(), stray.key.into());
+            candidate.block(Blocker::InlineMisplaced { parent, key });
+        }
     }
 
     /// Comes after the contents are known, since those can make a delete lose data.
@@ -193,7 +208,10 @@ impl Removals<'_> {
     /// A new name for a group, or for something that holds data, loses all that is in it.
     fn replacement(&self, candidate: &Candidate) -> Option<Blocker> {
         // The hold for other input says more, and offers this consent too.
-        if candidate.blockers.iter().any(|it| it.kind() == BlockerKind::OtherEntryFile) {
+        let says_more = |it: &Blocker| {
+            it.kind() == BlockerKind::OtherEntryFile && !matches!(it, Blocker::EndInDoubt(_))
+        };
+        if candidate.blockers.iter().any(says_more) {
             return None;
         }
         let holders = candidate.id.ancestors().filter_map(|ancestor| self.deleting(&ancestor));

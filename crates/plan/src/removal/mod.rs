@@ -6,6 +6,7 @@
 //! | File | Blocks a delete for |
 //! | --- | --- |
 //! | `holds.rs` | what we do not know, other input, and what needs consent |
+//! | `absent.rs` | what a retired template may not mean |
 //! | `lasting_holds.rs` | what an earlier run has held |
 //! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
 //! | `guards.rs` | locks and deny assignments |
@@ -14,6 +15,7 @@
 //! | `owners.rs` | other workloads, stacks and deployments |
 //! | `spread.rs` | another delete that does not run |
 
+mod absent;
 mod candidate;
 mod candidates;
 mod contents;
@@ -30,6 +32,7 @@ mod owners;
 mod remains;
 mod side_effects;
 mod spread;
+mod strays;
 mod users;
 
 use std::cell::OnceCell;
@@ -140,10 +143,9 @@ impl<'a> Removals<'a> {
 
     /// Whether the user has asked for this very resource to be deleted.
     fn is_named(&self, id: &ResourceId) -> bool {
-        let mut absent = self.question.absent.iter().flat_map(|outline| outline.named());
         (consents_to(&self.question.consents.decisions, id) && !self.has_only_spent_consent(id))
             || self.question.decided(Decision::Absent, id)
-            || absent.any(|(declared, _)| declared == id)
+            || self.is_meant_by_absent_template(id)
     }
 
     /// Whether the only consent to delete it stands in a file, and was for an earlier resource.

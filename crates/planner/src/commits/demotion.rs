@@ -74,7 +74,7 @@ pub(super) fn used_only_by_tests(head: &Tree, default_target: &Target) -> Vec<De
 }
 
 /// Whether `user` is the template at `entry` with a parameter file whose name tells of no stage.
-fn has_own_parameters(user: &Deployable, entry: &str) -> bool {
+pub(super) fn has_own_parameters(user: &Deployable, entry: &str) -> bool {
     let template = &user.template;
     if has_ending(&template.entry, "bicepparam") {
         return without_ending(&template.entry) == without_ending(entry);

@@ -2,6 +2,7 @@
 
 mod config;
 mod demotion;
+mod endings;
 mod jobs;
 mod left_out;
 mod moves;
@@ -18,6 +19,7 @@ use armplan_report::words;
 
 use crate::Workspace;
 use demotion::{Demotion, demotion, is_test, used_only_by_tests};
+use endings::Endings;
 use jobs::Jobs;
 pub(crate) use jobs::label;
 pub(crate) use left_out::LeftOut;
@@ -38,6 +40,8 @@ pub struct Commits {
     pub touched: BTreeSet<String>,
     /// The new path of each file that was renamed.
     pub renamed: BTreeMap<String, String>,
+    /// For a file that the change removes, a copy in the working tree that is not committed.
+    pub uncommitted: BTreeMap<String, String>,
     /// The paths of the submodules that only the head has. Their files are in neither list.
     pub new_submodules: Vec<String>,
     /// The repository's azd project in its environment, if the host has found one.
@@ -89,6 +93,8 @@ fn jobs_and_notes(
 
     let (mut affected, mut restored) = (Vec::new(), Vec::new());
     let mut reached = BTreeSet::new();
+    // What is listed for the first time has not changed, but may never have been deployed.
+    let is_newly_listed = head.is_listed && !base.is_listed;
     for pair in pair(&base, &head, commits, defaults) {
         let paths = paths_of(&pair, &base, &head);
         let is_in_listed_folder = |path: &String| paths.contains(&listing_of(path));
@@ -97,7 +103,7 @@ fn jobs_and_notes(
             || commits.changed.iter().any(is_in_listed_folder)
         {
             affected.push(pair);
-        } else if !paths.is_disjoint(&commits.touched) {
+        } else if is_newly_listed || !paths.is_disjoint(&commits.touched) {
             restored.push(pair);
         } else {
             cautions.bystanders.extend(pair.new);
@@ -124,8 +130,10 @@ fn jobs_and_notes(
 
     let naming = Jobs { defaults, all: base.deployables.iter().chain(&head.deployables).collect() };
     let mut jobs = Vec::new();
+    let endings = Endings { commits, base: &base, head: &head, affected: &affected };
     for pair in &affected {
-        jobs.extend(naming.planned(pair, extra, affected.len() == 1));
+        let job = naming.planned(pair, extra, affected.len() == 1);
+        jobs.extend(job.map(|job| Job { ending: endings.of(pair), ..job }));
     }
     let has_older = affected.iter().any(|pair| pair.old.is_some());
     // What seems to have been removed elsewhere may only have moved into a new file.

@@ -1,7 +1,7 @@
 //! Which deployable of the base is the older version of which in the head.
 
 use armplan_format::Job;
-use armplan_resource::ScopeKind;
+use armplan_resource::{ScopeKind, Target};
 
 use super::Commits;
 use super::tree::{Deployable, Tree};
@@ -33,8 +33,9 @@ pub(super) fn pair(base: &Tree, head: &Tree, commits: &Commits, defaults: &Job) 
     let mut unpaired = base.deployables.clone();
     for likeness in likenesses {
         for (new, slot) in head.deployables.iter().zip(&mut olds) {
-            let is_older =
-                |old: &Deployable| same_place(old, new) && likeness.holds(old, new, commits);
+            let is_older = |old: &Deployable| {
+                same_place(&old.target, &new.target) && likeness.holds(old, new, commits)
+            };
             if slot.is_none()
                 && let Some(index) = unpaired.iter().position(is_older)
             {
@@ -57,8 +58,8 @@ pub(super) fn pair(base: &Tree, head: &Tree, commits: &Commits, defaults: &Job) 
     pairs
 }
 
-fn same_place(old: &Deployable, new: &Deployable) -> bool {
-    ScopeKind::ALL.iter().all(|&kind| old.target.scope(kind) == new.target.scope(kind))
+pub(super) fn same_place(one: &Target, other: &Target) -> bool {
+    ScopeKind::ALL.iter().all(|&kind| one.scope(kind) == other.scope(kind))
 }
 
 impl Likeness {

@@ -46,8 +46,7 @@ impl<'a> Tree<'a> {
         let index = Index::new(files, paths.iter().map(String::as_str));
         let listed = match &defaults.template {
             Some(template) if paths.contains(&template.entry) => {
-                let template = template.clone();
-                Some(vec![Deployable { template, target: Target::default(), workload: None }])
+                Some(config::named(&**files, template, defaults))
             }
             Some(_) => Some(Vec::new()),
             None => config::listed(&**files)?,
@@ -107,6 +106,13 @@ impl<'a> Tree<'a> {
     /// The template at this path, as it would be deployed if it were an entry.
     pub fn as_entry(&self, path: &str, default_target: &Target) -> Deployable {
         unlisted(&self.load(&Template::at(path)), default_target)
+    }
+
+    /// The path of its template, which a `.bicepparam` file only names.
+    pub fn template_of(&self, deployable: &Deployable) -> String {
+        let entry = &deployable.template.entry;
+        let named = has_ending(entry, "bicepparam").then(|| self.load(&deployable.template));
+        named.and_then(|loaded| loaded.template_path).unwrap_or_else(|| entry.clone())
     }
 
     /// Whether it can be deployed with no more parameters than it has.

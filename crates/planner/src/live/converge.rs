@@ -17,6 +17,7 @@ use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::evaluated::Evaluated;
 use crate::made_from::made_from;
+use crate::mistyped_words::Words;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
 use crate::surroundings::surroundings;
@@ -94,6 +95,9 @@ impl Session<'_> {
             if workload.made_from.is_none() {
                 let input = workload.template.as_ref().or(workload.removed());
                 workload.made_from = input.map(|it| Rc::new(made_from(it, self.request, &secrets)));
+                let words = workload.wanted().map(|it| Words::of(&it.loaded, &secrets));
+                let mistyped = words.map(|it| it.mistyped_since(&workload.earlier_inputs()));
+                workload.mistyped_in = mistyped.unwrap_or_default();
             }
             if let Some(template) = &workload.template {
                 workload.given_secrets = given_secrets(&template.loaded, self.request);

@@ -76,13 +76,18 @@ impl PlannedWorkload<'_> {
     /// Asks the host which of the record's commits the template's own lacks.
     pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout) {
         let Some(entry) = self.wanted().or(self.removed()).map(Evaluated::entry) else { return };
+        self.revision = self.revision_of(entry, checkout);
+    }
+
+    /// How the file at `entry` stands to the record's commits.
+    pub fn revision_of(&self, entry: &str, checkout: &dyn Checkout) -> Revision {
         let entries = || self.record.entries.values();
         let mut lacks = distinct(entries().flat_map(|it| &it.commit));
         lacks.retain(|commit| checkout.lacks(entry, commit));
         let mut precedes = distinct(entries().flat_map(|it| &it.last_commit));
         precedes.retain(|commit| checkout.precedes(entry, commit));
         let lacked_base = checkout.base().filter(|base| checkout.lacks(entry, base));
-        self.revision = Revision { commit: checkout.commit(entry), lacks, precedes, lacked_base };
+        Revision { commit: checkout.commit(entry), lacks, precedes, lacked_base }
     }
 
     async fn admit_evidence(

@@ -1,6 +1,6 @@
 //! Why a delete does not run, and what would let it.
 
-use armplan_format::{self as format, Decision, Decisions, Remedy};
+use armplan_format::{self as format, Decision, Decisions, Ending, Remedy};
 use armplan_reason::{Blocker, Hold, OtherInput, Owner, Risk, Surrounding};
 use armplan_resource::ResourceId;
 use serde_json::Value;
@@ -24,6 +24,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     // must what was held earlier, and is to stay.
     if let Blocker::OtherEntryFile { .. }
     | Blocker::OtherSurroundings(_)
+    | Blocker::EndInDoubt(_)
     | Blocker::HeldEarlier(_) = blocker
     {
         remedies.push(Remedy::Decide { decision: Decision::Detach, ids: ids.clone() });
@@ -97,6 +98,20 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              tell. Pull or merge that, then update submodules and generated templates. If you \
              mean to go back, say that this input replaces it."
         ),
+        Blocker::EndInDoubt(Ending::Uncommitted(path)) => format!(
+            "The working tree still has its file as {path}, which is not committed. Commit that \
+             and plan both commits as one range, or say that the workload is meant to end."
+        ),
+        Blocker::EndInDoubt(
+            Ending::TemplateStays(path) | Ending::StageRemoved(path) | Ending::Continued(path),
+        ) => format!(
+            "Its workload ends, but {path} is still there and nothing takes this over. Restore the \
+             workload's name, target and parameter files, or say that it is meant to end."
+        ),
+        Blocker::Mistyped(places) => needs_consent(&format!(
+            "a word in {} is one slip away from what it was, and the earlier one may have kept it",
+            listed(places.iter().map(|place| format!("`{place}`")))
+        )),
         Blocker::BlankTemplate => needs_consent("a file that it came from is empty"),
         Blocker::DeclaredTwice { id } => needs_consent(&format!(
             "the template declares {} twice, perhaps in its place",
@@ -253,10 +268,10 @@ pub(super) fn other_input(other: &OtherInput) -> String {
         Value::Object(_) => format!("another value for {name}"),
         _ => format!("{name} = {value}"),
     };
-    let mut parts = other.parameter_files.clone();
+    let mut parts = Vec::from_iter(other.template.iter().chain(&other.parameter_files).cloned());
     parts.extend(other.values.iter().take(NAMES_SHOWN).map(word));
-    parts
-        .extend(other.unset_variables.iter().map(|name| format!("the variable {name}, now unset")));
+    let variable = |name| format!("the variable {name}, now unset or no longer used");
+    parts.extend(other.unset_variables.iter().map(variable));
     let project = if other.is_of_other_project { " of another project" } else { "" };
     if parts.is_empty() {
         return format!("{}{project}", other.file);
@@ -296,6 +311,8 @@ fn decision_and_ids(
         | Blocker::MayBeMeant { .. }
         | Blocker::NotFound { .. }
         | Blocker::RepeatedKey(_)
+        | Blocker::Mistyped(_)
+        | Blocker::EndInDoubt(_)
         | Blocker::InProtected { .. }
         | Blocker::Replaced { .. }
         | Blocker::MayBeDeclaredElsewhere { .. }
@@ -351,6 +368,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         Blocker::OtherOwner { held: None, .. } => vec![Remedy::decide(Decision::Detach, deleted)],
         Blocker::FromOtherCommit { .. }
         | Blocker::OtherSurroundings(_)
+        | Blocker::EndInDoubt(_)
         | Blocker::HeldEarlier(Hold::OtherInput)
         | Blocker::OtherEntryFile { in_destroy: true, .. } => vec![Remedy::AcceptOtherFile],
         Blocker::OtherEntryFile { workload, other, .. } => other_input_remedies(workload, other),

@@ -1,6 +1,6 @@
 //! Why a plan does what it does to a resource.
 
-use armplan_format::Origin;
+use armplan_format::{Ending, Origin};
 use armplan_reason::{Basis, Departure, Detached, Fate, Keeping, Reason, RemovalNote, WriteReason};
 use armplan_resource::{ResourceId, types};
 
@@ -74,6 +74,15 @@ fn departure(why: &Departure) -> String {
         Departure::ConditionFalse => "condition is now false".into(),
         Departure::Destroyed => "the workload is being destroyed".into(),
         Departure::TemplateRemoved => "its template was removed".into(),
+        Departure::Ended(Ending::StageRemoved(path)) => {
+            format!("its parameter file {path} was removed")
+        }
+        Departure::Ended(Ending::Continued(path)) => {
+            format!("the workload that now deploys {path} does not declare it")
+        }
+        Departure::Ended(Ending::TemplateStays(_) | Ending::Uncommitted(_)) => {
+            "the head commit no longer has its workload".into()
+        }
         Departure::Retargeted { to } => format!("its workload is now deployed to {to}"),
         Departure::StackEmptied => "the stack is empty once its resources are gone".into(),
         Departure::DeclaredAbsent => "declared as absent".into(),

@@ -22,6 +22,10 @@ pub fn doubt(doubt: &Doubt) -> &str {
             "a removed file declares it, but no record and no deployment shows that it came from \
              that file"
         }
+        Doubt::OnlyRetired => {
+            "a template in `absentTemplates` has its name, but no deployment of that template \
+             wrote it here"
+        }
         Doubt::OtherToolSameName => {
             "the record does not have it; another tool deployed it under the same name"
         }
@@ -56,6 +60,7 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::MayBeMeant => "an earlier run held it because a reference may have meant it",
         Hold::NotFound => "an earlier run held it because an optional resource was not found",
         Hold::RepeatedKey => "an earlier run held it because a file repeated a key",
+        Hold::Mistyped => "an earlier run held it because a word or a key looked mistyped",
         Hold::Unknown => "an earlier run held it",
         Hold::Replaced => "an earlier run held it because another resource had replaced it",
     }

@@ -158,6 +158,13 @@ fn message(warning: &Warning) -> String {
         Warning::MissingPermission(action) => {
             format!("Your roles on its scope do not allow `{action}`.")
         }
+        Warning::DecisionsOutdated(path) => format!(
+            "{path} counts only where it keeps something: later commits have been applied, and may \
+             have taken its other decisions back. Pull or merge them."
+        ),
+        Warning::Unprotected(id) => {
+            format!("The protection of {id} is lifted, for this run and for all later ones.")
+        }
         Warning::AbsentButNeeded(id) => format!(
             "{id} must be absent, you say, but a template needs it or it is no resource. It is \
              not deleted."
@@ -217,6 +224,7 @@ fn remedies(warning: &Warning) -> Vec<Remedy> {
     match warning {
         Warning::OtherInput { workload, other } => other_input_remedies(workload, other),
         Warning::Incomparable { .. } => vec![Remedy::DeployAnyway],
+        Warning::DecisionsOutdated(_) => vec![Remedy::AcceptOtherFile],
         Warning::DuplicateAssignment { twin, deleted_later: true } => {
             vec![Remedy::decide(Decision::DeleteFirst, twin)]
         }

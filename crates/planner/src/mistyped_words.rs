@@ -1,0 +1,133 @@
+//! Words in objects, lists and data files that have become others by one slip.
+//!
+//! A template compares values exactly and may do without a key, so `premuim` or `stroes` turns
+//! something off with no error. The record has only short digests of the words. So each new word is
+//! mistyped in every way, to see whether that gives one which has gone.
+
+use std::collections::BTreeMap;
+
+use armplan_format::record::MadeFrom;
+use armplan_resource::short_digest;
+
+use crate::blanking::may_hold_secret;
+use crate::load::{Loaded, read_text};
+use crate::made_from::value_of;
+use crate::paths::{file_name, has_ending};
+use crate::secrets::overlaps_any;
+
+const DATA_ENDINGS: [&str; 4] = ["json", "jsonc", "yaml", "yml"];
+/// Of each parameter or file, so many different words count.
+const MAX_WORDS: usize = 500;
+const WORD_LENGTHS: std::ops::RangeInclusive<usize> = 3..=24;
+/// Shorter words, such as `api` and `app`, differ by one letter on purpose.
+const SHORTEST_WITH_WRONG_LETTER: usize = 4;
+/// Enough to tell the words of one file apart, and too few to tell which word it is.
+const DIGEST_CHARS: usize = 6;
+/// As in `"name": "password", "value": "…"`.
+const WORDS_UP_TO_A_SECRET: usize = 2;
+
+/// How often each word, or each digest of one, stands in a text.
+type Counts = BTreeMap<String, u32>;
+
+/// By the name of a parameter or of a file.
+pub(crate) struct Words(BTreeMap<String, Counts>);
+
+impl Words {
+    /// Those of the parameters that are objects or lists, and of the data files that are loaded.
+    pub fn of(loaded: &Loaded, secrets: &[String]) -> Self {
+        let mut places: BTreeMap<String, Counts> = BTreeMap::new();
+        let mut add = |place: &str, text: &str| {
+            if !may_hold_secret(place) {
+                count_words(text, secrets, places.entry(place.to_lowercase()).or_default());
+            }
+        };
+        for declared in loaded.declared_parameters().iter().filter(|it| !it.secure) {
+            let value = value_of(loaded, declared);
+            if value.is_object() || value.is_array() {
+                add(&declared.name, &value.to_string());
+            }
+        }
+        let sources = loaded.sources.loaded_paths();
+        for path in loaded.read_paths().iter().filter(|path| !sources.contains(path)) {
+            if DATA_ENDINGS.iter().any(|ending| has_ending(path, ending))
+                && let Ok(bytes) = loaded.sources.bytes(path)
+            {
+                add(file_name(path), &read_text(&bytes).unwrap_or_default());
+            }
+        }
+        places.retain(|_, counts| !counts.is_empty());
+        Self(places)
+    }
+
+    /// What a record notes of them.
+    pub fn digests(&self) -> BTreeMap<String, Counts> {
+        self.0.iter().map(|(place, words)| (place.clone(), digests(words))).collect()
+    }
+
+    /// The places that have a slip, compared with any of the `earlier` inputs.
+    pub fn mistyped_since(&self, earlier: &[&MadeFrom]) -> Vec<String> {
+        let is_mistyped = |(place, words): &(&String, &Counts)| {
+            earlier.iter().filter_map(|it| it.words.get(*place)).any(|then| has_slip(then, words))
+        };
+        self.0.iter().filter(is_mistyped).map(|(place, _)| place.clone()).collect()
+    }
+}
+
+/// Whatever has a digit may be a build number. A SKU is a letter away from the next, and Azure
+/// refuses one that is none.
+fn count_words(text: &str, secrets: &[String], counts: &mut Counts) {
+    let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    let mut to_skip = 0;
+    for word in text.split(|c| !is_in_word(c)).filter(|it| it.contains(char::is_alphanumeric)) {
+        if to_skip > 0 {
+            to_skip -= 1;
+        } else if may_hold_secret(word) {
+            to_skip = WORDS_UP_TO_A_SECRET;
+        } else if WORD_LENGTHS.contains(&word.len())
+            && word.chars().all(|c| c.is_ascii() && !c.is_ascii_digit())
+            && !["Standard_", "Premium_"].iter().any(|start| word.starts_with(start))
+            && (counts.len() < MAX_WORDS || counts.contains_key(word))
+            && !overlaps_any(word, secrets)
+        {
+            *counts.entry(word.to_owned()).or_default() += 1;
+        }
+    }
+}
+
+fn digest(word: &str) -> String {
+    short_digest(word).chars().take(DIGEST_CHARS).collect()
+}
+
+fn digests(words: &Counts) -> Counts {
+    words.iter().map(|(word, &count)| (digest(word), count)).collect()
+}
+
+/// Whether a word has become more frequent, and one that is a slip away from it less so.
+fn has_slip(then: &Counts, words: &Counts) -> bool {
+    let now = digests(words);
+    let has_lost = |digest: &String| now.get(digest) < then.get(digest);
+    let mut gained = words.iter().filter(|(word, count)| Some(*count) > then.get(&digest(word)));
+    then.keys().any(has_lost)
+        && gained.any(|(word, _)| slips_of(word).iter().any(|meant| has_lost(&digest(meant))))
+}
+
+/// The word in another case, or with one letter more, less, moved or wrong. It is in ASCII.
+fn slips_of(word: &str) -> Vec<String> {
+    let lower = word.to_lowercase();
+    let capitalised = lower[..1].to_uppercase() + &lower[1..];
+    let mut slips = vec![word.to_uppercase(), capitalised, lower];
+    let letters = || ('a'..='z').chain('A'..='Z').chain(['-', '_']);
+    for at in 0..=word.len() {
+        let (start, rest) = word.split_at(at);
+        slips.extend(letters().map(|letter| format!("{start}{letter}{rest}")));
+        let Some((first, rest)) = rest.split_at_checked(1) else { continue };
+        slips.push(format!("{start}{rest}"));
+        if let Some((second, rest)) = rest.split_at_checked(1) {
+            slips.push(format!("{start}{second}{first}{rest}"));
+        }
+        if word.len() >= SHORTEST_WITH_WRONG_LETTER {
+            slips.extend(letters().map(|letter| format!("{start}{letter}{rest}")));
+        }
+    }
+    slips
+}

@@ -1,0 +1,99 @@
+//! One slip inside an object, a list, a data file or a declaration.
+
+use armplan_format::{Request, State};
+use armplan_planner::export_record;
+use armplan_tests::*;
+use serde_json::json;
+
+const ADDRESS: &str = "'Microsoft.Network/publicIPAddresses@2023-05-01'";
+
+/// It has the address `it` while `cfg`, which `source` declares, meets the condition.
+fn switched(world: &World, source: &str, condition: &str) -> Request {
+    let text = format!(
+        "{source}\nresource it {ADDRESS} = if ({condition}) {{ name: 'it' }}\n\
+         resource base {ADDRESS} = {{ name: 'base' }}"
+    );
+    world.files.borrow_mut().insert("main.bicep", text);
+    request("main.bicep")
+}
+
+#[test]
+fn a_slip_in_an_object_or_a_list_holds_what_it_switches_off_and_another_word_does_not() {
+    let first = json!({"tier": "premium", "features": ["web", "backup"], "build": "v1"});
+    for (key, value, is_held) in [
+        ("tier", json!("premuim"), true),
+        ("tier", json!("Premium"), true),
+        ("features", json!(["web", "bakcup"]), true),
+        ("tier", json!("basic"), false),
+        ("features", json!(["web"]), false),
+    ] {
+        let world = World::default();
+        let condition = "cfg.tier == 'premium' && contains(cfg.features, 'backup')";
+        let request = switched(&world, "param cfg object", condition);
+        world.apply(&request.clone().with("cfg", &first.to_string()));
+        let next = first.clone().and(key, value).and("build", "v2").to_string();
+        let request = request.with("cfg", &next);
+        // The second run no longer sees the slip.
+        for _ in 0..2 {
+            world.run(&request);
+            assert_eq!(world.names().len() == 2, is_held, "{next}");
+        }
+    }
+}
+
+#[test]
+fn a_slip_in_a_loaded_file_holds_what_it_switches_off() {
+    let world = World::default();
+    let request = switched(&world, "var cfg = loadYamlContent('c.yaml')", "cfg.eu.?backup == true");
+    let write = |key: &str| {
+        let text = format!("us:\n  backup: true\neu:\n  {key}: true\n");
+        world.files.borrow_mut().insert("c.yaml", text);
+    };
+    write("backup");
+    world.apply(&request);
+    write("bakcup");
+    assert!(change(&world.plan(&request), "it").blockers[0].message.contains("`c.yaml`"));
+    write("monitoring");
+    assert!(change(&world.plan(&request), "it").runs());
+}
+
+#[test]
+fn the_record_notes_no_word_that_follows_the_name_of_a_secret() {
+    let words = |value: &str| {
+        let world = World::default();
+        let cfg = json!({"tier": "premium", "list": [{"name": "password", "value": value}]});
+        world.apply(&switched(&world, "param cfg object", "true").with("cfg", &cfg.to_string()));
+        let record = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+        assert!(!record.contains("premium"), "{record}");
+        serde_json::from_str::<serde_json::Value>(&record).unwrap()["inputs"][0]["words"].clone()
+    };
+    assert!(words("horse")["cfg"].is_object());
+    assert_eq!(words("horse"), words("staple"));
+}
+
+#[test]
+fn a_child_that_stands_under_a_stray_key_is_held() {
+    let world = World::default();
+    let server = |key: &str| {
+        let child = json!({"type": "databases", "apiVersion": "2021-11-01", "name": "orders"});
+        let server =
+            json!({"type": "Microsoft.Sql/servers", "apiVersion": "2021-11-01", "name": "sql"});
+        let child = child.and("dependsOn", json!(["sql"]));
+        world.declare(json!([server.and("location", "westeurope").and(key, json!([child]))]))
+    };
+    world.apply(&server("resources"));
+    let plan = world.plan(&server("resource"));
+    assert!(change(&plan, "orders").blockers[0].message.contains("under `resource`"));
+    assert_eq!(row(&world.run(&server("resource")), "orders").state, State::Held);
+}
+
+#[test]
+fn a_mistyped_wrapper_of_a_parameter_file_gets_its_spelling() {
+    let world = World::default();
+    world.write("p.json", &json!({"paramters": {"cfg": {"value": {}}}}));
+    let mut request = switched(&world, "param cfg object", "true");
+    request.inputs.jobs[0].template.as_mut().unwrap().parameters =
+        vec![armplan_format::Parameter::File("p.json".into())];
+    let outcome = armplan_planner::plan_offline(&world.workspace(), &request, 0);
+    assert_eq!(outcome.diagnostics[0].hint.as_deref(), Some("did you mean `parameters`?"));
+}
