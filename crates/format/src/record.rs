@@ -75,6 +75,9 @@ pub struct MadeFrom {
     /// The entry file is an azd project's.
     #[serde(skip_serializing_if = "is_default")]
     pub of_azd: bool,
+    /// The project's decisions files that were left behind as the entry file moved.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_decisions: BTreeSet<String>,
     /// A digest of what the host knew the project by.
     #[serde(skip_serializing_if = "is_default")]
     pub project: Option<String>,

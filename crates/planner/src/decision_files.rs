@@ -29,8 +29,8 @@ struct Place {
 impl Session<'_> {
     /// Adds the decisions of the file beside each template and each parameter file, of the one at
     /// the workspace's root, and of those between a template and its project's root. Every one
-    /// counts, since overlooking a `protect` cannot be undone. This is called again once the records
-    /// are known, and then starts afresh.
+    /// counts, since overlooking a `protect` cannot be undone. This is called again once the
+    /// records are known, and then starts afresh.
     pub fn read_decision_files(&mut self) -> Result<(), InputError> {
         self.consents.decisions = self.request.consents.decisions.clone();
         self.decision_files.clear();
@@ -72,8 +72,8 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Whether a record knows of later work than the checkout that has the file at `path`. That work
-    /// may have taken a decision back.
+    /// Whether a record knows of later work than the checkout that has the file at `path`. That
+    /// work may have taken a decision back.
     fn is_behind(&self, path: &str) -> bool {
         let Some(checkout) = &self.workspace.checkout else { return false };
         let is_ahead = |workload: &PlannedWorkload| {
@@ -100,7 +100,7 @@ impl Session<'_> {
                 }));
                 places.extend(above(template).map(|path| Place { path, is_gone, is_apart: true }));
             }
-            let earlier = recorded(workload, template).into_iter();
+            let earlier = recorded(workload).into_iter().map(|path| located(&path, template));
             places.extend(earlier.map(|path| Place { path, is_gone: false, is_apart: true }));
         }
         for job in self.request.inputs.jobs.iter().filter(|job| job.bystander) {
@@ -112,19 +112,31 @@ impl Session<'_> {
     }
 }
 
-/// Beside the files that the workload was made from. They may have moved, and left the file behind.
-fn recorded(workload: &PlannedWorkload, template: Option<&Evaluated>) -> BTreeSet<String> {
+/// Beside the files that the workload was made from, by their paths in the project. Those may have
+/// moved, and left the file behind.
+fn recorded(workload: &PlannedWorkload) -> BTreeSet<String> {
     let inputs = workload.record.entries.values().flat_map(|entry| &entry.made_from);
-    let files = inputs.flat_map(|input| input.template.iter().chain([&input.file]));
+    let files =
+        inputs.flat_map(|it| it.template.iter().chain([&it.file]).chain(&it.left_decisions));
     let files: BTreeSet<&String> = files.collect();
-    let beside = |file: &String| match template {
-        Some(template) => {
-            let way = path_from(&template.recorded_file(), &join_path(file, DECISIONS_FILE));
-            join_path(template.entry(), &way)
-        }
-        None => join_path(file, DECISIONS_FILE),
-    };
-    files.into_iter().map(beside).collect()
+    files.into_iter().map(|file| join_path(file, DECISIONS_FILE)).collect()
+}
+
+/// Where to read a file whose path is from the root of the template's project.
+fn located(path: &str, template: Option<&Evaluated>) -> String {
+    let Some(template) = template else { return path.to_owned() };
+    join_path(template.entry(), &path_from(&template.recorded_file(), path))
+}
+
+/// Those of the `read` files that only the record has led to. It must go on doing so.
+pub(crate) fn left_behind(workload: &PlannedWorkload, read: &[String]) -> BTreeSet<String> {
+    let Some(template) = workload.wanted() else { return BTreeSet::new() };
+    let mut paths = recorded(workload);
+    paths.retain(|path| {
+        let path = located(path, Some(template));
+        read.contains(&path) && !beside(template).chain(above(template)).any(|it| it == path)
+    });
+    paths
 }
 
 fn beside(template: &Evaluated) -> impl Iterator<Item = String> {

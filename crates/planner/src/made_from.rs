@@ -23,7 +23,7 @@ const MAX_VALUE_CHARS: usize = 80;
 /// Of each parameter, so many members are noted, the outermost first.
 const MAX_MEMBERS: usize = 200;
 
-/// `secrets` are left out, wherever they stand. The surroundings are added as Azure tells them.
+/// `secrets` are left out, wherever they stand. What only Azure tells is added later.
 pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[String]) -> MadeFrom {
     let given = &template.loaded.given;
     let mut values = BTreeMap::new();
@@ -85,6 +85,7 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         members,
         ignored_group: is_above_groups.then(|| group.unwrap_or_default()),
         repeated_keys: template.repeats_by_file(),
+        left_decisions: BTreeSet::new(),
         surroundings: None,
         set_aside: false,
     }

@@ -119,7 +119,7 @@ pub enum Warning {
     /// The caller's roles lack this action.
     MissingPermission(String),
 
-    /// The decisions file at this path counts only where it keeps something: its checkout is behind.
+    /// This decisions file counts only where it keeps something: its checkout is behind.
     DecisionsOutdated(String),
     /// The record protects this, and an apply lifts that.
     Unprotected(ResourceId),

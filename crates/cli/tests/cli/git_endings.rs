@@ -76,6 +76,17 @@ fn a_workload_that_leaves_the_list_or_comes_back_with_other_values_deletes_nothi
 }
 
 #[test]
+fn an_entry_that_is_overwritten_with_another_stages_target_deletes_nothing() {
+    let by_group = staged("").replace("env == 'prod'", "resourceGroup().name == 'rg-test'");
+    for (template, name) in [(by_group, "shop"), (staged(""), "trial")] {
+        let pipeline = listed_shop();
+        pipeline.push(&[("main.bicep", &(template + "// Edited."))]).exits(0);
+        pipeline.push(&[("armplan.json", &listing(&[[name, "prod.json", "rg-demo"]]))]).exits(1);
+        assert_eq!(pipeline.azure.names(), ["data", "ip-prod"]);
+    }
+}
+
+#[test]
 fn a_renamed_workload_with_the_same_values_still_loses_what_an_edit_removes() {
     let pipeline = listed_shop();
     let template = "param env string\n".to_owned() + &address("a", "ip-${env}");

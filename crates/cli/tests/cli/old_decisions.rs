@@ -53,13 +53,19 @@ fn only_a_current_checkout_lifts_a_protection_and_the_plan_says_so() {
 
 #[test]
 fn a_detach_counts_in_the_folder_that_its_template_has_left() {
-    let pipeline = Pipeline::new(&[("infra/main.bicep", &both())]);
-    pipeline.folder.git("rm -q infra/main.bicep");
-    pipeline.folder.write(&format!("infra/{DECISIONS}"), deciding("detach"));
-    pipeline.folder.write("deploy/main.bicep", address("a", "a"));
-    let out = pipeline.run("apply deploy/main.bicep").exits(0).out;
-    assert!(out.contains("you chose to detach it"), "{out}");
-    assert_eq!(pipeline.azure.names(), ["a", "data"]);
+    for applies_between in [0, 2] {
+        let pipeline = Pipeline::new(&[("infra/main.bicep", &both())]);
+        pipeline.folder.git("rm -q infra/main.bicep");
+        pipeline.folder.write(&format!("infra/{DECISIONS}"), deciding("detach"));
+        pipeline.folder.write("deploy/main.bicep", both());
+        for _ in 0..applies_between {
+            pipeline.run("apply deploy/main.bicep --deploy-anyway").exits(0);
+        }
+        pipeline.folder.write("deploy/main.bicep", address("a", "a"));
+        let out = pipeline.run("apply deploy/main.bicep").exits(0).out;
+        assert!(out.contains("you chose to detach it"), "{out}");
+        assert_eq!(pipeline.azure.names(), ["a", "data"]);
+    }
 }
 
 #[test]

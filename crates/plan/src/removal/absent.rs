@@ -48,7 +48,8 @@ impl Removals<'_> {
         })
     }
 
-    /// Whether a deployment wrote `id`, and mostly what `template` declares. Only Azure can deny it.
+    /// Whether a deployment wrote `id`, and mostly what `template` declares.
+    /// Offline, one may have.
     fn has_deployed(&self, template: &Outline, id: &ResourceId) -> bool {
         let Some(live) = self.question.live else { return true };
         let histories = self.question.workloads.iter().filter_map(|it| live.history(&it.scope));

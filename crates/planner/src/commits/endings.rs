@@ -5,10 +5,11 @@
 //! of those is a word about its resources.
 
 use armplan_format::{Ending, Template};
+use armplan_resource::{ResourceId, Target};
 
 use super::Commits;
 use super::demotion::has_own_parameters;
-use super::pairing::Pair;
+use super::pairing::{Pair, same_place};
 use super::tree::{Deployable, Tree, is_bare};
 
 pub(super) struct Endings<'a> {
@@ -34,7 +35,7 @@ impl Endings<'_> {
         let heirs: Vec<_> = begun.filter(|new| self.head.template_of(new) == template).collect();
         // `demotion` has seen to what a guessed entry declares once another file uses it.
         let is_demoted = !self.head.is_listed && self.head.has_files(old);
-        if is_demoted || heirs.iter().any(|new| self.has_same_values(old, new, &template)) {
+        if is_demoted || heirs.iter().any(|new| self.continues(old, new, &template)) {
             return Some(Ending::Continued(template));
         }
         Some(match self.removed_stage(old, &template) {
@@ -42,6 +43,21 @@ impl Endings<'_> {
             Some(path) if heirs.is_empty() => Ending::StageRemoved(path.into()),
             _ => Ending::TemplateStays(template),
         })
+    }
+
+    /// Whether `new` is `old` but for its name, or but for its target. A group can say which stage
+    /// is deployed, so the template must give as much in the new one as it would in the old.
+    fn continues(&self, old: &Deployable, new: &Deployable, template: &str) -> bool {
+        let types_in = |target: &Target| {
+            let ids = self.head.ids_of(&Deployable { target: target.clone(), ..new.clone() });
+            let mut types: Vec<_> = ids.iter().map(ResourceId::resource_type).collect();
+            types.sort();
+            types
+        };
+        let has_only_moved =
+            || old.workload == new.workload && types_in(&old.target) == types_in(&new.target);
+        self.has_same_values(old, new, template)
+            && (same_place(&old.target, &new.target) || has_only_moved())
     }
 
     /// Whether the parameter files of the two have the same contents, wherever they lie.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use armplan_estate::Error;
+use armplan_format::record::MadeFrom;
 use armplan_plan::{Draft, Live, Workload, lasting_part};
 use armplan_reason::RunError;
 use armplan_report::words;
@@ -15,6 +16,7 @@ use super::echoes::Echoes;
 use super::needs::supply;
 use super::remembered::Altered;
 use super::{Mode, Reading};
+use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
 use crate::made_from::made_from;
 use crate::mistyped_words::Words;
@@ -94,7 +96,9 @@ impl Session<'_> {
             // What a run has noted stays, or its survey would take it for other input.
             if workload.made_from.is_none() {
                 let input = workload.template.as_ref().or(workload.removed());
-                workload.made_from = input.map(|it| Rc::new(made_from(it, self.request, &secrets)));
+                let left_decisions = left_behind(workload, &self.decision_files);
+                let input = input.map(|it| made_from(it, self.request, &secrets));
+                workload.made_from = input.map(|it| Rc::new(MadeFrom { left_decisions, ..it }));
                 let words = workload.wanted().map(|it| Words::of(&it.loaded, &secrets));
                 let mistyped = words.map(|it| it.mistyped_since(&workload.earlier_inputs()));
                 workload.mistyped_in = mistyped.unwrap_or_default();
