@@ -140,6 +140,16 @@ pub fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
     }
 }
 
+/// As [`each_string`], without changing any.
+pub fn visit_strings(value: &Value, visit: &mut dyn FnMut(&str)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter().for_each(|item| visit_strings(item, visit)),
+        Value::Object(map) => map.values().for_each(|member| visit_strings(member, visit)),
+        _ => {}
+    }
+}
+
 /// Whether a string or a key anywhere in `value` passes `test`.
 pub fn any_string(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
     match value {

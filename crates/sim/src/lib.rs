@@ -166,7 +166,13 @@ impl Simulator {
         self.world().options.require_mfa = required;
     }
 
-    /// Finishes every running deployment and delete at once.
+    /// Adds all that another simulator holds, with its dates.
+    pub fn absorb(&self, other: &Self) {
+        let state = other.world().state.clone();
+        self.world().absorb(state);
+    }
+
+    /// Finishes every running deployment and delete at once, and has Resource Graph catch up.
     pub fn settle(&self) {
         self.world().settle();
     }

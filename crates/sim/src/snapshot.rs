@@ -80,7 +80,17 @@ impl World {
         }
         self.state = serde_json::from_value::<Snapshot>(value).map_err(unreadable)?.state;
         self.session = Session::default();
+        self.index_users();
         Ok(())
+    }
+
+    /// Takes in the resources and the history of another world, over any of the same ids.
+    pub fn absorb(&mut self, mut other: State) {
+        self.state.resources.append(&mut other.resources);
+        self.state.deployments.append(&mut other.deployments);
+        self.state.soft_deleted.retain(|own| other.soft_deleted.iter().all(|it| it.id != own.id));
+        self.state.soft_deleted.append(&mut other.soft_deleted);
+        self.index_users();
     }
 }
 

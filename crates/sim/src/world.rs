@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::api::{Bucket, Operation, Stale};
+use crate::api::{Bucket, Graph, Operation, Stale};
 use crate::deployment::{Deployment, Run};
 use crate::error::Error;
 use crate::provider::{Deleted, StandIn};
@@ -47,6 +47,9 @@ pub struct Session {
     pub lingering: Vec<(ResourceId, Duration, Error)>,
     /// What reads still show of ids that have just been written.
     pub stale: BTreeMap<ResourceId, Stale>,
+    pub graph: Graph,
+    /// For each top-level resource, those whose bodies have named it or something in it.
+    pub named_by: BTreeMap<ResourceId, BTreeSet<ResourceId>>,
     /// Whether `Microsoft.Insights` has been registered.
     pub has_insights: bool,
     /// Each type, in lower case, with an api-version that a request has been taken with.
@@ -162,6 +165,7 @@ impl World {
         let now = self.now;
         self.advance(Duration::MAX);
         self.now = now;
+        self.session.graph.catch_up();
     }
 
     fn work(&mut self, job: Job) {

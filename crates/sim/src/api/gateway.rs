@@ -196,7 +196,8 @@ impl World {
     }
 
     fn throttle(&mut self, call: &Call) -> Option<Reply> {
-        if !self.options.throttle {
+        // Resource Graph has a quota of its own.
+        if !self.options.throttle || call.path.contains("Microsoft.ResourceGraph") {
             return None;
         }
         let (index, size, per_second) = match call.method {

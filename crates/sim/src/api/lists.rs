@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::access::LOCKS;
 use super::call::escape;
-use super::policy::{ASSIGNMENTS, EXEMPTIONS};
+use super::policy::{ASSIGNMENTS, EXEMPTIONS, MANAGEMENT_GROUPS};
 use super::{Call, Reply};
 use crate::SUBSCRIPTION;
 use crate::deployment::{DEPLOYMENTS, STACKS};
@@ -73,11 +73,28 @@ impl World {
     }
 
     pub(super) fn list_subscriptions(&self, call: &Call) -> Reply {
+        self.page_ids(call, self.subscriptions())
+    }
+
+    /// Those that have anything in them, and the one that is always there.
+    pub(super) fn subscriptions(&self) -> Vec<ResourceId> {
         let used = self.state.resources.values().filter_map(|resource| resource.id.subscription());
-        let ids = used
-            .chain([SUBSCRIPTION])
-            .filter_map(|name| format!("/subscriptions/{name}").parse().ok());
-        self.page_ids(call, ids)
+        let names: BTreeSet<&str> = used.chain([SUBSCRIPTION]).collect();
+        names.into_iter().filter_map(|name| format!("/subscriptions/{name}").parse().ok()).collect()
+    }
+
+    /// The management groups and subscriptions at any depth below a management group.
+    pub(super) fn list_descendants(&self, call: &Call, group: &ResourceId) -> Result<Reply> {
+        self.require(group)?;
+        let groups = self.members(MANAGEMENT_GROUPS).map(|other| other.id.clone());
+        let describe = |id: ResourceId| {
+            let above = self.management_groups_above(&id);
+            let body = self.view(&id).filter(|_| above.contains(group))?;
+            let label = body.get("displayName").unwrap_or(body.at("properties.displayName"));
+            let properties = json!({ "displayName": label, "parent": { "id": above[0] } });
+            Some(json!({ "id": id, "name": id.name(), "properties": properties }))
+        };
+        Ok(self.page_of(call, groups.chain(self.subscriptions()).filter_map(describe)))
     }
 
     pub(super) fn list_children(
@@ -157,10 +174,7 @@ impl World {
         let wanted_type = call.filter_on("resourcetype");
         let expand = call.parameter("$expand").unwrap_or_default().to_lowercase();
         let indexed = self.below(scope).filter(|Resource { id, .. }| {
-            is_top_level(id)
-                && !id.is_type(LOCKS)
-                && !Kind::of(id).unindexed
-                && wanted_type.as_ref().is_none_or(|wanted| id.is_type(wanted))
+            is_indexed(id) && wanted_type.as_ref().is_none_or(|wanted| id.is_type(wanted))
         });
         Ok(self.page(
             call,
@@ -184,4 +198,9 @@ impl World {
             },
         ))
     }
+}
+
+/// Whether the lists of all types have it.
+pub(super) fn is_indexed(id: &ResourceId) -> bool {
+    is_top_level(id) && !id.is_type(LOCKS) && !Kind::of(id).unindexed
 }

@@ -3,6 +3,7 @@
 mod access;
 mod call;
 mod gateway;
+mod graph;
 mod lag;
 mod lists;
 mod names;
@@ -16,5 +17,6 @@ mod versions;
 
 pub use call::{Call, Reply};
 pub use gateway::Bucket;
+pub use graph::Graph;
 pub use lag::Stale;
 pub use operations::Operation;

@@ -18,7 +18,7 @@ use crate::world::{self, World};
 
 pub const ASSIGNMENTS: &str = "Microsoft.Authorization/policyAssignments";
 pub const EXEMPTIONS: &str = "Microsoft.Authorization/policyExemptions";
-const MANAGEMENT_GROUPS: &str = "/providers/Microsoft.Management/managementGroups";
+pub(super) const MANAGEMENT_GROUPS: &str = "/providers/Microsoft.Management/managementGroups";
 /// Azure nests management groups no deeper.
 const MOST_LEVELS: usize = 7;
 
@@ -56,7 +56,8 @@ impl World {
         found
     }
 
-    fn management_groups_above(&self, id: &ResourceId) -> Vec<ResourceId> {
+    /// The nearest first.
+    pub(super) fn management_groups_above(&self, id: &ResourceId) -> Vec<ResourceId> {
         let parent_of = |group: &ResourceId| {
             self.resource(group)?.body.text("properties.details.parent.id").parse().ok()
         };

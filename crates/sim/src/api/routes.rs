@@ -26,6 +26,10 @@ impl World {
             (Get, [.., "operationstatuses", number]) => self.operation_status(call, number),
             (Get, [.., "operationresults", number]) => self.operation_result(call, number),
             (Get, ["tenants"]) => Ok(self.page_of(call, self.view(&ResourceId::tenant()))),
+            (Post, ["providers", "microsoft.resourcegraph", "resources"]) => self.query_graph(call),
+            (Get, ["providers", "microsoft.management", "managementgroups", _, "descendants"]) => {
+                self.list_descendants(call, &parse(above)?)
+            }
             (Get, ["subscriptions"]) => Ok(self.list_subscriptions(call)),
             (Get, ["subscriptions", _, "locations"]) => Ok(self.page_of(call, locations())),
             (Get, ["providers"] | ["subscriptions", _, "providers"]) => {

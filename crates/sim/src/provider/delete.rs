@@ -11,7 +11,7 @@ use crate::json::{Json, any_string, glob, members};
 use crate::world::{Resource, World};
 
 impl InUse {
-    fn holds(&self, user: &Resource, id: &ResourceId) -> bool {
+    pub(super) fn holds(&self, user: &Resource, id: &ResourceId) -> bool {
         let user_type = user.id.resource_type();
         let names_it = |text: &str| {
             let (start, rest) = text.split_at_checked(id.key().len()).unwrap_or_default();
@@ -222,6 +222,9 @@ impl World {
     fn take_out(&mut self, id: &ResourceId) -> Vec<Resource> {
         let ids: Vec<ResourceId> =
             self.resource(id).into_iter().chain(self.below(id)).map(|it| it.id.clone()).collect();
+        for id in &ids {
+            self.before_change(id, &Value::Null);
+        }
         let taken: Vec<Resource> =
             ids.iter().rev().filter_map(|id| self.state.resources.remove(id.key())).collect();
         if id.scope_kind().is_some() {

@@ -117,6 +117,12 @@ pub struct InUse {
     pub lingers: bool,
     #[serde(default)]
     pub lingers_if_failed: bool,
+    /// Where its body shows the id of such a user, with `shown_part` after that id.
+    pub shown_at: Option<String>,
+    #[serde(default)]
+    pub shown_part: String,
+    /// Where its body shows how many such users it has.
+    pub counted_at: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -8,6 +8,7 @@ mod read;
 mod rules;
 mod side_effects;
 mod soft_delete;
+mod users;
 mod write;
 
 use armplan_resource::{ResourceId, ScopeKind};

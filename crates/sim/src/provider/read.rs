@@ -77,6 +77,7 @@ impl World {
                 self.members(&path).filter_map(|child| self.view(&child.id)).collect();
             body.set(&format!("properties.{name}"), children);
         }
+        self.show_users(id, &kind, &mut body);
         if id.is_type(TAGS) {
             let tags =
                 id.parent().and_then(|parent| self.resource(&parent)?.body.get("tags").cloned());

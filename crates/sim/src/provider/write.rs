@@ -88,6 +88,7 @@ impl World {
     }
 
     pub(super) fn store(&mut self, id: &ResourceId, mut body: Value) {
+        self.before_change(id, &body);
         let kind = Kind::of(id);
         let changed = self.stamp();
         let mut resource = self.state.resources.remove(id.key()).unwrap_or_else(|| Resource {
