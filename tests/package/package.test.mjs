@@ -138,6 +138,27 @@ test("a plan is run with the host's token and progress events", async (context) 
   assert.deepEqual(states.slice(-2), ["b running", "b deleted"]);
 });
 
+test("an inventory and drift are read with a reader's token", async (context) => {
+  const simulator = spawn(process.env.ARMPLAN, ["sim", "--port", "0"]);
+  context.after(() => simulator.kill());
+  const endpoint = String(await once(simulator.stdout, "data")).trim();
+  const [owner, reader] = ["owner", "reader"].map((it) => ({ endpoint, getToken: async () => it }));
+  const source = input(address("a").replace("'a'", "'a', tags: { team: 'red' }"));
+  await armplan.apply(source, (await armplan.planLive(source, owner)).plan, owner);
+  const { id, owners } = (await armplan.inventory(target, reader)).resources.at(-1);
+  assert.equal(owners[0].kind, "workload");
+
+  const body = JSON.stringify({ id, body: { tags: { team: "blue" } } });
+  await fetch(`${endpoint}/_sim/put`, { method: "POST", body });
+  const drifted = async (options) =>
+    (await armplan.drift(target, reader, options)).workloads[0].drifted;
+  assert.equal((await drifted())[0].diff[0].before, "blue");
+  const ignore = [{ resource: "a", path: "tags.team", reason: "Finance sets it" }];
+  assert.deepEqual(await drifted({ ignore }), []);
+  const slip = { ...target, resourceGroup: "rg-tset" };
+  await assert.rejects(armplan.inventory(slip, reader), /does not exist/);
+});
+
 test("plans keep to the schema, which allows fields and remedies that it does not know", () => {
   const schema = json("docs/plan.schema.json");
   const valid = new Ajv({ allowUnionTypes: true }).compile(schema);

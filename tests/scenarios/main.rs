@@ -5,6 +5,7 @@ mod comparing;
 mod cross_check;
 mod deleting;
 mod evaluator;
+mod exploring;
 mod finishing;
 mod five;
 mod formats;

@@ -457,6 +457,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         ending: None,
         mistyped_in: Vec::new(),
         if_found: None,
+        leftovers: None,
         if_unchanged: Vec::new(),
         has_blank_file: false,
         repeated_keys: Vec::new(),

@@ -167,6 +167,11 @@ impl Deployment {
         &field(self.property("parameters"), name)["value"]
     }
 
+    /// A `value` or a Key Vault `reference` by each name. A secure one has no value.
+    pub fn parameters(&self) -> &Value {
+        self.property("parameters")
+    }
+
     /// Its outputs by name. Secure ones come without a value, and are null here.
     pub fn outputs(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.property("outputs")
@@ -295,6 +300,12 @@ impl Client {
             meanwhile().await;
             pace.wait(None).await;
         }
+    }
+
+    /// The template that a deployment was given. The POST changes nothing.
+    pub async fn export_deployment(&self, id: &ResourceId) -> Result<Value, ArmError> {
+        let call = Call::new(Method::Post, id, "/exportTemplate", VERSION);
+        Ok(self.json(&call).await?["template"].take())
     }
 
     /// Asks ARM to stop a running deployment, and does not wait. What it has written stays.

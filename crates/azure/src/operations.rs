@@ -121,7 +121,8 @@ impl Client {
         Ok(is_same.then_some(operations))
     }
 
-    async fn own_operations(&self, id: &ResourceId) -> Result<Vec<Operation>, ArmError> {
+    /// The operations of one deployment, without those of its modules.
+    pub async fn own_operations(&self, id: &ResourceId) -> Result<Vec<Operation>, ArmError> {
         let scope = id.scope();
         let call = match scope.scope_kind() {
             Some(ScopeKind::ResourceGroup) => {

@@ -44,11 +44,22 @@ impl Stack {
 
     /// The resources that it manages, and those that it has failed to delete.
     pub fn resources(&self) -> impl Iterator<Item = ResourceId> {
-        self.body["properties"]["resources"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|item| ResourceId::from_json(&item["id"]))
+        self.ids_at("resources")
+    }
+
+    /// Those that its latest update has let go of.
+    pub fn detached(&self) -> impl Iterator<Item = ResourceId> {
+        self.ids_at("detachedResources")
+    }
+
+    fn ids_at(&self, property: &str) -> impl Iterator<Item = ResourceId> + use<'_> {
+        let items = self.body["properties"][property].as_array().into_iter().flatten();
+        items.filter_map(|item| ResourceId::from_json(&item["id"]))
+    }
+
+    /// As [`crate::Deployment::parameters`].
+    pub fn parameters(&self) -> &Value {
+        &self.body["properties"]["parameters"]
     }
 
     /// The deployment of its latest update.
@@ -89,6 +100,13 @@ impl Client {
         )?;
         let parse = |body: Value| Some(Stack { id: ResourceId::from_json(&body["id"])?, body });
         Ok(items.into_iter().flatten().filter_map(parse).collect())
+    }
+
+    /// The template of its latest update, unless that was given as a link. The POST changes
+    /// nothing.
+    pub async fn export_stack(&self, id: &ResourceId) -> Result<Value, ArmError> {
+        let call = Call::new(Method::Post, id, "/exportTemplate", STACKS_VERSION);
+        Ok(self.json(&call).await?["template"].take())
     }
 
     /// Gives the stack a new template, with its own deny settings and tags, and waits. It lets go

@@ -54,6 +54,13 @@ pub enum Command {
                             --resource-group rg\n  armplan destroy --stack shop --subscription \
                             ID --resource-group rg")]
     Destroy(Destroy),
+    /// List what a scope holds, whose each resource is, and what seems left behind
+    #[command(after_help = "Example:\n  armplan inventory --subscription ID --output json")]
+    Inventory(Inventory),
+    /// Show what has changed in Azure since each workload was last applied
+    #[command(after_help = "Example:\n  armplan drift --subscription ID --output markdown \
+                            --detailed-exit-code")]
+    Drift(Drift),
     /// Print the ARM template that a Bicep file compiles to
     Build(Build),
     /// Export or import a workload's ownership record
@@ -144,6 +151,29 @@ pub struct CheckArgs {
     /// Also check against the Azure policies in this JSON file, or in this folder of them
     #[arg(long, value_name = "PATH", value_parser = Text::new())]
     pub policy: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Inventory {
+    #[arg(long, value_enum, default_value_t)]
+    pub output: Format,
+    #[command(flatten)]
+    pub target: TargetArgs,
+}
+
+#[derive(Args)]
+pub struct Drift {
+    #[arg(long, value_enum, default_value_t)]
+    pub output: DriftFormat,
+    /// Exit 3 if anything has drifted
+    #[arg(long)]
+    pub detailed_exit_code: bool,
+    /// Ignore the paths in this file too, beside those of each workload's last apply and of an
+    /// armplan.decisions.json here
+    #[arg(long, value_name = "FILE")]
+    pub decisions: Option<String>,
+    #[command(flatten)]
+    pub target: TargetArgs,
 }
 
 #[derive(Args)]
@@ -395,6 +425,14 @@ pub enum CheckFormat {
     Text,
     Json,
     Sarif,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum DriftFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -68,6 +68,8 @@ fn main() -> ExitCode {
         Command::Plan(args) => commands::plan(&args),
         Command::Apply(args) => commands::apply(&args),
         Command::Destroy(args) => commands::destroy(&args),
+        Command::Inventory(args) => commands::inventory(&args),
+        Command::Drift(args) => commands::drift(&args),
         Command::Record(command) => commands::record(&command),
         Command::Policy(command) => commands::policy(&command),
         Command::Sim { port, habits } => commands::simulate(port, habits.unwrap_or_default()),

@@ -17,5 +17,5 @@ pub use history::{RUN_TAG, history, is_record};
 pub use observe::{answer, observe};
 pub use operations::{Waiting, reconcile, succeeded_in_run, writes_of};
 pub use policies::{Gathered, gather_policies};
-pub use records::{CurrentRecord, RECORD_PARAMETER, RecordNames, StoredRecords};
-pub use stacks::{RUN_PARAMETER, deployment_of_run, refresh_stack};
+pub use records::{CurrentRecord, RECORD_PARAMETER, RecordNames, StoredRecords, heads, unpack};
+pub use stacks::{RUN_PARAMETER, deployment_of_run, is_update_of, refresh_stack};

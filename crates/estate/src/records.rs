@@ -73,6 +73,18 @@ impl RecordNames {
 }
 
 impl StoredRecords {
+    /// Those of a workload that has none.
+    pub fn none(scope: &ResourceId, workload: &str) -> Self {
+        Self {
+            names: RecordNames::new(scope, workload),
+            heads: Vec::new(),
+            deployments: Vec::new(),
+            location: None,
+            history_length: 0,
+            newer_deployments: 0,
+        }
+    }
+
     /// Also returns the scope's history, which comes with the same lists.
     pub async fn read(
         client: &Client,
@@ -80,15 +92,7 @@ impl StoredRecords {
         workload: &str,
     ) -> Result<(Self, History), Error> {
         let (deployments, stacks) = lists_of(client, scope).await?;
-        let names = RecordNames::new(scope, workload);
-        let mut found = Self {
-            names,
-            heads: Vec::new(),
-            deployments: Vec::new(),
-            location: None,
-            history_length: deployments.len(),
-            newer_deployments: 0,
-        };
+        let mut found = Self { history_length: deployments.len(), ..Self::none(scope, workload) };
         let mut records = Vec::new();
         for deployment in deployments.iter().filter(|deployment| found.names.has(deployment)) {
             if deployment.is_being_forgotten() {
@@ -139,7 +143,8 @@ impl StoredRecords {
     }
 }
 
-pub(crate) fn unpack(deployment: &Deployment) -> Result<Record, RunError> {
+/// The record that a deployment holds.
+pub fn unpack(deployment: &Deployment) -> Result<Record, RunError> {
     let chunks = deployment.parameter(RECORD_PARAMETER).as_array().into_iter().flatten();
     let packed: String = chunks.filter_map(|chunk| chunk.as_str()).collect();
     match stored::Record::unpack(&packed) {
@@ -149,7 +154,7 @@ pub(crate) fn unpack(deployment: &Deployment) -> Result<Record, RunError> {
 }
 
 /// The records that no other replaces, oldest first.
-pub(crate) fn heads(mut records: Vec<Record>) -> Vec<Record> {
+pub fn heads(mut records: Vec<Record>) -> Vec<Record> {
     let superseded: BTreeSet<String> =
         records.iter().flat_map(|record| record.run.supersedes.clone()).collect();
     records.retain(|record| !superseded.contains(&record.run.id));

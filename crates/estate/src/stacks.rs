@@ -112,17 +112,21 @@ async fn note_updates(
     record: &mut Record,
     stack: &Stack,
 ) -> Result<Vec<Deployment>, ArmError> {
-    // Only the latest is known for sure. The others are told by the shape of their names.
-    let latest = stack.deployment();
-    let shape = latest.as_ref().and_then(name_shape);
     let mut updates = history(client, stack).await?;
-    updates.retain(|found| {
-        latest.as_ref() == Some(&found.id) || (shape.is_some() && name_shape(&found.id) == shape)
-    });
+    updates.retain(|found| is_update_of(stack, &found.id));
     for id in updates.iter().rev().filter_map(Deployment::correlation_id) {
         record.note_correlation(id);
     }
     Ok(updates)
+}
+
+/// Whether a deployment is one of a stack's. Only the latest is known for sure; the others are told
+/// by the shape of their names.
+pub fn is_update_of(stack: &Stack, deployment: &ResourceId) -> bool {
+    let Some(latest) = stack.deployment() else { return false };
+    let is_alike = |shape| name_shape(deployment) == Some(shape);
+    latest == *deployment
+        || (latest.scope() == deployment.scope() && name_shape(&latest).is_some_and(is_alike))
 }
 
 /// Azure names a stack's deployments alike: one stem, and then a stamp of one length.

@@ -8,8 +8,10 @@ mod change;
 mod codes;
 pub mod config;
 mod decisions;
+mod drift;
 mod finding;
 mod ignore;
+mod inventory;
 pub mod link;
 mod loose;
 pub mod marks;
@@ -29,8 +31,10 @@ pub use armplan_syntax::Version;
 pub use change::{Action, Change, ChangeId, Difference, DifferenceKind};
 pub use codes::{StopCode, WarningCode};
 pub use decisions::{Decision, Decisions};
+pub use drift::{Drift, Drifted, RunState, RunSummary, WorkloadDrift};
 pub use finding::{Checked, Finding, FindingSeverity, Silence};
 pub use ignore::Ignore;
+pub use inventory::{Gap, Inventory, InventoryItem, Owner, OwnerKind};
 pub use outcome::{
     Diagnostic, Ended, Expanded, ExpandedResource, Expansion, Missing, Outcome, Refusal, Stop,
 };
@@ -43,7 +47,7 @@ pub use receipt::{
 pub use remedy::{Remedy, TargetPart};
 pub use removal::{Blocker, BlockerKind, Content, How, Maker, Origin, Removal};
 pub use request::{
-    Azd, Consents, Ending, Evidence, Inputs, Job, Parameter, Request, Secrets, Template,
+    Azd, Consents, Ending, Evidence, Inputs, Job, Leftovers, Parameter, Request, Secrets, Template,
 };
 pub use risk::{Risk, RiskKind};
 pub use stored::FormatError;

@@ -12,8 +12,8 @@ use armplan_resource::{Pattern, ResourceId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Origin;
 use crate::stored::{self, FormatError, Unpacking, is_default};
+use crate::{Ignore, Origin};
 
 /// The newest version of the record.
 pub const RECORD_VERSION: u32 = 1;
@@ -45,6 +45,16 @@ pub struct Record {
     /// early releases have none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub relied_on: BTreeSet<ResourceId>,
+    /// The digests of the ids of those of `released` that the workload had created. Records of
+    /// early releases have none, and nor have they the next two.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub let_go: BTreeSet<String>,
+    /// The digests of the ids of the top-level resources that the template only references.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub referenced: BTreeSet<String>,
+    /// The paths that others own, as the last apply's decisions had them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: Vec<Ignore>,
     /// For each id that a decisions file consents to delete, by its digest: the `since` of the
     /// resource that the consent was first used for.
     #[serde(default, skip_serializing_if = "is_default")]

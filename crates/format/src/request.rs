@@ -1,8 +1,8 @@
 //! What the user asks to have planned. With the files, this is enough to make the plan again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use armplan_resource::{ScopeKind, Target};
+use armplan_resource::{ResourceId, ScopeKind, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -126,6 +126,19 @@ pub struct Job {
     #[serde(default, skip_serializing_if = "is_default")]
     #[ts(optional)]
     pub ending: Option<Ending>,
+    /// Makes it a clean-up: a destroy of these resources alone, with no template and no record.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub leftovers: Option<Leftovers>,
+}
+
+/// Resources that the user has picked from an inventory. That is no consent by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Leftovers {
+    pub ids: BTreeSet<ResourceId>,
+    /// The inventory's `madeAt`. What a deployment has written since then is blocked.
+    pub listed_at: u64,
 }
 
 /// How a change ends a workload, other than by removing its template.
@@ -223,6 +236,19 @@ impl Request {
     /// A request to deploy these jobs, with no consent given.
     pub fn of(jobs: Vec<Job>) -> Self {
         Self { inputs: Inputs { jobs, ..Inputs::default() }, ..Self::default() }
+    }
+}
+
+impl Job {
+    /// The clean-up of these, in the narrowest scope that holds them all.
+    pub fn clean_up(leftovers: Leftovers) -> Self {
+        let holds_all = |scope: &ResourceId| {
+            scope.scope_kind().is_some() && leftovers.ids.iter().all(|id| scope.contains(id))
+        };
+        let mut holders = leftovers.ids.first().into_iter().flat_map(ResourceId::ancestors);
+        let scope = holders.find(holds_all).unwrap_or_else(ResourceId::tenant);
+        let target = Target { name: Some("clean-up".into()), ..Target::of(&scope) };
+        Self { target, scope: scope.scope_kind(), leftovers: Some(leftovers), ..Self::default() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use armplan_format::link::Link;
-use armplan_format::{Checked, Ended, Event, Expanded, Outcome, Plan};
+use armplan_format::{Checked, Drift, Ended, Event, Expanded, Inventory, Outcome, Plan};
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -66,6 +66,8 @@ fn the_packages_types_are_current() {
     declarations.visit::<Ended>();
     declarations.visit::<Event>();
     declarations.visit::<Link>();
+    declarations.visit::<Inventory>();
+    declarations.visit::<Drift>();
     let mut text = "// Made from crates/format by `npm run schema`. Do not edit.\n".to_owned();
     for declaration in declarations.by_name.values() {
         text.push('\n');

@@ -2,14 +2,18 @@ import * as core from "./core.js";
 import type {
   Checked,
   Connection,
+  Drift,
   Ended,
   Expanded,
+  Ignore,
   Input,
+  Inventory,
   Link,
   Outcome,
   Plan,
   Progress,
   Shared,
+  Target,
 } from "./types.js";
 
 export type * from "./types.js";
@@ -64,6 +68,23 @@ export function planLive(input: Input, connection: Connection): Promise<Outcome>
  */
 export function apply(input: Input, reviewed: Plan, connection: Connection): Promise<Ended> {
   return core.apply(open(input), reviewed, host(connection));
+}
+
+/**
+ * What a target holds, whose each resource is, and what seems left behind. Needs only the right to
+ * read. It rejects if the target does not exist or cannot be reached.
+ */
+export function inventory(target: Target, connection: Connection): Promise<Inventory> {
+  return core.inventory(target, host(connection));
+}
+
+/** What has changed in Azure since each workload in a target was applied. It rejects likewise. */
+export function drift(
+  target: Target,
+  connection: Connection,
+  { workload, ignore = [] }: { workload?: string; ignore?: Ignore[] } = {},
+): Promise<Drift> {
+  return core.drift(target, workload, ignore, host(connection));
 }
 
 /** With `sources`, the link also holds that input's files, without their secrets. */

@@ -1,6 +1,16 @@
 // What wasm-bindgen generates from src/lib.rs, so that the package type-checks before it is built.
 
-import type { Checked, Ended, Expanded, Link, Outcome, Plan, Shared } from "./types.js";
+import type {
+  Checked,
+  Drift,
+  Ended,
+  Expanded,
+  Inventory,
+  Link,
+  Outcome,
+  Plan,
+  Shared,
+} from "./types.js";
 
 export default function init(): Promise<unknown>;
 export function initSync(options: { module: Uint8Array }): unknown;
@@ -9,5 +19,12 @@ export function check(input: object): Checked;
 export function plan(input: object): Outcome;
 export function planLive(input: object, host: object): Promise<Outcome>;
 export function apply(input: object, plan: Plan, host: object): Promise<Ended>;
+export function inventory(target: object, host: object): Promise<Inventory>;
+export function drift(
+  target: object,
+  workload: string | undefined,
+  ignore: object,
+  host: object,
+): Promise<Drift>;
 export function encodeLink(input: object, plan: Plan, options: object): Link;
 export function decodeLink(link: string): Shared;

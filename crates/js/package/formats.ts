@@ -276,6 +276,28 @@ noteCode?: string, };
 export type DifferenceKind = "change" | "drift" | "pending" | "incomparable" | "suppressed";
 
 /**
+ * The workloads that have their records in a scope, or in a scope below it.
+ */
+export type Drift = { workloads: Array<WorkloadDrift>,
+/**
+ * The histories and the resources that could not be read. They may hide drift.
+ */
+unread: Array<Gap>, };
+
+/**
+ * A resource that has changed in Azure since it was last applied.
+ */
+export type Drifted = { id: ResourceId,
+/**
+ * It is no longer there.
+ */
+deleted?: boolean,
+/**
+ * In each, `before` is what Azure has now, and `after` what was applied.
+ */
+diff: Array<Difference>, };
+
+/**
  * How a call to apply ended. With a refusal, nothing was changed.
  */
 export type Ended = { receipt: Receipt, refusal: null, } | { receipt: null, refusal: Refusal, };
@@ -401,6 +423,23 @@ address?: string, };
 export type FindingSeverity = "error" | "warning" | "note";
 
 /**
+ * Something that could not be read.
+ */
+export type Gap = {
+/**
+ * The scope or the resource.
+ */
+scope: ResourceId,
+/**
+ * What of it is missing: stable and in kebab case.
+ */
+code: string,
+/**
+ * For people, with Azure's own words.
+ */
+message: string, };
+
+/**
  * By which request a resource goes.
  */
 export type How = "request" | "first" | "withParent" | "byPut" | "alreadyGone";
@@ -422,6 +461,44 @@ path: string,
  * Who sets it instead.
  */
 reason: string, };
+
+/**
+ * The resources of a scope, and of all scopes below it.
+ */
+export type Inventory = {
+/**
+ * When the reading began, in seconds since the Unix epoch.
+ */
+madeAt: number,
+/**
+ * Groups, what stands directly in them, some children, and soft-deleted remains.
+ */
+resources: Array<InventoryItem>,
+/**
+ * What could not be read. Resources and owners may be missing for it.
+ */
+unread: Array<Gap>, };
+
+/**
+ * One resource of an inventory.
+ */
+export type InventoryItem = { id: ResourceId, type: string, location?: string, tags?: { [key in string]: string },
+/**
+ * The surest first. That there is none does not show that nobody needs it.
+ */
+owners: Array<Owner>,
+/**
+ * The history of its own group or subscription was not read, so an owner may well be missing.
+ */
+ownersUnread?: boolean,
+/**
+ * Why it seems to be left behind, for people.
+ */
+unused?: string,
+/**
+ * The same as a stable code in kebab case.
+ */
+unusedCode?: string, };
 
 /**
  * How a request asks for one workload.
@@ -463,7 +540,11 @@ bystander?: boolean,
 /**
  * Why it has no `template`, where the one that `from` deploys has not been removed.
  */
-ending?: Ending, };
+ending?: Ending,
+/**
+ * Makes it a clean-up: a destroy of these resources alone, with no template and no record.
+ */
+leftovers?: Leftovers, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -483,6 +564,15 @@ message: string,
  * The paths of the files that the link would have held, in either version.
  */
 files: Array<string>, };
+
+/**
+ * Resources that the user has picked from an inventory. That is no consent by name.
+ */
+export type Leftovers = { ids: Array<ResourceId>,
+/**
+ * The inventory's `madeAt`. What a deployment has written since then is blocked.
+ */
+listedAt: number, };
 
 /**
  * A link, and what its recipient will see.
@@ -554,6 +644,28 @@ plan: Plan | null, diagnostics: Array<Diagnostic>, missing: Array<Missing>,
  * Why an apply would refuse.
  */
 stops: Array<Stop>, };
+
+/**
+ * Someone with a claim to a resource.
+ */
+export type Owner = { kind: OwnerKind,
+/**
+ * For Azure, the name of what it made the resource for, or else `Azure`.
+ */
+name: string,
+/**
+ * A workload's scope, the id of a stack or a deployment, or what Azure made the resource for.
+ */
+id?: ResourceId,
+/**
+ * What shows it, for people.
+ */
+evidence: string, };
+
+/**
+ * From the surest claim to the least.
+ */
+export type OwnerKind = "workload" | "stack" | "deployment" | "azure";
 
 /**
  * One source of parameter values.
@@ -878,6 +990,24 @@ waitingOn?: ResourceId,
 startedAt?: number, finishedAt?: number, };
 
 /**
+ * How far a run has come.
+ */
+export type RunState = "finished" | "failed" | "stopped" | "unfinished";
+
+/**
+ * A run that has stored a workload's record.
+ */
+export type RunSummary = {
+/**
+ * Seconds since the Unix epoch.
+ */
+startedAt: number,
+/**
+ * The user's name, where the token had one.
+ */
+by?: string, state: RunState, };
+
+/**
  * What a template can be deployed to.
  */
 export type ScopeKind = "tenant" | "managementGroup" | "subscription" | "resourceGroup";
@@ -1098,3 +1228,24 @@ deploys: boolean,
  * The template's outputs, as far as they are known before a deployment.
  */
 outputs?: { [key in string]: JsonValue }, };
+
+/**
+ * One workload, held against its record.
+ */
+export type WorkloadDrift = { name: string, scope: ResourceId,
+/**
+ * How many resources it has.
+ */
+resources: number,
+/**
+ * Its last run first, and then any other that has not finished.
+ */
+runs: Array<RunSummary>, drifted: Array<Drifted>,
+/**
+ * Those that have no read, that could not be read, or of which the record has no body.
+ */
+uncompared: Array<ResourceId>,
+/**
+ * How many differences lie in paths that others own.
+ */
+ignored: number, };

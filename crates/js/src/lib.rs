@@ -5,9 +5,10 @@ mod host;
 
 use std::rc::Rc;
 
-use armplan_format::{Ended, Plan, Request, link};
+use armplan_format::{Ended, Ignore, Plan, Request, link};
 use armplan_planner::types::{Types, embedded};
-use armplan_planner::{self as planner, Workspace};
+use armplan_planner::{self as planner, Workspace, explore};
+use armplan_resource::Target;
 use armplan_syntax::{Files, MemoryFiles};
 use armplan_transport::Clock;
 use armplan_transport::fetch::BrowserClock;
@@ -101,6 +102,26 @@ pub async fn apply(input: Input, plan: JsValue, host: Host) -> Returned {
     let outcome =
         planner::apply(&workspace, &request, &read_plan(&plan)?, &host.client()?, &host).await;
     write(&Ended::from(outcome))
+}
+
+#[wasm_bindgen]
+pub async fn inventory(target: JsValue, host: Host) -> Returned {
+    let inventory = explore::inventory(&host.client()?, &read("target", target)?, &host).await;
+    write(&inventory.map_err(|error| JsError::new(&error))?)
+}
+
+#[wasm_bindgen]
+pub async fn drift(
+    target: JsValue,
+    workload: Option<String>,
+    ignore: JsValue,
+    host: Host,
+) -> Returned {
+    let (target, ignored): (Target, Vec<Ignore>) =
+        (read("target", target)?, read("ignore", ignore)?);
+    let subject = (&target, workload.as_deref());
+    let drift = explore::drift(&host.client()?, subject, &ignored, &host).await;
+    write(&drift.map_err(|error| JsError::new(&error))?)
 }
 
 #[wasm_bindgen(js_name = encodeLink)]

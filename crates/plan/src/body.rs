@@ -31,7 +31,7 @@ pub(crate) fn one_or_many(value: &Value) -> &[Value] {
 }
 
 /// A value from Azure, which carries no marks, with whatever is named like a secret hidden.
-pub(crate) fn scrubbed(key: &str, value: &Value) -> Value {
+pub fn scrubbed(key: &str, value: &Value) -> Value {
     let key = key.to_lowercase();
     let sounds_secret = SECRET_KEY_ENDINGS.iter().any(|ending| key.ends_with(ending));
     match value {
@@ -48,7 +48,7 @@ pub(crate) fn scrubbed(key: &str, value: &Value) -> Value {
 }
 
 /// Every resource id in a body, keys included.
-pub(crate) fn ids_in(body: &Value) -> Vec<ResourceId> {
+pub fn ids_in(body: &Value) -> Vec<ResourceId> {
     ids_outside(body, &[])
 }
 

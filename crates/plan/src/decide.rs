@@ -24,7 +24,7 @@ pub fn decide(question: &Question) -> Draft {
     writes::warn_of_overwrites(&mut draft);
     preflight::check(question, &mut draft);
     if let Some(live) = question.live {
-        ownership::intend(live, &mut draft);
+        ownership::intend(live, &question.consents.decisions.ignore, &mut draft);
     }
     draft
 }

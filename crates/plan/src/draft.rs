@@ -178,3 +178,18 @@ impl Removal {
         self.blockers.iter().all(|blocker| blocker.kind() == BlockerKind::Unsettled)
     }
 }
+
+impl Difference {
+    /// As hosts get it, with its note in the words that `word` gives.
+    pub fn worded(self, word: fn(&DifferenceNote) -> String) -> armplan_format::Difference {
+        armplan_format::Difference {
+            path: self.path.to_string(),
+            segments: self.path,
+            kind: self.kind,
+            before: self.before,
+            after: self.after,
+            note: self.note.as_ref().map(word),
+            note_code: self.note.as_ref().map(|note| <&str>::from(note).into()),
+        }
+    }
+}

@@ -8,6 +8,7 @@ mod cross_check;
 mod decide;
 mod diff;
 mod draft;
+mod drift;
 mod graph;
 mod kept;
 mod live;
@@ -22,14 +23,16 @@ mod review;
 mod risk;
 mod slips;
 mod title;
+mod usage;
 mod writes;
 
-pub use body::secret_texts;
+pub use body::{ids_in, scrubbed, secret_texts};
 pub use bystander::{Bystander, Unevaluated};
 pub use cross_check::{Opinion, Prediction, cross_check};
 pub use decide::decide;
 pub use diff::item_index;
 pub use draft::{Change, ContentLists, Difference, Draft, Removal, WorkloadPlan};
+pub use drift::{Deviation, deviation};
 pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};
 pub use outline::{Declared, Module, Node, Outline, Referenced, Skipped};
 pub use ownership::{
@@ -38,8 +41,10 @@ pub use ownership::{
 };
 pub use policy::{Deleted, Policy};
 pub use question::{Absent, GivenSecrets, IfFound, IfUnchanged, Question, Workload};
+pub use removal::has_purge_protection;
 pub use review::{Match, Review, review};
 pub use risk::{hazards, hazards_of_unnamed_removal};
 pub use slips::could_mean;
 pub use title::{Titles, is_assignment};
+pub use usage::Usage;
 pub use writes::{deployment_order, lasting_part, unsettled_members};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
-use armplan_format::{Consents, Decision, Decisions, Ending, PropertyPath};
+use armplan_format::{Consents, Decision, Decisions, Ending, Leftovers, PropertyPath};
 use armplan_reason::{Surrounding, Warning};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
@@ -70,6 +70,8 @@ pub struct Workload {
     /// Submit the template even if no difference can be seen.
     pub must_deploy: bool,
     pub given_secrets: GivenSecrets,
+    /// Present for a clean-up, which has no template and keeps no record.
+    pub leftovers: Option<Leftovers>,
 }
 
 /// A template of which the user says that everything it declares must be absent.

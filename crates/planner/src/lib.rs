@@ -17,6 +17,7 @@ mod environments;
 mod evaluated;
 mod excerpt;
 mod existing;
+pub mod explore;
 mod finding_places;
 mod findings;
 mod index;

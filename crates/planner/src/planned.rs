@@ -90,6 +90,9 @@ impl<'a> PlannedWorkload<'a> {
         if deployment.is_empty() {
             errors.push(InputError::NothingNamed);
         }
+        if job.leftovers.is_some() && (given.is_some() || !job.evidence.is_empty()) {
+            errors.push(InputError::LeftoversNotAlone);
+        }
         let scope = job.target.scope(scope_kind).unwrap_or_else(|cause| {
             errors.push(InputError::InvalidTarget(cause));
             ResourceId::tenant()
@@ -212,6 +215,7 @@ impl<'a> PlannedWorkload<'a> {
             older_file,
             record,
             must_deploy: self.must_deploy,
+            leftovers: self.job.leftovers.clone(),
         })
     }
 

@@ -6,7 +6,7 @@ mod titles;
 use std::rc::Rc;
 
 use armplan_format::{self as format, Diagnostic, How, Outcome, PLAN_VERSION, Plan, Version};
-use armplan_plan::{Change, Difference, Draft, Removal};
+use armplan_plan::{Change, Draft, Removal};
 use armplan_reason::Blocker;
 use armplan_report::words;
 use armplan_syntax::without_query;
@@ -159,22 +159,10 @@ fn change((change, title): (Change, Option<String>)) -> format::Change {
         source: change.source,
         address: change.address,
         body: change.body,
-        diff: change.diff.into_iter().map(difference).collect(),
+        diff: change.diff.into_iter().map(|it| it.worded(words::difference_note)).collect(),
         warnings: change.warnings.iter().map(words::warning).collect(),
         after: change.after,
         removal: change.removal.map(removal),
-    }
-}
-
-fn difference(difference: Difference) -> format::Difference {
-    format::Difference {
-        path: difference.path.to_string(),
-        segments: difference.path,
-        kind: difference.kind,
-        before: difference.before,
-        after: difference.after,
-        note: difference.note.as_ref().map(words::difference_note),
-        note_code: difference.note.as_ref().map(|note| <&str>::from(note).into()),
     }
 }
 

@@ -30,6 +30,8 @@ pub enum Blocker {
     Doubted(Doubt),
     /// Nothing shows who created it, and a wrong delete would cost much.
     UnknownOrigin(Risk),
+    /// It only seems left behind, and a wrong delete would cost much.
+    OnlyPicked(Risk),
     /// The record has it from other input than the one being planned.
     OtherEntryFile {
         workload: String,
@@ -123,6 +125,14 @@ pub enum Blocker {
     UsedBy {
         id: ResourceId,
     },
+    /// Its own body says that it is attached or has apps, and does not say to or of what.
+    NotIdle,
+    /// The template of this workload references it.
+    ReferencedBy {
+        workload: String,
+    },
+    /// It is what a soft delete has left, and Azure lets nobody purge it.
+    PurgeProtected,
     /// The deployment itself deletes it, and these, which use it, only go afterwards.
     UsersGoLater(Vec<ResourceId>),
 
@@ -257,6 +267,7 @@ impl Blocker {
             | Self::MayBeDeclaredElsewhere { .. }
             | Self::Doubted(_)
             | Self::UnknownOrigin(_)
+            | Self::OnlyPicked(_)
             | Self::OutsideGroup { .. }
             | Self::InlineMisplaced { .. }
             | Self::InlineApart { .. }
@@ -268,9 +279,13 @@ impl Blocker {
             Self::HoldsProtected { .. } | Self::InlineKept { .. } => BlockerKind::Protected,
             Self::OtherOwner { .. } | Self::KeptByOther { .. } => BlockerKind::OtherOwner,
             Self::Locked(_) => BlockerKind::Lock,
-            Self::Denied { .. } | Self::DeniedByPolicy { .. } => BlockerKind::Deny,
+            Self::Denied { .. } | Self::DeniedByPolicy { .. } | Self::PurgeProtected => {
+                BlockerKind::Deny
+            }
             Self::HoldsDetached { .. }
             | Self::UsedBy { .. }
+            | Self::NotIdle
+            | Self::ReferencedBy { .. }
             | Self::UsersGoLater(_)
             | Self::InlineNeeded { .. }
             | Self::DragsNeeded { .. }

@@ -85,6 +85,8 @@ pub enum Departure {
     /// It is the workload's stack, and nothing is left in it.
     StackEmptied,
     DeclaredAbsent,
+    /// The user has picked it for a clean-up.
+    LeftBehind,
     /// It is what a soft delete has left, and the user wants it purged.
     Remains,
     /// The PUT of the resource with this name no longer lists it.
@@ -144,6 +146,8 @@ pub enum Basis {
     },
     NamedStack,
     NamedOutright,
+    /// The user has picked it from an inventory, which may have been out of date.
+    Picked,
     /// The last applied body of its parent listed it.
     ListedInline,
     /// This machine names it as a disk that was made with it.

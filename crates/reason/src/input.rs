@@ -18,6 +18,8 @@ pub enum EnvFault {
 pub enum InputError {
     /// A job has no template, and no name of a deployment or a workload.
     NothingNamed,
+    /// A job has leftovers, and a template or evidence too.
+    LeftoversNotAlone,
     InvalidTarget(IdError),
     /// ARM allows no such deployment name, as this text from the client says.
     InvalidName(String),

@@ -11,6 +11,7 @@ mod cross_check;
 mod difference;
 mod finding;
 mod input;
+mod inventory;
 mod ownership;
 mod policy;
 mod review;
@@ -28,6 +29,7 @@ pub use cross_check::{ArmCheck, CrossCheck, Disagreement};
 pub use difference::{DifferenceNote, Spelling};
 pub use finding::{Edge, Finding, Kind, NameFault, RolePart, TagFault};
 pub use input::{EnvFault, InputError, RecordError, RepositoryNote, Unsubmittable};
+pub use inventory::{Claim, Lacking, Unused};
 pub use ownership::{Disowned, Doubt, Grounds, Hold};
 pub use policy::{
     PolicyCondition, PolicyDoubt, PolicyEdit, PolicyFileFault, PolicyGap, PolicyName,

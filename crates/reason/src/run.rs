@@ -9,6 +9,10 @@ use crate::{Mismatch, Refusal, Surprise, Unread};
 /// What a live plan or a run is busy with.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
+    ListingResources,
+    ReadingOwners,
+    SeekingLeftovers,
+    SeekingDrift,
     Reading,
     /// An earlier run has left a deployment, which may still be running.
     AwaitingEarlier,

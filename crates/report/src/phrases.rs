@@ -149,6 +149,12 @@ pub fn optional(before: &str, value: Option<impl std::fmt::Display>, after: &str
     value.map(|value| format!("{before}{value}{after}")).unwrap_or_default()
 }
 
+/// The day, in UTC, of a time in milliseconds since the Unix epoch.
+pub fn date(milliseconds: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+    jiff::tz::Offset::UTC.to_datetime(time).date().to_string()
+}
+
 pub fn capitalized(text: &str) -> String {
     let mut text = text.to_owned();
     if let Some(first) = text.get_mut(..1) {

@@ -243,6 +243,13 @@ impl ResourceId {
         candidates.find(|id| id.scope_kind().is_some()).unwrap_or_else(Self::tenant)
     }
 
+    /// The resource that stands directly in a scope, and that this is or lies in. A scope gives
+    /// itself.
+    pub fn top_level(&self) -> Self {
+        let holders = self.ancestors().take_while(|holder| holder.scope_kind().is_none());
+        holders.last().unwrap_or_else(|| self.clone())
+    }
+
     /// The GUID of the subscription that it is or lies in.
     pub fn subscription(&self) -> Option<&str> {
         self.named_at(1, "subscriptions")

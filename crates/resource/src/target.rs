@@ -100,6 +100,26 @@ pub struct Target {
 }
 
 impl Target {
+    /// The target that names this scope, and nothing else.
+    pub fn of(scope: &ResourceId) -> Self {
+        let is_management_group = scope.scope_kind() == Some(ScopeKind::ManagementGroup);
+        Self {
+            subscription: scope.subscription().map(str::to_owned),
+            resource_group: scope.resource_group().map(str::to_owned),
+            management_group: is_management_group.then(|| scope.name().to_owned()),
+            ..Self::default()
+        }
+    }
+
+    /// The narrowest scope that it names in full, if it names any.
+    pub fn named_scope(&self) -> Option<ResourceId> {
+        let kind = self.narrowest();
+        if kind == ScopeKind::ResourceGroup && self.subscription.is_none() {
+            return None;
+        }
+        self.scope(kind).ok()
+    }
+
     /// With each part that is missing taken from `other`.
     pub fn or(self, other: &Self) -> Self {
         let pick = |own: Option<String>, other: &Option<String>| own.or_else(|| other.clone());

@@ -49,6 +49,11 @@ pub struct Rules {
 
     /// Paths in a GET that name its users, not what it uses.
     pub back_references: Vec<String>,
+    /// Its type serves nothing by itself. With this sign, and no user at its back references, it
+    /// is idle.
+    pub idle_if: Option<Sign>,
+    /// Any one of these shows that a service keeps it idle on purpose.
+    pub parked_if: Vec<Sign>,
     /// The path of the principal that it grants a right to. Whatever acts as that principal goes
     /// first.
     pub grants_to: Option<String>,
@@ -276,6 +281,29 @@ pub fn soft_delete_of_remains(id: &ResourceId) -> Option<&'static SoftDelete> {
     let of_provider = RULES.iter().filter(|(key, _)| key.split('/').next() == Some(namespace));
     let mut rules = of_provider.filter_map(|(_, rules)| rules.soft_delete.as_ref());
     rules.find(|rule| rule.remains_type().is_some_and(|it| rest.ends_with(&it.to_lowercase())))
+}
+
+/// What follows a subscription's id in the URL of each list of remains, with its api-version.
+pub fn lists_of_remains() -> Vec<(String, &'static str)> {
+    let list = |(key, rules): (&String, &'static Rules)| {
+        let (rule, namespace) = (rules.soft_delete.as_ref()?, key.split('/').next()?);
+        let suffix = format!("/providers/{namespace}/{}", rule.remains_type()?);
+        Some((suffix, rule.api_version.as_deref()?))
+    };
+    let mut lists: Vec<_> = RULES.iter().filter_map(list).collect();
+    lists.sort();
+    lists
+}
+
+/// The types that can be idle, in lower case, each with an api-version that lists it.
+pub fn types_that_idle() -> Vec<(&'static str, &'static str)> {
+    let idling = RULES.iter().filter(|(_, rules)| rules.idle_if.is_some());
+    let with_version = |(key, _): (&'static String, _)| {
+        Some((key.as_str(), ROUTES.get(key)?.first()?.api_version))
+    };
+    let mut types: Vec<_> = idling.filter_map(with_version).collect();
+    types.sort();
+    types
 }
 
 /// The rules that hold for every type, beside its own.

@@ -17,7 +17,7 @@ impl Run<'_> {
     pub async fn claim(&self) -> Result<(), Error> {
         self.progress.phase(&Phase::Claiming);
         let workloads = &self.approved.workloads;
-        for index in (0..workloads.len()).filter(|&it| !workloads[it].awaits_group.get()) {
+        for index in (0..workloads.len()).filter(|&it| workloads[it].has_place_for_record()) {
             if let Err(error) = self.store_claim(index).await {
                 if !error.ends_session() {
                     self.withdraw(&workloads[..=index]).await;
@@ -85,7 +85,7 @@ impl Run<'_> {
     pub fn claimed(&self) -> impl Iterator<Item = &WorkloadRun> {
         self.approved.workloads.iter().filter(|workload| {
             self.has_claimed.get()
-                && !workload.awaits_group.get()
+                && workload.has_place_for_record()
                 && !self.progress.has_sent_delete(&workload.record.borrow().scope)
         })
     }

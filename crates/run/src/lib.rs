@@ -13,6 +13,7 @@ mod run;
 mod store;
 
 pub use cancel::unless_cancelled;
+pub use deploy::causes_of_failure;
 pub use execute::execute;
 pub use failures::failures;
 pub use progress::{Observer, Unobserved};

@@ -42,6 +42,8 @@ pub struct WorkloadRun {
     pub store: Store,
     /// As the run has changed it so far.
     pub record: RefCell<Record>,
+    /// A clean-up owns nothing, so it stores no record.
+    pub keeps_record: bool,
     /// Its record has no place yet: an earlier workload of the run must create its group.
     pub awaits_group: Cell<bool>,
     /// Entries that leave the record once another workload's record has been stored with them.
@@ -60,6 +62,11 @@ pub enum Deploy {
 }
 
 impl WorkloadRun {
+    /// Whether its record can be stored by now.
+    pub(crate) fn has_place_for_record(&self) -> bool {
+        self.keeps_record && !self.awaits_group.get()
+    }
+
     pub(crate) fn submits(&self) -> bool {
         matches!(self.deploy, Deploy::Submit(_))
     }

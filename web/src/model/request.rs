@@ -82,6 +82,7 @@ impl State {
             evidence: environment.evidence.clone(),
             bystander: false,
             ending: None,
+            leftovers: None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod expand;
+mod explore;
 mod plan;
 mod policy;
 mod record;
@@ -9,6 +10,7 @@ mod run;
 
 pub use check::check;
 pub use expand::{build, expand};
+pub use explore::{drift, inventory};
 pub use plan::plan;
 pub use policy::policy;
 pub use record::record;

@@ -3,6 +3,7 @@
 mod azd;
 mod checkouts;
 mod checks;
+mod exploring;
 mod folders;
 mod git;
 mod git_endings;

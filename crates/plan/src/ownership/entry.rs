@@ -151,7 +151,7 @@ impl Ownership {
 
 impl Entry {
     /// As much of the last applied body as tells its inline children, and what it uses.
-    pub(crate) fn body_or_skeleton(&self) -> Option<&Value> {
+    pub fn body_or_skeleton(&self) -> Option<&Value> {
         self.body.as_deref().or(self.skeleton.as_deref())
     }
 

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use armplan_format::Origin;
 use armplan_format::marks::holds_secret;
 use armplan_format::record::MadeFrom;
+use armplan_format::{Ignore, Origin};
 use armplan_reason::{Doubt, OtherInput};
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, short_digest};
 
 use super::commits::note_commit;
 use super::entry::dependencies;
@@ -15,8 +15,11 @@ use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,
 };
 
-pub(crate) fn intend(live: &Live, draft: &mut Draft) {
+pub(crate) fn intend(live: &Live, ignored: &[Ignore], draft: &mut Draft) {
     for WorkloadPlan { given, record, deploys, other_inputs, .. } in &mut draft.workloads {
+        if given.wanted.is_some() {
+            record.ignored = ignored.to_vec();
+        }
         if let (Some(outline), true) = (&given.wanted, *deploys) {
             note_shared(record, outline, other_inputs);
             set_aside(record, other_inputs);
@@ -39,7 +42,7 @@ pub(crate) fn intend(live: &Live, draft: &mut Draft) {
     draft.workloads.iter_mut().for_each(note_reliance);
 }
 
-/// Notes what the template writes only if it is absent, since no operation names one that is there.
+/// Notes what the template references, or writes only if it is absent, since no write names those.
 /// Only the workload's own input, whole and current, shows that one is no longer needed.
 fn note_reliance(WorkloadPlan { given, record, other_inputs, .. }: &mut WorkloadPlan) {
     let wanted = given.wanted.as_deref();
@@ -47,7 +50,11 @@ fn note_reliance(WorkloadPlan { given, record, other_inputs, .. }: &mut Workload
     let is_current = wanted.is_none() || !given.revision.is_behind();
     if is_whole && is_current && other_inputs.is_empty() {
         record.relied_on.clear();
+        record.referenced.clear();
     }
+    let references = wanted.into_iter().flat_map(|outline| &outline.references);
+    let referenced = references.filter_map(|reference| reference.id.as_ref());
+    record.referenced.extend(referenced.map(|id| short_digest(id.top_level().key())));
     let declared = wanted.into_iter().flat_map(Outline::named);
     let relied_on = declared.filter(|(_, it)| it.managed && it.only_if_absent);
     record.relied_on.extend(relied_on.map(|(id, _)| id.clone()));

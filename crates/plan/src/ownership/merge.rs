@@ -45,6 +45,7 @@ impl Record {
         self.modules.extend(other.modules);
         self.protected.extend(other.protected);
         self.relied_on.extend(other.relied_on);
+        self.referenced.extend(other.referenced);
         self.consented.extend(other.consented);
         for (id, release) in other.released {
             match self.entries.get_mut(&id) {

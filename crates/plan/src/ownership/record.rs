@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use armplan_format::record::{Dependency, MadeFrom, Release, Run};
+use armplan_format::{Ignore, Origin};
 use armplan_reason::Hold;
-use armplan_resource::{Pattern, ResourceId, SecretNames};
+use armplan_resource::{Pattern, ResourceId, SecretNames, short_digest};
 
 use crate::Entry;
 
@@ -31,6 +32,13 @@ pub struct Record {
     /// What the template writes only if it is absent. That keeps other workloads from deleting it,
     /// and gives this one no right to.
     pub relied_on: BTreeSet<ResourceId>,
+    /// Which of `released` it had created, by the digests of their ids.
+    pub let_go: BTreeSet<String>,
+    /// The top-level resources that the template only references. Any of their names could be a
+    /// secret, so these are digests too.
+    pub referenced: BTreeSet<String>,
+    /// The paths that others own, so that drift can be told with no decisions file at hand.
+    pub ignored: Vec<Ignore>,
     /// For each id that a decisions file consents to delete, by its digest: the `since` of the
     /// resource that the consent was first used for.
     pub consented: BTreeMap<String, i64>,
@@ -68,6 +76,9 @@ impl Record {
             protected: BTreeSet::new(),
             released: BTreeMap::new(),
             relied_on: BTreeSet::new(),
+            let_go: BTreeSet::new(),
+            referenced: BTreeSet::new(),
+            ignored: Vec::new(),
             consented: BTreeMap::new(),
             pending: None,
             stack: None,
@@ -87,7 +98,7 @@ impl Record {
     }
 
     /// The resources that it has, and has not disowned.
-    pub(crate) fn owned(&self) -> impl Iterator<Item = &ResourceId> {
+    pub fn owned(&self) -> impl Iterator<Item = &ResourceId> {
         let owned = self.entries.iter().filter(|(_, entry)| entry.ownership.disowned().is_none());
         owned.map(|(id, _)| id)
     }
@@ -121,6 +132,9 @@ impl Record {
     pub fn forget(&mut self, id: &ResourceId) {
         remove_covered(&mut self.entries, id);
         remove_covered(&mut self.released, id);
+        if !self.let_go.is_empty() {
+            self.let_go.remove(&short_digest(id.key()));
+        }
         if self.stack.as_ref() == Some(id) {
             self.stack = None;
         }
@@ -128,9 +142,24 @@ impl Record {
 
     /// Lets go of a resource that stays in Azure, if the record has it.
     pub fn release(&mut self, id: &ResourceId, release: Release) {
-        if self.entries.remove(id).is_some() {
-            self.released.insert(id.clone(), release);
+        let Some(entry) = self.entries.remove(id) else { return };
+        self.released.insert(id.clone(), release);
+        if release == Release::Kept && entry.origin == Origin::Created {
+            self.let_go.insert(short_digest(id.key()));
+        } else {
+            self.let_go.remove(&short_digest(id.key()));
         }
+    }
+
+    /// Whether it has detached a resource that it is known to have created.
+    pub fn has_let_go(&self, id: &ResourceId) -> bool {
+        self.released.get(id) == Some(&Release::Kept)
+            && self.let_go.contains(&short_digest(id.key()))
+    }
+
+    /// Whether its template references this top-level resource, or something in it.
+    pub fn references(&self, id: &ResourceId) -> bool {
+        !self.referenced.is_empty() && self.referenced.contains(&short_digest(id.key()))
     }
 }
 

@@ -64,7 +64,9 @@ pub(super) fn warn_of_idle_ignores(question: &Question, live: &Live, draft: &mut
 /// A consent to delete one resource reads as if a destroy took only that.
 pub(super) fn warn_of_wider_destroy(question: &Question, draft: &mut Draft) {
     let named = question.asked.ids(Decision::Delete);
-    if !question.destroy || named.is_empty() {
+    // In a clean-up the user has picked every delete.
+    let is_clean_up = question.workloads.iter().all(|workload| workload.leftovers.is_some());
+    if !question.destroy || named.is_empty() || is_clean_up {
         return;
     }
     let deletes = draft.changes.iter().filter(|change| {

@@ -37,6 +37,9 @@ impl<'a> Removals<'a> {
                 self.draft.warnings.extend(unnamed.map(unnamed_removal));
                 self.add_stack(index);
             }
+            if let Some(leftovers) = &workload.leftovers {
+                self.add_leftovers(index, leftovers);
+            }
         }
         self.add_absent();
     }

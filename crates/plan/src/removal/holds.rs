@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use armplan_format::{BlockerKind, How, Origin};
-use armplan_reason::{Blocker, Hold, Risk};
+use armplan_reason::{Blocker, Departure, Hold, Risk};
 use armplan_resource::{Pattern, ResourceId, types};
 use armplan_syntax::Location;
 
@@ -289,5 +289,7 @@ fn uncertain_ownership(candidate: &Candidate) -> Option<Blocker> {
         return Some(Blocker::Doubted(doubt.clone()));
     }
     let is_risky = candidate.entry.origin == Origin::Unknown && candidate.holds_data;
-    risk(candidate).filter(|_| is_risky).map(Blocker::UnknownOrigin)
+    let risk = risk(candidate).filter(|_| is_risky)?;
+    let is_picked = candidate.departure == Departure::LeftBehind;
+    Some(if is_picked { Blocker::OnlyPicked(risk) } else { Blocker::UnknownOrigin(risk) })
 }

@@ -11,7 +11,7 @@
 //! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
 //! | `guards.rs` | locks and deny assignments |
 //! | `denied_by_policy.rs` | `denyAction` policies |
-//! | `users.rs` | what still uses it |
+//! | `users.rs`, `leftovers.rs` | what still uses it |
 //! | `owners.rs` | other workloads, stacks and deployments |
 //! | `spread.rs` | another delete that does not run |
 
@@ -25,6 +25,7 @@ mod guards;
 mod holds;
 mod inline;
 mod lasting_holds;
+mod leftovers;
 mod listing;
 mod made_by_azure;
 mod order;
@@ -47,7 +48,8 @@ use crate::kept::Kept;
 use crate::{Draft, Question, Record};
 use candidate::Candidate;
 use holds::Slips;
-pub(crate) use remains::{are_of, has_purge_protection};
+pub(crate) use remains::are_of;
+pub use remains::has_purge_protection;
 
 /// The resources that leave their workloads, while their fates are worked out.
 struct Removals<'a> {
@@ -85,6 +87,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     if let Some(live) = question.live {
         removals.check_guards(live);
         removals.check_policy_users(live);
+        removals.check_leftovers_unused(live);
         removals.check_owners(live);
         removals.give_up_mistaken_claims();
         removals.add_remains(live);
@@ -183,7 +186,8 @@ impl<'a> Removals<'a> {
         let has_history =
             |record: &Record| record.was_stored() || !record.correlation_ids.is_empty();
         let must_be_absent = !self.question.absent.is_empty()
-            || !self.question.consents.decisions.ids(Decision::Absent).is_empty();
+            || !self.question.consents.decisions.ids(Decision::Absent).is_empty()
+            || workloads.iter().any(|workload| workload.leftovers.is_some());
         if !workloads.iter().any(|workload| has_history(&workload.record)) && !must_be_absent {
             self.draft.stops.push(Stop::NothingFound(names));
         }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use armplan_format::record::Release;
 use armplan_format::{Decision, Origin};
-use armplan_reason::{Blocker, Grounds, Owner, Warning};
+use armplan_reason::{Blocker, Departure, Grounds, Owner, Warning};
 use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
@@ -58,7 +58,8 @@ impl Removals<'_> {
     fn scopes_to_search(&mut self, live: &Live) -> BTreeSet<ResourceId> {
         let deletes = self.candidates.iter().filter(|candidate| candidate.deletes());
         let mut scopes: BTreeSet<ResourceId> = deletes.map(|it| it.id.scope()).collect();
-        scopes.extend(self.question.workloads.iter().map(|workload| workload.scope.clone()));
+        let with_records = self.question.workloads.iter().filter(|it| it.leftovers.is_none());
+        scopes.extend(with_records.map(|workload| workload.scope.clone()));
         let subscriptions: BTreeSet<ResourceId> =
             scopes.iter().filter_map(ResourceId::subscription_id).collect();
         for subscription in subscriptions {
@@ -76,7 +77,9 @@ impl Removals<'_> {
 
     fn check_history(&mut self, live: &Live, history: &History) {
         for record in &history.records {
-            if !self.draft.records().any(|ours| ours.is_of_same_workload(record)) {
+            // A clean-up has no record, whatever a workload that has one is called.
+            let mut own = self.draft.workloads.iter().filter(|it| it.given.leftovers.is_none());
+            if !own.any(|ours| ours.record.is_of_same_workload(record)) {
                 self.check_record(live, record);
             }
         }
@@ -111,6 +114,12 @@ impl Removals<'_> {
         for (id, _) in other.released.iter().filter(|(_, release)| **release == Release::Kept) {
             self.honour_release(live, id, &other.workload);
         }
+        for index in self.indexes(|it| it.deletes() && it.departure == Departure::LeftBehind) {
+            let leftover = &mut self.candidates[index];
+            if other.references(&leftover.id) {
+                leftover.block(Blocker::ReferencedBy { workload: other.workload.clone() });
+            }
+        }
         if !other.entries.is_empty() || !other.protected.is_empty() {
             let owner = Owner::RecordOf { workload: other.workload.clone() };
             self.block_for(live, &other.scope, &owner);
@@ -139,6 +148,9 @@ impl Removals<'_> {
     /// ours has. An earlier one has if it may have made the resource.
     fn has_claim(&self, live: &Live, deployment: &PastDeployment, id: &ResourceId) -> bool {
         let Some(index) = self.deleting(id) else { return false };
+        if self.candidates[index].departure == Departure::LeftBehind {
+            return self.is_news_to(&self.candidates[index], deployment);
+        }
         let entry = &self.candidates[index].entry;
         let is_ours = |id| self.draft.records().any(|record| record.correlation_ids.contains(id));
         if deployment.correlation_id.as_ref().is_some_and(is_ours) {

@@ -86,6 +86,7 @@ pub(crate) fn are_of(remains: &ResourceId, body: &Value, id: &ResourceId) -> boo
     remains.key().contains("/resourcegroups/") || ids_in(body).contains(id)
 }
 
-pub(crate) fn has_purge_protection(remains: &Value) -> bool {
+/// Whether Azure lets nobody purge the remains with this body.
+pub fn has_purge_protection(remains: &Value) -> bool {
     at(remains, "properties.purgeProtectionEnabled") == true
 }

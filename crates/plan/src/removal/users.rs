@@ -35,7 +35,7 @@ impl Removals<'_> {
 
     /// Whether a user is deleted, or written anew. Had its new body named what it uses now, that
     /// would not be deleted.
-    fn lets_go(&self, user: &ResourceId) -> bool {
+    pub(super) fn lets_go(&self, user: &ResourceId) -> bool {
         self.deleting(user).is_some() || self.holder(user).is_some() || self.kept.declares(user)
     }
 

@@ -9,7 +9,7 @@ use super::declared::fixed_property;
 use crate::{Change, Difference, Draft};
 
 /// Suppresses the differences that the decisions ignore, and keeps their values.
-pub(super) fn fold(ignored: &[Ignore], id: &ResourceId, diff: &mut [Difference]) {
+pub(crate) fn fold(ignored: &[Ignore], id: &ResourceId, diff: &mut [Difference]) {
     for found in diff.iter_mut().filter(|found| found.kind.is_real()) {
         if let Some(ignore) = ignored.iter().find(|ignore| ignore.covers(id, &found.path)) {
             found.kind = DifferenceKind::Suppressed;

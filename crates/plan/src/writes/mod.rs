@@ -18,7 +18,7 @@ use crate::graph::Order;
 use crate::kept::Kept;
 use crate::{Declared, Draft, Live, Outline, Question};
 use declared::Comparer;
-pub(crate) use ignored::warn_of_overwrites;
+pub(crate) use ignored::{fold as fold_ignored, warn_of_overwrites};
 pub use lasting::{lasting_part, unsettled_members};
 pub(crate) use only_if_absent::is_left;
 pub use workloads::deployment_order;

@@ -24,7 +24,10 @@ impl Session<'_> {
         }
         let deployed: Vec<&Outline> =
             workloads.iter().filter_map(|it| it.wanted.as_deref()).collect();
-        let recorded = workloads.iter().flat_map(|workload| workload.record.entries.keys());
+        let recorded = workloads.iter().flat_map(|workload| {
+            let picked = workload.leftovers.iter().flat_map(|leftovers| &leftovers.ids);
+            workload.record.entries.keys().chain(picked)
+        });
         let mut scopes = written_scopes(&deployed);
         scopes.extend(recorded.clone().map(|id| id.scope()).filter(|it| !it.is_tenant()));
         let declared = deployed.iter().flat_map(|outline| &outline.resources);

@@ -30,6 +30,16 @@ impl PlannedWorkload<'_> {
         consents: &Consents,
         found: &mut Found,
     ) -> Result<(), Error> {
+        if self.job.leftovers.is_some() {
+            // A workload or a deployment that happens to have its name is none of its business.
+            self.in_azure = Some(InAzure {
+                stored: StoredRecords::none(&self.scope, &self.name),
+                doubt_of_templates: None,
+                deployed_by_others: Vec::new(),
+                location: None,
+            });
+            return Ok(());
+        }
         let client = reading.client;
         let (stored, history) = StoredRecords::read(client, &self.scope, &self.name).await?;
         let has_our_name = |id: &ResourceId| id.name().eq_ignore_ascii_case(&self.deployment);

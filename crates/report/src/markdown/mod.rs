@@ -1,6 +1,7 @@
 //! A plan as a pull request's comment: one table, what a reviewer must see, and folded details.
 
 mod details;
+mod drift;
 mod escape;
 mod notices;
 mod table;
@@ -13,6 +14,7 @@ use crate::phrases::{
     checked, extended, only_a_summary, optional, place, short_type, summary, whereabouts,
 };
 use crate::{Offer, PlanRisks};
+pub use drift::drift_markdown;
 use escape::{code, prose};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is room for the caller's own

@@ -76,6 +76,12 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::UnknownOrigin(Risk::HoldsData | Risk::MayHoldState) => {
             needs_consent("nothing shows who created it, and it holds data")
         }
+        Blocker::OnlyPicked(Risk::IsGroup) => {
+            needs_consent("it is a group, and a list may not show all that lies in one")
+        }
+        Blocker::OnlyPicked(Risk::HoldsData | Risk::MayHoldState) => {
+            needs_consent("it holds data, and nothing shows that nobody needs that")
+        }
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),
         Blocker::OtherEntryFile { other, in_destroy: true, .. } => format!(
             "The workload got it from another file or other parameters ({}). If this destroy is to \
@@ -163,6 +169,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             format!("It would take along what someone else made: {}.", names(ids))
         }
         Blocker::UsedBy { id } => format!("{id} still uses it. Remove that first."),
+        Blocker::NotIdle => "Azure says that it is in use now.".into(),
+        Blocker::ReferencedBy { workload } => {
+            format!("The template of the workload `{workload}` references it.")
+        }
+        Blocker::PurgeProtected => "Its purge protection forbids a purge.".into(),
         Blocker::UsersGoLater(ids) => format!(
             "It is in use by {}, which this plan deletes only after the deployment. Choose to \
              delete that first.",
@@ -318,6 +329,7 @@ fn decision_and_ids(
         | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)
         | Blocker::UnknownOrigin(_)
+        | Blocker::OnlyPicked(_)
         | Blocker::OtherEntryFile { .. }
         | Blocker::OutsideGroup { .. }
         | Blocker::InlineMisplaced { .. }
@@ -350,6 +362,9 @@ fn decision_and_ids(
         | Blocker::Unsettled { may_be_replaced: false }
         | Blocker::Unreadable(_)
         | Blocker::RemainsUnreadable(_)
+        | Blocker::NotIdle
+        | Blocker::ReferencedBy { .. }
+        | Blocker::PurgeProtected
         | Blocker::InlineKept { .. }
         | Blocker::InlineNeeded { .. } => (None, Vec::new()),
     }

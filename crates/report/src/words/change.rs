@@ -86,6 +86,7 @@ fn departure(why: &Departure) -> String {
         Departure::Retargeted { to } => format!("its workload is now deployed to {to}"),
         Departure::StackEmptied => "the stack is empty once its resources are gone".into(),
         Departure::DeclaredAbsent => "declared as absent".into(),
+        Departure::LeftBehind => "you picked it as left behind".into(),
         Departure::Remains => "it is soft-deleted, and you asked for a purge".into(),
         Departure::Unlisted { parent } => {
             format!("{parent} does not list it, so its PUT deletes it")
@@ -147,6 +148,7 @@ pub fn basis(basis: &Basis) -> String {
         }
         Basis::NamedStack => "you named this stack".into(),
         Basis::NamedOutright => "you named it outright".into(),
+        Basis::Picked => "you picked it; that does not show who created it".into(),
         Basis::ListedInline => "the workload's last template had it".into(),
         Basis::DiskOf(machine) => {
             format!("{} names it as a disk that was made with it", machine.name())

@@ -13,6 +13,10 @@ pub const IN_PUBLISHED_FILE: &str = "in the published template";
 /// An error that lies in no template.
 pub fn input_error(error: &InputError) -> Diagnostic {
     let (code, message) = match error {
+        InputError::LeftoversNotAlone => (
+            "leftovers-not-alone",
+            "a clean-up takes only its leftovers, and no template or evidence".into(),
+        ),
         InputError::NothingNamed => (
             "no-target",
             "there is nothing to plan: give a template, or the name of a deployment or workload"

@@ -10,6 +10,7 @@ mod difference;
 mod finding;
 mod gate;
 mod input;
+mod inventory;
 mod ownership;
 mod policy;
 mod review;
@@ -30,6 +31,10 @@ pub use gate::{
 };
 pub use input::{
     IN_PUBLISHED_FILE, input_error, record_error, record_imported, repository_note, unsubmittable,
+};
+pub use inventory::{
+    NO_SCOPE_NAMED, export_refused, gap, no_such_scope, no_such_workload, nothing_to_export, owner,
+    run_state, unused,
 };
 pub use ownership::{disowned, doubt, grounds, hold};
 pub use policy::{no_scope_to_export, policy_file_fault};
@@ -67,7 +72,8 @@ fn at_most(items: impl ExactSizeIterator<Item = String>, most: usize) -> String 
     }
 }
 
-fn unread(cause: &Unread) -> &str {
+/// Why something could not be read.
+pub fn unread(cause: &Unread) -> &str {
     match cause {
         Unread::NotAsked => "not read",
         Unread::NameSealed => "its name is a secret, and Azure did not list it",

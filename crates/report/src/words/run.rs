@@ -10,6 +10,10 @@ use super::{first_of, joined, refusal, unread};
 /// A heading for what is going on.
 pub fn phase(phase: &Phase) -> String {
     match phase {
+        Phase::ListingResources => "Listing resources".into(),
+        Phase::ReadingOwners => "Reading who has deployed what".into(),
+        Phase::SeekingLeftovers => "Looking for what was left behind".into(),
+        Phase::SeekingDrift => "Looking for drift".into(),
         Phase::Reading => "Reading Azure".into(),
         Phase::AwaitingEarlier => "Waiting for an earlier run's deployment to end".into(),
         Phase::Claiming => "Writing the ownership record".into(),

@@ -16,6 +16,17 @@ pub(super) struct Blame<'a> {
     pub secrets: &'a [String],
 }
 
+/// The innermost causes of anyone's failed deployment, with no template at hand. A remedy would be
+/// about a plan, so they have none.
+pub fn causes_of_failure(
+    operations: &[Operation],
+    outer: Option<ArmError>,
+    correlation_id: Option<&str>,
+) -> Vec<Failure> {
+    let causes = Blame { outline: None, secrets: &[] }.causes(operations, outer, correlation_id);
+    causes.into_iter().map(|cause| Failure { hint: None, remedies: Vec::new(), ..cause }).collect()
+}
+
 impl Blame<'_> {
     /// The resources' own errors; failing that the innermost module's; failing that `outer`, which
     /// is the deployment's.

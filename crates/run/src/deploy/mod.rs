@@ -20,6 +20,7 @@ use serde_json::{Map, Value};
 use crate::run::Run;
 use crate::{Deploy, WorkloadRun};
 use blame::Blame;
+pub use blame::causes_of_failure;
 
 /// One workload's deployment, and where its resources stand in the reviewed plan.
 struct Rollout<'a> {
