@@ -153,6 +153,43 @@ for (const viewport of [
       await expect(app.dialog).toBeVisible();
       await check("token");
     });
+
+    test("the screens of exploring", async ({ app, page }) => {
+      const check = checker(page, viewport.width);
+      const look = async (name, text) => {
+        await app.main.getByRole("rowheader").getByRole("link", { name, exact: true }).click();
+        await expect(app.details).toContainText(text);
+      };
+      await app.visit("#/resources");
+      await check("explore-empty");
+      await app.click("Explore a sample estate");
+      await expect(app.main).toContainText("is no proof");
+      await expect(app.main).toContainText("Two owners");
+      await check("resources");
+      await look("stshopassets", "Properties");
+      await check("resource");
+      await app.click("Close the details");
+      await app.go("Workloads");
+      await expect(app.main).toContainText("2 resources drifted");
+      await check("workloads");
+      await look("shop", "P2v3");
+      await check("drift");
+      await app.click("Close the details");
+      await app.go("History");
+      await expect(app.main).toContainText("hotfix");
+      await check("history");
+      await look("trial", "SkuNotAvailable");
+      await check("failure");
+      await app.click("Close the details");
+      await app.go("Left behind");
+      await app.field("Select all on this page").check();
+      await check("left-behind");
+      await app.click(/^Plan to delete/);
+      await expect(app.row("pip-trial")).toBeAttached();
+      await check("clean-up");
+      await app.click("Destroy");
+      await check("clean-up-confirm");
+    });
   });
 }
 

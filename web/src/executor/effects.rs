@@ -4,9 +4,9 @@ use armplan_format::{Receipt, Refusal};
 use armplan_web::browser::{now, thrown};
 use armplan_web::model::files::file_name;
 use armplan_web::model::{
-    AzureMessage, CheckMessage, ConnectionMessage, Effect, ExportMessage, FetchMessage, Fetched,
-    Message, OpenMessage, PageMessage, PlanMessage, ProjectMessage, Remote, Restored, RunMessage,
-    SaveMessage, SyncMessage,
+    AzureMessage, CheckMessage, ConnectionMessage, Effect, ExploreMessage, ExportMessage,
+    FetchMessage, Fetched, Message, OpenMessage, PageMessage, PlanMessage, ProjectMessage, Remote,
+    Restored, RunMessage, SaveMessage, SyncMessage,
 };
 use armplan_web::protocol::planner::Open;
 use armplan_web::protocol::runner::Disconnect;
@@ -171,6 +171,24 @@ pub fn run(store: &Store, effect: Effect) {
             store.call_then(&call, |reply| AzureMessage::RecordExported { workload, reply });
         }
         Effect::ImportRecord(call) => store.call_then(&call, AzureMessage::RecordImported),
+
+        Effect::Scan(call) => {
+            let ticket = call.ticket;
+            store.call_then(&call, move |reply| ExploreMessage::Ended(ticket, reply));
+        }
+        Effect::FindDrift(call) => {
+            let ticket = call.0;
+            store.call_then(&call, move |reply| ExploreMessage::Ended(ticket, reply));
+        }
+        Effect::ExportTable(call) => {
+            let screen = call.0;
+            store.call_then(&call, move |reply| ExploreMessage::Exported(screen, reply));
+        }
+        Effect::GatherLeftovers(call) => store.call_then(&call, ExploreMessage::Gathered),
+        Effect::TakeOver(call) => {
+            let id = call.id.clone();
+            store.call_then(&call, |reply| ExploreMessage::TakenOver(id, Box::new(reply)));
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use super::state::Revision;
 use super::stored::{Commit, Stored};
 use super::update::{Errand, Message, Opening, Remote, SignInFor};
 use crate::protocol::checker::Check;
+use crate::protocol::explore::{ExportTable, FindDrift, GatherLeftovers, Scan, TakeOver};
 use crate::protocol::planner::{Analyse, FindSecrets, Open};
 use crate::protocol::runner::{
     Apply, Cancel, Connect, ControlDemo, CrossCheck, ExportRecord, ImportRecord, Markdown,
@@ -125,6 +126,17 @@ pub enum Effect {
     ExportRecord(ExportRecord),
     /// Then `RecordImported`.
     ImportRecord(ImportRecord),
+
+    /// Then `Ended`, of exploring.
+    Scan(Scan),
+    /// As `Scan`.
+    FindDrift(FindDrift),
+    /// Then `Exported`.
+    ExportTable(ExportTable),
+    /// Then `Gathered`.
+    GatherLeftovers(GatherLeftovers),
+    /// Then `TakenOver`.
+    TakeOver(TakeOver),
 }
 
 impl Effect {

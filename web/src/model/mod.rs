@@ -13,6 +13,7 @@ pub mod edit;
 mod effect;
 pub mod environment;
 pub mod example;
+pub mod exploring;
 pub mod files;
 pub mod folder;
 pub mod history;
@@ -38,7 +39,7 @@ pub use stage::Stage;
 pub use state::State;
 pub use update::{
     Account, AzureMessage, CheckMessage, ConnectionMessage, Direction, EditMessage, Errand,
-    ExportMessage, FetchMessage, Fetched, GuideMessage, Message, OpenMessage, Opening, PageMessage,
-    PlanMessage, ProjectMessage, Purpose, Remote, Restored, RunMessage, SaveMessage, SignInFor,
-    SyncMessage, ViewMessage, update,
+    ExploreMessage, ExportMessage, FetchMessage, Fetched, GuideMessage, Message, OpenMessage,
+    Opening, PageMessage, PlanMessage, ProjectMessage, Purpose, Remote, Restored, RunMessage,
+    SaveMessage, SignInFor, SyncMessage, ViewMessage, update,
 };

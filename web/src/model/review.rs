@@ -21,6 +21,13 @@ pub enum Intent {
     DestroyPicked(Rc<Job>),
 }
 
+impl Intent {
+    /// Whether it is to delete what was picked from the list of things left behind.
+    pub fn is_clean_up(&self) -> bool {
+        matches!(self, Self::DestroyPicked(job) if job.leftovers.is_some())
+    }
+}
+
 /// An offline or live plan, or the errors that prevented it.
 #[derive(Clone)]
 pub struct Review {

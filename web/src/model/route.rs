@@ -1,9 +1,12 @@
 //! The page's addresses. They live in the fragment, so any static host serves them and no server
 //! sees them.
 
+use std::rc::Rc;
+
 use percent_encoding::percent_decode_str;
 
 use super::project::ProjectId;
+use crate::explore::{Screen, Sight};
 
 /// A page, and the project that it is about. Without one, that is the tab's own or, in a new tab,
 /// the one that was opened last.
@@ -57,6 +60,8 @@ pub enum Route {
     Connection,
     Deployments,
     Demo,
+    /// What is in Azure already.
+    Explore(Screen, Rc<Sight>),
     /// A shared plan, with its whole fragment.
     Shared(String),
     /// A plan file that was opened in this tab.
@@ -91,14 +96,26 @@ impl Route {
         if let Some(url) = template_uri(fragment) {
             return Self::Uri(url);
         }
+        let (path, query) = fragment.split_once('?').unwrap_or((fragment, ""));
+        let is_at = |screen: &Screen| screen.path() == path.trim_end_matches('/');
+        if let Some(screen) = Screen::ALL.into_iter().find(is_at) {
+            return Sight::parse(query).map_or(Self::NotFound, |it| Self::explore(screen, it));
+        }
         let path = fragment.trim_end_matches('/');
         let found = FIXED.into_iter().find(|(_, fixed, _)| fixed.trim_end_matches('/') == path);
         found.map_or(Self::NotFound, |(route, ..)| route)
     }
 
-    /// The address to link to. A page that takes an argument has none, and gives that of Home.
+    pub fn explore(screen: Screen, sight: Sight) -> Self {
+        Self::Explore(screen, Rc::new(sight))
+    }
+
+    /// The address to link to. What someone else has sent has none, and gives that of Home.
     pub fn href(&self) -> String {
-        format!("#{}", self.fixed().map_or("/", |(path, _)| path))
+        match self {
+            Self::Explore(screen, sight) => format!("#{}{}", screen.path(), sight.query()),
+            _ => format!("#{}", self.fixed().map_or("/", |(path, _)| path)),
+        }
     }
 
     /// Its name in the navigation and the breadcrumb.
@@ -106,6 +123,7 @@ impl Route {
         match self {
             Self::Shared(_) => "Shared plan",
             Self::Uri(_) => "Open a template",
+            Self::Explore(screen, _) => screen.title(),
             _ => self.fixed().map_or("Not found", |(_, title)| title),
         }
     }
@@ -198,6 +216,19 @@ mod tests {
         assert_eq!(Address::parse("#/files"), Route::Files.into());
         for hash in ["#/p/", "#/p/a%2Fb/plan", "#/p/a/shared/1.x"] {
             assert_eq!(Address::parse(hash), Route::NotFound.into());
+        }
+    }
+
+    #[test]
+    fn a_bookmark_of_a_list_goes_both_ways() {
+        let hash = "#/left-behind?scope=/subscriptions/s/resourceGroups/rg&q=a%26b+%23c\
+                    &type=microsoft.compute/disks&reason=unattached&sort=type&reversed=true&page=3";
+        let Route::Explore(screen, sight) = Route::parse(hash) else { panic!("no list") };
+        assert_eq!((screen, sight.q.as_deref()), (Screen::LeftBehind, Some("a&b #c")));
+        assert_eq!(Route::Explore(screen, sight).href(), hash);
+        assert_eq!(Route::parse("#/history/").href(), "#/history");
+        for broken in ["scope=rg", "page=last", "scope=/subscriptions/s/providers/A.B/c/d"] {
+            assert_eq!(Route::parse(&format!("#/resources?{broken}")), Route::NotFound);
         }
     }
 

@@ -13,6 +13,7 @@ use super::Purpose;
 use super::adding::Addition;
 use super::checks::Checks;
 use super::example::{Example, Turn};
+use super::exploring::Exploring;
 use super::files::{Changes, FileRef, Version};
 use super::keeping::Keeping;
 use super::project::{Project, ProjectId};
@@ -70,9 +71,10 @@ pub struct State {
     pub connection: Option<Rc<Connection>>,
     /// Azure has refused the token, and the runner waits for another.
     pub token_wanted: Option<TokenWanted>,
-    /// Goes up when the page has changed Azure or the demo other than by a run, or the user asks
-    /// for a refresh. Lists of what is there are then read again.
+    /// Goes up when the page has changed Azure or the demo, or the user asks for a refresh. Lists
+    /// of what is there are then read again.
     pub azure_revision: Revision,
+    pub exploring: Exploring,
     /// The kind of scope that the user has chosen under Deployments while a template is open.
     pub browsed_kind: Option<ScopeKind>,
     /// The latest run of this tab that is over.
@@ -247,6 +249,8 @@ pub enum Form {
     Open,
     /// Fetching the files that a template lacks.
     FetchMissing,
+    /// Making a project of a past deployment.
+    TakeOver,
 }
 
 /// What has become of a submitted form.
@@ -373,6 +377,13 @@ impl State {
     /// The intent to destroy what a deployment, a series or a stack of that scope has made.
     pub fn intent_to_destroy_made_by(&self, evidence: Evidence) -> Intent {
         self.intent_to_destroy(Job { evidence: vec![evidence], ..Job::default() })
+    }
+
+    /// The intent to destroy what was found while exploring. Its job names its own scope.
+    pub fn intent_to_destroy_found(&self, mut job: Job) -> Intent {
+        let Target { cloud, tenant, location, .. } = self.target();
+        job.target = Target { cloud, tenant, location, ..job.target };
+        Intent::DestroyPicked(Rc::new(job))
     }
 
     fn intent_to_destroy(&self, job: Job) -> Intent {

@@ -3,6 +3,7 @@
 //! The page and the workers ship as one version, so nothing here is a stable format.
 
 pub mod checker;
+pub mod explore;
 pub mod key;
 pub mod planner;
 pub mod runner;

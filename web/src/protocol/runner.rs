@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use armplan_format::link::LeftOut;
 use armplan_format::{
-    Change, Diagnostic, Difference, Event, Failure, Journal, Outcome, Plan, Receipt, Refusal,
-    Request, Row,
+    Change, Diagnostic, Difference, Event, Failure, Journal, Leftovers, Outcome, Plan, Receipt,
+    Refusal, Request, Row,
 };
+use armplan_planner::explore::{self, Inspected, TakenOver};
 use armplan_planner::{Item, Listing, TokenInfo};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
@@ -14,7 +15,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::checker::TypeSource;
+use super::explore::{
+    ExportTable, FindDrift, GatherLeftovers, Inspect, ReadOutcome, Scan, ShowTable, TakeOver,
+};
 use super::{Query, Upload, Worker, calls};
+use crate::explore::Table;
 
 /// The address that stands for the demo subscription. No request ever goes there.
 pub const DEMO_ENDPOINT: &str = "https://demo.armplan.invalid";
@@ -42,6 +47,14 @@ calls! {
         Cancel => (),
         ExportRecord => String,
         ImportRecord => String,
+        Scan => (),
+        FindDrift => (),
+        ShowTable => Table,
+        ExportTable => String,
+        Inspect => Inspected,
+        ReadOutcome => Option<explore::Outcome>,
+        GatherLeftovers => Leftovers,
+        TakeOver => TakenOver,
         ListDemo => Vec<ResourceId>,
         ControlDemo => (),
     }
@@ -53,6 +66,9 @@ impl Query for FindSetter {}
 impl Query for Reveal {}
 impl Query for Share {}
 impl Query for Browse {}
+impl Query for ShowTable {}
+impl Query for Inspect {}
+impl Query for ReadOutcome {}
 impl Query for ListDemo {}
 
 /// Names one piece of work, so that its progress, its reply and a cancel find it again.
@@ -189,7 +205,7 @@ pub struct Resume {
     pub types: TypeSource,
 }
 
-/// Asks a live plan or a run to stop. That call is still answered.
+/// Asks a live plan, a scan or a run to stop. That call is still answered.
 #[derive(Serialize, Deserialize)]
 pub struct Cancel(pub Ticket);
 
@@ -223,6 +239,8 @@ pub struct ControlDemo(pub Vec<DemoControl>);
 pub enum DemoControl {
     /// Empties it.
     Reset,
+    /// Adds the sample estate, in place of whatever is in its groups.
+    Furnish,
     /// Creates or replaces a resource.
     Put { id: String, body: Value },
     /// Deletes a resource.
@@ -236,7 +254,7 @@ pub enum DemoControl {
 /// What the runner says unasked.
 #[derive(Serialize, Deserialize)]
 pub enum Notice {
-    /// A live plan or a run has got further.
+    /// A live plan, a scan or a run has got further.
     Progress(Ticket, News),
     /// Azure has refused the token, and the work waits for [`SupplyToken`] or [`Disconnect`].
     NeedToken(TokenWanted),

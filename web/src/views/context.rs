@@ -118,6 +118,33 @@ where
     }
 }
 
+/// As [`use_query`], for a key that changes often. One query is under way at a time, and the last
+/// answer stands until the next has come, so it may be for an earlier key.
+#[hook]
+pub fn use_latest<K, Q, F>(key: K, make: F) -> Option<Reply<Rc<Q::Reply>>>
+where
+    K: PartialEq + 'static,
+    Q: Query,
+    F: FnOnce(&K) -> Q + 'static,
+{
+    let dispatch = use_dispatch();
+    let answered = use_state(|| None::<(K, Reply<Rc<Q::Reply>>)>);
+    let is_asking = use_mut_ref(|| false);
+    let is_answered = answered.as_ref().is_some_and(|(answered_for, _)| *answered_for == key);
+    let setter = answered.setter();
+    use_effect(move || {
+        if !is_answered && !is_asking.replace(true) {
+            let reply = dispatch.ask(&make(&key));
+            spawn_local(async move {
+                let answer = reply.await.map(Rc::new);
+                is_asking.replace(false);
+                setter.set(Some((key, answer)));
+            });
+        }
+    });
+    answered.as_ref().map(|(_, answer)| answer.clone())
+}
+
 /// Compares by identity, so that a large value costs a component nothing to take as a property.
 pub struct Same<T>(pub Rc<T>);
 

@@ -5,6 +5,7 @@
 
 mod context;
 mod dialogs;
+mod explore;
 mod pages;
 mod plan;
 mod problems;

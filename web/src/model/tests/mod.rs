@@ -9,6 +9,7 @@ mod connecting;
 mod deciding;
 mod editing;
 mod environments;
+mod exploring;
 mod folders;
 mod form;
 mod guiding;

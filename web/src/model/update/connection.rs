@@ -6,7 +6,7 @@ use armplan_planner::TokenInfo;
 use serde::Deserialize;
 
 use super::feedback::{inform, settle, submit};
-use super::{Effects, editing, page, planning};
+use super::{Effects, editing, exploring, page, planning};
 use crate::model::settings::{Setting, pasted_token};
 use crate::model::state::{Connection, Form};
 use crate::model::{Effect, State};
@@ -147,6 +147,7 @@ pub fn update(state: &mut State, effects: &mut Effects, message: ConnectionMessa
         // The token has gone with it.
         ConnectionMessage::WorkerCrashed(Worker::Runner) => {
             state.connection = None;
+            state.exploring.survey = None;
             stop_asking_for_token(state);
         }
     }
@@ -224,6 +225,7 @@ fn change_connection(state: &mut State, effects: &mut Effects, connection: Optio
     let was_signed_in = state.is_signed_in();
     state.connection = connection.map(Rc::new);
     editing::withdraw_evidence_from_elsewhere(state, effects);
+    exploring::forget(state, effects);
     if was_signed_in && !state.is_signed_in() {
         effects.push(Effect::SignOut);
     }

@@ -4,6 +4,7 @@ mod azure;
 mod checking;
 mod connection;
 mod editing;
+mod exploring;
 mod export;
 mod feedback;
 mod fetching;
@@ -21,6 +22,7 @@ pub use azure::AzureMessage;
 pub use checking::CheckMessage;
 pub use connection::{Account, ConnectionMessage, SignInFor};
 pub use editing::EditMessage;
+pub use exploring::ExploreMessage;
 pub use export::ExportMessage;
 pub use fetching::{FetchMessage, Fetched, Remote};
 pub use guiding::GuideMessage;
@@ -57,6 +59,7 @@ pub enum Message {
     Run(RunMessage),
     Connection(ConnectionMessage),
     Azure(AzureMessage),
+    Explore(ExploreMessage),
     Export(ExportMessage),
     View(ViewMessage),
 }
@@ -81,10 +84,12 @@ pub fn update(state: &mut State, message: Message) -> Vec<Effect> {
         Message::Run(message) => running::update(state, &mut effects, message),
         Message::Connection(message) => connection::update(state, &mut effects, message),
         Message::Azure(message) => azure::update(state, &mut effects, message),
+        Message::Explore(message) => exploring::update(state, &mut effects, message),
         Message::Export(message) => export::update(state, &mut effects, message),
         Message::View(message) => viewing::update(state, message),
     }
     page::correct_address(state, &mut effects);
+    exploring::follow(state, &mut effects);
     viewing::follow(state);
     effects
 }
@@ -125,6 +130,7 @@ topics! {
     Run(RunMessage),
     Connection(ConnectionMessage),
     Azure(AzureMessage),
+    Explore(ExploreMessage),
     Export(ExportMessage),
     View(ViewMessage),
 }

@@ -8,8 +8,10 @@ use armplan_planner::Description;
 
 use super::feedback::fail;
 use super::{Effects, checking, connection, editing, fetching, page};
+use crate::explore::Screen;
 use crate::model::edit::Amendment;
 use crate::model::present::advice::advise;
+use crate::model::present::plan_screen::PlanScreen;
 use crate::model::present::words::sentence;
 use crate::model::review::{Intent, Review};
 use crate::model::route::Route;
@@ -67,6 +69,11 @@ pub fn update(state: &mut State, effects: &mut Effects, message: PlanMessage) {
             plan_live(state, effects, intent, then);
         }
         PlanMessage::PlannedLive(ticket, outcome) => planned_live(state, ticket, outcome),
+        // A clean-up has no plan of the project to go back to.
+        PlanMessage::PlanOffline | PlanMessage::Discard if is_cleaning_up(state) => {
+            drop_live_plan(state, effects);
+            page::go(state, effects, state.exploring.route_to(Screen::LeftBehind));
+        }
         PlanMessage::PlanOffline => {
             state.prefers_offline = true;
             drop_live_plan(state, effects);
@@ -103,6 +110,10 @@ pub fn update(state: &mut State, effects: &mut Effects, message: PlanMessage) {
             }
         }
     }
+}
+
+fn is_cleaning_up(state: &State) -> bool {
+    PlanScreen::of(state).is_some_and(|screen| screen.intent.is_clean_up())
 }
 
 /// Something that plans depend on has changed: the live plan is void, and the offline one is made

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use armplan_format::{Consents, Decision, Journal, Receipt, Refusal, Request, Template, Workload};
 
 use super::feedback::fail;
-use super::{Effects, connection, editing, guiding, page, planning, saving};
+use super::{Effects, connection, editing, exploring, guiding, page, planning, saving};
 use crate::model::edit::spend_consents;
 use crate::model::environment::Typed;
 use crate::model::present::environments::chosen_name;
@@ -26,7 +26,7 @@ pub enum RunMessage {
     Resume(Rc<Journal>),
     /// Asks the run to start nothing more.
     Cancel,
-    /// The run, or the live plan, with this ticket has got further.
+    /// The run, the scan or the live plan with this ticket has got further.
     Progress(Ticket, News),
     /// The runner has answered [`Effect::Apply`] or [`Effect::Resume`].
     Ended(Box<Reply<Result<Receipt, Refusal>>>),
@@ -54,7 +54,10 @@ pub fn update(state: &mut State, effects: &mut Effects, message: RunMessage) {
                 effects.push(Effect::Cancel(Cancel(running.activity.ticket)));
             }
         }
-        RunMessage::Progress(ticket, news) => progress(state, ticket, news),
+        RunMessage::Progress(ticket, news) => {
+            exploring::hear(state, effects, ticket, &news);
+            progress(state, ticket, news);
+        }
         RunMessage::Ended(reply) => ended(state, effects, *reply),
         RunMessage::Discard(journal) => {
             effects.push(Effect::DeleteJournal(journal.receipt.run.clone()));
@@ -222,6 +225,7 @@ fn ended(state: &mut State, effects: &mut Effects, reply: Reply<Result<Receipt, 
     };
     if let Ok(receipt) = &result {
         run.rows = rows_of(receipt);
+        exploring::note_run(state, receipt);
     }
     let after_success = result.as_ref().is_ok_and(|receipt| receipt.succeeded);
     if result.as_ref().is_ok_and(|receipt| receipt.stopped.is_none()) {

@@ -38,9 +38,13 @@ pub fn Confirm() -> Html {
         total => (format!("Apply and delete {total}"), Look::Danger),
     };
     let disabled = !confirming.is_confirmed_by(&typed);
-    let destroys = plan.destroy && deletes.total() > 0;
+    let title = match plan.destroy && deletes.total() > 0 {
+        true if confirming.reviewing().review.intent.is_clean_up() => "Delete what you selected?",
+        true => "Destroy this workload?",
+        false => "Apply this plan?",
+    };
     html! {
-        <Closable title={if destroys { "Destroy this workload?" } else { "Apply this plan?" }}>
+        <Closable {title}>
             <Fields onsubmit={dispatch.on(RunMessage::Confirm { typed: typed.to_string() })}>
                 {tally(&plan.counts())}
                 <dl class="facts">

@@ -2,6 +2,7 @@
 
 use armplan_planner::Listing;
 use armplan_resource::Cloud;
+use armplan_web::explore::Screen;
 use armplan_web::model::review::Intent;
 use armplan_web::model::route::Route;
 use armplan_web::model::settings::Setting;
@@ -53,6 +54,11 @@ fn connected(state: &State, connection: &Connection, dispatch: &Dispatch) -> Htm
                     <Fact label="Endpoint">{connection.endpoint.as_str()}</Fact>
                 </dl>
                 <div class="actions">
+                    <LinkButton
+                        label="Explore what is there"
+                        icon={Icon::Cube}
+                        to={state.exploring.route_to(Screen::Resources)}
+                    />
                     <Button
                         label={if connection.signed_in { "Sign out" } else { "Disconnect" }}
                         disabled={state.is_running()}

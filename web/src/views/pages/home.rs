@@ -1,13 +1,15 @@
 //! The first screen: what this is, and the ways in.
 
+use armplan_web::explore::Screen;
 use armplan_web::model::example::{Example, Turn};
+use armplan_web::model::route::Route;
 use armplan_web::model::state::Dialog;
-use armplan_web::model::{GuideMessage, PageMessage, Purpose};
+use armplan_web::model::{ExploreMessage, GuideMessage, PageMessage, Purpose, State};
 use yew::prelude::*;
 
 use super::parts::Projects;
 use crate::views::context::{Dispatch, use_dispatch, use_model};
-use crate::views::ui::{Button, Choose, FileButton, Icon, Look, Section, prose};
+use crate::views::ui::{Button, Choose, FileButton, Icon, LinkButton, Look, Section, prose};
 
 /// The pitch, the ways to open a template, the projects and the examples.
 #[component]
@@ -22,6 +24,7 @@ pub fn HomePage() -> Html {
                 <div class="hero">{pitch()}{ways_in(&dispatch)}</div>
                 <Projects />
                 <Section title="Start from an example">{cards(&examples, &dispatch)}</Section>
+                <Section title="Start from what is there">{exploring(&state, &dispatch)}</Section>
                 <Section title="See how deletes are handled">
                     <p class="muted">
                         {"Five ways in which deployments go wrong, staged in a simulated \
@@ -82,6 +85,31 @@ fn ways_in(dispatch: &Dispatch) -> Html {
                 />
             </div>
         </div>
+    }
+}
+
+/// The sample would end a connection to Azure, so it is not offered during one.
+fn exploring(state: &State, dispatch: &Dispatch) -> Html {
+    let sample = dispatch.on(ExploreMessage::ShowSample);
+    html! {
+        <>
+            <p class="muted">
+                {"See who owns each resource, what has drifted and what was left behind. It needs \
+                  no template."}
+            </p>
+            <div class="actions">
+                if state.connection.is_some() && !state.is_demo() {
+                    <LinkButton
+                        label="Explore what is there"
+                        icon={Icon::Cube}
+                        to={state.exploring.route_to(Screen::Resources)}
+                    />
+                } else {
+                    <Button label="Explore a sample estate" icon={Icon::Beaker} onclick={sample} />
+                    <LinkButton label="Connect to Azure" to={Route::Connection} />
+                }
+            </div>
+        </>
     }
 }
 

@@ -18,6 +18,7 @@ use yew::prelude::*;
 
 pub use self::connection::TokenCommand;
 use super::context::use_model;
+use super::explore::ExplorePage;
 use super::ui::{EmptyState, Icon, LinkButton, Look, Page};
 
 /// The page of the present address. Each is a component of its own, so nothing of one, such as its
@@ -34,6 +35,7 @@ pub fn CurrentPage() -> Html {
         Route::Connection => html! { <connection::ConnectionPage /> },
         Route::Deployments => html! { <deployments::DeploymentsPage /> },
         Route::Demo => html! { <demo::DemoPage /> },
+        Route::Explore(screen, sight) => html! { <ExplorePage {screen} {sight} /> },
         Route::Shared(fragment) => html! { <shared::SharedPlanPage {fragment} /> },
         Route::PlanFile => html! { <shared::PlanFilePage /> },
         Route::Uri(url) => html! { <fetch_offer::FetchOfferPage {url} /> },

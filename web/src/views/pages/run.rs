@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use armplan_format::{Action, Receipt};
+use armplan_web::explore::Screen;
 use armplan_web::model::history::{PastRun, states, tally};
 use armplan_web::model::present::words::{count, duration, scope_label, sentence};
 use armplan_web::model::route::Route;
@@ -51,6 +52,15 @@ pub fn RunPage() -> Html {
             >
                 <Guide />
                 <div class="notices" role="status">{status}</div>
+                if run.intent.is_clean_up() && !state.is_running() {
+                    <div class="actions">
+                        <LinkButton
+                            label="See what is still left behind"
+                            icon={Icon::Broom}
+                            to={state.exploring.route_to(Screen::LeftBehind)}
+                        />
+                    </div>
+                }
                 if let Some((_, earlier @ [_, ..])) = state.project.runs.split_last() {
                     <details>
                         <summary>{count(earlier.len(), "earlier run")}</summary>

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use armplan_format::{Change, ChangeId, Plan, Row};
-use armplan_resource::ResourceId;
+use armplan_resource::{Cloud, ResourceId};
 use armplan_web::model::ExportMessage;
 use armplan_web::model::present::cells::findings_about;
 use armplan_web::model::present::rows::Kind;
@@ -51,8 +51,10 @@ pub struct DetailsProps {
 #[component]
 pub fn Details(props: &DetailsProps) -> Html {
     let DetailsProps { plan, index, chosen, review, row, onclose, .. } = props;
+    let state = use_model();
     let change = &plan.changes[*index];
     let kind = Kind::of(change);
+    let is_known_absent = plan.live && (kind == Kind::Create || state.is_demo());
     let access = match (review, row) {
         (Some(_), _) => Access::Review,
         (None, Some(_)) => Access::Run,
@@ -96,7 +98,7 @@ pub fn Details(props: &DetailsProps) -> Html {
                         <SourceLink {place} {access} />
                     }
                     if let Some(id) = change.id.known().cloned() {
-                        <ResourceLinks plan={plan.clone()} {id} {kind} />
+                        <ResourceLinks {id} cloud={plan.cloud} is_in_portal={!is_known_absent} />
                     }
                 </div>
                 {row.as_deref().map(outcome)}
@@ -132,24 +134,24 @@ pub fn Details(props: &DetailsProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct ResourceLinksProps {
-    plan: Same<Plan>,
-    id: ResourceId,
-    kind: Kind,
+pub struct ResourceLinksProps {
+    pub id: ResourceId,
+    pub cloud: Cloud,
+    /// False where the portal is known to lack it.
+    pub is_in_portal: bool,
 }
 
+/// Opens a resource in Azure's portal, and copies its id.
 #[component]
-fn ResourceLinks(ResourceLinksProps { plan, id, kind }: &ResourceLinksProps) -> Html {
-    let state = use_model();
+pub fn ResourceLinks(ResourceLinksProps { id, cloud, is_in_portal }: &ResourceLinksProps) -> Html {
     let dispatch = use_dispatch();
-    let is_known_absent = plan.live && (*kind == Kind::Create || state.is_demo());
     let has_placeholder = id.as_str().contains('{');
     let fragment = utf8_percent_encode(id.as_str(), IN_FRAGMENT);
-    let href = format!("{}/#resource{fragment}", plan.cloud.portal());
+    let href = format!("{}/#resource{fragment}", cloud.portal());
     let copy = dispatch.on(ExportMessage::Copy { text: id.to_string(), what: "The id" });
     html! {
         <>
-            if !is_known_absent && !has_placeholder {
+            if *is_in_portal && !has_placeholder {
                 <a class="link" {href} target="_blank" rel="noopener noreferrer">
                     {Icon::Open.html()}{"Open in the portal"}
                 </a>

@@ -26,10 +26,12 @@ use yew::prelude::*;
 
 pub use self::badges::tally;
 use self::details::Details;
+pub use self::details::ResourceLinks;
 pub use self::differences::value;
 use self::graph::Graph;
 use self::list::List;
-use self::place::focus;
+pub use self::place::focus;
+pub use self::properties::MAX_DEPTH;
 pub use self::risks::risk_list;
 use super::context::{Same, use_dispatch, use_model};
 use super::ui::{Choice, EmptyState, Icon, SelectField};

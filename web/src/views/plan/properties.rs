@@ -16,7 +16,7 @@ use crate::views::problems::SourceLink;
 use crate::views::ui::{Busy, Button, Icon, Look, Section, prose};
 
 /// The style sheet indents no further.
-const MAX_DEPTH: usize = 8;
+pub const MAX_DEPTH: usize = 8;
 
 #[derive(PartialEq, Properties)]
 pub struct PropertyTreeProps {

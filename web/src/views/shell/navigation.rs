@@ -1,11 +1,13 @@
 //! The list of pages at the side, and the breadcrumb.
 
+use armplan_web::explore::Screen;
 use armplan_web::model::route::Route;
 use armplan_web::model::viewing::View;
 use armplan_web::model::{State, ViewMessage};
 use yew::prelude::*;
 
 use crate::views::context::{Dispatch, use_dispatch, use_model};
+use crate::views::explore;
 use crate::views::ui::Icon;
 
 #[derive(PartialEq, Properties)]
@@ -20,7 +22,7 @@ pub fn Navigation(NavigationProps { onclick }: &NavigationProps) -> Html {
     let dispatch = use_dispatch();
     let has_errors = state.offline.review.as_ref().is_some_and(|review| review.errors() > 0);
     let link = |route: Route, icon: Icon| {
-        let current = (state.route == route).then_some("page");
+        let current = (state.route.title() == route.title()).then_some("page");
         let href = state.address_of(route.clone()).href();
         html! {
             <a {href} aria-current={current} title={route.title()}>
@@ -50,8 +52,12 @@ pub fn Navigation(NavigationProps { onclick }: &NavigationProps) -> Html {
             }
             <p>{"Azure"}</p>
             {link(Route::Connection, Icon::PlugConnected)}
-            {link(Route::Deployments, Icon::History)}
+            {link(Route::Deployments, Icon::Rocket)}
             {link(Route::Demo, Icon::Beaker)}
+            <p>{"Explore"}</p>
+            for screen in Screen::ALL {
+                {link(state.exploring.route_to(screen), explore::icon(screen))}
+            }
         </nav>
     }
 }

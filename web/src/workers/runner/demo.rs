@@ -6,18 +6,20 @@ use std::rc::Rc;
 use armplan_resource::ResourceId;
 use armplan_sim::{Fault, Options, SUBSCRIPTION, Simulator};
 use armplan_transport::fetch::BrowserClock;
-use armplan_transport::{LocalBoxFuture, Method, NoReply, Request, Response, Transport};
+use armplan_transport::{Clock, LocalBoxFuture, Method, NoReply, Request, Response, Transport};
 use futures::FutureExt;
 use futures::future::{Shared, ready};
 use futures::lock::Mutex;
 use gloo_timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
 
+use crate::explore::sample;
 use crate::protocol::key;
 use crate::protocol::runner::DemoControl;
 use crate::workers::host;
 
 const KEEP_AFTER_MS: u32 = 200;
+const GRAPH: &str = "/providers/Microsoft.ResourceGraph/";
 
 type Ready = Shared<LocalBoxFuture<'static, Simulator>>;
 
@@ -41,7 +43,8 @@ pub struct Demo;
 impl Transport for Demo {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NoReply>> {
         Box::pin(async move {
-            let writes = request.method != Method::Get;
+            // A query of Resource Graph is a POST too.
+            let writes = request.method != Method::Get && !request.url.contains(GRAPH);
             let reply = azure().await.transport(Rc::new(BrowserClock)).send(request).await;
             if writes && !CHANGED.replace(true) {
                 spawn_local(TimeoutFuture::new(KEEP_AFTER_MS).then(|()| keep()));
@@ -71,6 +74,7 @@ fn start() -> Simulator {
         latency_ms: 30,
         deploy_ms: 600,
         delete_ms: 500,
+        graph_lag_ms: 0,
         lenient: true,
         ..Options::default()
     })
@@ -130,6 +134,7 @@ pub async fn control(controls: &[DemoControl]) -> Result<(), String> {
                 azure.restore(&empty).map_err(|error| error.to_string())?;
                 FAULTS.take();
             }
+            DemoControl::Furnish => sample::furnish(&azure, BrowserClock.now())?,
             DemoControl::Put { id, body } => azure.put(full_id(&id)?.as_str(), body),
             DemoControl::Remove { id } => azure.remove(full_id(&id)?.as_str()),
             DemoControl::Fault(fault) => {

@@ -2,6 +2,7 @@
 //! does not need.
 
 mod azure;
+mod catalogue;
 mod demo;
 mod progress;
 
@@ -14,6 +15,7 @@ use self::azure::client;
 use self::progress::Progress;
 use super::files::{self, workspace};
 use super::types;
+use crate::explore;
 use crate::protocol::checker::TypeSource;
 use crate::protocol::runner::{RunnerCall, Share, Sharing};
 use crate::protocol::{Call, Reply};
@@ -103,6 +105,25 @@ async fn dispatch(call: RunnerCall) -> Reply<String> {
         RunnerCall::ImportRecord(call) => {
             let text = planner::read_text(&files::decode(&call.upload.bytes)?)?;
             call.reply(planner::import_record(&*client()?, &text, call.location.as_deref()).await?)
+        }
+        RunnerCall::Scan(call) => call.reply(catalogue::scan(&call).await?),
+        RunnerCall::FindDrift(call) => call.reply(catalogue::find_drift(call.0).await?),
+        RunnerCall::ShowTable(call) => {
+            call.reply(explore::table(&mut catalogue::latest().borrow_mut(), call.0, &call.1))
+        }
+        RunnerCall::ExportTable(call) => {
+            call.reply(explore::csv(&catalogue::latest().borrow(), call.0, &call.1))
+        }
+        RunnerCall::Inspect(call) => {
+            call.reply(planner::explore::inspect(&*client()?, &call.0).await)
+        }
+        RunnerCall::ReadOutcome(call) => {
+            call.reply(planner::explore::outcome(&*client()?, &call.0).await?)
+        }
+        RunnerCall::GatherLeftovers(call) => call.reply(catalogue::leftovers(&call.0)),
+        RunnerCall::TakeOver(call) => {
+            let workload = call.workload.as_deref();
+            call.reply(planner::explore::take_over(&*client()?, &call.id, workload).await?)
         }
         RunnerCall::ListDemo(call) => call.reply(demo::list().await),
         RunnerCall::ControlDemo(call) => {

@@ -1,5 +1,5 @@
-//! Watches a live plan or a run: passes its events on in batches, stores its journal, and carries
-//! the wish to cancel.
+//! Watches a live plan, a scan or a run: passes its events on in batches, stores its journal,
+//! and carries the wish to cancel.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
