@@ -113,6 +113,8 @@ function bench(rows) {
   if (rows.length > 0) return;
   trunk("build", []);
   const largest = "../shared/corpus/arm/avm-storage-storage-account";
+  const target = process.env.CARGO_TARGET_DIR ?? "target";
+  process.env.ARMPLAN ??= resolve(root, target, "release/armplan");
   run("node", [
     "tests/browser/responsiveness.js",
     `${largest}/main.test.json`,

@@ -1,12 +1,13 @@
-// A benchmark, not a test: the longest task on the page's thread while typing in a template, and
-// while scrolling a plan of 10,000 rows. Run `npm run build`, then `npm run bench:page -- TEMPLATE
-// [PARAMETERS]`.
+// A benchmark, not a test: the longest task on the page's thread while typing in a template, while
+// scrolling a plan of 10,000 rows, and while exploring 20,000 resources. Run `npm run build`, then
+// `npm run bench:page -- TEMPLATE [PARAMETERS]`. `ARMPLAN` names the binary that has the simulator.
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { chromium, expect } from "@playwright/test";
 import config from "../../playwright.config.js";
 import { App } from "./support/app.js";
+import { startSim } from "./support/sim.js";
 import { startSite } from "./support/site.js";
 import { many } from "./support/templates.js";
 
@@ -62,5 +63,26 @@ await measure("Scrolling 10,000 rows", async () => {
 });
 await expect(app.row("id-19-499")).toBeAttached();
 
+const sim = await startSim();
+for (let index = 0; index < 20_000; index++) {
+  const subscription = `aaaaaaaa-0000-0000-0000-${String(index % 20).padStart(12, "0")}`;
+  const group = `/subscriptions/${subscription}/resourceGroups/rg-${index % 500}`;
+  const id = `${group}/providers/Microsoft.Network/publicIPAddresses/ip-${index}`;
+  await sim.control("put", { id, body: { tags: { team: "shop" } } });
+}
+await sim.control("settle");
+await sim.control("options", { latencyMs: 100, pageSize: 1000 });
+await app.pasteToken(sim);
+await measure("Listing, sorting and searching 20,000 resources", async () => {
+  await app.go("Resources");
+  await app.main.getByText("is no proof").waitFor({ timeout: 300_000 });
+  await app.click("In");
+  await app.click("Next page");
+  await app.download("Export to CSV");
+  await app.field("Search").pressSequentially("ip-19999", { delay: 120 });
+  await expect(app.main.getByRole("rowheader")).toHaveCount(1);
+});
+
+await sim.stop();
 await browser.close();
 site.stop();

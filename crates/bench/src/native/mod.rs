@@ -5,6 +5,7 @@ mod bicep;
 mod browser;
 mod checks;
 mod corpus;
+mod inventory;
 mod policy;
 mod scale;
 
@@ -28,6 +29,7 @@ const ROWS: &[(&str, Measure)] = &[
     ("checks", checks::measure),
     ("policy", policy::measure),
     ("azure", azure::measure),
+    ("inventory", inventory::measure),
 ];
 
 pub struct Row {
