@@ -29,7 +29,12 @@ pub struct Ignore {
 impl Ignore {
     /// Whether it is about this place in this resource. Case does not count, as in ARM.
     pub fn covers(&self, id: &ResourceId, path: &PropertyPath) -> bool {
-        leads_into(&format!(".{}", self.path), path.segments()) && self.is_about(id)
+        self.readings().iter().any(|text| leads_into(text, path.segments())) && self.is_about(id)
+    }
+
+    /// A review leaves out a leading `properties`, so the path may start at either level.
+    fn readings(&self) -> [String; 2] {
+        [format!(".{}", self.path), format!(".properties.{}", self.path)]
     }
 
     pub fn is_about(&self, id: &ResourceId) -> bool {
@@ -41,7 +46,7 @@ impl Ignore {
 
     /// Whether a body has its path, or may have it in a part that is hidden.
     pub fn could_be_in(&self, body: &Value) -> bool {
-        could_be_in(&format!(".{}", self.path), body)
+        self.readings().iter().any(|text| could_be_in(text, body))
     }
 }
 
@@ -104,6 +109,9 @@ mod tests {
         for text in ["", "app", "apps[api].image", "apps.image.tag", "image", "apps."] {
             assert!(!covers(text, &image), "{text}");
         }
+        let nested = json!(["properties", "apps", {"item": "web"}, "image"]);
+        assert!(covers("apps[web].image", &nested) && covers("properties.apps", &nested));
+        assert!(!covers("", &nested) && !covers("image", &nested));
         let dotted = json!(["tags", "cost.centre"]);
         assert!(covers("tags.cost.centre", &dotted) && !covers("tags.cost", &dotted));
         assert!(!covers("tags.costly", &json!(["tags", "cost"])));

@@ -1,12 +1,12 @@
 //! Catches decisions that do not do what the user may think.
 
-use armplan_format::{Decision, How};
+use armplan_format::{Decision, How, Ignore};
 use armplan_reason::{Stop, Warning};
 use armplan_resource::ResourceId;
 use armplan_resource::made::matches;
 
 use crate::slips::could_mean;
-use crate::{Change, Draft, Live, Question};
+use crate::{Bystander, Change, Declared, Draft, Live, Question, Unevaluated};
 
 /// A decision to keep something that does not exist, spelt nearly as something in the plan, meant
 /// that one. The record's protections count, since a slip is stored like any other.
@@ -39,10 +39,7 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
 /// An `ignore` with a slip in it leaves the difference that it was meant for.
 pub(super) fn warn_of_idle_ignores(question: &Question, live: &Live, draft: &mut Draft) {
     let declared = || draft.changes.iter().filter(|change| change.is_declared());
-    // Its resource may be one that the plan cannot name, or that of a workload which is left aside.
-    let is_whole = question.bystanders.is_empty()
-        && question.workloads.iter().flat_map(|it| &it.wanted).all(|it| it.is_complete())
-        && declared().all(|change| change.id.known().is_some());
+    let is_whole = question.wanted().all(|(_, outline)| outline.is_complete());
     if !is_whole || declared().next().is_none() {
         return;
     }
@@ -55,10 +52,28 @@ pub(super) fn warn_of_idle_ignores(question: &Question, live: &Live, draft: &mut
                 || change.body.as_ref().is_some_and(|body| ignore.could_be_in(body))
                 || change.diff.iter().any(|found| ignore.covers(id, &found.path))
         };
-        if !meant.any(could_have_path) {
+        if !meant.any(could_have_path) && !may_be_for_another(question, ignore, has_resource) {
             draft.warnings.push(Warning::UnmatchedIgnore { ignore: ignore.clone(), has_resource });
         }
     }
+}
+
+/// Whether an `ignore` may be about a resource that the plan cannot name, or about one of a
+/// workload that is left aside. A name that the plan has is taken to mean that resource.
+fn may_be_for_another(question: &Question, ignore: &Ignore, has_resource: bool) -> bool {
+    let is_type = ignore.resource.as_ref().is_some_and(|it| it.contains('.') && it.contains('/'));
+    let is_settled = has_resource && ignore.resource.is_some() && !is_type;
+    let could_be_meant = |declared: &Declared| match (declared.id.known(), &ignore.resource) {
+        (Some(id), _) => ignore.is_about(id),
+        (None, Some(given)) if has_resource => declared.resource_type.eq_ignore_ascii_case(given),
+        (None, _) => true,
+    };
+    let could_have_it = |other: &Bystander| {
+        (other.unevaluated != Unevaluated::Nothing && !is_settled)
+            || other.outline.resources.iter().any(could_be_meant)
+    };
+    question.wanted().flat_map(|(_, outline)| outline.unnamed()).any(could_be_meant)
+        || question.bystanders.iter().any(could_have_it)
 }
 
 /// A consent to delete one resource reads as if a destroy took only that.
