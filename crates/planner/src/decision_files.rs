@@ -8,6 +8,7 @@ use armplan_report::words;
 use armplan_syntax::{ReadError, join_path};
 
 use crate::evaluated::Evaluated;
+use crate::misnamed_decisions::refuse_misnamed;
 use crate::paths::{is_url, path_from};
 use crate::planned::PlannedWorkload;
 use crate::read_text;
@@ -39,10 +40,12 @@ impl Session<'_> {
         // is only named, such as another tool's deployment, is none of those.
         let is_foreign = self.request.inputs.destroy
             && self.workloads.iter().all(|it| it.template.is_none() && it.older.is_none());
+        let mut folders = BTreeSet::new();
         for Place { path, is_gone, is_apart } in self.places() {
             if self.decision_files.contains(&path) || is_url(&path) {
                 continue;
             }
+            folders.insert(path.trim_end_matches(DECISIONS_FILE).to_owned());
             let mut bytes = self.workspace.new.read(&path);
             if bytes.is_err() && is_gone {
                 bytes = self.workspace.old.read(&path);
@@ -66,6 +69,9 @@ impl Session<'_> {
                 decisions
             });
             self.decision_files.push(path);
+        }
+        for folder in folders {
+            refuse_misnamed(&*self.workspace.new, &folder, &self.consents.decisions)?;
         }
         let wanted = &self.consents.decisions.absent_templates;
         self.absent.retain(|template| wanted.contains(&template.loaded.given));

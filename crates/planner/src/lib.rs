@@ -26,6 +26,7 @@ mod live;
 mod load;
 mod lost_secrets;
 mod made_from;
+mod misnamed_decisions;
 mod mistyped_words;
 mod named_types;
 mod outline;

@@ -33,6 +33,11 @@ pub enum InputError {
         path: String,
         cause: String,
     },
+    /// This file is named nearly as a decisions file, and would not be read.
+    MisnamedDecisions {
+        path: String,
+        expected: &'static str,
+    },
     /// This line of an `.env` file, counted from 1, is not understood.
     EnvLine {
         path: String,

@@ -31,6 +31,13 @@ pub fn input_error(error: &InputError) -> Diagnostic {
         }
         InputError::Azure(error) => ("azure", error.clone()),
         InputError::File { path, cause } => ("unreadable-file", format!("{path}: {cause}")),
+        InputError::MisnamedDecisions { path, expected } => (
+            "unreadable-file",
+            format!(
+                "`{path}` would not be read, and nothing that it protects would be kept. Rename it \
+                 to `{expected}` or, if it is not meant to count, to something unlike that"
+            ),
+        ),
         InputError::EnvLine { path, line, fault } => {
             let fault = match fault {
                 EnvFault::NoAssignment => "is not of the form NAME=VALUE",
