@@ -227,6 +227,8 @@ fn a_build_number_a_count_or_a_move_is_no_other_stage() {
     world.apply(&main.with("build", "2").with("count", "2"));
     assert_eq!(world.names(), ["data", "ip0", "ip1", "job2"]);
 
+    // A file that has moved is gone from where it was.
+    world.files.take();
     let moved = staged(&world, "infra/main.json", json!([resources[0], resources[1]]));
     world.apply(&moved.with("build", "2").with("count", "2"));
     assert_eq!(world.names(), ["ip0", "ip1", "job2"]);

@@ -129,7 +129,7 @@ fn another_stages_env_file_or_an_unset_variable_holds_a_switch() {
         world.apply(&with(Some("prod.env"), Some("true")));
         assert!(change(&world.plan(&with(Some("prod.env"), Some("false"))), "it").runs());
         let said = world.plan(&with(file, value)).to_json();
-        assert_eq!(said.contains("ON, now unset or no longer used"), value.is_none());
+        assert_eq!(said.contains("ON, now empty, unset or no longer used"), value.is_none());
         assert_eq!(row(&world.run(&with(file, value)), "it").state, State::Held);
     }
 }

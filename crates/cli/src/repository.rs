@@ -1,11 +1,12 @@
 //! What the git repository around a file tells of it: its project, and the commit that it is from.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
 use armplan_planner::Checkout;
-use armplan_resource::digest;
+use armplan_resource::{digest, short_digest};
 
 use crate::git::ask_in;
 
@@ -36,7 +37,8 @@ pub fn folder(path: &str) -> Option<String> {
     Some(digest(&root_of(&path).as_deref().or(path.parent())?.to_string_lossy()))
 }
 
-fn root_of(path: impl AsRef<Path>) -> Option<PathBuf> {
+/// The root of the repository that a path lies in.
+pub fn root_of(path: impl AsRef<Path>) -> Option<PathBuf> {
     let path = path.as_ref().canonicalize().ok()?;
     path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
@@ -66,6 +68,25 @@ impl Checkout for Head {
         let modified = matches!(self, Self::OfWorkingTree)
             && ask_in(&root, &["--no-optional-locks", "diff", "--quiet", "HEAD", "--"]).is_err();
         Some(Commit { modified, ..commit })
+    }
+
+    fn working_tree(&self, entry: &str) -> Option<String> {
+        match self {
+            Self::OfWorkingTree => folder(entry).as_deref().map(short_digest),
+            Self::OfRange { .. } => None,
+        }
+    }
+
+    fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool {
+        let (Self::OfWorkingTree, Some(root)) = (self, root_of(entry)) else { return false };
+        let ask = |line: &str| ask_in(&root, &Vec::from_iter(line.split(' '))).unwrap_or_default();
+        let changed = ask("--no-optional-locks diff -z --name-only --no-renames HEAD --");
+        let untracked = ask("ls-files -z --others --exclude-standard");
+        // A submodule is listed as its folder.
+        let names = changed.split_terminator('\0').chain(untracked.split_terminator('\0'));
+        let uncommitted: HashSet<PathBuf> = names.map(|name| root.join(name)).collect();
+        let mut files = paths.iter().filter_map(|path| Path::new(path).canonicalize().ok());
+        files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
     fn base(&self) -> Option<Commit> {
@@ -139,7 +160,12 @@ fn built_from(root: &Path, entry: &str) -> Option<String> {
 fn commit_at(root: &Path, revision: &str) -> Option<Commit> {
     let line = ask_in(root, &["show", "--no-patch", "--format=%H %ct", revision, "--"]).ok()?;
     let (id, time) = line.lines().last()?.split_once(' ')?;
-    Some(Commit { id: id.into(), made_at: time.parse().ok()?, modified: false })
+    Some(Commit {
+        id: id.into(),
+        made_at: time.parse().ok()?,
+        modified: false,
+        uncommitted_in: None,
+    })
 }
 
 /// Whether `head` has an amended or rebased version of a commit. A reset, or a rebase that drops

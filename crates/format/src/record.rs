@@ -104,7 +104,7 @@ pub struct MadeFrom {
     #[serde(skip_serializing_if = "is_default")]
     pub values: Option<BTreeMap<String, Value>>,
     /// Which of those were given rather than left to their defaults, and, after a `$`, the
-    /// environment variables that were asked for and set.
+    /// environment variables that were asked for and had a value.
     #[serde(skip_serializing_if = "is_default")]
     pub given: BTreeSet<String>,
     /// The paths of the members of its objects, in lower case, such as `config.apps.0.plan`.
@@ -160,6 +160,10 @@ pub struct Commit {
     /// The files had been changed since, so what they declared may be only in a later commit.
     #[serde(default, skip_serializing_if = "is_default")]
     pub modified: bool,
+    /// Where the template's own files were among those: a digest of that working tree's place.
+    /// Records of early releases have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub uncommitted_in: Option<String>,
 }
 
 /// The run that wrote a record.

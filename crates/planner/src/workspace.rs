@@ -26,6 +26,12 @@ pub trait Checkout {
     /// The commit that the template at this path is from.
     fn commit(&self, entry: &str) -> Option<Commit>;
 
+    /// A digest of the place of the working tree that it is read from, if it is read from one.
+    fn working_tree(&self, entry: &str) -> Option<String>;
+
+    /// Whether one of the files at these paths, which that template reads, is not as committed.
+    fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
+
     /// Whether that commit lacks the work of this one, being behind it or on another branch.
     fn lacks(&self, entry: &str, commit: &Commit) -> bool;
 

@@ -48,6 +48,15 @@ pub enum Blocker {
     FromOtherCommit {
         commit: String,
     },
+    /// It was deployed from changes on top of this commit, which no commit is known to have.
+    FromUncommitted {
+        commit: String,
+    },
+    /// A template still names `id`, which is this very resource or leaves with it and holds it.
+    StillNamed {
+        id: ResourceId,
+        by: Naming,
+    },
     /// A file that it came from is empty, as after a failed build or copy.
     BlankTemplate,
     /// One template declares `id`, of the same type, twice. One of the two may have been this.
@@ -197,6 +206,8 @@ pub struct OtherInput {
     /// The template that this file named, where the present input names another.
     pub template: Option<String>,
     pub is_of_other_project: bool,
+    /// Its files and values are the present ones, and only the resources' ids tell the two apart.
+    pub differs_only_in_ids: bool,
     pub parameter_files: Vec<String>,
     /// The values that it had, of the parameters that now have others.
     pub values: Vec<(String, serde_json::Value)>,
@@ -204,6 +215,15 @@ pub struct OtherInput {
     pub unset_variables: Vec<String>,
     /// A word that tells the present input from it, such as `dev`.
     pub suggestion: Option<String>,
+}
+
+/// Where a template names a resource that it neither declares nor references.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Naming {
+    /// The body of the declared resource with this name has the host of its data.
+    Body(String),
+    /// The output with this name has its id or that host.
+    Output(String),
 }
 
 /// Something outside a template's files and values that is not as the record notes it.
@@ -251,11 +271,13 @@ impl Blocker {
             Self::OtherEntryFile { .. }
             | Self::OtherSurroundings(_)
             | Self::FromOtherCommit { .. }
+            | Self::FromUncommitted { .. }
             | Self::EndInDoubt(_)
             | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
             Self::MayBeReferenced
             | Self::HeldEarlier(_)
             | Self::BlankTemplate
+            | Self::StillNamed { .. }
             | Self::DeclaredTwice { .. }
             | Self::MayBeMeant { .. }
             | Self::NotFound { .. }

@@ -2,6 +2,7 @@
 
 use armplan_format::{Ending, Origin};
 use armplan_resource::ResourceId;
+use armplan_syntax::Location;
 use strum::IntoStaticStr;
 
 use crate::{Disowned, Grounds};
@@ -57,6 +58,8 @@ pub enum WriteReason {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Keeping {
     Referenced,
+    /// Another workload's template references it, at this place.
+    ReferencedAt(Location),
     /// The body of the declared resource with this name has its id.
     MentionedBy(String),
     /// It holds this, which the template declares or needs.
@@ -69,6 +72,10 @@ pub enum Keeping {
 pub enum Departure {
     /// The template has no trace of it.
     Removed,
+    /// The same of a template that could not be expanded whole. That has had the same code since
+    /// its release.
+    #[strum(serialize = "removed")]
+    Unseen,
     /// Its declaration is still there, and gives other names.
     Renamed,
     ConditionFalse,

@@ -19,6 +19,8 @@ mod policy;
 mod review;
 mod saved_plans;
 mod snapshots;
+mod still_named;
+mod uncommitted;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};

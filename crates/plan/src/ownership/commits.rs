@@ -19,12 +19,22 @@ pub struct Revision {
     pub precedes: Vec<Commit>,
     /// The commit that they are compared with, if they lack its work, as in a reversed range.
     pub lacked_base: Option<Commit>,
+    /// Stands for the working tree that they are read from. The files of a commit have none.
+    pub working_tree: Option<String>,
 }
 
 impl Revision {
     /// Whether something in the record is from later work than the files.
     pub fn is_behind(&self) -> bool {
         !self.lacks.is_empty() || !self.precedes.is_empty()
+    }
+
+    /// The commit on top of which another working tree has applied the entry uncommitted. That the
+    /// files lack the entry is then no sign that anyone has removed it.
+    pub(crate) fn uncommitted_elsewhere<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
+        let commit = entry.commit.as_ref()?;
+        (commit.uncommitted_in.is_some() && commit.uncommitted_in != self.working_tree)
+            .then_some(commit)
     }
 
     /// A later commit that is known to declare the entry. If the files do not, their removal of it
@@ -63,7 +73,8 @@ pub(super) fn note_commit(WorkloadPlan { given, record, .. }: &mut WorkloadPlan)
         }
         if let (Some(present), None) = (present, given.revision.later_commit(entry)) {
             let is_first = entry.commit.as_ref().is_some_and(|first| first.id == present.id);
-            entry.last_commit = (!is_first).then(|| Commit { modified: false, ..present.clone() });
+            let as_committed = Commit { modified: false, uncommitted_in: None, ..present.clone() };
+            entry.last_commit = (!is_first).then_some(as_committed);
         }
     }
 }

@@ -70,7 +70,9 @@ pub(super) fn other_inputs(
             && template.named().next().is_some()
             && (comparison.known == 0 || comparison.telling_renames() > 0);
         if destroys_other || comparison.is_other(is_older_file) {
-            others.push((then.clone(), describe(&then, Some(now))));
+            let differs_only_in_ids = comparison.differs_only_in_ids();
+            let other = OtherInput { differs_only_in_ids, ..describe(&then, Some(now)) };
+            others.push((then.clone(), other));
         } else if let Some(heir) =
             heirs.iter().find(|heir| is_other_stage(&then, &entries, record, heir))
         {
@@ -152,6 +154,15 @@ impl<'a> Comparison<'a> {
             }
             comparison.all += 1;
         }
+        // Azure takes both spellings, but a template compares them exactly. So another one is
+        // harmless only where it has turned nothing off.
+        let declared: HashSet<&ResourceId> = template.named().map(|(id, _)| id).collect();
+        let stays = |id: &&ResourceId| {
+            declared.contains(id) || template.unnamed().any(|it| it.pattern.could_be(id))
+        };
+        if comparison.changes.iter().any(Changed::is_respelt_region) && entries.keys().all(stays) {
+            comparison.changes.retain(|change| !change.is_respelt_region());
+        }
         comparison
     }
 
@@ -164,6 +175,16 @@ impl<'a> Comparison<'a> {
             || self.is_other_stage()
     }
 
+    fn differs_only_in_ids(&self) -> bool {
+        let (then, now) = (self.then, self.now);
+        (&then.file, &then.template, &then.parameter_files)
+            == (&now.file, &now.template, &now.parameter_files)
+            && then.values.is_some()
+            && self.changes.is_empty()
+            && !self.renamed.is_empty()
+            && !self.is_other_project()
+    }
+
     /// A `using` that names another file is another template, unless the earlier one has moved.
     fn names_other_template(&self) -> bool {
         let (Some(then), Some(now)) = (&self.then.template, &self.now.template) else {
@@ -174,7 +195,8 @@ impl<'a> Comparison<'a> {
     }
 
     /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
-    /// a file that has moved is mostly the same, has the same values, and renames nothing.
+    /// a file that has moved is gone from where it was, is mostly the same, has the same values,
+    /// and renames nothing.
     fn has_only_moved(&self) -> bool {
         let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
         name(self.then) == name(self.now)
@@ -183,15 +205,9 @@ impl<'a> Comparison<'a> {
             && self.known * 2 >= self.all
             && self.renamed.is_empty()
             && !(self.adds_resources && self.could_be_a_sibling())
-            && !self.is_only_a_part()
-            // Its workload is named after the project, which a copy beside it shares.
-            && !(self.then.of_azd && self.is_still_there)
-    }
-
-    /// A module or a neighbour of the earlier file, applied from the wrong folder. A copy of that
-    /// file would have most of its resources, in the same places.
-    fn is_only_a_part(&self) -> bool {
-        self.has_left_a_module || (self.is_still_there && self.known * 2 <= self.all)
+            && !self.is_still_there
+            // That is a module of the earlier file, applied by itself.
+            && !self.has_left_a_module
     }
 
     /// Within one project paths are the same everywhere, so `blog/` beside `shop/` is no accident
@@ -274,6 +290,7 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
         is_of_other_project: now.is_some_and(|now| {
             then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
         }),
+        differs_only_in_ids: false,
         parameter_files: then.parameter_files.clone(),
         values: values.iter().map(|change| (change.name.to_owned(), change.then.clone())).collect(),
         unset_variables: now.map(|now| unset_variables(then, now)).unwrap_or_default(),

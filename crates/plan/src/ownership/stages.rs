@@ -153,6 +153,14 @@ impl Changed<'_> {
         !self.is_build_number() && (slips == 0 || is_slip)
     }
 
+    /// Such as `West Europe` after `westeurope`.
+    pub fn is_respelt_region(&self) -> bool {
+        let bare = |value: &Value| value.as_str().map(|it| it.replace(' ', "").to_lowercase());
+        self.is_called(&PLACE_PARAMETERS)
+            && self.then.is_string()
+            && bare(self.then) == bare(self.now)
+    }
+
     /// A counter, a version, a date or a commit's hash.
     pub fn is_build_number(&self) -> bool {
         let is_hash =

@@ -99,6 +99,7 @@ impl<'a> Removals<'a> {
                 self.hold_for_slips(&mut candidate);
                 self.hold_as_earlier(&mut candidate);
             }
+            self.hold_if_still_named(&mut candidate);
             self.hold_outside_given_group(&mut candidate);
             candidates.push(candidate);
         }
@@ -129,6 +130,8 @@ struct Traces<'a> {
     declarations: HashMap<&'a str, &'a Location>,
     /// Where the older template declares each.
     in_older: HashMap<&'a ResourceId, &'a Location>,
+    /// Whether a part of the template could not be expanded.
+    has_gaps: bool,
 }
 
 impl<'a> Traces<'a> {
@@ -138,6 +141,7 @@ impl<'a> Traces<'a> {
             traces.in_older.insert(id, &declared.source);
         }
         let Some(wanted) = &workload.wanted else { return traces };
+        traces.has_gaps = !wanted.is_complete();
         for skipped in &wanted.skipped {
             traces.skipped_declarations.insert(&skipped.declaration, &skipped.condition);
             if let Some(id) = &skipped.id {
@@ -162,7 +166,7 @@ impl<'a> Traces<'a> {
         if let Some(condition) = self.skipped_declarations.get(declaration) {
             return (Departure::ConditionFalse, Some(condition));
         }
-        (Departure::Removed, None)
+        (if self.has_gaps { Departure::Unseen } else { Departure::Removed }, None)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Whether a resource that leaves its workload is deleted, detached, or goes with its parent.
 
 use armplan_format::{Action, Decision, How, Origin};
-use armplan_reason::{Detached, Fate, Reason, RemovalNote};
+use armplan_reason::{Detached, Fate, Keeping, Reason, RemovalNote};
 
 use super::{Candidate, Removals};
-use crate::Seen;
+use crate::{Outline, Seen};
 
 /// What can be decided about a detach that is no protection.
 const DELETE_OR_PROTECT: &[Decision] = &[Decision::Delete, Decision::Protect];
@@ -21,7 +21,7 @@ impl Removals<'_> {
         }
         if let Some(why) = self.kept.need_for(&id) {
             candidate.action = Action::Read;
-            candidate.reason = Reason::StillNeeded(why.clone());
+            candidate.reason = Reason::StillNeeded(self.as_seen_by(candidate, why));
             return;
         }
         if self.is_protected(&id) {
@@ -43,6 +43,21 @@ impl Removals<'_> {
             candidate.how = How::First;
         }
         self.hold_for_ignorance(candidate);
+    }
+
+    /// A row shows its own workload's file, so a reference in any other must say where it stands.
+    fn as_seen_by(&self, candidate: &Candidate, why: &Keeping) -> Keeping {
+        let place_in = |outline: &Outline| {
+            let mut references = outline.references.iter();
+            references.find(|it| it.id.as_ref() == Some(&candidate.id)).map(|it| it.source.clone())
+        };
+        let own = self.question.workloads[candidate.workload].wanted.as_deref();
+        if *why != Keeping::Referenced || own.and_then(place_in).is_some() {
+            return why.clone();
+        }
+        let planned = self.question.wanted().map(|(_, outline)| outline);
+        let mut all = planned.chain(self.question.bystanders.iter().map(|it| &*it.outline));
+        all.find_map(place_in).map_or(Keeping::Referenced, Keeping::ReferencedAt)
     }
 
     /// Settles what cannot, or should not, get a DELETE of its own.

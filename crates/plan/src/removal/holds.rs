@@ -110,6 +110,11 @@ impl Removals<'_> {
             && !self.question.consents.accept_other_file
         {
             candidate.block(Blocker::FromOtherCommit { commit: commit.id.clone() });
+        } else if let Some(commit) = workload.given.revision.uncommitted_elsewhere(entry)
+            && !workload.given.older.as_ref().is_some_and(|it| could_keep(it, &candidate.id))
+            && !(self.question.consents.accept_other_file || self.question.destroy)
+        {
+            candidate.block(Blocker::FromUncommitted { commit: commit.id.clone() });
         }
         // Removing the only resource leaves a file empty too.
         let gives_nothing = |wanted: &Outline| {

@@ -6,6 +6,7 @@
 //! | File | Blocks a delete for |
 //! | --- | --- |
 //! | `holds.rs` | what we do not know, other input, and what needs consent |
+//! | `still_named.rs` | what an output or a host still names |
 //! | `absent.rs` | what a retired template may not mean |
 //! | `lasting_holds.rs` | what an earlier run has held |
 //! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
@@ -33,6 +34,7 @@ mod owners;
 mod remains;
 mod side_effects;
 mod spread;
+mod still_named;
 mod strays;
 mod users;
 
@@ -50,6 +52,7 @@ use candidate::Candidate;
 use holds::Slips;
 pub(crate) use remains::are_of;
 pub use remains::has_purge_protection;
+use still_named::Namings;
 
 /// The resources that leave their workloads, while their fates are worked out.
 struct Removals<'a> {
@@ -61,13 +64,16 @@ struct Removals<'a> {
     by_id: HashMap<ResourceId, usize>,
     /// Each workload's, once one of its resources leaves.
     slips: Vec<OnceCell<Slips<'a>>>,
+    /// Gathered once something leaves.
+    namings: OnceCell<Namings>,
 }
 
 /// Adds the deletes and detaches to a draft that has its writes.
 pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'a mut Draft) {
     let (candidates, by_id) = (Vec::new(), HashMap::new());
     let slips = question.workloads.iter().map(|_| OnceCell::new()).collect();
-    let mut removals = Removals { question, kept, draft, candidates, by_id, slips };
+    let namings = OnceCell::new();
+    let mut removals = Removals { question, kept, draft, candidates, by_id, slips, namings };
     // First what leaves. Each candidate gets the holds for what we do not know as it is added.
     removals.add_candidates();
     removals.add_inline_children();

@@ -13,7 +13,6 @@ use armplan_resource::{ResourceId, ScopeKind};
 
 use super::{Mode, Reading};
 use crate::Checkout;
-use crate::evaluated::Evaluated;
 use crate::planned::{InAzure, PlannedWorkload};
 
 /// What reading the records has brought to light.
@@ -85,8 +84,15 @@ impl PlannedWorkload<'_> {
 
     /// Asks the host which of the record's commits the template's own lacks.
     pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout) {
-        let Some(entry) = self.wanted().or(self.removed()).map(Evaluated::entry) else { return };
-        self.revision = self.revision_of(entry, checkout);
+        let Some(template) = self.wanted().or(self.removed()) else { return };
+        let mut revision = self.revision_of(template.entry(), checkout);
+        if let Some(commit) = &mut revision.commit
+            && checkout.has_uncommitted(template.entry(), &template.loaded.sources.loaded_paths())
+        {
+            commit.modified = true;
+            commit.uncommitted_in = revision.working_tree.clone();
+        }
+        self.revision = revision;
     }
 
     /// How the file at `entry` stands to the record's commits.
@@ -97,7 +103,8 @@ impl PlannedWorkload<'_> {
         let mut precedes = distinct(entries().flat_map(|it| &it.last_commit));
         precedes.retain(|commit| checkout.precedes(entry, commit));
         let lacked_base = checkout.base().filter(|base| checkout.lacks(entry, base));
-        Revision { commit: checkout.commit(entry), lacks, precedes, lacked_base }
+        let working_tree = checkout.working_tree(entry);
+        Revision { commit: checkout.commit(entry), lacks, precedes, lacked_base, working_tree }
     }
 
     async fn admit_evidence(

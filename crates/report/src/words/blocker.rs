@@ -1,7 +1,7 @@
 //! Why a delete does not run, and what would let it.
 
 use armplan_format::{self as format, Decision, Decisions, Ending, Remedy};
-use armplan_reason::{Blocker, Hold, OtherInput, Owner, Risk, Surrounding};
+use armplan_reason::{Blocker, Hold, Naming, OtherInput, Owner, Risk, Surrounding};
 use armplan_resource::ResourceId;
 use serde_json::Value;
 
@@ -25,6 +25,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     if let Blocker::OtherEntryFile { .. }
     | Blocker::OtherSurroundings(_)
     | Blocker::EndInDoubt(_)
+    | Blocker::StillNamed { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
         remedies.push(Remedy::Decide { decision: Decision::Detach, ids: ids.clone() });
@@ -88,6 +89,12 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              take that too, say so; if it is another project's or stage's, leave it or detach it.",
             other_input(other)
         ),
+        Blocker::OtherEntryFile { other, .. } if other.differs_only_in_ids => format!(
+            "{} now gives its resources other names or another scope, as another project or stage \
+             would. If the new ones replace the old, say so; if not, undo that or give it a \
+             workload name of its own.",
+            other.file
+        ),
         Blocker::OtherEntryFile { other, .. } => format!(
             "The workload got it from another file or other parameters ({}). If this input \
              replaces that, say so; if it is another project or stage, give it a workload name of \
@@ -104,6 +111,18 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              tell. Pull or merge that, then update submodules and generated templates. If you \
              mean to go back, say that this input replaces it."
         ),
+        Blocker::FromUncommitted { commit } => format!(
+            "It was applied from uncommitted changes on top of commit {commit:.10}, so no commit \
+             shows that it was removed. Commit and merge those changes, or say that this input \
+             replaces them."
+        ),
+        Blocker::StillNamed { id, by } => {
+            let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
+            needs_consent(&match by {
+                Naming::Body(user) => format!("{user} still has the address of {what}"),
+                Naming::Output(output) => format!("the output `{output}` still names {what}"),
+            })
+        }
         Blocker::EndInDoubt(Ending::Uncommitted(path)) => format!(
             "The working tree still has its file as {path}, which is not committed. Commit that \
              and plan both commits as one range, or say that the workload is meant to end."
@@ -281,7 +300,7 @@ pub(super) fn other_input(other: &OtherInput) -> String {
     };
     let mut parts = Vec::from_iter(other.template.iter().chain(&other.parameter_files).cloned());
     parts.extend(other.values.iter().take(NAMES_SHOWN).map(word));
-    let variable = |name| format!("the variable {name}, now unset or no longer used");
+    let variable = |name| format!("the variable {name}, now empty, unset or no longer used");
     parts.extend(other.unset_variables.iter().map(variable));
     let project = if other.is_of_other_project { " of another project" } else { "" };
     if parts.is_empty() {
@@ -316,6 +335,8 @@ fn decision_and_ids(
         Blocker::MayBeReferenced
         | Blocker::OtherSurroundings(_)
         | Blocker::FromOtherCommit { .. }
+        | Blocker::FromUncommitted { .. }
+        | Blocker::StillNamed { .. }
         | Blocker::HeldEarlier(_)
         | Blocker::BlankTemplate
         | Blocker::DeclaredTwice { .. }
@@ -382,6 +403,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         Blocker::NoDelete => vec![Remedy::AllowDeletes],
         Blocker::OtherOwner { held: None, .. } => vec![Remedy::decide(Decision::Detach, deleted)],
         Blocker::FromOtherCommit { .. }
+        | Blocker::FromUncommitted { .. }
         | Blocker::OtherSurroundings(_)
         | Blocker::EndInDoubt(_)
         | Blocker::HeldEarlier(Hold::OtherInput)

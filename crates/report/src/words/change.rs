@@ -60,6 +60,7 @@ fn write_reason(why: WriteReason) -> &'static str {
 pub(super) fn keeping(why: &Keeping) -> String {
     match why {
         Keeping::Referenced => "the template references it".into(),
+        Keeping::ReferencedAt(place) => format!("another template references it, at {place}"),
         Keeping::MentionedBy(name) => format!("{name} refers to it"),
         Keeping::Holds(id) => format!("it holds {}, which the template needs", id.full_name()),
     }
@@ -68,6 +69,7 @@ pub(super) fn keeping(why: &Keeping) -> String {
 fn departure(why: &Departure) -> String {
     match why {
         Departure::Removed => "removed from the template".into(),
+        Departure::Unseen => "not in the part of the template that could be read".into(),
         Departure::Renamed => {
             "removed from the template, whose declaration now gives other names".into()
         }

@@ -76,6 +76,12 @@ fn message(warning: &Warning) -> String {
         Warning::OtherOwner(other) => {
             format!("It belongs to {} too. Each deployment overwrites the other's.", owner(other))
         }
+        Warning::OtherInput { workload, other } if other.differs_only_in_ids => format!(
+            "{} now gives resources of `{workload}` other names or another scope. An apply \
+             writes over those that keep theirs: this warning stops nothing. If this is another \
+             project or stage, give it a workload name of its own.",
+            other.file
+        ),
         Warning::OtherInput { workload, other } => format!(
             "`{workload}` got some of these resources from another file or other parameters ({}), \
              and an apply writes over them: this warning stops nothing. If this is another project \

@@ -1,0 +1,86 @@
+//! What the new templates still name, other than by a reference or by an id in a body.
+//!
+//! A template that switches from making a resource to using an existing one may name it only by the
+//! host of its data, or in an output. Neither is proof of use, so the delete is held, not dropped.
+
+use std::collections::HashMap;
+
+use armplan_reason::{Blocker, Naming};
+use armplan_resource::{ResourceId, types};
+use serde_json::Value;
+
+use super::{Candidate, Removals};
+use crate::Question;
+use crate::body::ids_in;
+
+#[derive(Default)]
+pub(super) struct Namings {
+    /// The ids in outputs, each with its output's name.
+    ids: Vec<(ResourceId, String)>,
+    /// By a host's first label: the rest of it, and where it stands. Both are in lower case.
+    hosts: HashMap<String, Vec<(String, Naming)>>,
+}
+
+impl Namings {
+    fn of(question: &Question) -> Self {
+        let mut namings = Self::default();
+        for (_, outline) in question.wanted() {
+            for declared in &outline.resources {
+                namings.add_hosts(declared.clear_body(), &Naming::Body(declared.id.name()));
+            }
+            for (name, value) in &outline.outputs {
+                namings.add_hosts(value, &Naming::Output(name.clone()));
+                namings.ids.extend(ids_in(value).into_iter().map(|id| (id, name.clone())));
+            }
+        }
+        namings
+    }
+
+    fn add_hosts(&mut self, value: &Value, place: &Naming) {
+        match value {
+            Value::String(text) => {
+                let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "-.".contains(c)));
+                for (label, rest) in words.filter_map(|word| word.split_once('.')) {
+                    let known = self.hosts.entry(label.to_lowercase()).or_default();
+                    known.push((rest.to_lowercase(), place.clone()));
+                }
+            }
+            Value::Array(items) => items.iter().for_each(|it| self.add_hosts(it, place)),
+            Value::Object(fields) => fields.values().for_each(|it| self.add_hosts(it, place)),
+            _ => {}
+        }
+    }
+
+    /// Where this resource is named, or something in it.
+    fn place_of(&self, id: &ResourceId) -> Option<Naming> {
+        if let Some((_, output)) = self.ids.iter().find(|(named, _)| id.covers(named)) {
+            return Some(Naming::Output(output.clone()));
+        }
+        let starts = &types::of(id).rules.hosts;
+        let namesakes = self.hosts.get(&id.name().to_lowercase())?;
+        let own = namesakes.iter().find(|(rest, _)| starts.iter().any(|it| rest.starts_with(it)));
+        own.map(|(_, place)| place.clone())
+    }
+}
+
+impl Removals<'_> {
+    /// Holds the delete of what is still named, and of what leaves along with that and lies in it.
+    pub(super) fn hold_if_still_named(&self, candidate: &mut Candidate) {
+        if !candidate.deletes() || self.is_named(&candidate.id) {
+            return;
+        }
+        let namings = self.namings.get_or_init(|| Namings::of(self.question));
+        let entries = &self.record_of(candidate).entries;
+        let leaves_too = |id: &ResourceId| {
+            id.scope_kind().is_none()
+                && entries.contains_key(id)
+                && !self.kept.declares(id)
+                && !self.is_named(id)
+        };
+        let holders = candidate.id.ancestors().filter(leaves_too);
+        let mut lineage = std::iter::once(candidate.id.clone()).chain(holders);
+        if let Some((by, id)) = lineage.find_map(|id| Some((namings.place_of(&id)?, id))) {
+            candidate.block(Blocker::StillNamed { id, by });
+        }
+    }
+}
