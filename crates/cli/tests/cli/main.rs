@@ -10,6 +10,7 @@ mod git_endings;
 mod git_failures;
 mod git_holds;
 mod git_ignorance;
+mod moves;
 mod network;
 mod offline;
 mod old_decisions;

@@ -61,25 +61,29 @@ impl Jobs<'_> {
         if given.is_none() && is_only {
             given = users_workload.clone().or(users_target.name.clone());
         }
-        let workload = given.unwrap_or_else(|| self.derived_name(&deployable.template));
+        let workload =
+            given.unwrap_or_else(|| derived_name(&deployable.template, self.all.iter().copied()));
         let name = deployable.target.name.clone().unwrap_or_else(|| workload.clone());
         let target = Target { name: Some(name), ..deployable.target.clone() };
         Job { target, workload: Some(workload), ..Job::default() }
     }
+}
 
-    /// The template's file name where that is unique in the repository, and else its path with its
-    /// parameter files' names.
-    fn derived_name(&self, template: &Template) -> String {
-        let own = default_name(&template.entry);
-        let is_rival = |other: &Template| {
-            let is_bare_self = other.entry == template.entry && other.parameters.is_empty();
-            other != template && default_name(&other.entry) == own && !is_bare_self
-        };
-        if !self.all.iter().any(|other| is_rival(&other.template)) {
-            return allowed_name(own);
-        }
-        name_by_paths(&template.entry, &stages(template))
+/// The template's file name where that is unique among `all`, and else its path with its parameter
+/// files' names.
+pub(super) fn derived_name<'a>(
+    template: &Template,
+    all: impl IntoIterator<Item = &'a Deployable>,
+) -> String {
+    let own = default_name(&template.entry);
+    let is_rival = |other: &Template| {
+        let is_bare_self = other.entry == template.entry && other.parameters.is_empty();
+        other != template && default_name(&other.entry) == own && !is_bare_self
+    };
+    if !all.into_iter().any(|other| is_rival(&other.template)) {
+        return allowed_name(own);
     }
+    name_by_paths(&template.entry, &stages(template))
 }
 
 /// Such as `shop/main.bicep (prod)`, if the job's workload is named after its paths.

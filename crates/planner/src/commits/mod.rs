@@ -128,7 +128,10 @@ fn jobs_and_notes(
         cautions.add_for_removal(old, &moves);
     }
 
-    let naming = Jobs { defaults, all: base.deployables.iter().chain(&head.deployables).collect() };
+    // A template that has moved is no rival of itself for its name.
+    let has_stayed = |old: &&Deployable| !affected.iter().any(|pair| pair.has_moved_from(old));
+    let all = base.deployables.iter().filter(has_stayed).chain(&head.deployables).collect();
+    let naming = Jobs { defaults, all };
     let mut jobs = Vec::new();
     let endings = Endings { commits, base: &base, head: &head, affected: &affected };
     for pair in &affected {

@@ -1,0 +1,69 @@
+//! Files that have moved, copies that have not, and resources that move while their file stays.
+
+use crate::address;
+use crate::git_holds::{Pipeline, storage};
+
+fn addresses(names: &[&str]) -> String {
+    names.iter().map(|name| address(name, name)).collect()
+}
+
+#[test]
+fn an_old_copy_beside_the_entry_file_is_no_move() {
+    let (old, new) = (addresses(&["a", "b", "c"]), addresses(&["a", "b", "c", "d"]));
+    let pipeline = Pipeline::new(&[("main.bicep", &new)]);
+    pipeline.folder.write("old/main.bicep", old);
+    pipeline.run("apply old/main.bicep").exits(1);
+    assert_eq!(pipeline.azure.names(), ["a", "b", "c", "d"]);
+}
+
+#[test]
+fn a_workload_keeps_its_name_when_its_folder_is_renamed() {
+    let pipeline = Pipeline::new(&[("infra/main.bicep", &addresses(&["a", "b", "c"]))]);
+    pipeline.folder.git("mv infra deploy");
+    let out = pipeline.push(&[]).exits(0).out;
+    assert!(out.contains("Workload main in") && !out.contains("deploy-main"), "{out}");
+    pipeline.push(&[("deploy/main.bicep", &addresses(&["a", "b"]))]).exits(0);
+    assert_eq!(pipeline.azure.names(), ["a", "b"]);
+
+    pipeline.folder.git("mv deploy azure");
+    pipeline.push(&[("azure/main.bicep", &addresses(&["a"]))]).exits(0);
+    assert_eq!(pipeline.azure.names(), ["a"]);
+}
+
+#[test]
+fn a_namesake_that_comes_as_a_template_goes_does_not_take_its_data_unasked() {
+    let pipeline = Pipeline::new(&[("shop/main.bicep", &storage("shop"))]);
+    pipeline.folder.git("rm -rq shop");
+    pipeline.push(&[("blog/main.bicep", &storage("blog"))]).exits(1);
+    assert_eq!(pipeline.azure.names(), ["blog", "shop"]);
+}
+
+#[test]
+fn a_hold_for_new_ids_blames_no_other_file() {
+    let main = |scope: &str| format!("module m 'modules/m.bicep' = {{ name: 'm'{scope} }}");
+    let (elsewhere, module) = (main(", scope: resourceGroup('rg-demo')"), addresses(&["a", "b"]));
+    let pipeline = Pipeline::new(&[("main.bicep", &elsewhere), ("modules/m.bicep", &module)]);
+    let out = pipeline.push(&[("main.bicep", &main(""))]).exits(1).out;
+    assert!(out.contains("main.bicep now gives its resources other names"), "{out}");
+    assert!(!out.contains("another file"), "{out}");
+}
+
+#[test]
+fn another_spelling_of_a_region_is_another_stage_only_if_something_leaves() {
+    let main = "param location string = 'westeurope'\n".to_owned() + &address("a", "a");
+    let respelt = |pipeline: &Pipeline| {
+        let line = format!("apply main.bicep --yes --endpoint {}", pipeline.azure.url);
+        crate::Ran::of(pipeline.folder.command(&line).args(["-p", "location=West Europe"]))
+    };
+    let pipeline = Pipeline::new(&[("main.bicep", &main)]);
+    let out = respelt(&pipeline).exits(0).out;
+    assert!(!out.contains("another project or stage"), "{out}");
+    pipeline.folder.write("main.bicep", main.replace("name: 'a'", "name: 'a2'"));
+    respelt(&pipeline).exits(0);
+    assert_eq!(pipeline.azure.names(), ["a2"]);
+
+    let compared = address("b", "b").replace("= {", "= if (location == 'westeurope') {");
+    let pipeline = Pipeline::new(&[("main.bicep", &(main + &compared))]);
+    respelt(&pipeline).exits(1);
+    assert_eq!(pipeline.azure.names(), ["a", "b"]);
+}
