@@ -91,7 +91,15 @@ fn resolve(
     let in_folder = ["azure.yaml", "azure.yml"].map(|name| format!("{folder}/{name}"));
     let in_folder = in_folder.into_iter().find(|path| Path::new(path).is_file());
     let itself = Some(template.entry.clone()).filter(|path| is_azd_file(path));
-    let Some(path) = itself.or(in_folder) else { return Ok(()) };
+    let Some(path) = itself.or(in_folder) else {
+        if Path::new(folder).is_dir() {
+            return Err(Exit::Failed(format!(
+                "`{folder}` is a folder with no azure.yaml. Give a template's file, or the folder \
+                 of an azd project"
+            )));
+        }
+        return Ok(());
+    };
 
     let mut chosen = AzdProject::read(&Disk, &path)?.choose(&Disk, environment, variables)?;
     chosen.parameters.append(&mut template.parameters);

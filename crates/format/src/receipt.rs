@@ -69,6 +69,14 @@ pub struct DeploymentResult {
 #[serde(rename_all = "camelCase")]
 pub struct Row {
     pub id: ChangeId,
+    /// Present where `id` is not known.
+    #[serde(default, rename = "type", skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub resource_type: Option<String>,
+    /// What an unknown `id` came to, where the deployment's operations leave no doubt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub written_as: Option<ResourceId>,
     /// As the reviewed plan had it.
     pub action: Action,
     pub state: State,

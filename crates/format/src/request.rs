@@ -201,6 +201,10 @@ pub struct Azd {
     /// The names of the hooks that azd would run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hooks: Vec<String>,
+    /// The target's group, where the environment has given it rather than the user.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub group: Option<String>,
 }
 
 impl Azd {

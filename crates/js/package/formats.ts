@@ -20,7 +20,11 @@ folder: string,
 /**
  * The names of the hooks that azd would run.
  */
-hooks?: Array<string>, };
+hooks?: Array<string>,
+/**
+ * The target's group, where the environment has given it rather than the user.
+ */
+group?: string, };
 
 /**
  * Something that stands in the way of a delete.
@@ -964,6 +968,14 @@ export type RiskKind = "data-loss" | "privilege" | "exposure" | "weakening" | "w
  * How far one change of the plan has come.
  */
 export type Row = { id: ChangeId,
+/**
+ * Present where `id` is not known.
+ */
+type?: string,
+/**
+ * What an unknown `id` came to, where the deployment's operations leave no doubt.
+ */
+writtenAs?: ResourceId,
 /**
  * As the reviewed plan had it.
  */

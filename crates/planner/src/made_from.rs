@@ -30,8 +30,10 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
     // Where else than in a parameter of its own the stage may be named, by path.
     let mut signs = BTreeMap::new();
     let mut members = BTreeSet::new();
-    let set =
-        template.loaded.variables.iter().filter(|it| request.secrets.variables.contains_key(*it));
+    // A pipeline gives an empty text for a variable that it lacks, and a default then counts too.
+    let has_value =
+        |name: &&String| request.secrets.variables.get(*name).is_some_and(|it| !it.is_empty());
+    let set = template.loaded.variables.iter().filter(has_value);
     let mut given_names: BTreeSet<String> = set.map(|name| format!("${name}")).collect();
     for declared in template.loaded.declared_parameters() {
         let (name, value) = (declared.name.to_lowercase(), value_of(&template.loaded, &declared));
@@ -71,7 +73,9 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
     let parameter_files = given.parameters.iter().filter_map(Parameter::path).chain(env_file);
     let is_above_groups =
         template.loaded.scope_kind().is_some_and(|kind| kind != ScopeKind::ResourceGroup);
-    let group = template.target.resource_group.clone();
+    // azd stores a template's outputs as variables, so a group from there is none that was named.
+    let of_azd = given.azd.as_ref().and_then(|azd| azd.group.as_ref());
+    let group = template.target.resource_group.clone().filter(|group| Some(group) != of_azd);
     MadeFrom {
         file: template.recorded_file(),
         template: used_template(template, request),

@@ -19,8 +19,12 @@ pub enum AzdFault {
     NotSetUp,
     /// The name is no folder's that azd would make.
     EnvironmentName(String),
-    /// The project has environments, and no file at this path.
-    UnknownEnvironment(String),
+    /// The project has environments, which are `known`, and no `env_file` for this one.
+    UnknownEnvironment {
+        name: String,
+        env_file: String,
+        known: Vec<String>,
+    },
 }
 
 /// Why a parameter that azd would take from a vault has no value.

@@ -76,11 +76,12 @@ pub fn row_line(row: &Row) -> Line {
         (state, _) => state.label(),
     };
     let waited = optional(" ", row.waiting_on.as_ref().map(ResourceId::full_name), "");
-    let resource_type = optional("  ", row.id.known().map(ResourceId::resource_type), "");
+    let resource_type = row.id.known().map(ResourceId::resource_type);
+    let resource_type = optional("  ", resource_type.or(row.resource_type.clone()), "");
     let seconds = row.started_at.zip(row.finished_at).map(|(start, end)| end.saturating_sub(start));
     let took = optional(" (", seconds, "s)");
     let message = optional(": ", row.message.as_ref(), "");
-    let name = row.id.name();
+    let name = row.written_as.as_ref().map_or_else(|| row.id.name(), ResourceId::full_name);
     Line::new(tone, 0, &format!("{state}{waited}  {name}{resource_type}{took}{message}"))
 }
 

@@ -138,6 +138,11 @@ impl<'a> Progress<'a> {
         self.update(place, state, remark, |_| {});
     }
 
+    /// Notes the id of a resource that the plan could not name. Its next state tells the host.
+    pub fn name(&self, place: usize, id: &ResourceId) {
+        self.journal.borrow_mut().receipt.results[place].written_as = Some(id.clone());
+    }
+
     pub fn fail(&self, place: usize, failure: Option<Failure>) {
         self.update(place, State::Failed, None, |row| row.error = failure);
     }
@@ -240,6 +245,8 @@ fn first_row(change: &Change) -> Row {
     let is_idle = matches!(change.action, Action::Read | Action::Unchanged);
     Row {
         id: change.id.clone(),
+        resource_type: change.id.known().is_none().then(|| change.resource_type.clone()),
+        written_as: None,
         action: change.action,
         state: if is_idle { State::Skipped } else { State::Pending },
         message: None,

@@ -1,6 +1,7 @@
 //! The binary, as a pipeline calls it.
 
 mod azd;
+mod azd_environments;
 mod checkouts;
 mod checks;
 mod exploring;

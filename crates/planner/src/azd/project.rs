@@ -78,11 +78,23 @@ impl AzdProject {
             let template = self.template_in(&name);
             let env_file = template.azd.as_deref().map(Azd::env_file).unwrap_or_default();
             if config.is_some() && files.read(&env_file).is_err() {
-                return Err(AzdFault::UnknownEnvironment(env_file));
+                let known = self.listed_environments(files);
+                return Err(AzdFault::UnknownEnvironment { name, env_file, known });
             }
             Ok(template)
         };
         choose().map_err(|fault| words::azd_fault(&self.path, &fault))
+    }
+
+    /// The environments that the `.azure` folder has, in order.
+    fn listed_environments(&self, files: &dyn Files) -> Vec<String> {
+        let folder = join_path(&self.path, ".azure") + "/";
+        let mut names = files.list(&folder).unwrap_or_default();
+        names.retain(|name| {
+            name.ends_with('/') && files.read(&format!("{folder}{name}.env")).is_ok()
+        });
+        names.sort();
+        names.iter().map(|name| name.trim_end_matches('/').to_owned()).collect()
     }
 
     /// What plans the project in one of its environments.
@@ -92,6 +104,7 @@ impl AzdProject {
             environment: environment.into(),
             folder: join_path(&self.path, &format!(".azure/{environment}")),
             hooks: self.hooks.clone(),
+            group: None,
         };
         Template { azd: Some(azd.into()), ..self.template.clone() }
     }
@@ -115,7 +128,7 @@ impl AzdProject {
 /// Gives a job of an azd project the workload and the target that its environment has. What the
 /// job says already stays.
 pub fn adopt_azd_environment(job: &mut Job, variables: &BTreeMap<String, String>) {
-    let Some(azd) = job.template.as_ref().and_then(|template| template.azd.as_ref()) else {
+    let Some(azd) = job.template.as_mut().and_then(|template| template.azd.as_mut()) else {
         return;
     };
     // Many projects have an environment named `dev`.
@@ -130,6 +143,9 @@ pub fn adopt_azd_environment(job: &mut Job, variables: &BTreeMap<String, String>
         name: Some(deployment_name_like(workload)),
         ..Target::default()
     };
+    if job.target.resource_group.is_none() {
+        azd.group = of_environment.resource_group.clone();
+    }
     job.target = job.target.clone().or(&of_environment);
 }
 

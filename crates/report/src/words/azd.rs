@@ -27,8 +27,12 @@ pub fn azd_fault(path: &str, fault: &AzdFault) -> String {
                 .into()
         }
         AzdFault::EnvironmentName(name) => format!("`{name}` is no name for an environment"),
-        AzdFault::UnknownEnvironment(file) => {
-            format!("the project has no such environment: there is no `{file}`")
+        AzdFault::UnknownEnvironment { name, env_file, known } => {
+            let known = if known.is_empty() { "none".into() } else { quoted(known) };
+            format!(
+                "the project has no environment `{name}` here; it has {known}. To add it, run \
+                 `azd env new {name}`, or make the file `{env_file}`, which may be empty"
+            )
         }
     };
     format!("{path}: {cause}")

@@ -6,7 +6,7 @@ mod alterations;
 mod blame;
 mod submit;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use armplan_azure::{ArmError, Deployment, Operation, Submission, deployment_id};
 use armplan_estate::{Error, writes_of};
@@ -140,6 +140,7 @@ impl<'a> Rollout<'a> {
         let operations = self.take_in_operations(deployment).await?;
         self.show(&operations, deployment.correlation_id());
         if deployment.succeeded() && stack_error.is_none() {
+            self.name_rows(&operations);
             self.close_rows(State::Succeeded, None);
             self.conclude(State::Succeeded, Some(deployment), Vec::new());
             return Ok(true);
@@ -194,6 +195,28 @@ impl<'a> Rollout<'a> {
             let state = if operation.succeeded() { State::Succeeded } else { State::Running };
             if !is_unchanged && ![State::Failed, state].contains(&progress.state(place)) {
                 progress.set(place, state, None);
+            }
+        }
+    }
+
+    /// Names each row whose id the plan did not know, if it is the only such row of its type and
+    /// one write of that type is left over.
+    fn name_rows(&self, operations: &[Operation]) {
+        let unnamed = || self.declared.iter().filter(|(change, _)| change.id.known().is_none());
+        let writes = operations.iter().filter(|it| it.writes).map(|it| &it.target);
+        let left_over: BTreeSet<_> = writes.filter(|id| !self.place_of.contains_key(id)).collect();
+        let is_secret = |id: &ResourceId| {
+            self.run.approved.secrets.iter().any(|it| id.key().contains(&it.to_lowercase()))
+        };
+        for &(change, place) in unnamed() {
+            let own_type = &change.resource_type;
+            let alike = unnamed().filter(|(it, _)| it.resource_type.eq_ignore_ascii_case(own_type));
+            let mut written = left_over.iter().filter(|id| id.is_type(own_type));
+            if let (Some(id), None) = (written.next(), written.next())
+                && alike.count() == 1
+                && !is_secret(id)
+            {
+                self.run.progress.name(place, id);
             }
         }
     }
