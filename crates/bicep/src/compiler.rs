@@ -192,8 +192,8 @@ impl<'s> Compiler<'s> {
         let (path, name) = (&located.path, &reference.text);
         let (message, hint) = if located.is_cached {
             let hint = format!(
-                "run `bicep restore` on this file and give its cache folder, or put its file \
-                 at `{path}`"
+                "have it downloaded and, if the registry has no such module, check its path and \
+                 its tag; or put its file at `{path}`, as `bicep restore` does"
             );
             (format!("`{name}` is not in Bicep's cache"), hint)
         } else if let Some(other) = self.sources.in_other_case(path) {

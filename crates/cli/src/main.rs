@@ -6,6 +6,7 @@ mod commands;
 mod diagnostics;
 mod disk;
 mod git;
+mod listed;
 mod net;
 mod parameter_flags;
 mod policy_files;
@@ -20,6 +21,7 @@ mod token;
 mod types;
 mod uncommitted;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -48,10 +50,17 @@ impl<E: std::fmt::Display> From<E> for Exit {
     }
 }
 
-/// A word that belongs to no flag may be a secret that a space has parted from its name.
+/// A word that belongs to no flag may be a secret that a space has parted from its name. The
+/// path of a file is none.
 fn without_stray_word(mut error: clap::Error) -> clap::Error {
     let word = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-    if error.kind() == ErrorKind::UnknownArgument && !word.starts_with('-') {
+    if error.kind() != ErrorKind::UnknownArgument || word.starts_with('-') {
+        return error;
+    }
+    if Path::new(&word).is_file() {
+        let tip = format!("a parameter file needs a flag of its own: --parameters {word}");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    } else {
         let hidden = ContextValue::String("(not shown, since it may be a secret)".into());
         error.insert(ContextKind::InvalidArg, hidden);
     }

@@ -100,10 +100,12 @@ fn inline(text: &str) -> Result<Vec<Parameter>, String> {
             Some(Value::Null) => continue,
             Some(Value::String(text)) => text.clone(),
             Some(other) => other.to_string(),
+            None if entry.get("reference").is_some() => {
+                return Err("has a vault's reference, which must stand in a file".into());
+            }
             None => {
-                return Err(
-                    "has an entry with no `value`; put a vault's reference in a file".into()
-                );
+                let form = r#"{"NAME": {"value": VALUE}}"#;
+                return Err(format!("has an entry with no `value`; write {form}, or NAME=VALUE"));
             }
         };
         values.push(Parameter::Value { name: name.clone(), text });

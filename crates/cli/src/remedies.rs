@@ -57,6 +57,6 @@ fn each(flags: impl Iterator<Item = String>) -> String {
 }
 
 /// As one word of a POSIX shell.
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }

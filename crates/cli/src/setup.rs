@@ -16,7 +16,7 @@ use crate::disk::{self, Disk, WithDownloads};
 use crate::git::Range;
 use crate::registry::{self, Logins};
 use crate::repository::{self, Head};
-use crate::{Exit, azd, net, parameter_flags, policy_files, request, terminal, types};
+use crate::{Exit, azd, listed, net, parameter_flags, policy_files, request, terminal, types};
 
 /// A chain of links longer than this is taken to be endless.
 const MAX_DOWNLOADS: usize = 500;
@@ -81,7 +81,9 @@ impl Setup {
         asked.inputs.destroy = destroy;
         if range.is_none() {
             request::check_parameters_have_a_template(what)?;
-            asked.inputs.jobs.push(request::job(what)?);
+            let job = request::job(what)?;
+            listed::warn_of_other_workload(&job);
+            asked.inputs.jobs.push(job);
         }
         request::add_consents(&mut asked.consents, &what.decisions);
         let mut setup = Self::new(asked, &what.input, range.as_ref())?;

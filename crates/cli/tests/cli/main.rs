@@ -11,6 +11,7 @@ mod git_endings;
 mod git_failures;
 mod git_holds;
 mod git_ignorance;
+mod hints;
 mod moves;
 mod network;
 mod offline;

@@ -40,7 +40,8 @@ impl Base {
     fn hint(self, refused: &Value) -> Option<&'static str> {
         match (self, refused) {
             (Self::Int, Value::Float(_)) => Some("write it without a decimal point"),
-            (Self::Int | Self::Bool, Value::String(_)) => Some("in JSON, write it without quotes"),
+            (Self::Bool, Value::String(_)) => Some("write true or false, in JSON without quotes"),
+            (Self::Int, Value::String(_)) => Some("write a whole number, in JSON without quotes"),
             (Self::String, Value::Int(_) | Value::Float(_) | Value::Bool(_)) => {
                 Some("in JSON, put it in quotes")
             }
