@@ -83,7 +83,8 @@ pub fn measure(_: &Setup) -> Result<Vec<Row>> {
 
     let after = |time: Option<Duration>| time.map_or(f64::NAN, |it| (it - began).as_secs_f64());
     let trips = |time| (after(time) * 1000.0 / LATENCY_MS as f64).round();
-    let log = world.sim.log();
+    let (throttled, log): (Vec<_>, Vec<_>) =
+        world.sim.log().into_iter().partition(|call| call.status == 429);
     let count = |is_wanted: fn(&Logged) -> bool| log.iter().filter(|call| is_wanted(call)).count();
     let for_owners = count(|call| call.path.contains("/deployment"));
     let for_remains = count(|call| call.path.to_lowercase().contains("/deleted"));
@@ -107,8 +108,10 @@ pub fn measure(_: &Setup) -> Result<Vec<Row>> {
         Row {
             measure: "Their owners, and what is left behind".into(),
             result: format!(
-                "{for_owners} lists for {scopes} scopes, and {for_remains} for soft-deleted names; \
-                 the group in sight after {in_sight} round trip(s), all after {:.1} s",
+                "{for_owners} lists for {scopes} scopes, and {for_remains} for soft-deleted names, \
+                 apart from {} that met a 429; the group in sight after {in_sight} round trip(s), \
+                 all after {:.1} s",
+                throttled.len(),
                 after(Some(world.clock.now()))
             ),
             target: "two lists a scope, the visible ones first",
