@@ -17,6 +17,7 @@ use crate::{Files, ReadError, join_path};
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 /// How many parts at the end of a path may differ in case from a file that is then named.
 const MAX_RESPELLED: usize = 16;
+const BLOCK_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
@@ -109,6 +110,8 @@ pub struct Source {
     /// Sorted by start, and outer ranges before inner ones.
     map: Vec<Mapping>,
     line_starts: OnceCell<Vec<u32>>,
+    /// How many characters come before each block of the text.
+    characters: OnceCell<Vec<usize>>,
 }
 
 impl Source {
@@ -117,7 +120,28 @@ impl Source {
         let starts = self.line_starts();
         let offset = self.text.floor_char_boundary(offset as usize);
         let line = starts.partition_point(|&start| start as usize <= offset);
-        (line as u32, self.text[starts[line - 1] as usize..offset].chars().count() as u32 + 1)
+        let start = starts[line - 1] as usize;
+        // A minified file is one line, which must not be counted through for each place in it.
+        let before = if offset - start < BLOCK_BYTES {
+            self.text[start..offset].chars().count()
+        } else {
+            self.characters_before(offset) - self.characters_before(start)
+        };
+        (line as u32, before as u32 + 1)
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let block_start = |block: usize| self.text.floor_char_boundary(block * BLOCK_BYTES);
+        let counts = self.characters.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..self.text.len() / BLOCK_BYTES {
+                let text = &self.text[block_start(block)..block_start(block + 1)];
+                counts.push(counts[block] + text.chars().count());
+            }
+            counts
+        });
+        let block = offset / BLOCK_BYTES;
+        counts[block] + self.text[block_start(block)..offset].chars().count()
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -265,6 +289,7 @@ impl Sources {
             text: text.into(),
             map,
             line_starts: OnceCell::new(),
+            characters: OnceCell::new(),
         }));
         id
     }
@@ -343,5 +368,15 @@ mod tests {
         let generated = sources.add("a", "012345", map);
         assert_eq!(sources.locate(Span::new(generated, 3..4)).to_string(), "a:2:3");
         assert_eq!(sources.locate(Span::new(generated, 5..6)).to_string(), "a:1:1");
+    }
+
+    #[test]
+    fn columns_count_characters_however_long_the_line_is() {
+        let sources = Sources::new(Rc::new(crate::MemoryFiles::default()));
+        let source =
+            sources.get(sources.add("a", &format!("é\n{}", "a€😀".repeat(900)), Vec::new()));
+        for (column, (offset, _)) in source.text.char_indices().skip(2).enumerate() {
+            assert_eq!(source.position(offset as u32), (2, column as u32 + 1));
+        }
     }
 }
