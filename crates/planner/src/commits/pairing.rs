@@ -48,8 +48,8 @@ pub(super) fn pair(base: &Tree, head: &Tree, commits: &Commits, defaults: &Job) 
     for likeness in likenesses {
         for (new, slot) in head.deployables.iter().zip(&mut olds) {
             let is_older = |old: &Deployable| {
-                same_place(&old.target, &new.target)
-                    && likeness.holds((base, old), (head, new), commits)
+                likeness.holds((base, old), (head, new), commits)
+                    && same_place(&old.target, &new.target)
             };
             if slot.is_none()
                 && let Some(index) = unpaired.iter().position(is_older)

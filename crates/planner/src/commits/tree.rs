@@ -151,7 +151,9 @@ impl<'a> Tree<'a> {
     }
 
     pub fn uses(&self, path: &str) -> bool {
-        self.users_of(path).next().is_some()
+        // Most paths that are asked about are entries, which takes no walk through the modules.
+        let mut given = self.deployables.iter().flat_map(|deployable| deployable.template.paths());
+        given.any(|own| own == path) || self.users_of(path).next().is_some()
     }
 
     /// Whether its files are all here, and yet nothing was guessed from them. It is then broken,
