@@ -11,7 +11,7 @@ use ts_rs::TS;
 pub struct PropertyPath(Vec<Segment>);
 
 /// One step of a path: an object's key, or an array's item.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(untagged)]
 pub enum Segment {
     Field(String),

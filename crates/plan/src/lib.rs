@@ -30,7 +30,7 @@ pub use body::{ids_in, scrubbed, secret_texts};
 pub use bystander::{Bystander, Unevaluated};
 pub use cross_check::{Opinion, Prediction, cross_check};
 pub use decide::decide;
-pub use diff::item_index;
+pub use diff::item_indexes;
 pub use draft::{Change, ContentLists, Difference, Draft, Removal, WorkloadPlan};
 pub use drift::{Deviation, deviation};
 pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};

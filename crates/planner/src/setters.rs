@@ -1,7 +1,7 @@
 //! The one place in the files that a difference comes from.
 
 use armplan_format::{Change, Difference, PropertyPath, Request, Segment};
-use armplan_plan::item_index;
+use armplan_plan::item_indexes;
 use armplan_resource::{Target, field};
 use armplan_syntax::{Document, Json, Location, Sources, Span};
 use armplan_template::{Observed, Secrets, provenance};
@@ -60,10 +60,12 @@ fn descend<'a>(body: &'a Value, path: &PropertyPath) -> (Vec<String>, &'a Value)
     for segment in path.segments() {
         let (step, inner) = match (segment, value) {
             (Segment::Field(key), _) => (key.clone(), field(value, key)),
-            (Segment::Item { item }, Value::Array(items)) => match item_index(items, item) {
-                Some(index) => (index.to_string(), &items[index]),
-                None => break,
-            },
+            (Segment::Item { item }, Value::Array(items)) => {
+                match item_indexes(items).get(item).copied() {
+                    Some(index) => (index.to_string(), &items[index]),
+                    None => break,
+                }
+            }
             _ => break,
         };
         steps.push(step);

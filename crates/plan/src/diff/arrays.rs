@@ -1,6 +1,6 @@
 //! Pairing the items of arrays, by key where they have one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use armplan_format::DifferenceKind::{Change, Drift};
 use armplan_format::Segment;
@@ -40,6 +40,11 @@ struct Pairing<'a> {
     /// The last applied items. There are none if that body is unknown.
     last: &'a [Value],
     last_by_key: HashMap<String, usize>,
+    /// The same as a set, if there is no key.
+    last_items: HashSet<&'a Value>,
+    last_holds_secret: bool,
+    /// Whether the template's array is other than it was last applied.
+    is_edited: bool,
 }
 
 impl<'a> Pairing<'a> {
@@ -51,7 +56,7 @@ impl<'a> Pairing<'a> {
 
     /// The last applied item with the same key or, with no key, an equal one.
     fn in_last(&self, item: &Value) -> Option<&'a Value> {
-        let Some(key) = self.key else { return self.last.iter().find(|old| *old == item) };
+        let Some(key) = self.key else { return self.last_items.get(item).copied() };
         let index = self.last_by_key.get(&identity(item, key)?)?;
         Some(&self.last[*index])
     }
@@ -74,6 +79,9 @@ impl Walker<'_> {
             },
             last,
             last_by_key: key.map(|key| indexes_by_key(last, key)).unwrap_or_default(),
+            last_items: if key.is_none() { last.iter().collect() } else { HashSet::new() },
+            last_holds_secret: spot.last.is_some_and(holds_secret),
+            is_edited: spot.last != Some(spot.new),
         };
         for index in 0..new.len() {
             self.new_item(spot, &pairing, index);
@@ -88,7 +96,7 @@ impl Walker<'_> {
             return;
         }
         let template_reorders =
-            key.is_none() && last != new && new.iter().all(|item| last.contains(item));
+            key.is_none() && last != new && new.iter().all(|item| pairing.in_last(item).is_some());
         if template_reorders {
             self.report(Change, spot, Some(DifferenceNote::Reordered));
         } else {
@@ -122,11 +130,11 @@ impl Walker<'_> {
     fn extra_item(&mut self, array: Spot, pairing: &Pairing, index: usize) {
         let item = &array.current[index];
         let mut ours = pairing.in_last(item);
-        if ours.is_none() && array.last != Some(array.new) {
+        if ours.is_none() && pairing.is_edited {
             ours = pairing.last_at(index);
         }
         // If the last array held a secret, this item could be it, and must not be shown.
-        let last = ours.or_else(|| array.last.filter(|last| holds_secret(last)));
+        let last = ours.or_else(|| array.last.filter(|_| pairing.last_holds_secret));
         let spot = Spot { new: &Value::Null, revealed: &Value::Null, last, current: item };
         self.within(pairing.label(item, index), |walker| {
             let id = ResourceId::from_json(&item["id"]);
@@ -145,7 +153,7 @@ impl Walker<'_> {
 
     /// Equal items pair first, wherever they stand; the rest pair in order.
     fn pair_by_likeness(&self, spot: Spot, new: &[Value], current: &[Value]) -> Vec<Option<usize>> {
-        let mut free: Vec<usize> = (0..current.len()).collect();
+        let mut free: VecDeque<usize> = (0..current.len()).collect();
         let searched = if new.len().max(current.len()) > MAX_SEARCHED { 1 } else { current.len() };
         let mut partners = Vec::new();
         for (index, hidden) in new.iter().enumerate() {
@@ -154,7 +162,7 @@ impl Walker<'_> {
                 item == &current[at] || (!is_unknown(item) && self.matches(item, &current[at]))
             };
             let found = free.iter().take(searched).position(is_alike);
-            partners.push(found.map(|position| free.remove(position)));
+            partners.push(found.and_then(|position| free.remove(position)));
         }
         let mut free = free.into_iter();
         for partner in partners.iter_mut().filter(|partner| partner.is_none()) {
@@ -172,14 +180,22 @@ fn key_of(item: &Value, key: &str) -> Option<String> {
     }
 }
 
-/// The index of the item that a difference's path calls `label`.
-pub fn item_index(items: &[Value], label: &str) -> Option<usize> {
-    let has_label = |item: &Value, key| key_of(item, key).is_some_and(|own| own == label);
-    let by_key = KEYS.into_iter().find_map(|key| items.iter().position(|it| has_label(it, key)));
-    by_key.or_else(|| label.parse().ok().filter(|index| *index < items.len()))
+/// The index of each item, by every label that a difference's path may have for it.
+pub fn item_indexes(items: &[Value]) -> HashMap<String, usize> {
+    let mut indexes = HashMap::new();
+    for key in KEYS.map(Some).into_iter().chain([None]) {
+        for (index, item) in items.iter().enumerate() {
+            if let Some(label) =
+                key.map_or_else(|| Some(index.to_string()), |key| key_of(item, key))
+            {
+                indexes.entry(label).or_insert(index);
+            }
+        }
+    }
+    indexes
 }
 
-/// The same in the form that does not depend on its spelling.
+/// An item's key in the form that does not depend on its spelling.
 fn identity(item: &Value, key: &str) -> Option<String> {
     Some(folded(key, &key_of(item, key)?))
 }

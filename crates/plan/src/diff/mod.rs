@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use crate::{Declared, Difference, GivenSecrets};
 pub(crate) use access_policies::{compare_with_vault, fold_what_edits_restore};
-pub use arrays::item_index;
+pub use arrays::item_indexes;
 pub(crate) use by_policy::fold_what_policy_sets;
 use walker::Walker;
 

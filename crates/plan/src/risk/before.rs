@@ -1,12 +1,14 @@
 //! A resource as it is now: its new body with the plan's differences undone.
 
+use std::collections::HashMap;
+
 use armplan_format::marks::unknown;
 use armplan_format::{Action, Segment};
 use armplan_reason::{Reason, WriteReason};
 use serde_json::Value;
 
 use super::values::is_hidden;
-use crate::{Change, Difference, item_index};
+use crate::{Change, Difference, item_indexes};
 
 pub(super) enum Before {
     Absent,
@@ -29,35 +31,55 @@ pub(super) fn before(change: &Change, after: &Value, older: Option<Value>) -> Be
     {
         return Before::Unknown;
     }
-    let mut body = after.clone();
+    let (mut body, mut undoer) = (after.clone(), Undoer::default());
     for difference in change.diff.iter().filter(|difference| difference.is_deployed()) {
-        if undo(difference, difference.path.segments(), &mut body, after).is_none() {
+        if undoer.undo(difference, &mut body, after).is_none() {
             return Before::Unknown;
         }
     }
     Before::Was(body)
 }
 
-/// Items are looked up in `after`, and one that is new leaves a null, so that none moves.
-fn undo(difference: &Difference, path: &[Segment], body: &mut Value, after: &Value) -> Option<()> {
-    match path {
-        [] => *body = earlier_value(difference),
-        [Segment::Field(key), rest @ ..] => {
-            if body.is_null() {
-                *body = Value::Object(Default::default());
+/// Undoes differences, one after another.
+#[derive(Default)]
+struct Undoer<'a> {
+    /// For each array that has been entered, by its path: where its items are.
+    indexes: HashMap<&'a [Segment], HashMap<String, usize>>,
+}
+
+impl<'a> Undoer<'a> {
+    /// Items are looked up in `after`, and one that is new leaves a null, so that none moves.
+    fn undo(
+        &mut self,
+        difference: &'a Difference,
+        mut body: &mut Value,
+        mut after: &Value,
+    ) -> Option<()> {
+        let path = difference.path.segments();
+        for (depth, segment) in path.iter().enumerate() {
+            match segment {
+                Segment::Field(key) => {
+                    if body.is_null() {
+                        *body = Value::Object(Default::default());
+                    }
+                    body = body.as_object_mut()?.entry(key).or_insert(Value::Null);
+                    after = &after[key];
+                }
+                Segment::Item { .. } if depth + 1 == path.len() && difference.after.is_none() => {
+                    body.as_array_mut()?.push(earlier_value(difference));
+                    return Some(());
+                }
+                Segment::Item { item } => {
+                    let items = after.as_array()?;
+                    let indexes = self.indexes.entry(&path[..depth]);
+                    let index = *indexes.or_insert_with(|| item_indexes(items)).get(item)?;
+                    (body, after) = (body.get_mut(index)?, &items[index]);
+                }
             }
-            let member = body.as_object_mut()?.entry(key).or_insert(Value::Null);
-            undo(difference, rest, member, &after[key])?;
         }
-        [Segment::Item { .. }] if difference.after.is_none() => {
-            body.as_array_mut()?.push(earlier_value(difference));
-        }
-        [Segment::Item { item }, rest @ ..] => {
-            let index = item_index(after.as_array()?, item)?;
-            undo(difference, rest, body.get_mut(index)?, &after[index])?;
-        }
+        *body = earlier_value(difference);
+        Some(())
     }
-    Some(())
 }
 
 fn earlier_value(difference: &Difference) -> Value {
