@@ -159,6 +159,5 @@ test("rows show while owners are read, a reading is cancelled, and gaps are name
   await sim.control("fault", { pathContains: "Microsoft.ResourceGraph", effect: { error } });
   await app.click("Refresh");
   await expect(row).toContainText("Nobody known");
-  await app.main.getByText("See what").click();
   await expect(app.main).toContainText(/Resource Graph has refused.*Not for you/);
 });

@@ -30,6 +30,8 @@ pub struct WorkloadDrift {
     pub uncompared: Vec<ResourceId>,
     /// How many differences lie in paths that others own.
     pub ignored: usize,
+    /// How many values Azure does not give back, such as secrets and a site's `siteConfig`.
+    pub unseen: usize,
 }
 
 /// A run that has stored a workload's record.

@@ -176,7 +176,12 @@ impl Catalogue {
         let mut workloads: Vec<_> = compared.map(|workload| workload.report.clone()).collect();
         workloads.sort_by_key(|it| (it.scope.clone(), it.name.to_lowercase()));
         // No workload lies in a stack, and none is missed for not knowing what lies above.
-        let is_relevant = |lacking| !matches!(lacking, Lacking::Stacks | Lacking::ManagementGroups);
+        let is_relevant = |lacking| {
+            !matches!(
+                lacking,
+                Lacking::Stacks | Lacking::ManagementGroups | Lacking::OtherSubscriptions(_)
+            )
+        };
         let gaps = self.gaps.iter().filter(|(lacking, _)| is_relevant(*lacking));
         Drift { workloads, unread: gaps.map(|(_, gap)| gap.clone()).collect() }
     }
@@ -184,6 +189,15 @@ impl Catalogue {
     pub(crate) fn add_gap(&mut self, lacking: Lacking, id: &ResourceId, cause: &str) {
         if !self.has_gap(lacking, id) {
             self.gaps.push((lacking, words::gap(lacking, id, cause)));
+        }
+    }
+
+    /// Whatever uses or owns a resource may lie in another subscription.
+    pub(crate) fn note_other_subscriptions(&mut self, root: &ResourceId) {
+        let count = |scope: &ResourceId| self.places.subscriptions(scope).len();
+        let others = count(&ResourceId::tenant()).saturating_sub(count(root));
+        if others > 0 {
+            self.add_gap(Lacking::OtherSubscriptions(others), root, "");
         }
     }
 

@@ -1,6 +1,6 @@
 //! The records, stacks and deployments of the scopes that have been read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use armplan_azure::{Deployment, Stack};
 use armplan_estate::{RUN_TAG, heads, is_update_of};
@@ -10,13 +10,15 @@ use armplan_plan::Record;
 use armplan_resource::ResourceId;
 use serde::{Deserialize, Serialize};
 
+use crate::listing::inside;
+
 #[derive(Default)]
 pub(crate) struct Histories {
     pub workloads: Vec<Workload>,
     pub stacks: Vec<Stack>,
     pub deployments: Vec<Known>,
     /// Who names each resource.
-    mentions: HashMap<ResourceId, Vec<Mention>>,
+    mentions: BTreeMap<ResourceId, Vec<Mention>>,
     /// Whose the deployments with each correlation id are.
     authors: HashMap<String, Author>,
     /// For each correlation id, the deployment that began first.
@@ -167,6 +169,11 @@ impl Histories {
         self.mentions.keys()
     }
 
+    /// Those of them that lie strictly below `id`.
+    pub fn mentioned_in<'a>(&'a self, id: &'a ResourceId) -> impl Iterator<Item = &'a ResourceId> {
+        inside(&self.mentions, id)
+    }
+
     pub fn mentions_of(&self, id: &ResourceId) -> &[Mention] {
         self.mentions.get(id).map_or(&[], Vec::as_slice)
     }
@@ -251,6 +258,7 @@ impl Workload {
             drifted: Vec::new(),
             uncompared: Vec::new(),
             ignored: 0,
+            unseen: 0,
         };
         Self { record, report, is_compared: false }
     }

@@ -17,6 +17,8 @@ pub(crate) struct Listing {
     machines: HashMap<ResourceId, ResourceId>,
     /// When ARM's own list says that each was made, for the few groups where that matters.
     pub created: HashMap<ResourceId, i64>,
+    /// When it says that each was last changed.
+    pub changed: HashMap<ResourceId, i64>,
 }
 
 pub(crate) struct Listed {
@@ -90,9 +92,7 @@ impl Listing {
 
     /// All that is listed strictly below `id`.
     pub fn inside<'a>(&'a self, id: &'a ResourceId) -> impl Iterator<Item = &'a ResourceId> {
-        // Ids sort as texts, so all that one holds follows it closely.
-        let following = self.resources.range(id..).map(|(other, _)| other);
-        following.take_while(|other| other.key().starts_with(id.key())).filter(|it| id.contains(it))
+        inside(&self.resources, id)
     }
 
     /// What Azure has made it for, if the bodies say so.
@@ -115,6 +115,15 @@ impl Listed {
     pub fn place<'a>(&'a self, id: &'a ResourceId) -> &'a ResourceId {
         self.remains.as_ref().and_then(|remains| remains.of.as_ref()).unwrap_or(id)
     }
+}
+
+/// The keys that lie strictly below `id`. Ids sort as texts, so all of those follow it closely.
+pub(crate) fn inside<'a, T>(
+    map: &'a BTreeMap<ResourceId, T>,
+    id: &'a ResourceId,
+) -> impl Iterator<Item = &'a ResourceId> {
+    let following = map.range(id..).map(|(other, _)| other);
+    following.take_while(|other| other.key().starts_with(id.key())).filter(|it| id.contains(it))
 }
 
 /// Azure's own hidden tags may hold keys, and are no use to people.

@@ -72,18 +72,22 @@ impl Catalogue {
         let mut roots: Vec<&Known> = foreign.map(|writer| histories.root_of(writer)).collect();
         roots.retain(|root| root.ended_at >= since);
         roots.sort_by_key(|root| Reverse(root.ended_at));
-        let mut latest: Vec<&Known> = Vec::new();
+        let authored = histories.writers_of(id).filter(|it| histories.author_of(it).is_some());
+        // A series that a workload has taken over goes on as that workload.
+        let mut latest: Vec<&Known> = authored.collect();
+        let taken_in = latest.len();
         for root in roots {
             let is_same_series = |later: &&Known| {
                 later.id == root.id
                     || (later.id.scope() == root.id.scope()
+                        && later.ended_at >= root.ended_at
                         && differs_only_by_build(later.id.name(), root.id.name()))
             };
             if !latest.iter().any(is_same_series) {
                 latest.push(root);
             }
         }
-        latest
+        latest.split_off(taken_in)
     }
 
     pub(crate) fn azures_claim(&self, id: &ResourceId) -> Option<Claim> {

@@ -10,6 +10,10 @@ use armplan_resource::{ResourceId, ScopeKind};
 use crate::Catalogue;
 use crate::listing::{Listed, Remains};
 
+/// What has changed more milliseconds than this after a failed deployment is in someone's hands.
+/// The margin is for providers, which go on writing to a new resource for a while.
+const SETTLES_WITHIN: i64 = 15 * 60 * 1000;
+
 impl Catalogue {
     /// Comes once every history has been read, since any record may protect a resource.
     pub(crate) fn find_unused(&mut self) {
@@ -53,7 +57,7 @@ impl Catalogue {
         };
         let mut children: Vec<ResourceId> = match why {
             Unused::FailedDeployment(_) => {
-                let inside = self.histories.mentioned().filter(|child| id.contains(child));
+                let inside = self.histories.mentioned_in(id);
                 inside.filter(|child| self.only_failed_writer(child).is_some()).cloned().collect()
             }
             Unused::LetGoByWorkload(_) | Unused::LetGoByStack(_) => {
@@ -75,15 +79,31 @@ impl Catalogue {
     }
 
     pub(crate) fn by_evidence(&self, id: &ResourceId) -> Option<Unused> {
-        let histories = &self.histories;
-        // A group is left behind only once it is empty, and what wrote a resource last has it.
-        let latest = histories.writers_of(id).max_by_key(|writer| writer.ended_at);
+        // A group is left behind only once it is empty.
         if id.scope_kind().is_some() {
             return None;
         }
+        self.left_by(id).filter(|_| !self.has_been_built_on(id))
+    }
+
+    /// Whether another tool has deployed something into it, and not failed: a site's settings, say.
+    fn has_been_built_on(&self, id: &ResourceId) -> bool {
+        let histories = &self.histories;
+        let mut writers = histories.mentioned_in(id).flat_map(|it| histories.writers_of(it));
+        writers.any(|it| histories.author_of(it).is_none() && !histories.root_of(it).has_failed)
+    }
+
+    fn left_by(&self, id: &ResourceId) -> Option<Unused> {
+        let histories = &self.histories;
+        // What wrote it last has it.
+        let latest = histories.writers_of(id).max_by_key(|writer| writer.ended_at);
         let created_at = self.listing.created.get(id).copied();
         let is_made_since = |time: Option<i64>| created_at.is_some() && created_at >= time;
-        if latest.is_some_and(|writer| histories.author_of(writer).is_none()) {
+        if let Some(latest) = latest.filter(|writer| histories.author_of(writer).is_none()) {
+            let settled_at = latest.ended_at.map(|ended| ended + SETTLES_WITHIN);
+            if self.listing.changed.get(id).copied() > settled_at {
+                return None;
+            }
             let (failed, began) = self.only_failed_writer(id)?;
             // A write also stands for an update, and a failure overwrites the success of its name.
             return is_made_since(began).then(|| Unused::FailedDeployment(failed.clone()));

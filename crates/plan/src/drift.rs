@@ -2,9 +2,10 @@
 
 use armplan_format::marks::{future_secret, is_secret};
 use armplan_format::{DifferenceKind, Ignore};
-use armplan_reason::Unread;
-use armplan_resource::ResourceId;
-use serde_json::Value;
+use armplan_reason::{DifferenceNote, Unread};
+use armplan_resource::types::Inline;
+use armplan_resource::{ResourceId, at, types};
+use serde_json::{Value, json};
 
 use crate::diff::{Current, Sides, compare};
 use crate::writes::fold_ignored;
@@ -13,10 +14,12 @@ use crate::{Difference, Entry, GivenSecrets, Live, Record, Seen};
 /// What has become of one resource since it was applied.
 pub enum Deviation {
     Deleted,
-    /// There is no drift if `diff` is empty. `ignored` more lie in paths that others own.
+    /// There is no drift if `diff` is empty. `ignored` more lie in paths that others own, and
+    /// `unseen` values are not given back by Azure.
     Compared {
         diff: Vec<Difference>,
         ignored: usize,
+        unseen: usize,
     },
     /// It has no read, or the record has no body of it.
     Incomparable,
@@ -30,12 +33,14 @@ pub fn deviation(
     (id, entry): (&ResourceId, &Entry),
     ignored: &[Ignore],
 ) -> Deviation {
-    let (current, applied) = match (live.resource(id, entry.api_version.as_deref()), &entry.body) {
-        (Seen::Absent, _) => return Deviation::Deleted,
-        (Seen::Failed(cause), _) => return Deviation::Unreadable(cause.clone()),
-        (Seen::NoRead, _) | (_, None) => return Deviation::Incomparable,
-        (Seen::Present(current), Some(applied)) => (current, with_secrets_unknown(applied)),
-    };
+    let (current, mut applied) =
+        match (live.resource(id, entry.api_version.as_deref()), &entry.body) {
+            (Seen::Absent, _) => return Deviation::Deleted,
+            (Seen::Failed(cause), _) => return Deviation::Unreadable(cause.clone()),
+            (Seen::NoRead, _) | (_, None) => return Deviation::Incomparable,
+            (Seen::Present(current), Some(applied)) => (current, with_secrets_unknown(applied)),
+        };
+    add_omitted_lists(id, entry, &mut applied);
     let mut diff = compare(Sides {
         id,
         new: &applied,
@@ -48,6 +53,10 @@ pub fn deviation(
         is_declared: &|child| record.entries.contains_key(child),
         is_write_only: &|_| false,
     });
+    let is_unseen = |found: &&Difference| {
+        found.kind == DifferenceKind::Incomparable || found.note == Some(DifferenceNote::WriteOnly)
+    };
+    let unseen = diff.iter().filter(is_unseen).count();
     diff.retain(|found| found.kind.is_real());
     let found = diff.len();
     fold_ignored(&record.ignored, id, &mut diff);
@@ -55,7 +64,20 @@ pub fn deviation(
     diff.retain(|found| found.kind.is_real());
     // With the same body on both sides, whatever differs has changed in Azure.
     diff.iter_mut().for_each(|found| found.kind = DifferenceKind::Drift);
-    Deviation::Compared { ignored: found - diff.len(), diff }
+    Deviation::Compared { ignored: found - diff.len(), diff, unseen }
+}
+
+/// A security group that is written with no rules is meant to have none: its PUT deletes them.
+fn add_omitted_lists(id: &ResourceId, entry: &Entry, applied: &mut Value) {
+    for Inline { property, kept_when_omitted_since: since } in &types::of(id).rules.inline {
+        let is_kept = since.is_some() && entry.api_version >= *since;
+        let is_omitted = at(applied, &format!("properties.{property}")).is_null();
+        let has_room = applied.is_object()
+            && (applied["properties"].is_object() || applied["properties"].is_null());
+        if is_omitted && has_room && !is_kept {
+            applied["properties"][property] = json!([]);
+        }
+    }
 }
 
 /// The record has no secret to compare, so each counts as a value that is not known.

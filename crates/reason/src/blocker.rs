@@ -30,8 +30,8 @@ pub enum Blocker {
     Doubted(Doubt),
     /// Nothing shows who created it, and a wrong delete would cost much.
     UnknownOrigin(Risk),
-    /// It only seems left behind, and a wrong delete would cost much.
-    OnlyPicked(Risk),
+    /// It only seems left behind, and has this at risk or cannot show that it is idle.
+    OnlyPicked(Option<Risk>),
     /// The record has it from other input than the one being planned.
     OtherEntryFile {
         workload: String,

@@ -46,6 +46,8 @@ pub enum Unused {
 pub enum Lacking {
     ManagementGroups,
     Groups,
+    /// So many lie outside the scope, and so were not looked at.
+    OtherSubscriptions(usize),
     /// Resource Graph has refused, so ARM's own lists stand in for it.
     Graph,
     Resources,

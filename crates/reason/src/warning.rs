@@ -136,6 +136,8 @@ pub enum Warning {
         subscription: ResourceId,
         groups: usize,
     },
+    /// A clean-up has too many subscriptions in reach to search them all for other owners.
+    OtherSubscriptionsUnsearched,
     /// The scope's history has so many entries that ARM will soon prune it.
     HistoryPruning {
         scope: ResourceId,
@@ -232,7 +234,9 @@ impl Warning {
             Self::GroupIgnored(_) => WarningCode::GroupIgnored,
             Self::ConsentNarrowsNothing { .. } => WarningCode::ConsentNarrowsNothing,
             Self::EvidencePartial(_) => WarningCode::EvidencePartial,
-            Self::OwnersUnread(_) | Self::OwnersUnsearched { .. } => WarningCode::OwnersUnread,
+            Self::OwnersUnread(_)
+            | Self::OwnersUnsearched { .. }
+            | Self::OtherSubscriptionsUnsearched => WarningCode::OwnersUnread,
             Self::HistoryPruning { .. } => WarningCode::HistoryPruning,
             Self::StackUpdate(_) => WarningCode::StackUpdate,
             Self::StackDenyLifted(_) => WarningCode::StackDenyLifted,
@@ -260,6 +264,7 @@ impl Warning {
             | Self::Incomparable { .. }
             | Self::OwnersUnread(_)
             | Self::OwnersUnsearched { .. }
+            | Self::OtherSubscriptionsUnsearched
             | Self::HistoryPruning { .. }
             | Self::NothingToPurge(_)
             | Self::GroupIgnored(_)

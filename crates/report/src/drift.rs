@@ -3,8 +3,10 @@
 use armplan_format::{Difference, Drift, RunSummary, WorkloadDrift};
 use serde_json::Value;
 
-use crate::phrases::{date, optional, short_value};
+use crate::phrases::{cut, date, optional, whole_value};
 use crate::{Line, Tone, words};
+
+const VALUE_CHARS: usize = 400;
 
 /// Each workload with its runs and what has drifted, and then the sum.
 pub fn drift_lines(drift: &Drift) -> Vec<Line> {
@@ -40,20 +42,34 @@ pub(crate) fn runs(runs: &[RunSummary]) -> String {
 }
 
 pub(crate) fn difference(difference: &Difference) -> String {
-    let side = |side: &Option<Value>| side.as_ref().map_or("(not set)".into(), short_value);
+    let side = |side: &Option<Value>| side.as_ref().map_or("(not set)".into(), shown);
     let Difference { path, before, after, .. } = difference;
     format!("{path}: applied {}, now {}", side(after), side(before))
+}
+
+/// An item that someone has added is told by its settings, so its long id is left out.
+fn shown(value: &Value) -> String {
+    let mut value = value.clone();
+    if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("name")) {
+        fields.retain(|key, _| !["id", "etag", "type"].contains(&key.as_str()));
+    }
+    cut(whole_value(&value), VALUE_CHARS)
 }
 
 /// Such as "1 of 12 resource(s) drifted".
 pub(crate) fn tally(workload: &WorkloadDrift) -> String {
     let any = |count: usize| (count > 0).then_some(count);
     format!(
-        "{} of {} resource(s) drifted{}{}",
+        "{} of {} resource(s) drifted{}{}{}",
         workload.drifted.len(),
         workload.resources,
         optional("; ", any(workload.uncompared.len()), " cannot be compared"),
         optional("; ", any(workload.ignored), " difference(s) ignored"),
+        optional(
+            "; ",
+            any(workload.unseen),
+            " value(s) that Azure does not give back were not compared"
+        ),
     )
 }
 

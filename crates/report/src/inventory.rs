@@ -1,6 +1,6 @@
 //! An inventory for a terminal, and for a spreadsheet.
 
-use armplan_format::{Inventory, InventoryItem};
+use armplan_format::{Inventory, InventoryItem, Owner, OwnerKind};
 use armplan_resource::ResourceId;
 
 use crate::phrases::{capitalized, short_type};
@@ -70,8 +70,12 @@ fn what(item: &InventoryItem) -> String {
 }
 
 fn owners(item: &InventoryItem) -> String {
-    let mut names: Vec<String> =
-        item.owners.iter().map(|it| format!("{} {}", it.kind.as_str(), it.name)).collect();
+    let name = |owner: &Owner| match (owner.kind, &owner.id) {
+        (OwnerKind::Azure, None) => "Azure".into(),
+        (OwnerKind::Azure, Some(_)) => format!("Azure, for {}", owner.name),
+        (kind, _) => format!("{} {}", kind.as_str(), owner.name),
+    };
+    let mut names: Vec<String> = item.owners.iter().map(name).collect();
     if item.owners_unread {
         names.push("owners not read".into());
     }

@@ -70,7 +70,8 @@ fn a_plan_that_has_got_an_app_since_is_blocked() {
 
 #[test]
 fn whoever_has_claimed_it_since_keeps_it() {
-    let claims: [&dyn Fn(&World); 6] = [
+    let claims: [&dyn Fn(&World); 7] = [
+        &|world| reference_from_another_subscription(world, IDLE),
         &|world| drop(world.apply(&world.declare(json!([address("idle")])))),
         &|world| drop(world.apply(&world.declare(json!([address("idle")])).named("clean-up"))),
         &|world| drop(world.apply(&world.declare(json!([reading(IDLE)])))),
@@ -121,4 +122,22 @@ fn what_a_workload_has_detached_goes_once_it_is_named() {
     world.apply(&request.deciding(Decision::Delete, old));
     assert_eq!(world.names(), ["kept"]);
     assert_quiet(&world.plan(&world.declare(json!([identity("kept")]))));
+}
+
+#[test]
+fn what_cannot_show_that_it_is_idle_stays_whole_until_it_is_named() {
+    let world = World::default();
+    let (site_path, slot_path) = ("Web/sites/shop", "Web/sites/shop/hostNameBindings/www");
+    let binding = resource(slot_path, json!({})).after(&[site_path]);
+    world.sim.inject(Fault::always(Method::Put, "/doomed$", Effect::error(409, "No", "No.")));
+    let doomed = identity("doomed").after(&[slot_path]);
+    let resources = json!([site_plan(), site("shop"), binding, doomed]);
+    world.deploy_by_other_tool("trial", template(resources));
+    // As the page adds a leftover's children.
+    let request = clean_up(&inventory(&world))
+        .job(|job| job.leftovers.as_mut().unwrap().ids.extend([id(slot_path)]));
+    assert!(!world.plan(&request).changes.iter().any(|change| change.runs()));
+
+    world.apply(&request.deciding(Decision::Delete, id(site_path)));
+    assert_eq!(world.names(), [""; 0]);
 }

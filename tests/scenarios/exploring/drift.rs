@@ -130,3 +130,31 @@ fn a_slip_in_a_workloads_name_is_an_error() {
     let error = world.clock.run(explore::drift(&reader(&world), subject, &[], &world.watcher));
     assert!(error.unwrap_err().contains("no workload `mian`"));
 }
+
+#[test]
+fn a_rule_that_is_added_to_a_security_group_with_none_is_drift_unless_it_is_declared_apart() {
+    let (open, ruled) =
+        ("Network/networkSecurityGroups/open", "Network/networkSecurityGroups/ruled");
+    let rule = || json!({"priority": 100, "access": "Allow", "destinationPortRange": "3389"});
+    let apart = resource(&format!("{ruled}/securityRules/own"), rule()).after(&[ruled]);
+    let world = World::default();
+    world.apply(&world.declare(json!([
+        resource(open, json!({})),
+        resource(ruled, json!({})),
+        apart
+    ])));
+    assert!(!drift(&world).has_drift());
+
+    world.make(&format!("{open}/securityRules/rdp"), rule());
+    let lines = armplan_report::drift_lines(&drift(&world));
+    assert!(lines.iter().any(|line| line.text.contains("3389")));
+}
+
+#[test]
+fn values_that_azure_does_not_give_back_are_counted() {
+    let mut configured = site("shop");
+    configured["properties"]["siteConfig"] = json!({"minTlsVersion": "1.2"});
+    let world = World::default();
+    world.apply(&world.declare(json!([site_plan(), configured])));
+    assert_eq!(drift(&world).workloads[0].unseen, 1);
+}

@@ -88,3 +88,34 @@ fn what_a_failed_deployment_made_is_not_left_behind_while_something_else_uses_it
     refuse(&world, Method::Post, "Microsoft.ResourceGraph");
     assert_eq!(left_behind(&inventory(&world)), [""; 0]);
 }
+
+#[test]
+fn nor_is_it_once_a_later_deployment_has_built_on_it_or_someone_has_changed_it() {
+    let world = World::default();
+    fail_after(&world, "trial", vec![site_plan(), site("shop"), identity("tagged")]);
+    assert_eq!(left_behind(&inventory(&world)).len(), 3);
+
+    let settings = resource("Web/sites/shop/config/appsettings", json!({"MODE": "live"}));
+    assert!(world.deploy_by_other_tool("release", template(json!([settings]))));
+    world.pass(3600);
+    world.make("ManagedIdentity/userAssignedIdentities/tagged", json!({}));
+    assert_eq!(left_behind(&inventory(&world)), [""; 0]);
+}
+
+#[test]
+fn an_address_that_an_alias_record_points_to_is_in_use() {
+    let world = World::default();
+    world.make(IDLE, json!({}));
+    world.make("Network/dnsZones/shop.example/A/www", json!({"targetResource": {"id": id(IDLE)}}));
+    assert_eq!(left_behind(&inventory(&world)), [""; 0]);
+}
+
+#[test]
+fn a_list_of_one_subscription_says_that_there_are_others() {
+    let world = World::default();
+    world.make(IDLE, json!({}));
+    reference_from_another_subscription(&world, IDLE);
+    assert_eq!(inventory(&world).unread[0].code, "other-subscriptions");
+    let whole = inventory_of(&world, &ResourceId::tenant()).unwrap();
+    assert_eq!((&item(&whole, "idle").unused, &whole.unread[..]), (&None, &[][..]));
+}

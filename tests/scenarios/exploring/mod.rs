@@ -85,3 +85,9 @@ fn reading(path: &str) -> Value {
     let tag = format!("[reference('{}', '2023-05-01').provisioningState]", id(path));
     identity("reader").and("tags", json!({"state": tag}))
 }
+
+fn reference_from_another_subscription(world: &World, path: &str) {
+    world.sim.put(&format!("/subscriptions/{}/resourceGroups/rg-test", guid(1)), json!({}));
+    let request = world.declare(json!([reading(path)]));
+    world.apply(&request.job(|job| job.target.subscription = Some(guid(1))));
+}

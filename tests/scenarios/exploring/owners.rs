@@ -1,6 +1,6 @@
 //! Whose each resource is.
 
-use armplan_format::OwnerKind;
+use armplan_format::{Evidence, OwnerKind};
 
 use super::*;
 
@@ -60,4 +60,18 @@ fn a_history_that_cannot_be_read_is_named_and_nothing_there_counts_as_left_behin
     assert!(item(&found, "idle").owners_unread);
     assert!(left_behind(&found).is_empty());
     assert!(found.unread.iter().any(|gap| gap.scope == group() && gap.code == "history"));
+}
+
+#[test]
+fn a_series_that_a_workload_has_taken_over_is_no_second_owner() {
+    let world = World::default();
+    for name in ["build-101", "build-102"] {
+        world.deploy_by_other_tool(name, template(json!([identity("app")])));
+    }
+    let request = world.declare(json!([identity("app"), identity("new")])).named("build-102");
+    world.apply(&request.job(|job| job.evidence = vec![Evidence::Deployment("build-102".into())]));
+    assert!(!item(&inventory(&world), "app").has_two_owners());
+
+    world.deploy_by_other_tool("build-103", template(json!([identity("app")])));
+    assert!(item(&inventory(&world), "app").has_two_owners());
 }

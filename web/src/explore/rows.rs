@@ -143,7 +143,8 @@ pub(super) fn of_resource(catalogue: &Catalogue, screen: Screen, item: Inventory
         vec![Cell::Text(item.id.full_name()), Cell::Text(kind.into()), place(catalogue, &holder)];
     let mut marks = vec![mark(Facet::Type, &item.resource_type, kind)];
     if screen == Screen::LeftBehind {
-        cells.push(Cell::Prose(sentence(item.unused.as_deref().unwrap_or_default())));
+        let why = sentence(item.unused.as_deref().unwrap_or_default());
+        cells.extend([owners(&item), Cell::Prose(why)]);
         marks.extend(item.unused_code.as_deref().map(|it| mark(Facet::Reason, it, reason(it))));
     } else {
         cells.extend([item.location.clone().map_or_else(Cell::nothing, Cell::Text), owners(&item)]);

@@ -89,7 +89,7 @@ impl Screen {
         use Column::*;
         match self {
             Self::Resources => &[Name, Type, Scope, Location, Owner],
-            Self::LeftBehind => &[Name, Type, Scope, Reason],
+            Self::LeftBehind => &[Name, Type, Scope, Owner, Reason],
             Self::Workloads => &[Name, Scope, Resources, LastRun, State, Drift],
             Self::History => &[Name, Type, Scope, Started, Duration, State],
         }

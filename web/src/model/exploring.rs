@@ -20,6 +20,8 @@ pub struct Exploring {
     pub revision: Revision,
     /// The scope that was looked at last. The navigation stays in it.
     pub(super) scope: Option<ResourceId>,
+    /// The screen that the user has left in order to connect, such as a bookmark.
+    pub(super) awaiting: Option<Route>,
     /// For a clean-up.
     pub picked: Rc<BTreeSet<ResourceId>>,
     /// What this connection's runs have deleted.

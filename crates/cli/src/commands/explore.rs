@@ -26,6 +26,11 @@ pub fn inventory(args: &Inventory) -> Code {
             let mut workloads = item.owners.iter().filter(|it| it.kind == OwnerKind::Workload);
             workloads.any(|owner| owner.name.eq_ignore_ascii_case(name))
         });
+        if inventory.resources.is_empty() {
+            return Err(
+                format!("no resource here is known to belong to a workload `{name}`").into()
+            );
+        }
     }
     match args.output {
         Format::Text => terminal::result_lines(&inventory_lines(&inventory))?,

@@ -70,14 +70,20 @@ impl Scan<'_> {
 
         let mut catalogue = self.catalogue.borrow_mut();
         let known = catalogue.histories.workloads[index].report.clone();
-        let mut report =
-            WorkloadDrift { drifted: Vec::new(), uncompared: Vec::new(), ignored: 0, ..known };
+        let mut report = WorkloadDrift {
+            drifted: Vec::new(),
+            uncompared: Vec::new(),
+            ignored: 0,
+            unseen: 0,
+            ..known
+        };
         for (id, deviation) in deviations.into_iter().chain(gone) {
             match deviation {
                 Deviation::Deleted => {
                     report.drifted.push(Drifted { id, deleted: true, diff: Vec::new() })
                 }
-                Deviation::Compared { diff, ignored } => {
+                Deviation::Compared { diff, ignored, unseen } => {
+                    report.unseen += unseen;
                     report.ignored += ignored;
                     if !diff.is_empty() {
                         let diff = diff.into_iter().map(|it| it.worded(words::difference_note));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use armplan_azure::{ArmError, Call, ErrorKind};
 use armplan_reason::Lacking;
-use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind, instant, types};
+use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind, at, instant, types};
 use futures::future::try_join_all;
 
 use super::Scan;
@@ -17,6 +17,7 @@ use crate::histories::{Known, Mention};
 const LATEST_FAILURES: usize = 3;
 /// What a deployment wrote within this many milliseconds may be missing from Resource Graph.
 const LATELY: i64 = 15 * 60 * 1000;
+const DNS_VERSION: &str = "2018-05-01";
 
 impl Scan<'_> {
     pub(super) async fn read_evidence(
@@ -25,7 +26,7 @@ impl Scan<'_> {
         deleted: &[ResourceId],
     ) -> Result<(), ArmError> {
         let groups = self.catalogue.borrow().groups_to_date();
-        try_join_all(groups.iter().map(|group| self.read_creation_times(group))).await?;
+        try_join_all(groups.iter().map(|group| self.read_times(group))).await?;
         let failures = self.catalogue.borrow().failures_to_read();
         try_join_all(failures.iter().map(|(index, id)| self.read_writes(*index, id))).await?;
         {
@@ -37,18 +38,31 @@ impl Scan<'_> {
         try_join_all(doubtful.iter().map(|id| self.read_by_id(id))).await?;
         let neighbours = self.catalogue.borrow().unread_neighbours();
         try_join_all(neighbours.iter().map(|id| self.read_by_id(id))).await?;
+        let zones = self.catalogue.borrow().zones_to_read();
+        try_join_all(zones.iter().map(|zone| self.read_aliases(zone))).await?;
         Ok(())
     }
 
-    async fn read_creation_times(&self, group: &ResourceId) -> Result<(), ArmError> {
-        let call =
-            Call::get(group, "/resources", RESOURCES_VERSION).query("$expand", "createdTime");
+    /// An alias record uses an address, which does not show that. Resource Graph has no records.
+    async fn read_aliases(&self, zone: &ResourceId) -> Result<(), ArmError> {
+        let listed = self.client.list(&Call::get(zone, "/recordsets", DNS_VERSION)).await;
+        for record in self.or_gap(listed, Lacking::Resources, zone)?.iter().flatten() {
+            if at(record, "properties.targetResource.id").is_string() {
+                self.catalogue.borrow_mut().listing.add(record);
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_times(&self, group: &ResourceId) -> Result<(), ArmError> {
+        let call = Call::get(group, "/resources", RESOURCES_VERSION)
+            .query("$expand", "createdTime,changedTime");
         let items = self.or_gap(self.client.list(&call).await, Lacking::Resources, group)?;
         let listing = &mut self.catalogue.borrow_mut().listing;
         for item in items.iter().flatten() {
-            listing
-                .created
-                .extend(ResourceId::from_json(&item["id"]).zip(instant(&item["createdTime"])));
+            let dated = |time| ResourceId::from_json(&item["id"]).zip(instant(&item[time]));
+            listing.created.extend(dated("createdTime"));
+            listing.changed.extend(dated("changedTime"));
         }
         Ok(())
     }
@@ -137,6 +151,16 @@ impl Catalogue {
         doubtful.retain(|id| reach.covers(id) && !id.is_sealed() && !self.listing.has(id));
         doubtful.extend(deleted.iter().filter(|id| self.listing.has(id)).cloned());
         doubtful
+    }
+
+    /// All public DNS zones, if there is an address that seems to serve nothing.
+    fn zones_to_read(&self) -> Vec<ResourceId> {
+        let of_type = |wanted| self.listing.iter().filter(move |(id, _)| id.is_type(wanted));
+        let mut addresses = of_type("Microsoft.Network/publicIPAddresses");
+        if !addresses.any(|(_, listed)| listed.usage.is_idle == Some(true)) {
+            return Vec::new();
+        }
+        of_type("Microsoft.Network/dnsZones").map(|(id, _)| id.clone()).collect()
     }
 
     /// Without Resource Graph, a resource's neighbours must be read to see whether they use it.

@@ -71,7 +71,9 @@ impl<'a> Scan<'a> {
 
         self.begin(&Phase::SeekingLeftovers);
         self.read_evidence(&root, deleted).await?;
-        self.catalogue.borrow_mut().find_unused();
+        let mut catalogue = self.catalogue.borrow_mut();
+        catalogue.note_other_subscriptions(&root);
+        catalogue.find_unused();
         Ok(())
     }
 

@@ -294,7 +294,11 @@ fn uncertain_ownership(candidate: &Candidate) -> Option<Blocker> {
         return Some(Blocker::Doubted(doubt.clone()));
     }
     let is_risky = candidate.entry.origin == Origin::Unknown && candidate.holds_data;
-    let risk = risk(candidate).filter(|_| is_risky)?;
-    let is_picked = candidate.departure == Departure::LeftBehind;
-    Some(if is_picked { Blocker::OnlyPicked(risk) } else { Blocker::UnknownOrigin(risk) })
+    let risk = risk(candidate).filter(|_| is_risky);
+    if candidate.departure == Departure::LeftBehind {
+        // A machine whose extension has failed may well be in service.
+        let shows_its_users = candidate.knowledge.rules.idle_if.is_some();
+        return (is_risky || !shows_its_users).then_some(Blocker::OnlyPicked(risk));
+    }
+    risk.map(Blocker::UnknownOrigin)
 }

@@ -1,15 +1,19 @@
 //! A clean-up: the deletes of what the user has picked from an inventory.
 //!
 //! An inventory lags and omits, so it shows nothing here. Each resource is read, and is blocked by
-//! whatever uses it now. Nothing shows who created it, so what holds data needs consent by name.
+//! whatever uses it now. Unless its own body shows it to be idle, it needs consent by name.
 
 use armplan_format::Leftovers;
-use armplan_reason::{Basis, Blocker, Departure, RemovalNote};
+use armplan_reason::{Basis, Blocker, Departure, RemovalNote, Warning};
 use armplan_resource::{ResourceId, types};
 
 use super::{Candidate, Removals, has_purge_protection};
 use crate::body::ids_in;
-use crate::{Entry, Live, PastDeployment, Usage};
+use crate::live::identified;
+use crate::{Entry, Live, PastDeployment, Read, Usage};
+
+/// Where the token reaches more subscriptions, a clean-up searches only its own for other owners.
+const MAX_SUBSCRIPTIONS_SEARCHED: usize = 25;
 
 impl Removals<'_> {
     pub(super) fn add_leftovers(&mut self, workload: usize, leftovers: &Leftovers) {
@@ -71,6 +75,23 @@ impl Removals<'_> {
             other.live_body().is_some_and(|body| Usage::of(&other.id, body).uses.contains(id))
         };
         self.candidates.iter().any(|other| other.deletes() && uses_it(other))
+    }
+
+    /// A leftover has no record of its own, and is just what a team elsewhere may have come to
+    /// rely on. So a clean-up looks for owners in every subscription.
+    pub(super) fn subscriptions_for_clean_up(&mut self, live: &Live) -> Vec<ResourceId> {
+        if self.question.workloads.iter().all(|workload| workload.leftovers.is_none()) {
+            return Vec::new();
+        }
+        match live.list(&Read::list(&ResourceId::tenant(), "/subscriptions", "2022-12-01")) {
+            Ok(all) if all.len() <= MAX_SUBSCRIPTIONS_SEARCHED => {
+                identified(all).map(|(id, _)| id).collect()
+            }
+            _ => {
+                self.draft.warnings.push(Warning::OtherSubscriptionsUnsearched);
+                Vec::new()
+            }
+        }
     }
 
     /// Whether a deployment has ended since the inventory was made that a leftover was picked from.

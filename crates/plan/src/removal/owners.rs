@@ -60,8 +60,9 @@ impl Removals<'_> {
         let mut scopes: BTreeSet<ResourceId> = deletes.map(|it| it.id.scope()).collect();
         let with_records = self.question.workloads.iter().filter(|it| it.leftovers.is_none());
         scopes.extend(with_records.map(|workload| workload.scope.clone()));
-        let subscriptions: BTreeSet<ResourceId> =
+        let mut subscriptions: BTreeSet<ResourceId> =
             scopes.iter().filter_map(ResourceId::subscription_id).collect();
+        subscriptions.extend(self.subscriptions_for_clean_up(live));
         for subscription in subscriptions {
             let groups = live.list(&Read::groups(&subscription)).unwrap_or_default();
             scopes.insert(subscription.clone());

@@ -77,10 +77,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::UnknownOrigin(Risk::HoldsData | Risk::MayHoldState) => {
             needs_consent("nothing shows who created it, and it holds data")
         }
-        Blocker::OnlyPicked(Risk::IsGroup) => {
+        Blocker::OnlyPicked(None) => needs_consent("nothing shows that it is out of service"),
+        Blocker::OnlyPicked(Some(Risk::IsGroup)) => {
             needs_consent("it is a group, and a list may not show all that lies in one")
         }
-        Blocker::OnlyPicked(Risk::HoldsData | Risk::MayHoldState) => {
+        Blocker::OnlyPicked(Some(Risk::HoldsData | Risk::MayHoldState)) => {
             needs_consent("it holds data, and nothing shows that nobody needs that")
         }
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),

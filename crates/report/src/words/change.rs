@@ -88,7 +88,7 @@ fn departure(why: &Departure) -> String {
         Departure::Retargeted { to } => format!("its workload is now deployed to {to}"),
         Departure::StackEmptied => "the stack is empty once its resources are gone".into(),
         Departure::DeclaredAbsent => "declared as absent".into(),
-        Departure::LeftBehind => "you picked it as left behind".into(),
+        Departure::LeftBehind => "it is part of what you picked as left behind".into(),
         Departure::Remains => "it is soft-deleted, and you asked for a purge".into(),
         Departure::Unlisted { parent } => {
             format!("{parent} does not list it, so its PUT deletes it")

@@ -77,6 +77,10 @@ pub fn gap(lacking: Lacking, id: &ResourceId, cause: &str) -> Gap {
     let what = match lacking {
         Lacking::ManagementGroups => "Management groups could not be listed".into(),
         Lacking::Groups => format!("The groups of {place} could not be listed"),
+        Lacking::OtherSubscriptions(count) => format!(
+            "{count} subscription(s) outside {place} were not read. What is there may use or own \
+             what is listed here. Read the whole tenant to see that."
+        ),
         Lacking::Graph => "Resource Graph has refused, so Resource Manager's lists stand in for \
                            it. They do not show all that uses a resource"
             .into(),
@@ -91,7 +95,7 @@ pub fn gap(lacking: Lacking, id: &ResourceId, cause: &str) -> Gap {
     Gap {
         scope: id.clone(),
         code: <&str>::from(lacking).into(),
-        message: format!("{what}: {cause}"),
+        message: what + &optional(": ", Some(cause).filter(|cause| !cause.is_empty()), ""),
     }
 }
 

@@ -183,6 +183,10 @@ fn message(warning: &Warning) -> String {
         Warning::OwnersUnread(scopes) => {
             format!("Other owners could not be looked for in {}.", joined(scopes))
         }
+        Warning::OtherSubscriptionsUnsearched => "Other owners were not looked for in other \
+                                                  subscriptions: there are too many, or they \
+                                                  could not be listed."
+            .into(),
         Warning::OwnersUnsearched { subscription, groups } => format!(
             "{subscription} has {groups} groups. Other owners were looked for only in it and in \
              the groups that this plan touches."

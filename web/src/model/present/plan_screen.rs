@@ -58,6 +58,13 @@ impl<'a> PlanScreen<'a> {
     }
 }
 
+impl State {
+    /// Whether the live plan, or the one on its way, is of things left behind.
+    pub fn is_cleaning_up(&self) -> bool {
+        PlanScreen::of(self).is_some_and(|screen| screen.intent.is_clean_up())
+    }
+}
+
 impl<'a> Body<'a> {
     fn of(state: &'a State) -> Option<Self> {
         if let Stage::Reading(reading) = &state.stage {

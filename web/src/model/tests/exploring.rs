@@ -45,6 +45,21 @@ fn a_subscription_is_read_once_for_all_that_lies_in_it() {
 }
 
 #[test]
+fn connecting_leads_back_to_the_bookmark_that_needed_it() {
+    let bookmark = "#/left-behind?scope=/subscriptions/s";
+    for (way, end) in [(&["#/connection"][..], bookmark), (&["#/", "#/connection"], "#/connection")]
+    {
+        let mut tab = Tab::empty();
+        for hash in [bookmark].iter().chain(way) {
+            visit(&mut tab, hash);
+        }
+        tab.send(ConnectionMessage::ConnectWithToken("a-token".into()));
+        tab.accept_connection();
+        assert_eq!(tab.state.route.href(), end);
+    }
+}
+
+#[test]
 fn drift_is_sought_once_the_scan_has_ended_and_the_workloads_are_on_show() {
     let (mut tab, ticket) = scanning("#/resources");
     tab.send(ExploreMessage::Ended(ticket, Ok(())));

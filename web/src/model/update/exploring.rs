@@ -124,6 +124,7 @@ pub fn update(state: &mut State, effects: &mut Effects, message: ExploreMessage)
 
 /// Has the runner read whatever the screen on show needs and lacks.
 pub fn follow(state: &mut State, effects: &mut Effects) {
+    return_after_connecting(state, effects);
     let Route::Explore(screen, sight) = state.route.clone() else { return };
     state.exploring.scope = sight.scope.clone();
     if state.connection.is_none() || matches!(state.stage, Stage::Starting) {
@@ -143,6 +144,19 @@ pub fn follow(state: &mut State, effects: &mut Effects) {
             }
         }
         Some(_) => {}
+    }
+}
+
+fn return_after_connecting(state: &mut State, effects: &mut Effects) {
+    match (&state.route, state.connection.is_some()) {
+        (Route::Explore(..), false) => state.exploring.awaiting = Some(state.route.clone()),
+        (Route::Connection, false) => {}
+        (Route::Connection, true) => {
+            if let Some(route) = state.exploring.awaiting.take() {
+                page::go(state, effects, route);
+            }
+        }
+        _ => state.exploring.awaiting = None,
     }
 }
 
@@ -201,8 +215,8 @@ fn show_more(exploring: &mut Exploring, effects: &mut Effects) {
 /// The connection has changed. Nothing that was read or picked holds for another.
 pub fn forget(state: &mut State, effects: &mut Effects) {
     cancel(&mut state.exploring, effects);
-    let Exploring { revision, pace, .. } = state.exploring;
-    state.exploring = Exploring { revision, pace, ..Exploring::default() };
+    let Exploring { revision, pace, awaiting, .. } = std::mem::take(&mut state.exploring);
+    state.exploring = Exploring { revision, pace, awaiting, ..Exploring::default() };
 }
 
 /// A run has changed Azure, so the next look reads it again.

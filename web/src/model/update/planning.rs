@@ -11,7 +11,6 @@ use super::{Effects, checking, connection, editing, fetching, page};
 use crate::explore::Screen;
 use crate::model::edit::Amendment;
 use crate::model::present::advice::advise;
-use crate::model::present::plan_screen::PlanScreen;
 use crate::model::present::words::sentence;
 use crate::model::review::{Intent, Review};
 use crate::model::route::Route;
@@ -70,7 +69,7 @@ pub fn update(state: &mut State, effects: &mut Effects, message: PlanMessage) {
         }
         PlanMessage::PlannedLive(ticket, outcome) => planned_live(state, ticket, outcome),
         // A clean-up has no plan of the project to go back to.
-        PlanMessage::PlanOffline | PlanMessage::Discard if is_cleaning_up(state) => {
+        PlanMessage::PlanOffline | PlanMessage::Discard if state.is_cleaning_up() => {
             drop_live_plan(state, effects);
             page::go(state, effects, state.exploring.route_to(Screen::LeftBehind));
         }
@@ -110,10 +109,6 @@ pub fn update(state: &mut State, effects: &mut Effects, message: PlanMessage) {
             }
         }
     }
-}
-
-fn is_cleaning_up(state: &State) -> bool {
-    PlanScreen::of(state).is_some_and(|screen| screen.intent.is_clean_up())
 }
 
 /// Something that plans depend on has changed: the live plan is void, and the offline one is made

@@ -15,7 +15,7 @@ use super::table::{badge, cell};
 use crate::host;
 use crate::views::context::{Answer, Dispatch, use_dispatch, use_model, use_query};
 use crate::views::problems;
-use crate::views::ui::{Busy, Button, Fact, FormError, Icon, Note, Tone};
+use crate::views::ui::{Busy, Button, Fact, FormError, Icon, Note, Tone, breakable};
 
 const MOST_FAILURES: usize = 20;
 
@@ -43,6 +43,7 @@ pub fn PastDetails(PastDetailsProps { here, past }: &PastDetailsProps) -> Html {
         <>
             <dl class="facts">
                 <Fact label="State">{cell(here, &Cell::of_state(past))}</Fact>
+                <Fact label="In">{breakable(past.id.scope().as_str())}</Fact>
                 if let Some(time) = past.started_at {
                     <Fact label="Started">{host::format_time(time)}</Fact>
                 }

@@ -17,7 +17,10 @@ pub(super) fn gaps(table: &Table) -> Html {
     if table.gap_count == 0 {
         return Html::default();
     }
-    let title = format!("{} could not be read.", count(table.gap_count, "thing"));
+    if let [only] = &table.gaps[..] {
+        return html! { <Note tone={Tone::Warning} text={only.clone()} /> };
+    }
+    let title = format!("{} were not read.", count(table.gap_count, "thing"));
     html! {
         <Banner tone={Tone::Warning} {title}>
             {"Resources and owners may be missing."}

@@ -13,7 +13,7 @@ use super::table::{badge, cell};
 use crate::host;
 use crate::views::context::Dispatch;
 use crate::views::plan::value;
-use crate::views::ui::{Note, Section, Tone, breakable};
+use crate::views::ui::{Note, Section, Tone, breakable, prose};
 
 pub(super) fn workload_details(
     state: &State,
@@ -42,6 +42,12 @@ pub(super) fn workload_details(
             {list("Drift", &report.drifted, &|it| drifted(here, it))}
             if report.ignored > 0 {
                 <p class="muted">{count(report.ignored, "difference")}{" ignored by decision."}</p>
+            }
+            if report.unseen > 0 {
+                <p class="muted">
+                    {format!("Not compared: {} that Azure ", count(report.unseen, "value"))}
+                    {prose("does not give back, such as secrets and a site's `siteConfig`.")}
+                </p>
             }
             {list("Could not be compared", &report.uncompared, &|id| resource_link(here, id))}
             {list("Last run, and any unfinished", &report.runs, &run)}

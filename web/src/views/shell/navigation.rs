@@ -101,6 +101,11 @@ fn sent_plan(state: &State, href: &str, dispatch: &Dispatch) -> Html {
     }
 }
 
+/// A clean-up's plan has nothing to do with the project that is open.
+fn is_clean_up(state: &State) -> bool {
+    state.route.shows_own_plan() && state.is_cleaning_up()
+}
+
 /// The way from Home to the page on show.
 #[component]
 pub fn Breadcrumb() -> Html {
@@ -112,7 +117,7 @@ pub fn Breadcrumb() -> Html {
         <nav class="breadcrumb" aria-label="Breadcrumb">
             <a href={Route::Home.href()}>{"Home"}</a>
             {Icon::ChevronRight.html()}
-            if state.route.is_in_project() && state.project.has_work() {
+            if state.route.is_in_project() && state.project.has_work() && !is_clean_up(&state) {
                 <a href={state.address_of(Route::Files).href()}>{state.project.title()}</a>
                 {Icon::ChevronRight.html()}
             }
