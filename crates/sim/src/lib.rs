@@ -172,7 +172,7 @@ impl Simulator {
         self.world().absorb(state);
     }
 
-    /// Finishes every running deployment and delete at once, and has Resource Graph catch up.
+    /// Finishes every running deployment and delete at once, and has lists catch up.
     pub fn settle(&self) {
         self.world().settle();
     }

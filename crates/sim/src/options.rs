@@ -26,6 +26,8 @@ pub struct Options {
     pub lock_linger_ms: u64,
     /// How long Resource Graph goes on showing a resource as it was before a change.
     pub graph_lag_ms: u64,
+    /// How long the list of a type goes on showing a resource as it was before a change.
+    pub list_lag_ms: u64,
     /// The seconds that `Retry-After` asks for while an operation runs.
     pub retry_after: u64,
     /// The most items on one page of a list.
@@ -81,6 +83,7 @@ impl Default for Options {
             linger_ms: 1500,
             lock_linger_ms: 0,
             graph_lag_ms: 30_000,
+            list_lag_ms: 0,
             retry_after: 1,
             page_size: 100,
             hide_headers: false,

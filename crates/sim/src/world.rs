@@ -47,6 +47,8 @@ pub struct Session {
     pub lingering: Vec<(ResourceId, Duration, Error)>,
     /// What reads still show of ids that have just been written.
     pub stale: BTreeMap<ResourceId, Stale>,
+    /// What lists still show of ids that have just changed.
+    pub listed_late: BTreeMap<ResourceId, Stale>,
     pub graph: Graph,
     /// For each top-level resource, those whose bodies have named it or something in it.
     pub named_by: BTreeMap<ResourceId, BTreeSet<ResourceId>>,
@@ -166,6 +168,7 @@ impl World {
         self.advance(Duration::MAX);
         self.now = now;
         self.session.graph.catch_up();
+        self.session.listed_late.clear();
     }
 
     fn work(&mut self, job: Job) {

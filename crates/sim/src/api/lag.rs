@@ -52,6 +52,18 @@ impl World {
         Ok(reply)
     }
 
+    /// Comes before anything changes what a GET of this resource shows.
+    pub fn hold_lists_back(&mut self, id: &ResourceId) {
+        if self.options.list_lag_ms > 0 && self.listed_late(id).is_none() {
+            let stale = Stale { until: self.after(self.options.list_lag_ms), body: self.view(id) };
+            self.session.listed_late.insert(id.clone(), stale);
+        }
+    }
+
+    pub(super) fn listed_late(&self, id: &ResourceId) -> Option<&Stale> {
+        self.session.listed_late.get(id).filter(|stale| stale.until > self.now)
+    }
+
     pub fn stale(&self, id: &ResourceId) -> Option<&Stale> {
         self.session.stale.get(id).filter(|stale| stale.until > self.now)
     }

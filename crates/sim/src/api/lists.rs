@@ -67,9 +67,25 @@ impl World {
     }
 
     fn page_ids(&self, call: &Call, ids: impl IntoIterator<Item = ResourceId>) -> Reply {
-        let ids: BTreeSet<ResourceId> = ids.into_iter().collect();
+        let is_member = |id: &&ResourceId| {
+            id.key().rsplit_once('/').is_some_and(|(list, _)| list.eq_ignore_ascii_case(&call.path))
+        };
+        let late = self.session.listed_late.keys().filter(is_member);
+        let late = late.filter(|id| self.listed_late(id).is_some()).cloned();
+        let mut ids: BTreeSet<ResourceId> = ids.into_iter().chain(late).collect();
+        ids.retain(|id| self.listed_late(id).is_none_or(|stale| stale.body.is_some()));
         let items = ids.into_iter().map(|id| (id.key().to_owned(), id)).collect();
-        self.page(call, items, |id| self.view(id).unwrap_or_default())
+        self.page(call, items, |id| self.list_item(id))
+    }
+
+    /// What a list shows of a resource, which may be older and less than what a GET does.
+    fn list_item(&self, id: &ResourceId) -> Value {
+        let body = self.listed_late(id).map_or_else(|| self.view(id), |stale| stale.body.clone());
+        let mut body = body.unwrap_or_default();
+        for path in &Kind::of(id).not_in_lists {
+            body.remove(path);
+        }
+        body
     }
 
     pub(super) fn list_subscriptions(&self, call: &Call) -> Reply {

@@ -39,6 +39,8 @@ pub struct Kind {
     pub born: bool,
     /// Missing from a group's list of resources.
     pub unindexed: bool,
+    /// Paths that a GET has and a list's item lacks (Azure/azure-sdk-for-python#2662).
+    pub not_in_lists: Vec<String>,
     pub errors: Shape,
     pub system_data: bool,
     pub etag: bool,

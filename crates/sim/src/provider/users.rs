@@ -15,6 +15,7 @@ impl World {
         let named = named_in(body);
         for changed in [id, &id.top_level()].into_iter().chain(&earlier).chain(&named) {
             self.hold_graph_back(changed);
+            self.hold_lists_back(changed);
         }
         for used in named {
             self.session.named_by.entry(used).or_default().insert(id.clone());
