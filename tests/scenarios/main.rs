@@ -29,6 +29,7 @@ mod protocol;
 mod races;
 mod remembered_names;
 mod replacing;
+mod requests;
 mod resuming;
 mod reviewing;
 mod runs;

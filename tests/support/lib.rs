@@ -1,5 +1,6 @@
 //! A simulated Azure on a virtual clock, some files, and short ways to plan and apply them.
 
+mod many;
 mod resources;
 mod versions;
 
@@ -20,6 +21,7 @@ use armplan_transport::{Clock, LocalBoxFuture, Method, NoReply, Response, Transp
 use futures::future::{Either, join, select};
 use serde_json::{Value, json};
 
+pub use many::*;
 pub use resources::*;
 pub use versions::*;
 

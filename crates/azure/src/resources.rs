@@ -6,7 +6,7 @@ use armplan_resource::{ResourceId, is_being_deleted, types};
 use armplan_transport::Method;
 use serde_json::Value;
 
-use crate::client::always;
+use crate::client::{always, retry_after};
 use crate::polling::{Ending, PATIENCE, Pace, still_running};
 use crate::{ArmError, Call, Client, ErrorKind, StillWanted};
 
@@ -112,6 +112,16 @@ impl Client {
             return Ok(Deleted::AlreadyGone);
         };
         let correlation_id = response.headers.get("x-ms-correlation-request-id").map(str::to_owned);
+        if response.status == 202 && is_leaf(id) {
+            // The read that must confirm it takes the first poll's turn. If it finds the resource
+            // gone, the operation has nothing left to tell.
+            Pace::new(self.clock()).wait(retry_after(&response)).await;
+            match self.read(id, Some(&version)).await {
+                Ok(None) => return Ok(Deleted::Confirmed),
+                Err(error) if error.ends_session() => return Err(error),
+                Ok(Some(_)) | Err(_) => {}
+            }
+        }
         let patience = match self.follow(response).await? {
             Ending::Finished(_) => LINGER,
             Ending::OutOfSight => UNSEEN_PATIENCE,
@@ -160,6 +170,16 @@ impl Client {
         }
         Err(still_running())
     }
+}
+
+/// Whether it is a child that can be read, and holds neither children nor data. The delete of
+/// anything else may go on after its 404.
+fn is_leaf(id: &ResourceId) -> bool {
+    let knowledge = types::of(id);
+    id.parent().is_some_and(|parent| parent.scope_kind().is_none())
+        && knowledge.can_read == Some(true)
+        && !knowledge.rules.holds_data
+        && types::collections(&id.resource_type()).is_some_and(<[_]>::is_empty)
 }
 
 pub(crate) fn absent_as_none<T>(result: Result<T, ArmError>) -> Result<Option<T>, ArmError> {

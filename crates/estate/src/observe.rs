@@ -53,6 +53,13 @@ async fn send(client: &Client, read: &Read) -> Result<Answer, ArmError> {
             }
             Some(client.list(&call).await?.into())
         }
+        Query::Siblings { parent, suffix, rule, api_version } => {
+            let mut call = Call::get(parent, suffix, api_version);
+            if let Some(filter) = &rule.filter {
+                call = call.query("$filter", filter);
+            }
+            Some(client.list(&call).await?.into())
+        }
         Query::Provider { scope, namespace } => Some(client.provider(scope, namespace).await?),
         Query::Aliases(namespace) => {
             let path = format!("/providers/{namespace}");

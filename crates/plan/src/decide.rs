@@ -25,6 +25,7 @@ pub fn decide(question: &Question) -> Draft {
     preflight::check(question, &mut draft);
     if let Some(live) = question.live {
         ownership::intend(live, &question.consents.decisions.ignore, &mut draft);
+        live.verify_stand_ins(&draft);
     }
     draft
 }

@@ -8,7 +8,7 @@ use armplan_reason::Unread;
 use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind, at, instant, types};
 use serde_json::Value;
 
-use crate::Record;
+use crate::{Record, StandIn};
 
 /// Where providers put the time at which a resource was made.
 const CREATION_TIMES: [&str; 6] = [
@@ -29,6 +29,14 @@ pub enum Query {
     Action { id: ResourceId, action: String, body: Option<String> },
     /// The list at `suffix` after the id, perhaps with a parameter such as `$expand` and its value.
     List { id: ResourceId, suffix: String, parameter: Option<(&'static str, &'static str)> },
+    /// The list at `suffix` after the parent's id, for its items' bodies. Those differ from one
+    /// api-version to another.
+    Siblings {
+        parent: ResourceId,
+        suffix: String,
+        rule: &'static types::WholeList,
+        api_version: String,
+    },
     /// A provider's types and api-versions, as a subscription or the tenant sees them.
     Provider { scope: ResourceId, namespace: String },
     /// The types of the provider with this namespace, each with its policy aliases.
@@ -100,6 +108,8 @@ pub struct Live {
     pub caller: Option<String>,
     answers: HashMap<Query, Answer>,
     created: HashMap<ResourceId, i64>,
+    /// Only for resources that have not been read by id.
+    stand_ins: HashMap<ResourceId, StandIn>,
     open: RefCell<OpenReads>,
 }
 
@@ -141,6 +151,9 @@ impl Live {
 
     /// Keeps an answer for every later `ask`.
     pub fn answer(&mut self, query: Query, answer: Answer) {
+        if let Query::Resource(id) = &query {
+            self.stand_ins.remove(id);
+        }
         match (&query, &answer) {
             (Query::List { .. }, Answer::Found(Value::Array(items))) => {
                 for (id, item) in identified(items) {
@@ -151,7 +164,7 @@ impl Live {
             }
             // ARM's own list outranks what a provider reports.
             (Query::Resource(id), Answer::Found(body)) => {
-                if let Some(time) = CREATION_TIMES.iter().find_map(|path| instant(at(body, path))) {
+                if let Some(time) = creation_time(body) {
                     self.created.entry(id.clone()).or_insert(time);
                 }
             }
@@ -160,11 +173,42 @@ impl Live {
         self.answers.insert(query, answer);
     }
 
+    /// Takes an earlier look's answers where it has none of its own. What failed is asked again.
+    pub fn absorb(&mut self, earlier: Self) {
+        for (query, answer) in earlier.answers {
+            if !matches!(answer, Answer::Failed(_)) {
+                self.answers.entry(query).or_insert(answer);
+            }
+        }
+        for (id, time) in earlier.created {
+            self.created.entry(id).or_insert(time);
+        }
+        self.add_stand_ins(earlier.stand_ins);
+    }
+
+    /// Has [`Self::resource`] give these bodies, each until its resource is read by id.
+    pub fn add_stand_ins(&mut self, stand_ins: impl IntoIterator<Item = (ResourceId, StandIn)>) {
+        for (id, stand_in) in stand_ins {
+            if !self.answers.contains_key(&Query::Resource(id.clone())) {
+                self.stand_ins.insert(id, stand_in);
+            }
+        }
+    }
+
+    pub(crate) fn stand_in(&self, id: &ResourceId) -> Option<&StandIn> {
+        self.stand_ins.get(id)
+    }
+
     /// The answer if there is one. Otherwise the query is noted as an open read.
     pub fn ask(&self, query: Query, api_version: Option<&str>) -> Option<&Answer> {
         let answer = self.answers.get(&query);
         let mut open = self.open.borrow_mut();
         if answer.is_none() && open.queries.insert(query.clone()) {
+            // Whoever asks, the answer is what the template is compared with from then on.
+            let api_version = match &query {
+                Query::Resource(id) => self.stand_in(id).map(|it| &*it.api_version).or(api_version),
+                _ => api_version,
+            };
             open.in_order.push(Read { query, api_version: api_version.map(str::to_owned) });
         }
         answer
@@ -174,6 +218,9 @@ impl Live {
     pub fn resource(&self, id: &ResourceId, api_version: Option<&str>) -> Seen<'_> {
         if id.is_sealed() {
             return Seen::Failed(&Unread::NameSealed);
+        }
+        if let Some(stand_in) = self.stand_in(id) {
+            return Seen::Present(&stand_in.body);
         }
         let knowledge = types::of(id);
         let query = match &knowledge.rules.read_by {
@@ -254,7 +301,7 @@ impl Live {
             // The group's list has the times. Where it is refused, a time is simply not known.
             let _ = self.list(&Read::members(&scope));
         }
-        self.created.get(id).copied()
+        self.created.get(id).copied().or_else(|| creation_time(&self.stand_in(id)?.body))
     }
 
     /// The latest creation time of it and of the resources that hold it.
@@ -297,6 +344,11 @@ impl Read {
     pub(crate) fn groups(subscription: &ResourceId) -> Self {
         Self::list(subscription, "/resourcegroups", RESOURCES_VERSION)
     }
+}
+
+/// When a provider says that the resource with this body was made.
+pub(crate) fn creation_time(body: &Value) -> Option<i64> {
+    CREATION_TIMES.iter().find_map(|path| instant(at(body, path)))
 }
 
 /// The items of a list that have a usable id.

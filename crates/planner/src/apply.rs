@@ -8,15 +8,16 @@ use armplan_estate::Error;
 use armplan_format::{
     self as format, Action, BlockerKind, Decision, Diagnostic, Journal, Plan, Receipt, Request,
 };
-use armplan_plan::{Draft, Record, Review, review, settle};
+use armplan_plan::{Draft, Record, Review, StandIn, review, settle, steady_resources};
 use armplan_reason::{InputError, Refusal, RunError};
 use armplan_report::words;
+use armplan_resource::ResourceId;
 use armplan_run::{
     Approved, Checked, Deploy, Observer, Store, Survey, WorkloadRun, execute, unless_cancelled,
 };
 
 use crate::Workspace;
-use crate::live::{Mode, Reading, plan_live};
+use crate::live::{Look, Mode, Reading, plan_live};
 use crate::planned::PlannedWorkload;
 use crate::resumption;
 use crate::secret_names::Veiled;
@@ -32,8 +33,21 @@ pub async fn apply(
     client: &Client,
     observer: &dyn Observer,
 ) -> Result<Receipt, format::Refusal> {
+    apply_after(None, workspace, request, reviewed, client, observer).await
+}
+
+/// The same, for a plan that has just been made and that nobody has stopped to review. While its
+/// `look` at Azure is recent and the records are as it found them, Azure is not asked twice.
+pub async fn apply_after(
+    look: Option<Look>,
+    workspace: &Workspace,
+    request: &Request,
+    reviewed: &Plan,
+    client: &Client,
+    observer: &dyn Observer,
+) -> Result<Receipt, format::Refusal> {
     let attempt = Attempt { client, observer, reviewed, resumed: None };
-    attempt.run(Session::open(workspace, request)).await
+    attempt.run(Session::open(workspace, request), look).await
 }
 
 /// Goes on with a run that stopped, without a second review.
@@ -48,7 +62,7 @@ pub async fn resume(
         return Err(words::refusal(&Refusal::OtherEndpoint(journal.endpoint.clone())));
     }
     let attempt = Attempt { client, observer, reviewed: &journal.plan, resumed: Some(journal) };
-    attempt.run(Session::open(workspace, request)).await
+    attempt.run(Session::open(workspace, request), None).await
 }
 
 /// Readies a stored plan to be shown, so that it promises no delete of what is now to be kept. One
@@ -96,9 +110,15 @@ struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    async fn run(&self, mut session: Session<'_>) -> Result<Receipt, format::Refusal> {
-        let draft = self.unless_cancelled(self.draft(&mut session)).await;
-        let draft = draft.map_err(|why| words::refusal(&why))?;
+    async fn run(
+        &self,
+        mut session: Session<'_>,
+        earlier: Option<Look>,
+    ) -> Result<Receipt, format::Refusal> {
+        let draft = self.unless_cancelled(self.draft(&mut session, earlier)).await;
+        let (draft, Look { live, .. }) = draft.map_err(|why| words::refusal(&why))?;
+        let steady = steady_resources(&draft, &live);
+        drop(live);
 
         // Only now are the secret names known.
         let veil = session.veil();
@@ -110,19 +130,24 @@ impl<'a> Attempt<'a> {
             reviewed: &reviewed,
             resumed: resumed.as_ref(),
         };
-        match in_clear.carry_out(&mut session, draft).await {
+        match in_clear.carry_out(&mut session, draft, steady).await {
             Ok(receipt) => Ok(veil.cover(receipt)),
             Err(why) => Err(veil.cover(words::refusal(&why))),
         }
     }
 
-    async fn carry_out(&self, session: &mut Session<'_>, draft: Draft) -> Result<Receipt, Refusal> {
+    async fn carry_out(
+        &self,
+        session: &mut Session<'_>,
+        draft: Draft,
+        steady: Vec<(ResourceId, StandIn)>,
+    ) -> Result<Receipt, Refusal> {
         let approved = self.unless_cancelled(self.approve(session, draft)).await?;
         if self.observer.cancelled() {
             return Err(Refusal::Cancelled);
         }
         session.is_running = true;
-        let survey = async |records| self.survey(session, records).await;
+        let survey = async |records| self.survey(session, records, steady).await;
         execute(self.client, &approved, self.observer, survey)
             .await
             .map_err(|error| Refusal::RecordUnwritable(error.to_string()))
@@ -164,7 +189,11 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    async fn draft(&self, session: &mut Session<'_>) -> Result<Draft, Refusal> {
+    async fn draft(
+        &self,
+        session: &mut Session<'_>,
+        earlier: Option<Look>,
+    ) -> Result<(Draft, Look), Refusal> {
         // An earlier release may have made the plan, with the workloads in another order.
         session.workloads.sort_by_key(|workload| self.place_of(workload));
         // What the review showed as deployed is deployed, even if Azure cannot be asked about the
@@ -181,7 +210,7 @@ impl<'a> Attempt<'a> {
             Some(journal) => Mode::Resume { run: &journal.receipt.run },
             None => Mode::Apply,
         };
-        let draft = session.draft_live(self.client, self.observer, mode).await;
+        let draft = session.look_and_draft(self.client, self.observer, mode, earlier).await;
         draft.ok_or_else(|| unplannable(session))
     }
 
@@ -233,16 +262,18 @@ impl<'a> Attempt<'a> {
         Ok(review)
     }
 
-    /// Plans once more, from the records as the run has them.
+    /// Plans once more, from the records as the run has them. What is `steady` is not read again.
     async fn survey(
         &self,
         session: &mut Session<'_>,
         records: Vec<Record>,
+        steady: Vec<(ResourceId, StandIn)>,
     ) -> Result<Survey, Error> {
         for (workload, record) in session.workloads.iter_mut().zip(records) {
             workload.record = record;
         }
         let mut reading = Reading::begin(self.client, self.observer, Mode::Survey).await;
+        reading.live.add_stand_ins(steady);
         let Some(mut draft) = session.converge(&mut reading).await? else {
             return Err(RunError::Unplannable(Box::new(unplannable(session))).into());
         };

@@ -50,7 +50,7 @@ mod validate;
 mod values;
 mod workspace;
 
-pub use apply::{apply, heed_protections, resume};
+pub use apply::{apply, apply_after, heed_protections, resume};
 pub use armplan_azure::{Client, Credential, FixedToken, Rejection, TokenInfo, token_info};
 pub use armplan_check::types;
 pub use armplan_policy::Policies;
@@ -68,7 +68,7 @@ pub use env::parse_env;
 pub use environments::FoundEnvironment;
 pub use excerpt::{Excerpt, excerpts};
 pub use inspect::{Description, build, describe, expand, provenance, reveal};
-pub use live::plan_live;
+pub use live::{Look, plan_live, plan_to_apply};
 pub use load::read_text;
 pub use paths::default_name;
 pub use policy_files::{

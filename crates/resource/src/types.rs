@@ -44,6 +44,8 @@ pub struct Rules {
     pub stable: Vec<String>,
     /// The action that reads it, where GET does not.
     pub read_by: Option<String>,
+    /// Present if the list of its siblings has the same body for it as a GET.
+    pub listed_whole: Option<WholeList>,
     /// No two in one scope may agree in all these paths.
     pub unique_by: Vec<String>,
     /// Parameters that assignments rely on: none may go, and a new one needs a default.
@@ -102,6 +104,14 @@ pub struct Inline {
     pub property: String,
     /// From this api-version on, leaving the array out keeps the children.
     pub kept_when_omitted_since: Option<String>,
+}
+
+/// How to ask for a list whose items are whole bodies.
+#[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WholeList {
+    /// The `$filter` that keeps out what lies elsewhere.
+    pub filter: Option<String>,
 }
 
 /// How a type is soft-deleted.
@@ -372,6 +382,14 @@ mod tests {
                 let is_assumed = rules.assumed.iter().any(|it| it == field);
                 assert!(!is_assumed && !matches("*unverified*", &rules.source), "{key}: {field}");
             }
+        }
+    }
+
+    /// A list that lags would hide a child that someone has just added, and a PUT would delete it.
+    #[test]
+    fn nothing_with_inline_children_is_taken_from_a_list() {
+        for (key, rules) in RULES.iter().filter(|(_, rules)| rules.listed_whole.is_some()) {
+            assert!(rules.inline.is_empty() && rules.read_by.is_none(), "{key}");
         }
     }
 

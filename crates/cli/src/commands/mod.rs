@@ -19,7 +19,7 @@ pub use run::{apply, destroy};
 use std::collections::BTreeSet;
 
 use armplan_format::{Plan, Stop};
-use armplan_planner::{self as planner, Client};
+use armplan_planner::{self as planner, Client, Look};
 use armplan_sim::{Habit, Options, Simulator};
 use armplan_transport::Clock;
 
@@ -85,33 +85,41 @@ enum Against<'a> {
     AzureAndWhatIf(&'a Client),
 }
 
+/// A plan, and what comes with it.
+struct Planned {
+    plan: Plan,
+    stops: Vec<Stop>,
+    /// What has just been read of Azure for it.
+    look: Option<Look>,
+}
+
 /// Prints the diagnostics too.
 async fn make_plan(
     setup: &Setup,
     against: Against<'_>,
     progress: &Progress,
-) -> Result<(Plan, Vec<Stop>), Exit> {
+) -> Result<Planned, Exit> {
     let Setup { workspace, request, .. } = setup;
-    let outcome = loop {
-        let outcome = match against {
+    let (outcome, look) = loop {
+        let (outcome, look) = match against {
             Against::Azure(client) => {
-                planner::plan_live(workspace, request, client, progress).await
+                planner::plan_to_apply(workspace, request, client, progress).await
             }
             Against::AzureAndWhatIf(client) => {
-                planner::plan_cross_checked(workspace, request, client, progress).await
+                (planner::plan_cross_checked(workspace, request, client, progress).await, None)
             }
             Against::Nothing => {
-                planner::plan_offline(workspace, request, SystemClock.now().as_secs())
+                (planner::plan_offline(workspace, request, SystemClock.now().as_secs()), None)
             }
         };
         if !setup.fetch(&outcome.missing) {
-            break outcome;
+            break (outcome, look);
         }
     };
     progress.clear();
     diagnostics::print(setup, &outcome.diagnostics);
     setup.tell_of(&outcome.missing);
-    Ok((outcome.plan.ok_or(Exit::Reported)?, outcome.stops))
+    Ok(Planned { plan: outcome.plan.ok_or(Exit::Reported)?, stops: outcome.stops, look })
 }
 
 /// The plan for a terminal.

@@ -9,7 +9,7 @@ use armplan_format::{Plan, Stop, StopCode, WarningCode};
 use armplan_planner::{self as planner, Client, ShareOptions};
 use armplan_report::{Tone, markdown_with_remedies, plan_sarif};
 
-use super::{Against, Code, check_subject, connect, make_plan, plan_lines};
+use super::{Against, Code, Planned, check_subject, connect, make_plan, plan_lines};
 use crate::Exit;
 use crate::args::{self, PlanFormat};
 use crate::net::block_on;
@@ -31,7 +31,7 @@ pub fn plan(args: &args::Plan) -> Code {
         Some(client) => Against::Azure(client),
         None => Against::Nothing,
     };
-    let (plan, stops) = block_on(make_plan(&setup, against, &Progress::default()))??;
+    let Planned { plan, stops, .. } = block_on(make_plan(&setup, against, &Progress::default()))??;
     if let Some(path) = &args.out {
         write(path, &plan.to_json())?;
     }

@@ -7,7 +7,7 @@ use armplan_format::{Parameter, Plan, Receipt, Refusal, Request, Stop, Template}
 use armplan_planner::{self as planner, Client};
 use armplan_report::{Tone, receipt_lines, words};
 
-use super::{Against, Code, check_subject, connect, make_plan, plan_lines};
+use super::{Against, Code, Planned, check_subject, connect, make_plan, plan_lines};
 use crate::Exit;
 use crate::args::{self, Format, RunArgs, What};
 use crate::disk::read_text;
@@ -78,11 +78,14 @@ fn run(what: &What, args: &RunArgs, setup: &Setup, from_file: Option<Plan>) -> C
     let client = connect(what, setup)?;
     let progress = Progress::default();
     let (receipt, left_out) = block_on(async {
-        let (plan, stops) = plan_to_run(what, setup, from_file, &client, &progress).await?;
+        let Planned { plan, stops, look } =
+            plan_to_run(what, setup, from_file, &client, &progress).await?;
         review(what, args, &plan, &stops)?;
         cancel_on_interrupt(&progress);
-        let ended =
-            planner::apply(&setup.workspace, &setup.request, &plan, &client, &progress).await;
+        // However quick a review was, Azure is read anew after it.
+        let look = look.filter(|_| args.yes);
+        let Setup { workspace, request, .. } = setup;
+        let ended = planner::apply_after(look, workspace, request, &plan, &client, &progress).await;
         progress.clear();
         ended.map(|receipt| (receipt, plan.left_out())).map_err(refused)
     })??;
@@ -108,7 +111,7 @@ async fn plan_to_run(
     from_file: Option<Plan>,
     client: &Client,
     progress: &Progress,
-) -> Result<(Plan, Vec<Stop>), Exit> {
+) -> Result<Planned, Exit> {
     let Some(mut plan) = from_file else {
         return make_plan(setup, Against::Azure(client), progress).await;
     };
@@ -123,7 +126,7 @@ async fn plan_to_run(
     let heeded = planner::heed_protections(workspace, request, &mut plan, client, progress).await;
     progress.clear();
     heeded.map_err(refused)?;
-    Ok((plan, Vec::new()))
+    Ok(Planned { plan, stops: Vec::new(), look: None })
 }
 
 /// Shows the plan, and fails unless it can start and the user agrees.

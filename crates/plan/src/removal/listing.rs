@@ -34,7 +34,7 @@ impl Removals<'_> {
                 match collections_by_provider(live, id) {
                     Ok(listed) => collections.extend(listed),
                     // Its refusal holds the delete, as that of any list does.
-                    Err(unanswered) => return vec![unanswered],
+                    Err(unanswered) => return vec![*unanswered],
                 }
                 collections.extend(self.collections_of_known_children(id));
             }
@@ -68,14 +68,14 @@ fn can_have_diagnostic_settings(id: &ResourceId) -> bool {
 
 /// For a type that our table lacks, the child types that its provider lists, or else the read
 /// that would tell.
-fn collections_by_provider(live: &Live, id: &ResourceId) -> Result<Vec<Collection>, Read> {
+fn collections_by_provider(live: &Live, id: &ResourceId) -> Result<Vec<Collection>, Box<Read>> {
     let resource_type = id.resource_type();
     let Some((namespace, own)) = resource_type.split_once('/') else { return Ok(Vec::new()) };
     let scope = id.subscription_id().unwrap_or_else(ResourceId::tenant);
     let query = Query::Provider { scope, namespace: namespace.to_lowercase() };
     let provider = match live.ask(query.clone(), None) {
         Some(Answer::Found(provider)) => provider,
-        Some(Answer::Failed(_)) => return Err(Read { query, api_version: None }),
+        Some(Answer::Failed(_)) => return Err(Box::new(Read { query, api_version: None })),
         _ => return Ok(Vec::new()),
     };
     let mut collections = Vec::new();

@@ -56,7 +56,7 @@ impl Session<'_> {
             }
             while self.recognise_secret_names(&reading.live) | reading.catch_up().await? {}
             let workloads = self.questions(reading.mode);
-            self.ask_for_resources(&reading.live, &workloads);
+            self.ask_for_resources(reading, &workloads).await?;
             // The first call passes on what is answered already, and asks for the rest.
             let mut has_learnt = self.supply_needs(&reading.live, &mut before);
             reading.catch_up().await?;
@@ -135,15 +135,33 @@ impl Session<'_> {
     }
 
     /// Asks for these first, so that each is read with its own api-version, and all in one round.
-    fn ask_for_resources(&self, live: &Live, workloads: &[Rc<Workload>]) {
-        for template in self.workloads.iter().flat_map(|workload| &workload.template) {
-            for (id, declared) in template.outline.named() {
-                live.resource(id, Some(&declared.api_version));
+    async fn ask_for_resources(
+        &self,
+        reading: &mut Reading<'_>,
+        workloads: &[Rc<Workload>],
+    ) -> Result<(), Error> {
+        let templates = self.workloads.iter().flat_map(|workload| &workload.template);
+        let declared = templates.flat_map(|template| template.outline.named());
+        let recorded = workloads.iter().flat_map(|workload| &workload.record.entries);
+        let wanted: Vec<_> = declared
+            .map(|(id, declared)| (id, Some(declared.api_version.as_str())))
+            .chain(recorded.map(|(id, entry)| (id, entry.api_version.as_deref())))
+            .collect();
+        // A survey notes how Azure has stored a write, and a list may not show that write yet.
+        if reading.mode != Mode::Survey {
+            reading.live.list_siblings(&wanted);
+            if reading.catch_up().await? {
+                reading.live.list_siblings(&wanted);
             }
         }
-        for (id, entry) in workloads.iter().flat_map(|workload| &workload.record.entries) {
-            live.resource(id, entry.api_version.as_deref());
+        for (id, api_version) in wanted {
+            reading.live.resource(id, api_version);
+            // A run stores for good whether a resource was there before its first write.
+            if reading.mode != Mode::Plan && !workloads.iter().any(|it| has_written(it, id)) {
+                reading.live.verify(id);
+            }
         }
+        Ok(())
     }
 
     /// Returns whether `observed` has gained anything.
@@ -166,6 +184,10 @@ impl Session<'_> {
         wanted().take(place).any(|earlier| earlier.outline.named().any(|(own, _)| own == id))
             && live.body(id).is_none()
     }
+}
+
+fn has_written(workload: &Workload, id: &ResourceId) -> bool {
+    workload.record.entries.get(id).is_some_and(|entry| entry.ownership.is_written())
 }
 
 /// What `deployer()` gives.

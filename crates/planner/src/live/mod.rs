@@ -2,6 +2,7 @@
 
 mod converge;
 mod echoes;
+mod look;
 mod needs;
 mod policies;
 mod records;
@@ -19,6 +20,7 @@ use armplan_run::Observer;
 use crate::Workspace;
 use crate::session::Session;
 use crate::submission::stop_for_removed_secret;
+pub use look::Look;
 
 /// Why Azure is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,11 +66,21 @@ pub async fn plan_live(
     client: &Client,
     observer: &dyn Observer,
 ) -> Outcome {
+    plan_to_apply(workspace, request, client, observer).await.0
+}
+
+/// The same, and what it has read, for [`crate::apply_after`].
+pub async fn plan_to_apply(
+    workspace: &Workspace,
+    request: &Request,
+    client: &Client,
+    observer: &dyn Observer,
+) -> (Outcome, Option<Look>) {
     let mut session = Session::open(workspace, request);
-    let Some(draft) = session.draft_live(client, observer, Mode::Plan).await else {
-        return session.failure();
-    };
-    session.veiled_outcome(draft, client)
+    match session.look_and_draft(client, observer, Mode::Plan, None).await {
+        Some((draft, look)) => (session.veiled_outcome(draft, client), Some(look)),
+        None => (session.failure(), None),
+    }
 }
 
 impl Session<'_> {
@@ -91,6 +103,17 @@ impl Session<'_> {
         observer: &dyn Observer,
         mode: Mode<'_>,
     ) -> Option<Draft> {
+        Some(self.look_and_draft(client, observer, mode, None).await?.0)
+    }
+
+    /// The same, with what has been read. An `earlier` look spares reads, if it still counts.
+    pub async fn look_and_draft(
+        &mut self,
+        client: &Client,
+        observer: &dyn Observer,
+        mode: Mode<'_>,
+        earlier: Option<Look>,
+    ) -> Option<(Draft, Look)> {
         self.is_live = true;
         for workload in &self.workloads {
             if let Some(stop) = workload.missing_target() {
@@ -104,13 +127,18 @@ impl Session<'_> {
         }
         observer.event(Event::Phase { label: words::phase(&Phase::Reading) });
         let mut reading = Reading::begin(client, observer, mode).await;
-        self.read_and_decide(&mut reading).await.unwrap_or_else(|error| {
+        let draft = self.read_and_decide(&mut reading, earlier).await.unwrap_or_else(|error| {
             self.errors.push(InputError::Azure(error.to_string()));
             None
-        })
+        })?;
+        Some((draft, Look::ended(self, reading)))
     }
 
-    async fn read_and_decide(&mut self, reading: &mut Reading<'_>) -> Result<Option<Draft>, Error> {
+    async fn read_and_decide(
+        &mut self,
+        reading: &mut Reading<'_>,
+        earlier: Option<Look>,
+    ) -> Result<Option<Draft>, Error> {
         self.tell_azd_of_caller(reading).await;
         let mut found = records::Found::default();
         for workload in &mut self.workloads {
@@ -118,6 +146,9 @@ impl Session<'_> {
             if let Some(checkout) = &self.workspace.checkout {
                 workload.compare_commits(checkout.as_ref());
             }
+        }
+        if let Some(earlier) = earlier {
+            earlier.hand_to(self, reading);
         }
         if let Err(error) = self.read_decision_files() {
             self.errors.push(error);

@@ -1,6 +1,7 @@
 //! Sends one template to ARM, directly or through its stack, and waits for the end.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use armplan_azure::{ArmError, Deployment, ErrorKind, Submission};
 use armplan_estate::{Error, RUN_PARAMETER, RUN_TAG, deployment_of_run};
@@ -8,6 +9,9 @@ use armplan_reason::RunError;
 use armplan_resource::ResourceId;
 
 use super::Rollout;
+
+/// Progress is listed no more often than once a second for each so many resources.
+const OPERATIONS_ON_A_PAGE: usize = 100;
 
 impl Rollout<'_> {
     /// The deployment once it has ended and, through a stack, the stack's own error.
@@ -34,7 +38,8 @@ impl Rollout<'_> {
                 Err(error) => return Err(self.not_started(error).await),
             };
 
-        let next_look = Cell::new(client.clock().now());
+        let pause = Duration::from_secs((self.declared.len() / OPERATIONS_ON_A_PAGE) as u64);
+        let next_look = Cell::new(client.clock().now() + pause);
         let show_progress = async || {
             let began = client.clock().now();
             if began < next_look.get() {
@@ -44,7 +49,7 @@ impl Rollout<'_> {
                 self.show(&operations, None);
             }
             // A tree of many modules takes long to list, and is listed less often.
-            next_look.set(began + client.clock().now().saturating_sub(began) * 4);
+            next_look.set(began + pause.max(client.clock().now().saturating_sub(began) * 4));
         };
         let ended = client
             .await_deployment(&self.id, show_progress)
