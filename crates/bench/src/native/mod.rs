@@ -7,6 +7,7 @@ mod checks;
 mod corpus;
 mod inventory;
 mod policy;
+mod requests;
 mod scale;
 
 use std::cell::OnceCell;
@@ -29,6 +30,7 @@ const ROWS: &[(&str, Measure)] = &[
     ("checks", checks::measure),
     ("policy", policy::measure),
     ("azure", azure::measure),
+    ("requests", requests::measure),
     ("inventory", inventory::measure),
 ];
 
