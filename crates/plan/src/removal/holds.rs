@@ -193,6 +193,9 @@ impl Removals<'_> {
                 continue;
             }
             let blocker = uncertain_ownership(candidate)
+                .filter(
+                    |it| !matches!(it, Blocker::OnlyPicked(None) if self.is_in_named(candidate)),
+                )
                 .or_else(|| self.in_protected(candidate))
                 .or_else(|| self.replacement(candidate));
             let candidate = &mut self.candidates[index];
@@ -202,6 +205,11 @@ impl Removals<'_> {
                 None => {}
             }
         }
+    }
+
+    /// Whether it lies in something that is deleted by the user's consent.
+    fn is_in_named(&self, candidate: &Candidate) -> bool {
+        candidate.id.ancestors().any(|id| self.deleting(&id).is_some() && self.is_named(&id))
     }
 
     /// Whoever protects a server or a group means the data in it too.
