@@ -52,7 +52,7 @@ pub(super) fn used_only_by_tests(head: &Tree, default_target: &Target) -> Vec<De
         return Vec::new();
     }
     let (mut tested, mut deployed) = (BTreeSet::new(), BTreeSet::new());
-    for deployable in &head.deployables {
+    for deployable in head.deployables() {
         if is_test(&deployable.template.entry) {
             // A parameter file for a stage called `test` says how its template is deployed.
             if is_bare(&deployable.template) {

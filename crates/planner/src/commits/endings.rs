@@ -76,8 +76,9 @@ impl Endings<'_> {
         let is_other_stage = |other: &Template| {
             !is_bare(other) && self.head.index.closure(&other.entry).contains(template)
         };
-        let has_other_stages = self.head.deployables.iter().any(|it| is_other_stage(&it.template))
-            || self.head.index.entries().iter().any(is_other_stage);
+        let has_other_stages =
+            self.head.deployables().iter().any(|it| is_other_stage(&it.template))
+                || self.head.index.entries().iter().any(is_other_stage);
         let needs_a_file = || !self.head.stands_alone(&self.head.as_entry(template, &old.target));
         let is_stage = !has_own_parameters(old, template) && (has_other_stages || needs_a_file());
         is_stage.then_some(removed)

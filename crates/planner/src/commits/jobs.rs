@@ -1,5 +1,7 @@
 //! The job for a workload of a repository, and its name where nobody gives one.
 
+use std::collections::HashMap;
+
 use armplan_format::{Job, Parameter, Template};
 use armplan_resource::Target;
 
@@ -13,8 +15,8 @@ const MAX_NAME_CHARS: usize = 64;
 pub(super) struct Jobs<'a> {
     /// What the user gave for all of them.
     pub defaults: &'a Job,
-    /// The deployables of both commits, among which a derived name must be unique.
-    pub all: Vec<&'a Deployable>,
+    /// Among the deployables of both commits.
+    pub names: Names,
 }
 
 impl Jobs<'_> {
@@ -37,13 +39,16 @@ impl Jobs<'_> {
     /// A job for each, and another with `extra`: it may have been deployed with or without these.
     pub fn bystanders(&self, deployables: &[Deployable], extra: &[Parameter]) -> Vec<Job> {
         let mut jobs = Vec::new();
+        let mut by_entry: HashMap<&str, Vec<Job>> = HashMap::new();
         for deployable in deployables {
+            let alike = by_entry.entry(&deployable.template.entry).or_default();
             let named = Job { bystander: true, ..self.named(deployable, false) };
             for more in [&[], extra] {
                 let parameters = [&deployable.template.parameters, more].concat();
                 let template = Some(Template { parameters, ..deployable.template.clone() });
                 let job = Job { template, ..named.clone() };
-                if !jobs.contains(&job) {
+                if !alike.contains(&job) {
+                    alike.push(job.clone());
                     jobs.push(job);
                 }
             }
@@ -61,29 +66,42 @@ impl Jobs<'_> {
         if given.is_none() && is_only {
             given = users_workload.clone().or(users_target.name.clone());
         }
-        let workload =
-            given.unwrap_or_else(|| derived_name(&deployable.template, self.all.iter().copied()));
+        let workload = given.unwrap_or_else(|| self.names.of(&deployable.template));
         let name = deployable.target.name.clone().unwrap_or_else(|| workload.clone());
         let target = Target { name: Some(name), ..deployable.target.clone() };
         Job { target, workload: Some(workload), ..Job::default() }
     }
 }
 
-/// The template's file name where that is unique among `all`, and else its path with its parameter
-/// files' names.
-pub(super) fn derived_name<'a>(
-    template: &Template,
-    all: impl IntoIterator<Item = &'a Deployable>,
-) -> String {
-    let own = default_name(&template.entry);
-    let is_rival = |other: &Template| {
-        let is_bare_self = other.entry == template.entry && other.parameters.is_empty();
-        other != template && default_name(&other.entry) == own && !is_bare_self
-    };
-    if !all.into_iter().any(|other| is_rival(&other.template)) {
-        return allowed_name(own);
+/// Derives names that are unique among some templates.
+pub(super) struct Names {
+    /// By the name that each would have if it were alone.
+    namesakes: HashMap<String, Vec<Template>>,
+}
+
+impl Names {
+    pub fn among<'a>(all: impl IntoIterator<Item = &'a Deployable>) -> Self {
+        let mut namesakes: HashMap<String, Vec<Template>> = HashMap::new();
+        for Deployable { template, .. } in all {
+            let own = default_name(&template.entry).to_owned();
+            namesakes.entry(own).or_default().push(template.clone());
+        }
+        Self { namesakes }
     }
-    name_by_paths(&template.entry, &stages(template))
+
+    /// The template's file name where that is unique, and else its path with its parameter files'
+    /// names.
+    pub fn of(&self, template: &Template) -> String {
+        let own = default_name(&template.entry);
+        let is_rival = |other: &Template| {
+            let is_bare_self = other.entry == template.entry && other.parameters.is_empty();
+            other != template && !is_bare_self
+        };
+        if !self.namesakes.get(own).into_iter().flatten().any(is_rival) {
+            return allowed_name(own);
+        }
+        name_by_paths(&template.entry, &stages(template))
+    }
 }
 
 /// Such as `shop/main.bicep (prod)`, if the job's workload is named after its paths.

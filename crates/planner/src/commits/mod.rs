@@ -20,8 +20,8 @@ use armplan_report::words;
 use crate::Workspace;
 use demotion::{Demotion, demotion, is_test, used_only_by_tests};
 use endings::Endings;
-use jobs::Jobs;
 pub(crate) use jobs::label;
+use jobs::{Jobs, Names};
 pub(crate) use left_out::LeftOut;
 use moves::Moves;
 use neighbours::neighbours;
@@ -95,12 +95,17 @@ fn jobs_and_notes(
     let mut reached = BTreeSet::new();
     // What is listed for the first time has not changed, but may never have been deployed.
     let is_newly_listed = head.is_listed && !base.is_listed;
-    for pair in pair(&base, &head, commits, defaults) {
+    let changed_listings: BTreeSet<String> =
+        commits.changed.iter().map(|path| listing_of(path)).collect();
+    let pairs = pair(&base, &head, commits, defaults);
+    // A template that has moved is no rival of itself for its name.
+    let stayed = pairs.iter().filter(|pair| !pair.has_moved()).flat_map(|pair| &pair.old);
+    let naming = Jobs { defaults, names: Names::among(stayed.chain(head.deployables())) };
+    for pair in pairs {
         let paths = paths_of(&pair, &base, &head);
-        let is_in_listed_folder = |path: &String| paths.contains(&listing_of(path));
         if pair.old != pair.new
             || !paths.is_disjoint(&commits.changed)
-            || commits.changed.iter().any(is_in_listed_folder)
+            || !paths.is_disjoint(&changed_listings)
         {
             affected.push(pair);
         } else if is_newly_listed || !paths.is_disjoint(&commits.touched) {
@@ -122,16 +127,12 @@ fn jobs_and_notes(
         return Err(InputError::OneNameForMany(affected.len()));
     }
     let is_one_entry = defaults.template.is_some();
-    let moves = Moves { commits, base: &base, head: &head, is_one_entry };
+    let moves = Moves::new(commits, &base, &head, is_one_entry);
     let removed = affected.iter().filter(|pair| pair.new.is_none()).flat_map(|pair| &pair.old);
     for old in removed.clone() {
         cautions.add_for_removal(old, &moves);
     }
 
-    // A template that has moved is no rival of itself for its name.
-    let has_stayed = |old: &&Deployable| !affected.iter().any(|pair| pair.has_moved_from(old));
-    let all = base.deployables.iter().filter(has_stayed).chain(&head.deployables).collect();
-    let naming = Jobs { defaults, all };
     let mut jobs = Vec::new();
     let endings = Endings { commits, base: &base, head: &head, affected: &affected };
     for pair in &affected {
@@ -205,13 +206,17 @@ fn align(base: &mut Tree, head: &mut Tree) -> Result<Cautions, InputError> {
         (true, false) => return Err(InputError::ConfigRemoved),
         // Starting to list the workloads changes none of them.
         (false, true) => {
-            let listed = head.deployables.iter().filter(|it| base.has_files(it));
-            base.deployables = listed.cloned().collect();
+            let listed = head.deployables().iter().filter(|it| base.has_files(it));
+            let listed: Vec<_> = listed.cloned().collect();
+            base.take();
+            base.add(listed);
         }
         (false, false) => {
-            cautions.left_over.extend(head.deployables.extract_if(.., |it| base.leaves_over(it)));
+            let mut guessed = head.take();
+            cautions.left_over.extend(guessed.extract_if(.., |it| base.leaves_over(it)));
+            head.add(guessed);
             let mut staying = Vec::new();
-            for old in &base.deployables {
+            for old in base.deployables() {
                 match demotion(old, head) {
                     Some(Demotion::StaysAnEntry) => {
                         cautions.notes.push(RepositoryNote::Demoted(old.template.entry.clone()));
@@ -221,7 +226,7 @@ fn align(base: &mut Tree, head: &mut Tree) -> Result<Cautions, InputError> {
                     None => {}
                 }
             }
-            head.deployables.extend(staying);
+            head.add(staying);
         }
     }
     Ok(cautions)

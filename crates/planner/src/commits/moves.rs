@@ -1,5 +1,7 @@
 //! Whether a workload whose files are gone has been removed, or has only moved.
 
+use std::collections::HashSet;
+
 use armplan_format::{Parameter, Template};
 use armplan_reason::RepositoryNote;
 
@@ -8,14 +10,22 @@ use super::tree::{Deployable, Tree};
 use crate::index::resembles_source;
 
 pub(super) struct Moves<'a> {
-    pub commits: &'a Commits,
+    commits: &'a Commits,
     pub base: &'a Tree<'a>,
-    pub head: &'a Tree<'a>,
+    head: &'a Tree<'a>,
+    /// The new files that git takes for no rename.
+    added: Vec<&'a str>,
     /// Whether the user names the only entry, so that no other template can be planned.
-    pub is_one_entry: bool,
+    is_one_entry: bool,
 }
 
-impl Moves<'_> {
+impl<'a> Moves<'a> {
+    pub fn new(commits: &'a Commits, base: &'a Tree, head: &'a Tree, is_one_entry: bool) -> Self {
+        let renamed: HashSet<&String> = commits.renamed.values().collect();
+        let added = commits.changed.iter().filter(|it| !base.has(it) && !renamed.contains(it));
+        Self { commits, base, head, added: added.map(String::as_str).collect(), is_one_entry }
+    }
+
     /// The signs that `old` lives on in a file that no workload uses.
     pub fn doubts(&self, old: &Deployable) -> Vec<RepositoryNote> {
         let mut doubts = Vec::new();
@@ -56,12 +66,17 @@ impl Moves<'_> {
         }
         let paths: Vec<&str> = match self.commits.renamed.get(entry) {
             Some(renamed) => vec![renamed],
-            None => self.added().filter(|path| self.head.index.templates.contains(*path)).collect(),
+            None => self
+                .added
+                .iter()
+                .copied()
+                .filter(|path| self.head.index.templates.contains(*path))
+                .collect(),
         };
         let mut successors = Vec::new();
         for path in paths.into_iter().filter(|path| self.head.uses(path)) {
             let template = Template { parameters: parameters.clone(), ..Template::at(path) };
-            let is_entry = self.head.deployables.iter().any(|it| it.template.entry == path)
+            let is_entry = self.head.users_of(path).any(|it| it.template.entry == path)
                 || self.head.index.is_served(path);
             let is_planned = self.head.deploys(&template) || (is_entry && parameters.is_empty());
             if !is_planned {
@@ -76,13 +91,6 @@ impl Moves<'_> {
         renamed.or(self.head.has(path).then_some(path))
     }
 
-    /// The new files that git takes for no rename.
-    fn added(&self) -> impl Iterator<Item = &str> {
-        let is_renamed = |path: &str| self.commits.renamed.values().any(|to| to == path);
-        let changed = self.commits.changed.iter().map(String::as_str);
-        changed.filter(move |path| !self.base.has(path) && !is_renamed(path))
-    }
-
     /// Something new that could hold a template, and that is not planned.
     fn unused_addition(&self) -> Option<&str> {
         let could_hold = |path: &&str| {
@@ -93,6 +101,6 @@ impl Moves<'_> {
             resembles_source(&**self.head.files, path) && !self.head.uses(path)
         };
         let submodule = self.commits.new_submodules.first().map(String::as_str);
-        self.added().find(could_hold).or(submodule)
+        self.added.iter().copied().find(could_hold).or(submodule)
     }
 }

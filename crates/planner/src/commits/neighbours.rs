@@ -37,9 +37,9 @@ pub(super) fn neighbours(
     let defaults = Job { template: None, ..naming.defaults.clone() };
     let mut others = Vec::new();
     // Where `armplan.json` has an error, the changed templates below stand in for its list.
-    if let Ok(whole) = Tree::read(&workspace.new, &commits.head_paths, &defaults, request) {
+    if let Ok(mut whole) = Tree::read(&workspace.new, &commits.head_paths, &defaults, request) {
         // A guess has the named template's target, so an untouched one is likely another stage.
-        others.extend(whole.deployables.into_iter().chain(whole.needing_parameters));
+        others.extend(whole.take().into_iter().chain(whole.needing_parameters));
         others.retain(|it| (whole.is_listed || is_changed(it)) && !is_stage_of_named(it));
     }
     let read: BTreeSet<String> =

@@ -1,10 +1,12 @@
 //! Which deployable of the base is the older version of which in the head.
 
+use std::collections::HashMap;
+
 use armplan_format::Job;
 use armplan_resource::{ScopeKind, Target};
 
 use super::Commits;
-use super::jobs::derived_name;
+use super::jobs::Names;
 use super::tree::{Deployable, Tree};
 use crate::paths::file_name;
 
@@ -15,11 +17,10 @@ pub(super) struct Pair {
 }
 
 impl Pair {
-    /// Whether this is its older version, whose entry file lay elsewhere.
-    pub fn has_moved_from(&self, old: &Deployable) -> bool {
-        self.old.as_ref() == Some(old)
-            && old.workload.is_none()
-            && self.new.as_ref().is_some_and(|new| new.template.entry != old.template.entry)
+    /// Whether it has no name of its own, and its entry file lay elsewhere.
+    pub fn has_moved(&self) -> bool {
+        let (Some(old), Some(new)) = (&self.old, &self.new) else { return false };
+        old.workload.is_none() && new.template.entry != old.template.entry
     }
 }
 
@@ -43,32 +44,39 @@ pub(super) fn pair(base: &Tree, head: &Tree, commits: &Commits, defaults: &Job) 
     if defaults.target.name.is_some() || defaults.workload.is_some() {
         likenesses.push(Likeness::Renamed);
     }
-    let mut olds: Vec<Option<Deployable>> = vec![None; head.deployables.len()];
-    let mut unpaired = base.deployables.clone();
+    let (then, now) = (Side::new(base), Side::new(head));
+    let mut olds: Vec<Option<Deployable>> = vec![None; head.deployables().len()];
+    let mut unpaired: Vec<Option<&Deployable>> = base.deployables().iter().map(Some).collect();
     for likeness in likenesses {
-        for (new, slot) in head.deployables.iter().zip(&mut olds) {
-            let is_older = |old: &Deployable| {
-                likeness.holds((base, old), (head, new), commits)
+        let mut by_key: HashMap<String, Vec<&mut Option<&Deployable>>> = HashMap::new();
+        for place in &mut unpaired {
+            if let Some(old) = *place {
+                by_key.entry(likeness.key_to_expect(&then, old, commits)).or_default().push(place);
+            }
+        }
+        for (new, slot) in head.deployables().iter().zip(&mut olds) {
+            let is_older = |old: &mut &Deployable| {
+                likeness.holds((&then, old), (&now, new), commits)
                     && same_place(&old.target, &new.target)
             };
             if slot.is_none()
-                && let Some(index) = unpaired.iter().position(is_older)
+                && let Some(alike) = by_key.get_mut(&likeness.key(&now, new))
             {
-                *slot = Some(unpaired.remove(index));
+                *slot = alike.iter_mut().find_map(|place| place.take_if(is_older)).cloned();
             }
         }
     }
 
     let mut pairs = Vec::new();
-    for (new, mut old) in head.deployables.iter().zip(olds) {
+    for (new, mut old) in head.deployables().iter().zip(olds) {
         if old.is_none() && base.has_unusable(new) {
             old = Some(new.clone());
         }
         pairs.push(Pair { old, new: Some(new.clone()) });
     }
-    for old in unpaired {
-        let new = head.has_unusable(&old).then(|| old.clone());
-        pairs.push(Pair { old: Some(old), new });
+    for old in unpaired.into_iter().flatten() {
+        let new = head.has_unusable(old).then(|| old.clone());
+        pairs.push(Pair { old: Some(old.clone()), new });
     }
     pairs
 }
@@ -77,28 +85,53 @@ pub(super) fn same_place(one: &Target, other: &Target) -> bool {
     ScopeKind::ALL.iter().all(|&kind| one.scope(kind) == other.scope(kind))
 }
 
+/// One commit, as pairing looks at it.
+struct Side<'a> {
+    tree: &'a Tree<'a>,
+    names: Names,
+}
+
+impl<'a> Side<'a> {
+    fn new(tree: &'a Tree<'a>) -> Self {
+        Self { tree, names: Names::among(tree.deployables()) }
+    }
+}
+
 impl Likeness {
+    /// What two versions that are alike have in common, so that only those need be compared.
+    fn key(self, side: &Side, deployable: &Deployable) -> String {
+        match (self, &deployable.workload) {
+            (Self::Same, Some(name)) => name.clone(),
+            (Self::Moved, _) => side.names.of(&deployable.template),
+            _ => deployable.template.entry.clone(),
+        }
+    }
+
+    /// The key that the newer version of `old` would have.
+    fn key_to_expect(self, base: &Side, old: &Deployable, commits: &Commits) -> String {
+        match (self, commits.renamed.get(&old.template.entry)) {
+            (Self::Renamed, Some(entry)) => entry.clone(),
+            _ => self.key(base, old),
+        }
+    }
+
+    /// For two versions with the same key.
     fn holds(
         self,
-        (base, old): (&Tree, &Deployable),
-        (head, new): (&Tree, &Deployable),
+        (base, old): (&Side, &Deployable),
+        (head, new): (&Side, &Deployable),
         commits: &Commits,
     ) -> bool {
         let same_name = old.workload == new.workload;
         match self {
             Self::Same => same_name && (old.workload.is_some() || old.template == new.template),
-            Self::GainedParameters => {
-                same_name
-                    && old.template.entry == new.template.entry
-                    && old.template.parameters.is_empty()
-            }
+            Self::GainedParameters => same_name && old.template.parameters.is_empty(),
             Self::Moved => {
                 let (then, now) = (&old.template, &new.template);
                 same_name
                     && then.paths().map(file_name).eq(now.paths().map(file_name))
-                    && !head.has(&then.entry)
-                    && !base.has(&now.entry)
-                    && derived_name(then, &base.deployables) == derived_name(now, &head.deployables)
+                    && !head.tree.has(&then.entry)
+                    && !base.tree.has(&now.entry)
             }
             Self::Renamed => {
                 let renamed = |path| commits.renamed.get(path).map_or(path, String::as_str);

@@ -1,6 +1,6 @@
 //! What one commit has that can be deployed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use armplan_format::{Job, Request, Template};
@@ -23,12 +23,20 @@ pub(super) struct Deployable {
     pub workload: Option<String>,
 }
 
+impl Deployable {
+    fn paths_in<'d>(&'d self, index: &'d Index) -> BTreeSet<&'d str> {
+        self.template.paths().flat_map(|path| index.closure(path)).collect()
+    }
+}
+
 pub(super) struct Tree<'a> {
     pub files: &'a Rc<dyn Files>,
     request: &'a Request,
     paths: HashSet<&'a str>,
     pub index: Index,
-    pub deployables: Vec<Deployable>,
+    deployables: Vec<Deployable>,
+    /// For each file, the positions of the deployables that read it.
+    users: HashMap<String, Vec<usize>>,
     /// The templates that would have been guessed, if they did not need a parameter. Something else
     /// may well deploy them.
     pub needing_parameters: Vec<Deployable>,
@@ -57,16 +65,36 @@ impl<'a> Tree<'a> {
             paths: paths.iter().map(String::as_str).collect(),
             index,
             is_listed: listed.is_some(),
-            deployables: listed.unwrap_or_default(),
+            deployables: Vec::new(),
+            users: HashMap::new(),
             needing_parameters: Vec::new(),
         };
-        for deployable in &mut tree.deployables {
-            deployable.target = deployable.target.clone().or(&defaults.target);
-        }
-        if !tree.is_listed {
-            tree.guess(&defaults.target);
+        let with_defaults =
+            |it: Deployable| Deployable { target: it.target.or(&defaults.target), ..it };
+        match listed {
+            Some(listed) => tree.add(listed.into_iter().map(with_defaults)),
+            None => tree.guess(&defaults.target),
         }
         Ok(tree)
+    }
+
+    pub fn deployables(&self) -> &[Deployable] {
+        &self.deployables
+    }
+
+    pub fn add(&mut self, deployables: impl IntoIterator<Item = Deployable>) {
+        for deployable in deployables {
+            for path in deployable.paths_in(&self.index) {
+                self.users.entry(path.to_owned()).or_default().push(self.deployables.len());
+            }
+            self.deployables.push(deployable);
+        }
+    }
+
+    /// Leaves it with no deployables.
+    pub fn take(&mut self) -> Vec<Deployable> {
+        self.users.clear();
+        std::mem::take(&mut self.deployables)
     }
 
     /// A template that nothing uses is still no entry if it lies among modules, or cannot be
@@ -81,7 +109,7 @@ impl<'a> Tree<'a> {
             if needs_parameters(&loaded) {
                 self.needing_parameters.push(deployable);
             } else {
-                self.deployables.push(deployable);
+                self.add([deployable]);
             }
         }
     }
@@ -129,7 +157,7 @@ impl<'a> Tree<'a> {
 
     /// Every file that it reads in this commit.
     pub fn paths_of<'d>(&'d self, deployable: &'d Deployable) -> BTreeSet<&'d str> {
-        deployable.template.paths().flat_map(|path| self.index.closure(path)).collect()
+        deployable.paths_in(&self.index)
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -142,18 +170,16 @@ impl<'a> Tree<'a> {
 
     /// Whether one of its deployables is this template with these parameters.
     pub fn deploys(&self, template: &Template) -> bool {
-        self.deployables.iter().any(|deployable| deployable.template == *template)
+        self.users_of(&template.entry).any(|deployable| deployable.template == *template)
     }
 
     /// The deployables that read this file.
     pub fn users_of(&self, path: &str) -> impl Iterator<Item = &Deployable> {
-        self.deployables.iter().filter(move |deployable| self.paths_of(deployable).contains(path))
+        self.users.get(path).into_iter().flatten().map(|&position| &self.deployables[position])
     }
 
     pub fn uses(&self, path: &str) -> bool {
-        // Most paths that are asked about are entries, which takes no walk through the modules.
-        let mut given = self.deployables.iter().flat_map(|deployable| deployable.template.paths());
-        given.any(|own| own == path) || self.users_of(path).next().is_some()
+        self.users.contains_key(path)
     }
 
     /// Whether its files are all here, and yet nothing was guessed from them. It is then broken,
