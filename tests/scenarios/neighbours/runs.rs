@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use armplan_format::{Decision, Journal, Receipt};
-use armplan_planner::{Client, Workspace, apply, plan_live, resume};
+use armplan_planner::{Client, Workspace, apply_after, plan_to_apply, resume};
 use armplan_resource::ResourceId;
 use armplan_tests::*;
 use armplan_transport::{Clock, Method};
@@ -30,8 +30,8 @@ async fn carry_out(
     client: &Client,
     watcher: &Watcher,
 ) -> Option<Receipt> {
-    let plan = plan_live(workspace, &wish.request, client, watcher).await.plan?;
-    apply(workspace, &wish.request, &plan, client, watcher).await.ok()
+    let (outcome, look) = plan_to_apply(workspace, &wish.request, client, watcher).await;
+    apply_after(look, workspace, &wish.request, &outcome.plan?, client, watcher).await.ok()
 }
 
 /// Whether a request deletes or deploys, as opposed to keeping a record.
