@@ -107,7 +107,7 @@ function lint() {
 function bench(rows) {
   tools.installWasmTarget();
   tools.installWasmBindgen();
-  run("cargo", ["run", "--release", "-p", "armplan-bench", "--", ...rows], {
+  run("cargo", ["run", "--release", "--bin", "armplan-bench", "--", ...rows], {
     CHROMIUM: tools.findChromium() ?? "",
   });
   if (rows.length > 0) return;

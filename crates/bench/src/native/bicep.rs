@@ -7,12 +7,7 @@ use super::{Result, Row, Setup, milliseconds, output};
 use crate::case::{PARAMETERS, median, target};
 
 pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
-    let armplan = match std::env::var_os("ARMPLAN") {
-        Some(built) => built.into(),
-        None => setup
-            .build(&["--release", "--bin", "armplan"])
-            .map(|()| setup.target.join("release/armplan"))?,
-    };
+    let armplan = setup.armplan()?;
     let mut folders = setup.folders("bicep")?;
     folders.retain(|folder| {
         folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("sample-"))

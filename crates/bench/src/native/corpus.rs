@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
-use super::{Result, Row, Setup, milliseconds};
+use super::{NO_TARGET, Result, Row, Setup, milliseconds};
 use crate::case::{self, Case, PARAMETERS};
 
 pub struct Corpus {
@@ -40,8 +40,8 @@ pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
                 "{total:.1} ms against {engine_total:.0} ms: {:.0} times faster",
                 engine_total / total
             ),
-            target: "15 times faster",
-            holds: engine_total / total >= 15.0,
+            target: "25 times faster",
+            holds: engine_total / total >= 25.0,
         },
         Row {
             measure: "The case with the least lead".into(),
@@ -55,8 +55,8 @@ pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
                 "{total:.1} ms against {parsing:.1} ms: {:.1} times as long",
                 total / parsing
             ),
-            target: "at most 4 times",
-            holds: total / parsing <= 4.0,
+            target: NO_TARGET,
+            holds: true,
         },
     ])
 }

@@ -5,7 +5,9 @@ mod bicep;
 mod browser;
 mod checks;
 mod corpus;
+mod growth;
 mod inventory;
+mod limits;
 mod policy;
 mod requests;
 mod scale;
@@ -27,12 +29,17 @@ const ROWS: &[(&str, Measure)] = &[
     ("wasm", browser::measure),
     ("bicep", bicep::measure),
     ("scale", scale::measure),
+    ("growth", growth::measure),
+    ("limits", limits::measure),
     ("checks", checks::measure),
     ("policy", policy::measure),
     ("azure", azure::measure),
     ("requests", requests::measure),
     ("inventory", inventory::measure),
 ];
+
+/// For a figure that is only reported.
+pub const NO_TARGET: &str = "none";
 
 pub struct Row {
     pub measure: String,
@@ -52,11 +59,13 @@ pub struct Setup {
 
 pub fn run() -> Result<()> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    if let [flag, resources] = &wanted[..]
-        && flag == scale::CHILD_FLAG
-    {
-        scale::run_child(resources.parse()?);
-        return Ok(());
+    match &wanted[..] {
+        [flag, resources] if flag == scale::CHILD_FLAG => {
+            scale::run_child(resources.parse()?);
+            return Ok(());
+        }
+        [flag, path] if flag == limits::CHILD_FLAG => return limits::run_child(path),
+        _ => {}
     }
     let names: Vec<&str> = ROWS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
@@ -79,7 +88,12 @@ pub fn run() -> Result<()> {
     }
     println!("| Measure | Result | Target | Holds |\n| --- | --- | --- | --- |");
     for Row { measure, result, target, holds } in rows {
-        println!("| {measure} | {result} | {target} | {} |", if holds { "yes" } else { "no" });
+        let verdict = match (target, holds) {
+            (NO_TARGET, _) => "",
+            (_, true) => "yes",
+            (_, false) => "no",
+        };
+        println!("| {measure} | {result} | {target} | {verdict} |");
     }
     Ok(())
 }
@@ -88,6 +102,15 @@ impl Setup {
     /// Microsoft's engine and compiler.
     pub fn engine(&self) -> Command {
         Command::new(self.shared.join("reference/engine"))
+    }
+
+    /// The command line, built for release unless `ARMPLAN` names one.
+    pub fn armplan(&self) -> Result<PathBuf> {
+        if let Some(built) = std::env::var_os("ARMPLAN") {
+            return Ok(std::path::absolute(built)?);
+        }
+        self.build(&["--release", "--workspace", "--bin", "armplan"])?;
+        Ok(self.target.join("release/armplan"))
     }
 
     pub fn build(&self, arguments: &[&str]) -> Result<()> {
@@ -117,4 +140,10 @@ pub fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();
     let result = work();
     (start.elapsed().as_secs_f64() * 1000.0, result)
+}
+
+/// Of this process. `None` but on Linux.
+pub fn peak_megabytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }

@@ -9,7 +9,7 @@ use armplan_planner::{Workspace, plan_offline};
 use armplan_syntax::MemoryFiles;
 use serde_json::{Value, json};
 
-use super::{Result, Row, Setup, milliseconds, output};
+use super::{Result, Row, Setup, milliseconds, output, peak_megabytes};
 use crate::case::{median, medians, target};
 
 /// Each size runs in a process of its own, so that its peak memory is its own.
@@ -83,11 +83,6 @@ pub fn run_child(resources: usize) {
         time
     });
     println!("{}", json!([time[0], peak_megabytes()]));
-}
-
-fn peak_megabytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }
 
 /// Modules of ten resources each, inside ten outer modules so that no template passes ARM's limits.
