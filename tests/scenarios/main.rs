@@ -16,6 +16,7 @@ mod inline;
 mod lasting_holds;
 mod link_model;
 mod link_sources;
+mod long_loops;
 mod made_by_azure;
 mod mistyped;
 mod model;

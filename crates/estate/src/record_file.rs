@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use armplan_format::record::{self as stored, MadeFrom, RECORD_VERSION};
-use armplan_plan::{Entry, Ownership, Pending, Record};
+use armplan_plan::{Entry, Ownership, Pending, Record, SharedWait};
 use armplan_reason::{Disowned, Doubt, Grounds, Hold};
 use armplan_report::words;
 use armplan_resource::SecretNames;
@@ -100,23 +100,30 @@ fn coded<T: FromStr>(code: Option<String>) -> Option<T> {
     code?.parse().ok()
 }
 
-/// What is stored of a record: no secret name, nothing that is only supposed, and no module that no
-/// entry lies in.
+/// What is stored of a record: no secret name, nothing that is only supposed, no module that no
+/// entry lies in, and no shared wait that nothing waits for.
 pub fn stored(record: &Record) -> stored::Record {
     if record.secret_names.is_empty() { as_it_is(record) } else { as_it_is(&record.sealed()) }
 }
 
 fn as_it_is(record: &Record) -> stored::Record {
     let lasting = || record.entries.iter().filter(|(_, entry)| !entry.ownership.is_supposed());
-    let unnamed = record.pending.iter().flat_map(|pending| &pending.unnamed);
+    let unnamed = || record.pending.iter().flat_map(|pending| &pending.unnamed);
+    let all = || lasting().map(|(_, entry)| entry).chain(unnamed().map(|(_, entry)| entry));
     let mut modules_in_use = BTreeSet::new();
-    for entry in lasting().map(|(_, entry)| entry).chain(unnamed.map(|(_, entry)| entry)) {
+    for entry in all() {
         for depth in 1..=entry.module.len() {
             modules_in_use.insert(entry.module[..depth].join("/"));
         }
     }
     let mut modules = record.modules.clone();
-    modules.retain(|path, dependencies| !dependencies.is_empty() && modules_in_use.contains(path));
+    let of_modules = modules_in_use.iter().filter_map(|path| record.modules.get(path));
+    let lists = all().map(|entry| &entry.depends_on).chain(of_modules);
+    let waits_in_use: BTreeSet<&str> = lists.flatten().filter_map(SharedWait::named_by).collect();
+    modules.retain(|path, dependencies| {
+        !dependencies.is_empty()
+            && (modules_in_use.contains(path) || waits_in_use.contains(path.as_str()))
+    });
     let mut inputs = Vec::new();
     let entries = lasting().map(|(id, it)| (id.clone(), stored_entry(it, &mut inputs))).collect();
     let pending = record.pending.as_ref().map(|pending| stored_pending(pending, &mut inputs));

@@ -32,7 +32,8 @@ pub struct Record {
     pub scope: ResourceId,
     pub run: Run,
     pub entries: BTreeMap<ResourceId, Entry>,
-    /// What each module waited for, by its path.
+    /// What each module waited for, by its path. A key in brackets names no module, but a long list
+    /// that all the copies of a loop waited for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub modules: BTreeMap<String, Vec<Dependency>>,
     /// Never deleted, nor what holds them, until the user lifts that.

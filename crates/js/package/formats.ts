@@ -1260,4 +1260,8 @@ uncompared: Array<ResourceId>,
 /**
  * How many differences lie in paths that others own.
  */
-ignored: number, };
+ignored: number,
+/**
+ * How many values Azure does not give back, such as secrets and a site's `siteConfig`.
+ */
+unseen: number, };

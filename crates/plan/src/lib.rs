@@ -35,7 +35,7 @@ pub use diff::item_indexes;
 pub use draft::{Change, ContentLists, Difference, Draft, Removal, WorkloadPlan};
 pub use drift::{Deviation, deviation};
 pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};
-pub use outline::{Declared, Module, Node, Outline, Referenced, Skipped};
+pub use outline::{Declared, Module, Node, Outline, Referenced, SharedWait, Skipped};
 pub use ownership::{
     Entry, Ownership, Pending, Record, Revision, Settled, Write, Writes, could_name_a_stage,
     differs_only_by_build, settle, skeleton,

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use armplan_format::ChangeId;
+use armplan_format::record::Dependency;
 use armplan_reason::Warning;
 use armplan_resource::{Pattern, ResourceId};
 use armplan_syntax::Location;
@@ -16,6 +17,7 @@ pub struct Outline {
     pub resources: Vec<Declared>,
     /// The first is the template itself.
     pub modules: Vec<Module>,
+    pub shared_waits: Vec<SharedWait>,
     pub references: Vec<Referenced>,
     pub skipped: Vec<Skipped>,
     /// Why resources may be missing from it.
@@ -72,11 +74,38 @@ pub struct Module {
     pub depends_on: Vec<Node>,
 }
 
-/// An index into an outline's resources or modules.
+/// A long list of what to wait for, kept once for all the copies of a loop that wait for it.
+pub struct SharedWait {
+    /// A record stores the list as it does a module's, under this name. See `SharedWait::name`.
+    pub name: String,
+    pub depends_on: Vec<Node>,
+}
+
+impl SharedWait {
+    /// From the addresses of a list's ends. No module's path starts with a bracket.
+    pub fn name(first: &str, last: &str, count: usize) -> String {
+        format!("[{count} from {first} to {last}]")
+    }
+
+    /// The name of the shared wait that a record's dependency stands for, if it does.
+    pub fn named_by(dependency: &Dependency) -> Option<&str> {
+        match dependency {
+            Dependency::Module(path) if Self::is_name(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_name(path: &str) -> bool {
+        path.starts_with('[')
+    }
+}
+
+/// An index into an outline's resources, modules or shared waits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node {
     Resource(usize),
     Module(usize),
+    SharedWait(usize),
 }
 
 /// A resource that the template consults, but does not write.
@@ -106,6 +135,15 @@ impl Outline {
     /// Whether no resource is missing from it.
     pub fn is_complete(&self) -> bool {
         self.gaps.is_empty()
+    }
+
+    /// What a node waits for directly.
+    pub fn awaited_by(&self, node: Node) -> &[Node] {
+        match node {
+            Node::Resource(index) => &self.resources[index].depends_on,
+            Node::Module(index) => &self.modules[index].depends_on,
+            Node::SharedWait(index) => &self.shared_waits[index].depends_on,
+        }
     }
 
     /// Whether any resource comes from this declaration, or would but for its condition.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use armplan_format::ChangeId;
-use armplan_plan::{Declared, Module, Node, Outline, Referenced, Skipped};
+use armplan_plan::{Declared, Module, Node, Outline, Referenced, SharedWait, Skipped};
 use armplan_reason::Warning;
 use armplan_report::words;
 use armplan_resource::{Pattern, ResourceId};
@@ -34,8 +34,11 @@ pub(crate) fn outline(sources: &Sources, expansion: &Expansion, ids: Secrets) ->
             path: module_path(expansion, index),
             parent: deployment.parent,
             source: deployment.parent.map(|_| places.locate(deployment.span)),
-            depends_on: nodes(&deployment.depends_on),
+            depends_on: nodes(&deployment.depends_on, &deployment.shared_waits),
         });
+    }
+    for awaited in &expansion.shared_waits {
+        outline.shared_waits.push(shared_wait(expansion, awaited));
     }
     for reference in &expansion.references {
         outline.references.push(Referenced {
@@ -98,7 +101,7 @@ fn declared(resource: &Resource, ids: Secrets, source: Location) -> Declared {
         module: resource.deployment,
         declaration: resource.declaration.clone(),
         address: resource.address.clone(),
-        depends_on: nodes(&resource.depends_on),
+        depends_on: nodes(&resource.depends_on, &resource.shared_waits),
         source,
     }
 }
@@ -112,10 +115,22 @@ fn hidden_id(resource: &Resource, ids: Secrets) -> ChangeId {
     ChangeId::Unknown { cause: id["$unknown"].as_str().unwrap_or(words::NAME_IS_SECRET).into() }
 }
 
-fn nodes(nodes: &[template::Node]) -> Vec<Node> {
+fn shared_wait(expansion: &Expansion, awaited: &[template::Node]) -> SharedWait {
+    let address = |node: Option<&template::Node>| match node {
+        Some(&template::Node::Resource(index)) => expansion.resources[index].address.as_str(),
+        Some(&template::Node::Deployment(index)) => &expansion.deployments[index].address,
+        None => "",
+    };
+    SharedWait {
+        name: SharedWait::name(address(awaited.first()), address(awaited.last()), awaited.len()),
+        depends_on: nodes(awaited, &[]),
+    }
+}
+
+fn nodes(nodes: &[template::Node], shared_waits: &[usize]) -> Vec<Node> {
     let node = |node: &template::Node| match *node {
         template::Node::Resource(index) => Node::Resource(index),
         template::Node::Deployment(index) => Node::Module(index),
     };
-    nodes.iter().map(node).collect()
+    nodes.iter().map(node).chain(shared_waits.iter().copied().map(Node::SharedWait)).collect()
 }

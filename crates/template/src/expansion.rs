@@ -24,6 +24,8 @@ pub struct Expansion {
     pub references: Vec<Reference>,
     /// The root deployment, and then one for each copy of each module.
     pub deployments: Vec<Deployment>,
+    /// Long lists of what to wait for, each kept once for all the copies of a loop that wait for it.
+    pub shared_waits: Vec<Vec<Node>>,
     /// The root's outputs, without those that a false condition leaves out.
     pub outputs: Vec<(String, Value)>,
     /// Why `resources` may be missing some. Empty means complete. Each also has a diagnostic.
@@ -100,6 +102,8 @@ pub struct Resource {
     /// What it waits for directly, by `dependsOn`, its parent, `reference()` or `list*()`. It also
     /// waits for whatever its deployment waits for.
     pub depends_on: Vec<Node>,
+    /// Indexes into `Expansion::shared_waits`: what else it waits for.
+    pub shared_waits: Vec<usize>,
     /// Indexes into `Expansion::references`: what it reads that the template does not write.
     pub reads: Vec<usize>,
     /// Its declaration.
@@ -126,6 +130,8 @@ pub struct Deployment {
     /// An index into `Expansion::deployments`. `None` for the root.
     pub parent: Option<usize>,
     pub depends_on: Vec<Node>,
+    /// As in `Resource`.
+    pub shared_waits: Vec<usize>,
     /// Indexes into `Expansion::references`: what its parameters read.
     pub reads: Vec<usize>,
     /// Its condition, or that of a module around it, is unknown.

@@ -60,12 +60,10 @@ fn waits_for(outline: &Outline, module: usize, other: usize) -> bool {
     let mut seen = HashSet::new();
     let mut waiting = vec![Node::Module(module)];
     while let Some(node) = waiting.pop() {
-        let next = match node {
-            Node::Module(index) if index == other => return true,
-            Node::Module(index) => &outline.modules[index].depends_on,
-            Node::Resource(index) => &outline.resources[index].depends_on,
-        };
-        waiting.extend(next.iter().filter(|node| seen.insert(**node)));
+        if node == Node::Module(other) {
+            return true;
+        }
+        waiting.extend(outline.awaited_by(node).iter().filter(|node| seen.insert(**node)));
     }
     false
 }

@@ -170,13 +170,25 @@ impl Entry {
     }
 }
 
+/// What each module and each shared wait waits for, by the name under which a record keeps that.
+pub(super) fn lists_of_dependencies(
+    outline: &Outline,
+) -> impl Iterator<Item = (String, Vec<Dependency>)> {
+    let modules = outline.modules.iter().map(|it| (it.path.join("/"), &it.depends_on));
+    let waits = outline.shared_waits.iter().map(|it| (it.name.clone(), &it.depends_on));
+    modules.chain(waits).map(|(name, nodes)| (name, dependencies(outline, nodes)))
+}
+
 /// The nodes by names that outlast the outline. A resource with an unknown name has none.
-pub(super) fn dependencies(outline: &Outline, nodes: &[Node]) -> Vec<Dependency> {
+fn dependencies(outline: &Outline, nodes: &[Node]) -> Vec<Dependency> {
     let named = |node: &Node| match *node {
         Node::Resource(index) => {
             outline.resources[index].id.known().cloned().map(Dependency::Resource)
         }
         Node::Module(index) => Some(Dependency::Module(outline.modules[index].path.join("/"))),
+        Node::SharedWait(index) => {
+            Some(Dependency::Module(outline.shared_waits[index].name.clone()))
+        }
     };
     nodes.iter().filter_map(named).collect()
 }

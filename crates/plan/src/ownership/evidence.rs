@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use armplan_reason::{Doubt, Grounds};
 use armplan_resource::ResourceId;
 
-use super::entry::dependencies;
+use super::entry::lists_of_dependencies;
 use crate::{Entry, Outline, Ownership, Record, Writes};
 
 impl Record {
@@ -54,9 +54,8 @@ impl Record {
             }
             self.admit_recognised(id.clone(), entry);
         }
-        for module in &outline.modules {
-            let path = module.path.join("/");
-            self.modules.entry(path).or_insert_with(|| dependencies(outline, &module.depends_on));
+        for (name, dependencies) in lists_of_dependencies(outline) {
+            self.modules.entry(name).or_insert(dependencies);
         }
     }
 

@@ -9,7 +9,7 @@ use armplan_reason::{Doubt, OtherInput};
 use armplan_resource::{ResourceId, short_digest};
 
 use super::commits::note_commit;
-use super::entry::dependencies;
+use super::entry::lists_of_dependencies;
 use crate::writes::is_left;
 use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,
@@ -84,9 +84,7 @@ fn set_aside(record: &mut Record, others: &[(Rc<MadeFrom>, OtherInput)]) {
 }
 
 fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &mut Record) {
-    for module in &outline.modules {
-        record.modules.insert(module.path.join("/"), dependencies(outline, &module.depends_on));
-    }
+    record.modules.extend(lists_of_dependencies(outline));
     let mut unnamed = Vec::new();
     for declared in outline.resources.iter().filter(|declared| declared.managed) {
         let Some(id) = declared.id.known() else {

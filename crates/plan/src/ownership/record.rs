@@ -23,7 +23,7 @@ pub struct Record {
     /// The run that stored it.
     pub run: Run,
     pub entries: BTreeMap<ResourceId, Entry>,
-    /// What each module waited for, by its path.
+    /// What each module waited for, by its path, and each `SharedWait` by its name.
     pub modules: BTreeMap<String, Vec<Dependency>>,
     /// Never deleted, nor what holds them, until the user lifts that.
     pub protected: BTreeSet<ResourceId>,

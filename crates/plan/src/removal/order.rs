@@ -7,6 +7,7 @@ use armplan_format::record::Dependency;
 use armplan_resource::{ResourceId, at, types};
 
 use super::{Candidate, Removals};
+use crate::SharedWait;
 use crate::body::{ids_in, ids_outside};
 use crate::graph::{Edges, Gates, Graph, Order};
 use crate::restrictions::is_lock;
@@ -95,6 +96,13 @@ impl<'a> Removals<'a> {
                     edges.extend([(outer.opens, inner.opens), (inner.closes, outer.closes)]);
                 }
                 inner = Some(outer);
+            }
+        }
+        for (workload, owner) in self.draft.workloads.iter().enumerate() {
+            for name in owner.record.modules.keys().filter(|name| SharedWait::is_name(name)) {
+                let gates = graph.gates();
+                edges.push((gates.opens, gates.closes));
+                modules.insert((workload, name.clone()), gates);
             }
         }
         let start_of = |workload: usize, dependency: &Dependency| match dependency {

@@ -6,11 +6,16 @@ use crate::{Node, Outline};
 pub(super) fn of_deployment(outline: &Outline) -> Order {
     let mut graph = Graph::new(outline.resources.len());
     let gates: Vec<Gates> = outline.modules.iter().map(|_| graph.gates()).collect();
+    let waits: Vec<Gates> = outline.shared_waits.iter().map(|_| graph.gates()).collect();
     let end_of = |node: &Node| match *node {
         Node::Resource(index) => index,
         Node::Module(index) => gates[index].closes,
+        Node::SharedWait(index) => waits[index].closes,
     };
     let mut edges = Vec::new();
+    for (wait, gates) in outline.shared_waits.iter().zip(&waits) {
+        edges.extend(wait.depends_on.iter().map(|node| (end_of(node), gates.closes)));
+    }
     for (module, &Gates { opens, closes }) in outline.modules.iter().zip(&gates) {
         edges.push((opens, closes));
         edges.extend(module.depends_on.iter().map(|node| (end_of(node), opens)));

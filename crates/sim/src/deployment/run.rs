@@ -75,21 +75,22 @@ pub struct Part<'a> {
     pub id: Option<&'a ResourceId>,
     pub holder: Option<usize>,
     depends_on: &'a [Node],
+    shared_waits: &'a [usize],
     pub reads: &'a [usize],
 }
 
 pub fn part(expansion: &Expansion, node: Node) -> Part<'_> {
-    let (address, id, holder, depends_on, reads) = match node {
+    let (address, id, holder, depends_on, shared_waits, reads) = match node {
         Node::Resource(index) => {
             let it = &expansion.resources[index];
-            (&it.address, &it.id, Some(it.deployment), &it.depends_on, &it.reads)
+            (&it.address, &it.id, Some(it.deployment), &it.depends_on, &it.shared_waits, &it.reads)
         }
         Node::Deployment(index) => {
             let it = &expansion.deployments[index];
-            (&it.address, &it.id, it.parent, &it.depends_on, &it.reads)
+            (&it.address, &it.id, it.parent, &it.depends_on, &it.shared_waits, &it.reads)
         }
     };
-    Part { node, address, id: id.as_ref(), holder, depends_on, reads }
+    Part { node, address, id: id.as_ref(), holder, depends_on, shared_waits, reads }
 }
 
 pub fn parts(expansion: &Expansion) -> impl Iterator<Item = Part<'_>> {
@@ -172,9 +173,10 @@ impl Run {
 
     pub fn is_ready(&self, expansion: &Expansion, part: &Part) -> bool {
         let is = |node, progress| self.progress_of(expansion, node) == Some(progress);
+        let shared = part.shared_waits.iter().flat_map(|&wait| &expansion.shared_waits[wait]);
         !self.progress.contains_key(part.address)
             && part.holder.is_none_or(|holder| is(Node::Deployment(holder), Progress::Running))
-            && part.depends_on.iter().all(|&node| is(node, Progress::Done))
+            && part.depends_on.iter().chain(shared).all(|&node| is(node, Progress::Done))
     }
 
     /// The deployments that are running, the innermost first.

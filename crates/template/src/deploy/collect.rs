@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Root;
 use crate::caseless::Caseless;
-use crate::eval::{Evaluator, Frame, Head, Instance, Presence, Read, known_id};
+use crate::eval::{Evaluator, Frame, Head, Instance, Presence, Read, SharedWait, known_id};
 use crate::value::Cause;
 use crate::{Deployment, Expansion, Gap, Node, Reference, ReferenceKind, Resource, Skipped, Value};
 
@@ -24,6 +24,7 @@ impl<'a> Evaluator<'a> {
             location: None,
             parent: None,
             depends_on: Vec::new(),
+            shared_waits: Vec::new(),
             reads: Vec::new(),
             maybe: false,
             is_serial: false,
@@ -41,6 +42,7 @@ impl<'a> Evaluator<'a> {
             unread_existing: Vec::new(),
             references: Vec::new(),
             deployments: vec![deployment],
+            shared_waits: Vec::new(),
             outputs: Vec::new(),
             gaps: Vec::new(),
             needs: findings.needs,
@@ -162,6 +164,7 @@ impl<'a> Collector<'a> {
             location: None,
             parent: Some(instance.frame.number.get()),
             depends_on: Vec::new(),
+            shared_waits: Vec::new(),
             reads: Vec::new(),
             maybe: head.presence == Presence::Maybe,
             is_serial: instance.is_serial(),
@@ -196,6 +199,7 @@ impl<'a> Collector<'a> {
             address: self.address(instance),
             symbolic_name: instance.declaration.symbol.map(String::from),
             depends_on: Vec::new(),
+            shared_waits: Vec::new(),
             reads: Vec::new(),
             span: instance.declaration.node.span(),
         });
@@ -228,15 +232,19 @@ impl<'a> Collector<'a> {
             };
             let depends_on = each_once(self.follow_edges(instance, &mut reads));
             let reads = each_once(reads);
+            let waits = instance.shared_waits.borrow();
+            let shared_waits = each_once(waits.iter().map(|wait| self.shared_wait(wait)).collect());
             match node {
                 Node::Resource(at) => {
                     let resource = &mut self.expansion.resources[at];
                     resource.depends_on = depends_on;
+                    resource.shared_waits = shared_waits;
                     resource.reads = reads;
                 }
                 Node::Deployment(at) => {
                     let deployment = &mut self.expansion.deployments[at];
                     deployment.depends_on = depends_on;
+                    deployment.shared_waits = shared_waits;
                     deployment.reads = reads;
                 }
             }
@@ -246,6 +254,15 @@ impl<'a> Collector<'a> {
                 self.reference(read, None, frame.number.get());
             }
         }
+    }
+
+    /// Its position in `Expansion::shared_waits`, where it is added the first time.
+    fn shared_wait(&mut self, wait: &SharedWait) -> usize {
+        *wait.number.get_or_init(|| {
+            let nodes = wait.targets.iter().filter_map(|target| target.node.get());
+            self.expansion.shared_waits.push(each_once(nodes.collect()));
+            self.expansion.shared_waits.len() - 1
+        })
     }
 
     /// An edge to an `existing` resource is a read of it, and a wait for whatever that one waits

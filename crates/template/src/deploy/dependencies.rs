@@ -1,16 +1,24 @@
 //! What waits for what within one template.
 
 use armplan_syntax::{Diagnostic, Json};
+use rustc_hash::FxHashMap;
 
 use super::lookup::{Instances, undeclared};
 use crate::Value;
-use crate::caseless::{self, Caseless};
-use crate::eval::{Edge, Env, Evaluator, Instance, Presence};
+use crate::caseless;
+use crate::eval::{Edge, Env, Evaluator, Instance, Presence, SharedWait};
 use crate::failure::{Failure, Outcome};
+
+/// An entry of a loop's `dependsOn` that would make more edges than this becomes a shared wait.
+const MOST_EDGES: usize = 10_000;
+
+/// A frame's shared waits, by the waiting declaration's position and the entry of its `dependsOn`.
+type SharedWaits<'a> = FxHashMap<(usize, String), &'a SharedWait<'a>>;
 
 impl<'a> Evaluator<'a> {
     /// Reads each `dependsOn`.
     pub fn link_dependencies(&mut self, instances: &[&'a Instance<'a>]) {
+        let mut shared = SharedWaits::default();
         for &instance in instances {
             let Some(list) = instance.declaration.fields.depends_on else { continue };
             if instance.presence() == Presence::Skipped {
@@ -26,7 +34,8 @@ impl<'a> Evaluator<'a> {
                     _ => std::slice::from_ref(&value),
                 };
                 for entry in entries {
-                    self.link(instance, &entry.clone().secret_if(value.is_secret()), node, &env);
+                    let entry = entry.clone().secret_if(value.is_secret());
+                    self.link(instance, &entry, node, &env, &mut shared);
                 }
             }
         }
@@ -39,20 +48,38 @@ impl<'a> Evaluator<'a> {
         entry: &Value,
         node: Json<'a>,
         env: &Env<'a, '_>,
+        shared: &mut SharedWaits<'a>,
     ) {
         let text = entry.bare().as_str();
         if self.budget.is_stopped() || text == Some("") {
             return;
         }
+        let key = |text: &str| (instance.declaration.position, text.to_owned());
+        if !shared.is_empty()
+            && let Some(&wait) = text.and_then(|text| shared.get(&key(text)))
+        {
+            return self.add_shared_wait(instance, wait);
+        }
         match (self.find_dependency(entry, env), text) {
             (Err(failure), _) => {
                 self.fail(failure, node.span(), env);
+            }
+            (Ok(Some(targets)), Some(text)) if self.is_worth_sharing(instance, &targets) => {
+                self.budget.spend(targets.len());
+                self.budget.allocate(text.len() + targets.len() * 2 * size_of::<Edge>());
+                let wait = &*self.arenas.shared_waits.alloc(SharedWait {
+                    targets: targets.into_vec(),
+                    rank: shared.len(),
+                    number: Default::default(),
+                });
+                shared.insert(key(text), wait);
+                self.add_shared_wait(instance, wait);
             }
             (Ok(Some(targets)), _) => self.add_edges(instance, &targets),
             (Ok(None), Some(names)) if names.contains(',') => {
                 for name in names.split(',') {
                     let name = Value::from(name.trim()).secret_if(entry.is_secret());
-                    self.link(instance, &name, node, env);
+                    self.link(instance, &name, node, env, shared);
                 }
             }
             (Ok(None), Some(_)) => self.warn_of_unknown_dependency(entry, node, env),
@@ -72,6 +99,27 @@ impl<'a> Evaluator<'a> {
         }
         let found = self.find(entry, env)?;
         Ok(if found.is_empty() { self.by_loop_name(entry, env) } else { Some(found) })
+    }
+
+    /// A wait for an `existing` resource is also a read, which each waiter makes for itself.
+    fn is_worth_sharing(&mut self, waiter: &'a Instance<'a>, targets: &[&'a Instance<'a>]) -> bool {
+        if targets.len() < 2 || !waiter.is_written() {
+            return false;
+        }
+        let waiters = self.copies(waiter.frame, waiter.declaration).map_or(0, <[_]>::len);
+        let is_plain = |target: &&Instance| {
+            !target.declaration.is_existing()
+                && target.declaration.position != waiter.declaration.position
+        };
+        waiters > 1 && waiters * targets.len() > MOST_EDGES && targets.iter().all(is_plain)
+    }
+
+    fn add_shared_wait(&mut self, instance: &'a Instance<'a>, wait: &'a SharedWait<'a>) {
+        // Each search for an order goes through an instance's waits once for each of them.
+        let mut waits = instance.shared_waits.borrow_mut();
+        if self.budget.spend(2 + waits.len()) {
+            waits.push(wait);
+        }
     }
 
     fn add_edges(&mut self, instance: &'a Instance<'a>, targets: &[&'a Instance<'a>]) {
@@ -116,113 +164,4 @@ impl<'a> Evaluator<'a> {
                 .collect(),
         )
     }
-
-    /// Reports a cycle of waits, and leaves the graph without any.
-    ///
-    /// It first adds the edge from each resource to its parent. ARM does not wait for that one, so
-    /// a template can contradict it; such edges are then dropped.
-    pub fn check_cycles(&mut self, instances: &[&'a Instance<'a>]) {
-        for instance in instances.iter().filter(|instance| instance.is_written()) {
-            instance
-                .edges
-                .borrow_mut()
-                .extend(parent_of(instance).map(|target| Edge { target, binding: false }));
-        }
-        if sort(instances, |_| true).1.is_empty() {
-            return;
-        }
-        let (order, cycle) = sort(instances, |edge| edge.binding);
-        if let Some(first) = cycle.first() {
-            let names: Vec<String> = cycle
-                .iter()
-                .chain([first])
-                .map(|instance| format!("`{}`", instance.label()))
-                .collect();
-            let shown = if names.len() > 24 {
-                [&names[..12], &["…".into()], &names[names.len() - 12..]].concat()
-            } else {
-                names
-            };
-            let place = first.declaration.fields.depends_on.unwrap_or(first.declaration.node);
-            self.fail_at(
-                "cycle",
-                place,
-                format!("these resources wait for each other: {}", shown.join(" → ")),
-                &first.frame.env(),
-            );
-        }
-        let mut is_earlier = vec![false; instances.len()];
-        for instance in order {
-            instance.edges.borrow_mut().retain(|edge| {
-                !std::ptr::eq(edge.target.frame, instance.frame)
-                    || is_earlier[edge.target.rank.get()]
-            });
-            is_earlier[instance.rank.get()] = true;
-        }
-    }
-}
-
-/// The nearest resource of the same template that this is a child or an extension of.
-fn parent_of<'a>(instance: &Instance<'a>) -> Option<&'a Instance<'a>> {
-    let (id, index) = (instance.head.get()?.id.lookup_key(), instance.frame.index.borrow());
-    let ends =
-        id.rmatch_indices('/').skip(1).step_by(2).map(|(end, _)| end).take_while(|end| *end > 0);
-    ends.filter_map(|end| index.get(&Caseless(id.slice(0..end))))
-        .flatten()
-        .copied()
-        .find(|parent| parent.presence() != Presence::Skipped)
-}
-
-/// Each after what it is known to wait for, and otherwise as declared.
-pub fn in_order<'a>(instances: &[&'a Instance<'a>]) -> Vec<&'a Instance<'a>> {
-    sort(instances, |_| true).0
-}
-
-/// A depth-first order without recursion, and the first cycle that it met.
-fn sort<'a>(
-    instances: &[&'a Instance<'a>],
-    counts: fn(&Edge) -> bool,
-) -> (Vec<&'a Instance<'a>>, Vec<&'a Instance<'a>>) {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Mark {
-        New,
-        Open,
-        Closed,
-    }
-    let mut order = Vec::with_capacity(instances.len());
-    let mut cycle = Vec::new();
-    let mut marks = vec![Mark::New; instances.len()];
-    // The open instances, each with the position of its next edge to follow.
-    let mut path: Vec<(&Instance, usize)> = Vec::new();
-    for &start in instances {
-        if marks[start.rank.get()] == Mark::New {
-            path.push((start, 0));
-        }
-        while let Some((instance, next)) = path.last_mut() {
-            marks[instance.rank.get()] = Mark::Open;
-            let edge = match instance.presence() {
-                Presence::Skipped => None,
-                _ => instance.edges.borrow().get(*next).copied(),
-            };
-            *next += 1;
-            let Some(edge) = edge else {
-                marks[instance.rank.get()] = Mark::Closed;
-                order.push(*instance);
-                path.pop();
-                continue;
-            };
-            if !counts(&edge) || !std::ptr::eq(edge.target.frame, instance.frame) {
-                continue;
-            }
-            match marks[edge.target.rank.get()] {
-                Mark::New => path.push((edge.target, 0)),
-                Mark::Open if cycle.is_empty() => {
-                    let open = path.iter().map(|step| step.0);
-                    cycle = open.skip_while(|step| !std::ptr::eq(*step, edge.target)).collect();
-                }
-                Mark::Open | Mark::Closed => {}
-            }
-        }
-    }
-    (order, cycle)
 }

@@ -8,6 +8,7 @@ mod inputs;
 mod links;
 mod lookup;
 mod modules;
+mod order;
 mod placement;
 mod reference;
 mod resource_id;
@@ -176,13 +177,14 @@ impl<'a> Evaluator<'a> {
             // Past a limit, the edges may be too many to go through.
             for instance in &instances {
                 instance.edges.borrow_mut().clear();
+                instance.shared_waits.borrow_mut().clear();
             }
             return;
         }
         // In this order a module seldom has to wait for another's outputs, which would deepen the
         // stack.
         for instance in
-            dependencies::in_order(&instances).into_iter().filter(|instance| instance.is_written())
+            order::in_order(&instances).into_iter().filter(|instance| instance.is_written())
         {
             if instance.is_module() {
                 // Only a module that is under way can be in a cycle, and none of this frame's is.

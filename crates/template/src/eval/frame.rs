@@ -124,6 +124,7 @@ pub struct Instance<'a> {
     /// The frame is `None` if the module could not be entered.
     pub module: RefCell<Lazy<Option<&'a Frame<'a>>>>,
     pub edges: RefCell<Vec<Edge<'a>>>,
+    pub shared_waits: RefCell<Vec<&'a SharedWait<'a>>>,
     pub reads: RefCell<Vec<Read>>,
     /// Its position among the frame's instances.
     pub rank: Cell<usize>,
@@ -150,6 +151,17 @@ pub struct Edge<'a> {
     pub target: &'a Instance<'a>,
     /// ARM itself waits for it, so a cycle of these is an error.
     pub binding: bool,
+}
+
+/// A wait for many instances, which the copies of a long loop have in common. With an edge from
+/// each copy to each target, a loop that depends on a loop would cost the product of their counts.
+pub struct SharedWait<'a> {
+    /// All of the waiters' own frame, and none of them `existing`.
+    pub targets: Vec<&'a Instance<'a>>,
+    /// Its position among the frame's shared waits.
+    pub rank: usize,
+    /// Its position in `Expansion::shared_waits`, once that is made.
+    pub number: OnceCell<usize>,
 }
 
 /// A look at something that the frame does not declare.
@@ -203,6 +215,7 @@ impl<'a> Instance<'a> {
             body: OnceCell::new(),
             module: RefCell::default(),
             edges: RefCell::default(),
+            shared_waits: RefCell::default(),
             reads: RefCell::default(),
             rank: Cell::default(),
             node: Cell::default(),

@@ -47,6 +47,7 @@ pub struct Arenas<'a> {
     pub store: Store<'a>,
     pub frames: Arena<Frame<'a>>,
     pub instances: Arena<Instance<'a>>,
+    pub shared_waits: Arena<SharedWait<'a>>,
 }
 
 /// Looks on while a template is evaluated.
