@@ -477,6 +477,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
     let mut live = Live::default();
     live.answer(Query::Resource(id.clone()), Answer::Found(read.clone()));
     let draft = decide(&Question {
+        is_surveyed_later: false,
         is_write_only: &|_, _| false,
         policy: None,
         workloads: vec![workload.into()],

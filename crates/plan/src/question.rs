@@ -28,6 +28,9 @@ pub struct Question<'a> {
     pub absent: Vec<Absent>,
     /// What Azure has answered so far. There is none in an offline plan.
     pub live: Option<&'a Live>,
+    /// Whether a run acts on the draft at once, and nobody reviews it. That run plans again between
+    /// its deployments and the deletes that follow them.
+    pub is_surveyed_later: bool,
     /// Whether a resource's type says that Azure does not return this part of it.
     pub is_write_only: &'a dyn Fn(&Declared, &PropertyPath) -> bool,
     /// There is none where no policy is known.

@@ -210,6 +210,10 @@ impl<'a> Attempt<'a> {
             Some(journal) => Mode::Resume { run: &journal.receipt.run },
             None => Mode::Apply,
         };
+        // A delete that the review showed as another owner's must not seem free in the fresh plan.
+        let mut blockers = self.reviewed.changes.iter().flat_map(|change| &change.blockers);
+        session.is_surveyed_later =
+            mode == Mode::Apply && !blockers.any(|it| it.kind == BlockerKind::OtherOwner);
         let draft = session.look_and_draft(self.client, self.observer, mode, earlier).await;
         draft.ok_or_else(|| unplannable(session))
     }
@@ -272,6 +276,7 @@ impl<'a> Attempt<'a> {
         for (workload, record) in session.workloads.iter_mut().zip(records) {
             workload.record = record;
         }
+        session.is_surveyed_later = false;
         let mut reading = Reading::begin(self.client, self.observer, Mode::Survey).await;
         reading.live.add_stand_ins(steady);
         let Some(mut draft) = session.converge(&mut reading).await? else {

@@ -34,6 +34,8 @@ pub(crate) struct Session<'a> {
     pub left_out: Vec<LeftOut>,
     /// Whether a run has begun with these workloads, so that none can be left out any more.
     pub is_running: bool,
+    /// As in `Question`.
+    pub is_surveyed_later: bool,
     /// The templates of which everything must be absent.
     pub absent: Vec<Evaluated>,
     /// Whether it is planned against Azure.
@@ -103,6 +105,7 @@ impl<'a> Session<'a> {
             workloads: Vec::new(),
             left_out: Vec::new(),
             is_running: false,
+            is_surveyed_later: false,
             absent: Vec::new(),
             is_live: false,
             prior: HashMap::new(),
@@ -232,6 +235,7 @@ impl<'a> Session<'a> {
             bystanders: &self.bystanders,
             absent: self.absent.iter().map(absent).collect(),
             live,
+            is_surveyed_later: self.is_surveyed_later,
             is_write_only: &|declared, path| self.is_write_only(declared, path),
             policy: policy.as_deref(),
         })

@@ -136,6 +136,8 @@ pub enum Warning {
         subscription: ResourceId,
         groups: usize,
     },
+    /// A run searches the untouched groups of this subscription only after its deployment.
+    OwnersSearchedLater(ResourceId),
     /// A clean-up has too many subscriptions in reach to search them all for other owners.
     OtherSubscriptionsUnsearched,
     /// The scope's history has so many entries that ARM will soon prune it.
@@ -236,6 +238,7 @@ impl Warning {
             Self::EvidencePartial(_) => WarningCode::EvidencePartial,
             Self::OwnersUnread(_)
             | Self::OwnersUnsearched { .. }
+            | Self::OwnersSearchedLater(_)
             | Self::OtherSubscriptionsUnsearched => WarningCode::OwnersUnread,
             Self::HistoryPruning { .. } => WarningCode::HistoryPruning,
             Self::StackUpdate(_) => WarningCode::StackUpdate,
@@ -264,6 +267,7 @@ impl Warning {
             | Self::Incomparable { .. }
             | Self::OwnersUnread(_)
             | Self::OwnersUnsearched { .. }
+            | Self::OwnersSearchedLater(_)
             | Self::OtherSubscriptionsUnsearched
             | Self::HistoryPruning { .. }
             | Self::NothingToPurge(_)

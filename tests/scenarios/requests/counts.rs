@@ -4,7 +4,6 @@ use armplan_format::State;
 use armplan_sim::{Effect, Fault, Logged, Options};
 use armplan_tests::*;
 use armplan_transport::Method;
-use serde_json::json;
 
 use super::reads_of;
 
@@ -66,13 +65,4 @@ fn a_delete_whose_first_read_still_finds_it_is_followed_to_its_end() {
     assert_eq!(["r0", "r1"].map(|it| row(&receipt, it).state), [State::Failed, State::Deleted]);
     assert!(receipt.to_json().contains("RuleStuck"));
     assert_eq!(world.names(), ["nsg", "r0"]);
-}
-
-#[test]
-fn other_groups_are_searched_once_before_the_deployment_and_once_after() {
-    let world = world();
-    world.make_groups(3);
-    world.apply(&world.declare(json!([address("kept"), address("gone")])));
-    let log = world.requests_of(|| world.apply_at_once(&world.declare(json!([address("kept")]))));
-    assert_eq!(log.iter().filter(|call| call.path.contains("/rg-other0/")).count(), 4);
 }

@@ -3,6 +3,7 @@
 mod at_once;
 mod counts;
 mod lists;
+mod other_groups;
 mod steady;
 
 use armplan_resource::ResourceId;

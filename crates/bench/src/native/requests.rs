@@ -99,10 +99,12 @@ fn beside_foreign_groups() -> Row {
     add();
     let at_once = sent(&world, "one delete, --yes", || world.apply_at_once(&without())).len();
     add();
-    let reviewed = sent(&world, "one delete, review", || world.apply(&without())).len();
+    let plan = world.plan(&without());
+    let carry_out = || assert!(world.carry_out(&without(), &plan).is_ok_and(|it| it.succeeded));
+    let reviewed = sent(&world, "one delete, reviewed", carry_out).len();
     Row {
         measure: format!("Apply of one delete beside {FOREIGN_GROUPS} foreign groups"),
-        result: format!("{at_once} with `--yes`, {reviewed} after a review"),
+        result: format!("{at_once} with `--yes`, {reviewed} for a reviewed plan"),
         target: "at most 150",
         holds: at_once.max(reviewed) <= 150,
     }

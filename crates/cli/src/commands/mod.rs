@@ -81,6 +81,8 @@ fn connect(what: &What, setup: &Setup) -> Result<Client, Exit> {
 enum Against<'a> {
     Nothing,
     Azure(&'a Client),
+    /// For an apply that follows with no review.
+    AzureToApply(&'a Client),
     /// With ARM's own opinion among the warnings.
     AzureAndWhatIf(&'a Client),
 }
@@ -103,6 +105,9 @@ async fn make_plan(
     let (outcome, look) = loop {
         let (outcome, look) = match against {
             Against::Azure(client) => {
+                (planner::plan_live(workspace, request, client, progress).await, None)
+            }
+            Against::AzureToApply(client) => {
                 planner::plan_to_apply(workspace, request, client, progress).await
             }
             Against::AzureAndWhatIf(client) => {

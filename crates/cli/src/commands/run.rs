@@ -79,11 +79,9 @@ fn run(what: &What, args: &RunArgs, setup: &Setup, from_file: Option<Plan>) -> C
     let progress = Progress::default();
     let (receipt, left_out) = block_on(async {
         let Planned { plan, stops, look } =
-            plan_to_run(what, setup, from_file, &client, &progress).await?;
+            plan_to_run(what, args, setup, from_file, &client, &progress).await?;
         review(what, args, &plan, &stops)?;
         cancel_on_interrupt(&progress);
-        // However quick a review was, Azure is read anew after it.
-        let look = look.filter(|_| args.yes);
         let Setup { workspace, request, .. } = setup;
         let ended = planner::apply_after(look, workspace, request, &plan, &client, &progress).await;
         progress.clear();
@@ -107,13 +105,16 @@ fn refused(refusal: Refusal) -> Exit {
 
 async fn plan_to_run(
     what: &What,
+    args: &RunArgs,
     setup: &Setup,
     from_file: Option<Plan>,
     client: &Client,
     progress: &Progress,
 ) -> Result<Planned, Exit> {
     let Some(mut plan) = from_file else {
-        return make_plan(setup, Against::Azure(client), progress).await;
+        // However quick a review is, Azure is read anew after it.
+        let against = if args.yes { Against::AzureToApply(client) } else { Against::Azure(client) };
+        return make_plan(setup, against, progress).await;
     };
     if what.input.fetch {
         // Only for the downloads, which the apply's own plan needs.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use armplan_format::record::Release;
-use armplan_format::{Decision, Origin};
+use armplan_format::{Decision, How, Origin};
 use armplan_reason::{Blocker, Departure, Grounds, Owner, Warning};
 use armplan_resource::ResourceId;
 
@@ -16,6 +16,8 @@ use crate::{History, Live, PastDeployment, Read, Record};
 /// In a subscription with more groups, only those that the plan touches are searched for other
 /// owners.
 const MAX_GROUPS_SEARCHED: usize = 50;
+/// A run searches more groups than this only once, in its survey.
+const MAX_GROUPS_SEARCHED_TWICE: usize = 10;
 
 impl Removals<'_> {
     pub(super) fn check_owners(&mut self, live: &Live) {
@@ -66,14 +68,27 @@ impl Removals<'_> {
         for subscription in subscriptions {
             let groups = live.list(&Read::groups(&subscription)).unwrap_or_default();
             scopes.insert(subscription.clone());
-            if groups.len() <= MAX_GROUPS_SEARCHED {
-                scopes.extend(identified(groups).map(|(id, _)| id));
+            let count = groups.len();
+            if count > MAX_GROUPS_SEARCHED {
+                self.draft.warnings.push(Warning::OwnersUnsearched { subscription, groups: count });
+            } else if count > MAX_GROUPS_SEARCHED_TWICE && self.all_deletes_follow_a_survey() {
+                self.draft.warnings.push(Warning::OwnersSearchedLater(subscription));
             } else {
-                let groups = groups.len();
-                self.draft.warnings.push(Warning::OwnersUnsearched { subscription, groups });
+                scopes.extend(identified(groups).map(|(id, _)| id));
             }
         }
         scopes
+    }
+
+    /// A workload that has a template is deployed before any of its deletes runs, but for those
+    /// that go first or that the deployment itself makes. The survey follows that deployment.
+    fn all_deletes_follow_a_survey(&self) -> bool {
+        let follows_deployment = |candidate: &Candidate| {
+            matches!(candidate.how, How::Request | How::WithParent)
+                && self.question.workloads[candidate.workload].wanted.is_some()
+        };
+        self.question.is_surveyed_later
+            && self.candidates.iter().filter(|it| it.deletes()).all(follows_deployment)
     }
 
     fn check_history(&mut self, live: &Live, history: &History) {

@@ -66,10 +66,10 @@ pub async fn plan_live(
     client: &Client,
     observer: &dyn Observer,
 ) -> Outcome {
-    plan_to_apply(workspace, request, client, observer).await.0
+    Session::open(workspace, request).plan_live(client, observer).await.0
 }
 
-/// The same, and what it has read, for [`crate::apply_after`].
+/// A plan that nobody stops to review, and what it has read, for [`crate::apply_after`].
 pub async fn plan_to_apply(
     workspace: &Workspace,
     request: &Request,
@@ -77,13 +77,22 @@ pub async fn plan_to_apply(
     observer: &dyn Observer,
 ) -> (Outcome, Option<Look>) {
     let mut session = Session::open(workspace, request);
-    match session.look_and_draft(client, observer, Mode::Plan, None).await {
-        Some((draft, look)) => (session.veiled_outcome(draft, client), Some(look)),
-        None => (session.failure(), None),
-    }
+    session.is_surveyed_later = true;
+    session.plan_live(client, observer).await
 }
 
 impl Session<'_> {
+    async fn plan_live(
+        mut self,
+        client: &Client,
+        observer: &dyn Observer,
+    ) -> (Outcome, Option<Look>) {
+        match self.look_and_draft(client, observer, Mode::Plan, None).await {
+            Some((draft, look)) => (self.veiled_outcome(draft, client), Some(look)),
+            None => (self.failure(), None),
+        }
+    }
+
     /// A live draft as a host gets it, with secret names sealed.
     pub fn veiled_outcome(&self, mut draft: Draft, client: &Client) -> Outcome {
         for (planned, decided) in self.workloads.iter().zip(&draft.workloads) {

@@ -191,6 +191,10 @@ fn message(warning: &Warning) -> String {
             "{subscription} has {groups} groups. Other owners were looked for only in it and in \
              the groups that this plan touches."
         ),
+        Warning::OwnersSearchedLater(subscription) => format!(
+            "The other groups of {subscription} are searched for other owners after the \
+             deployment, and before anything is deleted. A live plan shows the result beforehand."
+        ),
         Warning::HistoryPruning { scope, length } => format!(
             "{scope} has {length} deployments in its history. From 700 on, ARM prunes the oldest, \
              and with them any ownership record that has not been written lately. Export the \
