@@ -14,9 +14,12 @@ pub fn decide(question: &Question) -> Draft {
     ownership::appraise(question, &kept, &mut draft);
     writes::plan(question, &kept, &mut draft);
     removal::plan(question, &kept, &mut draft);
-    for index in 0..draft.workloads.len() {
-        let changes = draft.changes.iter().filter(|change| change.workload == index);
-        draft.workloads[index].deploys = deploys(&draft.workloads[index], changes);
+    let mut changes_of = vec![Vec::new(); draft.workloads.len()];
+    for change in &draft.changes {
+        changes_of[change.workload].push(change);
+    }
+    for (workload, changes) in draft.workloads.iter_mut().zip(changes_of) {
+        workload.deploys = deploys(workload, changes.into_iter());
     }
     for workload in draft.workloads.iter_mut().filter(|workload| workload.deploys) {
         draft.stops.append(&mut workload.stops_if_deployed);

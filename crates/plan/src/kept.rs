@@ -6,6 +6,7 @@ use armplan_reason::Keeping;
 use armplan_resource::{Pattern, ResourceId};
 
 use crate::body::ids_in;
+use crate::ownership::Survivors;
 use crate::{Declared, Outline, Question};
 
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Kept<'a> {
     pub unnamed: Vec<&'a Pattern>,
     /// References that nothing settles, since no operation is sure to name them.
     pub unnamed_references: Vec<&'a Pattern>,
+    /// The workloads in which a removed template's resources may go on.
+    pub survivors: Survivors<'a>,
     needed: HashMap<ResourceId, Keeping>,
 }
 
@@ -32,7 +35,7 @@ pub(crate) struct Mention<'a> {
 
 impl<'a> Kept<'a> {
     pub fn new(question: &'a Question) -> Self {
-        let mut kept = Self::default();
+        let mut kept = Self { survivors: Survivors::new(question), ..Self::default() };
         for (workload, outline) in question.wanted() {
             for declared in outline.resources.iter().filter(|declared| declared.managed) {
                 match declared.id.known() {

@@ -9,6 +9,7 @@ use armplan_plan::{GivenSecrets, secret_texts};
 use armplan_syntax::without_query;
 use serde_json::Value;
 
+use crate::evaluated::Evaluated;
 use crate::load::Loaded;
 use crate::paths::is_url;
 use crate::session::Session;
@@ -125,10 +126,13 @@ pub(crate) fn replace_secrets(value: &mut Value, secrets: &[String], mark: &Valu
 /// The request as a plan carries it. A typed value stays only if it is known to be no secret, nor
 /// a part of one.
 pub(crate) fn stored_request(session: &Session, consents: &Consents) -> Request {
-    let has_typed = |given: &Template| given.parameters.iter().any(|it| it.path().is_none());
     let any_typed = session.templates().any(|template| has_typed(&template.loaded.given));
     let secrets = if any_typed { secrets(session) } else { Vec::new() };
     request_keeping(session, consents, &|_, _, text| !overlaps_any(text, &secrets))
+}
+
+fn has_typed(given: &Template) -> bool {
+    given.parameters.iter().any(|it| it.path().is_none())
 }
 
 /// The parameters of the new templates that have a typed value.
@@ -155,8 +159,8 @@ pub(crate) fn request_keeping(
     let of_jobs =
         request.inputs.jobs.iter_mut().flat_map(|job| job.template.iter_mut().chain(&mut job.from));
     for given in of_jobs.chain(&mut request.consents.decisions.absent_templates) {
-        let understood =
-            session.templates().find(|it| it.loaded.given == *given && it.expansion.is_some());
+        let is_it = |it: &&Evaluated| it.loaded.given == *given && it.expansion.is_some();
+        let understood = if has_typed(given) { session.templates().find(is_it) } else { None };
         given.parameters.retain(|parameter| match parameter {
             Parameter::Value { name, text } => {
                 understood.is_some_and(|template| keeps(&template.loaded, name, text))

@@ -25,7 +25,7 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
     }
     for workload in &mut draft.workloads {
         if !question.consents.accept_other_file {
-            let heirs = question.heirs(&workload.given);
+            let heirs = kept.survivors.heirs(&workload.given);
             workload.other_inputs = other_inputs(&workload.given, &workload.record, &heirs);
         }
         continue_inputs(workload);

@@ -3,41 +3,66 @@
 //! A file that is renamed, split or given another target ends one workload and begins another.
 //! The checks that compare a template with its next version must look across that seam.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use armplan_resource::ResourceId;
 
 use crate::{Entry, Outline, Question, Record, Workload};
 
-impl Question<'_> {
-    /// The other workloads that have a template, if `workload` has lost its own.
-    fn survivors(&self, workload: &Workload) -> impl Iterator<Item = &Workload> {
-        let is_removed = workload.wanted.is_none() && !self.destroy;
-        self.workloads.iter().map(AsRef::as_ref).filter(move |it| is_removed && it.wanted.is_some())
+/// The workloads that have a template, as one that has lost its own looks for them.
+#[derive(Default)]
+pub(crate) struct Survivors<'a> {
+    all: Vec<&'a Workload>,
+    /// For each id, the positions in `all` of those that declare it.
+    declarers: HashMap<&'a ResourceId, Vec<usize>>,
+    /// Those that have no older version, by their names in lower case.
+    begun: HashMap<String, Vec<&'a Workload>>,
+    /// Whether one of those has an empty file.
+    has_blank: bool,
+}
+
+impl<'a> Survivors<'a> {
+    /// There are none unless some template has been removed.
+    pub fn new(question: &'a Question) -> Self {
+        let mut survivors = Self::default();
+        if question.destroy || question.workloads.iter().all(|it| it.wanted.is_some()) {
+            return survivors;
+        }
+        for workload in question.workloads.iter().filter(|it| it.wanted.is_some()) {
+            for id in ids(workload.wanted.as_deref()) {
+                survivors.declarers.entry(id).or_default().push(survivors.all.len());
+            }
+            if workload.older.is_none() {
+                let name = workload.name.to_ascii_lowercase();
+                survivors.begun.entry(name).or_default().push(workload);
+                survivors.has_blank |= workload.has_blank_file;
+            }
+            survivors.all.push(workload);
+        }
+        survivors
     }
 
-    /// The workloads that now declare a part of what the removed template of `workload` did.
-    pub(crate) fn heirs(&self, workload: &Workload) -> Vec<&Workload> {
+    /// Those that now declare a part of what the removed template of `workload` did.
+    pub fn heirs(&self, workload: &Workload) -> Vec<&'a Workload> {
+        let removed = workload.older.as_deref().filter(|_| workload.wanted.is_none());
         // Strangers share a group, so having it in common says nothing.
-        let had: HashSet<&ResourceId> =
-            ids(workload.older.as_deref()).filter(|id| id.scope_kind().is_none()).collect();
-        let inherits = |other: &&Workload| ids(other.wanted.as_deref()).any(|id| had.contains(id));
-        self.survivors(workload).filter(inherits).collect()
+        let had = ids(removed).filter(|id| id.scope_kind().is_none());
+        let heirs: BTreeSet<_> = had.filter_map(|id| self.declarers.get(id)).flatten().collect();
+        heirs.into_iter().map(|&position| self.all[position]).collect()
     }
 
     /// Whether a workload begins with an empty file as this one ends, as after a failed copy.
-    pub(crate) fn has_blank_heir(&self, workload: &Workload) -> bool {
-        self.survivors(workload).any(|other| other.older.is_none() && other.has_blank_file)
+    pub fn has_blank_heir(&self, workload: &Workload) -> bool {
+        workload.wanted.is_none() && self.has_blank
     }
 
     /// Where a workload of the same name begins, as this one ends.
-    pub(crate) fn new_scope_of(&self, workload: &Workload) -> Option<&ResourceId> {
-        let is_same = |other: &&Workload| {
-            other.older.is_none()
-                && other.scope != workload.scope
-                && other.name.eq_ignore_ascii_case(&workload.name)
-        };
-        self.survivors(workload).find(is_same).map(|other| &other.scope)
+    pub fn new_scope_of(&self, workload: &Workload) -> Option<&'a ResourceId> {
+        if workload.wanted.is_some() {
+            return None;
+        }
+        let namesakes = self.begun.get(&workload.name.to_ascii_lowercase())?;
+        namesakes.iter().map(|other| &other.scope).find(|scope| **scope != workload.scope)
     }
 }
 

@@ -21,7 +21,7 @@ mod successors;
 pub(crate) use appraise::appraise;
 pub use commits::Revision;
 pub use entry::{Entry, Ownership};
-pub(crate) use heirs::Newcomers;
+pub(crate) use heirs::{Newcomers, Survivors};
 pub(crate) use intend::intend;
 pub use reconcile::{Settled, Write, Writes, settle};
 pub use record::{Pending, Record};

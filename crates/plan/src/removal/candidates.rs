@@ -57,7 +57,7 @@ impl<'a> Removals<'a> {
         let destroyed = workload.older.as_deref().filter(|_| self.question.destroy);
         let template = workload.wanted.as_deref().or(destroyed);
         let successors = template.map(|template| Successors::new(template, record));
-        let new_scope = self.question.new_scope_of(workload);
+        let new_scope = self.kept.survivors.new_scope_of(workload);
         let mut candidates = Vec::new();
         for (id, entry) in record.entries.iter().filter(|(id, _)| !self.kept.declares(id)) {
             let (departure, source) = match &workload.wanted {

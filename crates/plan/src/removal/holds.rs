@@ -29,9 +29,9 @@ pub(super) struct Slips<'a> {
 impl<'a> Slips<'a> {
     /// Those of a workload's own template or, where that is gone, of its heirs'. A reference may
     /// stand in any template of the plan, or in the one that is destroyed.
-    fn of(workload: &'a Workload, question: &'a Question, kept: &Kept) -> Self {
+    fn of(workload: &'a Workload, question: &'a Question, kept: &Kept<'a>) -> Self {
         let mut slips = Self::default();
-        for next in question.heirs(workload).into_iter().chain([workload]) {
+        for next in kept.survivors.heirs(workload).into_iter().chain([workload]) {
             slips.duplicates.extend(next.wanted.iter().flat_map(|wanted| wanted.duplicates()));
             slips.if_found = slips.if_found.or(next.if_found.as_deref());
             slips.repeated_keys.extend(next.repeated_keys.iter().cloned());
@@ -127,7 +127,7 @@ impl Removals<'_> {
         {
             candidate.block(Blocker::BlankTemplate);
         }
-        if self.question.has_blank_heir(&workload.given) && !entry.beside_blank_file {
+        if self.kept.survivors.has_blank_heir(&workload.given) && !entry.beside_blank_file {
             candidate.block(Blocker::BlankTemplate);
         }
     }

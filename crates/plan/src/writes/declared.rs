@@ -27,11 +27,15 @@ pub(super) struct Comparer<'a> {
     is_write_only: &'a dyn Fn(&Declared, &PropertyPath) -> bool,
     policy: Option<&'a dyn Policy>,
     ignored: &'a [Ignore],
-    /// The resources of every older template, for their secrets. The workload's own win.
-    older_by_id: HashMap<&'a ResourceId, &'a Declared>,
+    /// The resources of the workload's own older template.
+    older_by_id: ById<'a>,
+    /// Those of every older template, for their secrets.
+    all_older: &'a ById<'a>,
     /// Those of the workload's own older template that have no known id.
     older_by_address: HashMap<&'a str, &'a Declared>,
 }
+
+pub(super) type ById<'a> = HashMap<&'a ResourceId, &'a Declared>;
 
 /// What a comparison came to.
 struct Verdict {
@@ -47,9 +51,13 @@ impl From<WriteReason> for Verdict {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(question: &'a Question, kept: &'a Kept<'a>, workload: &'a Workload) -> Self {
+    pub fn new(
+        question: &'a Question,
+        kept: &'a Kept<'a>,
+        workload: &'a Workload,
+        all_older: &'a ById<'a>,
+    ) -> Self {
         let older = workload.older.as_deref();
-        let all_older = question.workloads.iter().filter_map(|workload| workload.older.as_deref());
         let unnamed = older.into_iter().flat_map(Outline::unnamed);
         Self {
             live: question.live,
@@ -59,7 +67,8 @@ impl<'a> Comparer<'a> {
             is_write_only: question.is_write_only,
             policy: question.policy,
             ignored: &question.consents.decisions.ignore,
-            older_by_id: all_older.chain(older).flat_map(Outline::named).collect(),
+            older_by_id: older.into_iter().flat_map(Outline::named).collect(),
+            all_older,
             older_by_address: unnamed.map(|old| (old.address.as_str(), old)).collect(),
         }
     }
@@ -157,7 +166,7 @@ impl<'a> Comparer<'a> {
 
     /// The last body with its secrets in clear, if it came from an older template that has them.
     fn with_secrets(&self, id: &ResourceId, last: &'a Value) -> &'a Value {
-        match self.older_by_id.get(id) {
+        match self.older_by_id.get(id).or_else(|| self.all_older.get(id)) {
             Some(old) if *old.body == *last => old.clear_body(),
             _ => last,
         }

@@ -24,9 +24,11 @@ pub(crate) use only_if_absent::is_left;
 pub use workloads::deployment_order;
 
 pub(crate) fn plan(question: &Question, kept: &Kept, draft: &mut Draft) {
+    let older = question.workloads.iter().filter_map(|workload| workload.older.as_deref());
+    let all_older = older.flat_map(Outline::named).collect();
     for (index, outline) in question.wanted() {
         let workload = &question.workloads[index];
-        let comparer = Comparer::new(question, kept, workload);
+        let comparer = Comparer::new(question, kept, workload, &all_older);
         plan_workload(&comparer, question.live, index, outline, draft);
         if let Some(older) = &workload.older {
             warn_of_unnamed_removals(older, outline, draft);
