@@ -107,11 +107,11 @@ function lint() {
 function bench(rows) {
   tools.installWasmTarget();
   tools.installWasmBindgen();
+  if (rows.length === 0 || rows.includes("waits")) trunk("build", []);
   run("cargo", ["run", "--release", "--bin", "armplan-bench", "--", ...rows], {
     CHROMIUM: tools.findChromium() ?? "",
   });
   if (rows.length > 0) return;
-  trunk("build", []);
   const largest = "../shared/corpus/arm/avm-storage-storage-account";
   const target = process.env.CARGO_TARGET_DIR ?? "target";
   process.env.ARMPLAN ??= resolve(root, target, "release/armplan");

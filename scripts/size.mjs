@@ -10,18 +10,26 @@ export const LATER = /^(runner|built-in-types|editor-|zip-|signin|logo-\d+\.png)
 /** @param {number} bytes */
 const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1).padStart(8)} kB`;
 
-if (process.argv[1]?.endsWith("size.mjs")) {
+/** Each file at the top of `dist/`, gzipped. */
+export function gzippedSizes() {
   const files = readdirSync("dist", { withFileTypes: true }).filter((entry) => entry.isFile());
-  const sizes = files.map(({ name }) => ({
+  return files.map(({ name }) => ({
     name,
     size: gzipSync(readFileSync(`dist/${name}`), { level: 9 }).length,
   }));
+}
+
+/** @param {{ name: string, size: number }[]} sizes */
+export function firstDownload(sizes) {
+  return sizes.filter(({ name }) => !LATER.test(name)).reduce((sum, { size }) => sum + size, 0);
+}
+
+if (process.argv[1]?.endsWith("size.mjs")) {
+  const sizes = gzippedSizes();
   for (const { name, size } of sizes.toSorted((a, b) => b.size - a.size)) {
     console.log(`${kilobytes(size)}  ${name}${LATER.test(name) ? " (later)" : ""}`);
   }
-  const total = sizes
-    .filter(({ name }) => !LATER.test(name))
-    .reduce((sum, { size }) => sum + size, 0);
+  const total = firstDownload(sizes);
   console.log(`${kilobytes(total)}  gzipped until the first plan, of at most ${BUDGET / 1000}`);
   if (total > BUDGET) process.exit(1);
 }

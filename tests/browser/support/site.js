@@ -18,7 +18,12 @@ const TYPES = {
   ".png": "image/png",
 };
 
-export async function startSite() {
+function sendAtOnce(response, headers, body) {
+  response.writeHead(response.statusCode, headers).end(body);
+}
+
+/** `send(response, headers, body)` stands for the network. By default it is as fast as can be. */
+export async function startSite(send = sendAtOnce) {
   const site = { requests: [], replaced: new Map(), down: false };
   const server = createServer(async (request, response) => {
     if (site.down) return request.socket.destroy();
@@ -31,9 +36,8 @@ export async function startSite() {
       "content-type": TYPES[extname(name)] ?? "application/json",
       "content-security-policy": POLICY,
     };
-    response
-      .writeHead(body !== undefined && pathname.startsWith(FOLDER) ? 200 : 404, headers)
-      .end(body);
+    response.statusCode = body !== undefined && pathname.startsWith(FOLDER) ? 200 : 404;
+    await send(response, headers, body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   site.url = `http://127.0.0.1:${server.address().port}${FOLDER}`;

@@ -11,6 +11,7 @@ mod limits;
 mod policy;
 mod requests;
 mod scale;
+mod waits;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ const ROWS: &[(&str, Measure)] = &[
     ("azure", azure::measure),
     ("requests", requests::measure),
     ("inventory", inventory::measure),
+    ("waits", waits::measure),
 ];
 
 /// For a figure that is only reported.
