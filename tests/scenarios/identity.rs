@@ -196,6 +196,30 @@ fn a_forgotten_file_an_unset_variable_or_another_region_holds_the_deletes() {
 }
 
 #[test]
+fn a_value_that_is_no_longer_typed_over_a_files_holds_the_deletes() {
+    let world = World::default();
+    let data = storage("data").and("condition", "[equals(parameters('tier'), 'premium')]");
+    let declared = json!({"tier": {"type": "string"}});
+    let declare = |resources| {
+        world.write("main.json", &template(resources).and("parameters", declared.clone()))
+    };
+    let filed = |tier: &str| {
+        world.write("p.json", &json!({"parameters": {"tier": {"value": tier}}}));
+        let file = Parameter::File("p.json".into());
+        request("main.json").job(|job| job.template.as_mut().unwrap().parameters.push(file))
+    };
+    let typed = Parameter::Value { name: "tier".into(), text: "premium".into() };
+    declare(json!([address("always"), address("spare"), data]));
+    world.apply(&filed("basic").job(|job| job.template.as_mut().unwrap().parameters.push(typed)));
+    assert!(!change(&world.plan(&filed("basic")), "data").runs());
+
+    // The value has only moved into the file.
+    declare(json!([address("always"), data]));
+    world.apply(&filed("premium"));
+    assert_eq!(world.names(), ["always", "data"]);
+}
+
+#[test]
 fn a_new_name_for_what_holds_data_is_a_replacement_and_needs_consent_by_name() {
     let world = World::default();
     world.apply(&world.declare(json!([storage("stfirst"), address("kept")])));

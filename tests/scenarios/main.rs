@@ -4,6 +4,7 @@ mod checks;
 mod comparing;
 mod cross_check;
 mod deleting;
+mod detaching;
 mod evaluator;
 mod exploring;
 mod finishing;

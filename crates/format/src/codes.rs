@@ -18,6 +18,7 @@ pub enum WarningCode {
     DecisionsOutdated,
     Denied,
     DeploymentRunning,
+    DetachedLater,
     Disagreement,
     DuplicateAssignment,
     EvidencePartial,

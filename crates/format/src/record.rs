@@ -108,6 +108,9 @@ pub struct MadeFrom {
     /// environment variables that were asked for and had a value.
     #[serde(skip_serializing_if = "is_default")]
     pub given: BTreeSet<String>,
+    /// Which of the parameters were typed, as opposed to coming from a file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub typed: BTreeSet<String>,
     /// The paths of the members of its objects, in lower case, such as `config.apps.0.plan`.
     #[serde(skip_serializing_if = "is_default")]
     pub members: BTreeSet<String>,
@@ -206,6 +209,9 @@ pub struct Entry {
     /// The same for programs. Records of early releases have none.
     #[serde(skip_serializing_if = "is_default")]
     pub doubt_code: Option<String>,
+    /// The user has detached it while it was declared. That takes effect when it leaves.
+    #[serde(skip_serializing_if = "is_default")]
+    pub detaches_later: bool,
     /// Why a run has held its delete for consent, as a code. For earlier releases it also stands as
     /// the `doubt`, with the code `held`, unless there is another.
     #[serde(skip_serializing_if = "is_default")]

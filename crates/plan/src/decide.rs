@@ -27,7 +27,7 @@ pub fn decide(question: &Question) -> Draft {
     writes::warn_of_overwrites(&mut draft);
     preflight::check(question, &mut draft);
     if let Some(live) = question.live {
-        ownership::intend(live, &question.consents.decisions.ignore, &mut draft);
+        ownership::intend(live, &question.consents.decisions, &mut draft);
         live.verify_stand_ins(&draft);
     }
     draft

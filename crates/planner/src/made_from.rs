@@ -86,12 +86,20 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         parameter_files: parameter_files.map(|path| from_entry(&given.entry, path)).collect(),
         values: Some(values),
         given: given_names,
+        typed: given.parameters.iter().filter_map(typed_name).collect(),
         members,
         ignored_group: is_above_groups.then(|| group.unwrap_or_default()),
         repeated_keys: template.repeats_by_file(),
         left_decisions: BTreeSet::new(),
         surroundings: None,
         set_aside: false,
+    }
+}
+
+fn typed_name(parameter: &Parameter) -> Option<String> {
+    match parameter {
+        Parameter::Value { name, .. } => Some(name.to_lowercase()),
+        Parameter::File(_) => None,
     }
 }
 

@@ -83,6 +83,10 @@ pub enum Blocker {
     InProtected {
         id: ResourceId,
     },
+    /// It holds data, and lies in this group, which the user detaches.
+    InDetached {
+        id: ResourceId,
+    },
     /// The template has `by` in its place, and what it holds would not move there.
     Replaced {
         by: ResourceId,
@@ -284,6 +288,7 @@ impl Blocker {
             | Self::RepeatedKey(_)
             | Self::Mistyped(_)
             | Self::InProtected { .. }
+            | Self::InDetached { .. }
             | Self::Replaced { .. }
             | Self::InReplaced { .. }
             | Self::MayBeDeclaredElsewhere { .. }

@@ -125,6 +125,10 @@ pub enum Detached {
     Protected,
     /// The user has decided so.
     Chosen,
+    /// The user decided so while it was still declared.
+    ChosenEarlier,
+    /// It is a part of this resource, which leaves too and which the user keeps.
+    PartOf(ResourceId),
     /// Its type is deleted only on request, for the reason that its rule gives.
     TypeRule(&'static str),
     OnlyIntended,

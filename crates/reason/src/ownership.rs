@@ -55,6 +55,8 @@ pub enum Hold {
     RepeatedKey,
     /// A word or a key was one slip away from one that may have kept it.
     Mistyped,
+    /// It holds data, and its group was detached.
+    InDetached,
     /// For a cause that only a later release knows.
     Unknown,
     Replaced,

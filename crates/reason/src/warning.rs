@@ -123,6 +123,8 @@ pub enum Warning {
     DecisionsOutdated(String),
     /// The record protects this, and an apply lifts that.
     Unprotected(ResourceId),
+    /// This resource is to be detached, and a template still declares it.
+    DetachedLater(ResourceId),
     /// This resource must be absent, and a template needs it or it cannot be deleted.
     AbsentButNeeded(ResourceId),
     /// A destroy found nothing for these workloads, each with its scope.
@@ -227,6 +229,7 @@ impl Warning {
             Self::MissingPermission(_) => WarningCode::MissingPermission,
             Self::DecisionsOutdated(_) => WarningCode::DecisionsOutdated,
             Self::Unprotected(_) => WarningCode::Unprotected,
+            Self::DetachedLater(_) => WarningCode::DetachedLater,
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
             Self::NothingFound(_) => WarningCode::NothingFound,
             Self::UnmatchedDecision { .. } | Self::UnmatchedIgnore { .. } => {
@@ -271,6 +274,7 @@ impl Warning {
             | Self::OtherSubscriptionsUnsearched
             | Self::HistoryPruning { .. }
             | Self::NothingToPurge(_)
+            | Self::DetachedLater(_)
             | Self::GroupIgnored(_)
             | Self::ConsentNarrowsNothing { .. }
             | Self::UnmatchedDecision { .. }

@@ -19,6 +19,12 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
     };
     let lifted: Vec<_> = decisions.ids(Decision::Unprotect).iter().filter(is_lifted).collect();
     draft.warnings.extend(lifted.into_iter().cloned().map(Warning::Unprotected));
+    let is_early = |id: &&ResourceId| {
+        let mut entries = draft.records().filter_map(|record| record.entries.get(id));
+        kept.declares(id) && !entries.any(|entry| entry.detaches_later)
+    };
+    let early: Vec<_> = decisions.ids(Decision::Detach).iter().filter(is_early).collect();
+    draft.warnings.extend(early.into_iter().cloned().map(Warning::DetachedLater));
     for WorkloadPlan { record, .. } in &mut draft.workloads {
         record.protected.retain(|id| !decisions.has(Decision::Unprotect, id));
         record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use armplan_format::marks::holds_secret;
 use armplan_format::record::MadeFrom;
-use armplan_format::{Ignore, Origin};
+use armplan_format::{Decision, Decisions, Origin};
 use armplan_reason::{Doubt, OtherInput};
 use armplan_resource::{ResourceId, short_digest};
 
@@ -15,15 +15,18 @@ use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,
 };
 
-pub(crate) fn intend(live: &Live, ignored: &[Ignore], draft: &mut Draft) {
+pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
     for WorkloadPlan { given, record, deploys, other_inputs, .. } in &mut draft.workloads {
         if given.wanted.is_some() {
-            record.ignored = ignored.to_vec();
+            record.ignored = decisions.ignore.clone();
         }
         if let (Some(outline), true) = (&given.wanted, *deploys) {
             note_shared(record, outline, other_inputs);
             set_aside(record, other_inputs);
             intend_outline(live, given, outline, record);
+        }
+        if let Some(outline) = &given.wanted {
+            note_later_detaches(decisions, outline, record);
         }
     }
     // Of a resource that is written twice, the change has the body that is written last.
@@ -40,6 +43,15 @@ pub(crate) fn intend(live: &Live, ignored: &[Ignore], draft: &mut Draft) {
     }
     draft.workloads.iter_mut().for_each(note_commit);
     draft.workloads.iter_mut().for_each(note_reliance);
+}
+
+/// People let go of a resource first, and take it out of the template in a later change.
+fn note_later_detaches(decisions: &Decisions, outline: &Outline, record: &mut Record) {
+    for (id, _) in outline.named().filter(|(id, _)| decisions.has(Decision::Detach, id)) {
+        if let Some(entry) = record.entries.get_mut(id) {
+            entry.detaches_later = true;
+        }
+    }
 }
 
 /// Notes what the template references, or writes only if it is absent, since no write names those.

@@ -79,6 +79,7 @@ impl Entry {
         } else if let Some(doubt) = doubt {
             self.ownership.set_doubt(doubt);
         }
+        self.detaches_later |= other.detaches_later;
         if let (None, Some(why)) = (self.ownership.disowned(), other.ownership.disowned()) {
             self.ownership = self.ownership.disown(why.clone());
         }

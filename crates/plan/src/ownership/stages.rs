@@ -41,7 +41,7 @@ pub(super) struct Changed<'a> {
     pub name: &'a str,
     pub then: &'a Value,
     pub now: &'a Value,
-    /// It was given then, and is not now.
+    /// It was given then, and is not now; or it was typed then, and now only a file gives it.
     is_omitted: bool,
     /// An environment variable was set then, and is not now.
     lacks_variable: bool,
@@ -51,7 +51,8 @@ pub(super) struct Changed<'a> {
 
 /// There are none if the record is from a release that did not note values.
 pub(super) fn changed_values<'a>(then: &'a MadeFrom, now: &'a MadeFrom) -> Vec<Changed<'a>> {
-    let omitted: Vec<&String> = then.given.difference(&now.given).collect();
+    let mut omitted: Vec<&String> = then.given.difference(&now.given).collect();
+    omitted.extend(then.typed.difference(&now.typed));
     let lacks_variable = !unset_variables(then, now).is_empty();
     let mistyped = mistyped_members(then, now);
     let (Some(earlier), Some(present)) = (&then.values, &now.values) else { return Vec::new() };

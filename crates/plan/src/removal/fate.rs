@@ -1,7 +1,8 @@
 //! Whether a resource that leaves its workload is deleted, detached, or goes with its parent.
 
 use armplan_format::{Action, Decision, How, Origin};
-use armplan_reason::{Detached, Fate, Keeping, Reason, RemovalNote};
+use armplan_reason::{Detached, Disowned, Fate, Keeping, Reason, RemovalNote};
+use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
 use crate::{Outline, Seen};
@@ -60,6 +61,34 @@ impl Removals<'_> {
         all.find_map(place_in).map_or(Keeping::Referenced, Keeping::ReferencedAt)
     }
 
+    /// Whoever keeps a server or a zone as it leaves the workload means its databases or its records
+    /// too. What only extends it, such as a role assignment, is no part of it.
+    pub(super) fn keep_parts_of_what_is_kept(&mut self) {
+        for index in self.indexes(Candidate::sends_request) {
+            let Candidate { id, workload, entry, .. } = &self.candidates[index];
+            let own_type = id.resource_type().to_lowercase();
+            let is_whole = |whole: &ResourceId| {
+                whole.scope_kind().is_none()
+                    && own_type.starts_with(&format!("{}/", whole.resource_type().to_lowercase()))
+            };
+            let whole = id.ancestors().find(|it| self.is_let_go_on_purpose(it) && is_whole(it));
+            // Letting go of another stage's resource would take away that stage's claim to it.
+            let is_anothers = self.draft.workloads[*workload].other_input_of(entry).is_some();
+            if let Some(whole) = whole.filter(|_| !is_anothers && !self.is_named(id)) {
+                self.candidates[index].detach(Detached::PartOf(whole), DELETE_OR_PROTECT);
+            }
+        }
+    }
+
+    /// Whether it leaves its workload now, and stays in Azure because the user says so.
+    pub(super) fn is_let_go_on_purpose(&self, id: &ResourceId) -> bool {
+        let Some(&index) = self.by_id.get(id) else { return false };
+        let Candidate { action, entry, .. } = &self.candidates[index];
+        let was_chosen =
+            entry.detaches_later || entry.ownership.disowned() == Some(&Disowned::Detached);
+        *action == Action::Detach && (was_chosen || self.is_chosen_to_stay(id))
+    }
+
     /// Settles what cannot, or should not, get a DELETE of its own.
     pub(super) fn fold_into_parents(&mut self) {
         // Parents first, since their fates decide their children's.
@@ -99,6 +128,9 @@ fn not_ours(candidate: &Candidate) -> Option<Detached> {
     let entry = &candidate.entry;
     if let Some(rule) = &candidate.knowledge.rules.detach {
         return Some(Detached::TypeRule(rule));
+    }
+    if entry.detaches_later {
+        return Some(Detached::ChosenEarlier);
     }
     if entry.ownership.is_intended() {
         return Some(Detached::OnlyIntended);

@@ -197,6 +197,7 @@ impl Removals<'_> {
                     |it| !matches!(it, Blocker::OnlyPicked(None) if self.is_in_named(candidate)),
                 )
                 .or_else(|| self.in_protected(candidate))
+                .or_else(|| self.in_detached(candidate))
                 .or_else(|| self.replacement(candidate));
             let candidate = &mut self.candidates[index];
             match blocker {
@@ -216,6 +217,12 @@ impl Removals<'_> {
     fn in_protected(&self, candidate: &Candidate) -> Option<Blocker> {
         let id = candidate.id.ancestors().find(|holder| self.is_protected(holder))?;
         candidate.holds_data.then_some(Blocker::InProtected { id })
+    }
+
+    /// Whoever detaches a group may mean all that is in it, or only the group.
+    fn in_detached(&self, candidate: &Candidate) -> Option<Blocker> {
+        let id = candidate.id.ancestors().find(|holder| self.is_let_go_on_purpose(holder))?;
+        candidate.holds_data.then_some(Blocker::InDetached { id })
     }
 
     /// A new name for a group, or for something that holds data, loses all that is in it.

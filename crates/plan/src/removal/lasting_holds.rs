@@ -65,6 +65,7 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
         Blocker::DeclaredTwice { .. } => Some(Hold::DeclaredTwice),
         Blocker::MayBeMeant { .. } | Blocker::MayBeReferenced => Some(Hold::MayBeMeant),
         Blocker::NotFound { .. } => Some(Hold::NotFound),
+        Blocker::InDetached { .. } => Some(Hold::InDetached),
         Blocker::RepeatedKey(_) => Some(Hold::RepeatedKey),
         Blocker::Mistyped(_) | Blocker::InlineMisplaced { .. } => Some(Hold::Mistyped),
         _ => None,

@@ -77,6 +77,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     // First what leaves. Each candidate gets the holds for what we do not know as it is added.
     removals.add_candidates();
     removals.add_inline_children();
+    removals.keep_parts_of_what_is_kept();
     removals.fold_into_parents();
     // Then what each delete takes along, which the checks after it must know.
     removals.note_soft_deletes();

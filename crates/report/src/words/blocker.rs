@@ -156,6 +156,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::InProtected { id } => {
             needs_consent(&format!("it holds data, and lies in {}, which is protected", name(id)))
         }
+        Blocker::InDetached { id } => {
+            needs_consent(&format!("it holds data, and lies in {}, which you detach", name(id)))
+        }
         Blocker::Replaced { by, risk } => {
             let loss = match risk {
                 Risk::IsGroup => "what is in this group",
@@ -347,6 +350,7 @@ fn decision_and_ids(
         | Blocker::Mistyped(_)
         | Blocker::EndInDoubt(_)
         | Blocker::InProtected { .. }
+        | Blocker::InDetached { .. }
         | Blocker::Replaced { .. }
         | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)

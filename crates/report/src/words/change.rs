@@ -102,6 +102,8 @@ fn detached(why: &Detached) -> String {
         Detached::DeclaredElsewhere(path) => format!("{path} declares it"),
         Detached::Protected => "it is protected".into(),
         Detached::Chosen => "you chose to detach it".into(),
+        Detached::ChosenEarlier => "you chose to detach it while it was still declared".into(),
+        Detached::PartOf(id) => format!("it is a part of {}, which you keep", id.full_name()),
         Detached::TypeRule(rule) => (*rule).into(),
         Detached::OnlyIntended => {
             "the workload meant to write it, but nothing shows that it did".into()

@@ -168,6 +168,10 @@ fn message(warning: &Warning) -> String {
             "{path} counts only where it keeps something: later commits have been applied, and may \
              have taken its other decisions back. Pull or merge them."
         ),
+        Warning::DetachedLater(id) => format!(
+            "{id} is still declared, so it is still deployed. An apply notes that it is to be left \
+             in Azure once it leaves the template."
+        ),
         Warning::Unprotected(id) => {
             format!("The protection of {id} is lifted, for this run and for all later ones.")
         }

@@ -1,0 +1,108 @@
+//! What a user who detaches a resource means to keep.
+
+use armplan_format::{Action, BlockerKind, Decision, Request, State, WarningCode};
+use armplan_resource::ResourceId;
+use armplan_sim::{Effect, Fault};
+use armplan_tests::*;
+use armplan_transport::Method;
+use serde_json::{Value, json};
+
+const DATA: &str = "Storage/storageAccounts/stdata";
+const ZONE: &str = "Network/dnsZones/example.com";
+const RECORD: &str = "Network/dnsZones/example.com/TXT/mail";
+
+fn with_data(world: &World) -> Request {
+    world.declare(json!([address("kept"), storage("stdata")]))
+}
+
+fn without(world: &World) -> Request {
+    world.declare(json!([address("kept")]))
+}
+
+fn zone() -> Value {
+    json!([address("kept"), resource(ZONE, json!({})), resource(RECORD, json!({})).after(&[ZONE])])
+}
+
+#[test]
+fn a_detach_of_what_is_still_declared_is_remembered_until_it_leaves() {
+    for is_there_already in [true, false] {
+        let world = World::default();
+        if is_there_already {
+            world.apply(&with_data(&world));
+        }
+        let detaching = with_data(&world).deciding(Decision::Detach, id(DATA));
+        let warns = || {
+            world.plan(&detaching).warnings.iter().any(|it| it.code == WarningCode::DetachedLater)
+        };
+        assert!(warns());
+        world.apply(&detaching);
+        assert!(!warns());
+        world.apply(&world.declare(json!([address("kept"), address("more"), storage("stdata")])));
+
+        assert_eq!(change(&world.plan(&destroy()), "stdata").action, Action::Detach);
+        let named = destroy().deciding(Decision::Delete, id(DATA));
+        assert!(change(&world.plan(&named), "stdata").runs());
+        assert_eq!(row(&world.apply(&without(&world)), "stdata").state, State::Detached);
+        assert!(world.has(DATA));
+    }
+}
+
+#[test]
+fn the_parts_of_what_is_detached_or_protected_stay_with_it() {
+    for decision in [Decision::Detach, Decision::Protect] {
+        for destroys in [false, true] {
+            let world = World::default();
+            world.apply(&world.declare(zone()));
+            let request = if destroys { destroy() } else { without(&world) };
+            let receipt = world.apply(&request.deciding(decision, id(ZONE)));
+            assert_eq!(row(&receipt, "mail").state, State::Detached);
+            world.run(&destroy());
+            assert!(world.has(RECORD));
+        }
+    }
+}
+
+#[test]
+fn they_stay_after_a_failed_run_too_and_go_only_if_they_are_named() {
+    let world = World::default();
+    world.apply(&world.declare(zone()));
+    let detaching = without(&world).deciding(Decision::Detach, id(ZONE));
+    let named = detaching.clone().deciding(Decision::Delete, id(RECORD));
+    assert!(change(&world.plan(&named), "mail").runs());
+
+    world.sim.inject(Fault::once(Method::Put, "/doomed$", Effect::error(409, "No", "No.")));
+    world.declare(json!([address("kept"), address("doomed")]));
+    assert!(!world.run(&detaching).succeeded);
+    world.apply(&without(&world));
+    assert!(world.has(RECORD));
+}
+
+#[test]
+fn a_part_that_leaves_alone_is_deleted() {
+    let world = World::default();
+    world.apply(&world.declare(zone()));
+    let request = world.declare(json!([address("kept"), resource(ZONE, json!({}))]));
+    world.apply(&request.deciding(Decision::Protect, id(ZONE)));
+    assert!(!world.has(RECORD));
+}
+
+#[test]
+fn data_in_a_detached_group_needs_consent_also_in_the_next_run() {
+    let world = World::default();
+    let group: ResourceId = format!("{}/resourceGroups/rg-shop", subscription()).parse().unwrap();
+    let made = json!({
+        "type": "Microsoft.Resources/resourceGroups",
+        "apiVersion": "2024-03-01",
+        "name": "rg-shop",
+        "location": LOCATION,
+    });
+    let inside = module("inside", json!({}), template(json!([address("ip"), storage("stdata")])));
+    let inside = inside.and("resourceGroup", "rg-shop").and("dependsOn", json!(["rg-shop"]));
+    world.write("main.json", &subscription_template(json!([made, inside])));
+    let above = |request: Request| request.job(|job| job.target.resource_group = None);
+    world.apply(&above(request("main.json")));
+
+    let receipt = world.run(&above(destroy()).deciding(Decision::Detach, group));
+    assert_eq!(["ip", "stdata"].map(|it| row(&receipt, it).state), [State::Deleted, State::Held]);
+    assert_eq!(blockers(&world.plan(&above(destroy())), "stdata"), [BlockerKind::NeedsConsent]);
+}
