@@ -90,12 +90,7 @@ fn a_part_that_leaves_alone_is_deleted() {
 fn data_in_a_detached_group_needs_consent_also_in_the_next_run() {
     let world = World::default();
     let group: ResourceId = format!("{}/resourceGroups/rg-shop", subscription()).parse().unwrap();
-    let made = json!({
-        "type": "Microsoft.Resources/resourceGroups",
-        "apiVersion": "2024-03-01",
-        "name": "rg-shop",
-        "location": LOCATION,
-    });
+    let made = resource_group("rg-shop");
     let inside = module("inside", json!({}), template(json!([address("ip"), storage("stdata")])));
     let inside = inside.and("resourceGroup", "rg-shop").and("dependsOn", json!(["rg-shop"]));
     world.write("main.json", &subscription_template(json!([made, inside])));

@@ -60,12 +60,7 @@ fn a_delete_that_comes_from_the_deployments_name_is_held() {
 #[test]
 fn a_delete_that_comes_from_the_deployments_location_is_held() {
     let world = World::default();
-    let declared = json!({
-        "type": "Microsoft.Resources/resourceGroups",
-        "apiVersion": "2022-09-01",
-        "name": "rg-one",
-        "location": LOCATION,
-    });
+    let declared = resource_group("rg-one");
     let declared = only_if("deployment().location", LOCATION, declared);
     world.write("main.json", &subscription_template(json!([declared])));
     let run = |name: &str, location: &str| {

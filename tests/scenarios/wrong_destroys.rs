@@ -33,12 +33,7 @@ fn a_destroy_does_not_take_a_namesake_that_another_template_made() {
 #[test]
 fn a_group_does_not_narrow_the_destroy_of_a_subscriptions_template() {
     let world = World::default();
-    let declared = json!({
-        "type": "Microsoft.Resources/resourceGroups",
-        "apiVersion": "2022-09-01",
-        "name": "rg-one",
-        "location": LOCATION,
-    });
+    let declared = resource_group("rg-one");
     world.write("main.json", &subscription_template(json!([declared])));
     let in_group = |group: Option<&str>| {
         request("main.json").job(|job| {

@@ -146,3 +146,12 @@ impl Declaration for Value {
         self
     }
 }
+
+pub fn resource_group(name: &str) -> Value {
+    json!({
+        "type": "Microsoft.Resources/resourceGroups",
+        "apiVersion": "2022-09-01",
+        "name": name,
+        "location": LOCATION,
+    })
+}

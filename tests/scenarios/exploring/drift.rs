@@ -158,3 +158,15 @@ fn values_that_azure_does_not_give_back_are_counted() {
     world.apply(&world.declare(json!([site_plan(), configured])));
     assert_eq!(drift(&world).workloads[0].unseen, 1);
 }
+
+#[test]
+fn a_sites_configuration_is_compared_where_it_is_a_child() {
+    const CONFIG: &str = "Web/sites/shop/config/web";
+    let config = resource(CONFIG, json!({"minTlsVersion": "1.2"})).after(&["Web/sites/shop"]);
+    let world = World::default();
+    world.apply(&world.declare(json!([site_plan(), site("shop"), config])));
+    assert!(!drift(&world).has_drift());
+    world.make(CONFIG, json!({"minTlsVersion": "1.0"}));
+    world.pass(5);
+    assert_eq!(drift(&world).workloads[0].drifted[0].diff[0].path, "properties.minTlsVersion");
+}
