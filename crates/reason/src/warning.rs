@@ -125,6 +125,8 @@ pub enum Warning {
     Unprotected(ResourceId),
     /// This resource is to be detached, and a template still declares it.
     DetachedLater(ResourceId),
+    /// A range of commits plans no workload, and comes with a decision about this resource.
+    DecisionUnreached(ResourceId),
     /// This resource must be absent, and a template needs it or it cannot be deleted.
     AbsentButNeeded(ResourceId),
     /// A destroy found nothing for these workloads, each with its scope.
@@ -230,6 +232,7 @@ impl Warning {
             Self::DecisionsOutdated(_) => WarningCode::DecisionsOutdated,
             Self::Unprotected(_) => WarningCode::Unprotected,
             Self::DetachedLater(_) => WarningCode::DetachedLater,
+            Self::DecisionUnreached(_) => WarningCode::UnmatchedDecision,
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
             Self::NothingFound(_) => WarningCode::NothingFound,
             Self::UnmatchedDecision { .. } | Self::UnmatchedIgnore { .. } => {
@@ -275,6 +278,7 @@ impl Warning {
             | Self::HistoryPruning { .. }
             | Self::NothingToPurge(_)
             | Self::DetachedLater(_)
+            | Self::DecisionUnreached(_)
             | Self::GroupIgnored(_)
             | Self::ConsentNarrowsNothing { .. }
             | Self::UnmatchedDecision { .. }

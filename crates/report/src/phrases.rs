@@ -39,6 +39,9 @@ pub fn summary(plan: &Plan) -> String {
     } else {
         "Plan"
     };
+    if parts.is_empty() && plan.workloads.is_empty() {
+        return format!("{lead}: no workload is affected.");
+    }
     if parts.is_empty() {
         return format!("{lead}: no resources.");
     }

@@ -7,6 +7,7 @@ mod checks;
 mod exploring;
 mod folders;
 mod git;
+mod git_decisions;
 mod git_endings;
 mod git_failures;
 mod git_holds;

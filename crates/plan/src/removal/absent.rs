@@ -8,7 +8,11 @@ use super::{Candidate, Removals};
 use crate::{Absent, Entry, Outline, Ownership};
 
 impl Removals<'_> {
+    /// These deletes count as the first workload's. A range of commits may reach none.
     pub(super) fn add_absent(&mut self) {
+        if self.question.workloads.is_empty() {
+            return;
+        }
         for (id, declared) in self.question.absent.iter().flat_map(|it| it.outline.named()) {
             if !declared.maybe {
                 self.add_absent_one(id, Some(declared.api_version.clone()));

@@ -1,6 +1,7 @@
 //! Works out which workloads a change between two commits affects.
 
 mod config;
+mod decided;
 mod demotion;
 mod endings;
 mod jobs;
@@ -18,6 +19,7 @@ use armplan_reason::{InputError, RepositoryNote, Warning};
 use armplan_report::words;
 
 use crate::Workspace;
+use decided::Decided;
 use demotion::{Demotion, demotion, is_test, used_only_by_tests};
 use endings::Endings;
 pub(crate) use jobs::label;
@@ -97,6 +99,7 @@ fn jobs_and_notes(
     let is_newly_listed = head.is_listed && !base.is_listed;
     let changed_listings: BTreeSet<String> =
         commits.changed.iter().map(|path| listing_of(path)).collect();
+    let decided = Decided::new(commits, &base, &head, request);
     let pairs = pair(&base, &head, commits, defaults);
     // A template that has moved is no rival of itself for its name.
     let stayed = pairs.iter().filter(|pair| !pair.has_moved()).flat_map(|pair| &pair.old);
@@ -108,7 +111,10 @@ fn jobs_and_notes(
             || !paths.is_disjoint(&changed_listings)
         {
             affected.push(pair);
-        } else if is_newly_listed || !paths.is_disjoint(&commits.touched) {
+        } else if is_newly_listed
+            || !paths.is_disjoint(&commits.touched)
+            || pair.new.as_ref().is_some_and(|new| decided.reaches(&head, new))
+        {
             restored.push(pair);
         } else {
             cautions.bystanders.extend(pair.new);
@@ -166,6 +172,9 @@ fn jobs_and_notes(
     }
 
     let mut notes: Vec<_> = cautions.notes.iter().map(words::repository_note).collect();
+    if affected.is_empty() {
+        notes.extend(decided.warnings().map(|warning| words::warning(&warning)));
+    }
     for path in unreached {
         if !is_one_entry && (base.index.is_source(path) || head.index.is_source(path)) {
             let may_hold_moved = may_hold_moved(path);

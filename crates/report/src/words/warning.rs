@@ -172,6 +172,10 @@ fn message(warning: &Warning) -> String {
             "{id} is still declared, so it is still deployed. An apply notes that it is to be left \
              in Azure once it leaves the template."
         ),
+        Warning::DecisionUnreached(id) => format!(
+            "These commits reach no workload, so your decision about {id} is not carried out, and \
+             no record notes it. Apply the template that it is meant for."
+        ),
         Warning::Unprotected(id) => {
             format!("The protection of {id} is lifted, for this run and for all later ones.")
         }

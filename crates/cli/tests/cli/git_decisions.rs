@@ -1,0 +1,55 @@
+//! Decisions that come with a range of commits which changes no template of theirs.
+
+use serde_json::json;
+
+use crate::address;
+use crate::git_holds::{Pipeline, storage};
+
+const FILE: &str = "armplan.decisions.json";
+const DATA: &str = "/subscriptions/22222222-2222-2222-2222-222222222222/resourceGroups/rg-test\
+                    /providers/Microsoft.Storage/storageAccounts/data";
+
+fn pipeline() -> Pipeline {
+    let main = address("a", "a") + &storage("data");
+    Pipeline::new(&[("main.bicep", &main), ("web.bicep", &address("w", "w"))])
+}
+
+#[test]
+fn a_commit_that_only_protects_or_detaches_reaches_the_record() {
+    for decision in ["protect", "detach"] {
+        let pipeline = pipeline();
+        let decisions = json!({"version": 1, decision: [DATA]}).to_string();
+        let out = pipeline.push(&[(FILE, &decisions)]).exits(0).out;
+        assert!(out.contains("Workload main") && !out.contains("Workload web"), "{out}");
+        pipeline.folder.git(&format!("rm -q {FILE}"));
+        pipeline.push(&[("main.bicep", &address("a", "a"))]).exits(0);
+        assert_eq!(pipeline.azure.names(), ["a", "data", "w"]);
+    }
+}
+
+#[test]
+fn so_does_a_flag_on_a_range_that_changes_another_workload() {
+    for flag in ["--protect", "--detach"] {
+        let pipeline = pipeline();
+        pipeline.folder.write("web.bicep", address("w", "x"));
+        pipeline.folder.commit();
+        pipeline.run(&format!("apply --git HEAD~1..HEAD {flag} {DATA}")).exits(0);
+        pipeline.run("destroy --workload main").exits(0);
+        assert_eq!(pipeline.azure.names(), ["data", "x"]);
+    }
+}
+
+#[test]
+fn a_decision_that_reaches_no_workload_is_warned_of_once() {
+    for decision in ["absent", "delete", "protect"] {
+        let pipeline = pipeline();
+        let decisions = json!({"version": 1, decision: [format!("{DATA}old")]}).to_string();
+        let out = pipeline.push(&[(FILE, &decisions)]).exits(0).out;
+        assert!(out.contains("is not carried out"), "{out}");
+        let out = pipeline.push(&[("notes.txt", "other work")]).exits(0).out;
+        assert!(
+            out.contains("no workload is affected") && !out.contains("decision about"),
+            "{out}"
+        );
+    }
+}
