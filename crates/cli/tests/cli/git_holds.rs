@@ -425,3 +425,16 @@ fn the_decisions_of_a_template_that_is_not_planned_delete_nothing() {
     pipeline.run("apply a.bicep --git HEAD~1..HEAD").exits(0);
     assert_eq!(pipeline.azure.names(), ["a", "b", "c", "old"]);
 }
+
+#[test]
+fn a_replacement_in_a_change_that_was_never_applied_is_held_by_a_later_one() {
+    let (a, z) = (address("a", "a"), address("z", "z"));
+    for (other, left) in [(z.clone() + &storage("fresh"), true), (z.clone(), false)] {
+        let main = a.clone() + &storage("data");
+        let pipeline = Pipeline::new(&[("main.bicep", &main), ("other.bicep", &z)]);
+        pipeline.push(&[("main.bicep", &a), ("other.bicep", &format!("{other}oops"))]).exits(1);
+        pipeline.push(&[("other.bicep", &other)]).exits(0);
+        pipeline.push(&[("main.bicep", &(a.clone() + &address("b", "b")))]).exits(i32::from(left));
+        assert_eq!(pipeline.azure.names().iter().any(|name| name == "data"), left);
+    }
+}

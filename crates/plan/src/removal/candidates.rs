@@ -44,6 +44,29 @@ impl<'a> Removals<'a> {
         self.add_absent();
     }
 
+    /// For a resource that left before the commits that are planned, in a change whose run never
+    /// took place. That change may have given another template one in its place: any of its type
+    /// beside it that is not known to be older than its last write.
+    fn earlier_successor(
+        &self,
+        from: &Workload,
+        id: &ResourceId,
+        entry: &Entry,
+    ) -> Option<ResourceId> {
+        let live = self.question.live?;
+        let others = self.question.workloads.iter().filter(|it| it.name != from.name);
+        let planned = others.filter_map(|it| it.wanted.as_deref());
+        let outlines = planned.chain(self.question.bystanders.iter().map(|it| &*it.outline));
+        let own_type = id.resource_type();
+        let could_follow = |other: &&ResourceId| {
+            *other != id
+                && other.is_type(&own_type)
+                && other.scope() == id.scope()
+                && live.created_at(other).is_none_or(|created| Some(created) > entry.written_at)
+        };
+        outlines.flat_map(Outline::named).map(|(other, _)| other).find(could_follow).cloned()
+    }
+
     /// A judged candidate for each entry of a workload's record that no template declares.
     fn leaving(
         &self,
@@ -81,6 +104,10 @@ impl<'a> Removals<'a> {
             if candidate.successor.is_none() && candidate.departure != Departure::ConditionFalse {
                 candidate.successor =
                     newcomers.and_then(|it| it.successor(workload, id, entry)).cloned();
+            }
+            let has_left_earlier = workload.older.is_some() && !traces.in_older.contains_key(id);
+            if candidate.successor.is_none() && has_left_earlier && candidate.holds_data {
+                candidate.successor = self.earlier_successor(workload, id, entry);
             }
             self.judge(&mut candidate);
             // Letting go of another stage's resource would take away that stage's claim to it.
