@@ -125,7 +125,11 @@ impl Range {
             new_submodules: new.submodules.difference(&old.submodules).cloned().collect(),
             azd_project: None,
         };
-        let checkout = Rc::new(Head::OfRange { base: base_id.clone(), head: head_id.clone() });
+        let checkout = Rc::new(Head::OfRange {
+            base: base_id.clone(),
+            head: head_id.clone(),
+            touched: commits.touched.clone(),
+        });
         let workspace = Workspace::of_versions(Rc::new(old), Rc::new(new)).in_checkout(checkout);
         let prefix = ask(&["rev-parse", "--show-prefix"])?;
         Ok(Self { pinned: format!("{base_id}..{head_id}"), workspace, commits, prefix })

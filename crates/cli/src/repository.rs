@@ -1,6 +1,6 @@
 //! What the git repository around a file tells of it: its project, and the commit that it is from.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -48,7 +48,12 @@ pub enum Head {
     /// The one that is checked out, in whichever repository a template lies.
     OfWorkingTree,
     /// The second of these two, in the repository that the command runs in.
-    OfRange { base: String, head: String },
+    OfRange {
+        base: String,
+        head: String,
+        /// The paths that the commits between the two have changed.
+        touched: BTreeSet<String>,
+    },
 }
 
 impl Head {
@@ -94,6 +99,27 @@ impl Checkout for Head {
             Self::OfWorkingTree => None,
             Self::OfRange { base, .. } => commit_at(Path::new("."), base),
         }
+    }
+
+    fn in_working_tree(&self, path: &str) -> Option<Vec<u8>> {
+        match self {
+            Self::OfWorkingTree => None,
+            Self::OfRange { .. } => std::fs::read(root_of(".")?.join(path)).ok(),
+        }
+    }
+
+    fn versions_between(&self, path: &str) -> Vec<String> {
+        let Self::OfRange { base, head, touched } = self else { return Vec::new() };
+        if !touched.contains(path) {
+            return Vec::new();
+        }
+        let ask = |arguments: &[&str]| ask_in(Path::new("."), arguments).ok();
+        let (range, only) = (format!("{base}..{head}"), format!(":(top,literal){path}"));
+        let commits = ask(&["rev-list", "--full-history", &range, "--", &only]).unwrap_or_default();
+        commits
+            .lines()
+            .filter_map(|id| ask(&["cat-file", "blob", &format!("{id}:{path}")]))
+            .collect()
     }
 
     fn precedes(&self, entry: &str, commit: &Commit) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use armplan_format::{Decisions, Diagnostic};
+use armplan_format::{Decision, Decisions, Diagnostic};
 use armplan_reason::InputError;
 use armplan_report::words;
 use armplan_syntax::{ReadError, join_path};
@@ -46,6 +46,7 @@ impl Session<'_> {
                 continue;
             }
             folders.insert(path.trim_end_matches(DECISIONS_FILE).to_owned());
+            self.heed_other_versions(&path)?;
             let mut bytes = self.workspace.new.read(&path);
             if bytes.is_err() && is_gone {
                 bytes = self.workspace.old.read(&path);
@@ -75,6 +76,27 @@ impl Session<'_> {
         }
         let wanted = &self.consents.decisions.absent_templates;
         self.absent.retain(|template| wanted.contains(&template.loaded.given));
+        Ok(())
+    }
+
+    /// A plan of commits reads the head's file. But what someone has protected or detached since,
+    /// or on the way to the head, must stay too.
+    fn heed_other_versions(&mut self, path: &str) -> Result<(), InputError> {
+        let Some(checkout) = &self.workspace.checkout else { return Ok(()) };
+        let between = checkout.versions_between(path);
+        // A later commit may have mended a version that does not parse.
+        let mut versions: Vec<_> =
+            between.iter().filter_map(|text| parse(path, text.as_bytes()).ok()).collect();
+        if let Some(bytes) = checkout.in_working_tree(path) {
+            versions.push(parse(path, &bytes)?);
+        }
+        for version in versions {
+            for decision in [Decision::Protect, Decision::Detach] {
+                for id in version.ids(decision) {
+                    self.consents.decisions.add(decision, id.clone());
+                }
+            }
+        }
         Ok(())
     }
 

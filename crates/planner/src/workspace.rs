@@ -40,6 +40,12 @@ pub trait Checkout {
 
     /// The commit that the old files are from, where they are from one.
     fn base(&self) -> Option<Commit>;
+
+    /// Where the files are from commits: the file that the working tree has at this path.
+    fn in_working_tree(&self, path: &str) -> Option<Vec<u8>>;
+
+    /// And the texts that the commits between the old and the new files have given it.
+    fn versions_between(&self, path: &str) -> Vec<String>;
 }
 
 impl Workspace {

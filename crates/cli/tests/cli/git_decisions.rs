@@ -53,3 +53,31 @@ fn a_decision_that_reaches_no_workload_is_warned_of_once() {
         );
     }
 }
+
+#[test]
+fn what_the_working_tree_keeps_stays_although_the_head_does_not_say_so() {
+    for (decision, is_committed) in [("protect", false), ("detach", false), ("protect", true)] {
+        let pipeline = pipeline();
+        pipeline.folder.write("main.bicep", address("a", "a"));
+        pipeline.folder.commit();
+        pipeline.folder.git("tag removal");
+        pipeline.folder.write(FILE, json!({"version": 1, decision: [DATA]}).to_string());
+        if is_committed {
+            pipeline.folder.commit();
+        }
+        pipeline.run("apply --git removal~1..removal").exits(0);
+        assert_eq!(pipeline.azure.names(), ["a", "data", "w"]);
+    }
+}
+
+#[test]
+fn so_does_what_a_commit_within_the_range_protects() {
+    let pipeline = Pipeline::new(&[("infra/main.bicep", &(address("a", "a") + &storage("data")))]);
+    let decisions = json!({"version": 1, "protect": [DATA]}).to_string();
+    pipeline.folder.write(&format!("infra/{FILE}"), decisions);
+    pipeline.folder.commit();
+    pipeline.folder.git("rm -qr infra");
+    pipeline.folder.commit();
+    pipeline.run("apply --git HEAD~2..HEAD").exits(0);
+    assert_eq!(pipeline.azure.names(), ["data"]);
+}
