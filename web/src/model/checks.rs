@@ -5,13 +5,19 @@ use std::rc::Rc;
 use armplan_format::{Finding, Request, Silence};
 
 use super::State;
-use crate::protocol::checker::{ExactTypes, TypeSource};
+use crate::protocol::Reply;
+use crate::protocol::checker::{CheckResult, ExactTypes, TypeSource};
+
+/// The request of an offline plan, and the types to check it against.
+pub(super) type AskedCheck = (Rc<Request>, TypeSource);
 
 /// The checker is asked one thing at a time, so that typing never queues work up.
 #[derive(Clone, Default)]
 pub struct Checks {
-    /// What the checker is working on: the request of an offline plan, and the types.
-    pub(super) asked: Option<(Rc<Request>, TypeSource)>,
+    /// What the checker is working on.
+    pub(super) asked: Option<AskedCheck>,
+    /// An answer that has come before the plan that it is about.
+    pub(super) early: Option<(AskedCheck, Reply<CheckResult>)>,
     /// Why the last check did less than it could, as sentences. `None` before the first answer.
     pub troubles: Option<Rc<[String]>>,
     /// How often the user has asked to try again.

@@ -43,6 +43,24 @@ fn a_finding_is_in_the_plan_and_marked_in_its_file_until_it_is_mended() {
 }
 
 #[test]
+fn an_answer_that_comes_before_its_plan_counts_unless_the_text_has_changed_since() {
+    for is_edited_since in [false, true] {
+        let mut tab = misspelt();
+        tab.write("main.bicep", &MISSPELT.replace("stshop", "ST"));
+        tab.wait(0);
+        let call = take!(tab, Effect::Check(call) => call);
+        tab.send(CheckMessage::Checked(Ok(tab.check(&call))));
+        assert_eq!(tab.codes().len(), 1);
+        if is_edited_since {
+            tab.write("main.bicep", MISSPELT);
+        }
+        tab.catch_up();
+        assert_eq!(tab.codes().len(), if is_edited_since { 1 } else { 2 });
+        assert_eq!(count!(tab, Effect::Check(_)), usize::from(is_edited_since));
+    }
+}
+
+#[test]
 fn findings_stand_while_typing_and_an_answer_about_older_text_is_dropped() {
     let mut tab = misspelt();
     tab.write("main.bicep", &MISSPELT.replace("stshop", "ST"));

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use armplan_format::{Finding, Request};
 
 use super::{Effects, page, planning};
+use crate::model::checks::AskedCheck;
 use crate::model::review::Review;
 use crate::model::settings::Setting;
-use crate::model::state::Dialog;
+use crate::model::state::{Dialog, Evaluation};
 use crate::model::{Effect, State};
 use crate::protocol::Reply;
 use crate::protocol::checker::{Check, CheckResult};
@@ -48,11 +49,30 @@ fn check_afresh(state: &mut State, effects: &mut Effects) {
 
 /// Has the offline plan checked, now or when the checker is free.
 pub fn check(state: &mut State, effects: &mut Effects) {
-    let review = state.offline.review.as_ref().filter(|review| review.plan.is_some());
-    let (Some(review), None) = (review, &state.checks.asked) else { return };
-    let types = state.type_source();
-    state.checks.asked = Some((review.request.clone(), types.clone()));
-    effects.push(Effect::Check(Check { request: Request::clone(&review.request), types }));
+    if let Some((asked, reply)) = state.checks.early.take() {
+        return take_in(state, effects, asked, reply);
+    }
+    if let Some(review) = state.offline.review.as_ref().filter(|review| review.plan.is_some()) {
+        ask(state, effects, review.request.clone());
+    }
+}
+
+/// Has a request checked while it is still being planned. The first plan does not wait for the
+/// checker's download, so this starts only once that has answered.
+pub fn check_ahead(state: &mut State, effects: &mut Effects, request: Rc<Request>) {
+    state.checks.early = None;
+    if state.checks.troubles.is_some() {
+        ask(state, effects, request);
+    }
+}
+
+fn ask(state: &mut State, effects: &mut Effects, request: Rc<Request>) {
+    if state.checks.asked.is_none() {
+        let types = state.type_source();
+        let call = Check { request: Request::clone(&request), types: types.clone() };
+        state.checks.asked = Some((request, types));
+        effects.push(Effect::Check(call));
+    }
 }
 
 /// The findings that a new offline plan shows until its own have come, so that none flickers.
@@ -61,7 +81,17 @@ pub fn standing_findings(state: &State) -> Vec<Finding> {
 }
 
 fn checked(state: &mut State, effects: &mut Effects, reply: Reply<CheckResult>) {
-    let Some((request, types)) = state.checks.asked.take() else { return };
+    let Some(asked) = state.checks.asked.take() else { return };
+    match &state.offline.evaluation {
+        Evaluation::Asked { request, .. } if Rc::ptr_eq(request, &asked.0) => {
+            state.checks.early = Some((asked, reply));
+        }
+        _ => take_in(state, effects, asked, reply),
+    }
+}
+
+fn take_in(state: &mut State, effects: &mut Effects, asked: AskedCheck, reply: Reply<CheckResult>) {
+    let (request, types) = asked;
     let Some(review) = state.offline.review.clone() else { return };
     if !Rc::ptr_eq(&review.request, &request) || types != state.type_source() {
         return check(state, effects);

@@ -138,10 +138,11 @@ fn analyse(state: &mut State, effects: &mut Effects) {
         state.offline.review = None;
         return;
     }
-    let request = state.offline_request();
+    let request = Rc::new(state.offline_request());
     state.offline.evaluation =
-        Evaluation::Asked { revision: state.revision, request: Rc::new(request.clone()) };
-    effects.push(Effect::Analyse(Analyse(request)));
+        Evaluation::Asked { revision: state.revision, request: request.clone() };
+    effects.push(Effect::Analyse(Analyse(Request::clone(&request))));
+    checking::check_ahead(state, effects, request);
 }
 
 fn analysed(state: &mut State, effects: &mut Effects, reply: Unread<Analyse>) {
