@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 import { findChromium, findFirefox } from "./scripts/tools.mjs";
 
-const chromium = {
+export const chromium = {
   launchOptions: {
     executablePath: findChromium(),
     args: [

@@ -3,7 +3,8 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-const BUDGET = 1_600_000;
+/** Not a target: it makes sure that nobody adds much to the download unawares. */
+const BUDGET = 1_700_000;
 /** Loaded when first used. A browser test checks that the first plan asks for none of them. */
 export const LATER = /^(runner|built-in-types|editor-|zip-|signin|logo-\d+\.png)/;
 

@@ -5,7 +5,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { chromium, expect } from "@playwright/test";
-import config from "../../playwright.config.js";
+import config, { chromium as options } from "../../playwright.config.js";
 import { App } from "./support/app.js";
 import { startSim } from "./support/sim.js";
 import { startSite } from "./support/site.js";
@@ -15,7 +15,7 @@ const paths = process.argv.slice(2);
 if (paths.length === 0) throw new Error("Usage: npm run bench:page -- TEMPLATE [PARAMETERS]");
 
 const site = await startSite();
-const browser = await chromium.launch(config.use.launchOptions);
+const browser = await chromium.launch(options.launchOptions);
 const page = await browser.newPage({ viewport: config.use.viewport, serviceWorkers: "block" });
 const app = new App(page, site.url);
 

@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { chromium, expect } from "@playwright/test";
-import config from "../../playwright.config.js";
+import config, { chromium as options } from "../../playwright.config.js";
 import { firstDownload, gzippedSizes } from "../../scripts/size.mjs";
 import { App } from "./support/app.js";
 import { startSite } from "./support/site.js";
@@ -16,12 +16,14 @@ const BYTES_A_MILLISECOND = 1250;
 const ROUND_TRIP = 40;
 const PACKET = 16_384;
 const VISITS = 5;
+/** How long `web/js/editor.ts` waits for a further key before it reports an edit. */
+const PAUSE = 120;
 /** As many again come first, to warm up. */
 const KEYSTROKES = 14;
 
 /** `word` is part of the resources' names, and the first of its kind in the template. */
 const [word, ...paths] = process.argv.slice(2);
-const browser = await chromium.launch(config.use.launchOptions);
+const browser = await chromium.launch(options.launchOptions);
 const median = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
 
 /** One line for all requests, of the page and of its workers, from a host that has gzipped them. */
@@ -78,7 +80,7 @@ async function firstVisit() {
   return median(times.slice(1));
 }
 
-/** In the page: notes how long after a key the checker's answer is drawn. It follows the plan. */
+/** In the page: notes how long after a key the plan and the findings are drawn, in either order. */
 function timeKeystrokes() {
   let pressedAt;
   window.waits = [];
@@ -86,9 +88,8 @@ function timeKeystrokes() {
   window.Worker = class extends Worker {
     constructor(url, options) {
       super(url, options);
-      if (options.name !== "checker") return;
       this.addEventListener("message", ({ data }) => {
-        if (!data.reply?.includes('"findings"')) return;
+        if (!/"outcome"|"troubles"/.test(data.reply)) return;
         requestAnimationFrame(() => window.waits.push(performance.now() - pressedAt));
       });
     }
@@ -114,12 +115,12 @@ async function keystroke() {
     await page.keyboard.press(turn % 2 ? "Backspace" : "7");
     await sleep(600);
     await expect(app.preview.getByText(`${word}7`).first()).toHaveCount(turn % 2 ? 0 : 1);
-    await page.waitForFunction(() => window.waits.length > 0);
+    await page.waitForFunction(() => window.waits.length >= 2);
     times.push(await page.evaluate(() => window.waits.at(-1)));
   }
   await page.close();
   site.stop();
-  return median(times.slice(KEYSTROKES));
+  return median(times.slice(KEYSTROKES)) - PAUSE;
 }
 
 const download = ROUND_TRIP + firstDownload(gzippedSizes()) / BYTES_A_MILLISECOND;
