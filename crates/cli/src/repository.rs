@@ -90,6 +90,11 @@ impl Checkout for Head {
         // A submodule is listed as its folder.
         let names = changed.split_terminator('\0').chain(untracked.split_terminator('\0'));
         let uncommitted: HashSet<PathBuf> = names.map(|name| root.join(name)).collect();
+        // A template that git ignores is built, and nothing says from which of the Bicep files.
+        let is_bicep = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "bicep");
+        if uncommitted.iter().any(is_bicep) && ignored(&root, entry).is_some() {
+            return true;
+        }
         let mut files = paths.iter().filter_map(|path| Path::new(path).canonicalize().ok());
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
@@ -174,11 +179,17 @@ impl Checkout for Head {
     }
 }
 
+/// The file's whole path, if git ignores it.
+fn ignored(root: &Path, file: &str) -> Option<PathBuf> {
+    let path = Path::new(file).canonicalize().ok()?;
+    ask_in(root, &["check-ignore", "--quiet", "--", path.to_str()?]).ok()?;
+    Some(path)
+}
+
 /// A pull does not renew a generated file that git ignores, so that is from the commit which was
 /// checked out when it was written.
 fn built_from(root: &Path, entry: &str) -> Option<String> {
-    let path = Path::new(entry).canonicalize().ok()?;
-    ask_in(root, &["check-ignore", "--quiet", "--", path.to_str()?]).ok()?;
+    let path = ignored(root, entry)?;
     let written = path.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
     Some(commit_at(root, &format!("HEAD@{{{}}}", written.as_secs()))?.id)
 }

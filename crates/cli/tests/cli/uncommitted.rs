@@ -1,7 +1,9 @@
 //! What was applied before it was committed.
 
-use crate::address;
+use std::process::Command;
+
 use crate::git_holds::{Pipeline, storage};
+use crate::{Folder, Ran, address};
 
 /// `old` is committed, and `hot` is applied from the working tree alone.
 fn with_hotfix() -> Pipeline {
@@ -54,4 +56,44 @@ fn an_uncommitted_file_that_the_template_does_not_read_holds_nothing() {
     pipeline.folder.commit();
     pipeline.run("apply --git HEAD~2..HEAD").exits(0);
     assert_eq!(pipeline.azure.names(), ["ip", "old"]);
+}
+
+/// Applies with an `edit` that adds `hot` and is not committed, and then from another working tree.
+fn survives_a_clean_clone(files: &[(&str, &str)], edit: (&str, &str), apply: &str) -> bool {
+    let pipeline = Pipeline::new(&[("notes.txt", "start")]);
+    let (ours, theirs) = (&pipeline.folder, Folder::new());
+    for (path, text) in files {
+        ours.write(path, text);
+    }
+    ours.commit();
+    theirs.git(&format!("clone -q {} .", ours.0.path().display()));
+    theirs.git("remote set-url origin https://example.com/team/shop.git");
+    ours.write(edit.0, edit.1);
+    for folder in [ours, &theirs] {
+        if apply.contains("main.json") {
+            let mut build = Command::new(env!("CARGO_BIN_EXE_armplan"));
+            build.current_dir(folder.0.path()).args(["build", "main.bicep"]);
+            folder.write("main.json", Ran::of(&mut build).exits(0).out);
+        }
+        folder.run(&format!("{apply} --yes --endpoint {}", pipeline.azure.url));
+    }
+    pipeline.azure.names() == ["hot", "old"]
+}
+
+#[test]
+fn a_built_template_is_uncommitted_if_its_source_is() {
+    let files = [("main.bicep", &*storage("old")), (".gitignore", "main.json")];
+    let edit = storage("old") + &storage("hot");
+    assert!(survives_a_clean_clone(&files, ("main.bicep", &edit), "apply main.json"));
+}
+
+#[test]
+fn so_is_one_whose_env_file_is() {
+    let main = "param names string\n\
+                resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+                [for name in split(names, ','): { name: name, location: 'westeurope' }]";
+    let values = "using 'main.bicep'\nparam names = readEnvironmentVariable('NAMES')";
+    let files = [("main.bicep", main), ("main.bicepparam", values), ("prod.env", "NAMES=old")];
+    let apply = "apply main.bicepparam --env-file prod.env";
+    assert!(survives_a_clean_clone(&files, ("prod.env", "NAMES=old,hot"), apply));
 }

@@ -83,11 +83,13 @@ impl PlannedWorkload<'_> {
     }
 
     /// Asks the host which of the record's commits the template's own lacks.
-    pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout) {
+    pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, env_file: Option<&str>) {
         let Some(template) = self.wanted().or(self.removed()) else { return };
         let mut revision = self.revision_of(template.entry(), checkout);
+        let mut paths = template.loaded.sources.loaded_paths();
+        paths.extend(env_file.map(str::to_owned));
         if let Some(commit) = &mut revision.commit
-            && checkout.has_uncommitted(template.entry(), &template.loaded.sources.loaded_paths())
+            && checkout.has_uncommitted(template.entry(), &paths)
         {
             commit.modified = true;
             commit.uncommitted_in = revision.working_tree.clone();
