@@ -86,8 +86,8 @@ function timeKeystrokes() {
   window.waits = [];
   window.addEventListener("keydown", (event) => (pressedAt = event.timeStamp), true);
   window.Worker = class extends Worker {
-    constructor(url, options) {
-      super(url, options);
+    constructor(...given) {
+      super(...given);
       this.addEventListener("message", ({ data }) => {
         if (!/"outcome"|"troubles"/.test(data.reply)) return;
         requestAnimationFrame(() => window.waits.push(performance.now() - pressedAt));

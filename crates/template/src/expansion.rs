@@ -24,7 +24,7 @@ pub struct Expansion {
     pub references: Vec<Reference>,
     /// The root deployment, and then one for each copy of each module.
     pub deployments: Vec<Deployment>,
-    /// Long lists of what to wait for, each kept once for all the copies of a loop that wait for it.
+    /// Long lists of what to wait for, each kept once for all the copies that wait for it.
     pub shared_waits: Vec<Vec<Node>>,
     /// The root's outputs, without those that a false condition leaves out.
     pub outputs: Vec<(String, Value)>,

@@ -152,9 +152,6 @@ fn resource(kind: &str, name: &str) -> Value {
 }
 
 fn template(resources: Vec<Value>) -> Value {
-    json!({
-        "$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#",
-        "contentVersion": "1.0.0.0",
-        "resources": resources,
-    })
+    let schema = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
+    json!({ "$schema": schema, "contentVersion": "1.0.0.0", "resources": resources })
 }

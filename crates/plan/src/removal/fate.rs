@@ -61,8 +61,8 @@ impl Removals<'_> {
         all.find_map(place_in).map_or(Keeping::Referenced, Keeping::ReferencedAt)
     }
 
-    /// Whoever keeps a server or a zone as it leaves the workload means its databases or its records
-    /// too. What only extends it, such as a role assignment, is no part of it.
+    /// Whoever keeps a server or a zone as it leaves the workload means its databases or its
+    /// records too. What only extends it, such as a role assignment, is no part of it.
     pub(super) fn keep_parts_of_what_is_kept(&mut self) {
         for index in self.indexes(Candidate::sends_request) {
             let Candidate { id, workload, entry, .. } = &self.candidates[index];
