@@ -1,9 +1,11 @@
 //! A plan, or an expansion, for a terminal.
 
+use std::collections::BTreeMap;
+
 use armplan_format::marks::{is_secret, is_unknown};
 use armplan_format::{
-    Action, Change, DifferenceKind, Expansion, Finding, FindingSeverity, How, Maker, Plan, Removal,
-    Risk, RiskKind, Warning,
+    Action, Blocker, Change, DifferenceKind, Expansion, Finding, FindingSeverity, How, Maker, Plan,
+    Removal, Risk, RiskKind, Warning,
 };
 use serde_json::Value;
 
@@ -17,6 +19,7 @@ use crate::{Line, Offer, PlanFindings, PlanRisks, Tone, finding_counts, remedy_l
 
 /// Beyond this, a terminal would scroll the first ones away.
 const MOST_RISKS: usize = 50;
+const MANY_BLOCKED: usize = 10;
 
 /// The lines of a plan. With `unfold`, which is the host's way to ask for all of it, what is
 /// unchanged or only read is left out and what differs only in form is counted.
@@ -50,6 +53,10 @@ pub fn plan_lines(plan: &Plan, unfold: Option<&str>, offer: Offer) -> Vec<Line> 
     text.lines.extend(findings.others.iter().map(|finding| line_in_plan(finding, 0)));
     for warning in &plan.warnings {
         text.warning(0, warning);
+    }
+    text.common_blocker(plan);
+    if plan.live && !plan.has_changes() && plan.workloads.iter().any(|it| it.deploys) {
+        text.add(Tone::Caution, 0, "An apply deploys the template all the same.");
     }
     if let Some(caveat) = only_a_summary(plan) {
         text.add(Tone::Caution, 0, &caveat);
@@ -100,6 +107,24 @@ impl PlanText<'_> {
         let place = optional(" (", warning.source.as_ref(), ")");
         self.add(tone, depth, &format!("! {}{place}", warning.message));
         self.lines.extend(remedy_lines(&warning.remedies, depth + 1, self.offer));
+    }
+
+    /// The cause of very many blocked deletes has scrolled away, so it is repeated at the end.
+    fn common_blocker(&mut self, plan: &Plan) {
+        let mut by_message: BTreeMap<&str, Vec<&Blocker>> = BTreeMap::new();
+        for blocker in plan.changes.iter().flat_map(|change| &change.blockers) {
+            by_message.entry(&blocker.message).or_default().push(blocker);
+        }
+        for (message, alike) in by_message.into_iter().filter(|(_, it)| it.len() >= MANY_BLOCKED) {
+            self.add(
+                Tone::Caution,
+                0,
+                &format!("{} deletes have one cause: {message}", alike.len()),
+            );
+            let mut remedies = alike[0].remedies.clone();
+            remedies.retain(|remedy| alike.iter().all(|it| it.remedies.contains(remedy)));
+            self.lines.extend(remedy_lines(&remedies, 1, self.offer));
+        }
     }
 
     fn change(&mut self, change: &Change, risks: &[RiskKind], findings: &[&Finding]) {

@@ -199,3 +199,21 @@ fn a_destroy_that_finds_nothing_does_not_say_that_it_is_done() {
     assert!(out.ends_with("Nothing was changed: no resource was found.\n"), "{out}");
     assert_eq!(azure.names(), ["prod"]);
 }
+
+#[test]
+fn a_plan_ends_with_what_would_otherwise_be_missed() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
+    let many = "param env string\n\
+                resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+                [for i in range(0, 12): { name: 'ip-${env}-${i}', location: 'westeurope' }]";
+    folder.write("main.bicep", many);
+    run("apply main.bicep -p env=prod --yes").exits(0);
+    let out = run("plan main.bicep -p env=dev --live").exits(0).out;
+    let end = out.split_once("12 deletes have one cause").expect(&out).1;
+    assert!(end.contains("--workload") && !end.contains("--delete"), "{end}");
+
+    let deploys = |line: &str| run(line).exits(0).out.contains("deploys the template all the same");
+    assert!(deploys("plan main.bicep -p env=prod --live --workload other"));
+    assert!(!deploys("plan main.bicep -p env=prod --live"));
+}

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use armplan_format::record::Release;
-use armplan_format::{Decision, How, Origin};
+use armplan_format::{BlockerKind, Decision, How, Origin};
 use armplan_reason::{Blocker, Departure, Grounds, Owner, Warning};
 use armplan_resource::ResourceId;
 
@@ -24,19 +24,31 @@ impl Removals<'_> {
         if !self.candidates.iter().any(Candidate::deletes) {
             return;
         }
-        let mut unread = Vec::new();
-        for scope in self.scopes_to_search(live) {
-            let history = live.history(&scope);
-            if let Some(history) = history {
-                self.check_history(live, history);
-            }
-            if history.is_none_or(|history| history.stacks_unread) {
-                unread.push(scope);
-            }
+        let (near, subscriptions) = self.nearest_scopes(live);
+        let mut unread = self.search(live, &near);
+        for subscription in subscriptions {
+            let mut groups = self.groups_to_search(live, subscription);
+            groups.retain(|group| !near.contains(group));
+            unread.extend(self.search(live, &groups));
         }
         if !unread.is_empty() {
             self.draft.warnings.push(Warning::OwnersUnread(unread));
         }
+    }
+
+    /// Gives the scopes that could not be read whole.
+    fn search(&mut self, live: &Live, scopes: &BTreeSet<ResourceId>) -> Vec<ResourceId> {
+        let mut unread = Vec::new();
+        for scope in scopes {
+            let history = live.history(scope);
+            if let Some(history) = history {
+                self.check_history(live, history);
+            }
+            if history.is_none_or(|history| history.stacks_unread) {
+                unread.push(scope.clone());
+            }
+        }
+        unread
     }
 
     /// A template that is destroyed under a wrong name is no claim to what another workload has.
@@ -57,7 +69,8 @@ impl Removals<'_> {
         }
     }
 
-    fn scopes_to_search(&mut self, live: &Live) -> BTreeSet<ResourceId> {
+    /// The scopes that the plan touches and their subscriptions; and those subscriptions alone.
+    fn nearest_scopes(&mut self, live: &Live) -> (BTreeSet<ResourceId>, BTreeSet<ResourceId>) {
         let deletes = self.candidates.iter().filter(|candidate| candidate.deletes());
         let mut scopes: BTreeSet<ResourceId> = deletes.map(|it| it.id.scope()).collect();
         let with_records = self.question.workloads.iter().filter(|it| it.leftovers.is_none());
@@ -65,30 +78,37 @@ impl Removals<'_> {
         let mut subscriptions: BTreeSet<ResourceId> =
             scopes.iter().filter_map(ResourceId::subscription_id).collect();
         subscriptions.extend(self.subscriptions_for_clean_up(live));
-        for subscription in subscriptions {
-            let groups = live.list(&Read::groups(&subscription)).unwrap_or_default();
-            scopes.insert(subscription.clone());
-            let count = groups.len();
-            if count > MAX_GROUPS_SEARCHED {
-                self.draft.warnings.push(Warning::OwnersUnsearched { subscription, groups: count });
-            } else if count > MAX_GROUPS_SEARCHED_TWICE && self.all_deletes_follow_a_survey() {
-                self.draft.warnings.push(Warning::OwnersSearchedLater(subscription));
-            } else {
-                scopes.extend(identified(groups).map(|(id, _)| id));
-            }
-        }
-        scopes
+        scopes.extend(subscriptions.iter().cloned());
+        (scopes, subscriptions)
+    }
+
+    fn groups_to_search(&mut self, live: &Live, subscription: ResourceId) -> BTreeSet<ResourceId> {
+        let groups = live.list(&Read::groups(&subscription)).unwrap_or_default();
+        let warning = if groups.len() > MAX_GROUPS_SEARCHED {
+            Warning::OwnersUnsearched { subscription, groups: groups.len() }
+        } else if groups.len() > MAX_GROUPS_SEARCHED_TWICE && self.can_leave_search_to_survey() {
+            Warning::OwnersSearchedLater(subscription)
+        } else {
+            return identified(groups).map(|(id, _)| id).collect();
+        };
+        self.draft.warnings.push(warning);
+        BTreeSet::new()
     }
 
     /// A workload that has a template is deployed before any of its deletes runs, but for those
     /// that go first or that the deployment itself makes. The survey follows that deployment.
-    fn all_deletes_follow_a_survey(&self) -> bool {
+    /// Where one other owner has shown, the plan names them all.
+    fn can_leave_search_to_survey(&self) -> bool {
+        let deletes = || self.candidates.iter().filter(|it| it.deletes());
         let follows_deployment = |candidate: &Candidate| {
             matches!(candidate.how, How::Request | How::WithParent)
                 && self.question.workloads[candidate.workload].wanted.is_some()
         };
+        let mut blockers = deletes().flat_map(|it| &it.blockers);
         self.question.is_surveyed_later
-            && self.candidates.iter().filter(|it| it.deletes()).all(follows_deployment)
+            && deletes().all(follows_deployment)
+            && !blockers.any(|it| it.kind() == BlockerKind::OtherOwner)
+            && !deletes().all(|it| it.blockers.iter().any(|it| it.kind().is_hold()))
     }
 
     fn check_history(&mut self, live: &Live, history: &History) {

@@ -71,7 +71,7 @@ fn departure(why: &Departure) -> String {
         Departure::Removed => "removed from the template".into(),
         Departure::Unseen => "not in the part of the template that could be read".into(),
         Departure::Renamed => {
-            "removed from the template, whose declaration now gives other names".into()
+            "removed from the template, whose declaration no longer gives this name".into()
         }
         Departure::ConditionFalse => "condition is now false".into(),
         Departure::Destroyed => "the workload is being destroyed".into(),

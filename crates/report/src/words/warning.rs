@@ -201,7 +201,7 @@ fn message(warning: &Warning) -> String {
         ),
         Warning::OwnersSearchedLater(subscription) => format!(
             "The other groups of {subscription} are searched for other owners after the \
-             deployment, and before anything is deleted. A live plan shows the result beforehand."
+             deployment, and before anything is deleted. So a delete may yet be blocked."
         ),
         Warning::HistoryPruning { scope, length } => format!(
             "{scope} has {length} deployments in its history. From 700 on, ARM prunes the oldest, \
