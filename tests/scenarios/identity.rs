@@ -196,6 +196,28 @@ fn a_forgotten_file_an_unset_variable_or_another_region_holds_the_deletes() {
 }
 
 #[test]
+fn a_stages_file_that_starts_as_a_copy_is_another_stage() {
+    let world = World::default();
+    let resources =
+        json!([address("always"), storage("data").and("condition", "[parameters('on')]")]);
+    world.write(
+        "main.json",
+        &template(resources).and("parameters", json!({"on": {"type": "bool"}})),
+    );
+    let stage = |name: &str, on: bool| {
+        let path = format!("main.{name}.parameters.json");
+        world.write(&path, &json!({"parameters": {"on": {"value": on}}}));
+        let file = Parameter::File(path);
+        request("main.json").job(|job| job.template.as_mut().unwrap().parameters.push(file))
+    };
+    world.apply(&stage("prod", true));
+    world.run(&stage("dev", true).destroying());
+    world.run(&stage("dev", true));
+    world.run(&stage("dev", false));
+    assert_eq!(world.names(), ["always", "data"]);
+}
+
+#[test]
 fn a_value_that_is_no_longer_typed_over_a_files_holds_the_deletes() {
     let world = World::default();
     let data = storage("data").and("condition", "[equals(parameters('tier'), 'premium')]");

@@ -461,6 +461,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         if_unchanged: Vec::new(),
         has_blank_file: false,
         repeated_keys: Vec::new(),
+        namesake_folders: Vec::new(),
         files_still_there: Vec::new(),
         revision: Default::default(),
         name: "main".into(),

@@ -10,6 +10,9 @@ use armplan_resource::{digest, short_digest};
 
 use crate::git::ask_in;
 
+/// How far above a template outside git its namesakes are looked for.
+const NEARBY_FOLDERS: usize = 3;
+
 /// What a record calls a file, whichever folder the command runs in: its path in its repository, or
 /// else its name with its folder's.
 pub fn known_as(path: &str) -> Option<String> {
@@ -104,6 +107,25 @@ impl Checkout for Head {
             Self::OfWorkingTree => None,
             Self::OfRange { base, .. } => commit_at(Path::new("."), base),
         }
+    }
+
+    fn namesake_folders(&self, entry: &str, is_stage: fn(&str) -> bool) -> Vec<String> {
+        let (None, Ok(file)) = (self.find(entry), Path::new(entry).canonicalize()) else {
+            return Vec::new();
+        };
+        let names_a_stage = |folder: &Path| {
+            folder.file_name().is_some_and(|name| is_stage(&name.to_string_lossy().to_lowercase()))
+        };
+        let mut namesakes = Vec::new();
+        for own in file.ancestors().skip(1).take(NEARBY_FOLDERS) {
+            let (Some(above), Ok(below)) = (own.parent(), file.strip_prefix(own)) else { break };
+            namesakes.extend(file.file_name().map(|name| above.join(name)));
+            let siblings = above.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+            let stages =
+                siblings.filter(|it| it != own && (names_a_stage(it) || names_a_stage(own)));
+            namesakes.extend(stages.map(|stage| stage.join(below)));
+        }
+        namesakes.iter().filter_map(|path| folder(path.to_str()?)).collect()
     }
 
     fn in_working_tree(&self, path: &str) -> Option<Vec<u8>> {

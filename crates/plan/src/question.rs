@@ -66,6 +66,9 @@ pub struct Workload {
     pub mistyped_in: Vec<String>,
     /// The record's other entry files and templates that still lie in the template's project.
     pub files_still_there: Vec<String>,
+    /// Outside git a record has no whole path, but only a digest of the entry file's folder. These
+    /// are the digests of other folders nearby that have a file of its name.
+    pub namesake_folders: Vec<String>,
     /// What the record calls the entry file that the user gave as the older one.
     pub older_file: Option<String>,
     /// Its stored record with all the evidence taken in, or an empty one.

@@ -46,6 +46,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub mistyped_in: Vec<String>,
     /// Empty offline.
     pub revision: Revision,
+    /// As in `Workload`.
+    pub namesake_folders: Vec<String>,
     /// Empty offline.
     pub given_secrets: GivenSecrets,
     /// With the evidence from Azure taken in, but not the templates'. Empty offline.
@@ -117,6 +119,7 @@ impl<'a> PlannedWorkload<'a> {
             made_from: None,
             mistyped_in: Vec::new(),
             revision: Revision::default(),
+            namesake_folders: Vec::new(),
             given_secrets: GivenSecrets::default(),
             has_evidence_of_azd: false,
             in_azure: None,
@@ -211,6 +214,7 @@ impl<'a> PlannedWorkload<'a> {
                 self.newly_repeated_keys()
             },
             files_still_there,
+            namesake_folders: self.namesake_folders.clone(),
             given_secrets: self.given_secrets.clone(),
             older_file,
             record,

@@ -41,6 +41,10 @@ pub trait Checkout {
     /// The commit that the old files are from, where they are from one.
     fn base(&self) -> Option<Commit>;
 
+    /// For a template under no version control: the other folders that have a file of its name, and
+    /// that lie just above its own or are another stage's. Each is as a template's `folder` is.
+    fn namesake_folders(&self, entry: &str, is_stage: fn(&str) -> bool) -> Vec<String>;
+
     /// Where the files are from commits: the file that the working tree has at this path.
     fn in_working_tree(&self, path: &str) -> Option<Vec<u8>>;
 

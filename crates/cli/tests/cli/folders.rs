@@ -64,3 +64,23 @@ fn a_record_that_is_imported_prints_no_control_character() {
     let said = folder.run(&format!("record import record.json {flags}")).exits(0).out;
     assert!(said.contains(r"w\u{1b}[2J"), "{said:?}");
 }
+
+#[test]
+fn outside_git_a_namesake_nearby_is_another_input_while_it_is_there() {
+    let (one, two) = (address("one", "one"), address("two", "two"));
+    let pairs = [
+        ("main.bicep", "old/main.bicep", true),
+        ("prod/infra/main.bicep", "dev/infra/main.bicep", true),
+        ("build41/infra/main.bicep", "build42/infra/main.bicep", false),
+    ];
+    for (first, second, is_held) in pairs {
+        let (folder, azure) = (Folder::new(), Simulator::start());
+        let run = |line: &str| folder.run(&format!("{line} --yes --endpoint {}", azure.url));
+        folder.write(first, one.clone() + &two);
+        folder.write(second, &one);
+        run(&format!("apply {first}")).exits(0);
+        run(&format!("apply {second}")).exits(i32::from(is_held));
+        run(&format!("destroy {second}")).exits(i32::from(is_held));
+        assert_eq!(azure.names().len(), if is_held { 2 } else { 0 }, "{second}");
+    }
+}

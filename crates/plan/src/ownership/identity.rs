@@ -13,8 +13,8 @@ use armplan_reason::OtherInput;
 use armplan_resource::ResourceId;
 
 use super::stages::{
-    Changed, changed_values, has_other_parameter_files, lies_in_other_stage, same_but_digits,
-    same_but_stage, unset_variables,
+    Changed, changed_values, has_other_parameter_files, has_other_stages_file, lies_in_other_stage,
+    same_but_digits, same_but_stage, unset_variables,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
@@ -69,7 +69,9 @@ pub(super) fn other_inputs(
         let destroys_other = workload.wanted.is_none()
             && template.named().next().is_some()
             && (comparison.known == 0 || comparison.telling_renames() > 0);
-        if destroys_other || comparison.is_other(is_older_file) {
+        let is_namesake = !is_older_file
+            && then.folder.as_ref().is_some_and(|it| workload.namesake_folders.contains(it));
+        if destroys_other || is_namesake || comparison.is_other(is_older_file) {
             let differs_only_in_ids = comparison.differs_only_in_ids();
             let other = OtherInput { differs_only_in_ids, ..describe(&then, Some(now)) };
             others.push((then.clone(), other));
@@ -236,7 +238,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_other_stage(&self) -> bool {
-        if !self.changes.is_empty() && has_other_parameter_files(self.then, self.now) {
+        // A stage's file starts as a copy of another's, with the same values.
+        let is_telling = !self.changes.is_empty() || has_other_stages_file(self.then, self.now);
+        if is_telling && has_other_parameter_files(self.then, self.now) {
             return true;
         }
         let is_telling = |it: &Changed| {

@@ -259,3 +259,11 @@ pub(super) fn has_other_parameter_files(then: &MadeFrom, now: &MadeFrom) -> bool
     let are_in_order = then.iter().all(|path| remaining.any(|it| is_same(path, it)));
     !are_in_order || now.iter().any(|path| !is_among(path, then) && stage_in(path).is_some())
 }
+
+/// Whether the parameter files of both name a stage, and not the same.
+pub(super) fn has_other_stages_file(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let stage = |made_from: &MadeFrom| {
+        made_from.parameter_files.iter().rev().find_map(|path| stages_in(path).last())
+    };
+    stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now)
+}

@@ -6,10 +6,10 @@ use armplan_estate::{
 };
 use armplan_format::record::Commit;
 use armplan_format::{Consents, Event, TargetPart};
-use armplan_plan::{Answer, Query, Revision};
+use armplan_plan::{Answer, Query, Revision, could_name_a_stage};
 use armplan_reason::{Doubt, Phase, Stop, Warning};
 use armplan_report::words;
-use armplan_resource::{ResourceId, ScopeKind};
+use armplan_resource::{ResourceId, ScopeKind, short_digest};
 
 use super::{Mode, Reading};
 use crate::Checkout;
@@ -84,6 +84,11 @@ impl PlannedWorkload<'_> {
 
     /// Asks the host which of the record's commits the template's own lacks.
     pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, env_file: Option<&str>) {
+        if let Some(template) = &self.template {
+            let is_stage = |name: &str| could_name_a_stage("", name);
+            let folders = checkout.namesake_folders(template.entry(), is_stage);
+            self.namesake_folders = folders.iter().map(|it| short_digest(it)).collect();
+        }
         let Some(template) = self.wanted().or(self.removed()) else { return };
         let mut revision = self.revision_of(template.entry(), checkout);
         let mut paths = template.loaded.sources.loaded_paths();
