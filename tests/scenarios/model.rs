@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use armplan_format::{Action, Receipt, Request};
+use armplan_format::{Action, Decision, Receipt, Request};
 use armplan_planner::{apply, plan_live, resume};
 use armplan_resource::ResourceId;
 use armplan_sim::{Effect, Fault, Options};
@@ -319,12 +319,16 @@ impl Model {
                 .flat_map(|change| &change.blockers)
                 .filter(|blocker| blocker.remedy.is_some());
             for id in in_doubt.flat_map(|blocker| &blocker.ids) {
-                let decision = if model.foreign.contains(id) {
-                    armplan_format::Decision::Detach
-                } else {
-                    armplan_format::Decision::Delete
-                };
+                let decision =
+                    if model.foreign.contains(id) { Decision::Detach } else { Decision::Delete };
                 request.consents.decisions.add(decision, id.clone());
+            }
+            // What is detached would keep our parts of it too, unless they are named.
+            let decisions = &mut request.consents.decisions;
+            for id in plan.changes.iter().filter(|it| it.runs()).filter_map(|it| it.id.known()) {
+                if id.ancestors().any(|whole| decisions.has(Decision::Detach, &whole)) {
+                    decisions.add(Decision::Delete, id.clone());
+                }
             }
             request
         };

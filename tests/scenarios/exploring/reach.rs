@@ -34,7 +34,9 @@ fn a_management_group_has_only_the_subscriptions_below_it() {
 #[test]
 fn every_page_is_read_although_the_quota_runs_out() {
     for hide_headers in [false, true] {
-        let world = World::new(Options { hide_headers, ..Options::default() });
+        let world = World::default();
+        // Habits slow the reading down, so that the quota would never run out.
+        world.sim.set_options(Options { hide_headers, ..Options::default() });
         put_things(&world, &guid(1), 1001);
         for _ in 0..9 {
             let found = inventory_of(&world, &ResourceId::tenant()).unwrap();
