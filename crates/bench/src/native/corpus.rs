@@ -139,7 +139,7 @@ pub fn read_answer(folder: &Path) -> Result<Value> {
 }
 
 /// Only a public case that the engine expands completely.
-pub fn read_case(folder: &Path) -> Result<Option<Case>> {
+fn read_case(folder: &Path) -> Result<Option<Case>> {
     let (answer, name) = (
         read_answer(folder)?,
         folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),

@@ -8,12 +8,12 @@ use armplan_planner::plan_offline;
 use armplan_planner::types::{Types, embedded};
 use serde::Deserialize;
 
-use super::corpus::read_case;
 use super::{Result, Row, Setup, checks, milliseconds, output};
-use crate::case::{PARAMETERS, medians};
+use crate::case::{Case, PARAMETERS, medians};
 
 /// The case with the most bytes, and a word in it that its resources are named after.
 const LARGEST: &str = "corpus/arm/avm-storage-storage-account";
+const ENTRY: &str = "main.test.json";
 const WORD: &str = "ssamax";
 
 /// What `tests/browser/waits.js` prints, in milliseconds.
@@ -26,7 +26,9 @@ struct Waits {
 
 pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
     let folder = setup.shared.join(LARGEST);
-    let case = read_case(&folder)?.ok_or("the largest case is not complete")?;
+    let read = |name: &str| Ok((name.to_owned(), std::fs::read(folder.join(name))?));
+    let files = [ENTRY, PARAMETERS].into_iter().map(read).collect::<Result<_>>()?;
+    let case = Case { name: LARGEST.into(), entry: ENTRY.into(), files, resources: 0 };
     let (workspace, request) = checks::input(&case);
     let workspace = workspace.checked_with(Rc::new(Types::new(embedded(), None)));
     let plan = || drop(black_box(plan_offline(&workspace, &request, 0)));
@@ -34,7 +36,7 @@ pub fn measure(setup: &Setup) -> Result<Vec<Row>> {
 
     let mut page = Command::new("node");
     page.current_dir(&setup.project).args(["tests/browser/waits.js", WORD]);
-    page.args([folder.join(&case.entry), folder.join(PARAMETERS)]);
+    page.args([folder.join(ENTRY), folder.join(PARAMETERS)]);
     let Waits { visit, download, keystroke } = serde_json::from_str(&output(&mut page)?)?;
     Ok(vec![
         Row {
