@@ -1,5 +1,6 @@
 // Everything that the app's WebAssembly imports. `web/src/host.rs` declares the same.
 
+import { blobUrl } from "./blobs";
 import { type Content, bytesOf } from "./contents";
 import type { AskAbout, Editor } from "./editor";
 import * as files from "./files";
@@ -81,7 +82,11 @@ export async function downloadZip(name: string, contents: [string, Content][]): 
 }
 
 export function download(name: string, data: BlobPart): void {
-  const href = URL.createObjectURL(new Blob([data], { type: "application/octet-stream" }));
+  downloadBlob(name, blobUrl(data));
+}
+
+/** `href` is from `blobUrl`, here or in a worker. */
+export function downloadBlob(name: string, href: string): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

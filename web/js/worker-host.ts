@@ -2,6 +2,7 @@
 
 import type { FromWorker } from "./workers";
 
+export { blobUrl } from "./blobs";
 export { load, remove, store } from "./storage";
 
 export function post(message: FromWorker): void {

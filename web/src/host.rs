@@ -78,6 +78,8 @@ extern "C" {
     pub fn stop_fetching();
 
     pub fn download(name: &str, text: &str);
+    #[wasm_bindgen(js_name = downloadBlob)]
+    pub fn download_blob(name: &str, url: &str);
     #[wasm_bindgen(js_name = downloadFile)]
     pub fn download_file(name: &str, content: JsValue);
     #[wasm_bindgen(catch, js_name = downloadZip)]

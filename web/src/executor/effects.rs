@@ -37,6 +37,7 @@ pub fn run(store: &Store, effect: Effect) {
         Effect::KeepSettings(settings) => storage::keep_settings(&settings),
         Effect::InstallUpdate => spawn_local(install_update(store.clone())),
         Effect::Download { name, text } => host::download(&name, &text),
+        Effect::DownloadBlob { name, url } => host::download_blob(&name, &url),
         Effect::DownloadFile { path, content } => {
             host::download_file(file_name(&path), host::to_js(&content));
         }

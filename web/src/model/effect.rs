@@ -39,6 +39,8 @@ pub enum Effect {
     InstallUpdate,
     /// Offers a text as a file.
     Download { name: String, text: String },
+    /// The same for what a worker has put under a `blob:` address.
+    DownloadBlob { name: String, url: String },
     /// Offers one of a project's files, byte for byte.
     DownloadFile { path: String, content: Rc<Content> },
     /// Offers files as a zip. If that fails, `Failed`.

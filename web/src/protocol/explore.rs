@@ -26,7 +26,8 @@ pub struct FindDrift(pub Ticket);
 #[derive(Serialize, Deserialize)]
 pub struct ShowTable(pub Screen, pub Rc<Sight>);
 
-/// Gives all pages of the same resources, as CSV.
+/// Gives the `blob:` address of all pages of the same resources, as CSV. The text itself can have
+/// megabytes, which would stall the page's thread.
 #[derive(Serialize, Deserialize)]
 pub struct ExportTable(pub Screen, pub Rc<Sight>);
 

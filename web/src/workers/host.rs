@@ -10,6 +10,9 @@ extern "C" {
     fn notify_text(notice: &str);
     /// Tells the page that this worker is of no more use.
     pub fn crash(cause: &str);
+    /// An address under which the page can offer this text as a download, without reading it.
+    #[wasm_bindgen(js_name = blobUrl)]
+    pub fn blob_url(text: &str) -> String;
     /// The text in IndexedDB under this key, or `undefined`.
     #[wasm_bindgen(catch)]
     pub async fn load(key: &str) -> Result<JsValue, JsValue>;

@@ -102,8 +102,9 @@ pub fn update(state: &mut State, effects: &mut Effects, message: ExploreMessage)
                 effects.push(Effect::ExportTable(ExportTable(*screen, sight.clone())));
             }
         }
-        ExploreMessage::Exported(screen, Ok(text)) => {
-            effects.push(Effect::Download { name: format!("{}.csv", &screen.path()[1..]), text });
+        ExploreMessage::Exported(screen, Ok(url)) => {
+            let name = format!("{}.csv", &screen.path()[1..]);
+            effects.push(Effect::DownloadBlob { name, url });
         }
         ExploreMessage::Gathered(Err(error)) | ExploreMessage::Exported(_, Err(error)) => {
             fail(state, error);

@@ -14,7 +14,7 @@ use armplan_report::markdown;
 use self::azure::client;
 use self::progress::Progress;
 use super::files::{self, workspace};
-use super::types;
+use super::{host, types};
 use crate::explore;
 use crate::protocol::checker::TypeSource;
 use crate::protocol::runner::{RunnerCall, Share, Sharing};
@@ -112,7 +112,8 @@ async fn dispatch(call: RunnerCall) -> Reply<String> {
             call.reply(explore::table(&mut catalogue::latest().borrow_mut(), call.0, &call.1))
         }
         RunnerCall::ExportTable(call) => {
-            call.reply(explore::csv(&catalogue::latest().borrow(), call.0, &call.1))
+            let csv = explore::csv(&catalogue::latest().borrow(), call.0, &call.1);
+            call.reply(host::blob_url(&csv))
         }
         RunnerCall::Inspect(call) => {
             call.reply(planner::explore::inspect(&*client()?, &call.0).await)
