@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use armplan_format::Request;
 use armplan_resource::Target;
-use armplan_syntax::Document;
+use armplan_syntax::{Document, FileId};
 use armplan_template::{Observed, Secrets};
 use serde_json::{Value, json};
 
@@ -23,10 +23,27 @@ pub fn parameter_values(
     request: &Request,
     names: &[&str],
 ) -> BTreeMap<String, Value> {
-    let [mut values, others] = ["one", "other"]
-        .map(|stand_in| evaluate(workspace, request, names, stand_in).unwrap_or_default());
+    steady_values(workspace, request, names).unwrap_or_default()
+}
+
+/// Those that come out the same, whatever stands in for the parts that the target lacks.
+fn steady_values(
+    workspace: &Workspace,
+    request: &Request,
+    names: &[&str],
+) -> Option<BTreeMap<String, Value>> {
+    let job = request.inputs.jobs.first().filter(|_| !names.is_empty())?;
+    let loaded = Loaded::new(&workspace.new, request, job.template.as_ref()?);
+    let template = add_template_of_outputs(&loaded, names)?;
+    let outputs_for = |stand_in| -> Option<BTreeMap<String, Value>> {
+        let (target, observed) = (completed(job.target.clone(), stand_in), Observed::default());
+        let asked = armplan_template::Request { template, ..loaded.request(&target, &observed)? };
+        let outputs = armplan_template::expand(&loaded.sources, &asked).outputs;
+        Some(outputs.iter().map(|(name, it)| (name.clone(), it.to_json(Secrets::Hide))).collect())
+    };
+    let (mut values, others) = (outputs_for("one")?, outputs_for("other")?);
     values.retain(|name, value| others.get(name) == Some(value));
-    values
+    Some(values)
 }
 
 /// The target with this in the place of each part that it lacks.
@@ -39,15 +56,8 @@ fn completed(mut target: Target, stand_in: &str) -> Target {
     target
 }
 
-/// Expands a template that has the same parameters, no resources, and an output for each name.
-fn evaluate(
-    workspace: &Workspace,
-    request: &Request,
-    names: &[&str],
-    stand_in: &str,
-) -> Option<BTreeMap<String, Value>> {
-    let job = request.inputs.jobs.first().filter(|_| !names.is_empty())?;
-    let loaded = Loaded::new(&workspace.new, request, job.template.as_ref()?);
+/// Adds a template that has the same parameters, no resources, and an output for each name.
+fn add_template_of_outputs(loaded: &Loaded, names: &[&str]) -> Option<FileId> {
     let source = loaded.sources.get(loaded.template?);
     let (document, _) = Document::parse(source.id, source.text.clone());
 
@@ -65,10 +75,5 @@ fn evaluate(
         }
     }
     text.push('}');
-
-    let (target, observed) = (completed(job.target.clone(), stand_in), Observed::default());
-    let template = loaded.sources.add(&source.path, &text, Vec::new());
-    let asked = armplan_template::Request { template, ..loaded.request(&target, &observed)? };
-    let outputs = armplan_template::expand(&loaded.sources, &asked).outputs;
-    Some(outputs.iter().map(|(name, value)| (name.clone(), value.to_json(Secrets::Hide))).collect())
+    Some(loaded.sources.add(&source.path, &text, Vec::new()))
 }
