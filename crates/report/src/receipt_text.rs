@@ -40,8 +40,10 @@ pub fn receipt_lines(receipt: &Receipt, offer: Offer) -> Vec<Line> {
 }
 
 fn last_line(receipt: &Receipt) -> Line {
-    if let Some(why) = &receipt.stopped {
-        return Line::new(Tone::Danger, 0, &format!("Stopped: {why}"));
+    let undone = receipt.results.iter().filter(|row| !row.state.is_done()).count();
+    if receipt.stopped.is_some() {
+        // The host tells why, among its errors.
+        return Line::new(Tone::Danger, 0, &format!("Stopped: {undone} change(s) left undone."));
     }
     let found_nothing = receipt.results.iter().all(|row| row.state == State::AlreadyGone);
     if receipt.succeeded && found_nothing && receipt.deployments.is_empty() {
@@ -51,7 +53,6 @@ fn last_line(receipt: &Receipt) -> Line {
     if receipt.succeeded {
         return Line::new(Tone::Good, 0, "Done.");
     }
-    let undone = receipt.results.iter().filter(|row| !row.state.is_done()).count();
     let is_in_the_way = |row: &Row| matches!(row.state, State::Held | State::Blocked);
     let next = match receipt.results.iter().any(is_in_the_way) {
         true => "The plan says what lifts each hold or blocker.",
