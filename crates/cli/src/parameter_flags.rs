@@ -63,9 +63,19 @@ pub fn parameters(texts: &[String]) -> Result<Vec<Parameter>, Exit> {
     Ok(all)
 }
 
+/// The files that values are taken from.
+pub fn value_files(texts: &[String]) -> Vec<String> {
+    let values = texts.iter().filter_map(|text| Some(text.split_once('=')?.1));
+    values.filter_map(file_in).map(str::to_owned).collect()
+}
+
 /// `NAME=@FILE` gives the file's text, if there is such a file.
+fn file_in(value: &str) -> Option<&str> {
+    value.strip_prefix('@').filter(|path| Path::new(path).is_file())
+}
+
 fn value_of(text: &str) -> Result<String, Exit> {
-    match text.strip_prefix('@').filter(|path| Path::new(path).is_file()) {
+    match file_in(text) {
         Some(path) => Ok(read_text(path)?.trim_end_matches(['\r', '\n']).into()),
         None => Ok(text.into()),
     }

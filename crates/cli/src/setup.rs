@@ -14,6 +14,7 @@ use armplan_syntax::{MemoryFiles, join_path, without_query};
 use crate::args::{CheckArgs, InputArgs, What};
 use crate::disk::{self, Disk, WithDownloads};
 use crate::git::Range;
+use crate::parameter_flags::value_files;
 use crate::registry::{self, Logins};
 use crate::repository::{self, Head};
 use crate::{Exit, azd, listed, net, parameter_flags, policy_files, request, terminal, types};
@@ -50,7 +51,10 @@ impl Setup {
 
         let mut workspace = match git {
             Some(range) => range.workspace.clone(),
-            None => Workspace::new(Rc::new(Disk)).in_checkout(Rc::new(Head::OfWorkingTree)),
+            None => {
+                let head = Head::OfWorkingTree { value_files: value_files(&args.parameters) };
+                Workspace::new(Rc::new(Disk)).in_checkout(Rc::new(head))
+            }
         };
         let downloads = Rc::<RefCell<MemoryFiles>>::default();
         let with_downloads = |files| Rc::new(WithDownloads { files, downloads: downloads.clone() });

@@ -1,6 +1,7 @@
 //! Finds the decisions files that apply to a request, in the same way for every host.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use armplan_format::{Decision, Decisions, Diagnostic};
 use armplan_reason::InputError;
@@ -51,11 +52,7 @@ impl Session<'_> {
             if bytes.is_err() && is_gone {
                 bytes = self.workspace.old.read(&path);
             }
-            let mut decisions = match bytes {
-                Ok(bytes) => parse(&path, &bytes)?,
-                Err(ReadError::Missing) => continue,
-                Err(ReadError::Unreadable(cause)) => return Err(InputError::File { path, cause }),
-            };
+            let Some(mut decisions) = parse_if_there(&path, bytes)? else { continue };
             if is_foreign {
                 decisions.withdraw_absent();
             }
@@ -87,9 +84,7 @@ impl Session<'_> {
         // A later commit may have mended a version that does not parse.
         let mut versions: Vec<_> =
             between.iter().filter_map(|text| parse(path, text.as_bytes()).ok()).collect();
-        if let Some(bytes) = checkout.in_working_tree(path) {
-            versions.push(parse(path, &bytes)?);
-        }
+        versions.extend(parse_if_there(path, checkout.in_working_tree(path))?);
         for version in versions {
             for decision in [Decision::Protect, Decision::Detach] {
                 for id in version.ids(decision) {
@@ -181,6 +176,18 @@ fn above(template: &Evaluated) -> impl Iterator<Item = String> {
 /// The decisions in a file that the user names, with the paths in them taken from its folder.
 pub fn read_decisions(path: &str, bytes: &[u8]) -> Result<Decisions, Box<Diagnostic>> {
     parse(path, bytes).map_err(|error| Box::new(words::input_error(&error)))
+}
+
+/// A file that cannot be read may protect anything, so it does not count as missing.
+fn parse_if_there(
+    path: &str,
+    read: Result<Rc<[u8]>, ReadError>,
+) -> Result<Option<Decisions>, InputError> {
+    match read {
+        Ok(bytes) => parse(path, &bytes).map(Some),
+        Err(ReadError::Missing) => Ok(None),
+        Err(ReadError::Unreadable(cause)) => Err(InputError::File { path: path.into(), cause }),
+    }
 }
 
 fn parse(path: &str, bytes: &[u8]) -> Result<Decisions, InputError> {

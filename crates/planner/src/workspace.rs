@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use armplan_format::record::Commit;
 use armplan_policy::Policies;
-use armplan_syntax::{Files, Version};
+use armplan_syntax::{Files, ReadError, Version};
 
 use crate::checks::Checks;
 
@@ -46,7 +46,7 @@ pub trait Checkout {
     fn namesake_folders(&self, entry: &str, is_stage: fn(&str) -> bool) -> Vec<String>;
 
     /// Where the files are from commits: the file that the working tree has at this path.
-    fn in_working_tree(&self, path: &str) -> Option<Vec<u8>>;
+    fn in_working_tree(&self, path: &str) -> Result<Rc<[u8]>, ReadError>;
 
     /// And the texts that the commits between the old and the new files have given it.
     fn versions_between(&self, path: &str) -> Vec<String>;

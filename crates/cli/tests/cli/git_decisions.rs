@@ -81,3 +81,15 @@ fn so_does_what_a_commit_within_the_range_protects() {
     pipeline.run("apply --git HEAD~2..HEAD").exits(0);
     assert_eq!(pipeline.azure.names(), ["data"]);
 }
+
+#[test]
+fn a_file_in_the_working_tree_that_cannot_be_read_stops_the_run() {
+    let pipeline = pipeline();
+    pipeline.folder.write("main.bicep", address("a", "a"));
+    pipeline.folder.commit();
+    // A folder cannot be read as a file, whoever runs the test.
+    pipeline.folder.write(&format!("{FILE}/inside"), "");
+    let ran = pipeline.run("apply --git HEAD~1..HEAD");
+    assert!(ran.code != 0 && ran.err.contains(FILE), "{}", ran.err);
+    assert_eq!(pipeline.azure.names(), ["a", "data", "w"]);
+}

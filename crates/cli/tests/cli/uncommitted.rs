@@ -97,3 +97,13 @@ fn so_is_one_whose_env_file_is() {
     let apply = "apply main.bicepparam --env-file prod.env";
     assert!(survives_a_clean_clone(&files, ("prod.env", "NAMES=old,hot"), apply));
 }
+
+#[test]
+fn and_one_that_takes_a_value_from_an_uncommitted_file() {
+    let main = "param names array\n\
+                resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+                [for name in names: { name: name, location: 'westeurope' }]";
+    let files = [("main.bicep", main), ("names.txt", r#"["old"]"#)];
+    let apply = "apply main.bicep -p names=@names.txt";
+    assert!(survives_a_clean_clone(&files, ("names.txt", r#"["old", "hot"]"#), apply));
+}
