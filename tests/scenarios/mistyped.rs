@@ -58,6 +58,22 @@ fn a_slip_in_a_loaded_file_holds_what_it_switches_off() {
 }
 
 #[test]
+fn so_does_one_in_a_variable_that_a_switch_is_computed_from() {
+    for (word, is_held) in [("True", true), ("ture", true), ("false", false)] {
+        let world = World::default();
+        switched(&world, "param backup bool", "backup");
+        let values =
+            "using 'main.bicep'\nparam backup = readEnvironmentVariable('BACKUP') == 'true'";
+        world.files.borrow_mut().insert("main.bicepparam", values);
+        let mut request = request("main.bicepparam");
+        request.secrets.variables.insert("BACKUP".into(), "true".into());
+        world.apply(&request);
+        request.secrets.variables.insert("BACKUP".into(), word.into());
+        assert_eq!(change(&world.plan(&request), "it").runs(), !is_held, "{word}");
+    }
+}
+
+#[test]
 fn the_record_notes_no_word_that_follows_the_name_of_a_secret() {
     let words = |value: &str| {
         let world = World::default();

@@ -28,8 +28,8 @@ pub struct Question<'a> {
     pub absent: Vec<Absent>,
     /// What Azure has answered so far. There is none in an offline plan.
     pub live: Option<&'a Live>,
-    /// Whether a run acts on the draft at once, and nobody reviews it. That run plans again between
-    /// its deployments and the deletes that follow them.
+    /// Whether a run acts on the draft at once. That run plans again between its deployments and
+    /// the deletes that follow them.
     pub is_surveyed_later: bool,
     /// Whether a resource's type says that Azure does not return this part of it.
     pub is_write_only: &'a dyn Fn(&Declared, &PropertyPath) -> bool,
@@ -62,7 +62,8 @@ pub struct Workload {
     pub has_blank_file: bool,
     /// Where those of the template's files repeat a key that repeat more than they did.
     pub repeated_keys: Vec<Location>,
-    /// The parameters and data files in which a word has given way to one that is a slip away.
+    /// The parameters, data files and variables in which a word has given way to one that is a slip
+    /// away.
     pub mistyped_in: Vec<String>,
     /// The record's other entry files and templates that still lie in the template's project.
     pub files_still_there: Vec<String>,

@@ -1,4 +1,4 @@
-//! Words in objects, lists and data files that have become others by one slip.
+//! Words in objects, lists, data files and variables that have become others by one slip.
 //!
 //! A template compares values exactly and may do without a key, so `premuim` or `stroes` turns
 //! something off with no error. The record has only short digests of the words. So each new word is
@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use armplan_format::Request;
 use armplan_format::record::MadeFrom;
 use armplan_resource::short_digest;
 
@@ -29,22 +30,23 @@ const WORDS_UP_TO_A_SECRET: usize = 2;
 /// How often each word, or each digest of one, stands in a text.
 type Counts = BTreeMap<String, u32>;
 
-/// By the name of a parameter or of a file.
+/// By the name of a parameter or of a file, or by that of a variable after a `$`.
 pub(crate) struct Words(BTreeMap<String, Counts>);
 
 impl Words {
-    /// Those of the parameters that are objects or lists, and of the data files that are loaded.
-    pub fn of(loaded: &Loaded, secrets: &[String]) -> Self {
+    /// Those of the parameters that are objects or lists, of the data files that are loaded, and of
+    /// the environment variables that are one word, as a switch is.
+    pub fn of(loaded: &Loaded, request: &Request, secrets: &[String]) -> Self {
         let mut places: BTreeMap<String, Counts> = BTreeMap::new();
         let mut add = |place: &str, text: &str| {
             if !may_hold_secret(place) {
-                count_words(text, secrets, places.entry(place.to_lowercase()).or_default());
+                count_words(text, secrets, places.entry(place.to_owned()).or_default());
             }
         };
         for declared in loaded.declared_parameters().iter().filter(|it| !it.secure) {
             let value = value_of(loaded, declared);
             if value.is_object() || value.is_array() {
-                add(&declared.name, &value.to_string());
+                add(&declared.name.to_lowercase(), &value.to_string());
             }
         }
         let sources = loaded.sources.loaded_paths();
@@ -52,7 +54,13 @@ impl Words {
             if DATA_ENDINGS.iter().any(|ending| has_ending(path, ending))
                 && let Ok(bytes) = loaded.sources.bytes(path)
             {
-                add(file_name(path), &read_text(&bytes).unwrap_or_default());
+                add(&file_name(path).to_lowercase(), &read_text(&bytes).unwrap_or_default());
+            }
+        }
+        for name in &loaded.variables {
+            let value = request.secrets.variables.get(name);
+            if let Some(word) = value.filter(|it| it.chars().all(char::is_alphabetic)) {
+                add(&format!("${name}"), word);
             }
         }
         places.retain(|_, counts| !counts.is_empty());

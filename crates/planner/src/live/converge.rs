@@ -99,7 +99,8 @@ impl Session<'_> {
                 let left_decisions = left_behind(workload, &self.decision_files);
                 let input = input.map(|it| made_from(it, self.request, &secrets));
                 workload.made_from = input.map(|it| Rc::new(MadeFrom { left_decisions, ..it }));
-                let words = workload.wanted().map(|it| Words::of(&it.loaded, &secrets));
+                let words =
+                    workload.wanted().map(|it| Words::of(&it.loaded, self.request, &secrets));
                 let mistyped = words.map(|it| it.mistyped_since(&workload.earlier_inputs()));
                 workload.mistyped_in = mistyped.unwrap_or_default();
             }
