@@ -114,8 +114,9 @@ pub struct MadeFrom {
     /// The paths of the members of its objects, in lower case, such as `config.apps.0.plan`.
     #[serde(skip_serializing_if = "is_default")]
     pub members: BTreeSet<String>,
-    /// For each object or list among its parameters, and each data file that it loads: how often
-    /// each word stands in it, by a short digest of the word.
+    /// For each object or list among its parameters, each data file that it loads, and, after a
+    /// `$`, each variable that is one word: how often each word stands in it, by a short digest of
+    /// the word.
     #[serde(skip_serializing_if = "is_default")]
     pub words: BTreeMap<String, BTreeMap<String, u32>>,
     /// For a template that is deployed above any group: the group that was named all the same, or
@@ -237,6 +238,10 @@ pub struct Entry {
     /// The latest one, where that is another.
     #[serde(skip_serializing_if = "is_default")]
     pub last_commit: Option<Commit>,
+    /// Where it was applied from files that had no commit: a digest of their folder, or an empty
+    /// text if the host knew none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outside_git: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub api_version: Option<String>,
     /// Which declaration of the template it came from.

@@ -52,6 +52,8 @@ pub enum Blocker {
     FromUncommitted {
         commit: String,
     },
+    /// It was deployed from files that had no commit, and the planned ones are a checkout's.
+    FromOutsideGit,
     /// A template still names `id`, which is this very resource or leaves with it and holds it.
     StillNamed {
         id: ResourceId,
@@ -276,6 +278,7 @@ impl Blocker {
             | Self::OtherSurroundings(_)
             | Self::FromOtherCommit { .. }
             | Self::FromUncommitted { .. }
+            | Self::FromOutsideGit
             | Self::EndInDoubt(_)
             | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
             Self::MayBeReferenced

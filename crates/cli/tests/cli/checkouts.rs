@@ -321,3 +321,56 @@ fn a_branch_does_not_plan_the_work_that_it_has_merged() {
     let plan = team.folder.run("plan --git main...HEAD --output json").json();
     assert_eq!(crate::changes(&plan), ["create own"]);
 }
+
+#[test]
+fn a_clone_that_is_behind_does_not_delete_what_an_artifact_has_added() {
+    let team = Team::new();
+    let stale = team.clone("");
+    team.commit(&["a", "b"]);
+    let artifact = Folder::new();
+    artifact.write("infra/main.bicep", address("a", "a") + &address("b", "b"));
+    team.apply_in(&artifact, "").exits(0);
+
+    for _ in 0..2 {
+        assert!(team.apply_in(&stale, "").exits(1).out.contains("applied from outside git"));
+        assert_eq!(team.azure.names(), ["a", "b"]);
+    }
+
+    // Once a checkout has declared it, its removal is an ordinary one.
+    team.apply("").exits(0);
+    team.commit(&["a"]);
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
+}
+
+#[test]
+fn nor_what_a_colleague_has_added_under_a_name_that_only_the_deployment_told() {
+    let team = Team::new();
+    let stale = team.clone("");
+    let identity = "resource id 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = \
+                    { name: 'id', location: 'westeurope' }\n\
+                    module named 'named.bicep' = { params: { name: id.properties.principalId } }\n";
+    team.folder.write("infra/main.bicep", address("a", "a") + identity);
+    team.folder
+        .write("infra/named.bicep", format!("param name string\n{}", address("n", "${name}")));
+    team.folder.commit();
+    team.apply("").exits(0);
+    let all = team.azure.names();
+    assert_eq!(all.len(), 3);
+
+    team.apply_in(&stale, "").exits(1);
+    assert_eq!(team.azure.names(), all);
+}
+
+#[test]
+fn a_folder_that_has_become_a_repository_removes_what_it_had_applied() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let apply = format!("apply main.bicep --yes --endpoint {}", azure.url);
+    folder.write("main.bicep", address("a", "a") + &address("b", "b"));
+    folder.run(&apply).exits(0);
+    folder.git("init -q -b main");
+    folder.write("main.bicep", address("a", "a"));
+    folder.commit();
+    folder.run(&apply).exits(0);
+    assert_eq!(azure.names(), ["a"]);
+}

@@ -37,6 +37,14 @@ impl Revision {
             .then_some(commit)
     }
 
+    /// Whether the files have a commit, and the entry was applied from others that had none, such
+    /// as a build's artifact. Those may have been ahead.
+    pub(crate) fn cannot_date(&self, entry: &Entry) -> bool {
+        self.commit.is_some()
+            && entry.outside_git.is_some()
+            && entry.outside_git != self.working_tree
+    }
+
     /// A later commit that is known to declare the entry. If the files do not, their removal of it
     /// has been undone.
     pub(crate) fn later_commit<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
@@ -55,21 +63,29 @@ impl Workload {
 }
 
 fn is_provisional(entry: &Entry) -> bool {
-    entry.commit.as_ref().is_none_or(|commit| commit.modified)
+    entry.outside_git.is_some() || entry.commit.as_ref().is_none_or(|commit| commit.modified)
 }
 
 /// Notes the present commit for what the template declares. An earlier one is kept, since more
 /// checkouts have it, unless it has left the history or did not have the resource yet.
-pub(super) fn note_commit(WorkloadPlan { given, record, .. }: &mut WorkloadPlan) {
+pub(super) fn note_commit(WorkloadPlan { given, record, deploys, .. }: &mut WorkloadPlan) {
     let present = &given.revision.commit;
+    let place = given.revision.working_tree.clone().unwrap_or_default();
+    let outside_git = present.is_none().then_some(place);
+    for (_, entry) in record.pending.iter_mut().flat_map(|pending| &mut pending.unnamed) {
+        entry.commit = present.clone();
+        entry.outside_git = outside_git.clone();
+    }
     for (id, _) in given.wanted.iter().flat_map(|wanted| wanted.named()) {
         let Some(entry) = record.entries.get_mut(id) else { continue };
         // A child that only its body lists may be as new as that body.
         let has_new_list = entry.next_body.is_some() && !types::of(id).rules.inline.is_empty();
-        if ((is_provisional(entry) || has_new_list) && present.is_some())
-            || given.lacking_commit(entry).is_some()
-        {
+        let may_be_new = is_provisional(entry) || has_new_list;
+        if (may_be_new && present.is_some()) || given.lacking_commit(entry).is_some() {
             entry.commit = present.clone();
+            entry.outside_git = outside_git.clone();
+        } else if may_be_new && *deploys {
+            entry.outside_git = outside_git.clone();
         }
         if let (Some(present), None) = (present, given.revision.later_commit(entry)) {
             let is_first = entry.commit.as_ref().is_some_and(|first| first.id == present.id);

@@ -28,6 +28,9 @@ pub struct Entry {
     pub commit: Option<Commit>,
     /// The latest one, where that is another.
     pub last_commit: Option<Commit>,
+    /// Where it was applied from files that had no commit: a digest of their folder, or an empty
+    /// text. That lasts until a commit is seen to declare it.
+    pub outside_git: Option<String>,
     /// Why a run has held its delete for consent. That lasts until it is declared again.
     pub held: Option<Hold>,
     pub api_version: Option<String>,

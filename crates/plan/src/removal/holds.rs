@@ -105,16 +105,10 @@ impl Removals<'_> {
         {
             candidate.block(Blocker::EndInDoubt(ending.clone()));
         }
-        let later = workload.given.revision.later_commit(entry);
-        if let Some(commit) = workload.given.lacking_commit(entry).or(later)
+        if let Some(blocker) = self.may_be_behind(&workload.given, entry, &candidate.id)
             && !self.question.consents.accept_other_file
         {
-            candidate.block(Blocker::FromOtherCommit { commit: commit.id.clone() });
-        } else if let Some(commit) = workload.given.revision.uncommitted_elsewhere(entry)
-            && !workload.given.older.as_ref().is_some_and(|it| could_keep(it, &candidate.id))
-            && !(self.question.consents.accept_other_file || self.question.destroy)
-        {
-            candidate.block(Blocker::FromUncommitted { commit: commit.id.clone() });
+            candidate.block(blocker);
         }
         // Removing the only resource leaves a file empty too.
         let gives_nothing = |wanted: &Outline| {
@@ -130,6 +124,27 @@ impl Removals<'_> {
         if self.kept.survivors.has_blank_heir(&workload.given) && !entry.beside_blank_file {
             candidate.block(Blocker::BlankTemplate);
         }
+    }
+
+    /// Why the files may lack a resource that nobody has removed from them.
+    fn may_be_behind(
+        &self,
+        workload: &Workload,
+        entry: &Entry,
+        id: &ResourceId,
+    ) -> Option<Blocker> {
+        let later = workload.revision.later_commit(entry);
+        if let Some(commit) = workload.lacking_commit(entry).or(later) {
+            return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
+        }
+        let was_removed = workload.older.as_ref().is_some_and(|older| could_keep(older, id));
+        if was_removed || self.question.destroy {
+            return None;
+        }
+        if let Some(commit) = workload.revision.uncommitted_elsewhere(entry) {
+            return Some(Blocker::FromUncommitted { commit: commit.id.clone() });
+        }
+        workload.revision.cannot_date(entry).then_some(Blocker::FromOutsideGit)
     }
 
     /// Whoever names a group to destroy a subscription's template may think that only this group

@@ -117,6 +117,12 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              shows that it was removed. Commit and merge those changes, or say that this input \
              replaces them."
         ),
+        Blocker::FromOutsideGit => {
+            "It was applied from outside git, as from a build's artifact or \
+                                    the page, so this checkout may only be behind. Pull, or say \
+                                    that this input replaces that one."
+                .into()
+        }
         Blocker::StillNamed { id, by } => {
             let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
             needs_consent(&match by {
@@ -340,6 +346,7 @@ fn decision_and_ids(
         | Blocker::OtherSurroundings(_)
         | Blocker::FromOtherCommit { .. }
         | Blocker::FromUncommitted { .. }
+        | Blocker::FromOutsideGit
         | Blocker::StillNamed { .. }
         | Blocker::HeldEarlier(_)
         | Blocker::BlankTemplate
@@ -409,6 +416,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         Blocker::OtherOwner { held: None, .. } => vec![Remedy::decide(Decision::Detach, deleted)],
         Blocker::FromOtherCommit { .. }
         | Blocker::FromUncommitted { .. }
+        | Blocker::FromOutsideGit
         | Blocker::OtherSurroundings(_)
         | Blocker::EndInDoubt(_)
         | Blocker::HeldEarlier(Hold::OtherInput)
