@@ -140,7 +140,7 @@ pub enum Warning {
         subscription: ResourceId,
         groups: usize,
     },
-    /// A run searches the untouched scopes of this subscription only after its deployment.
+    /// A run searches the untouched groups of this subscription only after its deployment.
     OwnersSearchedLater(ResourceId),
     /// A clean-up has too many subscriptions in reach to search them all for other owners.
     OtherSubscriptionsUnsearched,

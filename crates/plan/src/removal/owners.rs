@@ -27,9 +27,9 @@ impl Removals<'_> {
         let (near, subscriptions) = self.nearest_scopes(live);
         let mut unread = self.search(live, &near);
         for subscription in subscriptions {
-            let mut far = self.scopes_in(live, subscription);
-            far.retain(|scope| !near.contains(scope));
-            unread.extend(self.search(live, &far));
+            let mut groups = self.groups_to_search(live, subscription);
+            groups.retain(|group| !near.contains(group));
+            unread.extend(self.search(live, &groups));
         }
         if !unread.is_empty() {
             self.draft.warnings.push(Warning::OwnersUnread(unread));
@@ -69,7 +69,7 @@ impl Removals<'_> {
         }
     }
 
-    /// The scopes that the plan touches, and the subscriptions to search besides.
+    /// The scopes that the plan touches and their subscriptions; and those subscriptions alone.
     fn nearest_scopes(&mut self, live: &Live) -> (BTreeSet<ResourceId>, BTreeSet<ResourceId>) {
         let deletes = self.candidates.iter().filter(|candidate| candidate.deletes());
         let mut scopes: BTreeSet<ResourceId> = deletes.map(|it| it.id.scope()).collect();
@@ -78,23 +78,21 @@ impl Removals<'_> {
         let mut subscriptions: BTreeSet<ResourceId> =
             scopes.iter().filter_map(ResourceId::subscription_id).collect();
         subscriptions.extend(self.subscriptions_for_clean_up(live));
+        scopes.extend(subscriptions.iter().cloned());
         (scopes, subscriptions)
     }
 
-    /// A subscription and its groups, as far as they are searched now.
-    fn scopes_in(&mut self, live: &Live, subscription: ResourceId) -> BTreeSet<ResourceId> {
+    fn groups_to_search(&mut self, live: &Live, subscription: ResourceId) -> BTreeSet<ResourceId> {
         let groups = live.list(&Read::groups(&subscription)).unwrap_or_default();
-        let count = groups.len();
-        if count > MAX_GROUPS_SEARCHED {
-            let scopes = BTreeSet::from([subscription.clone()]);
-            self.draft.warnings.push(Warning::OwnersUnsearched { subscription, groups: count });
-            return scopes;
-        }
-        if count > MAX_GROUPS_SEARCHED_TWICE && self.can_leave_search_to_survey() {
-            self.draft.warnings.push(Warning::OwnersSearchedLater(subscription));
-            return BTreeSet::new();
-        }
-        identified(groups).map(|(id, _)| id).chain([subscription]).collect()
+        let warning = if groups.len() > MAX_GROUPS_SEARCHED {
+            Warning::OwnersUnsearched { subscription, groups: groups.len() }
+        } else if groups.len() > MAX_GROUPS_SEARCHED_TWICE && self.can_leave_search_to_survey() {
+            Warning::OwnersSearchedLater(subscription)
+        } else {
+            return identified(groups).map(|(id, _)| id).collect();
+        };
+        self.draft.warnings.push(warning);
+        BTreeSet::new()
     }
 
     /// A workload that has a template is deployed before any of its deletes runs, but for those

@@ -200,7 +200,7 @@ fn message(warning: &Warning) -> String {
              the groups that this plan touches."
         ),
         Warning::OwnersSearchedLater(subscription) => format!(
-            "The rest of {subscription} is searched for other owners after the \
+            "The other groups of {subscription} are searched for other owners after the \
              deployment, and before anything is deleted. So a delete may yet be blocked."
         ),
         Warning::HistoryPruning { scope, length } => format!(
