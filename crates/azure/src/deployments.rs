@@ -302,6 +302,12 @@ impl Client {
         }
     }
 
+    /// The same for one that ARM has only just accepted, so that a read at once would be wasted.
+    pub async fn await_new_deployment(&self, id: &ResourceId) -> Result<Deployment, ArmError> {
+        Pace::new(self.clock()).wait(None).await;
+        self.await_deployment(id, async || {}).await
+    }
+
     /// The template that a deployment was given. The POST changes nothing.
     pub async fn export_deployment(&self, id: &ResourceId) -> Result<Value, ArmError> {
         let call = Call::new(Method::Post, id, "/exportTemplate", VERSION);

@@ -150,7 +150,7 @@ impl Store {
             client.await_deployment(&id, async || {}).await?;
             client.start_deployment(&id, &submission).await?;
         }
-        match client.await_deployment(&id, async || {}).await?.error() {
+        match client.await_new_deployment(&id).await?.error() {
             Some(error) => Err(error),
             None => Ok(()),
         }
