@@ -150,8 +150,11 @@ export class App {
         data: { items: [], files: dropped, dragOperationsMask: 1 },
       });
     await drag("dragEnter");
-    await drag("dragOver");
-    await expect(this.page.getByText("Drop files or a folder")).toBeVisible();
+    // A real drag repeats this too. One that comes while the page is redrawn can miss it.
+    await expect(async () => {
+      await drag("dragOver");
+      await expect(this.page.getByText("Drop files or a folder")).toBeVisible({ timeout: 1000 });
+    }).toPass({ timeout: 20_000 });
     await drag("dragOver");
     await drag("drop");
     this.page.once("close", () => rmSync(root, { recursive: true }));
