@@ -58,7 +58,20 @@ fn a_slip_in_a_loaded_file_holds_what_it_switches_off() {
 }
 
 #[test]
-fn so_does_one_in_a_variable_that_a_switch_is_computed_from() {
+fn so_does_a_second_yaml_document_but_not_a_separator_alone() {
+    let world = World::default();
+    let request = switched(&world, "var on = loadYamlContent('c.yaml')", "contains(on, 'backup')");
+    let write = |text| world.files.borrow_mut().insert("c.yaml", text);
+    write("---\n- web\n- backup\n");
+    world.apply(&request);
+    write("---\n- web\n---\n- backup\n");
+    assert!(change(&world.plan(&request), "it").blockers[0].message.contains("c.yaml:4"));
+    write("---\n- web\n---\n");
+    assert!(change(&world.plan(&request), "it").runs());
+}
+
+#[test]
+fn so_does_a_slip_in_a_variable_that_a_switch_is_computed_from() {
     for (word, is_held) in [("True", true), ("ture", true), ("false", false)] {
         let world = World::default();
         switched(&world, "param backup bool", "backup");

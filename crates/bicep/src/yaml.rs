@@ -1,10 +1,11 @@
 //! The data of `loadYamlContent`.
 
 use std::collections::{HashMap, HashSet};
+use std::str::Chars;
 
 use armplan_syntax::Span;
 use yaml_rust2::parser::{Event, Parser};
-use yaml_rust2::scanner::TScalarStyle;
+use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use crate::arm::{Arm, Node, array, string};
 
@@ -20,8 +21,8 @@ struct Open {
     positions: Vec<Position>,
 }
 
-/// The first document, and where it repeats a key. An alias shares its anchor's tree, so a small
-/// file cannot fill the memory.
+/// The first document, and where the file repeats a key or starts another document. An alias shares
+/// its anchor's tree, so a small file cannot fill the memory.
 pub fn parse(text: &str, span: Span) -> Result<(Arm, Vec<Position>), String> {
     let mut parser = Parser::new_from_str(text);
     let mut anchors: HashMap<usize, Arm> = HashMap::new();
@@ -61,11 +62,31 @@ pub fn parse(text: &str, span: Span) -> Result<(Arm, Vec<Position>), String> {
         match open.last_mut() {
             Some(Open { items, positions, .. }) => {
                 items.push(value);
-                positions.push((marker.line() as u32, marker.col() as u32 + 1));
+                positions.push(position(&marker));
             }
-            None => return Ok((value, repeated)),
+            None => {
+                repeated.extend(next_document(&mut parser));
+                return Ok((value, repeated));
+            }
         }
     }
+}
+
+/// Where the file goes on after a document, unless it has only separators left.
+fn next_document(parser: &mut Parser<Chars>) -> Option<Position> {
+    loop {
+        match parser.next_token() {
+            Ok((Event::StreamEnd, _)) => return None,
+            Ok((Event::DocumentStart | Event::DocumentEnd, _)) => {}
+            Ok((Event::Scalar(text, ..), _)) if text.is_empty() => {}
+            Ok((_, marker)) => return Some(position(&marker)),
+            Err(error) => return Some(position(error.marker())),
+        }
+    }
+}
+
+fn position(marker: &Marker) -> Position {
+    (marker.line() as u32, marker.col() as u32 + 1)
 }
 
 fn scalar(text: String) -> Node {

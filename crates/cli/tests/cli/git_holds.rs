@@ -203,7 +203,7 @@ fn a_variable_that_is_repeated_holds_the_deletes_if_the_template_uses_it() {
             };
             apply("NAMES=a,b", "First.").exits(0);
             let out = apply(text, "Second.").exits(is_held.into()).out;
-            assert_eq!(out.contains("repeated at prod.env:2"), is_held, "{out}");
+            assert_eq!(out.contains("at prod.env:2"), is_held, "{out}");
         }
     }
 }

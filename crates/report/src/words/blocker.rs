@@ -156,7 +156,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "the template looks for {id}, which does not exist, and might keep this one if it did"
         )),
         Blocker::RepeatedKey(places) => needs_consent(&format!(
-            "a key is repeated at {}. Only the last one counts, and the first may have kept it",
+            "a key is repeated, or another YAML document starts, at {}. Only one of the two \
+             counts, and the other may have kept it",
             listed(places.iter().map(ToString::to_string))
         )),
         Blocker::InProtected { id } => {
