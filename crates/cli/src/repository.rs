@@ -52,10 +52,7 @@ pub fn root_of(path: impl AsRef<Path>) -> Option<PathBuf> {
 /// The commit that templates are read from.
 pub enum Head {
     /// The one that is checked out, in whichever repository a template lies.
-    OfWorkingTree {
-        /// The files that have given parameters their values, as `NAME=@FILE`.
-        value_files: Vec<String>,
-    },
+    OfWorkingTree,
     /// The second of these two, in the repository that the command runs in.
     OfRange {
         base: String,
@@ -69,7 +66,7 @@ impl Head {
     /// The repository of a template, and the revision that the template is read from.
     fn find(&self, entry: &str) -> Option<(PathBuf, &str)> {
         match self {
-            Self::OfWorkingTree { .. } => Some((root_of(entry)?, "HEAD")),
+            Self::OfWorkingTree => Some((root_of(entry)?, "HEAD")),
             Self::OfRange { head, .. } => Some((".".into(), head)),
         }
     }
@@ -79,20 +76,20 @@ impl Checkout for Head {
     fn commit(&self, entry: &str) -> Option<Commit> {
         let (root, head) = self.find(entry)?;
         let commit = commit_at(&root, head)?;
-        let modified = matches!(self, Self::OfWorkingTree { .. })
+        let modified = matches!(self, Self::OfWorkingTree)
             && ask_in(&root, &["--no-optional-locks", "diff", "--quiet", "HEAD", "--"]).is_err();
         Some(Commit { modified, ..commit })
     }
 
     fn working_tree(&self, entry: &str) -> Option<String> {
         match self {
-            Self::OfWorkingTree { .. } => folder(entry).as_deref().map(short_digest),
+            Self::OfWorkingTree => folder(entry).as_deref().map(short_digest),
             Self::OfRange { .. } => None,
         }
     }
 
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool {
-        let (Self::OfWorkingTree { value_files }, Some(root)) = (self, root_of(entry)) else {
+        let (Self::OfWorkingTree, Some(root)) = (self, root_of(entry)) else {
             return false;
         };
         let ask = |line: &str| ask_in(&root, &Vec::from_iter(line.split(' '))).unwrap_or_default();
@@ -106,14 +103,13 @@ impl Checkout for Head {
         if uncommitted.iter().any(is_bicep) && ignored(&root, entry).is_some() {
             return true;
         }
-        let mut files =
-            paths.iter().chain(value_files).filter_map(|path| Path::new(path).canonicalize().ok());
+        let mut files = paths.iter().filter_map(|path| Path::new(path).canonicalize().ok());
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
     fn base(&self) -> Option<Commit> {
         match self {
-            Self::OfWorkingTree { .. } => None,
+            Self::OfWorkingTree => None,
             Self::OfRange { base, .. } => commit_at(Path::new("."), base),
         }
     }
@@ -179,13 +175,13 @@ impl Checkout for Head {
             return false;
         }
         let built_from = match self {
-            Self::OfWorkingTree { .. } => built_from(&root, entry),
+            Self::OfWorkingTree => built_from(&root, entry),
             Self::OfRange { .. } => None,
         };
         let head = built_from.as_deref().unwrap_or(head);
         let ask = |arguments: &[&str]| ask_in(&root, arguments).ok();
         // `+` marks a submodule that is not at the commit that its repository names.
-        if matches!(self, Self::OfWorkingTree { .. })
+        if matches!(self, Self::OfWorkingTree)
             && root.join(".gitmodules").exists()
             && ask(&["submodule", "status", "--recursive"])
                 .is_some_and(|it| it.lines().any(|line| line.starts_with('+')))

@@ -46,15 +46,13 @@ impl Setup {
         request.secrets.variables = variables;
         request.inputs.fill_placeholders |= args.env || args.env_file.is_some();
         request.inputs.env_file = args.env_file.clone().or(request.inputs.env_file);
+        request.inputs.value_files.extend(value_files(&args.parameters));
         request.inputs.bicep_cache = bicep_cache(args, &request).unwrap_or_default();
         request.consents.accept_placeholders |= args.accept_placeholders;
 
         let mut workspace = match git {
             Some(range) => range.workspace.clone(),
-            None => {
-                let head = Head::OfWorkingTree { value_files: value_files(&args.parameters) };
-                Workspace::new(Rc::new(Disk)).in_checkout(Rc::new(head))
-            }
+            None => Workspace::new(Rc::new(Disk)).in_checkout(Rc::new(Head::OfWorkingTree)),
         };
         let downloads = Rc::<RefCell<MemoryFiles>>::default();
         let with_downloads = |files| Rc::new(WithDownloads { files, downloads: downloads.clone() });

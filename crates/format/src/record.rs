@@ -100,8 +100,8 @@ pub struct MadeFrom {
     pub parameter_files: Vec<String>,
     /// Each parameter by its name in lower case: its value if that is short, `{"digest": …}` if
     /// not, and null if it has none that was given or is literal. Of a secret, only whether it is
-    /// empty. Members of objects and tags that could name a stage follow as `config.env` and
-    /// `tags.env`.
+    /// empty. Members of objects, tags and environment variables that could name a stage follow as
+    /// `config.env`, `tags.env` and `$env`.
     #[serde(skip_serializing_if = "is_default")]
     pub values: Option<BTreeMap<String, Value>>,
     /// Which of those were given rather than left to their defaults, and, after a `$`, the

@@ -39,6 +39,9 @@ pub struct Inputs {
     #[serde(default, skip_serializing_if = "is_default")]
     #[ts(optional)]
     pub env_file: Option<String>,
+    /// The files that typed values were read from, as by `NAME=@FILE`. They tell stages apart too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub value_files: Vec<String>,
     /// The path of Bicep's module cache among the files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bicep_cache: String,

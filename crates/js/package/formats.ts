@@ -877,6 +877,10 @@ fillPlaceholders?: boolean,
  */
 envFile?: string,
 /**
+ * The files that typed values were read from, as by `NAME=@FILE`. They tell stages apart too.
+ */
+valueFiles?: Array<string>,
+/**
  * The path of Bicep's module cache among the files.
  */
 bicepCache?: string,

@@ -31,6 +31,8 @@ struct WithSpecs {
     specs: RefCell<MemoryFiles>,
     /// The paths of the host's files that were read.
     read: RefCell<BTreeSet<String>>,
+    /// The paths of all that lay in the folders that were listed.
+    listed: RefCell<BTreeSet<String>>,
 }
 
 impl Files for WithSpecs {
@@ -43,7 +45,11 @@ impl Files for WithSpecs {
     }
 
     fn list(&self, folder: &str) -> Result<Vec<String>, ReadError> {
-        self.files.list(folder)
+        let names = self.files.list(folder)?;
+        let inside = format!("{folder}/");
+        let inside = if folder.is_empty() { "" } else { &inside };
+        self.listed.borrow_mut().extend(names.iter().map(|name| join_path(inside, name)));
+        Ok(names)
     }
 }
 
@@ -121,9 +127,9 @@ impl Loaded {
         given: &Template,
         always_symbolic: bool,
     ) -> Self {
-        let (specs, read) = Default::default();
+        let (specs, read, listed) = Default::default();
         let hosts_files = files;
-        let files = Rc::new(WithSpecs { files: files.clone(), specs, read });
+        let files = Rc::new(WithSpecs { files: files.clone(), specs, read, listed });
         let mut loaded = Self {
             given: given.clone(),
             sources: Sources::of_version(files.clone(), version),
@@ -295,6 +301,11 @@ impl Loaded {
     /// The paths of all the host's files that it has read so far, as templates or as data.
     pub fn read_paths(&self) -> Vec<String> {
         self.files.read.borrow().iter().cloned().collect()
+    }
+
+    /// The paths of the files that it knows only from a list of their folder.
+    pub fn listed_paths(&self) -> Vec<String> {
+        self.files.listed.borrow().iter().cloned().collect()
     }
 
     /// Its templates and parameter files.

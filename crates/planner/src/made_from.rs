@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
-use armplan_format::{Parameter, Request};
-use armplan_plan::{Outline, could_name_a_stage};
+use armplan_format::{Inputs, Parameter, Request};
+use armplan_plan::{Outline, could_name_a_stage, has_a_stages_name};
 use armplan_resource::{ScopeKind, short_digest};
 use armplan_syntax::{join_path, without_query};
 use armplan_template::ParameterDeclaration;
@@ -63,14 +63,12 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         values.extend(undeclared.map(|name| (name.to_lowercase(), "".into())));
     }
     signs.extend(stage_tags(&template.outline));
+    signs.extend(stage_variables(&template.loaded, request, &values));
     for (path, text) in signs {
         if !may_hold_secret(&path) && !overlaps_any(&text, secrets) {
             values.insert(path, noted(text.as_str().into(), &text));
         }
     }
-    let env_file =
-        request.inputs.env_file.as_deref().filter(|_| !template.loaded.variables.is_empty());
-    let parameter_files = given.parameters.iter().filter_map(Parameter::path).chain(env_file);
     let is_above_groups =
         template.loaded.scope_kind().is_some_and(|kind| kind != ScopeKind::ResourceGroup);
     // azd stores a template's outputs as variables, so a group from there is none that was named.
@@ -83,7 +81,7 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         words: Words::of(&template.loaded, request, secrets).digests(),
         project: given.project.as_deref().map(short_digest),
         folder: given.folder.as_deref().map(short_digest),
-        parameter_files: parameter_files.map(|path| from_entry(&given.entry, path)).collect(),
+        parameter_files: parameter_files(&template.loaded, &request.inputs),
         values: Some(values),
         given: given_names,
         typed: given.parameters.iter().filter_map(typed_name).collect(),
@@ -94,6 +92,41 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         surroundings: None,
         set_aside: false,
     }
+}
+
+/// The files that the values come from, each from the entry's folder.
+fn parameter_files(loaded: &Loaded, inputs: &Inputs) -> Vec<String> {
+    let given = &loaded.given;
+    let from_entry = |path: &str| from_entry(&given.entry, path);
+    let env_file = inputs.env_file.as_deref().filter(|_| !loaded.variables.is_empty());
+    let named = given.parameters.iter().filter_map(Parameter::path).chain(env_file);
+    let mut files: Vec<String> = named.map(from_entry).collect();
+
+    // These count only by a stage's name. A value's file may have another name in each build.
+    let is_given = |path: &str| given.paths().any(|it| join_path("", it) == path);
+    let mut extended = loaded.read_paths();
+    extended.retain(|path| has_ending(path, "bicepparam") && !is_given(path));
+    let indirect = extended.iter().chain(&inputs.value_files).map(|path| from_entry(path));
+    files.extend(indirect.filter(|path| has_a_stages_name(path)));
+    files
+}
+
+/// The environment variables that could name a stage, and have reached no parameter as they are. A
+/// `.bicepparam` file may pick its values by one.
+fn stage_variables(
+    loaded: &Loaded,
+    request: &Request,
+    values: &BTreeMap<String, Value>,
+) -> BTreeMap<String, String> {
+    let mut signs = BTreeMap::new();
+    for name in &loaded.variables {
+        let Some(text) = request.secrets.variables.get(name) else { continue };
+        let path = format!("${}", name.to_lowercase());
+        if could_name_a_stage(&path, text) && !values.values().any(|value| value == text) {
+            signs.insert(path, text.clone());
+        }
+    }
+    signs
 }
 
 fn typed_name(parameter: &Parameter) -> Option<String> {

@@ -23,6 +23,7 @@ mod policy;
 mod review;
 mod saved_plans;
 mod snapshots;
+mod stages;
 mod still_named;
 mod uncommitted;
 

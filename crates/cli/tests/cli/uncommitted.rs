@@ -107,3 +107,24 @@ fn and_one_that_takes_a_value_from_an_uncommitted_file() {
     let apply = "apply main.bicep -p names=@names.txt";
     assert!(survives_a_clean_clone(&files, ("names.txt", r#"["old", "hot"]"#), apply));
 }
+
+#[test]
+fn and_one_that_loads_such_a_file_or_lists_it() {
+    let loop_over = |names: &str| {
+        format!(
+            "resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+             [for name in {names}: {{ name: name, location: 'westeurope' }}]"
+        )
+    };
+    let main = loop_over("loadJsonContent('names.json')");
+    let files = [("main.bicep", &*main), ("names.json", r#"["old"]"#)];
+    assert!(survives_a_clean_clone(
+        &files,
+        ("names.json", r#"["old", "hot"]"#),
+        "apply main.bicep"
+    ));
+
+    let main = loop_over("map(loadDirectoryFileInfo('names'), it => it.baseName)");
+    let files = [("main.bicep", &*main), ("names/old", "")];
+    assert!(survives_a_clean_clone(&files, ("names/hot", ""), "apply main.bicep"));
+}

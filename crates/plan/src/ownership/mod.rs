@@ -26,5 +26,5 @@ pub(crate) use intend::intend;
 pub use reconcile::{Settled, Write, Writes, settle};
 pub use record::{Pending, Record};
 pub use skeleton::skeleton;
-pub use stages::{could_name_a_stage, differs_only_by_build};
+pub use stages::{could_name_a_stage, differs_only_by_build, has_a_stages_name};
 pub(crate) use successors::Successors;

@@ -206,6 +206,11 @@ fn stage_in(text: &str) -> Option<String> {
     stages_in(text).next()
 }
 
+/// Whether one of a path's words is what stages are called.
+pub fn has_a_stages_name(path: &str) -> bool {
+    stage_in(path).is_some()
+}
+
 /// The words of `shopProd`, `SHOP_PROD` or `env/prod`, in lower case.
 fn words(text: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -257,7 +262,7 @@ pub(super) fn has_other_parameter_files(then: &MadeFrom, now: &MadeFrom) -> bool
     let (then, now) = (&then.parameter_files, &now.parameter_files);
     let mut remaining = now.iter();
     let are_in_order = then.iter().all(|path| remaining.any(|it| is_same(path, it)));
-    !are_in_order || now.iter().any(|path| !is_among(path, then) && stage_in(path).is_some())
+    !are_in_order || now.iter().any(|path| !is_among(path, then) && has_a_stages_name(path))
 }
 
 /// Whether the parameter files of both name a stage, and not the same.

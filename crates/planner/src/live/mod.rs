@@ -153,8 +153,7 @@ impl Session<'_> {
         for workload in &mut self.workloads {
             workload.read_record(reading, &self.consents, &mut found).await?;
             if let Some(checkout) = &self.workspace.checkout {
-                workload
-                    .compare_commits(checkout.as_ref(), self.request.inputs.env_file.as_deref());
+                workload.compare_commits(checkout.as_ref(), &self.request.inputs);
             }
         }
         if let Some(earlier) = earlier {

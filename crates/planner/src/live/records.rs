@@ -5,7 +5,7 @@ use armplan_estate::{
     admit_evidence, refresh_stack,
 };
 use armplan_format::record::Commit;
-use armplan_format::{Consents, Event, TargetPart};
+use armplan_format::{Consents, Event, Inputs, TargetPart};
 use armplan_plan::{Answer, Query, Revision, could_name_a_stage};
 use armplan_reason::{Doubt, Phase, Stop, Warning};
 use armplan_report::words;
@@ -83,7 +83,7 @@ impl PlannedWorkload<'_> {
     }
 
     /// Asks the host which of the record's commits the template's own lacks.
-    pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, env_file: Option<&str>) {
+    pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, inputs: &Inputs) {
         if let Some(template) = &self.template {
             let is_stage = |name: &str| could_name_a_stage("", name);
             let folders = checkout.namesake_folders(template.entry(), is_stage);
@@ -91,8 +91,9 @@ impl PlannedWorkload<'_> {
         }
         let Some(template) = self.wanted().or(self.removed()) else { return };
         let mut revision = self.revision_of(template.entry(), checkout);
-        let mut paths = template.loaded.sources.loaded_paths();
-        paths.extend(env_file.map(str::to_owned));
+        let mut paths = template.loaded.read_paths();
+        paths.extend(template.loaded.listed_paths());
+        paths.extend(inputs.env_file.iter().chain(&inputs.value_files).cloned());
         if let Some(commit) = &mut revision.commit
             && checkout.has_uncommitted(template.entry(), &paths)
         {

@@ -1,0 +1,60 @@
+//! A stage that shows only in a variable, or in the name of a file that is read indirectly.
+
+use crate::{Folder, Ran, Simulator};
+
+const MAIN: &str = "param names array\n\
+                    resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+                    [for name in names: { name: name, location: 'westeurope' }]";
+
+/// `apply` is given `prod`, which has the addresses `a` and `b`, and then `dev`, which has `a`.
+fn keeps_prod(files: &[(&str, &str)], apply: impl Fn(&Folder, &str, &str) -> Ran) -> bool {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    folder.write("main.bicep", MAIN);
+    for (path, text) in files {
+        folder.write(path, text);
+    }
+    let flags = format!("--yes --endpoint {}", azure.url);
+    apply(&folder, "prod", &flags).exits(0);
+    apply(&folder, "dev", &flags);
+    azure.names() == ["a", "b"]
+}
+
+#[test]
+fn a_variable_that_picks_the_values_tells_stages_apart() {
+    let values = "using 'main.bicep'\nvar all = { prod: ['a', 'b'], dev: ['a'] }\n\
+                  param names = all[readEnvironmentVariable('ENVIRONMENT')]";
+    assert!(keeps_prod(&[("main.bicepparam", values)], |folder, stage, flags| {
+        let mut command = folder.command(&format!("apply main.bicepparam {flags}"));
+        Ran::of(command.env("ENVIRONMENT", stage))
+    }));
+}
+
+#[test]
+fn so_does_the_name_of_a_values_file() {
+    let files = [("prod.json", r#"["a", "b"]"#), ("dev.json", r#"["a"]"#)];
+    assert!(keeps_prod(&files, |folder, stage, flags| {
+        folder.run(&format!("apply main.bicep -p names=@{stage}.json {flags}"))
+    }));
+}
+
+#[test]
+fn but_not_a_name_that_each_build_makes_anew() {
+    let files = [("build-x.json", r#"["a", "b"]"#), ("build-y.json", r#"["a"]"#)];
+    assert!(!keeps_prod(&files, |folder, stage, flags| {
+        let build = if stage == "prod" { "x" } else { "y" };
+        folder.run(&format!("apply main.bicep -p names=@build-{build}.json {flags}"))
+    }));
+}
+
+#[test]
+fn the_name_of_an_extended_file_tells_stages_apart() {
+    let files = [
+        ("prod.bicepparam", "using none\nparam names = ['a', 'b']"),
+        ("dev.bicepparam", "using none\nparam names = ['a']"),
+    ];
+    assert!(keeps_prod(&files, |folder, stage, flags| {
+        folder
+            .write("main.bicepparam", format!("using 'main.bicep'\nextends '{stage}.bicepparam'"));
+        folder.run(&format!("apply main.bicepparam {flags}"))
+    }));
+}
