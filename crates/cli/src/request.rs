@@ -26,6 +26,27 @@ pub fn check_parameters_have_a_template(what: &What) -> Result<(), Exit> {
     Ok(())
 }
 
+/// A destroy of commits takes every workload that they change, and the flags only fill in what the
+/// repository leaves open. Whoever names a place or a workload means no other.
+pub fn check_destroy_is_as_named(jobs: &[Job], flags: &Job) -> Result<(), Exit> {
+    let differs = |named: &Option<String>, own: &Option<String>| {
+        named.as_ref().zip(own.as_ref()).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b))
+    };
+    let is_other = |job: &&Job| {
+        differs(&flags.workload, &job.workload)
+            || differs(&flags.target.resource_group, &job.target.resource_group)
+            || differs(&flags.target.subscription, &job.target.subscription)
+    };
+    let Some(other) = jobs.iter().filter(|job| !job.bystander).find(is_other) else {
+        return Ok(());
+    };
+    Err(Exit::Failed(format!(
+        "a destroy with --git takes every workload that the commits change, and `{}` has another \
+         name or place than the flags give. To destroy one workload, give its template too",
+        other.workload.as_deref().unwrap_or_default()
+    )))
+}
+
 pub fn template(entry: &str, args: &InputArgs) -> Result<Template, Exit> {
     Ok(Template {
         entry: join_path("", entry),

@@ -174,6 +174,9 @@ impl Setup {
         self.request.inputs.git = Some(range.pinned.clone());
         plan_commits(&self.workspace, &range.commits, &defaults, &extra, &mut self.request)
             .map_err(failed)?;
+        if self.request.inputs.destroy {
+            request::check_destroy_is_as_named(&self.request.inputs.jobs, &defaults)?;
+        }
         let (project, folder) = (repository::project("."), repository::folder("."));
         let jobs = self.request.inputs.jobs.iter_mut();
         for template in jobs.flat_map(|job| job.template.iter_mut().chain(&mut job.from)) {

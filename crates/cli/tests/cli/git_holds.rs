@@ -438,3 +438,14 @@ fn a_replacement_in_a_change_that_was_never_applied_is_held_by_a_later_one() {
         assert_eq!(pipeline.azure.names().iter().any(|name| name == "data"), left);
     }
 }
+
+#[test]
+fn a_destroy_of_commits_does_not_take_a_workload_that_the_flags_do_not_name() {
+    for (group, flag) in [("rg-demo", ""), ("rg-test", " --workload blog")] {
+        let listed = listing("shop", "shop.bicep", group);
+        let files = [("shop.bicep", &*address("a", "a")), ("armplan.json", &listed)];
+        let ran = Pipeline::new(&files).run(&format!("destroy --git HEAD~1..HEAD{flag}"));
+        assert!(ran.err.contains("`shop` has another name or place"), "{}", ran.err);
+        ran.exits(1);
+    }
+}
