@@ -1,6 +1,7 @@
-//! A stage that shows only in a variable, or in the name of a file that is read indirectly.
+//! Stages and projects that come through one entry file, at one path.
 
-use crate::{Folder, Ran, Simulator};
+use crate::git_holds::storage;
+use crate::{Folder, Ran, Simulator, address};
 
 const MAIN: &str = "param names array\n\
                     resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
@@ -57,4 +58,15 @@ fn the_name_of_an_extended_file_tells_stages_apart() {
             .write("main.bicepparam", format!("using 'main.bicep'\nextends '{stage}.bicepparam'"));
         folder.run(&format!("apply main.bicepparam {flags}"))
     }));
+}
+
+#[test]
+fn a_project_that_lands_in_anothers_folder_and_keeps_nothing_deletes_nothing() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let apply = format!("apply main.bicep --yes --endpoint {}", azure.url);
+    folder.write("main.bicep", address("shop", "shop") + &storage("orders"));
+    folder.run(&apply).exits(0);
+    folder.write("main.bicep", address("blog", "blog"));
+    folder.run(&apply).exits(1);
+    assert_eq!(azure.names(), ["blog", "orders", "shop"]);
 }

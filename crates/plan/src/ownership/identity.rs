@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use armplan_format::record::MadeFrom;
 use armplan_reason::OtherInput;
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, types};
 
 use super::stages::{
     Changed, changed_values, has_other_parameter_files, has_other_stages_file, lies_in_other_stage,
@@ -32,6 +32,8 @@ struct Comparison<'a> {
     renamed: Vec<(&'a ResourceId, &'a ResourceId)>,
     /// Whether it declares anything that is not among the entries.
     adds_resources: bool,
+    /// Whether one of the entries is a resource that holds data.
+    holds_data: bool,
     /// Whether the earlier entry file is still there, beside the present one.
     is_still_there: bool,
     /// The same of the template that the earlier entry file named.
@@ -125,6 +127,8 @@ impl<'a> Comparison<'a> {
             let depth = template.modules[declared.module].path.len();
             entries.get(id).is_some_and(|entry| entry.module.len() > depth)
         });
+        let holds_data =
+            |id: &&ResourceId| id.scope_kind().is_none() && types::of(id).rules.holds_data;
         let mut comparison = Self {
             then,
             now,
@@ -133,6 +137,7 @@ impl<'a> Comparison<'a> {
             known: 0,
             renamed: Vec::new(),
             adds_resources,
+            holds_data: entries.keys().any(holds_data),
             is_still_there: false,
             is_template_still_there: false,
             has_left_a_module,
@@ -227,7 +232,10 @@ impl<'a> Comparison<'a> {
             return then != now;
         }
         match (&self.then.folder, &self.now.folder) {
-            (Some(then), Some(now)) if then == now => false,
+            // One folder may take the artifacts of several projects in turn.
+            (Some(then), Some(now)) if then == now => {
+                self.known == 0 && self.all > 1 && self.adds_resources && self.holds_data
+            }
             // A copy in another folder has the same resources.
             (Some(_), Some(_)) => {
                 self.known == 0 || (self.adds_resources && self.known * 2 <= self.all)
