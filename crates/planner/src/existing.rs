@@ -70,8 +70,11 @@ impl PlannedWorkload<'_> {
         for reference in references {
             let Some(id) = &reference.id else { continue };
             let is_known = own.references.iter().any(|known| known.id == reference.id);
+            let is_alike = |it: &&ResourceId| {
+                it.is_type(&id.resource_type()) || it.name().eq_ignore_ascii_case(id.name())
+            };
             let matters = id.lineage().iter().any(|holder| leaving.contains(holder))
-                || leaving.iter().any(|it| it.is_type(&id.resource_type()) && could_mean(id, it));
+                || leaving.iter().filter(is_alike).any(|it| could_mean(id, it));
             if matters && !is_known {
                 own.references.push(Referenced { module: 0, ..reference });
             }

@@ -19,7 +19,8 @@ use crate::{Entry, IfFound, IfUnchanged, Outline, Question, Seen, Workload};
 pub(super) struct Slips<'a> {
     duplicates: Vec<&'a ResourceId>,
     repeating_modules: HashMap<&'a [String], &'a ResourceId>,
-    /// What it references, and neither declares nor finds in Azure.
+    /// What it references, and neither declares nor finds in Azure. The read of a mistyped type is
+    /// refused, so that counts too.
     absent_references: Vec<&'a ResourceId>,
     if_found: Option<&'a IfFound>,
     repeated_keys: Vec<Location>,
@@ -48,7 +49,7 @@ impl<'a> Slips<'a> {
         for reference in templates.flat_map(|template| &template.references) {
             let (Some(id), Some(live)) = (&reference.id, question.live) else { continue };
             let seen = || live.resource(id, reference.api_version.as_deref());
-            if matches!(seen(), Seen::Absent) && !is_declared(id) {
+            if !matches!(seen(), Seen::Present(_)) && !is_declared(id) {
                 slips.absent_references.push(id);
             }
         }
