@@ -374,3 +374,47 @@ fn a_key_that_was_repeated_before_holds_nothing() {
     world.apply(&main);
     assert_eq!(world.names(), ["b"]);
 }
+
+#[test]
+fn an_existing_of_a_mistyped_type_holds_the_resource_of_that_name() {
+    for mistyped in ["Microsoft.Network/publicIPAddress", "Microsoft.Network/publicIPPrefixes"] {
+        let world = World::default();
+        world.apply(&bicep(
+            &world,
+            "main.bicep",
+            &format!("resource it {ADDRESS} = {{ name: 'it' }}"),
+        ));
+        let text = format!("resource it '{mistyped}@2023-05-01' existing = {{ name: 'it' }}");
+        let plan = world.plan(&bicep(&world, "main.bicep", &text));
+        let delete = plan.changes.iter().find(|change| change.action == Action::Delete).unwrap();
+        assert_eq!(delete.blockers[0].kind, BlockerKind::NeedsConsent, "{mistyped}");
+    }
+}
+
+#[test]
+fn a_decision_to_keep_a_namesake_under_another_parent_or_type_stops_the_apply() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("kept"), address("orders")])));
+    for path in
+        ["Microsoft.Sql/servers/orders", "Microsoft.Network/other/x/publicIPAddresses/orders"]
+    {
+        let mut request = world.declare(json!([address("kept")]));
+        let id = format!("{}/providers/{path}", group()).parse().unwrap();
+        request.consents.decisions.add(Decision::Detach, id);
+        assert!(world.carry_out(&request, &world.plan(&request)).is_err(), "{path}");
+    }
+    assert_eq!(world.names(), ["kept", "orders"]);
+}
+
+#[test]
+fn a_plan_that_has_been_carried_out_does_not_delete_what_was_made_again() {
+    let world = World::default();
+    let deploy = world.declare(json!([address("it")]));
+    world.apply(&deploy);
+    let plan = world.plan(&destroy());
+    assert!(world.carry_out(&destroy(), &plan).unwrap().succeeded);
+    world.apply(&deploy);
+    let refusal = world.carry_out(&destroy(), &plan).unwrap_err().to_string();
+    assert!(refusal.contains("made again"), "{refusal}");
+    assert_eq!(world.names(), ["it"]);
+}

@@ -14,6 +14,11 @@ use crate::{Decision, Remedy};
 pub struct Removal {
     #[serde(default)]
     pub origin: Origin,
+    /// When the workload first wrote it, in milliseconds since the Unix epoch by Azure's clock.
+    /// That tells it from a later resource of the same id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(optional)]
+    pub since: Option<i64>,
     /// Why we take it to belong to the workload, for people.
     #[serde(default)]
     pub evidence: String,

@@ -831,6 +831,11 @@ export type Remedy = { "kind": "decide", decision: Decision, ids: Array<Resource
  */
 export type Removal = { origin: Origin,
 /**
+ * When the workload first wrote it, in milliseconds since the Unix epoch by Azure's clock.
+ * That tells it from a later resource of the same id.
+ */
+since?: number,
+/**
  * Why we take it to belong to the workload, for people.
  */
 evidence: string, how: How,

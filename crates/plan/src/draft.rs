@@ -95,6 +95,8 @@ pub struct Difference {
 /// The details of a delete or a detach.
 pub struct Removal {
     pub origin: Origin,
+    /// As in `Entry`.
+    pub since: Option<i64>,
     pub basis: Basis,
     pub how: How,
     /// What stands in the way of the delete.

@@ -169,6 +169,7 @@ fn change((change, title): (Change, Option<String>)) -> format::Change {
 fn removal(removal: Removal) -> format::Removal {
     format::Removal {
         origin: removal.origin,
+        since: removal.since,
         evidence: words::basis(&removal.basis),
         how: removal.how,
         holds_data: removal.holds_data,

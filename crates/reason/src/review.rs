@@ -76,6 +76,8 @@ pub enum Unshown {
     Purged,
     NoLongerBlocked,
     ThereAgain,
+    /// The resource that was shown has gone, and the workload has made another of its id.
+    MadeAgain,
     DeletedFirst,
     /// The delete would take along this, which someone else made.
     TakesAlong(ResourceId),

@@ -119,6 +119,7 @@ impl<'a> Candidate<'a> {
     pub fn into_change(self, after: Vec<usize>) -> Change {
         let removal = Removal {
             origin: self.entry.origin,
+            since: self.entry.since,
             basis: self.basis,
             how: self.how,
             blockers: self.blockers,

@@ -104,6 +104,10 @@ fn wider_delete(shown: Option<&Change>, fresh: &Change) -> Option<Unshown> {
     if shown.how() == How::AlreadyGone {
         return Some(Unshown::ThereAgain);
     }
+    let since = |change: &Change| change.removal.as_ref()?.since;
+    if since(shown).zip(since(fresh)).is_some_and(|(then, now)| now > then) {
+        return Some(Unshown::MadeAgain);
+    }
     if fresh.how() == How::First && shown.how() != How::First {
         return Some(Unshown::DeletedFirst);
     }

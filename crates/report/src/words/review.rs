@@ -101,6 +101,7 @@ pub(super) fn surprise(surprise: &Surprise) -> String {
         Unshown::Purged => "it would now be purged".into(),
         Unshown::NoLongerBlocked => "it was held or blocked, and no longer is".into(),
         Unshown::ThereAgain => "it was gone, and is there again".into(),
+        Unshown::MadeAgain => "it has been deleted and made again since".into(),
         Unshown::DeletedFirst => "it would now be deleted before the deployment".into(),
         Unshown::TakesAlong(id) => format!("it would now take along {id}"),
     };
