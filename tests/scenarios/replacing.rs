@@ -54,3 +54,17 @@ fn an_item_that_leaves_a_loop_is_not_said_to_be_replaced() {
     assert!(!is_replaced(r#"["orders"]"#));
     assert!(is_replaced(r#"["orders", "sales"]"#));
 }
+
+#[test]
+fn another_type_of_store_under_the_same_name_is_a_replacement() {
+    let world = World::default();
+    let server = |kind: &str| {
+        let resource_type = format!("Microsoft.DBforPostgreSQL/{kind}");
+        json!([{"type": resource_type, "apiVersion": "2022-12-01", "name": "shop"}])
+    };
+    world.apply(&world.declare(server("servers")));
+    for _ in 0..2 {
+        assert!(!world.run(&world.declare(server("flexibleServers"))).succeeded);
+        assert_eq!(world.names(), ["shop", "shop"]);
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, types};
 
 use crate::{Entry, Outline, Record};
 
@@ -10,6 +10,8 @@ pub(crate) struct Successors<'a> {
     record: &'a Record,
     /// The template's resources with their declarations, by their type in lower case.
     by_type: HashMap<String, Vec<(&'a ResourceId, &'a str)>>,
+    /// Those of them that hold data, by their name in lower case.
+    stores: HashMap<String, Vec<&'a ResourceId>>,
     /// The declarations that the template has, whether or not their conditions hold.
     declarations: HashSet<&'a str>,
     /// What a false condition leaves out has been switched off, and not renamed.
@@ -27,18 +29,24 @@ impl<'a> Successors<'a> {
         for (id, declaration) in named.chain(written.filter(|(_, it)| unnamed.contains(it))) {
             by_type.entry(id.resource_type().to_lowercase()).or_default().push((id, declaration));
         }
+        let mut stores: HashMap<String, Vec<_>> = HashMap::new();
+        for (id, _) in template.named().filter(|(id, _)| types::of(id).rules.holds_data) {
+            stores.entry(id.full_name().to_lowercase()).or_default().push(id);
+        }
         let declared = template.resources.iter().map(|it| it.declaration.as_str());
         let skipped = template.skipped.iter().map(|it| it.declaration.as_str());
         Self {
             record,
             by_type,
+            stores,
             declarations: declared.chain(skipped).collect(),
             skipped: template.skipped.iter().flat_map(|skipped| &skipped.id).collect(),
         }
     }
 
     /// A resource of the same type that came when this one went: from the same declaration or,
-    /// if that is gone, from any. Editing a literal name makes another declaration of it.
+    /// if that is gone, from any. Editing a literal name makes another declaration of it. Or one
+    /// of the same name and another type, if that holds data.
     pub fn of(&self, id: &ResourceId, entry: &Entry) -> Option<&'a ResourceId> {
         let last_written = entry.written_at?;
         // Every deployment writes all that the template has, so what was there beside this
@@ -68,10 +76,13 @@ impl<'a> Successors<'a> {
             return None;
         }
         let is_gone = !self.declarations.contains(entry.declaration.as_str());
-        let same_type = self.by_type.get(&id.resource_type().to_lowercase())?;
-        let (successor, _) = same_type.iter().find(|(other, declaration)| {
-            (is_gone || *declaration == entry.declaration) && was_never_beside(other)
-        })?;
-        Some(successor)
+        let same_type = self.by_type.get(&id.resource_type().to_lowercase()).into_iter().flatten();
+        let renamed = same_type
+            .filter(|(_, declaration)| is_gone || *declaration == entry.declaration)
+            .map(|(other, _)| *other);
+        // Such as a flexible server in the place of a single one.
+        let namesakes = self.stores.get(&id.full_name().to_lowercase()).into_iter().flatten();
+        let retyped = namesakes.copied().filter(|other| is_gone && other.scope() == id.scope());
+        renamed.chain(retyped).find(|other| was_never_beside(other))
     }
 }
