@@ -1,6 +1,6 @@
 //! A destroy that is aimed at the wrong name or the wrong group.
 
-use armplan_format::{BlockerKind, Decision, Request, State};
+use armplan_format::{BlockerKind, Decision, Evidence, Request, State};
 use armplan_planner::heed_protections;
 use armplan_tests::*;
 use serde_json::json;
@@ -78,4 +78,54 @@ fn a_stored_plan_shows_a_delete_as_blocked_by_what_has_been_protected_in_it_sinc
         .unwrap();
     assert_eq!(blockers(&plan, "net"), [BlockerKind::Protected]);
     assert_eq!(row(&world.carry_out(&now, &plan).unwrap(), "net").state, State::Blocked);
+}
+
+#[test]
+fn a_destroy_does_not_take_another_template_that_was_deployed_under_its_name() {
+    let other_project = json!([identity("blog")]);
+    let other_stage = json!([address("shared"), address("ip-prod")]);
+    for theirs in [other_project, other_stage] {
+        let world = World::default();
+        assert!(world.deploy_by_other_tool("main", template(theirs)));
+        let before = world.names();
+        let request = world.declare(json!([address("shared"), address("ip-dev")])).destroying();
+        for _ in 0..2 {
+            assert!(!world.run(&request).succeeded);
+            assert_eq!(world.names(), before);
+        }
+    }
+}
+
+#[test]
+fn but_it_takes_what_has_left_the_template_since() {
+    let world = World::default();
+    let earlier = json!([address("kept"), address("left"), identity("too")]);
+    assert!(world.deploy_by_other_tool("main", template(earlier)));
+    world.apply(&world.declare(json!([address("kept")])).destroying());
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn a_repeated_destroy_holds_what_the_first_has_held() {
+    let world = World::default();
+    let request = world.declare(json!([address("shop")]));
+    world.apply(&request);
+    assert!(world.deploy_by_other_tool("main", template(json!([address("blog")]))));
+    for _ in 0..2 {
+        world.run(&request.clone().destroying());
+        assert_eq!(world.names(), ["blog"]);
+    }
+}
+
+#[test]
+fn a_series_does_not_take_a_longer_number_unless_it_has_no_other() {
+    for (prefix, left) in [("pr-1", &["pr-12-a", "pr-34-a"][..]), ("pr-3", &["pr-1-a", "pr-12-a"])]
+    {
+        let world = World::default();
+        for name in ["pr-1-a", "pr-12-a", "pr-34-a"] {
+            assert!(world.deploy_by_other_tool(name, template(json!([address(name)]))));
+        }
+        world.run(&destroy().job(|job| job.evidence = vec![Evidence::Series(prefix.into())]));
+        assert_eq!(world.names(), left);
+    }
 }

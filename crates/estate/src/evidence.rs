@@ -54,10 +54,21 @@ pub async fn admit_evidence(
     if deployments.is_empty() {
         return Err(RunError::EvidenceNotFound { scope, evidence: evidence.clone() }.into());
     }
+    // A prefix that only longer numbers have, such as a year, is meant to take them.
+    let is_cut_short = |it: &Deployment| cuts_a_number(evidence.name(), it.id.name());
+    let has_whole_number = !deployments.iter().all(is_cut_short);
     for deployment in &deployments {
-        admit(client, record, deployment, None, admitted).await?;
+        let doubt = (has_whole_number && is_cut_short(deployment)).then_some(Doubt::OfLongerNumber);
+        admit(client, record, deployment, doubt, admitted).await?;
     }
     Ok(())
+}
+
+/// Whether the prefix ends in the middle of one of the name's numbers.
+fn cuts_a_number(prefix: &str, name: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    prefix.ends_with(is_digit)
+        && name.get(prefix.len()..).is_some_and(|it| it.starts_with(is_digit))
 }
 
 /// Takes in what azd has deployed to an environment. It tags its deployments with that one's name.

@@ -182,6 +182,13 @@ impl<'a> PlannedWorkload<'a> {
         if let (Some(template), true) = (&self.template, self.is_destroyed) {
             let grounds = Grounds::Template(template.entry().into());
             record.admit_template(&template.outline, &grounds, doubt);
+            // Nobody has picked the deployment of this name, and many are called `main`.
+            let has_only_a_name = !self.record.was_stored()
+                && self.job.evidence.is_empty()
+                && !self.has_evidence_of_azd;
+            if has_only_a_name && self.record.is_of_other_template(&template.outline) {
+                record.suppose_all_of(&self.record, &Doubt::OfOtherTemplate);
+            }
         }
         record
     }

@@ -27,6 +27,10 @@ pub enum Doubt {
     OnlyRetired,
     /// Another tool deployed it under the workload's deployment name.
     OtherToolSameName,
+    /// The deployment of the workload's name wrote it, and looks like another template's.
+    OfOtherTemplate,
+    /// Its deployment is in the series only because a number is cut short, as `pr-12` is by `pr-1`.
+    OfLongerNumber,
     /// azd deployed it to an environment of this name, and the template does not declare it.
     OnlyByAzd,
     /// armplan deployed it, and the record of that is gone.

@@ -67,6 +67,31 @@ impl Record {
         }
     }
 
+    /// Whether the entries, which a deployment wrote, look like another template's or stage's. This
+    /// one then has something that they lack, and either knows few of them or has that in the
+    /// place of one.
+    pub fn is_of_other_template(&self, outline: &Outline) -> bool {
+        let declared: HashSet<&ResourceId> = outline.named().map(|(id, _)| id).collect();
+        let is_known = |id: &ResourceId| {
+            declared.contains(id) || outline.unnamed().any(|it| it.pattern.could_be(id))
+        };
+        let unknown = Vec::from_iter(self.entries.keys().filter(|id| !is_known(id)));
+        let unwritten = declared.iter().filter(|id| !self.entries.contains_key(id));
+        let unwritten_types: HashSet<String> =
+            unwritten.map(|id| id.resource_type().to_lowercase()).collect();
+        let has_stand_in =
+            |id: &&ResourceId| unwritten_types.contains(&id.resource_type().to_lowercase());
+        !unwritten_types.is_empty()
+            && (unknown.len() * 2 > self.entries.len() || unknown.iter().any(has_stand_in))
+    }
+
+    /// Leaves only supposed each entry that `other` has too.
+    pub fn suppose_all_of(&mut self, other: &Self, doubt: &Doubt) {
+        for (_, entry) in self.entries.iter_mut().filter(|(id, _)| other.entries.contains_key(id)) {
+            entry.ownership.move_to(Ownership::Supposed(doubt.clone()));
+        }
+    }
+
     /// Leaves only supposed what a template alone names, and no deployment of it wrote. `deployed`
     /// has what each deployment wrote. One that wrote mostly other resources was of another
     /// template.

@@ -29,6 +29,13 @@ pub fn doubt(doubt: &Doubt) -> &str {
         Doubt::OtherToolSameName => {
             "the record does not have it; another tool deployed it under the same name"
         }
+        Doubt::OfOtherTemplate => {
+            "the deployment of this name wrote it, but seems to be another template's or stage's. \
+             If it is yours, name it as the evidence"
+        }
+        Doubt::OfLongerNumber => {
+            "its deployment has a longer number than the series, so it may be another one's"
+        }
         Doubt::OnlyByAzd => {
             "the template does not declare it, and another azd project may have an environment of \
              the same name"
