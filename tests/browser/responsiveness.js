@@ -3,6 +3,7 @@
 // `npm run bench:page -- TEMPLATE [PARAMETERS]`. `ARMPLAN` names the binary that has the simulator.
 
 import { readFileSync } from "node:fs";
+import { constants, setPriority } from "node:os";
 import { basename } from "node:path";
 import { chromium, expect } from "@playwright/test";
 import config, { chromium as options } from "../../playwright.config.js";
@@ -72,6 +73,8 @@ for (let index = 0; index < 20_000; index++) {
 }
 await sim.control("settle");
 await sim.control("options", { latencyMs: 100, pageSize: 1000 });
+// Azure does not run on the user's processor, and nor does this script.
+for (const pid of [sim.pid, process.pid]) setPriority(pid, constants.priority.PRIORITY_LOW);
 await app.pasteToken(sim);
 await measure("Listing, sorting and searching 20,000 resources", async () => {
   await app.go("Resources");

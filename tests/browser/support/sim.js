@@ -32,6 +32,7 @@ export async function startSim() {
   const state = () => call("GET", "/_sim/state");
   return {
     url,
+    pid: child.pid,
     call,
     control,
     state,
