@@ -268,3 +268,14 @@ fn an_error_and_a_missing_file_say_which_version_they_are_of() {
     let lacking = outcome("module m 'm.bicep' = { name: 'm' }");
     assert_eq!((&*lacking.missing[0].path, lacking.missing[0].version), ("m.bicep", Version::Old));
 }
+
+#[test]
+fn a_secret_that_has_slipped_out_of_its_files_parameters_is_not_shared() {
+    let template = format!("@secure()\nparam pw string = ''\n{}", server("'ada'", "pw"));
+    let values = json!({"parameters": {}, "pw": {"value": "Xk29-LEAK-horse"}}).to_string();
+    let mut files = project(&[("main.bicep", &template), ("p.json", &values)]);
+    let planned = files.request.inputs.jobs[0].template.as_mut().unwrap();
+    planned.parameters = vec![Parameter::File("p.json".into())];
+    let shared = decode(&link_with_sources(&files).fragment).unwrap();
+    assert!(!format!("{shared:?}").contains("LEAK"), "{shared:#?}");
+}

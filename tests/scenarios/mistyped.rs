@@ -1,6 +1,6 @@
 //! One slip inside an object, a list, a data file or a declaration.
 
-use armplan_format::{Request, State};
+use armplan_format::{Parameter, Request, State};
 use armplan_planner::export_record;
 use armplan_tests::*;
 use serde_json::json;
@@ -125,4 +125,21 @@ fn a_mistyped_wrapper_of_a_parameter_file_gets_its_spelling() {
         vec![armplan_format::Parameter::File("p.json".into())];
     let outcome = armplan_planner::plan_offline(&world.workspace(), &request, 0);
     assert_eq!(outcome.diagnostics[0].hint.as_deref(), Some("did you mean `parameters`?"));
+}
+
+#[test]
+fn a_list_that_slips_out_of_its_parameter_file_or_becomes_null_is_no_longer_given() {
+    let names = json!({"value": ["web", "backup"]});
+    let beside = json!({"contentVersion": "1.0.0.0", "parameters": {}, "names": names});
+    for slipped in [beside, json!({"parameters": {"names": {"value": null}}})] {
+        let world = World::default();
+        switched(&world, "param names array = ['web']", "contains(names, 'backup')");
+        let request = request("main.bicep").job(|job| {
+            job.template.as_mut().unwrap().parameters = vec![Parameter::File("p.json".into())];
+        });
+        world.write("p.json", &json!({"parameters": {"names": names}}));
+        world.apply(&request);
+        world.write("p.json", &slipped);
+        assert!(!change(&world.plan(&request), "it").runs(), "{slipped}");
+    }
 }

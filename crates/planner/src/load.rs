@@ -12,7 +12,9 @@ use armplan_syntax::{
     Diagnostic, Document, FileId, Files, Json, Location, MemoryFiles, ReadError, Source, Sources,
     Span, Version, decode, join_path,
 };
-use armplan_template::{Expansion, Need, Observed, ParameterDeclaration, Parameters, describe};
+use armplan_template::{
+    Expansion, Need, Observed, ParameterDeclaration, Parameters, describe, parameter_entries,
+};
 use serde_json::Value;
 
 use crate::blanking::may_hold_secret;
@@ -267,8 +269,7 @@ impl Loaded {
     /// resolve that. A reference to a vault is a hidden secret.
     pub fn supplied(&self, name: &str) -> Option<Value> {
         let last = self.parameter_files.iter().enumerate().rev().find_map(|(index, document)| {
-            let root = document.root();
-            let entry = root.get("parameters").and_then(|all| all.get(name)).or(root.get(name))?;
+            let entry = parameter_entries(document.root()).get(name)?;
             Some((index, entry.get("value").map_or_else(secret, plain)))
         });
         match (last, self.azd.values.get(&name.to_lowercase())) {
@@ -277,6 +278,13 @@ impl Loaded {
             }
             (last, _) => last.map(|(_, value)| value),
         }
+    }
+
+    /// What its files give for a parameter beside their `parameters`, where that does not count.
+    pub fn misplaced(&self, name: &str) -> Vec<Value> {
+        let roots = self.parameter_files.iter().map(Document::root);
+        let wrapped = roots.filter(|root| parameter_entries(*root).span() != root.span());
+        wrapped.filter_map(|root| root.get(name)?.get("value")).map(plain).collect()
     }
 
     /// Whether the template, a module or a file that they load has nothing but white space. That is

@@ -37,7 +37,7 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
     let mut given_names: BTreeSet<String> = set.map(|name| format!("${name}")).collect();
     for declared in template.loaded.declared_parameters() {
         let (name, value) = (declared.name.to_lowercase(), value_of(&template.loaded, &declared));
-        if template.loaded.given_value(&declared).is_some() {
+        if template.loaded.given_value(&declared).is_some_and(|value| !value.is_null()) {
             given_names.insert(name.clone());
         }
         if declared.secure || may_hold_secret(&declared.name) {

@@ -45,7 +45,8 @@ pub(crate) fn secrets_in_bodies(session: &Session) -> Vec<String> {
 fn add_secure_values(loaded: &Loaded, found: &mut Vec<String>) {
     found.extend(loaded.azd.secrets.iter().cloned());
     for declared in loaded.declared_parameters().iter().filter(|declared| declared.secure) {
-        if let Some(value) = loaded.supplied(&declared.name) {
+        let supplied = loaded.supplied(&declared.name);
+        for value in supplied.into_iter().chain(loaded.misplaced(&declared.name)) {
             secret_texts(&secret(), &value, found);
         }
         for parameter in &loaded.given.parameters {

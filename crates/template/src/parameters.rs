@@ -78,7 +78,7 @@ impl Parameters {
                 "this is a template, but it was given as parameters",
             )];
         }
-        let entries = unwrap(root);
+        let entries = parameter_entries(root);
         if !entries.is_object() {
             return vec![refuse(entries, "parameters must be an object of names")];
         }
@@ -222,7 +222,7 @@ impl Parameters {
 
 /// The object of names in a parameter file. In a bare file, a parameter may itself be named
 /// `parameters`.
-pub(crate) fn unwrap(root: Json) -> Json {
+pub fn parameter_entries(root: Json) -> Json {
     let is_entry = |node: Json| {
         node.get("value")
             .is_some_and(|value| value.get("value").or(value.get("reference")).is_none())

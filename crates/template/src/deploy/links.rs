@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value {
         let uri = link.member("uri").unwrap_or(Value::Null);
         match self.by_uri(&uri, node, module).and_then(|id| self.open(id, module)) {
-            Ok(file) => Value::literal(parameters::unwrap(file.root())),
+            Ok(file) => Value::literal(parameters::parameter_entries(file.root())),
             Err(missing) => {
                 self.missing_link(missing, node, module);
                 Cause::new("a linked parameter file that was not given").any()

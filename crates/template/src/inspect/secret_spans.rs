@@ -139,7 +139,7 @@ impl<'a> Finder<'a> {
             .map_or_else(|| self.parse(request.template), |frame| frame.template.file);
         let root = self.place(file, file.root(), None);
         for &id in &request.parameters.files {
-            let entries = parameters::unwrap(self.parse(id).root());
+            let entries = parameters::parameter_entries(self.parse(id).root());
             self.places[root].inputs.push((None, entries));
         }
         while let Some(frame) = frames.pop() {
