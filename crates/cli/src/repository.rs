@@ -107,6 +107,13 @@ impl Checkout for Head {
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
+    fn in_other_repositories(&self, entry: &str, paths: &[String]) -> Vec<String> {
+        let (Self::OfWorkingTree, Some(own)) = (self, root_of(entry)) else { return Vec::new() };
+        let mut roots = HashSet::from([own]);
+        let is_first_of_another = |path: &&String| root_of(path).is_some_and(|it| roots.insert(it));
+        paths.iter().filter(is_first_of_another).cloned().collect()
+    }
+
     fn base(&self) -> Option<Commit> {
         match self {
             Self::OfWorkingTree => None,
@@ -229,6 +236,7 @@ fn commit_at(root: &Path, revision: &str) -> Option<Commit> {
         made_at: time.parse().ok()?,
         modified: false,
         uncommitted_in: None,
+        beside: Vec::new(),
     })
 }
 

@@ -169,6 +169,9 @@ pub struct Commit {
     /// Records of early releases have none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub uncommitted_in: Option<String>,
+    /// Those of the other repositories that files were read from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub beside: Vec<Commit>,
 }
 
 /// The run that wrote a record.

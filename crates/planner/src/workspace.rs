@@ -32,6 +32,9 @@ pub trait Checkout {
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
+    /// One of these paths for each other repository that some of them lie in.
+    fn in_other_repositories(&self, entry: &str, paths: &[String]) -> Vec<String>;
+
     /// Whether that commit lacks the work of this one, being behind it or on another branch.
     fn lacks(&self, entry: &str, commit: &Commit) -> bool;
 

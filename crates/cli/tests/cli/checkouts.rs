@@ -374,3 +374,47 @@ fn a_folder_that_has_become_a_repository_removes_what_it_had_applied() {
     folder.run(&apply).exits(0);
     assert_eq!(azure.names(), ["a"]);
 }
+
+#[test]
+fn a_merge_that_was_applied_and_given_up_leaves_the_branch_behind() {
+    let team = Team::new();
+    team.folder.git("branch feature");
+    team.commit(&["a", "b"]);
+    team.apply("").exits(0);
+    team.folder.git("checkout -q feature");
+    team.folder.git("merge -q --no-ff --no-commit main");
+    team.apply("").exits(0);
+    team.folder.git("merge --abort");
+    team.apply("").exits(1);
+    assert_eq!(team.azure.names(), ["a", "b"]);
+}
+
+#[test]
+fn a_second_repository_that_is_behind_deletes_nothing() {
+    let (both, azure) = (Folder::new(), Simulator::start());
+    let commit = |repository: &str| {
+        both.git(&format!("-C {repository} add -A"));
+        both.git(&format!("-C {repository} commit -qm change"));
+    };
+    let apply =
+        || both.run(&format!("apply values/main.bicepparam --yes --endpoint {}", azure.url));
+    both.write("values/main.bicepparam", "using '../templates/main.bicep'");
+    both.write("templates/main.bicep", address("a", "a"));
+    for repository in ["values", "templates"] {
+        both.git(&format!("-C {repository} init -q -b main"));
+        commit(repository);
+    }
+    both.write("templates/main.bicep", address("a", "a") + &address("b", "b"));
+    commit("templates");
+    apply().exits(0);
+
+    both.git("-C templates checkout -q HEAD~1");
+    apply().exits(1);
+    assert_eq!(azure.names(), ["a", "b"]);
+
+    both.git("-C templates checkout -q main");
+    both.write("templates/main.bicep", address("a", "a"));
+    commit("templates");
+    apply().exits(0);
+    assert_eq!(azure.names(), ["a"]);
+}

@@ -56,7 +56,8 @@ impl Workload {
     /// The commit that deployed the entry, if the files lack that commit's work.
     pub(crate) fn lacking_commit<'a>(&'a self, entry: &'a Entry) -> Option<&'a Commit> {
         let Revision { lacks, lacked_base, .. } = &self.revision;
-        let noted = entry.commit.as_ref().filter(|commit| lacks.contains(commit));
+        let beside = entry.commit.iter().flat_map(|commit| &commit.beside);
+        let noted = entry.commit.iter().chain(beside).find(|commit| lacks.contains(commit));
         // What the record cannot tie to a commit may be as new as the base.
         noted.or(lacked_base.as_ref().filter(|_| is_provisional(entry)))
     }
@@ -70,6 +71,7 @@ fn is_provisional(entry: &Entry) -> bool {
 /// checkouts have it, unless it has left the history or did not have the resource yet.
 pub(super) fn note_commit(WorkloadPlan { given, record, deploys, .. }: &mut WorkloadPlan) {
     let present = &given.revision.commit;
+    let is_uncommitted = present.as_ref().is_some_and(|it| it.uncommitted_in.is_some());
     let place = given.revision.working_tree.clone().unwrap_or_default();
     let outside_git = present.is_none().then_some(place);
     for (_, entry) in record.pending.iter_mut().flat_map(|pending| &mut pending.unnamed) {
@@ -81,7 +83,12 @@ pub(super) fn note_commit(WorkloadPlan { given, record, deploys, .. }: &mut Work
         // A child that only its body lists may be as new as that body.
         let has_new_list = entry.next_body.is_some() && !types::of(id).rules.inline.is_empty();
         let may_be_new = is_provisional(entry) || has_new_list;
-        if (may_be_new && present.is_some()) || given.lacking_commit(entry).is_some() {
+        let is_lacked = given.lacking_commit(entry).is_some();
+        // Uncommitted files that have a lacked commit's work, as in a merge, may still be given up.
+        if is_lacked && is_uncommitted && !is_provisional(entry) {
+            continue;
+        }
+        if (may_be_new && present.is_some()) || is_lacked {
             entry.commit = present.clone();
             entry.outside_git = outside_git.clone();
         } else if may_be_new && *deploys {

@@ -7,6 +7,7 @@ mod needs;
 mod policies;
 mod records;
 mod remembered;
+mod revision;
 mod targets;
 
 use armplan_azure::{ArmError, Client, deployment_id};

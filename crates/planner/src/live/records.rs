@@ -4,15 +4,13 @@ use armplan_estate::{
     Admitted, Error, StoredRecords, Waiting, admit_azd_deployments, admit_deployment_named,
     admit_evidence, refresh_stack,
 };
-use armplan_format::record::Commit;
-use armplan_format::{Consents, Event, Inputs, TargetPart};
-use armplan_plan::{Answer, Query, Revision, could_name_a_stage};
+use armplan_format::{Consents, Event, TargetPart};
+use armplan_plan::{Answer, Query};
 use armplan_reason::{Doubt, Phase, Stop, Warning};
 use armplan_report::words;
-use armplan_resource::{ResourceId, ScopeKind, short_digest};
+use armplan_resource::{ResourceId, ScopeKind};
 
 use super::{Mode, Reading};
-use crate::Checkout;
 use crate::planned::{InAzure, PlannedWorkload};
 
 /// What reading the records has brought to light.
@@ -82,39 +80,6 @@ impl PlannedWorkload<'_> {
         Ok(())
     }
 
-    /// Asks the host which of the record's commits the template's own lacks.
-    pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, inputs: &Inputs) {
-        if let Some(template) = &self.template {
-            let is_stage = |name: &str| could_name_a_stage("", name);
-            let folders = checkout.namesake_folders(template.entry(), is_stage);
-            self.namesake_folders = folders.iter().map(|it| short_digest(it)).collect();
-        }
-        let Some(template) = self.wanted().or(self.removed()) else { return };
-        let mut revision = self.revision_of(template.entry(), checkout);
-        let mut paths = template.loaded.read_paths();
-        paths.extend(template.loaded.listed_paths());
-        paths.extend(inputs.env_file.iter().chain(&inputs.value_files).cloned());
-        if let Some(commit) = &mut revision.commit
-            && checkout.has_uncommitted(template.entry(), &paths)
-        {
-            commit.modified = true;
-            commit.uncommitted_in = revision.working_tree.clone();
-        }
-        self.revision = revision;
-    }
-
-    /// How the file at `entry` stands to the record's commits.
-    pub fn revision_of(&self, entry: &str, checkout: &dyn Checkout) -> Revision {
-        let entries = || self.record.entries.values();
-        let mut lacks = distinct(entries().flat_map(|it| &it.commit));
-        lacks.retain(|commit| checkout.lacks(entry, commit));
-        let mut precedes = distinct(entries().flat_map(|it| &it.last_commit));
-        precedes.retain(|commit| checkout.precedes(entry, commit));
-        let lacked_base = checkout.base().filter(|base| checkout.lacks(entry, base));
-        let working_tree = checkout.working_tree(entry);
-        Revision { commit: checkout.commit(entry), lacks, precedes, lacked_base, working_tree }
-    }
-
     async fn admit_evidence(
         &mut self,
         reading: &Reading<'_>,
@@ -157,11 +122,4 @@ impl PlannedWorkload<'_> {
         let (workload, by) = (self.name.clone(), run.by.clone());
         Some(Stop::UnfinishedRun { workload, run: run.id.clone(), by })
     }
-}
-
-fn distinct<'a>(commits: impl Iterator<Item = &'a Commit>) -> Vec<Commit> {
-    let mut commits: Vec<Commit> = commits.cloned().collect();
-    commits.sort_by(|a, b| a.id.cmp(&b.id));
-    commits.dedup();
-    commits
 }

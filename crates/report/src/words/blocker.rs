@@ -109,8 +109,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         ),
         Blocker::FromOtherCommit { commit } => format!(
             "It came with commit {commit:.10}, which these files do not include as far as git can \
-             tell. Pull or merge that, then update submodules and generated templates. If you \
-             mean to go back, say that this input replaces it."
+             tell. Pull or merge that, then update submodules, other repositories and generated \
+             templates. If you mean to go back, say that this input replaces it."
         ),
         Blocker::FromUncommitted { commit } => format!(
             "It was applied from uncommitted changes on top of commit {commit:.10}, so no commit \
