@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use armplan_format::{Diagnostic, Job, Missing, Parameter, Request};
+use armplan_format::{Diagnostic, Ending, Job, Missing, Parameter, Request};
 use armplan_planner::types::Types;
 use armplan_planner::{Workspace, parse_env, plan_commits, read_decisions};
 use armplan_report::Tone;
@@ -83,7 +83,11 @@ impl Setup {
         asked.inputs.destroy = destroy;
         if range.is_none() {
             request::check_parameters_have_a_template(what)?;
-            let job = request::job(what)?;
+            let mut job = request::job(what)?;
+            if job.template.is_none() && !destroy {
+                // An older template alone ends its workload, but the new one may only be forgotten.
+                job.ending = job.from.as_ref().map(|old| Ending::TemplateStays(old.entry.clone()));
+            }
             listed::warn_of_other_workload(&job);
             asked.inputs.jobs.push(job);
         }

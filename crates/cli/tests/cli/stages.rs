@@ -70,3 +70,15 @@ fn a_project_that_lands_in_anothers_folder_and_keeps_nothing_deletes_nothing() {
     folder.run(&apply).exits(1);
     assert_eq!(azure.names(), ["blog", "orders", "shop"]);
 }
+
+#[test]
+fn an_older_template_alone_ends_its_workload_only_if_that_is_meant() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    let apply = |line: &str| folder.run(&format!("apply {line} --yes --endpoint {}", azure.url));
+    folder.write("main.bicep", address("a", "a"));
+    apply("main.bicep").exits(0);
+    apply("--from main.bicep").exits(1);
+    assert_eq!(azure.names(), ["a"]);
+    apply("--from main.bicep --accept-other-file").exits(0);
+    assert!(azure.names().is_empty());
+}

@@ -82,7 +82,10 @@ fn departure(why: &Departure) -> String {
         Departure::Ended(Ending::Continued(path)) => {
             format!("the workload that now deploys {path} does not declare it")
         }
-        Departure::Ended(Ending::TemplateStays(_) | Ending::Uncommitted(_)) => {
+        Departure::Ended(Ending::TemplateStays(_)) => {
+            "its workload has no template any more".into()
+        }
+        Departure::Ended(Ending::Uncommitted(_)) => {
             "the head commit no longer has its workload".into()
         }
         Departure::Retargeted { to } => format!("its workload is now deployed to {to}"),
