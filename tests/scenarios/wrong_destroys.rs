@@ -129,3 +129,18 @@ fn a_series_does_not_take_a_longer_number_unless_it_has_no_other() {
         assert_eq!(world.names(), left);
     }
 }
+
+#[test]
+fn a_deployment_that_is_named_does_not_take_the_default_workload_along() {
+    let world = World::default();
+    assert!(world.deploy_by_other_tool("pr7", template(json!([identity("preview")]))));
+    let request = world.declare(json!([address("prod")]));
+    world.apply(&request);
+    let evidence = vec![Evidence::Deployment("pr7".into())];
+    let aimed = request.clone().destroying().job(|job| job.evidence = evidence);
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&aimed), "prod").state, State::Held);
+    }
+    world.apply(&request.destroying());
+    assert!(!world.names().contains(&"prod".to_owned()));
+}

@@ -472,6 +472,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         made_from: None,
         given_secrets: Default::default(),
         older_file: None,
+        unrelated_evidence: None,
         record: Record::new("main", &id.scope()),
         must_deploy: false,
     };

@@ -1,9 +1,12 @@
 //! Takes past deployments and stacks into a record, as evidence of what is the workload's.
 
+use std::collections::HashSet;
+
 use armplan_azure::{Client, Deployment, ErrorKind, deployment_id, stack_id};
 use armplan_format::Evidence;
 use armplan_plan::Record;
 use armplan_reason::{Doubt, Grounds, RunError, Warning};
+use armplan_resource::ResourceId;
 
 use crate::{Error, RUN_TAG, is_record, stacks, writes_of};
 
@@ -13,6 +16,8 @@ pub struct Admitted {
     pub warnings: Vec<Warning>,
     /// Where the first piece of evidence was deployed.
     pub location: Option<String>,
+    /// All that the deployments among it wrote.
+    pub wrote: HashSet<ResourceId>,
 }
 
 impl Admitted {
@@ -136,6 +141,7 @@ async fn admit(
     if doubt.is_none() && deployment.tag(RUN_TAG).is_some() {
         doubt = Some(Doubt::RecordLost);
     }
+    admitted.wrote.extend(writes.writes.iter().map(|write| write.id.clone()));
     record.admit_writes(writes, &Grounds::Deployment(name.into()), doubt.as_ref());
     admitted.note_location(deployment.location());
     Ok(())

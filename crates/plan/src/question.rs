@@ -72,6 +72,8 @@ pub struct Workload {
     pub namesake_folders: Vec<String>,
     /// What the record calls the entry file that the user gave as the older one.
     pub older_file: Option<String>,
+    /// The deployment or series that a destroy is given, if that wrote little of the record.
+    pub unrelated_evidence: Option<String>,
     /// Its stored record with all the evidence taken in, or an empty one.
     pub record: Record,
     /// Submit the template even if no difference can be seen.

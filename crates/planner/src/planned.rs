@@ -54,6 +54,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub record: Record,
     /// Whether `record` has taken in azd's deployments.
     pub has_evidence_of_azd: bool,
+    /// As in `Workload`.
+    pub unrelated_evidence: Option<String>,
     /// There is none offline.
     pub in_azure: Option<InAzure>,
 }
@@ -122,6 +124,7 @@ impl<'a> PlannedWorkload<'a> {
             namesake_folders: Vec::new(),
             given_secrets: GivenSecrets::default(),
             has_evidence_of_azd: false,
+            unrelated_evidence: None,
             in_azure: None,
         }
     }
@@ -224,6 +227,7 @@ impl<'a> PlannedWorkload<'a> {
             namesake_folders: self.namesake_folders.clone(),
             given_secrets: self.given_secrets.clone(),
             older_file,
+            unrelated_evidence: self.unrelated_evidence.clone(),
             record,
             must_deploy: self.must_deploy,
             leftovers: self.job.leftovers.clone(),

@@ -81,6 +81,10 @@ pub enum Blocker {
     OutsideGroup {
         group: String,
     },
+    /// It is the record's, and the destroy names a deployment or a series that wrote little of it.
+    BesideEvidence {
+        evidence: String,
+    },
     /// It holds data, and lies in something that is protected.
     InProtected {
         id: ResourceId,
@@ -299,6 +303,7 @@ impl Blocker {
             | Self::UnknownOrigin(_)
             | Self::OnlyPicked(_)
             | Self::OutsideGroup { .. }
+            | Self::BesideEvidence { .. }
             | Self::InlineMisplaced { .. }
             | Self::InlineApart { .. }
             | Self::InlineUnknown { .. } => BlockerKind::NeedsConsent,

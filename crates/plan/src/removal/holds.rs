@@ -167,6 +167,17 @@ impl Removals<'_> {
         }
     }
 
+    /// Whoever names a deployment to destroy may think that only its resources go.
+    pub(super) fn hold_beside_evidence(&self, candidate: &mut Candidate) {
+        if let Some(evidence) = &self.question.workloads[candidate.workload].unrelated_evidence
+            && candidate.deletes()
+            && candidate.entry.ownership.is_written()
+            && !self.is_named(&candidate.id)
+        {
+            candidate.block(Blocker::BesideEvidence { evidence: evidence.clone() });
+        }
+    }
+
     /// A name that was pasted over another looks like a removal, and so does one that was mistyped
     /// as its resource became an `existing` one, or that of an optional resource. So does a key
     /// that is repeated.

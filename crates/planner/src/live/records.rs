@@ -1,10 +1,12 @@
 //! Reads a workload's record, and takes in the evidence that lies in Azure.
 
+use std::collections::HashSet;
+
 use armplan_estate::{
     Admitted, Error, StoredRecords, Waiting, admit_azd_deployments, admit_deployment_named,
     admit_evidence, refresh_stack,
 };
-use armplan_format::{Consents, Event, TargetPart};
+use armplan_format::{Consents, Event, Evidence, TargetPart};
 use armplan_plan::{Answer, Query};
 use armplan_reason::{Doubt, Phase, Stop, Warning};
 use armplan_report::words;
@@ -65,6 +67,7 @@ impl PlannedWorkload<'_> {
         }
 
         let admitted = self.admit_evidence(reading, if_pruned, &doubt_of_templates).await?;
+        self.unrelated_evidence = self.find_unrelated_evidence(&admitted.wrote);
         found.warnings.extend(admitted.warnings);
         if let Some(stop) = other_run {
             found.warnings.push(Warning::UnfinishedRun(Box::new(stop.clone())));
@@ -105,6 +108,17 @@ impl PlannedWorkload<'_> {
                 .await?;
         }
         Ok(admitted)
+    }
+
+    /// The name of a destroy's deployment or series, if that `wrote` little of what the record has.
+    fn find_unrelated_evidence(&self, wrote: &HashSet<ResourceId>) -> Option<String> {
+        let evidence = self.job.evidence.iter().filter(|it| !matches!(it, Evidence::Stack(_)));
+        let names: Vec<&str> = evidence.map(Evidence::name).collect();
+        let is_own = names.iter().any(|name| name.eq_ignore_ascii_case(&self.deployment));
+        let written = self.record.entries.iter().filter(|(_, it)| it.ownership.is_written());
+        let (shown, unshown): (Vec<_>, Vec<_>) = written.partition(|(id, _)| wrote.contains(id));
+        let is_unrelated = self.is_destroyed && !is_own && shown.len() < unshown.len();
+        names.first().filter(|_| is_unrelated).map(|name| name.to_string())
     }
 
     /// The stop for an unfinished run that is not the user's own, unless they take over.

@@ -178,6 +178,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "you named the group `{group}`, and it does not lie there. To destroy the whole \
              workload, name no group"
         )),
+        Blocker::BesideEvidence { evidence } => needs_consent(&format!(
+            "you named `{evidence}`, which wrote little of this workload. To destroy that alone, \
+             give its name as the workload's. To destroy the whole workload, name no deployment"
+        )),
         Blocker::InReplaced { id } => {
             format!("It lies in {}, whose replacement needs your consent.", name(id))
         }
@@ -366,6 +370,7 @@ fn decision_and_ids(
         | Blocker::OnlyPicked(_)
         | Blocker::OtherEntryFile { .. }
         | Blocker::OutsideGroup { .. }
+        | Blocker::BesideEvidence { .. }
         | Blocker::InlineMisplaced { .. }
         | Blocker::InlineApart { .. }
         | Blocker::Unsettled { may_be_replaced: true }
