@@ -138,14 +138,14 @@ impl Removals<'_> {
         if let Some(commit) = workload.lacking_commit(entry).or(later) {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }
+        let blocker = match workload.revision.uncommitted_elsewhere(entry) {
+            Some(commit) => Blocker::FromUncommitted { commit: commit.id.clone() },
+            None if workload.revision.cannot_date(entry) => Blocker::FromOutsideGit,
+            None => return None,
+        };
+        // This goes through the whole older template, so it comes last.
         let was_removed = workload.older.as_ref().is_some_and(|older| could_keep(older, id));
-        if was_removed || self.question.destroy {
-            return None;
-        }
-        if let Some(commit) = workload.revision.uncommitted_elsewhere(entry) {
-            return Some(Blocker::FromUncommitted { commit: commit.id.clone() });
-        }
-        workload.revision.cannot_date(entry).then_some(Blocker::FromOutsideGit)
+        (!was_removed && !self.question.destroy).then_some(blocker)
     }
 
     /// Whoever names a group to destroy a subscription's template may think that only this group
