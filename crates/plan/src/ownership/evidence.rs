@@ -75,14 +75,26 @@ impl Record {
         let is_known = |id: &ResourceId| {
             declared.contains(id) || outline.unnamed().any(|it| it.pattern.could_be(id))
         };
-        let unknown = Vec::from_iter(self.entries.keys().filter(|id| !is_known(id)));
         let unwritten = declared.iter().filter(|id| !self.entries.contains_key(id));
         let unwritten_types: HashSet<String> =
             unwritten.map(|id| id.resource_type().to_lowercase()).collect();
-        let has_stand_in =
-            |id: &&ResourceId| unwritten_types.contains(&id.resource_type().to_lowercase());
+        let has_stand_in = |id: &ResourceId| {
+            !is_known(id) && unwritten_types.contains(&id.resource_type().to_lowercase())
+        };
         !unwritten_types.is_empty()
-            && (unknown.len() * 2 > self.entries.len() || unknown.iter().any(has_stand_in))
+            && (lacks_most(self.entries.keys(), is_known) || self.entries.keys().any(has_stand_in))
+    }
+
+    /// Whether most of what a deployment wrote is unknown here. With a template as the only
+    /// evidence, that tells someone else's deployment from an earlier one of the same template.
+    pub(crate) fn lacks_most_of(&self, wrote: &[ResourceId]) -> bool {
+        lacks_most(wrote.iter(), |id| self.entries.contains_key(id))
+    }
+
+    /// Whether most of what armplan has written for the workload is not among `wrote`.
+    pub fn is_mostly_beside(&self, wrote: &HashSet<ResourceId>) -> bool {
+        let written = self.entries.iter().filter(|(_, entry)| entry.ownership.is_written());
+        lacks_most(written.map(|(id, _)| id), |id| wrote.contains(id))
     }
 
     /// Leaves only supposed each entry that `other` has too.
@@ -93,14 +105,10 @@ impl Record {
     }
 
     /// Leaves only supposed what a template alone names, and no deployment of it wrote. `deployed`
-    /// has what each deployment wrote. One that wrote mostly other resources was of another
-    /// template.
+    /// has what each deployment wrote.
     pub fn suppose_undeployed(&mut self, template: &Grounds, deployed: &[Vec<ResourceId>]) {
-        let is_of_template = |wrote: &&Vec<ResourceId>| {
-            wrote.iter().filter(|id| self.entries.contains_key(id)).count() * 2 >= wrote.len()
-        };
         let shown: HashSet<&ResourceId> =
-            deployed.iter().filter(is_of_template).flatten().collect();
+            deployed.iter().filter(|wrote| !self.lacks_most_of(wrote)).flatten().collect();
         for (id, entry) in &mut self.entries {
             if entry.grounds.as_ref() == Some(template)
                 && matches!(entry.ownership, Ownership::Inferred(_))
@@ -133,6 +141,16 @@ impl Record {
             self.note_correlation(id);
         }
     }
+}
+
+/// The one test of whether two sets of resources are from different templates: the second `has`
+/// less than half of the first.
+fn lacks_most<'a>(
+    ids: impl Iterator<Item = &'a ResourceId>,
+    has: impl Fn(&ResourceId) -> bool,
+) -> bool {
+    let (shared, lacked): (Vec<_>, Vec<_>) = ids.partition(|id| has(id));
+    shared.len() < lacked.len()
 }
 
 impl Entry {

@@ -194,7 +194,7 @@ impl Removals<'_> {
         }
         if entry.since.is_none() {
             return matches!(entry.grounds, Some(Grounds::Template(_)))
-                && is_of_other_template(deployment, self.record_of(&self.candidates[index]));
+                && self.record_of(&self.candidates[index]).lacks_most_of(&deployment.wrote);
         }
         deployment.ended_at > entry.since
             || (entry.origin == Origin::Unknown && deployment.ended_at >= live.no_older_than(id))
@@ -214,11 +214,4 @@ impl Removals<'_> {
             self.candidates[index].block(Blocker::OtherOwner { owner: owner.clone(), held });
         }
     }
-}
-
-/// Whether most of what a deployment wrote is unknown to the record. With a template as the only
-/// evidence, that tells someone else's deployment from an earlier one of the same template.
-fn is_of_other_template(deployment: &PastDeployment, record: &Record) -> bool {
-    let shared = deployment.wrote.iter().filter(|id| record.entries.contains_key(id));
-    shared.count() * 2 < deployment.wrote.len()
 }

@@ -115,9 +115,7 @@ impl PlannedWorkload<'_> {
         let evidence = self.job.evidence.iter().filter(|it| !matches!(it, Evidence::Stack(_)));
         let names: Vec<&str> = evidence.map(Evidence::name).collect();
         let is_own = names.iter().any(|name| name.eq_ignore_ascii_case(&self.deployment));
-        let written = self.record.entries.iter().filter(|(_, it)| it.ownership.is_written());
-        let (shown, unshown): (Vec<_>, Vec<_>) = written.partition(|(id, _)| wrote.contains(id));
-        let is_unrelated = self.is_destroyed && !is_own && shown.len() < unshown.len();
+        let is_unrelated = self.is_destroyed && !is_own && self.record.is_mostly_beside(wrote);
         names.first().filter(|_| is_unrelated).map(|name| name.to_string())
     }
 
