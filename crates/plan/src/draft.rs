@@ -125,6 +125,11 @@ impl WorkloadPlan {
         let made_from = entry.made_from.as_ref()?;
         self.other_inputs.iter().find(|(other, _)| other == made_from).map(|(_, how)| how)
     }
+
+    /// Letting go of another stage's resource would take away that stage's claim to it.
+    pub(crate) fn may_let_go_of(&self, entry: &Entry) -> bool {
+        self.other_input_of(entry).is_none()
+    }
 }
 
 impl Change {

@@ -4,7 +4,7 @@
 //! since. Without this, that would look like a removal.
 
 use armplan_format::record::Commit;
-use armplan_resource::types;
+use armplan_resource::{ResourceId, types};
 
 use crate::{Entry, Workload, WorkloadPlan};
 
@@ -50,6 +50,29 @@ impl Revision {
     pub(crate) fn later_commit<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
         entry.last_commit.as_ref().filter(|commit| self.precedes.contains(commit))
     }
+
+    fn is_uncommitted(&self) -> bool {
+        self.commit.as_ref().is_some_and(|commit| commit.uncommitted_in.is_some())
+    }
+
+    /// What stands for the files' folder, if they have no commit.
+    fn place_outside_git(&self) -> Option<String> {
+        self.commit.is_none().then(|| self.working_tree.clone().unwrap_or_default())
+    }
+
+    /// Notes that the entry has come with these files.
+    fn note_as_first(&self, entry: &mut Entry) {
+        entry.commit = self.commit.clone();
+        entry.outside_git = self.place_outside_git();
+    }
+
+    /// Notes that this commit declares the entry, unless a later one is known to.
+    fn note_as_latest(&self, entry: &mut Entry) {
+        let (Some(present), None) = (&self.commit, self.later_commit(entry)) else { return };
+        let is_first = entry.commit.as_ref().is_some_and(|first| first.id == present.id);
+        let as_committed = Commit { modified: false, uncommitted_in: None, ..present.clone() };
+        entry.last_commit = (!is_first).then_some(as_committed);
+    }
 }
 
 impl Workload {
@@ -67,37 +90,32 @@ fn is_provisional(entry: &Entry) -> bool {
     entry.outside_git.is_some() || entry.commit.as_ref().is_none_or(|commit| commit.modified)
 }
 
-/// Notes the present commit for what the template declares. An earlier one is kept, since more
-/// checkouts have it, unless it has left the history or did not have the resource yet.
+/// Notes the present commit for what the template declares.
 pub(super) fn note_commit(WorkloadPlan { given, record, deploys, .. }: &mut WorkloadPlan) {
-    let present = &given.revision.commit;
-    let is_uncommitted = present.as_ref().is_some_and(|it| it.uncommitted_in.is_some());
-    let place = given.revision.working_tree.clone().unwrap_or_default();
-    let outside_git = present.is_none().then_some(place);
+    let revision = &given.revision;
     for (_, entry) in record.pending.iter_mut().flat_map(|pending| &mut pending.unnamed) {
-        entry.commit = present.clone();
-        entry.outside_git = outside_git.clone();
+        revision.note_as_first(entry);
     }
     for (id, _) in given.wanted.iter().flat_map(|wanted| wanted.named()) {
         let Some(entry) = record.entries.get_mut(id) else { continue };
-        // A child that only its body lists may be as new as that body.
-        let has_new_list = entry.next_body.is_some() && !types::of(id).rules.inline.is_empty();
-        let may_be_new = is_provisional(entry) || has_new_list;
         let is_lacked = given.lacking_commit(entry).is_some();
         // Uncommitted files that have a lacked commit's work, as in a merge, may still be given up.
-        if is_lacked && is_uncommitted && !is_provisional(entry) {
+        if is_lacked && revision.is_uncommitted() && !is_provisional(entry) {
             continue;
         }
-        if (may_be_new && present.is_some()) || is_lacked {
-            entry.commit = present.clone();
-            entry.outside_git = outside_git.clone();
+        // An earlier commit is kept, since more checkouts have it, unless it has left the history
+        // or may not have had the resource yet.
+        let may_be_new = is_provisional(entry) || may_have_new_children(id, entry);
+        if is_lacked || (may_be_new && revision.commit.is_some()) {
+            revision.note_as_first(entry);
         } else if may_be_new && *deploys {
-            entry.outside_git = outside_git.clone();
+            entry.outside_git = revision.place_outside_git();
         }
-        if let (Some(present), None) = (present, given.revision.later_commit(entry)) {
-            let is_first = entry.commit.as_ref().is_some_and(|first| first.id == present.id);
-            let as_committed = Commit { modified: false, uncommitted_in: None, ..present.clone() };
-            entry.last_commit = (!is_first).then_some(as_committed);
-        }
+        revision.note_as_latest(entry);
     }
+}
+
+/// A child that only its parent's body lists may be as new as that body.
+fn may_have_new_children(id: &ResourceId, entry: &Entry) -> bool {
+    entry.next_body.is_some() && !types::of(id).rules.inline.is_empty()
 }

@@ -110,10 +110,8 @@ impl<'a> Removals<'a> {
                 candidate.successor = self.earlier_successor(workload, id, entry);
             }
             self.judge(&mut candidate);
-            // Letting go of another stage's resource would take away that stage's claim to it.
-            let is_anothers = self.draft.workloads[index].other_input_of(entry).is_some();
             if candidate.action == Action::Detach
-                && is_anothers
+                && !self.draft.workloads[index].may_let_go_of(entry)
                 && !self.question.decided(Decision::Detach, id)
             {
                 continue;

@@ -72,9 +72,8 @@ impl Removals<'_> {
                     && own_type.starts_with(&format!("{}/", whole.resource_type().to_lowercase()))
             };
             let whole = id.ancestors().find(|it| self.is_let_go_on_purpose(it) && is_whole(it));
-            // Letting go of another stage's resource would take away that stage's claim to it.
-            let is_anothers = self.draft.workloads[*workload].other_input_of(entry).is_some();
-            if let Some(whole) = whole.filter(|_| !is_anothers && !self.is_named(id)) {
+            let may_let_go = self.draft.workloads[*workload].may_let_go_of(entry);
+            if let Some(whole) = whole.filter(|_| may_let_go && !self.is_named(id)) {
                 self.candidates[index].detach(Detached::PartOf(whole), DELETE_OR_PROTECT);
             }
         }

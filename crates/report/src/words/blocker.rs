@@ -117,12 +117,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              shows that it was removed. Commit and merge those changes, or say that this input \
              replaces them."
         ),
-        Blocker::FromOutsideGit => {
-            "It was applied from outside git, as from a build's artifact or \
-                                    the page, so this checkout may only be behind. Pull, or say \
-                                    that this input replaces that one."
-                .into()
-        }
+        Blocker::FromOutsideGit => String::from(
+            "It was applied from outside git, as from a build's artifact or the page, so this \
+             checkout may only be behind. Pull, or say that this input replaces that one.",
+        ),
         Blocker::StillNamed { id, by } => {
             let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
             needs_consent(&match by {
