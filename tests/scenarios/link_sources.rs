@@ -270,12 +270,20 @@ fn an_error_and_a_missing_file_say_which_version_they_are_of() {
 }
 
 #[test]
-fn a_secret_that_has_slipped_out_of_its_files_parameters_is_not_shared() {
+fn a_secret_is_not_shared_from_where_it_does_not_count() {
     let template = format!("@secure()\nparam pw string = ''\n{}", server("'ada'", "pw"));
-    let values = json!({"parameters": {}, "pw": {"value": "Xk29-LEAK-horse"}}).to_string();
-    let mut files = project(&[("main.bicep", &template), ("p.json", &values)]);
+    let beside = json!({"parameters": {}, "pw": {"value": "Xk29-LEAK-horse"}}).to_string();
+    let overruled = json!({"pw": {"value": "Yz17-LEAK-staple"}}).to_string();
+    let last = json!({"pw": {"value": "Qq55-LEAK-battery"}}).to_string();
+    let template = format!("// It was Yz17-LEAK-staple.\n{template}");
+    let mut files = project(&[
+        ("main.bicep", &template),
+        ("a.json", &beside),
+        ("b.json", &overruled),
+        ("c.json", &last),
+    ]);
     let planned = files.request.inputs.jobs[0].template.as_mut().unwrap();
-    planned.parameters = vec![Parameter::File("p.json".into())];
+    planned.parameters = ["a.json", "b.json", "c.json"].map(|it| Parameter::File(it.into())).into();
     let shared = decode(&link_with_sources(&files).fragment).unwrap();
     assert!(!format!("{shared:?}").contains("LEAK"), "{shared:#?}");
 }

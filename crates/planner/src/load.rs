@@ -280,11 +280,15 @@ impl Loaded {
         }
     }
 
-    /// What its files give for a parameter beside their `parameters`, where that does not count.
-    pub fn misplaced(&self, name: &str) -> Vec<Value> {
-        let roots = self.parameter_files.iter().map(Document::root);
-        let wrapped = roots.filter(|root| parameter_entries(*root).span() != root.span());
-        wrapped.filter_map(|root| root.get(name)?.get("value")).map(plain).collect()
+    /// Every value that its files have for a parameter. Some may not count, since a later file
+    /// overrules them or they stand beside a file's `parameters`.
+    pub fn written_values(&self, name: &str) -> Vec<Value> {
+        let mut values = Vec::from_iter(self.azd.values.get(&name.to_lowercase()).cloned());
+        for root in self.parameter_files.iter().map(Document::root) {
+            let entries = [parameter_entries(root), root].map(|level| level.get(name));
+            values.extend(entries.iter().flatten().filter_map(|it| it.get("value")).map(plain));
+        }
+        values
     }
 
     /// Whether the template, a module or a file that they load has nothing but white space. That is

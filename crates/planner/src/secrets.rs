@@ -45,8 +45,7 @@ pub(crate) fn secrets_in_bodies(session: &Session) -> Vec<String> {
 fn add_secure_values(loaded: &Loaded, found: &mut Vec<String>) {
     found.extend(loaded.azd.secrets.iter().cloned());
     for declared in loaded.declared_parameters().iter().filter(|declared| declared.secure) {
-        let supplied = loaded.supplied(&declared.name);
-        for value in supplied.into_iter().chain(loaded.misplaced(&declared.name)) {
+        for value in loaded.written_values(&declared.name) {
             secret_texts(&secret(), &value, found);
         }
         for parameter in &loaded.given.parameters {
