@@ -87,6 +87,23 @@ fn so_does_a_slip_in_a_variable_that_a_switch_is_computed_from() {
 }
 
 #[test]
+fn the_record_notes_no_word_of_a_variable_that_the_files_do_not_have() {
+    let world = World::default();
+    switched(&world, "@secure()\nparam login string\nparam backup bool", "backup");
+    let values = "using 'main.bicep'\nparam login = toUpper(readEnvironmentVariable('WORD'))\n\
+                  param backup = readEnvironmentVariable('BACKUP') == 'true'";
+    world.files.borrow_mut().insert("main.bicepparam", values);
+    let mut request = request("main.bicepparam");
+    request.secrets.variables.insert("WORD".into(), "swordfish".into());
+    request.secrets.variables.insert("BACKUP".into(), "true".into());
+    world.apply(&request);
+    let record = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+    let record: serde_json::Value = record.parse().unwrap();
+    let places = record["inputs"][0]["words"].as_object().unwrap();
+    assert_eq!(Vec::from_iter(places.keys()), ["$BACKUP"]);
+}
+
+#[test]
 fn the_record_notes_no_word_that_follows_the_name_of_a_secret() {
     let words = |value: &str| {
         let world = World::default();

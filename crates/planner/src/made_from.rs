@@ -78,7 +78,7 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         file: template.recorded_file(),
         template: used_template(template, request),
         of_azd: given.azd.is_some(),
-        words: Words::of(&template.loaded, request, secrets).digests(),
+        words: Words::of(&template.loaded, request, secrets).digests(&template.loaded),
         project: given.project.as_deref().map(short_digest),
         folder: given.folder.as_deref().map(short_digest),
         parameter_files: parameter_files(&template.loaded, &request.inputs),

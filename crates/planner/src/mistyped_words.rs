@@ -67,9 +67,20 @@ impl Words {
         Self(places)
     }
 
-    /// What a record notes of them.
-    pub fn digests(&self) -> BTreeMap<String, Counts> {
-        self.0.iter().map(|(place, words)| (place.clone(), digests(words))).collect()
+    /// What a record notes of them. A variable may be the makings of a secret, so its word is noted
+    /// only where the files have it too, as they have one that they compare it with.
+    pub fn digests(&self, loaded: &Loaded) -> BTreeMap<String, Counts> {
+        let is_variable = |place: &str| place.starts_with('$');
+        let is_in_files = |word: &String| {
+            let lower = word.to_lowercase();
+            self.0.iter().any(|(place, words)| !is_variable(place) && words.contains_key(word))
+                || loaded.read_sources().any(|source| source.text.to_lowercase().contains(&lower))
+        };
+        let is_noted = |(place, words): &(&String, &Counts)| {
+            !is_variable(place) || words.keys().all(is_in_files)
+        };
+        let noted = self.0.iter().filter(is_noted);
+        noted.map(|(place, words)| (place.clone(), digests(words))).collect()
     }
 
     /// The places that have a slip, compared with any of the `earlier` inputs.
