@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use armplan_format::{Diagnostic, Ending, Job, Missing, Parameter, Request};
 use armplan_planner::types::Types;
 use armplan_planner::{Workspace, parse_env, plan_commits, read_decisions};
 use armplan_report::Tone;
-use armplan_syntax::{MemoryFiles, join_path, without_query};
+use armplan_syntax::{Files, MemoryFiles, join_path, without_query};
 
 use crate::args::{CheckArgs, InputArgs, What};
 use crate::disk::{self, Disk, WithDownloads};
@@ -68,9 +68,12 @@ impl Setup {
             tried: RefCell::default(),
         };
         for job in &setup.request.inputs.jobs {
-            let paths = job.template.iter().chain(&job.from).flat_map(|template| template.paths());
-            for url in paths.filter(|path| path.contains("://")) {
-                setup.download(url, url)?;
+            for path in job.template.iter().chain(&job.from).flat_map(|it| it.paths()) {
+                if path.contains("://") {
+                    setup.download(path, path)?;
+                } else {
+                    setup.keep_if_piped(path);
+                }
             }
         }
         Ok(setup)
@@ -195,6 +198,17 @@ impl Setup {
             .map_err(|why| format!("cannot download {}: {why}", without_query(path)))?;
         self.downloads.borrow_mut().insert(path, bytes);
         Ok(())
+    }
+
+    /// An apply reads its files more than once, and a pipe such as `<(…)` gives its text only once.
+    fn keep_if_piped(&self, path: &str) {
+        let (path, mut kept) = (join_path("", path), self.downloads.borrow_mut());
+        if !Path::new(&path).is_file()
+            && kept.read(&path).is_err()
+            && let Ok(bytes) = Disk.read(&path)
+        {
+            kept.insert(&path, bytes.to_vec());
+        }
     }
 
     /// `path` is in Bicep's cache. Where that cannot be written, the module serves this run alone.

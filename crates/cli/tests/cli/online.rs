@@ -39,6 +39,19 @@ fn a_workload_is_applied_changed_and_destroyed() {
     assert!(run("destroy --name misspelt --yes").exits(1).err.contains("NOTHING was found"));
 }
 
+#[cfg(unix)]
+#[test]
+fn parameters_from_a_pipe_serve_the_whole_apply() {
+    let (folder, sim) = (Folder::new(), Simulator::start());
+    folder.write("main.bicep", format!("param name string\n{}", address("ip", "${name}")));
+    let line = format!("apply main.bicep -p @/dev/stdin --yes --endpoint {}", sim.url);
+    let (from_pipe, mut into_pipe) = std::io::pipe().unwrap();
+    into_pipe.write_all(br#"{"name": {"value": "ip-piped"}}"#).unwrap();
+    drop(into_pipe);
+    Ran::of(folder.command(&line).stdin(from_pipe)).exits(0);
+    assert_eq!(sim.names(), ["ip-piped"]);
+}
+
 #[test]
 fn a_plan_file_holds_no_secret_and_asks_for_it_again() {
     let (folder, azure) = (Folder::new(), Simulator::start());
