@@ -65,6 +65,8 @@ pub enum RepositoryNote {
     MayHaveMoved { from: String, to: String },
     /// Another file has begun to use this entry, so that later plans will not take it for one.
     Demoted(String),
+    /// The template that the user names is in neither commit.
+    InNeitherCommit(String),
 }
 
 impl RepositoryNote {
@@ -74,7 +76,7 @@ impl RepositoryNote {
             Self::RenamedOutOfUse { .. } | Self::LeftBehind { .. } | Self::MayHaveMoved { .. } => {
                 WarningCode::Incomplete
             }
-            Self::Demoted(_) => WarningCode::UnreachedFile,
+            Self::Demoted(_) | Self::InNeitherCommit(_) => WarningCode::UnreachedFile,
         }
     }
 }

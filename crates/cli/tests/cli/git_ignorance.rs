@@ -259,6 +259,17 @@ fn an_entry_that_another_file_begins_to_use_keeps_its_resources() {
 }
 
 #[test]
+fn a_named_template_that_neither_commit_has_is_warned_of() {
+    let folder = repository(&[("main.bicep", &staged())]);
+    folder.write("main.bicep", address("other", "ip-other"));
+    folder.commit();
+    let plan = folder.run(&format!("{PLAN} mian.bicep")).json();
+    assert!(removals(&plan).is_empty(), "{plan:#}");
+    let message = plan["warnings"][0]["message"].as_str().unwrap();
+    assert!(message.starts_with("Neither commit has mian.bicep"), "{message}");
+}
+
+#[test]
 fn a_test_that_takes_the_pipelines_name_deletes_nothing() {
     let (folder, azure) = (repository(&[("main.bicep", &staged())]), Simulator::start());
     let run = |line: &str| folder.run(&format!("{line} --name app --yes --endpoint {}", azure.url));

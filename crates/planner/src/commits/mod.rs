@@ -92,6 +92,11 @@ fn jobs_and_notes(
         head.mark_as_azds(project);
     }
     let mut cautions = align(&mut base, &mut head)?;
+    if let Some(named) = &defaults.template
+        && !(base.has(&named.entry) || head.has(&named.entry))
+    {
+        cautions.notes.push(RepositoryNote::InNeitherCommit(named.entry.clone()));
+    }
 
     let (mut affected, mut restored) = (Vec::new(), Vec::new());
     let mut reached = BTreeSet::new();

@@ -89,6 +89,10 @@ pub fn repository_note(note: &RepositoryNote) -> Warning {
             "Another file now uses {path}. It is still an entry in this plan, but later plans will \
              take it for a part of that file. If it is still deployed, list it in {CONFIG_FILE}."
         ),
+        RepositoryNote::InNeitherCommit(path) => format!(
+            "Neither commit has {path}, so nothing of it is planned. Check the path, or commit \
+             the file."
+        ),
     };
     Warning { code: note.code(), message, severe: true, source: None, remedies: Vec::new() }
 }
