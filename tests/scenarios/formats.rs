@@ -3,12 +3,16 @@
 
 use armplan_format::record::Record;
 use armplan_format::{Decision, Decisions, FormatError, Journal, Plan, link};
+use armplan_planner::{export_record, import_record};
 use armplan_tests::*;
 use serde_json::Value;
 
 const PLAN: &str = include_str!("../fixtures/plan-v1.json");
 const JOURNAL: &str = include_str!("../fixtures/journal-v1.json");
 const RECORD: &str = include_str!("../fixtures/record-v1.json");
+/// These two are of version 1 too, with the optional fields that it has gained.
+const LATER_PLAN: &str = include_str!("../fixtures/plan-v1-later.json");
+const LATER_RECORD: &str = include_str!("../fixtures/record-v1-later.json");
 const PACKED_RECORD: &str = include_str!("../fixtures/record-v1.packed.txt");
 const DECISIONS: &str = include_str!("../fixtures/decisions-v1.json");
 const LINK: &str = include_str!("../fixtures/link-v1.txt");
@@ -29,7 +33,9 @@ fn keeps(stored: &Value, written: &Value) -> bool {
 
 type Rewrite = fn(&str) -> Result<String, FormatError>;
 
-const FORMATS: [(&str, Rewrite); 4] = [
+const FORMATS: [(&str, Rewrite); 6] = [
+    (LATER_PLAN, |text| Plan::from_json(text).map(|plan| plan.to_json())),
+    (LATER_RECORD, |text| Record::from_json(text).map(|record| record.to_json())),
     (PLAN, |text| Plan::from_json(text).map(|plan| plan.to_json())),
     (JOURNAL, |text| Journal::from_json(text).map(|journal| journal.to_json())),
     (RECORD, |text| Record::from_json(text).map(|record| record.to_json())),
@@ -78,6 +84,17 @@ fn a_version_1_record_in_azure_is_found_and_read() {
         change(&world.plan(&destroy()), "hub").removal.as_ref().unwrap().origin,
         armplan_format::Origin::Created
     );
+}
+
+#[test]
+fn a_record_keeps_its_commits_inputs_and_holds_on_its_way_through_azure() {
+    let world = World::default();
+    world.clock.run(import_record(&world.client(), LATER_RECORD, None)).unwrap();
+    let written = world.clock.run(export_record(&world.client(), &group(), "main")).unwrap();
+    let mut stored: Value = LATER_RECORD.parse().unwrap();
+    // An import is a run of its own.
+    stored.as_object_mut().unwrap().remove("run");
+    assert!(keeps(&stored, &written.parse().unwrap()), "{written}");
 }
 
 #[test]
