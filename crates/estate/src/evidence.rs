@@ -10,6 +10,9 @@ use armplan_resource::ResourceId;
 
 use crate::{Error, RUN_TAG, is_record, stacks, writes_of};
 
+/// As in `20260131`.
+const DIGITS_OF_A_DATE: usize = 8;
+
 /// What admitting evidence brought to light.
 #[derive(Default)]
 pub struct Admitted {
@@ -59,21 +62,21 @@ pub async fn admit_evidence(
     if deployments.is_empty() {
         return Err(RunError::EvidenceNotFound { scope, evidence: evidence.clone() }.into());
     }
-    // A prefix that only longer numbers have, such as a year, is meant to take them.
-    let is_cut_short = |it: &Deployment| cuts_a_number(evidence.name(), it.id.name());
-    let has_whole_number = !deployments.iter().all(is_cut_short);
+    let cut_digits = |it: &Deployment| digits_of_cut_number(evidence.name(), it.id.name());
+    // A prefix that only dates have, such as a year, is meant to take them.
+    let is_of_dates = deployments.iter().all(|it| cut_digits(it) >= Some(DIGITS_OF_A_DATE));
     for deployment in &deployments {
-        let doubt = (has_whole_number && is_cut_short(deployment)).then_some(Doubt::OfLongerNumber);
+        let doubt = cut_digits(deployment).filter(|_| !is_of_dates).map(|_| Doubt::OfLongerNumber);
         admit(client, record, deployment, doubt, admitted).await?;
     }
     Ok(())
 }
 
-/// Whether the prefix ends in the middle of one of the name's numbers.
-fn cuts_a_number(prefix: &str, name: &str) -> bool {
-    let is_digit = |c: char| c.is_ascii_digit();
-    prefix.ends_with(is_digit)
-        && name.get(prefix.len()..).is_some_and(|it| it.starts_with(is_digit))
+/// If the prefix ends in the middle of one of the name's numbers, how long that number is.
+fn digits_of_cut_number(prefix: &str, name: &str) -> Option<usize> {
+    let before = prefix.chars().rev().take_while(char::is_ascii_digit).count();
+    let after = name.get(prefix.len()..)?.chars().take_while(char::is_ascii_digit).count();
+    (before > 0 && after > 0).then_some(before + after)
 }
 
 /// Takes in what azd has deployed to an environment. It tags its deployments with that one's name.
