@@ -43,3 +43,4 @@ mod stacks;
 mod surroundings;
 mod workloads;
 mod wrong_destroys;
+mod wrong_evidence;

@@ -118,15 +118,15 @@ fn a_repeated_destroy_holds_what_the_first_has_held() {
 }
 
 #[test]
-fn a_series_does_not_take_a_longer_number_unless_it_has_no_other() {
-    for (prefix, left) in [("pr-1", &["pr-12-a", "pr-34-a"][..]), ("pr-3", &["pr-1-a", "pr-12-a"])]
-    {
-        let world = World::default();
-        for name in ["pr-1-a", "pr-12-a", "pr-34-a"] {
+fn a_series_does_not_take_a_longer_number_unless_that_is_a_date() {
+    let all = ["ci-20260131", "pr-1-a", "pr-12-a", "pr-34-a"];
+    for (prefix, taken) in [("pr-1", "pr-1-a"), ("pr-3", ""), ("ci-2026", "ci-20260131")] {
+        let (world, left) = (World::default(), all.into_iter().filter(|it| *it != taken));
+        for name in all {
             assert!(world.deploy_by_other_tool(name, template(json!([address(name)]))));
         }
         world.run(&destroy().job(|job| job.evidence = vec![Evidence::Series(prefix.into())]));
-        assert_eq!(world.names(), left);
+        assert_eq!(world.names(), Vec::from_iter(left));
     }
 }
 
@@ -143,4 +143,16 @@ fn a_deployment_that_is_named_does_not_take_the_default_workload_along() {
     }
     world.apply(&request.destroying());
     assert!(!world.names().contains(&"prod".to_owned()));
+}
+
+#[test]
+fn nor_does_an_older_template_of_something_else() {
+    let world = World::default();
+    let request = world.declare(json!([address("prod")]));
+    world.apply(&request);
+    world.write("preview.json", &template(json!([identity("preview")])));
+    world.write("old.json", &template(json!([address("prod"), identity("left")])));
+    let from = |path| request.clone().destroying().job(|job| job.from = Some(input(path)));
+    assert_eq!(blockers(&world.plan(&from("preview.json")), "prod"), [BlockerKind::NeedsConsent]);
+    assert_eq!(blockers(&world.plan(&from("old.json")), "prod"), []);
 }

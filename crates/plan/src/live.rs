@@ -84,6 +84,17 @@ pub struct History {
     pub length: usize,
 }
 
+impl History {
+    /// The deployment itself or, for a module's, the one that used the module, if that is here.
+    pub(crate) fn outermost<'a>(&'a self, deployment: &'a PastDeployment) -> &'a PastDeployment {
+        let is_akin = |other: &&PastDeployment| {
+            other.correlation_id.is_some() && other.correlation_id == deployment.correlation_id
+        };
+        let akin = self.deployments.iter().filter(is_akin);
+        akin.max_by_key(|other| other.wrote.len()).unwrap_or(deployment)
+    }
+}
+
 /// A deployment stack, and the resources that it manages.
 pub struct PastStack {
     pub id: ResourceId,

@@ -46,6 +46,7 @@ mod setters;
 mod sharing;
 mod submission;
 mod surroundings;
+mod template_evidence;
 mod validate;
 mod values;
 mod workspace;

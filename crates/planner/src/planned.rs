@@ -1,14 +1,14 @@
 //! All that the planner knows about one workload.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use armplan_azure::deployment_name_like;
 use armplan_estate::StoredRecords;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Consents, Job, TargetPart};
-use armplan_plan::{Entry, GivenSecrets, IfFound, IfUnchanged, Record, Revision, Workload};
-use armplan_reason::{Doubt, Grounds, InputError, Stop};
+use armplan_plan::{GivenSecrets, IfFound, IfUnchanged, Record, Revision, Workload};
+use armplan_reason::{Doubt, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
 
 use crate::evaluated::Evaluated;
@@ -42,6 +42,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub has_blank_file: bool,
     /// What its record is to note of `template`, or else of the removed one. There is none offline.
     pub made_from: Option<Rc<MadeFrom>>,
+    /// Whether `older` has the values of another stage than `template`. Never so offline.
+    pub is_older_of_other_stage: bool,
     /// As in `Workload`. Empty offline.
     pub mistyped_in: Vec<String>,
     /// Empty offline.
@@ -54,8 +56,6 @@ pub(crate) struct PlannedWorkload<'a> {
     pub record: Record,
     /// Whether `record` has taken in azd's deployments.
     pub has_evidence_of_azd: bool,
-    /// As in `Workload`.
-    pub unrelated_evidence: Option<String>,
     /// There is none offline.
     pub in_azure: Option<InAzure>,
 }
@@ -68,6 +68,8 @@ pub(crate) struct InAzure {
     pub doubt_of_templates: Option<Doubt>,
     /// What each deployment of another tool wrote.
     pub deployed_by_others: Vec<Vec<ResourceId>>,
+    /// All that the deployments among its evidence wrote.
+    pub in_evidence: HashSet<ResourceId>,
     /// Where its deployments lie. Above a resource group, each needs a location.
     pub location: Option<String>,
 }
@@ -119,12 +121,12 @@ impl<'a> PlannedWorkload<'a> {
             must_deploy: false,
             has_blank_file: false,
             made_from: None,
+            is_older_of_other_stage: false,
             mistyped_in: Vec::new(),
             revision: Revision::default(),
             namesake_folders: Vec::new(),
             given_secrets: GivenSecrets::default(),
             has_evidence_of_azd: false,
-            unrelated_evidence: None,
             in_azure: None,
         }
     }
@@ -161,41 +163,6 @@ impl<'a> PlannedWorkload<'a> {
         }
     }
 
-    /// Its record, with the older template and the one being destroyed taken in as evidence.
-    pub fn record_with_templates(&self) -> Record {
-        let mut record = self.record.clone();
-        let doubt = self.in_azure.as_ref().and_then(|found| found.doubt_of_templates.as_ref());
-        if let Some(template) = self.template.as_ref().filter(|_| self.has_evidence_of_azd) {
-            record.doubt_undeclared(&template.outline, &Doubt::OnlyByAzd);
-        }
-        if let Some(older) = &self.older {
-            let grounds = Grounds::OlderTemplate(older.entry().into());
-            record.admit_template(&older.outline, &grounds, doubt);
-            // Nobody has picked a removed file as evidence, and it may have been a draft.
-            if let (Some(_), None, Some(found)) = (self.removed(), doubt, &self.in_azure) {
-                record.suppose_undeployed(&grounds, &found.deployed_by_others);
-            }
-            if older.loaded.has_blank_file() {
-                let admitted = |entry: &&mut Entry| entry.grounds.as_ref() == Some(&grounds);
-                for entry in record.entries.values_mut().filter(admitted) {
-                    entry.beside_blank_file = true;
-                }
-            }
-        }
-        if let (Some(template), true) = (&self.template, self.is_destroyed) {
-            let grounds = Grounds::Template(template.entry().into());
-            record.admit_template(&template.outline, &grounds, doubt);
-            // Nobody has picked the deployment of this name, and many are called `main`.
-            let has_only_a_name = !self.record.was_stored()
-                && self.job.evidence.is_empty()
-                && !self.has_evidence_of_azd;
-            if has_only_a_name && self.record.is_of_other_template(&template.outline) {
-                record.suppose_all_of(&self.record, &Doubt::OfOtherTemplate);
-            }
-        }
-        record
-    }
-
     /// What `armplan_plan::decide` is given of it.
     pub fn question(&self, record: Record) -> Rc<Workload> {
         let destroyed = if self.is_destroyed { self.template.as_ref() } else { None };
@@ -227,7 +194,7 @@ impl<'a> PlannedWorkload<'a> {
             namesake_folders: self.namesake_folders.clone(),
             given_secrets: self.given_secrets.clone(),
             older_file,
-            unrelated_evidence: self.unrelated_evidence.clone(),
+            unrelated_evidence: self.unrelated_evidence(),
             record,
             must_deploy: self.must_deploy,
             leftovers: self.job.leftovers.clone(),

@@ -29,6 +29,10 @@ pub enum Doubt {
     OtherToolSameName,
     /// The deployment of the workload's name wrote it, and looks like another template's.
     OfOtherTemplate,
+    /// The evidence has it, and is of another stage than the template.
+    OfOtherStage,
+    /// The evidence has it, and has nothing in common with the template.
+    Unrelated,
     /// Its deployment is in the series only because a number is cut short, as `pr-12` is by `pr-1`.
     OfLongerNumber,
     /// azd deployed it to an environment of this name, and the template does not declare it.

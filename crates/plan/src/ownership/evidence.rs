@@ -67,36 +67,6 @@ impl Record {
         }
     }
 
-    /// Whether the entries, which a deployment wrote, look like another template's or stage's. This
-    /// one then has something that they lack, and either knows few of them or has that in the
-    /// place of one.
-    pub fn is_of_other_template(&self, outline: &Outline) -> bool {
-        let declared: HashSet<&ResourceId> = outline.named().map(|(id, _)| id).collect();
-        let is_known = |id: &ResourceId| {
-            declared.contains(id) || outline.unnamed().any(|it| it.pattern.could_be(id))
-        };
-        let unwritten = declared.iter().filter(|id| !self.entries.contains_key(id));
-        let unwritten_types: HashSet<String> =
-            unwritten.map(|id| id.resource_type().to_lowercase()).collect();
-        let has_stand_in = |id: &ResourceId| {
-            !is_known(id) && unwritten_types.contains(&id.resource_type().to_lowercase())
-        };
-        !unwritten_types.is_empty()
-            && (lacks_most(self.entries.keys(), is_known) || self.entries.keys().any(has_stand_in))
-    }
-
-    /// Whether most of what a deployment wrote is unknown here. With a template as the only
-    /// evidence, that tells someone else's deployment from an earlier one of the same template.
-    pub(crate) fn lacks_most_of(&self, wrote: &[ResourceId]) -> bool {
-        lacks_most(wrote.iter(), |id| self.entries.contains_key(id))
-    }
-
-    /// Whether most of what armplan has written for the workload is not among `wrote`.
-    pub fn is_mostly_beside(&self, wrote: &HashSet<ResourceId>) -> bool {
-        let written = self.entries.iter().filter(|(_, entry)| entry.ownership.is_written());
-        lacks_most(written.map(|(id, _)| id), |id| wrote.contains(id))
-    }
-
     /// Leaves only supposed each entry that `other` has too.
     pub fn suppose_all_of(&mut self, other: &Self, doubt: &Doubt) {
         for (_, entry) in self.entries.iter_mut().filter(|(id, _)| other.entries.contains_key(id)) {
@@ -141,16 +111,6 @@ impl Record {
             self.note_correlation(id);
         }
     }
-}
-
-/// The one test of whether two sets of resources are from different templates: the second `has`
-/// less than half of the first.
-fn lacks_most<'a>(
-    ids: impl Iterator<Item = &'a ResourceId>,
-    has: impl Fn(&ResourceId) -> bool,
-) -> bool {
-    let (shared, lacked): (Vec<_>, Vec<_>) = ids.partition(|id| has(id));
-    shared.len() < lacked.len()
 }
 
 impl Entry {

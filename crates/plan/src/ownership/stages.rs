@@ -241,9 +241,25 @@ pub fn differs_only_by_build(a: &str, b: &str) -> bool {
 
 /// Such as `stprod` and `stdev`.
 pub(super) fn same_but_stage(a: &str, b: &str) -> bool {
-    let (a, b) = (a.to_lowercase(), b.to_lowercase());
-    let mut stages_in_a = STAGES.iter().filter(|stage| a.contains(*stage));
-    a != b && stages_in_a.any(|stage| STAGES.iter().any(|other| a.replacen(stage, other, 1) == b))
+    in_other_stages(a).contains(&b.to_lowercase())
+}
+
+/// What a resource with a stage in its name would be called in each other one, in lower case.
+pub(super) fn in_other_stages(name: &str) -> Vec<String> {
+    let name = name.to_lowercase();
+    let mut names = Vec::new();
+    for own in STAGES.iter().filter(|stage| name.contains(*stage)) {
+        let others = STAGES.iter().filter(|other| *other != own);
+        names.extend(others.map(|other| name.replacen(own, other, 1)));
+    }
+    names
+}
+
+/// Whether a value or a parameter file says outright that two inputs are for different stages.
+pub fn names_other_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let is_telling =
+        |it: &Changed| it.now.is_string() && it.names_a_stage() && !it.is_respelt_region();
+    has_other_stages_file(then, now) || changed_values(then, now).iter().any(is_telling)
 }
 
 /// Whether the paths name different stages, or only one of them names one.

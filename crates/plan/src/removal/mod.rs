@@ -30,6 +30,7 @@ mod leftovers;
 mod listing;
 mod made_by_azure;
 mod order;
+mod other_deployments;
 mod owners;
 mod remains;
 mod side_effects;

@@ -11,7 +11,7 @@ use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
 use crate::live::identified;
-use crate::{History, Live, PastDeployment, Read, Record};
+use crate::{History, Live, Read, Record};
 
 /// In a subscription with more groups, only those that the plan touches are searched for other
 /// owners.
@@ -128,10 +128,8 @@ impl Removals<'_> {
             }
         }
         for deployment in &history.deployments {
-            for id in &deployment.wrote {
-                if self.has_claim(live, deployment, id) {
-                    self.block_for(live, id, &Owner::Deployment(deployment.id.clone()));
-                }
+            for id in self.claims_of(live, history, deployment) {
+                self.block_for(live, id, &Owner::Deployment(deployment.id.clone()));
             }
         }
     }
@@ -178,26 +176,6 @@ impl Removals<'_> {
         {
             self.candidates[index].block(Blocker::KeptByOther { workload, held: Some(id.clone()) });
         }
-    }
-
-    /// Whether a deployment that wrote an id has a claim to what is there now. One that came after
-    /// ours has. An earlier one has if it may have made the resource.
-    fn has_claim(&self, live: &Live, deployment: &PastDeployment, id: &ResourceId) -> bool {
-        let Some(index) = self.deleting(id) else { return false };
-        if self.candidates[index].departure == Departure::LeftBehind {
-            return self.is_news_to(&self.candidates[index], deployment);
-        }
-        let entry = &self.candidates[index].entry;
-        let is_ours = |id| self.draft.records().any(|record| record.correlation_ids.contains(id));
-        if deployment.correlation_id.as_ref().is_some_and(is_ours) {
-            return false;
-        }
-        if entry.since.is_none() {
-            return matches!(entry.grounds, Some(Grounds::Template(_)))
-                && self.record_of(&self.candidates[index]).lacks_most_of(&deployment.wrote);
-        }
-        deployment.ended_at > entry.since
-            || (entry.origin == Origin::Unknown && deployment.ended_at >= live.no_older_than(id))
     }
 
     /// Blocks the delete of `id`, or of what holds it.

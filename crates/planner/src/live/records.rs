@@ -6,7 +6,7 @@ use armplan_estate::{
     Admitted, Error, StoredRecords, Waiting, admit_azd_deployments, admit_deployment_named,
     admit_evidence, refresh_stack,
 };
-use armplan_format::{Consents, Event, Evidence, TargetPart};
+use armplan_format::{Consents, Event, TargetPart};
 use armplan_plan::{Answer, Query};
 use armplan_reason::{Doubt, Phase, Stop, Warning};
 use armplan_report::words;
@@ -35,6 +35,7 @@ impl PlannedWorkload<'_> {
                 stored: StoredRecords::none(&self.scope, &self.name),
                 doubt_of_templates: None,
                 deployed_by_others: Vec::new(),
+                in_evidence: HashSet::new(),
                 location: None,
             });
             return Ok(());
@@ -67,7 +68,6 @@ impl PlannedWorkload<'_> {
         }
 
         let admitted = self.admit_evidence(reading, if_pruned, &doubt_of_templates).await?;
-        self.unrelated_evidence = self.find_unrelated_evidence(&admitted.wrote);
         found.warnings.extend(admitted.warnings);
         if let Some(stop) = other_run {
             found.warnings.push(Warning::UnfinishedRun(Box::new(stop.clone())));
@@ -79,7 +79,9 @@ impl PlannedWorkload<'_> {
             let workload = self.name.clone();
             found.stops.push(Stop::NoTarget { workload, part: TargetPart::Location });
         }
-        self.in_azure = Some(InAzure { stored, doubt_of_templates, deployed_by_others, location });
+        let in_evidence = admitted.wrote;
+        self.in_azure =
+            Some(InAzure { stored, doubt_of_templates, deployed_by_others, in_evidence, location });
         Ok(())
     }
 
@@ -108,15 +110,6 @@ impl PlannedWorkload<'_> {
                 .await?;
         }
         Ok(admitted)
-    }
-
-    /// The name of a destroy's deployment or series, if that `wrote` little of what the record has.
-    fn find_unrelated_evidence(&self, wrote: &HashSet<ResourceId>) -> Option<String> {
-        let evidence = self.job.evidence.iter().filter(|it| !matches!(it, Evidence::Stack(_)));
-        let names: Vec<&str> = evidence.map(Evidence::name).collect();
-        let is_own = names.iter().any(|name| name.eq_ignore_ascii_case(&self.deployment));
-        let is_unrelated = self.is_destroyed && !is_own && self.record.is_mostly_beside(wrote);
-        names.first().filter(|_| is_unrelated).map(|name| name.to_string())
     }
 
     /// The stop for an unfinished run that is not the user's own, unless they take over.

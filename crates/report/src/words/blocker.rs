@@ -177,8 +177,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              workload, name no group"
         )),
         Blocker::BesideEvidence { evidence } => needs_consent(&format!(
-            "you named `{evidence}`, which wrote little of this workload. To destroy that alone, \
-             give its name as the workload's. To destroy the whole workload, name no deployment"
+            "you named `{evidence}`, which has little of this workload. To destroy that alone, \
+             name nothing else. To destroy the whole workload, leave that out"
         )),
         Blocker::InReplaced { id } => {
             format!("It lies in {}, whose replacement needs your consent.", name(id))

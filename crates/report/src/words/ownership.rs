@@ -33,6 +33,13 @@ pub fn doubt(doubt: &Doubt) -> &str {
             "the deployment of this name wrote it, but seems to be another template's or stage's. \
              If it is yours, name it as the evidence"
         }
+        Doubt::OfOtherStage => {
+            "the older template, deployment or stack that has it seems to be another stage's"
+        }
+        Doubt::Unrelated => {
+            "the older template, deployment or stack that has it shares no resource with this \
+             template, so it may be another project's"
+        }
         Doubt::OfLongerNumber => {
             "its deployment has a longer number than the series, so it may be another one's"
         }
