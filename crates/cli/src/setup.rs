@@ -207,7 +207,7 @@ impl Setup {
             && kept.read(&path).is_err()
             && let Ok(bytes) = Disk.read(&path)
         {
-            kept.insert(&path, bytes.to_vec());
+            kept.insert(&path, &bytes);
         }
     }
 

@@ -52,9 +52,9 @@ impl Record {
             self.entries.get(id).is_some_and(|other| other.grounds == entry.grounds)
         };
         let by_name: HashMap<_, _> =
-            declared.iter().map(|&id| (kind_and_name(id, &id.name()), id)).collect();
+            declared.iter().map(|&id| (kind_and_name(id, id.name()), id)).collect();
         self.evidence().filter(|(id, _)| !declared.contains(id)).any(|(id, entry)| {
-            let names = in_other_stages(&id.name());
+            let names = in_other_stages(id.name());
             let mut twins = names.iter().filter_map(|name| by_name.get(&kind_and_name(id, name)));
             twins.any(|twin| !is_beside(twin, entry))
         })

@@ -304,9 +304,10 @@ fn could_keep(outline: &Outline, id: &ResourceId) -> bool {
         });
         own.any(|rule| InlineList::of(body, &rule.property).may_have(id.name()))
     };
+    let mut holders = outline.named().filter(|(other, _)| other.covers(id));
     !outline.is_complete()
         || outline.unnamed().any(|declared| declared.pattern.could_be(id))
-        || outline.named().any(|(other, it)| other == id || could_list(other, &it.body))
+        || holders.any(|(holder, it)| holder == id || could_list(holder, &it.body))
 }
 
 pub(super) fn is_replaced(candidate: &Candidate) -> bool {
