@@ -2,6 +2,7 @@
 //!
 //! `git commit -a` after a rename commits only the removal, and `git rm --cached` leaves the file.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,8 @@ use crate::disk::Disk;
 use crate::git::ask_in;
 
 /// For each of the `removed` paths of the `base` commit, a file that the checked-out commit lacks
-/// and that lies at the same path or has most of its lines. A bare repository has none.
+/// and that lies at the same path, has most of its lines, or may be its translation. A bare
+/// repository has none.
 pub fn copies(base: &dyn Files, removed: &[&String]) -> Option<BTreeMap<String, String>> {
     if removed.is_empty() {
         return None;
@@ -30,13 +32,32 @@ pub fn copies(base: &dyn Files, removed: &[&String]) -> Option<BTreeMap<String, 
         if !committed.contains(path) && root.join(path).is_file() {
             return Some(path.to_owned());
         }
-        let ending = Path::new(path).extension();
-        let mut alike = added.iter().filter(|it| Path::new(it).extension() == ending).peekable();
-        let before = alike.peek().and_then(|_| text(base, path))?;
-        let is_copy = |it: &&&str| on_disk(it).is_some_and(|now| has_most_lines(&now, &before));
-        alike.find(is_copy).map(|it| (*it).to_owned())
+        let before = LazyCell::new(|| text(base, path).unwrap_or_default());
+        let is_copy = |other: &str| {
+            ending(other) == ending(path)
+                && on_disk(other).is_some_and(|now| has_most_lines(&now, &before))
+        };
+        let found = added.iter().find(|other| may_be_translation(other, path) || is_copy(other));
+        found.map(|other| (*other).to_owned())
     };
     Some(removed.iter().filter_map(|&path| Some((path.clone(), copy_of(path)?))).collect())
+}
+
+fn ending(path: &str) -> String {
+    Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A translation shares no lines with its original. Bicep is written by hand, so any that is not
+/// committed may be one. Pipelines leave JSON lying about, so that needs the original's name too.
+fn may_be_translation(path: &str, original: &str) -> bool {
+    match (ending(original).as_str(), ending(path).as_str()) {
+        ("json" | "jsonc", "bicep" | "bicepparam") => true,
+        ("bicep" | "bicepparam", "json" | "jsonc") => {
+            let name = |path| Path::new(path).file_prefix();
+            name(path) == name(original)
+        }
+        _ => false,
+    }
 }
 
 fn text(files: &dyn Files, path: &str) -> Option<String> {

@@ -115,6 +115,29 @@ fn a_file_that_lives_on_uncommitted_has_not_been_removed() {
 }
 
 #[test]
+fn nor_has_one_whose_translation_is_uncommitted() {
+    let bicep = storage("data");
+    let json = {
+        let folder = Folder::new();
+        folder.write("data.bicep", &bicep);
+        let mut build = std::process::Command::new(env!("CARGO_BIN_EXE_armplan"));
+        crate::Ran::of(build.args(["build", "data.bicep"]).current_dir(&folder.0)).exits(0).out
+    };
+    for (old, new) in [
+        (("azuredeploy.json", &*json), ("main.bicep", &*bicep)),
+        (("main.bicep", &*bicep), ("main.json", &*json)),
+    ] {
+        let pipeline = Pipeline::new(&[old]);
+        pipeline.folder.write(new.0, new.1);
+        pipeline.folder.git(&format!("rm -q {}", old.0));
+        pipeline.folder.git("commit -qm translate");
+        let out = pipeline.run("apply --git HEAD~1..HEAD").exits(1).out;
+        assert!(out.contains(&format!("as {}, which is not committed", new.0)), "{out}");
+        assert_eq!(pipeline.azure.names(), ["data"]);
+    }
+}
+
+#[test]
 fn a_using_that_names_another_template_deletes_nothing_of_the_first() {
     let (a, using) = (address("a", "a"), |path: &str| format!("using '../{path}'\n"));
     for line in ["apply env/prod.bicepparam", "apply --git HEAD~1..HEAD"] {
