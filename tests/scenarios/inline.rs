@@ -144,3 +144,22 @@ fn subnets_under_a_mistyped_key_have_not_been_removed() {
     assert_eq!(under("subnet"), ["inline-misplaced"]);
     assert!(codes_after(|world| with_subnets(world, "null", 2, "")).is_empty());
 }
+
+#[test]
+fn a_second_declaration_of_the_parent_does_not_drop_what_the_first_lists() {
+    let world = World::default();
+    let part = |name: &str, subnets: &[&str]| {
+        module(name, json!({}), template(json!([network("net", subnets)])))
+    };
+    world.apply(&world.declare(json!([part("first", &["web"])])));
+    let with_second = |subnets: &[&str]| {
+        let second = part("second", subnets).and("dependsOn", json!(["first"]));
+        world.declare(json!([part("first", &["web"]), second]))
+    };
+    let request = with_second(&["api"]);
+    let plan = world.plan(&request);
+    assert_eq!(blockers(&plan, "web"), [BlockerKind::NeedsConsent]);
+    assert!(world.carry_out(&request, &plan).is_err());
+    assert!(world.has("Network/virtualNetworks/net/subnets/web"));
+    world.apply(&with_second(&["web", "api"]));
+}

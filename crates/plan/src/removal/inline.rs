@@ -109,12 +109,26 @@ impl Removals<'_> {
                 let is_ours = last_listed.has(name) && !entry.has_adopted(&rule.property, name);
                 let listed_by = is_ours.then_some(&entry);
                 self.add_child(parent, &child, listed_by, listed.is_open);
+                self.hold_if_listed_elsewhere(id, rule, &child);
             } else if !listed.is_open {
                 let property = rule.property.clone();
                 let warning = Warning::InlineAndSeparate { child: name.to_owned(), property };
                 self.draft.changes[parent].warnings.push(warning);
                 self.guard_declared_apart(parent, child, last_listed.has(name));
             }
+        }
+    }
+
+    /// Where two modules declare one parent, the last one's PUT drops what only the other lists.
+    fn hold_if_listed_elsewhere(&mut self, parent: &ResourceId, rule: &Inline, child: &ResourceId) {
+        let mut declared = self.question.wanted().flat_map(|(_, outline)| outline.named());
+        let is_listed = declared.any(|(id, it)| {
+            id == parent && InlineList::of(&it.body, &rule.property).has(child.name())
+        });
+        if let (true, false, Some(&index)) =
+            (is_listed, self.is_named(child), self.by_id.get(child))
+        {
+            self.candidates[index].block(Blocker::DeclaredTwice { id: parent.clone() });
         }
     }
 

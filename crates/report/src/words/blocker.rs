@@ -129,8 +129,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             })
         }
         Blocker::EndInDoubt(Ending::Uncommitted(path)) => format!(
-            "The working tree still has its file as {path}, which is not committed. Commit that \
-             and plan both commits as one range, or say that the workload is meant to end."
+            "Its file may live on in the working tree as {path}, which is not committed. Commit \
+             that and plan both commits as one range, or say that the workload is meant to end."
         ),
         Blocker::EndInDoubt(
             Ending::TemplateStays(path) | Ending::StageRemoved(path) | Ending::Continued(path),
@@ -143,6 +143,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             listed(places.iter().map(|place| format!("`{place}`")))
         )),
         Blocker::BlankTemplate => needs_consent("a file that it came from is empty"),
+        Blocker::DeclaredTwice { id } if id.contains(deleted) => needs_consent(&format!(
+            "{} is declared twice, and the last declaration does not list it",
+            name(id)
+        )),
         Blocker::DeclaredTwice { id } => needs_consent(&format!(
             "the template declares {} twice, perhaps in its place",
             name(id)
