@@ -57,7 +57,7 @@ pub enum Warning {
     SecretsDeployed {
         count: usize,
     },
-    /// The record was too large to keep the last applied bodies of so many resources.
+    /// The record lacks the last applied bodies of so many resources, mostly for its size.
     BodiesDropped {
         count: usize,
     },

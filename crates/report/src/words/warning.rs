@@ -70,8 +70,9 @@ fn message(warning: &Warning) -> String {
              the template in case one has changed."
         ),
         Warning::BodiesDropped { count } => format!(
-            "The record is too large to keep the last applied body of {count} resource(s). A \
-             property that you remove from one of those does not show as a change."
+            "The record lacks the last applied body of {count} resource(s), since it is too large \
+             or a write was cut short. A property that you remove from one of those does not show \
+             as a change."
         ),
         Warning::OtherOwner(other) => {
             format!("It belongs to {} too. Each deployment overwrites the other's.", owner(other))
