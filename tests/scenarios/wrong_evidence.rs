@@ -96,3 +96,20 @@ fn an_older_template_does_not_take_what_another_templates_deployment_wrote() {
         assert_eq!(blockers(&world.plan(&from), "moved"), expected);
     }
 }
+
+#[test]
+fn a_destroy_with_no_record_goes_by_the_stage_that_was_deployed() {
+    let staged = |stage: &str| {
+        let declared = json!({"env": {"type": "string", "defaultValue": stage}});
+        template(json!([address("a"), address("b")])).and("parameters", declared)
+    };
+    for name in ["main", "release"] {
+        for (deployed, left) in [("prod", &["a", "b"][..]), ("dev", &[])] {
+            let world = World::default();
+            assert!(world.deploy_by_other_tool(name, staged(deployed)));
+            world.write("main.json", &staged("dev"));
+            world.run(&request("main.json").destroying());
+            assert_eq!(world.names(), left, "{name} {deployed}");
+        }
+    }
+}

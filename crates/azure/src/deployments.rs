@@ -134,6 +134,12 @@ impl Deployment {
         self.state().eq_ignore_ascii_case("Succeeded")
     }
 
+    /// The name and value of each parameter that is a text. ARM shows no secure one.
+    pub fn text_parameters(&self) -> impl Iterator<Item = (&str, &str)> {
+        let parameters = self.property("parameters").as_object().into_iter().flatten();
+        parameters.filter_map(|(name, entry)| Some((name.as_str(), entry["value"].as_str()?)))
+    }
+
     /// Where ARM stores it. A deployment to a resource group has no location.
     pub fn location(&self) -> Option<&str> {
         self.body["location"].as_str()

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use armplan_azure::{Client, Deployment, ErrorKind, deployment_id, stack_id};
 use armplan_format::Evidence;
-use armplan_plan::Record;
+use armplan_format::record::MadeFrom;
+use armplan_plan::{Record, stage_of};
 use armplan_reason::{Doubt, Grounds, RunError, Warning};
 use armplan_resource::ResourceId;
 
@@ -21,6 +22,8 @@ pub struct Admitted {
     pub location: Option<String>,
     /// All that the deployments among it wrote.
     pub wrote: HashSet<ResourceId>,
+    /// For each of those, the values that could name a stage.
+    pub stages: Vec<MadeFrom>,
 }
 
 impl Admitted {
@@ -145,6 +148,7 @@ async fn admit(
         doubt = Some(Doubt::RecordLost);
     }
     admitted.wrote.extend(writes.writes.iter().map(|write| write.id.clone()));
+    admitted.stages.push(stage_of(deployment.text_parameters()));
     record.admit_writes(writes, &Grounds::Deployment(name.into()), doubt.as_ref());
     admitted.note_location(deployment.location());
     Ok(())

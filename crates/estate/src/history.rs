@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use armplan_azure::{ArmError, Client, Deployment, ErrorKind, Stack};
-use armplan_plan::{History, PastDeployment, PastStack, Record};
+use armplan_plan::{History, PastDeployment, PastStack, Record, stage_of};
 use armplan_resource::ResourceId;
 use futures::future::try_join;
 
@@ -58,6 +58,7 @@ pub fn history(deployments: &[Deployment], stacks: Option<&[Stack]>) -> History 
                 correlation_id: deployment.correlation_id().map(str::to_owned),
                 ended_at: deployment.changed_at(),
                 wrote: deployment.output_resources().collect(),
+                stage: stage_of(deployment.text_parameters()),
             });
         }
     }

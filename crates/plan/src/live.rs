@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use armplan_format::record::MadeFrom;
 use armplan_reason::Unread;
 use armplan_resource::{RESOURCES_VERSION, ResourceId, ScopeKind, at, instant, types};
 use serde_json::Value;
@@ -110,6 +111,8 @@ pub struct PastDeployment {
     pub ended_at: Option<i64>,
     /// Only a deployment that succeeded lists these.
     pub wrote: Vec<ResourceId>,
+    /// Those of its values that could name a stage.
+    pub stage: MadeFrom,
 }
 
 /// The answers so far, and the reads that were asked for and are still open.

@@ -42,8 +42,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub has_blank_file: bool,
     /// What its record is to note of `template`, or else of the removed one. There is none offline.
     pub made_from: Option<Rc<MadeFrom>>,
-    /// Whether `older` has the values of another stage than `template`. Never so offline.
-    pub is_older_of_other_stage: bool,
+    /// What `older` and the deployments among its evidence were made from. Empty offline.
+    pub inputs_of_evidence: Vec<MadeFrom>,
     /// As in `Workload`. Empty offline.
     pub mistyped_in: Vec<String>,
     /// Empty offline.
@@ -121,7 +121,7 @@ impl<'a> PlannedWorkload<'a> {
             must_deploy: false,
             has_blank_file: false,
             made_from: None,
-            is_older_of_other_stage: false,
+            inputs_of_evidence: Vec::new(),
             mistyped_in: Vec::new(),
             revision: Revision::default(),
             namesake_folders: Vec::new(),

@@ -2,7 +2,7 @@
 //! the template that is planned.
 
 use armplan_format::Evidence;
-use armplan_plan::{Entry, Record};
+use armplan_plan::{Entry, Record, names_other_stage};
 use armplan_reason::{Doubt, Grounds};
 
 use crate::evaluated::Evaluated;
@@ -76,10 +76,14 @@ impl PlannedWorkload<'_> {
 
     /// Why the evidence may not be this template's. An offline plan shows two versions as they are.
     fn doubt_of_evidence(&self, template: &Evaluated, record: &Record) -> Option<Doubt> {
-        if self.in_azure.is_none() || (self.older.is_none() && self.job.evidence.is_empty()) {
+        let now = self.in_azure.as_ref().and(self.made_from.as_deref())?;
+        if self.inputs_of_evidence.iter().any(|then| names_other_stage(then, now)) {
+            return Some(Doubt::OfOtherStage);
+        }
+        if self.older.is_none() && self.job.evidence.is_empty() {
             return None;
         }
-        if self.is_older_of_other_stage || record.has_evidence_of_other_stage(&template.outline) {
+        if record.has_evidence_of_other_stage(&template.outline) {
             return Some(Doubt::OfOtherStage);
         }
         // Git knows which file follows which, and a destroy takes all that it is given.

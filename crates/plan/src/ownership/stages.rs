@@ -255,6 +255,19 @@ pub(super) fn in_other_stages(name: &str) -> Vec<String> {
     names
 }
 
+/// What another tool's deployment was made from, as far as its parameters tell the stage. A region
+/// is left out, since one template's modules go to several.
+pub fn stage_of<'a>(parameters: impl Iterator<Item = (&'a str, &'a str)>) -> MadeFrom {
+    let mut values = Values::new();
+    for (name, text) in parameters {
+        let name = name.to_lowercase();
+        if could_name_a_stage(&name, text) && !is_called(&name, &PLACE_PARAMETERS) {
+            values.insert(name, text.into());
+        }
+    }
+    MadeFrom { values: Some(values), ..MadeFrom::default() }
+}
+
 /// Whether a value or a parameter file says outright that two inputs are for different stages.
 pub fn names_other_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
     let is_telling =

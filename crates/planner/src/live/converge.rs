@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use armplan_estate::Error;
 use armplan_format::record::MadeFrom;
-use armplan_plan::{Draft, Live, Workload, lasting_part, names_other_stage};
+use armplan_plan::{Draft, Live, Workload, lasting_part};
 use armplan_reason::RunError;
 use armplan_report::words;
 use armplan_resource::ResourceId;
@@ -100,9 +100,7 @@ impl Session<'_> {
                 let input = input.map(|it| made_from(it, self.request, &secrets));
                 workload.made_from = input.map(|it| Rc::new(MadeFrom { left_decisions, ..it }));
                 let older = workload.older.as_ref().map(|it| made_from(it, self.request, &secrets));
-                let versions = older.as_ref().zip(workload.made_from.as_deref());
-                workload.is_older_of_other_stage =
-                    versions.is_some_and(|(then, now)| names_other_stage(then, now));
+                workload.inputs_of_evidence.extend(older);
                 let words =
                     workload.wanted().map(|it| Words::of(&it.loaded, self.request, &secrets));
                 let mistyped = words.map(|it| it.mistyped_since(&workload.earlier_inputs()));

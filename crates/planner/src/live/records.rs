@@ -69,6 +69,7 @@ impl PlannedWorkload<'_> {
 
         let admitted = self.admit_evidence(reading, if_pruned, &doubt_of_templates).await?;
         found.warnings.extend(admitted.warnings);
+        self.inputs_of_evidence = admitted.stages;
         if let Some(stop) = other_run {
             found.warnings.push(Warning::UnfinishedRun(Box::new(stop.clone())));
             found.stops.push(stop);
