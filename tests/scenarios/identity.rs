@@ -4,11 +4,11 @@ use armplan_format::{Action, BlockerKind, Decision, Parameter, Remedy, Request, 
 use armplan_tests::*;
 use serde_json::{Value, json};
 
-/// Writes a template whose resources can use the parameters `env`, `customer`, `build` and `count`.
+/// Writes a template whose resources can use the parameters `env`, `brand`, `build` and `count`.
 pub(crate) fn staged(world: &World, path: &str, resources: Value) -> Request {
     let parameters = json!({
         "env": {"type": "string", "defaultValue": "prod"},
-        "customer": {"type": "string", "defaultValue": "acme"},
+        "brand": {"type": "string", "defaultValue": "acme"},
         "build": {"type": "string", "defaultValue": "1"},
         "count": {"type": "int", "defaultValue": 3},
     });
@@ -61,9 +61,9 @@ fn another_stages_parameter_file_holds_the_deletes_and_offers_a_name() {
 #[test]
 fn instances_that_take_turns_under_one_name_delete_nothing_of_each_other() {
     let world = World::default();
-    let main = staged(&world, "main.json", json!([by("customer", storage("st"))]));
-    for customer in ["acme", "bolt", "core", "acme", "bolt", "bolt", "acme"] {
-        world.run(&main.clone().with("customer", customer));
+    let main = staged(&world, "main.json", json!([by("brand", storage("st"))]));
+    for brand in ["acme", "bolt", "core", "acme", "bolt", "bolt", "acme"] {
+        world.run(&main.clone().with("brand", brand));
     }
     assert_eq!(world.names(), ["stacme", "stbolt", "stcore"]);
 }
@@ -159,12 +159,12 @@ fn a_stage_that_shows_only_in_a_name_is_another_stage() {
 #[test]
 fn a_name_from_a_secure_parameter_is_replaced_only_with_consent() {
     let world = World::default();
-    let parameters = json!({"customer": {"type": "securestring"}});
-    let resources = json!([by("customer", storage("st"))]);
+    let parameters = json!({"brand": {"type": "securestring"}});
+    let resources = json!([by("brand", storage("st"))]);
     world.write("main.json", &template(resources).and("parameters", parameters));
-    world.apply(&request("main.json").with("customer", "acme"));
+    world.apply(&request("main.json").with("brand", "acme"));
     for _ in 0..2 {
-        world.run(&request("main.json").with("customer", "bolt"));
+        world.run(&request("main.json").with("brand", "bolt"));
         assert_eq!(world.names(), ["stacme", "stbolt"]);
     }
 }
@@ -283,8 +283,8 @@ fn a_build_number_a_count_or_a_move_is_no_other_stage() {
 #[test]
 fn another_sku_is_no_slip() {
     let world = World::default();
-    let kept = storage("orders").and("sku", json!({"name": "[parameters('customer')]"}));
-    let with_sku = |resources, sku| staged(&world, "main.json", resources).with("customer", sku);
+    let kept = storage("orders").and("sku", json!({"name": "[parameters('brand')]"}));
+    let with_sku = |resources, sku| staged(&world, "main.json", resources).with("brand", sku);
     world.apply(&with_sku(json!([kept, address("ip")]), "Standard_GRS"));
     world.apply(&with_sku(json!([kept]), "Standard_LRS"));
     assert_eq!(world.names(), ["orders"]);
@@ -459,21 +459,34 @@ fn a_run_against_the_wrong_workload_does_not_let_go_of_its_resources() {
 #[test]
 fn a_hold_names_a_number_where_nothing_else_differs() {
     let world = World::default();
-    let main = staged(&world, "main.json", json!([by("customer", address("ip"))]));
-    world.apply(&main.clone().with("customer", "1"));
-    let plan = world.plan(&main.with("customer", "2").destroying());
+    let main = staged(&world, "main.json", json!([by("brand", address("ip"))]));
+    world.apply(&main.clone().with("brand", "1"));
+    let plan = world.plan(&main.with("brand", "2").destroying());
     let message = &change(&plan, "ip1").blockers[0].message;
-    assert!(message.contains(r#"customer = "1""#), "{message}");
+    assert!(message.contains(r#"brand = "1""#), "{message}");
 }
 
 #[test]
 fn every_kind_of_placeholder_counts_as_a_lost_value() {
     for text in ["$TIER", "%TIER%", "${{ vars.TIER }}", "#{TIER}#", "eu-$(TIER)", "eu-${TIER}"] {
         let world = World::default();
-        let backup = only_if("parameters('customer')", "gold", storage("backup"));
+        let backup = only_if("parameters('brand')", "gold", storage("backup"));
         let main = staged(&world, "main.json", json!([backup]));
-        world.apply(&main.clone().with("customer", "gold"));
-        let lost = main.with("customer", text).consenting(|it| it.accept_placeholders = true);
+        world.apply(&main.clone().with("brand", "gold"));
+        let lost = main.with("brand", text).consenting(|it| it.accept_placeholders = true);
         assert_eq!(blockers(&world.plan(&lost), "backup"), [BlockerKind::OtherEntryFile], "{text}");
     }
+}
+
+#[test]
+fn another_customer_is_another_stage_although_no_name_shows_it() {
+    let world = World::default();
+    let own = only_if("parameters('customer')", "acme", address("own"));
+    let parameters = json!({"customer": {"type": "string"}});
+    world
+        .write("main.json", &template(json!([address("base"), own])).and("parameters", parameters));
+    world.apply(&request("main.json").with("customer", "acme"));
+    let other = request("main.json").with("customer", "globex");
+    assert_eq!(blockers(&world.plan(&other), "own"), [BlockerKind::OtherEntryFile]);
+    assert_eq!(blockers(&world.plan(&other.destroying()), "base"), [BlockerKind::OtherEntryFile]);
 }

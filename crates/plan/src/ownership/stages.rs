@@ -6,8 +6,10 @@ use armplan_format::record::MadeFrom;
 use armplan_syntax::placeholders::looks_unexpanded;
 use serde_json::Value;
 
-/// A parameter whose name ends in one of these words says which stage is deployed, or where.
-const STAGE_PARAMETERS: [&str; 6] = ["env", "environment", "stage", "ring", "location", "region"];
+/// A parameter whose name ends in one of these words says which stage is deployed, for whom, or
+/// where.
+const STAGE_PARAMETERS: [&str; 8] =
+    ["env", "environment", "stage", "ring", "customer", "tenant", "location", "region"];
 /// Those of them that say where.
 const PLACE_PARAMETERS: [&str; 2] = ["location", "region"];
 /// One whose name ends in one of these changes with every build.
