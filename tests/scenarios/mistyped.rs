@@ -87,6 +87,20 @@ fn so_does_a_slip_in_a_variable_that_a_switch_is_computed_from() {
 }
 
 #[test]
+fn a_value_that_comes_to_name_what_it_switches_off_holds_that_for_good() {
+    for (existing, is_held) in [("IT", true), ("another", false)] {
+        let world = World::default();
+        let request = switched(&world, "param existing string = ''", "empty(existing)");
+        world.apply(&request);
+        let request = request.with("existing", existing);
+        for _ in 0..2 {
+            assert_eq!(world.run(&request).succeeded, !is_held);
+            assert_eq!(world.has("Network/publicIPAddresses/it"), is_held);
+        }
+    }
+}
+
+#[test]
 fn the_record_notes_no_word_of_a_variable_that_the_files_do_not_have() {
     let world = World::default();
     switched(&world, "@secure()\nparam login string\nparam backup bool", "backup");

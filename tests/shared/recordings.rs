@@ -456,6 +456,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
     let workload = Workload {
         ending: None,
         mistyped_in: Vec::new(),
+        new_texts: Default::default(),
         if_found: None,
         leftovers: None,
         if_unchanged: Vec::new(),

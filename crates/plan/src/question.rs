@@ -1,5 +1,6 @@
 //! All that a plan is decided from.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use armplan_format::marks::secret;
@@ -65,6 +66,8 @@ pub struct Workload {
     /// The parameters, data files and variables in which a word has given way to one that is a slip
     /// away.
     pub mistyped_in: Vec<String>,
+    /// Each text, in lower case, that a parameter has now and none had before, with that parameter.
+    pub new_texts: HashMap<String, String>,
     /// The record's other entry files and templates that still lie in the template's project.
     pub files_still_there: Vec<String>,
     /// Outside git a record has no whole path, but only a digest of the entry file's folder. These

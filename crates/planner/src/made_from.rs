@@ -1,6 +1,6 @@
 //! What a record notes of the input that a workload is deployed from.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
@@ -92,6 +92,20 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         surroundings: None,
         set_aside: false,
     }
+}
+
+/// Each text that a parameter has `now` and none had `earlier`, in lower case, with that parameter.
+/// There are none if the record is from a release that did not note values.
+pub(crate) fn new_texts(now: &MadeFrom, earlier: &[&MadeFrom]) -> HashMap<String, String> {
+    let texts = |input: &MadeFrom| -> HashMap<String, String> {
+        let values = input.values.iter().flatten();
+        values.filter_map(|(name, it)| Some((it.as_str()?.to_lowercase(), name.clone()))).collect()
+    };
+    let known: Vec<_> =
+        earlier.iter().filter(|it| it.values.is_some()).map(|it| texts(it)).collect();
+    let mut new = texts(now);
+    new.retain(|text, _| !known.is_empty() && !known.iter().any(|then| then.contains_key(text)));
+    new
 }
 
 /// The files that the values come from, each from the entry's folder.

@@ -1,6 +1,6 @@
 //! All that the planner knows about one workload.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use armplan_azure::deployment_name_like;
@@ -46,6 +46,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub inputs_of_evidence: Vec<MadeFrom>,
     /// As in `Workload`. Empty offline.
     pub mistyped_in: Vec<String>,
+    /// As in `Workload`. Empty offline.
+    pub new_texts: HashMap<String, String>,
     /// Empty offline.
     pub revision: Revision,
     /// As in `Workload`.
@@ -123,6 +125,7 @@ impl<'a> PlannedWorkload<'a> {
             made_from: None,
             inputs_of_evidence: Vec::new(),
             mistyped_in: Vec::new(),
+            new_texts: HashMap::new(),
             revision: Revision::default(),
             namesake_folders: Vec::new(),
             given_secrets: GivenSecrets::default(),
@@ -177,6 +180,7 @@ impl<'a> PlannedWorkload<'a> {
             wanted: self.wanted().map(|template| template.outline.clone()),
             ending: self.job.ending.clone(),
             mistyped_in: self.mistyped_in.clone(),
+            new_texts: self.new_texts.clone(),
             if_found: self.if_found.clone(),
             if_unchanged: self.if_unchanged.clone(),
             older: destroyed.or(self.older.as_ref()).map(|template| template.outline.clone()),

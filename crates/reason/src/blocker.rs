@@ -77,6 +77,10 @@ pub enum Blocker {
     RepeatedKey(Vec<Location>),
     /// In these parameters or data files, a word has given way to one that is a slip away.
     Mistyped(Vec<String>),
+    /// This parameter has just been given its name, as if to use it instead of making it.
+    NewlyNamedBy {
+        parameter: String,
+    },
     /// The destroy was given this group, which narrows nothing, and it lies elsewhere.
     OutsideGroup {
         group: String,
@@ -294,6 +298,7 @@ impl Blocker {
             | Self::NotFound { .. }
             | Self::RepeatedKey(_)
             | Self::Mistyped(_)
+            | Self::NewlyNamedBy { .. }
             | Self::InProtected { .. }
             | Self::InDetached { .. }
             | Self::Replaced { .. }

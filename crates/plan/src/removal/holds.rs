@@ -180,7 +180,7 @@ impl Removals<'_> {
 
     /// A name that was pasted over another looks like a removal, and so does one that was mistyped
     /// as its resource became an `existing` one, or that of an optional resource. So does a key
-    /// that is repeated.
+    /// that is repeated, and a switch from making a resource to using it by name.
     pub(super) fn hold_for_slips(&self, candidate: &mut Candidate) {
         if !candidate.deletes() || self.is_named(&candidate.id) {
             return;
@@ -205,6 +205,9 @@ impl Removals<'_> {
         }
         if !workload.mistyped_in.is_empty() {
             candidate.block(Blocker::Mistyped(workload.mistyped_in.clone()));
+        }
+        if let Some(parameter) = workload.new_texts.get(&candidate.id.name().to_lowercase()) {
+            candidate.block(Blocker::NewlyNamedBy { parameter: parameter.clone() });
         }
         if let Some(stray) = slips.strays.iter().find(|it| it.could_be(&candidate.id)) {
             let (parent, key) = (stray.holder.id.name(), stray.key.into());

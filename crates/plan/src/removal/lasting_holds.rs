@@ -63,7 +63,9 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
         Blocker::OtherEntryFile { .. } | Blocker::OtherSurroundings(_) => Some(Hold::OtherInput),
         Blocker::BlankTemplate => Some(Hold::BlankTemplate),
         Blocker::DeclaredTwice { .. } => Some(Hold::DeclaredTwice),
-        Blocker::MayBeMeant { .. } | Blocker::MayBeReferenced => Some(Hold::MayBeMeant),
+        Blocker::MayBeMeant { .. } | Blocker::MayBeReferenced | Blocker::NewlyNamedBy { .. } => {
+            Some(Hold::MayBeMeant)
+        }
         Blocker::NotFound { .. } => Some(Hold::NotFound),
         Blocker::InDetached { .. } => Some(Hold::InDetached),
         Blocker::RepeatedKey(_) => Some(Hold::RepeatedKey),

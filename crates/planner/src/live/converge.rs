@@ -18,7 +18,7 @@ use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
-use crate::made_from::made_from;
+use crate::made_from::{made_from, new_texts};
 use crate::mistyped_words::Words;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
@@ -105,6 +105,9 @@ impl Session<'_> {
                     workload.wanted().map(|it| Words::of(&it.loaded, self.request, &secrets));
                 let mistyped = words.map(|it| it.mistyped_since(&workload.earlier_inputs()));
                 workload.mistyped_in = mistyped.unwrap_or_default();
+                let now = workload.wanted().and(workload.made_from.as_deref());
+                let texts = now.map(|now| new_texts(now, &workload.earlier_inputs()));
+                workload.new_texts = texts.unwrap_or_default();
             }
             if let Some(template) = &workload.template {
                 workload.given_secrets = given_secrets(&template.loaded, self.request);

@@ -142,6 +142,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "a word in {} is one slip away from what it was, and the earlier one may have kept it",
             listed(places.iter().map(|place| format!("`{place}`")))
         )),
+        Blocker::NewlyNamedBy { parameter } => needs_consent(&format!(
+            "`{parameter}` has just been given its name, so the template may now use it as an \
+             existing resource"
+        )),
         Blocker::BlankTemplate => needs_consent("a file that it came from is empty"),
         Blocker::DeclaredTwice { id } if id.contains(deleted) => needs_consent(&format!(
             "{} is declared twice, and the last declaration does not list it",
@@ -362,6 +366,7 @@ fn decision_and_ids(
         | Blocker::NotFound { .. }
         | Blocker::RepeatedKey(_)
         | Blocker::Mistyped(_)
+        | Blocker::NewlyNamedBy { .. }
         | Blocker::EndInDoubt(_)
         | Blocker::InProtected { .. }
         | Blocker::InDetached { .. }
