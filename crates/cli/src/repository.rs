@@ -240,17 +240,21 @@ fn commit_at(root: &Path, revision: &str) -> Option<Commit> {
     })
 }
 
-/// Whether `head` has an amended or rebased version of a commit. A reset, or a rebase that drops
-/// the commit, leaves none.
+/// Whether `head` has an amended or rebased version of a commit, and of each before it that it
+/// lacks. A reset, a rebase that drops a commit, or one onto an older base leaves some without.
 fn was_rewritten(root: &Path, commit: &str, head: &str) -> bool {
     // A new version keeps its author and their date.
     let authorship = |revisions: &[&str]| {
-        let arguments = [&["rev-list", "--no-commit-header", "--format=%at %ae"], revisions];
+        let arguments =
+            [&["rev-list", "--no-merges", "--no-commit-header", "--format=%at %ae"], revisions];
         ask_in(root, &arguments.concat()).unwrap_or_default()
     };
-    let own = authorship(&["--max-count=1", commit]);
+    let (lost, gained) =
+        (authorship(&[commit, "--not", head]), authorship(&[head, "--not", commit]));
+    let gained: HashSet<&str> = gained.lines().collect();
     // One author can make two commits in one second, so the branch's log must agree.
-    authorship(&[head, "--not", commit]).lines().any(|other| other == own)
+    !lost.is_empty()
+        && lost.lines().all(|line| gained.contains(line))
         && step_that_removed(root, commit)
             .is_some_and(|step| step.contains("amend") || step.contains("finish"))
 }

@@ -281,6 +281,21 @@ fn a_commit_that_was_reset_or_dropped_has_not_been_amended() {
 }
 
 #[test]
+fn a_branch_that_is_rebased_onto_an_older_base_is_behind() {
+    let team = Team::new();
+    team.folder.git("branch release");
+    team.declare(&["a", "b"]);
+    team.folder.git("commit -qam b --date 2020-01-01T00:00:00Z");
+    team.folder.git("checkout -qb feature");
+    team.folder.write("notes.txt", "other work");
+    team.folder.commit();
+    team.apply("").exits(0);
+    team.folder.git("rebase -q --onto release HEAD~1");
+    team.apply("").exits(1);
+    assert_eq!(team.azure.names(), ["a", "b"]);
+}
+
+#[test]
 fn a_new_branch_of_a_clone_that_is_behind_is_behind_too() {
     let team = Team::new();
     let stale = team.clone("");
