@@ -206,7 +206,7 @@ impl<'a> PlannedWorkload<'a> {
     }
 
     fn files_still_there(&self) -> Vec<String> {
-        let Some(template) = &self.template else { return Vec::new() };
+        let Some(template) = self.template.as_ref().or(self.removed()) else { return Vec::new() };
         let inputs = self.record.entries.values().flat_map(|entry| &entry.made_from);
         let files = inputs.flat_map(|input| input.template.iter().chain([&input.file]));
         let mut files: BTreeSet<&str> = files.map(String::as_str).collect();

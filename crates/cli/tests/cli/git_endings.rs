@@ -207,3 +207,17 @@ fn a_second_azd_project_of_the_same_name_is_not_the_first_one_moved() {
     pipeline.run("apply two --environment dev").exits(1);
     assert_eq!(pipeline.azure.names(), ["a", "b", "data"]);
 }
+
+#[test]
+fn removing_a_stale_copy_takes_nothing_from_the_workload_of_the_original() {
+    let both = address("a", "a") + &address("b", "b");
+    let pipeline = Pipeline::new(&[("main.bicep", &both)]);
+    pipeline.folder.write("old/main.bicep", &both);
+    pipeline.folder.commit();
+    pipeline.folder.git("rm -qr old");
+    pipeline.folder.git("commit -qm tidy");
+    pipeline.run("apply --git HEAD~1..HEAD --workload main");
+    pipeline.push(&[("main.bicep", &address("a", "a"))]).exits(0);
+    pipeline.run("destroy --workload main").exits(0);
+    assert!(pipeline.azure.names().is_empty());
+}
