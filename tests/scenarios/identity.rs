@@ -490,3 +490,33 @@ fn another_customer_is_another_stage_although_no_name_shows_it() {
     assert_eq!(blockers(&world.plan(&other), "own"), [BlockerKind::OtherEntryFile]);
     assert_eq!(blockers(&world.plan(&other.destroying()), "base"), [BlockerKind::OtherEntryFile]);
 }
+
+#[test]
+fn a_stage_with_no_resource_of_its_own_is_remembered_by_what_it_shares() {
+    for tags in [json!({"of": "[parameters('env')]"}), json!({})] {
+        let world = World::default();
+        let base = address("base").and("tags", tags);
+        let both = staged(&world, "main.json", json!([base, address("backup")]));
+        for env in ["dev", "prod", "dev"] {
+            world.apply(&both.clone().with("env", env));
+        }
+        let dev = staged(&world, "main.json", json!([base])).with("env", "dev");
+        for request in [dev.clone(), dev.clone().destroying()] {
+            assert_eq!(row(&world.run(&request), "backup").state, State::Held);
+        }
+        world.apply(&dev.consenting(|it| it.accept_other_file = true));
+        assert_eq!(world.names(), ["base"]);
+    }
+}
+
+#[test]
+fn a_slip_in_the_stages_name_is_not_remembered_once_it_is_mended() {
+    let world = World::default();
+    let base = address("base").and("tags", json!({"of": "[parameters('env')]"}));
+    let both = staged(&world, "main.json", json!([base, address("old")]));
+    for env in ["prod", "Prod", "prod"] {
+        world.apply(&both.clone().with("env", env));
+    }
+    world.apply(&staged(&world, "main.json", json!([base])).with("env", "prod"));
+    assert_eq!(world.names(), ["base"]);
+}

@@ -235,6 +235,9 @@ pub struct Entry {
     /// Another project or stage under the workload's name has declared it too.
     #[serde(skip_serializing_if = "is_default")]
     pub shared: bool,
+    /// An index into the record's inputs, for that one, if it has no entry of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shared_with: Option<usize>,
     /// The first commit that is known to declare it, where the host knew one.
     #[serde(skip_serializing_if = "is_default")]
     pub commit: Option<Commit>,

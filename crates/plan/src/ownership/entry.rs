@@ -22,6 +22,8 @@ pub struct Entry {
     pub made_from: Option<Rc<MadeFrom>>,
     /// Another project or stage under the workload's name has declared it too.
     pub is_shared: bool,
+    /// That one's input, if it has no entry of its own by which the record would know it.
+    pub shared_with: Option<Rc<MadeFrom>>,
     /// The user has detached it while it was declared. That takes effect when it leaves.
     pub detaches_later: bool,
     /// The first commit that is known to declare it, where the host knew one.

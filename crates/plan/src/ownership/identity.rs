@@ -100,12 +100,13 @@ type Entries<'a> = BTreeMap<&'a ResourceId, &'a Entry>;
 fn by_input(record: &Record) -> Vec<(Rc<MadeFrom>, Entries<'_>)> {
     let mut groups: Vec<(Rc<MadeFrom>, Entries)> = Vec::new();
     for (id, entry) in &record.entries {
-        let Some(made_from) = &entry.made_from else { continue };
-        match groups.iter_mut().find(|(known, _)| known == made_from) {
-            Some((_, entries)) => {
-                entries.insert(id, entry);
+        for made_from in entry.made_from.iter().chain(&entry.shared_with) {
+            match groups.iter_mut().find(|(known, _)| known == made_from) {
+                Some((_, entries)) => {
+                    entries.insert(id, entry);
+                }
+                None => groups.push((made_from.clone(), Entries::from([(id, entry)]))),
             }
-            None => groups.push((made_from.clone(), Entries::from([(id, entry)]))),
         }
     }
     groups
@@ -286,6 +287,19 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// Whether the two are of different projects or stages, and no slip in a value could explain it.
+pub(super) fn is_clearly_another(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let is_slip = |change: &Changed| change.is_lost() || change.is_mistyped();
+    let is_stage = |change: &Changed| change.names_a_stage() && !change.is_respelt_region();
+    names_other_project(then, now)
+        || has_other_stages_file(then, now)
+        || changed_values(then, now).iter().any(|change| is_stage(change) && !is_slip(change))
+}
+
+fn names_other_project(then: &MadeFrom, now: &MadeFrom) -> bool {
+    then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
+}
+
 fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     let changes = now.map(|now| changed_values(then, now)).unwrap_or_default();
     let mut values: Vec<_> = changes.iter().filter(|it| !it.then.is_null()).collect();
@@ -299,9 +313,7 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
             .template
             .clone()
             .filter(|_| now.is_some_and(|it| it.template != then.template)),
-        is_of_other_project: now.is_some_and(|now| {
-            then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
-        }),
+        is_of_other_project: now.is_some_and(|now| names_other_project(then, now)),
         differs_only_in_ids: false,
         parameter_files: then.parameter_files.clone(),
         values: values.iter().map(|change| (change.name.to_owned(), change.then.clone())).collect(),

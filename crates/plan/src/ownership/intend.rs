@@ -10,6 +10,7 @@ use armplan_resource::{ResourceId, short_digest};
 
 use super::commits::note_commit;
 use super::entry::lists_of_dependencies;
+use super::identity::is_clearly_another;
 use crate::writes::is_left;
 use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,
@@ -17,8 +18,9 @@ use crate::{
 
 pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
     for WorkloadPlan { given, record, deploys, other_inputs, .. } in &mut draft.workloads {
-        if given.wanted.is_some() {
+        if let Some(outline) = &given.wanted {
             record.ignored = decisions.ignore.clone();
+            note_sharer(record, outline, given.made_from.as_ref(), other_inputs);
         }
         if let (Some(outline), true) = (&given.wanted, *deploys) {
             note_shared(record, outline, other_inputs);
@@ -79,6 +81,34 @@ fn note_shared(record: &mut Record, outline: &Outline, others: &[(Rc<MadeFrom>, 
         let Some(entry) = record.entries.get_mut(id) else { continue };
         let is_anothers = others.iter().any(|(other, _)| entry.made_from.as_ref() == Some(other));
         entry.is_shared = is_anothers || (entry.is_shared && !others.is_empty());
+    }
+}
+
+/// The record knows an input by its entries. One that declares only what a clearly different one
+/// has made gets none, so it is noted on those, also where it has nothing to write. Without that,
+/// the other would later take them for its own alone.
+fn note_sharer(
+    record: &mut Record,
+    outline: &Outline,
+    now: Option<&Rc<MadeFrom>>,
+    others: &[(Rc<MadeFrom>, OtherInput)],
+) {
+    let Some(now) = now else { return };
+    let others: Vec<&Rc<MadeFrom>> = others.iter().map(|(then, _)| then).collect();
+    let mut strangers = others.clone();
+    strangers.retain(|then| is_clearly_another(then, now));
+    let has_only_theirs = outline.named().all(|(id, _)| {
+        let then = record.entries.get(id).and_then(|entry| entry.made_from.as_ref());
+        then.is_some_and(|then| strangers.contains(&then))
+    });
+    for entry in record.entries.values_mut() {
+        entry.shared_with.take_if(|sharer| !others.contains(&&*sharer));
+    }
+    for (id, _) in outline.named().filter(|_| has_only_theirs) {
+        if let Some(entry) = record.entries.get_mut(id) {
+            entry.is_shared = true;
+            entry.shared_with = Some(now.clone());
+        }
     }
 }
 

@@ -80,6 +80,8 @@ impl Entry {
             self.ownership.set_doubt(doubt);
         }
         self.detaches_later |= other.detaches_later;
+        self.is_shared |= other.is_shared;
+        self.shared_with = self.shared_with.take().or(other.shared_with.clone());
         if let (None, Some(why)) = (self.ownership.disowned(), other.ownership.disowned()) {
             self.ownership = self.ownership.disown(why.clone());
         }
