@@ -101,3 +101,16 @@ fn data_in_a_detached_group_needs_consent_also_in_the_next_run() {
     assert_eq!(["ip", "stdata"].map(|it| row(&receipt, it).state), [State::Deleted, State::Held]);
     assert_eq!(blockers(&world.plan(&above(destroy())), "stdata"), [BlockerKind::NeedsConsent]);
 }
+
+#[test]
+fn a_mistyped_detach_is_offered_the_detach_that_was_meant() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("stays"), address("leaves")])));
+    let slip = id("Network/publicIPAddresses/leavse");
+    let request = world.declare(json!([address("stays")])).deciding(Decision::Detach, slip);
+    let refusal = world.carry_out(&request, &world.plan(&request)).unwrap_err();
+    let meant = id("Network/publicIPAddresses/leaves");
+    assert_eq!(refusal.remedies, [armplan_format::Remedy::decide(Decision::Detach, &meant)]);
+    world.apply(&request.deciding(Decision::Detach, meant));
+    assert_eq!(world.names(), ["leaves", "stays"]);
+}

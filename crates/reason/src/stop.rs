@@ -1,6 +1,6 @@
 //! Why an apply of a plan would refuse to start.
 
-use armplan_format::{StopCode, TargetPart};
+use armplan_format::{Decision, StopCode, TargetPart};
 use armplan_resource::ResourceId;
 
 use crate::Blocker;
@@ -30,7 +30,7 @@ pub enum Stop {
     /// Azure is deleting this resource, which the template declares.
     BeingDeleted(ResourceId),
     /// The user keeps `kept`, which does not exist, and the plan deletes the nearly alike `meant`.
-    UnmatchedDecision { kept: ResourceId, meant: ResourceId },
+    UnmatchedDecision { decision: Decision, kept: ResourceId, meant: ResourceId },
     /// The workload's record names another run, started `by` this user, that has not finished.
     UnfinishedRun { workload: String, run: String, by: Option<String> },
     /// A destroy found nothing for these workloads, and no proof that nothing is left.

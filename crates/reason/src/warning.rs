@@ -1,6 +1,6 @@
 //! What a reviewer should know, although it stops nothing.
 
-use armplan_format::{Ignore, PropertyPath, WarningCode};
+use armplan_format::{Decision, Ignore, PropertyPath, WarningCode};
 use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 
@@ -90,6 +90,7 @@ pub enum Warning {
     },
     /// The user keeps `kept`, which does not exist and is spelt nearly as `meant`.
     UnmatchedDecision {
+        decision: Decision,
         kept: ResourceId,
         meant: ResourceId,
     },

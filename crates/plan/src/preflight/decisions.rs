@@ -11,7 +11,8 @@ use crate::{Bystander, Change, Declared, Draft, Live, Question, Unevaluated};
 /// A decision to keep something that does not exist, spelt nearly as something in the plan, meant
 /// that one. The record's protections count, since a slip is stored like any other.
 pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draft) {
-    let mut all_kept = question.consents.decisions.ids(Decision::Detach).clone();
+    let detached = question.consents.decisions.ids(Decision::Detach);
+    let mut all_kept = detached.clone();
     all_kept.extend(draft.records().flat_map(|record| &record.protected).cloned());
     for kept in all_kept {
         // An id has no wildcards and is no list, though people try both.
@@ -28,10 +29,11 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
         let nearest = draft.changes.iter().filter(is_near).max_by_key(|change| change.runs());
         let Some(change) = nearest.filter(|_| live.body(&kept).is_none()) else { continue };
         let Some(meant) = change.id.known().cloned() else { continue };
+        let decision = if detached.contains(&kept) { Decision::Detach } else { Decision::Protect };
         if change.runs() {
-            draft.stops.push(Stop::UnmatchedDecision { kept, meant });
+            draft.stops.push(Stop::UnmatchedDecision { decision, kept, meant });
         } else if change.is_declared() {
-            draft.warnings.push(Warning::UnmatchedDecision { kept, meant });
+            draft.warnings.push(Warning::UnmatchedDecision { decision, kept, meant });
         }
     }
 }

@@ -59,7 +59,7 @@ fn message(stop: &Stop) -> String {
         Stop::BeingDeleted(id) => {
             format!("Azure is deleting {id}, which the template declares. Wait until it is gone.")
         }
-        Stop::UnmatchedDecision { kept, meant } => format!(
+        Stop::UnmatchedDecision { kept, meant, .. } => format!(
             "You chose to keep {kept}, which does not exist, and this plan deletes {meant}. \
              Correct the id, or remove it."
         ),
@@ -95,11 +95,8 @@ fn remedies(stop: &Stop) -> Vec<Remedy> {
         Stop::Placeholders(_) => vec![Remedy::FillPlaceholders, Remedy::AcceptPlaceholders],
         Stop::PutDeletes { child, blocker: why } => inline_blocker(why, child).remedies,
         Stop::UnfinishedRun { .. } => vec![Remedy::TakeOver],
-        Stop::UnmatchedDecision { kept, meant } => {
-            vec![
-                Remedy::decide(Decision::Protect, meant),
-                Remedy::decide(Decision::Unprotect, kept),
-            ]
+        Stop::UnmatchedDecision { decision, kept, meant } => {
+            unmatched_remedies(*decision, kept, meant)
         }
         Stop::SecretRemoved { .. }
         | Stop::CompleteMode(_)
@@ -107,4 +104,17 @@ fn remedies(stop: &Stop) -> Vec<Remedy> {
         | Stop::FailedEntry(_)
         | Stop::NothingFound(_) => Vec::new(),
     }
+}
+
+/// A protection is stored, so a mistyped one can also be lifted.
+pub(super) fn unmatched_remedies(
+    decision: Decision,
+    kept: &ResourceId,
+    meant: &ResourceId,
+) -> Vec<Remedy> {
+    let mut remedies = vec![Remedy::decide(decision, meant)];
+    if decision == Decision::Protect {
+        remedies.push(Remedy::decide(Decision::Unprotect, kept));
+    }
+    remedies
 }

@@ -7,6 +7,7 @@ use armplan_reason::{CrossCheck, Remains, Warning};
 use super::blocker::{other_input, other_input_remedies, owner};
 use super::cross_check::cross_check;
 use super::stop::nothing_found;
+use super::stop::unmatched_remedies;
 use super::{joined, lock, quoted, stop, unread};
 
 /// A warning as a plan shows it.
@@ -119,7 +120,7 @@ fn message(warning: &Warning) -> String {
                 "A soft-deleted resource still holds this name, so the apply will fail. {advice}"
             )
         }
-        Warning::UnmatchedDecision { kept, meant } => format!(
+        Warning::UnmatchedDecision { kept, meant, .. } => format!(
             "You chose to keep {kept}, which does not exist. If you mean {}, correct the id.",
             meant.full_name()
         ),
@@ -251,11 +252,8 @@ fn remedies(warning: &Warning) -> Vec<Remedy> {
         Warning::DuplicateAssignment { twin, deleted_later: true } => {
             vec![Remedy::decide(Decision::DeleteFirst, twin)]
         }
-        Warning::UnmatchedDecision { kept, meant } => {
-            vec![
-                Remedy::decide(Decision::Protect, meant),
-                Remedy::decide(Decision::Unprotect, kept),
-            ]
+        Warning::UnmatchedDecision { decision, kept, meant } => {
+            unmatched_remedies(*decision, kept, meant)
         }
         Warning::SoftDeletedName { remains: Remains::Purgeable(remains), .. } => {
             vec![Remedy::decide(Decision::Purge, remains)]
