@@ -156,3 +156,19 @@ fn nor_does_an_older_template_of_something_else() {
     assert_eq!(blockers(&world.plan(&from("preview.json")), "prod"), [BlockerKind::NeedsConsent]);
     assert_eq!(blockers(&world.plan(&from("old.json")), "prod"), []);
 }
+
+#[test]
+fn another_stages_or_workloads_name_does_not_narrow_the_destroy_of_a_workload() {
+    let world = World::default();
+    let called = |request: Request, name: &str| {
+        request.job(|job| {
+            job.workload = Some("shop".into());
+            job.target.name = Some(name.into());
+        })
+    };
+    world.apply(&called(world.declare(json!([address("live")])), "prod-41"));
+    world.apply(&world.declare(json!([address("posts")])).named("blog"));
+    for (name, runs) in [("dev", false), ("blog", false), ("prod-42", true), ("teardown", true)] {
+        assert_eq!(change(&world.plan(&called(destroy(), name)), "live").runs(), runs, "{name}");
+    }
+}

@@ -7,6 +7,7 @@ mod diagnostics;
 mod disk;
 mod git;
 mod listed;
+mod merges;
 mod net;
 mod parameter_flags;
 mod policy_files;

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
-use armplan_planner::Checkout;
+use armplan_planner::{Checkout, Resolution};
 use armplan_resource::{digest, short_digest};
 use armplan_syntax::{Files, ReadError};
 
 use crate::disk::Disk;
 use crate::git::ask_in;
+use crate::merges;
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
@@ -161,6 +162,22 @@ impl Checkout for Head {
             .collect()
     }
 
+    fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution> {
+        let Some((root, head)) = self.find(entry) else { return Vec::new() };
+        let from_root = |path: &String| match self {
+            Self::OfRange { .. } => Some(path.into()),
+            Self::OfWorkingTree => {
+                Some(Path::new(path).canonicalize().ok()?.strip_prefix(&root).ok()?.to_owned())
+            }
+        };
+        let literal = |path: PathBuf| format!(":(top,literal){}", path.display());
+        let paths: Vec<String> = paths.iter().filter_map(from_root).map(literal).collect();
+        if paths.is_empty() || !is_an_id(since) {
+            return Vec::new();
+        }
+        merges::resolutions(&root, &format!("{}..{head}", since.id), &paths)
+    }
+
     fn precedes(&self, entry: &str, commit: &Commit) -> bool {
         let Some((root, head)) = self.find(entry) else { return false };
         // This also refuses an id that could be taken for an option.
@@ -177,8 +194,7 @@ impl Checkout for Head {
     fn lacks(&self, entry: &str, commit: &Commit) -> bool {
         // A copy with no history may be of any age.
         let Some((root, head)) = self.find(entry) else { return true };
-        // The id comes from a record in Azure, so it must not be taken for an option.
-        if !commit.id.chars().all(|c| c.is_ascii_hexdigit()) {
+        if !is_an_id(commit) {
             return false;
         }
         let built_from = match self {
@@ -211,6 +227,11 @@ impl Checkout for Head {
             None => ask(&["remote"]).is_some_and(|remotes| !remotes.is_empty()) || is_older,
         }
     }
+}
+
+/// A commit's id comes from a record in Azure, and must not be taken for an option.
+fn is_an_id(commit: &Commit) -> bool {
+    commit.id.chars().all(|c| c.is_ascii_hexdigit())
 }
 
 /// The file's whole path, if git ignores it.

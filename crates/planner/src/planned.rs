@@ -72,6 +72,8 @@ pub(crate) struct InAzure {
     pub deployed_by_others: Vec<Vec<ResourceId>>,
     /// All that the deployments among its evidence wrote.
     pub in_evidence: HashSet<ResourceId>,
+    /// Whether some workload in the scope is called as this one's deployment is.
+    pub has_workload_of_deployments_name: bool,
     /// Where its deployments lie. Above a resource group, each needs a location.
     pub location: Option<String>,
 }

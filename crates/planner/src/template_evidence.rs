@@ -2,11 +2,11 @@
 //! the template that is planned.
 
 use armplan_format::Evidence;
-use armplan_plan::{Entry, Record, names_other_stage};
+use armplan_plan::{Entry, Record, has_a_stages_name, names_other_stage, stages_in};
 use armplan_reason::{Doubt, Grounds};
 
 use crate::evaluated::Evaluated;
-use crate::planned::PlannedWorkload;
+use crate::planned::{InAzure, PlannedWorkload};
 
 impl PlannedWorkload<'_> {
     /// Its record, with the older template and the one being destroyed taken in as evidence.
@@ -31,7 +31,11 @@ impl PlannedWorkload<'_> {
     /// The name of a destroy's deployment, series or older template, if that has little of what the
     /// record has.
     pub fn unrelated_evidence(&self) -> Option<String> {
-        let mut shown = self.in_azure.as_ref().filter(|_| self.is_destroyed)?.in_evidence.clone();
+        let found = self.in_azure.as_ref().filter(|_| self.is_destroyed)?;
+        if self.is_named_after_another(found) {
+            return Some(self.deployment.clone());
+        }
+        let mut shown = found.in_evidence.clone();
         let evidence = self.job.evidence.iter().filter(|it| !matches!(it, Evidence::Stack(_)));
         let mut names: Vec<&str> = evidence.map(Evidence::name).collect();
         if let (Some(older), Some(_), false) = (&self.older, &self.template, self.is_from_git) {
@@ -41,6 +45,26 @@ impl PlannedWorkload<'_> {
         let is_own = names.iter().any(|name| name.eq_ignore_ascii_case(&self.deployment));
         let name = names.first().filter(|_| !is_own && self.record.is_mostly_beside(&shown))?;
         Some(name.to_string())
+    }
+
+    /// Whether the user gives a deployment's name beside the workload's, and that is another
+    /// workload's name or another stage's. It narrows nothing, whatever they may think.
+    fn is_named_after_another(&self, found: &InAzure) -> bool {
+        let (Some(name), Some(_)) = (&self.job.target.name, &self.job.workload) else {
+            return false;
+        };
+        let surroundings = self.earlier_inputs().into_iter().flat_map(|it| &it.surroundings);
+        let deployed_as: Vec<&str> = surroundings.map(|it| it.deployment.as_str()).collect();
+        let mut own_names = deployed_as.iter().copied().chain([&*self.name]);
+        // An early record does not say what it was deployed as.
+        if deployed_as.is_empty() {
+            false
+        } else if has_a_stages_name(name) {
+            !own_names.any(|own| stages_in(own).eq(stages_in(name)))
+        } else {
+            found.has_workload_of_deployments_name
+                && !own_names.any(|own| own.eq_ignore_ascii_case(name))
+        }
     }
 
     fn doubt_of_templates(&self) -> Option<&Doubt> {

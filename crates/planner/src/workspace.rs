@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use armplan_format::record::Commit;
+use armplan_plan::Resolution;
 use armplan_policy::Policies;
 use armplan_syntax::{Files, ReadError, Version};
 
@@ -40,6 +41,9 @@ pub trait Checkout {
 
     /// Whether this one came after that commit, and builds on it as far as can be told.
     fn precedes(&self, entry: &str, commit: &Commit) -> bool;
+
+    /// How the merges between `since` and that commit have resolved the files at these paths.
+    fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution>;
 
     /// The commit that the old files are from, where they are from one.
     fn base(&self) -> Option<Commit>;

@@ -54,6 +54,10 @@ pub enum Blocker {
     },
     /// It was deployed from files that had no commit, and the planned ones are a checkout's.
     FromOutsideGit,
+    /// Resolving this merge has dropped lines that may have declared it.
+    DroppedInMerge {
+        merge: String,
+    },
     /// A template still names `id`, which is this very resource or leaves with it and holds it.
     StillNamed {
         id: ResourceId,
@@ -287,6 +291,7 @@ impl Blocker {
             | Self::FromOtherCommit { .. }
             | Self::FromUncommitted { .. }
             | Self::FromOutsideGit
+            | Self::DroppedInMerge { .. }
             | Self::EndInDoubt(_)
             | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
             Self::MayBeReferenced

@@ -296,6 +296,46 @@ fn a_branch_that_is_rebased_onto_an_older_base_is_behind() {
 }
 
 #[test]
+fn what_a_merge_has_dropped_in_a_conflict_has_not_been_removed() {
+    for flags in ["", " --git main..feature"] {
+        let team = Team::new();
+        team.folder.git("checkout -qb feature");
+        team.commit(&["a", "mine"]);
+        team.folder.git("checkout -q main");
+        team.commit(&["a", "theirs"]);
+        team.apply("").exits(0);
+        team.folder.git("checkout -q feature");
+        team.folder.git("merge -q -X ours main -m merge");
+        for _ in 0..2 {
+            let out = team.apply(flags).exits(1).out;
+            assert!(out.contains("lost in resolving the merge"), "{out}");
+        }
+        assert_eq!(team.azure.names(), ["a", "mine", "theirs"]);
+
+        team.commit(&["mine", "theirs"]);
+        team.apply("").exits(0);
+        team.commit(&["mine"]);
+        team.apply("").exits(0);
+        assert_eq!(team.azure.names(), ["mine"]);
+    }
+}
+
+#[test]
+fn a_conflict_that_keeps_both_sides_holds_no_removal() {
+    let team = Team::new();
+    team.folder.git("checkout -qb feature");
+    team.commit(&["a", "mine"]);
+    team.folder.git("checkout -q main");
+    team.commit(&["a", "theirs"]);
+    team.apply("").exits(0);
+    team.folder.git("merge -q -s ours --no-commit feature");
+    team.commit(&["a", "theirs", "mine"]);
+    team.commit(&["theirs", "mine"]);
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["mine", "theirs"]);
+}
+
+#[test]
 fn a_new_branch_of_a_clone_that_is_behind_is_behind_too() {
     let team = Team::new();
     let stale = team.clone("");

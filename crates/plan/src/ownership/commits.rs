@@ -3,6 +3,8 @@
 //! A checkout that is behind, or on another branch, does not declare what a colleague has added
 //! since. Without this, that would look like a removal.
 
+use std::collections::HashMap;
+
 use armplan_format::record::Commit;
 use armplan_resource::{ResourceId, types};
 
@@ -21,6 +23,17 @@ pub struct Revision {
     pub lacked_base: Option<Commit>,
     /// Stands for the working tree that they are read from. The files of a commit have none.
     pub working_tree: Option<String>,
+    /// By the id of each of the record's latest commits, those of the merges since.
+    pub resolutions: HashMap<String, Vec<Resolution>>,
+}
+
+/// A merge that someone has resolved by hand, or by taking one side.
+#[derive(Clone)]
+pub struct Resolution {
+    /// The merge's id.
+    pub merge: String,
+    /// The lines of the template's files that one side had, and it has not. They are trimmed.
+    pub dropped: Vec<String>,
 }
 
 impl Revision {
@@ -49,6 +62,18 @@ impl Revision {
     /// has been undone.
     pub(crate) fn later_commit<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
         entry.last_commit.as_ref().filter(|commit| self.precedes.contains(commit))
+    }
+
+    /// A merge since the entry was last declared that has dropped a declaration, or a line that has
+    /// `name` as a word.
+    pub(crate) fn dropping_merge(&self, entry: &Entry, name: &str) -> Option<&str> {
+        let is_telling = |line: &String| {
+            let mut words = line.split(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)));
+            ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
+                || words.any(|word| word.eq_ignore_ascii_case(name))
+        };
+        let mut since = self.resolutions.get(&entry.latest_commit()?.id)?.iter();
+        Some(&since.find(|resolution| resolution.dropped.iter().any(is_telling))?.merge)
     }
 
     fn is_uncommitted(&self) -> bool {

@@ -162,6 +162,11 @@ impl Entry {
         self.body.as_deref().or(self.skeleton.as_deref())
     }
 
+    /// The latest commit that is known to declare it.
+    pub fn latest_commit(&self) -> Option<&Commit> {
+        self.last_commit.as_ref().or(self.commit.as_ref())
+    }
+
     /// The entry file that declared it.
     pub fn file(&self) -> Option<&str> {
         self.made_from.as_ref().map(|made_from| made_from.file.as_str())

@@ -14,7 +14,7 @@ use armplan_resource::{ResourceId, types};
 
 use super::stages::{
     Changed, changed_values, has_other_parameter_files, has_other_stages_file, lies_in_other_stage,
-    same_but_digits, same_but_stage, unset_variables,
+    same_but_digits, same_but_stage, stage_of, unset_variables,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
@@ -307,6 +307,14 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     if !values.iter().all(|it| it.is_build_number()) {
         values.retain(|it| !it.is_build_number());
     }
+    let mut values: Vec<_> =
+        values.iter().map(|it| (it.name.to_owned(), it.then.clone())).collect();
+    if now.is_none() {
+        // There is nothing to compare with, so what names its stage must do.
+        let texts =
+            then.values.iter().flatten().filter_map(|(name, it)| Some((&**name, it.as_str()?)));
+        values.extend(stage_of(texts).values.into_iter().flatten());
+    }
     OtherInput {
         file: then.file.clone(),
         template: then
@@ -316,7 +324,7 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
         is_of_other_project: now.is_some_and(|now| names_other_project(then, now)),
         differs_only_in_ids: false,
         parameter_files: then.parameter_files.clone(),
-        values: values.iter().map(|change| (change.name.to_owned(), change.then.clone())).collect(),
+        values,
         unset_variables: now.map(|now| unset_variables(then, now)).unwrap_or_default(),
         suggestion: now.and_then(|now| own_name(then, now, &changes)),
     }

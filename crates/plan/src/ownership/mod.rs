@@ -20,7 +20,7 @@ mod stages;
 mod successors;
 
 pub(crate) use appraise::appraise;
-pub use commits::Revision;
+pub use commits::{Resolution, Revision};
 pub use entry::{Entry, Ownership};
 pub(crate) use foreign_evidence::lacks_most;
 pub(crate) use heirs::{Newcomers, Survivors};
@@ -30,5 +30,6 @@ pub use record::{Pending, Record};
 pub use skeleton::skeleton;
 pub use stages::{
     could_name_a_stage, differs_only_by_build, has_a_stages_name, names_other_stage, stage_of,
+    stages_in,
 };
 pub(crate) use successors::Successors;

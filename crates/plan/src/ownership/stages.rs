@@ -200,7 +200,8 @@ fn is_called(path: &str, endings: &[&str]) -> bool {
     endings.iter().any(|&word| name == word || (word != "ring" && name.ends_with(word)))
 }
 
-fn stages_in(text: &str) -> impl Iterator<Item = String> {
+/// The words of a name or a path that are what stages are called.
+pub fn stages_in(text: &str) -> impl Iterator<Item = String> {
     words(text).into_iter().filter(|word| STAGES.contains(&word.as_str()))
 }
 

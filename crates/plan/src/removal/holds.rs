@@ -138,6 +138,9 @@ impl Removals<'_> {
         if let Some(commit) = workload.lacking_commit(entry).or(later) {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }
+        if let Some(merge) = workload.revision.dropping_merge(entry, id.name()) {
+            return Some(Blocker::DroppedInMerge { merge: merge.into() });
+        }
         let blocker = match workload.revision.uncommitted_elsewhere(entry) {
             Some(commit) => Blocker::FromUncommitted { commit: commit.id.clone() },
             None if workload.revision.cannot_date(entry) => Blocker::FromOutsideGit,

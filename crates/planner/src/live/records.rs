@@ -36,6 +36,7 @@ impl PlannedWorkload<'_> {
                 doubt_of_templates: None,
                 deployed_by_others: Vec::new(),
                 in_evidence: HashSet::new(),
+                has_workload_of_deployments_name: false,
                 location: None,
             });
             return Ok(());
@@ -47,6 +48,8 @@ impl PlannedWorkload<'_> {
         let was_deployed =
             history.own_deployments.iter().any(has_our_name) || history.has_orphaned_update;
         let deployed_by_others = history.deployments.iter().map(|it| it.wrote.clone()).collect();
+        let has_workload_of_deployments_name =
+            history.records.iter().any(|it| it.workload.eq_ignore_ascii_case(&self.deployment));
         reading.live.answer(Query::History(self.scope.clone()), Answer::History(history));
 
         let other_run = self.other_run(&stored, consents, reading.mode);
@@ -81,8 +84,14 @@ impl PlannedWorkload<'_> {
             found.stops.push(Stop::NoTarget { workload, part: TargetPart::Location });
         }
         let in_evidence = admitted.wrote;
-        self.in_azure =
-            Some(InAzure { stored, doubt_of_templates, deployed_by_others, in_evidence, location });
+        self.in_azure = Some(InAzure {
+            stored,
+            doubt_of_templates,
+            deployed_by_others,
+            in_evidence,
+            has_workload_of_deployments_name,
+            location,
+        });
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use armplan_format::Inputs;
 use armplan_format::record::Commit;
-use armplan_plan::{Revision, could_name_a_stage};
+use armplan_plan::{Entry, Revision, could_name_a_stage};
 use armplan_resource::short_digest;
 
 use crate::Checkout;
@@ -21,6 +21,12 @@ impl PlannedWorkload<'_> {
         let elsewhere = checkout.in_other_repositories(entry, &paths);
         let mut revision = self.revision_of(entry, checkout);
         revision.lacks.extend(self.lacked_by(&elsewhere, checkout));
+        for since in distinct(self.record.entries.values().filter_map(Entry::latest_commit)) {
+            if revision.commit.as_ref().is_some_and(|present| present.id != since.id) {
+                let resolutions = checkout.resolutions(entry, &paths, &since);
+                revision.resolutions.insert(since.id, resolutions);
+            }
+        }
         if let Some(commit) = &mut revision.commit {
             commit.beside = elsewhere.iter().filter_map(|path| checkout.commit(path)).collect();
             let mut in_each_repository = elsewhere.iter().map(String::as_str).chain([entry]);
@@ -41,7 +47,8 @@ impl PlannedWorkload<'_> {
         precedes.retain(|commit| checkout.precedes(entry, commit));
         let lacked_base = checkout.base().filter(|base| checkout.lacks(entry, base));
         let working_tree = checkout.working_tree(entry);
-        Revision { commit: checkout.commit(entry), lacks, precedes, lacked_base, working_tree }
+        let commit = checkout.commit(entry);
+        Revision { commit, lacks, precedes, lacked_base, working_tree, ..Revision::default() }
     }
 
     /// The commits of other repositories in the record that none of today's has. `elsewhere` has a

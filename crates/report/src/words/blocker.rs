@@ -121,6 +121,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "It was applied from outside git, as from a build's artifact or the page, so this \
              checkout may only be behind. Pull, or say that this input replaces that one.",
         ),
+        Blocker::DroppedInMerge { merge } => format!(
+            "It may have been lost in resolving the merge {merge:.12}, as `git show \
+             --remerge-diff` of that shows. Put it back, or say that this input replaces the \
+             earlier one."
+        ),
         Blocker::StillNamed { id, by } => {
             let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
             needs_consent(&match by {
@@ -358,6 +363,7 @@ fn decision_and_ids(
         | Blocker::FromOtherCommit { .. }
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
+        | Blocker::DroppedInMerge { .. }
         | Blocker::StillNamed { .. }
         | Blocker::HeldEarlier(_)
         | Blocker::BlankTemplate
@@ -430,6 +436,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         Blocker::FromOtherCommit { .. }
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
+        | Blocker::DroppedInMerge { .. }
         | Blocker::OtherSurroundings(_)
         | Blocker::EndInDoubt(_)
         | Blocker::HeldEarlier(Hold::OtherInput)
