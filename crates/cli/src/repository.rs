@@ -274,8 +274,7 @@ fn was_rewritten(root: &Path, commit: &str, head: &str) -> bool {
         (authorship(&[commit, "--not", head]), authorship(&[head, "--not", commit]));
     let gained: HashSet<&str> = gained.lines().collect();
     // One author can make two commits in one second, so the branch's log must agree.
-    !lost.is_empty()
-        && lost.lines().all(|line| gained.contains(line))
+    lost.lines().all(|line| gained.contains(line))
         && step_that_removed(root, commit)
             .is_some_and(|step| step.contains("amend") || step.contains("finish"))
 }

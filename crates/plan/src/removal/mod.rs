@@ -13,7 +13,7 @@
 //! | `guards.rs` | locks and deny assignments |
 //! | `denied_by_policy.rs` | `denyAction` policies |
 //! | `users.rs`, `leftovers.rs` | what still uses it |
-//! | `owners.rs` | other workloads, stacks and deployments |
+//! | `owners.rs`, `other_deployments.rs` | other workloads, stacks and deployments |
 //! | `spread.rs` | another delete that does not run |
 
 mod absent;
