@@ -114,3 +114,19 @@ fn a_mistyped_detach_is_offered_the_detach_that_was_meant() {
     world.apply(&request.deciding(Decision::Detach, meant));
     assert_eq!(world.names(), ["leaves", "stays"]);
 }
+
+#[test]
+fn a_resource_stays_for_a_workload_whose_failed_deployment_was_to_take_it_over() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("own"), address("moves")])).named("giver"));
+    world.sim.inject(Fault::once(Method::Put, "/doomed$", Effect::error(409, "No", "No.")));
+    let moved = address("moves").and("dependsOn", json!(["doomed"]));
+    let taker = world.declare(json!([address("doomed"), moved])).named("taker");
+    assert!(!world.run(&taker).succeeded);
+    assert!(!world.run(&world.declare(json!([address("own")])).named("giver")).succeeded);
+    assert_eq!(world.names(), ["moves", "own"]);
+
+    world.apply(&world.declare(json!([address("other")])).named("taker"));
+    world.apply(&world.declare(json!([address("own")])).named("giver"));
+    assert_eq!(world.names(), ["other", "own"]);
+}

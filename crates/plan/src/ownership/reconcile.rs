@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use armplan_format::Origin;
 use armplan_format::record::ReadBack;
 use armplan_reason::Doubt;
 use armplan_resource::ResourceId;
@@ -55,9 +56,13 @@ impl Record {
             self.confirm(&pending, write, writes.started_at);
         }
         if writes.whole {
-            self.entries.retain(|_, entry| {
-                !entry.ownership.is_intended() || entry.ownership.doubt().is_some()
+            let unwritten = self.entries.extract_if(.., |_, entry| {
+                entry.ownership.is_intended() && entry.ownership.doubt().is_none()
             });
+            // The template still declares what was there already, and may be taking it over from
+            // another workload that is about to let go.
+            let present = unwritten.filter(|(_, entry)| entry.origin == Origin::Adopted);
+            self.relied_on.extend(present.map(|(id, _)| id));
         }
         let run_began = i64::try_from(self.run.started_at).ok().map(|seconds| seconds * 1000);
         for entry in self.entries.values_mut() {
