@@ -520,3 +520,41 @@ fn a_slip_in_the_stages_name_is_not_remembered_once_it_is_mended() {
     world.apply(&staged(&world, "main.json", json!([base])).with("env", "prod"));
     assert_eq!(world.names(), ["base"]);
 }
+
+#[test]
+fn a_placeholder_counts_by_what_fills_it() {
+    let filled = |world: &World, variables: &[(&str, &str)]| {
+        let backup = only_if("parameters('brand')", "gold", address("backup"));
+        let mut request = staged(world, "main.json", json!([address("base"), backup]))
+            .with("brand", "${TIER=free}")
+            .with("env", "${STAGE}");
+        request.inputs.fill_placeholders = true;
+        request.secrets.variables.insert("STAGE".into(), "prod".into());
+        request.secrets.variables.extend(variables.iter().map(|it| (it.0.into(), it.1.into())));
+        request
+    };
+    let unset = &[][..];
+    for (variables, runs) in
+        [(unset, false), (&[("TIER", "glod")], false), (&[("TIER", "free")], true)]
+    {
+        let world = World::default();
+        world.apply(&filled(&world, &[("TIER", "gold")]));
+        assert_eq!(change(&world.plan(&filled(&world, variables)), "backup").runs(), runs);
+    }
+}
+
+#[test]
+fn a_switch_or_a_deployments_name_may_say_which_stage_it_is() {
+    for (switch, name, runs) in
+        [("isProd", "shop-prod", false), ("backup", "shop-dev", false), ("backup", "prod-2", true)]
+    {
+        let world = World::default();
+        let backup = address("backup").and("condition", format!("[parameters('{switch}')]"));
+        let declared = template(json!([address("base"), backup]));
+        world.write("main.json", &declared.and("parameters", json!({switch: {"type": "bool"}})));
+        let shop = request("main.json").job(|job| job.workload = Some("shop".into()));
+        world.apply(&shop.clone().named("shop-prod").with(switch, "true"));
+        let plan = world.plan(&shop.named(name).with(switch, "false"));
+        assert_eq!(change(&plan, "backup").runs(), runs, "{switch} {name}");
+    }
+}

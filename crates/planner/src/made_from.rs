@@ -8,7 +8,7 @@ use armplan_format::{Inputs, Parameter, Request};
 use armplan_plan::{Outline, could_name_a_stage, has_a_stages_name};
 use armplan_resource::{ScopeKind, short_digest};
 use armplan_syntax::{join_path, without_query};
-use armplan_template::ParameterDeclaration;
+use armplan_template::{ParameterDeclaration, fill_placeholders};
 use serde_json::Value;
 
 use crate::blanking::may_hold_secret;
@@ -36,7 +36,8 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
     let set = template.loaded.variables.iter().filter(has_value);
     let mut given_names: BTreeSet<String> = set.map(|name| format!("${name}")).collect();
     for declared in template.loaded.declared_parameters() {
-        let (name, value) = (declared.name.to_lowercase(), value_of(&template.loaded, &declared));
+        let (name, value) =
+            (declared.name.to_lowercase(), value_of(&template.loaded, request, &declared));
         if template.loaded.given_value(&declared).is_some_and(|value| !value.is_null()) {
             given_names.insert(name.clone());
         }
@@ -126,7 +127,8 @@ fn parameter_files(loaded: &Loaded, inputs: &Inputs) -> Vec<String> {
 }
 
 /// The environment variables that could name a stage, and have reached no parameter as they are. A
-/// `.bicepparam` file may pick its values by one.
+/// `.bicepparam` file may pick its values by one. Those of placeholders always count, since a
+/// record of an earlier release has no other trace of their values.
 fn stage_variables(
     loaded: &Loaded,
     request: &Request,
@@ -136,7 +138,8 @@ fn stage_variables(
     for name in &loaded.variables {
         let Some(text) = request.secrets.variables.get(name) else { continue };
         let path = format!("${}", name.to_lowercase());
-        if could_name_a_stage(&path, text) && !values.values().any(|value| value == text) {
+        let is_noted = !fills_placeholders(loaded, request) && values.values().any(|it| it == text);
+        if could_name_a_stage(&path, text) && !is_noted {
             signs.insert(path, text.clone());
         }
     }
@@ -208,14 +211,36 @@ fn stage_tags(outline: &Outline) -> BTreeMap<String, String> {
     agreed
 }
 
-/// What the user gives, else a literal default, else null.
-pub(crate) fn value_of(loaded: &Loaded, declared: &ParameterDeclaration) -> Value {
-    let value = loaded.given_value(declared).or_else(|| {
+/// What the user gives, with its placeholders filled; else a literal default; else null.
+pub(crate) fn value_of(
+    loaded: &Loaded,
+    request: &Request,
+    declared: &ParameterDeclaration,
+) -> Value {
+    let mut given = loaded.given_value(declared);
+    if let (Some(value), true) = (&mut given, fills_placeholders(loaded, request)) {
+        fill(value, &request.secrets.variables);
+    }
+    let value = given.or_else(|| {
         let default: Value = serde_json::from_str(declared.default.as_ref()?).ok()?;
         let is_expression = default.as_str().is_some_and(|text| text.starts_with('['));
         if is_expression { None } else { Some(default) }
     });
     value.unwrap_or_default()
+}
+
+/// An azd project's values come resolved already.
+fn fills_placeholders(loaded: &Loaded, request: &Request) -> bool {
+    request.inputs.fill_placeholders && loaded.given.azd.is_none()
+}
+
+fn fill(value: &mut Value, variables: &BTreeMap<String, String>) {
+    match value {
+        Value::String(text) => *text = fill_placeholders(text, variables),
+        Value::Array(items) => items.iter_mut().for_each(|item| fill(item, variables)),
+        Value::Object(members) => members.values_mut().for_each(|member| fill(member, variables)),
+        _ => {}
+    }
 }
 
 pub(crate) fn is_plain(text: &str) -> bool {

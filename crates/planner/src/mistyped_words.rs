@@ -44,7 +44,7 @@ impl Words {
             }
         };
         for declared in loaded.declared_parameters().iter().filter(|it| !it.secure) {
-            let value = value_of(loaded, declared);
+            let value = value_of(loaded, request, declared);
             if value.is_object() || value.is_array() {
                 add(&declared.name.to_lowercase(), &value.to_string());
             }

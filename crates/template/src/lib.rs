@@ -30,6 +30,7 @@ pub use inspect::{
     spelt_out_secrets, values_at,
 };
 pub use parameters::{Parameters, Replacement, parameter_entries};
+pub use placeholders::fill as fill_placeholders;
 pub use request::{ActionCall, Observed, Request};
 pub use secrets::{is_connection_string, is_secret_setting};
 pub use standalone::{call_function, plain_json};

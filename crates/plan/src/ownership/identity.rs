@@ -13,8 +13,9 @@ use armplan_reason::OtherInput;
 use armplan_resource::{ResourceId, types};
 
 use super::stages::{
-    Changed, changed_values, has_other_parameter_files, has_other_stages_file, lies_in_other_stage,
-    same_but_digits, same_but_stage, stage_of, unset_variables,
+    Changed, changed_values, has_other_parameter_files, has_other_stages_deployment,
+    has_other_stages_file, lies_in_other_stage, same_but_digits, same_but_stage, stage_of,
+    unset_variables,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
@@ -255,7 +256,7 @@ impl<'a> Comparison<'a> {
         let is_telling = |it: &Changed| {
             it.names_a_stage() || it.is_lost() || it.is_mistyped() || self.renames_by(it)
         };
-        if self.changes.iter().any(is_telling) {
+        if self.changes.iter().any(is_telling) || has_other_stages_deployment(self.then, self.now) {
             return true;
         }
         // A stage can also come in through a variable, or a record may not have the values.
@@ -293,6 +294,7 @@ pub(super) fn is_clearly_another(then: &MadeFrom, now: &MadeFrom) -> bool {
     let is_stage = |change: &Changed| change.names_a_stage() && !change.is_respelt_region();
     names_other_project(then, now)
         || has_other_stages_file(then, now)
+        || has_other_stages_deployment(then, now)
         || changed_values(then, now).iter().any(|change| is_stage(change) && !is_slip(change))
 }
 
@@ -309,6 +311,11 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     }
     let mut values: Vec<_> =
         values.iter().map(|it| (it.name.to_owned(), it.then.clone())).collect();
+    if let (Some(now), Some(surroundings)) = (now, &then.surroundings)
+        && has_other_stages_deployment(then, now)
+    {
+        values.push(("deployment().name".into(), surroundings.deployment.as_str().into()));
+    }
     if now.is_none() {
         // There is nothing to compare with, so what names its stage must do.
         let texts =

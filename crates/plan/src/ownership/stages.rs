@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use armplan_format::record::MadeFrom;
-use armplan_syntax::placeholders::looks_unexpanded;
+use armplan_syntax::placeholders::{self, looks_unexpanded};
 use serde_json::Value;
 
 /// A parameter whose name ends in one of these words says which stage is deployed, for whom, or
@@ -68,7 +68,12 @@ pub(super) fn changed_values<'a>(then: &'a MadeFrom, now: &'a MadeFrom) -> Vec<C
         let change = Changed { name, then, now, is_omitted, lacks_variable, has_mistyped_member };
         (then != now).then_some(change)
     };
-    earlier.iter().filter_map(compare).collect()
+    // An earlier release noted a placeholder itself, where it now notes what fills it.
+    let was_filled = |value: &Value| {
+        let found = placeholders::find(value.as_str().unwrap_or_default());
+        found.iter().any(|it| then.given.contains(&format!("${}", it.name)))
+    };
+    earlier.iter().filter(|(_, value)| !was_filled(value)).filter_map(compare).collect()
 }
 
 /// The value that now says what `gone` said of the stage or the region, under another name. Any
@@ -122,6 +127,11 @@ pub(super) fn unset_variables(then: &MadeFrom, now: &MadeFrom) -> Vec<String> {
 
 impl Changed<'_> {
     pub fn names_a_stage(&self) -> bool {
+        if self.then.is_boolean() && self.now.is_boolean() {
+            // Such as `isProd`. `deployStaging` is an ordinary switch.
+            let asked = self.name.strip_prefix("is").map(|rest| rest.trim_start_matches('_'));
+            return asked.is_some_and(|word| STAGES.contains(&word));
+        }
         let (Some(then), Some(now)) = (self.then.as_str(), self.now.as_str()) else {
             return self.then.is_string()
                 && self.now.is_null()
@@ -297,10 +307,33 @@ pub(super) fn has_other_parameter_files(then: &MadeFrom, now: &MadeFrom) -> bool
     !are_in_order || now.iter().any(|path| !is_among(path, then) && has_a_stages_name(path))
 }
 
+/// Whether the deployments' names both have a stage in them, and not the same.
+pub(super) fn has_other_stages_deployment(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let stage = |made_from: &MadeFrom| stage_in(&made_from.surroundings.as_ref()?.deployment);
+    stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now)
+}
+
 /// Whether the parameter files of both name a stage, and not the same.
 pub(super) fn has_other_stages_file(then: &MadeFrom, now: &MadeFrom) -> bool {
     let stage = |made_from: &MadeFrom| {
         made_from.parameter_files.iter().rev().find_map(|path| stages_in(path).last())
     };
     stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_placeholder_that_an_earlier_release_noted_is_no_other_value() {
+        let with = |env: &str, variable: &str| MadeFrom {
+            values: Some([("env".into(), env.into()), ("$env".into(), variable.into())].into()),
+            given: ["env".into(), "$ENV".into()].into(),
+            ..MadeFrom::default()
+        };
+        let earlier = with("${ENV}", "prod");
+        assert!(changed_values(&earlier, &with("prod", "prod")).is_empty());
+        assert!(names_other_stage(&earlier, &with("dev", "dev")));
+    }
 }

@@ -190,8 +190,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              workload, name no group"
         )),
         Blocker::BesideEvidence { evidence } => needs_consent(&format!(
-            "you named `{evidence}`, which has little of this workload. To destroy that alone, \
-             name nothing else. To destroy the whole workload, leave that out"
+            "you named `{evidence}`, but this workload was deployed as something else. To \
+             destroy that alone, name nothing else. To destroy the whole workload, leave that out"
         )),
         Blocker::InReplaced { id } => {
             format!("It lies in {}, whose replacement needs your consent.", name(id))
