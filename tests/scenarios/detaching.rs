@@ -130,3 +130,13 @@ fn a_resource_stays_for_a_workload_whose_failed_deployment_was_to_take_it_over()
     world.apply(&world.declare(json!([address("own")])).named("giver"));
     assert_eq!(world.names(), ["other", "own"]);
 }
+
+#[test]
+fn a_detach_of_another_stages_resource_stops_the_delete_of_this_ones() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("stays"), address("logs-prod")])));
+    let of_dev = id("Network/publicIPAddresses/logs-dev");
+    let request = world.declare(json!([address("stays")])).deciding(Decision::Detach, of_dev);
+    assert!(world.carry_out(&request, &world.plan(&request)).is_err());
+    assert_eq!(world.names(), ["logs-prod", "stays"]);
+}

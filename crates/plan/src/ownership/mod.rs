@@ -28,6 +28,7 @@ pub(crate) use intend::intend;
 pub use reconcile::{Settled, Write, Writes, settle};
 pub use record::{Pending, Record};
 pub use skeleton::skeleton;
+pub(crate) use stages::same_but_stage;
 pub use stages::{
     could_name_a_stage, differs_only_by_build, has_a_stages_name, names_other_stage, stage_of,
     stages_in,

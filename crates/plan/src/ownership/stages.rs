@@ -253,7 +253,7 @@ pub fn differs_only_by_build(a: &str, b: &str) -> bool {
 }
 
 /// Such as `stprod` and `stdev`.
-pub(super) fn same_but_stage(a: &str, b: &str) -> bool {
+pub(crate) fn same_but_stage(a: &str, b: &str) -> bool {
     in_other_stages(a).contains(&b.to_lowercase())
 }
 

@@ -5,6 +5,7 @@ use armplan_reason::{Stop, Warning};
 use armplan_resource::ResourceId;
 use armplan_resource::made::matches;
 
+use crate::ownership::same_but_stage;
 use crate::slips::could_mean;
 use crate::{Bystander, Change, Declared, Draft, Live, Question, Unevaluated};
 
@@ -26,6 +27,12 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
         if is_known(question, draft, &kept) {
             continue;
         }
+        if question.asked.has(Decision::Detach, &kept)
+            && let Some(meant) = deleted_in_other_stage(draft, &kept)
+        {
+            draft.stops.push(Stop::UnmatchedDecision { decision: Decision::Detach, kept, meant });
+            continue;
+        }
         let nearest = draft.changes.iter().filter(is_near).max_by_key(|change| change.runs());
         let Some(change) = nearest.filter(|_| live.body(&kept).is_none()) else { continue };
         let Some(meant) = change.id.known().cloned() else { continue };
@@ -36,6 +43,13 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
             draft.warnings.push(Warning::UnmatchedDecision { decision, kept, meant });
         }
     }
+}
+
+/// A command that is repeated for the next stage may still detach the first one's resource.
+fn deleted_in_other_stage(draft: &Draft, kept: &ResourceId) -> Option<ResourceId> {
+    let deleted = draft.changes.iter().filter(|it| it.runs()).filter_map(|it| it.id.known());
+    let mut of_its_type = deleted.filter(|id| id.is_type(&kept.resource_type()));
+    of_its_type.find(|id| same_but_stage(kept.name(), id.name())).cloned()
 }
 
 /// An `ignore` with a slip in it leaves the difference that it was meant for.

@@ -60,7 +60,7 @@ fn message(stop: &Stop) -> String {
             format!("Azure is deleting {id}, which the template declares. Wait until it is gone.")
         }
         Stop::UnmatchedDecision { kept, meant, .. } => format!(
-            "You chose to keep {kept}, which does not exist, and this plan deletes {meant}. \
+            "You chose to keep {kept}, which this plan does not have, but it deletes {meant}. \
              Correct the id, or remove it."
         ),
         Stop::UnfinishedRun { workload, run, by } => {
