@@ -172,3 +172,22 @@ fn another_stages_or_workloads_name_does_not_narrow_the_destroy_of_a_workload() 
         assert_eq!(change(&world.plan(&called(destroy(), name)), "live").runs(), runs, "{name}");
     }
 }
+
+#[test]
+fn another_template_under_the_same_deployment_name_keeps_its_claim_to_what_is_shared() {
+    for is_overwritten in [false, true] {
+        let world = World::default();
+        let request = world.declare(json!([address("shop"), address("shared")]));
+        world.apply(&request);
+        let theirs = template(json!([address("shared"), address("blog")]));
+        assert!(world.deploy_by_other_tool("main", theirs));
+        if is_overwritten {
+            let more = json!([address("shop"), address("shared"), address("new")]);
+            world.apply(&world.declare(more));
+        }
+        for _ in 0..2 {
+            assert!(!world.run(&request.clone().destroying()).succeeded);
+            assert_eq!(world.names(), ["blog", "shared"]);
+        }
+    }
+}

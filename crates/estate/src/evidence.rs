@@ -116,7 +116,9 @@ pub async fn admit_deployment_named(
             // The record knows more about armplan's own deployment than its operations do.
             return Ok(());
         }
-        return admit(client, record, &deployment, Some(Doubt::OtherToolSameName), admitted).await;
+        admit(client, record, &deployment, Some(Doubt::OtherToolSameName), admitted).await?;
+        record.doubt_what_is_shared(&admitted.wrote);
+        return Ok(());
     }
     if record.was_stored() || record.scope.is_tenant() {
         return Ok(());

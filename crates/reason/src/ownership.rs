@@ -27,6 +27,8 @@ pub enum Doubt {
     OnlyRetired,
     /// Another tool deployed it under the workload's deployment name.
     OtherToolSameName,
+    /// Another template's deployment of that name has written it too.
+    AlsoByOtherTool,
     /// The deployment of the workload's name wrote it, and looks like another template's.
     OfOtherTemplate,
     /// The evidence has it, and is of another stage than the template.

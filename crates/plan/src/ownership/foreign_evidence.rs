@@ -42,6 +42,23 @@ impl Record {
         lacks_most(written.map(|(id, _)| id), |id| wrote.contains(id))
     }
 
+    /// Another tool `wrote` these under the workload's deployment name. If each has something that
+    /// the other lacks, that was another template, so what both have is not the workload's alone.
+    pub fn doubt_what_is_shared(&mut self, wrote: &HashSet<ResourceId>) {
+        let is_written =
+            |id: &ResourceId| self.entries.get(id).is_some_and(|it| it.ownership.is_written());
+        if wrote.iter().all(is_written)
+            || self.entries.keys().all(|id| !is_written(id) || wrote.contains(id))
+        {
+            return;
+        }
+        for (_, entry) in self.entries.iter_mut().filter(|(id, _)| wrote.contains(id)) {
+            if entry.ownership.is_written() && entry.ownership.doubt().is_none() {
+                entry.ownership.set_doubt(Doubt::AlsoByOtherTool);
+            }
+        }
+    }
+
     /// Whether the evidence has `ip-prod`, say, where the template has only `ip-dev`.
     pub fn has_evidence_of_other_stage(&self, outline: &Outline) -> bool {
         let declared: HashSet<&ResourceId> = outline.named().map(|(id, _)| id).collect();

@@ -23,6 +23,7 @@ pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
             note_sharer(record, outline, given.made_from.as_ref(), other_inputs);
         }
         if let (Some(outline), true) = (&given.wanted, *deploys) {
+            note_overwritten_claims(live, given, record);
             note_shared(record, outline, other_inputs);
             set_aside(record, other_inputs);
             intend_outline(live, given, outline, record);
@@ -72,6 +73,21 @@ fn note_reliance(WorkloadPlan { given, record, other_inputs, .. }: &mut Workload
     let declared = wanted.into_iter().flat_map(Outline::named);
     let relied_on = declared.filter(|(_, it)| it.managed && it.only_if_absent);
     record.relied_on.extend(relied_on.map(|(id, _)| id.clone()));
+}
+
+/// The deployment takes the place of any earlier one of its name. If that is another template's,
+/// only the record can still show that it wrote some of the workload's resources too.
+fn note_overwritten_claims(live: &Live, workload: &Workload, record: &mut Record) {
+    let mut deployments = live.history(&workload.scope).into_iter().flat_map(|it| &it.deployments);
+    let Some(earlier) =
+        deployments.find(|it| it.id.name().eq_ignore_ascii_case(&workload.deployment))
+    else {
+        return;
+    };
+    let is_evidence = earlier.correlation_id.iter().any(|id| record.correlation_ids.contains(id));
+    if !is_evidence {
+        record.doubt_what_is_shared(&earlier.wrote.iter().cloned().collect());
+    }
 }
 
 /// Marks what the template writes of other inputs' entries. Once the record has no other input,

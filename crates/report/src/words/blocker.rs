@@ -347,7 +347,7 @@ pub(super) fn owner(owner: &Owner) -> String {
         Owner::Workload { name, scope } => format!("the workload `{name}` in {scope}"),
         Owner::RecordOf { workload } => format!("the workload `{workload}`, whose record it holds"),
         Owner::Stack(id) => format!("the stack {id}"),
-        Owner::Deployment(id) => format!("the deployment {id}"),
+        Owner::Deployment(id) => format!("another tool's deployment {id}"),
     }
 }
 

@@ -29,6 +29,9 @@ pub fn doubt(doubt: &Doubt) -> &str {
         Doubt::OtherToolSameName => {
             "the record does not have it; another tool deployed it under the same name"
         }
+        Doubt::AlsoByOtherTool => {
+            "another tool has written it too, with another template under the same deployment name"
+        }
         Doubt::OfOtherTemplate => {
             "the deployment of this name wrote it, but seems to be another template's or stage's. \
              If it is yours, name it as the evidence"
