@@ -68,3 +68,13 @@ fn another_type_of_store_under_the_same_name_is_a_replacement() {
         assert_eq!(world.names(), ["shop", "shop"]);
     }
 }
+
+#[test]
+fn a_switch_from_one_store_to_its_next_version_is_a_replacement() {
+    for (next, runs) in [("stshop2", false), ("stlogs", true)] {
+        let world = World::default();
+        world.apply(&world.declare(json!([storage("stshop")])));
+        let switched = json!([storage("stshop").and("condition", false), storage(next)]);
+        assert_eq!(change(&world.plan(&world.declare(switched)), "stshop").runs(), runs);
+    }
+}

@@ -72,11 +72,17 @@ impl<'a> Successors<'a> {
         entry: &Entry,
         was_never_beside: impl Fn(&ResourceId) -> bool,
     ) -> Option<&'a ResourceId> {
+        let same_type = self.by_type.get(&id.resource_type().to_lowercase()).into_iter().flatten();
         if self.skipped.contains(id) {
-            return None;
+            // A switch is no rename, unless it takes `stshop` and brings `stshop2`, or back.
+            let is_akin = |other: &ResourceId| {
+                other.key().starts_with(id.key()) || id.key().starts_with(other.key())
+            };
+            return same_type
+                .map(|(other, _)| *other)
+                .find(|it| is_akin(it) && was_never_beside(it));
         }
         let is_gone = !self.declarations.contains(entry.declaration.as_str());
-        let same_type = self.by_type.get(&id.resource_type().to_lowercase()).into_iter().flatten();
         let renamed = same_type
             .filter(|(_, declaration)| is_gone || *declaration == entry.declaration)
             .map(|(other, _)| *other);
