@@ -558,3 +558,16 @@ fn a_switch_or_a_deployments_name_may_say_which_stage_it_is() {
         assert_eq!(change(&plan, "backup").runs(), runs, "{switch} {name}");
     }
 }
+
+#[test]
+fn a_stage_that_is_named_for_the_first_time_takes_nothing_away_unasked() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("base"), address("live"), address("old")])));
+    let live = only_if("parameters('env')", "prod", address("live"));
+    let prod = staged(&world, "main.json", json!([address("base"), live]));
+    let dev = prod.clone().with("env", "dev");
+    assert_eq!(blockers(&world.plan(&dev), "live"), [BlockerKind::OtherEntryFile]);
+    assert_eq!(blockers(&world.plan(&dev.destroying()), "base"), [BlockerKind::OtherEntryFile]);
+    world.apply(&prod);
+    assert_eq!(world.names(), ["base", "live"]);
+}

@@ -13,9 +13,9 @@ use armplan_reason::OtherInput;
 use armplan_resource::{ResourceId, types};
 
 use super::stages::{
-    Changed, changed_values, has_other_parameter_files, has_other_stages_deployment,
-    has_other_stages_file, lies_in_other_stage, same_but_digits, same_but_stage, stage_of,
-    unset_variables,
+    Changed, changed_values, has_first_stage, has_other_parameter_files,
+    has_other_stages_deployment, has_other_stages_file, lies_in_other_stage, same_but_digits,
+    same_but_stage, stage_of, unset_variables,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
@@ -74,7 +74,13 @@ pub(super) fn other_inputs(
             && (comparison.known == 0 || comparison.telling_renames() > 0);
         let is_namesake = !is_older_file
             && then.folder.as_ref().is_some_and(|it| workload.namesake_folders.contains(it));
-        if destroys_other || is_namesake || comparison.is_other(is_older_file) {
+        // The stage that is named first may not be the one that is there. That matters only where
+        // it takes something away.
+        let is_switched_off =
+            || template.skipped.iter().flat_map(|it| &it.id).any(|id| entries.contains_key(id));
+        let may_be_misnamed =
+            has_first_stage(&then, now) && (workload.wanted.is_none() || is_switched_off());
+        if destroys_other || is_namesake || may_be_misnamed || comparison.is_other(is_older_file) {
             let differs_only_in_ids = comparison.differs_only_in_ids();
             let other = OtherInput { differs_only_in_ids, ..describe(&then, Some(now)) };
             others.push((then.clone(), other));

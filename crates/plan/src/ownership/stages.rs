@@ -307,6 +307,17 @@ pub(super) fn has_other_parameter_files(then: &MadeFrom, now: &MadeFrom) -> bool
     !are_in_order || now.iter().any(|path| !is_among(path, then) && has_a_stages_name(path))
 }
 
+/// Whether a parameter has come to name the stage, where none did. Nothing says which stage the
+/// earlier input was.
+pub(super) fn has_first_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let (Some(earlier), Some(present)) = (&then.values, &now.values) else { return false };
+    let is_stage = |(name, value): (&String, &Value)| {
+        is_called(name, &STAGE_PARAMETERS) && value.as_str().is_some_and(has_a_stages_name)
+    };
+    let is_new = |(name, _): &(&String, &Value)| !earlier.contains_key(*name);
+    !earlier.iter().any(is_stage) && present.iter().filter(is_new).any(is_stage)
+}
+
 /// Whether the deployments' names both have a stage in them, and not the same.
 pub(super) fn has_other_stages_deployment(then: &MadeFrom, now: &MadeFrom) -> bool {
     let stage = |made_from: &MadeFrom| stage_in(&made_from.surroundings.as_ref()?.deployment);
