@@ -88,5 +88,6 @@ fn deletes_are_held_when_arm_writes_other_ids_than_were_predicted() {
     let old = row(&receipt, "old");
     assert_eq!(old.state, State::Held);
     assert!(old.message.as_ref().unwrap().contains("publicIPAddresses/odd"));
+    assert_eq!(row(&receipt, "new").state, State::Unconfirmed);
     assert_eq!(world.names(), ["kept", "odd", "old"]);
 }

@@ -121,7 +121,8 @@ pub enum State {
     Cancelled,
     /// A read found it gone after our request.
     Deleted,
-    /// Azure accepted the delete, and no read can tell how it ended.
+    /// Azure accepted the delete, and no read can tell how it ended; or a deployment succeeded, and
+    /// none of its operations names this resource.
     Unconfirmed,
     /// It was not there.
     AlreadyGone,

@@ -55,6 +55,8 @@ pub enum Remark {
     },
     /// The review showed its delete, and the plan after the deployment does not.
     StillWanted,
+    /// The deployment was to write it and succeeded, and none of its operations names it.
+    NotWritten,
     WentWithHolder,
     /// It could not be read, with this error.
     Unreadable(String),

@@ -37,6 +37,9 @@ pub fn remark(remark: &Remark) -> String {
         Remark::Unreviewed(found) => surprise(found),
         Remark::Needed(id) => format!("the deployment needs {}", id.full_name()),
         Remark::DeploymentDiffers { unplanned, unwritten } => differs(unplanned, unwritten),
+        Remark::NotWritten => {
+            "the deployment did not write it, so ARM read the template otherwise".into()
+        }
         Remark::StillWanted => {
             "after the deployment it is still wanted, or not ours to delete".into()
         }

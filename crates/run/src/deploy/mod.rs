@@ -169,10 +169,21 @@ impl<'a> Rollout<'a> {
         if let (Some(outline), true) = (&self.workload.outline, deployment.succeeded())
             && let Some(remark) = agreement::disagreement(outline, &writes)
         {
+            self.doubt_unwritten_rows(&remark);
             self.run.disagreement.replace(Some(remark));
         }
         self.workload.record.borrow_mut().reconcile(writes);
         Ok(operations)
+    }
+
+    /// The deployment's success is no word about what it was only predicted to write.
+    fn doubt_unwritten_rows(&self, remark: &Remark) {
+        let Remark::DeploymentDiffers { unwritten, .. } = remark else { return };
+        for &place in unwritten.iter().filter_map(|id| self.place_of.get(id)) {
+            if !self.run.progress.state(place).is_final() {
+                self.run.progress.set(place, State::Unconfirmed, Some(Remark::NotWritten));
+            }
+        }
     }
 
     fn blame(&self) -> Blame<'_> {
