@@ -571,3 +571,22 @@ fn a_stage_that_is_named_for_the_first_time_takes_nothing_away_unasked() {
     world.apply(&prod);
     assert_eq!(world.names(), ["base", "live"]);
 }
+
+#[test]
+fn a_stages_group_does_not_wait_for_what_its_module_has_made_for_another() {
+    let world = World::default();
+    let declare = |group: &str| {
+        let inside = module("app", json!({}), template(json!([address("ip")])))
+            .and("resourceGroup", group)
+            .and("dependsOn", json!([group]));
+        let parameters = json!({"env": {"type": "string", "defaultValue": group}});
+        let declared = subscription_template(json!([resource_group(group), inside]));
+        world.write("main.json", &declared.and("parameters", parameters));
+        request("main.json").job(|job| job.target.location = Some(LOCATION.into()))
+    };
+    world.apply(&declare("rg-prod"));
+    world.run(&declare("rg-dev"));
+    let plan = world.plan(&declare("rg-dev").destroying());
+    assert_eq!(blockers(&plan, "rg-dev"), []);
+    assert!(!change(&plan, "rg-prod").runs());
+}

@@ -8,6 +8,7 @@ use armplan_resource::{ResourceId, at, types};
 
 use super::{Candidate, Removals};
 use crate::SharedWait;
+use crate::WorkloadPlan;
 use crate::body::{ids_in, ids_outside};
 use crate::graph::{Edges, Gates, Graph, Order};
 use crate::restrictions::is_lock;
@@ -115,8 +116,15 @@ impl<'a> Removals<'a> {
             }
         }
         for ((workload, path), gates) in &modules {
-            let record = &self.draft.workloads[*workload].record;
+            let WorkloadPlan { record, other_inputs, .. } = &self.draft.workloads[*workload];
             for dependency in record.modules.get(path).into_iter().flatten() {
+                // Two stages' modules have one name, and the record has only the last one's group.
+                // Each group waits for what lies in it anyway.
+                if matches!(dependency, Dependency::Resource(id) if id.scope_kind().is_some())
+                    && !other_inputs.is_empty()
+                {
+                    continue;
+                }
                 edges.extend(start_of(*workload, dependency).map(|later| (gates.closes, later)));
             }
         }
