@@ -191,3 +191,21 @@ fn another_template_under_the_same_deployment_name_keeps_its_claim_to_what_is_sh
         }
     }
 }
+
+#[test]
+fn a_stored_plans_risk_says_so_once_deletes_are_switched_off() {
+    let world = World::default();
+    world.apply(&world.declare(json!([storage("data")])));
+    let mut plan = world.plan(&destroy());
+    armplan_planner::switch_deletes_off(&mut plan);
+    assert!(plan.risks[0].message.ends_with("held or blocked for now"), "{:?}", plan.risks);
+}
+
+#[test]
+fn a_destroy_with_the_same_file_and_values_says_that_only_the_names_differ() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("ada"), storage("stada")])));
+    let plan = world.plan(&world.declare(json!([address("bob"), storage("stbob")])).destroying());
+    let message = &change(&plan, "ada").blockers[0].message;
+    assert!(message.starts_with("main.json no longer gives this name"), "{message}");
+}

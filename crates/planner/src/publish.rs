@@ -109,6 +109,7 @@ pub fn switch_deletes_off(plan: &mut Plan) {
             change.blockers.push(words::blocker(&Blocker::NoDelete, id));
         }
     }
+    plan.risks.iter_mut().for_each(words::hold_risk);
 }
 
 fn as_if_new(diagnostic: &Diagnostic) -> Diagnostic {

@@ -81,7 +81,8 @@ pub(super) fn other_inputs(
         let may_be_misnamed =
             has_first_stage(&then, now) && (workload.wanted.is_none() || is_switched_off());
         if destroys_other || is_namesake || may_be_misnamed || comparison.is_other(is_older_file) {
-            let differs_only_in_ids = comparison.differs_only_in_ids();
+            let has_other_ids = destroys_other || comparison.renames_in_one_project();
+            let differs_only_in_ids = has_other_ids && comparison.has_same_files_and_values();
             let other = OtherInput { differs_only_in_ids, ..describe(&then, Some(now)) };
             others.push((then.clone(), other));
         } else if let Some(heir) =
@@ -190,14 +191,17 @@ impl<'a> Comparison<'a> {
             || self.is_other_stage()
     }
 
-    fn differs_only_in_ids(&self) -> bool {
+    fn has_same_files_and_values(&self) -> bool {
         let (then, now) = (self.then, self.now);
         (&then.file, &then.template, &then.parameter_files)
             == (&now.file, &now.template, &now.parameter_files)
             && then.values.is_some()
             && self.changes.is_empty()
-            && !self.renamed.is_empty()
-            && !self.is_other_project()
+            && !names_other_project(then, now)
+    }
+
+    fn renames_in_one_project(&self) -> bool {
+        !self.renamed.is_empty() && !self.is_other_project()
     }
 
     /// A `using` that names another file is another template, unless the earlier one has moved.

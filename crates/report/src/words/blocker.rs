@@ -85,6 +85,13 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             needs_consent("it holds data, and nothing shows that nobody needs that")
         }
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),
+        Blocker::OtherEntryFile { other, in_destroy: true, .. } if other.differs_only_in_ids => {
+            format!(
+                "{} no longer gives this name, as it might not for another stage or person. If \
+                 this destroy is to take it too, say so; if not, leave it or detach it.",
+                other.file
+            )
+        }
         Blocker::OtherEntryFile { other, in_destroy: true, .. } => format!(
             "The workload got it from another file or other parameters ({}). If this destroy is to \
              take that too, say so; if it is another project's or stage's, leave it or detach it.",

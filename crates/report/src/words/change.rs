@@ -148,7 +148,7 @@ pub fn basis(basis: &Basis) -> String {
             format!("the record of `{workload}` has it as intended only")
         }
         Basis::Evidence { grounds: evidence, older: true } => {
-            format!("{}, but it is older than that", grounds(evidence))
+            format!("{}, but that did not make what is there now", grounds(evidence))
         }
         Basis::Evidence { grounds: evidence, older: false } => {
             format!("{}; that does not show who created it", grounds(evidence))

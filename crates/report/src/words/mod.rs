@@ -39,7 +39,7 @@ pub use inventory::{
 pub use ownership::{disowned, doubt, grounds, hold};
 pub use policy::{no_scope_to_export, policy_file_fault};
 pub use review::refusal;
-pub use risk::{risk, risk_kind};
+pub use risk::{hold_risk, risk, risk_kind};
 pub(crate) use risk::{security_rule, value};
 pub use run::{advice, phase, purge_failed, remark, run_error, stopped};
 pub use sharing::sources_left_out;

@@ -80,10 +80,8 @@ fn cause(Hazard { concern, shift, item, .. }: &Hazard) -> Option<String> {
         Shift::Gains { subject, .. } if *concern == Concern::OpenPort => security_rule(subject),
         Shift::Gains { values, .. } => of_item(format!("gains {}", named_values(values))),
         Shift::Loses(values) => of_item(format!("no longer has {}", named_values(values))),
-        Shift::Deleted { is_held: false } => "it is deleted".into(),
-        Shift::Deleted { is_held: true } => {
-            "its delete is planned, though held or blocked for now".into()
-        }
+        Shift::Deleted { is_held: false } => DELETED.into(),
+        Shift::Deleted { is_held: true } => HELD.into(),
         Shift::Replaced => "its name changes, so an empty one takes its place".into(),
         Shift::Purged => "it is purged, with no way back".into(),
         Shift::RemovedUnnamed(resource_type) => {
@@ -217,5 +215,15 @@ pub(crate) fn value(shown: &Value) -> String {
         Value::Array(items) => at_most(items.iter().map(value), MOST_VALUES),
         Value::Object(_) => "(an object)".into(),
         other => format!("`{other}`"),
+    }
+}
+
+const DELETED: &str = "it is deleted";
+const HELD: &str = "its delete is planned, though held or blocked for now";
+
+/// Rewords a stored plan's risk, once the delete that it is about has come to be held.
+pub fn hold_risk(risk: &mut Risk) {
+    if let Some(start) = risk.message.strip_suffix(DELETED) {
+        risk.message = format!("{start}{HELD}");
     }
 }
