@@ -58,7 +58,8 @@ fn a_hold_outlasts_its_sign_until_the_user_consents() {
 fn what_is_declared_again_can_be_removed_as_ever() {
     for slip in slips() {
         let world = after(&slip);
-        world.apply(&bicep(&world, &accounts(&["stlogs", "stdata"])));
+        let mended = bicep(&world, &accounts(&["stlogs", "stdata"]));
+        world.apply(&mended.deciding(Decision::Delete, id("Storage/storageAccounts/stfresh")));
         world.apply(&bicep(&world, &accounts(&["stlogs"])));
         assert_eq!(world.names(), ["stlogs"], "{slip}");
     }

@@ -30,6 +30,20 @@ fn a_new_name_needs_consent_unless_the_type_is_known_to_keep_nothing() {
 }
 
 #[test]
+fn going_back_to_the_earlier_name_is_a_replacement_too() {
+    let world = World::default();
+    let with = |name: &str| world.declare(json!([address("ip"), storage(name)]));
+    world.apply(&with("stshop"));
+    for name in ["stshop2", "stshop", "stshop", "stshop2", "stshop"] {
+        world.run(&with(name));
+        assert_eq!(world.names(), ["ip", "stshop", "stshop2"], "{name}");
+    }
+    assert_eq!(blockers(&world.plan(&with("stshop")), "stshop2"), [BlockerKind::NeedsConsent]);
+    world.apply(&with("stshop").deciding(Decision::Delete, id("Storage/storageAccounts/stshop2")));
+    assert_eq!(world.names(), ["ip", "stshop"]);
+}
+
+#[test]
 fn the_plan_says_that_a_name_of_the_moment_will_need_consent() {
     let world = World::default();
     let mut text = template(json!([storage("[concat('st', uniqueString(parameters('now')))]")]));

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use armplan_reason::Hold;
 use armplan_resource::{ResourceId, types};
 
 use crate::{Entry, Outline, Record};
@@ -16,6 +17,8 @@ pub(crate) struct Successors<'a> {
     declarations: HashSet<&'a str>,
     /// What a false condition leaves out has been switched off, and not renamed.
     skipped: HashSet<&'a ResourceId>,
+    /// What an earlier run found replaced, and held.
+    replaced: HashSet<&'a ResourceId>,
 }
 
 impl<'a> Successors<'a> {
@@ -41,7 +44,15 @@ impl<'a> Successors<'a> {
             stores,
             declarations: declared.chain(skipped).collect(),
             skipped: template.skipped.iter().flat_map(|skipped| &skipped.id).collect(),
+            replaced: HashSet::new(),
         }
+    }
+
+    /// Going back to the earlier name is a replacement too, since the later resource may have been
+    /// in use. Only the `stored` record shows it: a plan lifts the hold of what is declared again.
+    pub fn with_reverts(self, stored: &'a Record) -> Self {
+        let replaced = stored.entries.iter().filter(|(_, it)| it.held == Some(Hold::Replaced));
+        Self { replaced: replaced.map(|(id, _)| id).collect(), ..self }
     }
 
     /// A resource of the same type that came when this one went: from the same declaration or,
@@ -53,7 +64,7 @@ impl<'a> Successors<'a> {
         // resource was first written no later than this was last.
         let came_later = |other: &ResourceId| {
             let since = self.record.entries.get(other).and_then(|other| other.since);
-            since.is_none_or(|since| since > last_written)
+            since.is_none_or(|since| since > last_written) || self.replaced.contains(other)
         };
         self.find(id, entry, came_later)
     }

@@ -79,7 +79,8 @@ impl<'a> Removals<'a> {
         // A destroy is no consent to lose what its template has replaced.
         let destroyed = workload.older.as_deref().filter(|_| self.question.destroy);
         let template = workload.wanted.as_deref().or(destroyed);
-        let successors = template.map(|template| Successors::new(template, record));
+        let successors =
+            template.map(|it| Successors::new(it, record).with_reverts(&workload.record));
         let new_scope = self.kept.survivors.new_scope_of(workload);
         let mut candidates = Vec::new();
         for (id, entry) in record.entries.iter().filter(|(id, _)| !self.kept.declares(id)) {
