@@ -69,6 +69,28 @@ fn instances_that_take_turns_under_one_name_delete_nothing_of_each_other() {
 }
 
 #[test]
+fn projects_that_were_told_apart_stay_apart_when_the_first_returns() {
+    let shop = json!([storage("stshop"), address("ipshop")]);
+    for blog in [storage("stblog"), identity("blog")] {
+        // The page knows no folder, and a pipeline may use one for all its artifacts.
+        for folder in [None, Some("build".to_owned())] {
+            let world = World::default();
+            let run = |resources: Value| {
+                let request = in_project(world.declare(resources), None);
+                world.run(&request.job(|it| it.template.as_mut().unwrap().folder = folder.clone()))
+            };
+            run(shop.clone());
+            run(json!([blog]));
+            for _ in 0..2 {
+                let receipt = run(shop.clone());
+                assert_eq!(row(&receipt, blog["name"].as_str().unwrap()).state, State::Held);
+            }
+            assert_eq!(world.names().len(), 3);
+        }
+    }
+}
+
+#[test]
 fn parameter_files_in_another_order_hold_what_that_switches_off() {
     let world = World::default();
     let backup = storage("backup").and("condition", "[equals(parameters('count'), 2)]");

@@ -17,6 +17,27 @@ fn an_old_copy_beside_the_entry_file_is_no_move() {
 }
 
 #[test]
+fn a_file_has_moved_although_its_old_copy_is_kept() {
+    let (old, new) = (addresses(&["a", "b", "c", "gone"]), addresses(&["a", "b", "c"]));
+    for (earlier, present, has_moved) in [
+        ("old/main.bicep", "new/main.bicep", true),
+        ("infra.bak/main.bicep", "infra/main.bicep", true),
+        ("gold/main.bicep", "new/main.bicep", false),
+        ("old/shop/main.bicep", "old/blog/main.bicep", false),
+        ("old/prod/main.bicep", "new/dev/main.bicep", false),
+    ] {
+        let pipeline = Pipeline::new(&[("notes.txt", "")]);
+        pipeline.folder.write(earlier, &old);
+        pipeline.folder.write(present, &new);
+        pipeline.folder.commit();
+        pipeline.run(&format!("apply {earlier}")).exits(0);
+        pipeline.run(&format!("apply {present}")).exits(if has_moved { 0 } else { 1 });
+        let is_deleted = pipeline.azure.names() == ["a", "b", "c"];
+        assert_eq!(is_deleted, has_moved, "{earlier}, then {present}");
+    }
+}
+
+#[test]
 fn a_workload_keeps_its_name_when_its_folder_is_renamed() {
     let pipeline = Pipeline::new(&[("infra/main.bicep", &addresses(&["a", "b", "c"]))]);
     pipeline.folder.git("mv infra deploy");

@@ -8,7 +8,7 @@ use armplan_reason::{Disowned, Hold, Warning};
 use armplan_resource::ResourceId;
 
 use super::consents::tie_consents;
-use super::identity::other_inputs;
+use super::identity::{other_inputs, set_aside};
 use crate::kept::Kept;
 use crate::{Draft, Entry, Live, Outline, Question, Record, Seen, WorkloadPlan};
 
@@ -55,6 +55,12 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
 fn continue_inputs(workload: &mut WorkloadPlan) {
     let WorkloadPlan { given, record, other_inputs, .. } = workload;
     let Some(now) = &given.made_from else { return };
+    // Another input that looks just like this one could not be told from it afterwards.
+    if let Some((twin, _)) = other_inputs.iter_mut().find(|(other, _)| other == now)
+        && given.wanted.is_some()
+    {
+        *twin = set_aside(record, twin);
+    }
     for entry in record.entries.values_mut() {
         let is_continued = match &entry.made_from {
             // The user gave its evidence along with this input, so no other inherits it.

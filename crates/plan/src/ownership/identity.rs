@@ -14,8 +14,8 @@ use armplan_resource::{ResourceId, types};
 
 use super::stages::{
     Changed, changed_values, has_first_stage, has_other_parameter_files,
-    has_other_stages_deployment, has_other_stages_file, lies_in_other_stage, same_but_digits,
-    same_but_stage, stage_of, unset_variables,
+    has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
+    same_but_digits, same_but_stage, stage_of, unset_variables,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline, Record, Workload};
@@ -59,6 +59,9 @@ pub(super) fn other_inputs(
     };
     let successors = Successors::new(template, record);
     let mut others = Vec::new();
+    // Inputs that pass for the present one, although it has none of their resources.
+    let mut unshared = Vec::new();
+    let mut has_returned = false;
     for (then, entries) in groups {
         // The user has said that the older template is this workload's.
         let is_older_file = workload.older_file.as_ref() == Some(&then.file);
@@ -89,9 +92,30 @@ pub(super) fn other_inputs(
             heirs.iter().find(|heir| is_other_stage(&then, &entries, record, heir))
         {
             others.push((then.clone(), describe(&then, heir.made_from.as_deref())));
+        } else if comparison.known == 0 {
+            unshared.push((then.clone(), describe(&then, Some(now))));
+        } else {
+            has_returned |= then.set_aside;
         }
     }
+    // Some signs show in one direction only. What was another input when it came still is, when the
+    // one that it displaced comes back.
+    if has_returned {
+        others.extend(unshared);
+    }
     others
+}
+
+/// Marks an input that the present one does not continue, and gives it as marked. The two may look
+/// just alike in the record, and one must not inherit the other's entries by that.
+pub(super) fn set_aside(record: &mut Record, other: &Rc<MadeFrom>) -> Rc<MadeFrom> {
+    let marked = Rc::new(MadeFrom { set_aside: true, ..MadeFrom::clone(other) });
+    for entry in record.entries.values_mut() {
+        if entry.made_from.as_ref() == Some(other) {
+            entry.made_from = Some(marked.clone());
+        }
+    }
+    marked
 }
 
 /// Whether a file has become another stage's as it moved.
@@ -214,8 +238,8 @@ impl<'a> Comparison<'a> {
     }
 
     /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
-    /// a file that has moved is gone from where it was, is mostly the same, has the same values,
-    /// and renames nothing.
+    /// a file that has moved leaves at most an old copy behind, is mostly the same, has the same
+    /// values, and renames nothing.
     fn has_only_moved(&self) -> bool {
         let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
         name(self.then) == name(self.now)
@@ -224,7 +248,7 @@ impl<'a> Comparison<'a> {
             && self.known * 2 >= self.all
             && self.renamed.is_empty()
             && !(self.adds_resources && self.could_be_a_sibling())
-            && !self.is_still_there
+            && (!self.is_still_there || is_old_copy(&self.then.file, &self.now.file))
             // That is a module of the earlier file, applied by itself.
             && !self.has_left_a_module
     }

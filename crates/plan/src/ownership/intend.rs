@@ -10,7 +10,7 @@ use armplan_resource::{ResourceId, short_digest};
 
 use super::commits::note_commit;
 use super::entry::lists_of_dependencies;
-use super::identity::is_clearly_another;
+use super::identity::{is_clearly_another, set_aside};
 use crate::writes::is_left;
 use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,
@@ -25,7 +25,9 @@ pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
         if let (Some(outline), true) = (&given.wanted, *deploys) {
             note_overwritten_claims(live, given, record);
             note_shared(record, outline, other_inputs);
-            set_aside(record, other_inputs);
+            for (other, _) in other_inputs.iter() {
+                set_aside(record, other);
+            }
             intend_outline(live, given, outline, record);
         }
         if let Some(outline) = &given.wanted {
@@ -124,19 +126,6 @@ fn note_sharer(
         if let Some(entry) = record.entries.get_mut(id) {
             entry.is_shared = true;
             entry.shared_with = Some(now.clone());
-        }
-    }
-}
-
-/// Marks the inputs that the one about to be deployed does not continue. It may look just like
-/// them in the record, and must not inherit their entries by that.
-fn set_aside(record: &mut Record, others: &[(Rc<MadeFrom>, OtherInput)]) {
-    for (other, _) in others {
-        let marked = Rc::new(MadeFrom { set_aside: true, ..MadeFrom::clone(other) });
-        for entry in record.entries.values_mut() {
-            if entry.made_from.as_ref() == Some(other) {
-                entry.made_from = Some(marked.clone());
-            }
         }
     }
 }

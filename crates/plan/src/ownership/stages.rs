@@ -35,6 +35,9 @@ const STAGES: [&str; 15] = [
     "production",
     "sandbox",
 ];
+/// What a path is called that is only kept for reference. `legacy`, `backup` and `archive` may name
+/// something that is in use.
+const OLD_COPIES: [&str; 4] = ["old", "bak", "previous", "obsolete"];
 
 type Values = BTreeMap<String, Value>;
 
@@ -291,6 +294,12 @@ pub fn names_other_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
 /// Whether the paths name different stages, or only one of them names one.
 pub(super) fn lies_in_other_stage(then: &str, now: &str) -> bool {
     stages_in(then).ne(stages_in(now))
+}
+
+/// Whether the earlier path calls itself an old copy, and the present one does not.
+pub(super) fn is_old_copy(then: &str, now: &str) -> bool {
+    let says_so = |path: &str| words(path).iter().any(|word| OLD_COPIES.contains(&word.as_str()));
+    says_so(then) && !says_so(now)
 }
 
 /// Whether one of the earlier files has been left out or has changed places, or a stage's file has
