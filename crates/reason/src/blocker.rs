@@ -29,7 +29,11 @@ pub enum Blocker {
     /// The record doubts that it is ours.
     Doubted(Doubt),
     /// Nothing shows who created it, and a wrong delete would cost much.
-    UnknownOrigin(Risk),
+    UnknownOrigin {
+        risk: Risk,
+        /// The plan is offline, and an apply asks for no consent if the record shows it as created.
+        may_lapse: bool,
+    },
     /// It only seems left behind, and has this at risk or cannot show that it is idle.
     OnlyPicked(Option<Risk>),
     /// The record has it from other input than the one being planned.
@@ -310,7 +314,7 @@ impl Blocker {
             | Self::InReplaced { .. }
             | Self::MayBeDeclaredElsewhere { .. }
             | Self::Doubted(_)
-            | Self::UnknownOrigin(_)
+            | Self::UnknownOrigin { .. }
             | Self::OnlyPicked(_)
             | Self::OutsideGroup { .. }
             | Self::BesideEvidence { .. }

@@ -225,13 +225,15 @@ impl Removals<'_> {
             if self.is_named(&candidate.id) {
                 continue;
             }
-            let blocker = uncertain_ownership(candidate)
+            let whatever_its_origin = (self.in_protected(candidate))
+                .or_else(|| self.in_detached(candidate))
+                .or_else(|| self.replacement(candidate));
+            let may_lapse = self.question.live.is_none() && whatever_its_origin.is_none();
+            let blocker = uncertain_ownership(candidate, may_lapse)
                 .filter(
                     |it| !matches!(it, Blocker::OnlyPicked(None) if self.is_in_named(candidate)),
                 )
-                .or_else(|| self.in_protected(candidate))
-                .or_else(|| self.in_detached(candidate))
-                .or_else(|| self.replacement(candidate));
+                .or(whatever_its_origin);
             let candidate = &mut self.candidates[index];
             match blocker {
                 Some(blocker) => candidate.block(blocker),
@@ -338,7 +340,7 @@ fn foretell_replacement(candidate: &mut Candidate) {
     }
 }
 
-fn uncertain_ownership(candidate: &Candidate) -> Option<Blocker> {
+fn uncertain_ownership(candidate: &Candidate, may_lapse: bool) -> Option<Blocker> {
     if let Some(doubt) = candidate.entry.ownership.doubt() {
         return Some(Blocker::Doubted(doubt.clone()));
     }
@@ -349,5 +351,5 @@ fn uncertain_ownership(candidate: &Candidate) -> Option<Blocker> {
         let shows_its_users = candidate.knowledge.rules.idle_if.is_some();
         return (is_risky || !shows_its_users).then_some(Blocker::OnlyPicked(risk));
     }
-    risk.map(Blocker::UnknownOrigin)
+    risk.map(|risk| Blocker::UnknownOrigin { risk, may_lapse })
 }

@@ -112,7 +112,10 @@ fn of_delete(
     let is_in_group = parent.is_some_and(|parent| parent.scope_kind().is_some());
     let is_told_by_parent = !is_in_group && parents_removal.is_some_and(|it| it.holds_data);
 
-    let deletion = || Shift::Deleted { is_held: !removal.is_clear() };
+    // A reviewer must not count on a hold that the apply will not have.
+    let only_lapses =
+        matches!(removal.blockers[..], [Blocker::UnknownOrigin { may_lapse: true, .. }]);
+    let deletion = || Shift::Deleted { is_held: !removal.is_clear() && !only_lapses };
     let mut found = Vec::new();
     if is_purge {
         found.push(of_resource(Concern::DataDeleted, Shift::Purged, false));

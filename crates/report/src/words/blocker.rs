@@ -71,12 +71,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             format!("{path} cannot be evaluated whole, and could declare it. Plan it to see why.")
         }
         Blocker::Doubted(why) => needs_consent(doubt(why)),
-        Blocker::UnknownOrigin(Risk::IsGroup) => {
-            needs_consent("nothing shows who created it, and it is a group")
-        }
-        Blocker::UnknownOrigin(Risk::HoldsData | Risk::MayHoldState) => {
-            needs_consent("nothing shows who created it, and it holds data")
-        }
+        Blocker::UnknownOrigin { risk, may_lapse } => unknown_origin(*risk, *may_lapse),
         Blocker::OnlyPicked(None) => needs_consent("nothing shows that it is out of service"),
         Blocker::OnlyPicked(Some(Risk::IsGroup)) => {
             needs_consent("it is a group, and a list may not show all that lies in one")
@@ -321,6 +316,20 @@ fn surrounding(changed: &Surrounding) -> String {
     }
 }
 
+fn unknown_origin(risk: Risk, may_lapse: bool) -> String {
+    let at_risk = match risk {
+        Risk::IsGroup => "it is a group",
+        Risk::HoldsData | Risk::MayHoldState => "it holds data",
+    };
+    if !may_lapse {
+        return needs_consent(&format!("nothing shows who created it, and {at_risk}"));
+    }
+    format!(
+        "Offline, nothing shows who created it, and {at_risk}. Do not count on this hold: where \
+         the record in Azure shows that the workload did, an apply needs no consent to delete it."
+    )
+}
+
 fn needs_consent(why: &str) -> String {
     format!("Deleting it needs your consent by name: {why}.")
 }
@@ -386,7 +395,7 @@ fn decision_and_ids(
         | Blocker::Replaced { .. }
         | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)
-        | Blocker::UnknownOrigin(_)
+        | Blocker::UnknownOrigin { .. }
         | Blocker::OnlyPicked(_)
         | Blocker::OtherEntryFile { .. }
         | Blocker::OutsideGroup { .. }
