@@ -110,6 +110,21 @@ test("diagnostics are data, and a bad argument or link throws", () => {
   assert.throws(() => armplan.decodeLink(fragment.slice(0, -5)), /cut short/);
 });
 
+test("a safeguard that is misspelt or misplaced holds the deletes", () => {
+  const job = { template: { entry: "main.bicep" }, from: { entry: "old.bicep" }, target };
+  const files = { "main.bicep": address("a"), "old.bicep": address("a") + address("b") };
+  const planned = (options) => {
+    const { plan } = armplan.plan({ files, request: { jobs: [job] }, ...options });
+    const removed = plan.changes.find((change) => change.action === "delete");
+    return [removed.blockers.length, plan.warnings?.map((warning) => warning.code) ?? []];
+  };
+  const held = [1, ["unknown-option"]];
+  assert.deepEqual(planned({ request: { jobs: [job], nodelete: true } }), held);
+  assert.deepEqual(planned({ request: { jobs: [{ ...job, noDelete: true }] } }), held);
+  assert.deepEqual(planned({ decisions: { protect: [] } }), held);
+  assert.deepEqual(planned({ label: "mine", request: { jobs: [job], note: undefined } }), [0, []]);
+});
+
 test("a plan is run with the host's token and progress events", async (context) => {
   const simulator = spawn(process.env.ARMPLAN, ["sim", "--port", "0"]);
   context.after(() => simulator.kill());

@@ -48,6 +48,7 @@ pub enum WarningCode {
     StackDenyLifted,
     StackUpdate,
     UnfinishedRun,
+    UnknownOption,
     UnmatchedDecision,
     UnnamedRemoval,
     Unprotected,

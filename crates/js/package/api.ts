@@ -18,7 +18,7 @@ import type {
 
 export type * from "./types.js";
 
-function open({ files, oldFiles, types, policies, request }: Input) {
+function open({ files, oldFiles, types, policies, request, ...others }: Input) {
   const bytes = (content: string | Uint8Array) =>
     typeof content === "string" ? new TextEncoder().encode(content) : content;
   const pairs = (set: Input["files"]) =>
@@ -29,6 +29,7 @@ function open({ files, oldFiles, types, policies, request }: Input) {
     types: types && pairs(types),
     policies: policies && pairs(policies),
     request,
+    otherKeys: Object.keys(others),
   };
 }
 

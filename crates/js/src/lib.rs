@@ -35,6 +35,8 @@ extern "C" {
     fn policies(this: &Input) -> Option<Array>;
     #[wasm_bindgen(method, getter)]
     fn request(this: &Input) -> JsValue;
+    #[wasm_bindgen(method, getter, js_name = otherKeys)]
+    fn other_keys(this: &Input) -> Vec<String>;
 }
 
 fn read<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T, JsError> {
@@ -69,7 +71,12 @@ fn open(input: &Input) -> Result<(Workspace, Request), JsError> {
         let policies = planner::read_policies(&held(pairs), BrowserClock.now().as_secs());
         workspace = workspace.with_policies(policies.map_err(|error| JsError::new(&error))?);
     }
-    Ok((workspace.checked_with(Rc::new(types)), read("request", input.request())?))
+    let mut request = read("request", input.request())?;
+    // JSON leaves out an option that is `undefined`, which says nothing.
+    let text = JSON::stringify(&input.request()).ok().and_then(|text| text.as_string());
+    let written = serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default();
+    planner::heed_unknown_options(&mut request, &written, &input.other_keys());
+    Ok((workspace.checked_with(Rc::new(types)), request))
 }
 
 #[wasm_bindgen]

@@ -47,6 +47,7 @@ mod sharing;
 mod submission;
 mod surroundings;
 mod template_evidence;
+mod unknown_options;
 mod validate;
 mod values;
 mod workspace;
@@ -83,6 +84,7 @@ pub use secret_files::{SecretFiles, is_named_as_secret, lacks_a_secret, secret_f
 pub use session::plan_offline;
 pub use setters::setter;
 pub use sharing::{ShareOptions, share};
+pub use unknown_options::heed_unknown_options;
 pub use validate::validate;
 pub use values::values_at;
 pub use workspace::{Checkout, Workspace};

@@ -103,6 +103,8 @@ pub enum Warning {
     NothingToPurge(ResourceId),
     /// A destroy was given this group, and its template is deployed above any group.
     GroupIgnored(String),
+    /// A program's request has an option at this path that is not read, so deletes are off.
+    UnknownOption(String),
     /// A destroy was given consents by name, and deletes so many other resources too.
     ConsentNarrowsNothing {
         others: usize,
@@ -241,6 +243,7 @@ impl Warning {
             }
             Self::NothingToPurge(_) => WarningCode::NothingToPurge,
             Self::GroupIgnored(_) => WarningCode::GroupIgnored,
+            Self::UnknownOption(_) => WarningCode::UnknownOption,
             Self::ConsentNarrowsNothing { .. } => WarningCode::ConsentNarrowsNothing,
             Self::EvidencePartial(_) => WarningCode::EvidencePartial,
             Self::OwnersUnread(_)
@@ -281,6 +284,7 @@ impl Warning {
             | Self::DetachedLater(_)
             | Self::DecisionUnreached(_)
             | Self::GroupIgnored(_)
+            | Self::UnknownOption(_)
             | Self::ConsentNarrowsNothing { .. }
             | Self::UnmatchedDecision { .. }
             | Self::UnmatchedIgnore { .. }

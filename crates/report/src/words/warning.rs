@@ -136,6 +136,11 @@ fn message(warning: &Warning) -> String {
             "The group `{group}` narrows nothing: the template is deployed above any group, and \
              all of its workload is destroyed."
         ),
+        Warning::UnknownOption(path) => format!(
+            "`{path}` is no option. It may be meant to keep something, so deletes are switched off \
+             until you mend it. `noDelete` and `decisions` belong in the request, and `workload` \
+             in a job."
+        ),
         Warning::ConsentNarrowsNothing { others } => format!(
             "A consent by name narrows nothing: the whole workload is destroyed, with {others} \
              resource(s) that you did not name. To delete only one, take it out of the template \
