@@ -67,7 +67,11 @@ fn commit(name: &str) -> Result<String, Exit> {
     let revision = format!("{}^{{commit}}", if name.is_empty() { "HEAD" } else { name });
     ask(&["rev-parse", "--git-dir"])?;
     let unknown = |_| {
-        format!("git has no commit `{name}` here; a shallow clone may need more history").into()
+        format!(
+            "git has no commit `{name}` here. A shallow clone may need more history, and a first \
+             commit has none before it: name its template instead of `--git`"
+        )
+        .into()
     };
     ask(&["rev-parse", "--verify", "--end-of-options", &revision]).map_err(unknown)
 }

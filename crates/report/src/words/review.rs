@@ -6,7 +6,7 @@ use armplan_reason::{Mismatch, Refusal, Surprise, Unshown, Unsubmittable};
 use super::{joined, unsubmittable};
 
 const STALE: &str =
-    "The plan is stale: Azure or the files have changed since it was made. Plan again.";
+    "The plan is stale: Azure, the files or the decisions have changed since. Plan again.";
 
 /// A refusal as hosts show it.
 pub fn refusal(refusal: &Refusal) -> format::Refusal {

@@ -188,7 +188,7 @@ fn summary(receipt: &Receipt) -> Html {
             </Banner>
         } else {
             <Banner tone={Tone::Warning} title="The run left something undone.">
-                {format!("{states}. Plan again to retry what is left.")}
+                {format!("{states}. Plan again to see what is left, and what lifts a hold.")}
             </Banner>
         }
     }
