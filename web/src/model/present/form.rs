@@ -211,5 +211,6 @@ pub fn env_files(state: &State) -> Vec<&str> {
 /// Whether an environment variable is better typed into a field that hides it.
 pub fn looks_secret(variable: &str) -> bool {
     let name = variable.to_uppercase();
-    ["PASS", "SECRET", "KEY", "TOKEN", "PWD"].iter().any(|word| name.contains(word))
+    let signs = ["PASS", "PW", "SECRET", "KEY", "TOKEN", "CREDENTIAL", "CONNECTION", "SAS"];
+    signs.iter().any(|sign| name.contains(sign))
 }
