@@ -24,9 +24,18 @@ pub fn resolutions(root: &Path, range: &str, paths: &[String]) -> Vec<Resolution
 fn resolution(text: &str) -> Option<Resolution> {
     let (merge, diff) = text.split_once('\n')?;
     let marked = |mark: char| diff.lines().filter_map(move |line| line.strip_prefix(mark));
-    let added: HashSet<&str> = marked('+').map(str::trim).collect();
-    let dropped = marked('-').map(str::trim).filter(|line| !added.contains(line));
-    // The header of each file's diff starts with three minus signs.
-    let dropped = dropped.filter(|line| !line.starts_with("-- ")).map(str::to_owned).collect();
-    Some(Resolution { merge: merge.into(), dropped })
+    let added: HashSet<&str> = marked('+').map(bare).collect();
+    let dropped = marked('-').map(bare).filter(|line| !added.contains(line) && is_content(line));
+    Some(Resolution { merge: merge.into(), dropped: dropped.map(str::to_owned).collect() })
+}
+
+/// An item of a JSON list gains a comma where both sides are kept.
+fn bare(line: &str) -> &str {
+    line.trim().trim_end_matches(',')
+}
+
+/// Whether it is no comment, punctuation, conflict marker, or header of a file's diff.
+fn is_content(line: &str) -> bool {
+    let other_starts = ["//", "<<<<<<<", "|||||||", ">>>>>>>", "-- "];
+    line.contains(char::is_alphanumeric) && !other_starts.iter().any(|it| line.starts_with(it))
 }

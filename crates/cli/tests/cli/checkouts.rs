@@ -321,6 +321,35 @@ fn what_a_merge_has_dropped_in_a_conflict_has_not_been_removed() {
 }
 
 #[test]
+fn a_value_that_a_merge_has_dropped_has_not_been_taken_back() {
+    let copies = "resource all 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+                  [for n in NAMES: { name: 'ip${n}' }]\n";
+    let cases = [
+        ("['x']", "['x', 'y']", "names"),
+        ("false", "true", "(names ? ['x', 'y'] : ['x'])"),
+        ("1", "2", "take(['x', 'y'], names)"),
+    ];
+    for (before, theirs, names) in cases {
+        let team = Team::new();
+        let commit = |value: &str| {
+            let rest = address("a", "a") + &copies.replace("NAMES", names);
+            team.folder.write("infra/main.bicep", format!("var names = {value}\n{rest}"));
+            team.folder.commit();
+        };
+        commit(before);
+        team.folder.git("checkout -qb feature");
+        commit(&format!("{before} // mine"));
+        team.folder.git("checkout -q main");
+        commit(theirs);
+        team.apply("").exits(0);
+        team.folder.git("checkout -q feature");
+        team.folder.git("merge -q -X ours main -m merge");
+        assert!(team.apply("").exits(1).out.contains("lost in resolving the merge"), "{names}");
+        assert_eq!(team.azure.names(), ["a", "ipx", "ipy"]);
+    }
+}
+
+#[test]
 fn a_conflict_that_keeps_both_sides_holds_no_removal() {
     let team = Team::new();
     team.folder.git("checkout -qb feature");

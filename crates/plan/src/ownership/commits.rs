@@ -6,9 +6,13 @@
 use std::collections::HashMap;
 
 use armplan_format::record::Commit;
+use armplan_reason::Departure;
 use armplan_resource::{ResourceId, types};
 
 use crate::{Entry, Workload, WorkloadPlan};
+
+/// A shorter word lies in many names by chance.
+const SHORTEST_PART: usize = 4;
 
 /// How the files that are planned stand to the commits in a record.
 #[derive(Clone, Default)]
@@ -32,7 +36,8 @@ pub struct Revision {
 pub struct Resolution {
     /// The merge's id.
     pub merge: String,
-    /// The lines of the template's files that one side had, and it has not. They are trimmed.
+    /// The lines of the template's files that one side had, and it has not. They are trimmed, and
+    /// none is only a comment or punctuation.
     pub dropped: Vec<String>,
 }
 
@@ -64,13 +69,25 @@ impl Revision {
         entry.last_commit.as_ref().filter(|commit| self.precedes.contains(commit))
     }
 
-    /// A merge since the entry was last declared that has dropped a declaration, or a line that has
-    /// `name` as a word.
-    pub(crate) fn dropping_merge(&self, entry: &Entry, name: &str) -> Option<&str> {
+    /// A merge since the entry was last declared that has dropped a line which may have brought it.
+    /// That is a declaration, or a line with a part of its `name`. Where the template still has its
+    /// declaration, a value has turned it off, and any line may have been that one.
+    pub(crate) fn dropping_merge(
+        &self,
+        entry: &Entry,
+        name: &str,
+        departure: &Departure,
+    ) -> Option<&str> {
+        let name = name.to_lowercase();
+        let is_part = |word: &str| {
+            let word = word.to_lowercase();
+            word == name || (word.len() >= SHORTEST_PART && name.contains(&word))
+        };
         let is_telling = |line: &String| {
             let mut words = line.split(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)));
-            ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
-                || words.any(|word| word.eq_ignore_ascii_case(name))
+            *departure != Departure::Removed
+                || ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
+                || words.any(is_part)
         };
         let mut since = self.resolutions.get(&entry.latest_commit()?.id)?.iter();
         Some(&since.find(|resolution| resolution.dropped.iter().any(is_telling))?.merge)

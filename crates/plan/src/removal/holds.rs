@@ -106,7 +106,7 @@ impl Removals<'_> {
         {
             candidate.block(Blocker::EndInDoubt(ending.clone()));
         }
-        if let Some(blocker) = self.may_be_behind(&workload.given, entry, &candidate.id)
+        if let Some(blocker) = self.may_be_behind(&workload.given, entry, candidate)
             && !self.question.consents.accept_other_file
         {
             candidate.block(blocker);
@@ -132,13 +132,14 @@ impl Removals<'_> {
         &self,
         workload: &Workload,
         entry: &Entry,
-        id: &ResourceId,
+        candidate: &Candidate,
     ) -> Option<Blocker> {
+        let Candidate { id, departure, .. } = candidate;
         let later = workload.revision.later_commit(entry);
         if let Some(commit) = workload.lacking_commit(entry).or(later) {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }
-        if let Some(merge) = workload.revision.dropping_merge(entry, id.name()) {
+        if let Some(merge) = workload.revision.dropping_merge(entry, id.name(), departure) {
             return Some(Blocker::DroppedInMerge { merge: merge.into() });
         }
         let blocker = match workload.revision.uncommitted_elsewhere(entry) {
