@@ -38,6 +38,24 @@ fn a_file_has_moved_although_its_old_copy_is_kept() {
 }
 
 #[test]
+fn a_renamed_file_goes_on_if_it_keeps_every_resource() {
+    for keeps_all in [true, false] {
+        let pipeline = Pipeline::new(&[("main.bicep", &addresses(&["a", "b", "c"]))]);
+        pipeline.folder.git("mv main.bicep shop.bicep");
+        let apply = || {
+            pipeline.folder.commit();
+            pipeline.run("apply shop.bicep --workload main")
+        };
+        if keeps_all {
+            apply().exits(0);
+        }
+        pipeline.folder.write("shop.bicep", addresses(&["a", "b"]));
+        apply().exits(if keeps_all { 0 } else { 1 });
+        assert_eq!(pipeline.azure.names().len(), if keeps_all { 2 } else { 3 });
+    }
+}
+
+#[test]
 fn a_workload_keeps_its_name_when_its_folder_is_renamed() {
     let pipeline = Pipeline::new(&[("infra/main.bicep", &addresses(&["a", "b", "c"]))]);
     pipeline.folder.git("mv infra deploy");

@@ -239,10 +239,11 @@ impl<'a> Comparison<'a> {
 
     /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
     /// a file that has moved leaves at most an old copy behind, is mostly the same, has the same
-    /// values, and renames nothing.
+    /// values, and renames nothing. One that has another name too must keep every resource.
     fn has_only_moved(&self) -> bool {
         let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
-        name(self.then) == name(self.now)
+        let is_renamed = self.known == self.all && self.is_known_as_one_project();
+        (name(self.then) == name(self.now) || is_renamed)
             && !lies_in_other_stage(&self.then.file, &self.now.file)
             && self.changes.iter().all(Changed::is_build_number)
             && self.known * 2 >= self.all
@@ -256,10 +257,13 @@ impl<'a> Comparison<'a> {
     /// Within one project paths are the same everywhere, so `blog/` beside `shop/` is no accident
     /// of the machine.
     fn could_be_a_sibling(&self) -> bool {
+        self.is_known_as_one_project() || self.known * 2 == self.all
+    }
+
+    fn is_known_as_one_project(&self) -> bool {
         let is_same = |a: &Option<String>, b: &Option<String>| a.is_some() && a == b;
         is_same(&self.then.project, &self.now.project)
             || is_same(&self.then.folder, &self.now.folder)
-            || self.known * 2 == self.all
     }
 
     /// Many projects call their file `infra/main.bicep`.
