@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use armplan_reason::Hold;
 use armplan_resource::ResourceId;
 
 use crate::{Entry, Outline, Question, Record, Workload};
@@ -111,8 +112,11 @@ impl<'a> Newcomers<'a> {
         entry: &Entry,
     ) -> Option<&'a ResourceId> {
         let came_later = |other: &ResourceId, record: &Record| {
-            let since = record.entries.get(other).and_then(|other| other.since);
-            since.is_none() || since > entry.written_at
+            let Some(other) = record.entries.get(other) else { return true };
+            // One that was replaced, and is declared again, comes a second time.
+            other.since.is_none()
+                || other.since > entry.written_at
+                || other.held == Some(Hold::Replaced)
         };
         let own_type = id.resource_type();
         let same_type = self.by_type.get(&own_type.to_lowercase()).into_iter().flatten();
