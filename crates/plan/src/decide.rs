@@ -42,6 +42,7 @@ fn empty_draft(question: &Question) -> Draft {
         record: workload.record.clone(),
         deploys: false,
         awaits_group: false,
+        is_void: false,
         handed_over: Vec::new(),
         stops_if_deployed: Vec::new(),
         other_inputs: Vec::new(),

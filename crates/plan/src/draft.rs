@@ -45,6 +45,8 @@ pub struct WorkloadPlan {
     pub deploys: bool,
     /// Its group is missing, and an earlier workload of the plan creates it.
     pub awaits_group: bool,
+    /// Its group is missing, and the plan does nothing for it, so it needs no record.
+    pub is_void: bool,
     /// Entries that leave its record once another workload's record has them.
     pub handed_over: Vec<ResourceId>,
     /// The stops that count only if its template is submitted.

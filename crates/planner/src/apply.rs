@@ -320,7 +320,7 @@ fn workload_runs(
         runs.push(WorkloadRun {
             store: Store::new(in_azure.stored.clone(), in_azure.location.clone()),
             record: RefCell::new(decided.record.clone()),
-            keeps_record: planned.job.leftovers.is_none(),
+            keeps_record: planned.job.leftovers.is_none() && !decided.is_void,
             awaits_group: Cell::new(decided.awaits_group),
             handed_over: decided.handed_over.clone(),
             outline: planned.template.as_ref().map(|template| template.outline.clone()),

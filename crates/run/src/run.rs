@@ -42,7 +42,7 @@ pub struct WorkloadRun {
     pub store: Store,
     /// As the run has changed it so far.
     pub record: RefCell<Record>,
-    /// A clean-up owns nothing, so it stores no record.
+    /// A clean-up owns nothing, so it stores no record. Nor does a workload whose group is missing.
     pub keeps_record: bool,
     /// Its record has no place yet: an earlier workload of the run must create its group.
     pub awaits_group: Cell<bool>,

@@ -261,6 +261,32 @@ fn a_replacement_stays_held_when_its_file_or_its_successor_moves() {
 }
 
 #[test]
+fn the_revert_of_a_replacement_in_another_workload_is_held() {
+    let in_group = |group| listing("shop", "a.bicep", group);
+    let (data, fresh) = (storage("data"), storage("fresh"));
+    let other_group = Pipeline::new(&[("a.bicep", &data), ("armplan.json", &in_group("rg-test"))]);
+    other_group.push(&[("a.bicep", &fresh), ("armplan.json", &in_group("rg-demo"))]).exits(1);
+    let other_file = Pipeline::new(&[("a.bicep", &data)]);
+    other_file.folder.git("rm -q a.bicep");
+    other_file.push(&[("b.bicep", &fresh)]).exits(1);
+    for pipeline in [other_group, other_file] {
+        pipeline.folder.git("revert --no-edit HEAD");
+        let out = pipeline.run("apply --git HEAD~1..HEAD").exits(1).out;
+        assert!(out.contains("held  fresh") && out.contains("replaces it"), "{out}");
+    }
+}
+
+#[test]
+fn a_mistyped_group_is_mended_by_the_next_commit() {
+    let in_group = |group| listing("shop", "a.bicep", group);
+    let (one, two) = (address("a", "a"), address("a", "a") + &address("b", "b"));
+    let pipeline = Pipeline::new(&[("a.bicep", &one), ("armplan.json", &in_group("rg-test"))]);
+    pipeline.push(&[("armplan.json", &in_group("rg-tset"))]).exits(1);
+    pipeline.push(&[("armplan.json", &in_group("rg-test")), ("a.bicep", &two)]).exits(0);
+    assert_eq!(pipeline.azure.names(), ["a", "b"]);
+}
+
+#[test]
 fn an_old_job_that_declares_what_was_replaced_does_not_lift_its_hold() {
     let pipeline = Pipeline::new(&[("a.bicep", &storage("data"))]);
     pipeline.push(&[("a.bicep", &storage("fresh"))]).exits(1);

@@ -19,6 +19,7 @@ pub(crate) fn check(question: &Question, draft: &mut Draft) {
     owners::warn_of_other_inputs(draft);
     workloads::warn_of_dropped_bodies(draft);
     workloads::check_scopes(live, draft);
+    workloads::note_void_workloads(live, draft);
     decisions::check_for_slips(question, live, draft);
     decisions::warn_of_idle_ignores(question, live, draft);
     workloads::warn_of_lifted_denies(live, draft);

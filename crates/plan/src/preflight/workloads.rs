@@ -1,6 +1,8 @@
 //! What to know about a workload as a whole: its scope, its history and its stack.
 
-use armplan_format::{Action, DifferenceKind};
+use std::collections::HashSet;
+
+use armplan_format::{Action, DifferenceKind, How};
 use armplan_reason::{Stop, Warning};
 
 use crate::restrictions::{Verb, denials};
@@ -49,6 +51,20 @@ pub(super) fn check_scopes(live: &Live, draft: &mut Draft) {
         if let (Some(stack), true) = (&record.stack, deploys) {
             draft.warnings.push(Warning::StackUpdate(stack.clone()));
         }
+    }
+}
+
+/// A workload can end in a group that never existed, as when a commit mends a mistyped one.
+pub(super) fn note_void_workloads(live: &Live, draft: &mut Draft) {
+    let is_done = |change: &&Change| {
+        change.removal.as_ref().is_none_or(|removal| removal.how == How::AlreadyGone)
+    };
+    let busy: HashSet<usize> =
+        draft.changes.iter().filter(|it| !is_done(it)).map(|it| it.workload).collect();
+    for (index, workload) in draft.workloads.iter_mut().enumerate() {
+        let scope = &workload.given.scope;
+        let lacks_group = scope.resource_group().is_some() && live.is_absent(scope);
+        workload.is_void = lacks_group && !workload.deploys && !busy.contains(&index);
     }
 }
 

@@ -75,6 +75,9 @@ fn message(stop: &Stop) -> String {
 }
 
 pub(super) fn nothing_found(workloads: &[(String, ResourceId)]) -> String {
+    if workloads.is_empty() {
+        return "NOTHING was found to destroy: no workload is affected.".into();
+    }
     format!(
         "NOTHING was found to destroy for {}. If you expected resources, check the subscription, \
          the group and the name, or give the template or a past deployment as evidence.",
