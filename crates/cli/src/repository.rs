@@ -89,6 +89,11 @@ impl Checkout for Head {
         }
     }
 
+    fn whole_path(&self, path: &str) -> Option<String> {
+        let Self::OfWorkingTree = self else { return None };
+        Some(Path::new(path).canonicalize().ok()?.to_string_lossy().replace('\\', "/"))
+    }
+
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool {
         let (Self::OfWorkingTree, Some(root)) = (self, root_of(entry)) else {
             return false;

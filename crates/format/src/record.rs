@@ -98,6 +98,10 @@ pub struct MadeFrom {
     /// Each from the entry's folder.
     #[serde(skip_serializing_if = "is_default")]
     pub parameter_files: Vec<String>,
+    /// Those of them that lie in the project, each from its root, as `file` is. Records of early
+    /// releases have none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameter_paths: Vec<String>,
     /// Each parameter by its name in lower case: its value if that is short, `{"digest": …}` if
     /// not, and null if it has none that was given or is literal. Of a secret, only whether it is
     /// empty. Members of objects, tags and environment variables that could name a stage follow as

@@ -68,7 +68,8 @@ pub struct Workload {
     pub mistyped_in: Vec<String>,
     /// Each text, in lower case, that a parameter has now and none had before, with that parameter.
     pub new_texts: HashMap<String, String>,
-    /// The record's other entry files and templates that still lie in the template's project.
+    /// The record's other entry files, templates and parameter files that still lie in the
+    /// template's project.
     pub files_still_there: Vec<String>,
     /// Outside git a record has no whole path, but only a digest of the entry file's folder. These
     /// are the digests of other folders nearby that have a file of its name.

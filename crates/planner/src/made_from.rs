@@ -11,6 +11,7 @@ use armplan_syntax::{join_path, without_query};
 use armplan_template::{ParameterDeclaration, fill_placeholders};
 use serde_json::Value;
 
+use crate::Checkout;
 use crate::blanking::may_hold_secret;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
@@ -83,6 +84,7 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         project: given.project.as_deref().map(short_digest),
         folder: given.folder.as_deref().map(short_digest),
         parameter_files: parameter_files(&template.loaded, &request.inputs),
+        parameter_paths: Vec::new(),
         values: Some(values),
         given: given_names,
         typed: given.parameters.iter().filter_map(typed_name).collect(),
@@ -109,13 +111,37 @@ pub(crate) fn new_texts(now: &MadeFrom, earlier: &[&MadeFrom]) -> HashMap<String
     new
 }
 
+/// The parameter files and the file of variables that the user has named.
+fn named_files<'a>(loaded: &'a Loaded, inputs: &'a Inputs) -> impl Iterator<Item = &'a str> {
+    let env_file = inputs.env_file.as_deref().filter(|_| !loaded.variables.is_empty());
+    loaded.given.parameters.iter().filter_map(Parameter::path).chain(env_file)
+}
+
+/// Where those lie in the project. Each stage's folder may have a `parameters.json`, and a command
+/// that runs in that folder names no more of it.
+pub(crate) fn parameter_paths(
+    template: &Evaluated,
+    inputs: &Inputs,
+    checkout: Option<&dyn Checkout>,
+) -> Vec<String> {
+    let whole = |path: &str| checkout.and_then(|it| it.whole_path(path));
+    let in_project = |path: &str| {
+        let way = match whole(template.entry()).zip(whole(path)) {
+            Some((entry, path)) => path_from(&entry, &path),
+            None => path_from(&join_path("", template.entry()), &join_path("", path)),
+        };
+        let path = join_path(&template.recorded_file(), &way);
+        (!path.starts_with("../")).then_some(path)
+    };
+    let named = named_files(&template.loaded, inputs);
+    named.filter(|path| !is_url(path) && !is_url(template.entry())).filter_map(in_project).collect()
+}
+
 /// The files that the values come from, each from the entry's folder.
 fn parameter_files(loaded: &Loaded, inputs: &Inputs) -> Vec<String> {
     let given = &loaded.given;
     let from_entry = |path: &str| from_entry(&given.entry, path);
-    let env_file = inputs.env_file.as_deref().filter(|_| !loaded.variables.is_empty());
-    let named = given.parameters.iter().filter_map(Parameter::path).chain(env_file);
-    let mut files: Vec<String> = named.map(from_entry).collect();
+    let mut files: Vec<String> = named_files(loaded, inputs).map(from_entry).collect();
 
     // These count only by a stage's name. A value's file may have another name in each build.
     let is_given = |path: &str| given.paths().any(|it| join_path("", it) == path);

@@ -210,7 +210,8 @@ impl<'a> PlannedWorkload<'a> {
     fn files_still_there(&self) -> Vec<String> {
         let Some(template) = self.template.as_ref().or(self.removed()) else { return Vec::new() };
         let inputs = self.record.entries.values().flat_map(|entry| &entry.made_from);
-        let files = inputs.flat_map(|input| input.template.iter().chain([&input.file]));
+        let files =
+            inputs.flat_map(|it| it.template.iter().chain([&it.file]).chain(&it.parameter_paths));
         let mut files: BTreeSet<&str> = files.map(String::as_str).collect();
         files.remove(template.recorded_file().as_str());
         let is_there =

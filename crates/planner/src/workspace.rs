@@ -30,6 +30,9 @@ pub trait Checkout {
     /// A digest of the place of the working tree that it is read from, if it is read from one.
     fn working_tree(&self, entry: &str) -> Option<String>;
 
+    /// The whole path of a file in a working tree, whichever folder the command runs in.
+    fn whole_path(&self, path: &str) -> Option<String>;
+
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 

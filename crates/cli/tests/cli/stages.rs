@@ -30,8 +30,43 @@ fn a_variable_that_picks_the_values_tells_stages_apart() {
     }));
 }
 
+const BOTH: &str = r#"{"parameters": {"names": {"value": ["a", "b"]}}}"#;
+const ONE: &str = r#"{"parameters": {"names": {"value": ["a"]}}}"#;
+
 #[test]
-fn so_does_the_name_of_a_values_file() {
+fn a_parameter_file_is_known_by_its_folder_wherever_the_command_runs() {
+    let pairs = [("envs/prod", "envs/dev"), (".", "examples"), ("eu/in/use", "us/in/use")];
+    for ((first, second), verb) in pairs.into_iter().zip(["destroy", "apply", "apply"]) {
+        let paths = [format!("{first}/p.json"), format!("{second}/p.json")];
+        let is_kept = keeps_prod(&[(&paths[0], BOTH), (&paths[1], ONE)], |folder, stage, flags| {
+            let (within, verb) = if stage == "prod" { (first, "apply") } else { (second, verb) };
+            let mut command = folder.command(&format!("{verb} --parameters=p.json {flags}"));
+            let root = folder.0.path();
+            Ran::of(command.arg(root.join("main.bicep")).current_dir(root.join(within)))
+        });
+        assert!(is_kept, "{second}");
+    }
+}
+
+#[test]
+fn a_parameter_file_that_moves_or_is_named_otherwise_is_the_same() {
+    for moves in [true, false] {
+        assert!(!keeps_prod(&[("in/p.json", BOTH)], |folder, stage, flags| {
+            if stage == "prod" {
+                return folder.run(&format!("apply main.bicep -p in/p.json {flags}"));
+            }
+            let within = if moves { "all/in" } else { "in" };
+            std::fs::remove_file(folder.0.path().join("in/p.json")).unwrap();
+            folder.write(&format!("{within}/p.json"), ONE);
+            let mut command = folder.command(&format!("apply --parameters=p.json {flags}"));
+            let root = folder.0.path();
+            Ran::of(command.arg(root.join("main.bicep")).current_dir(root.join(within))).exits(0)
+        }));
+    }
+}
+
+#[test]
+fn the_name_of_a_values_file_tells_stages_apart() {
     let files = [("prod.json", r#"["a", "b"]"#), ("dev.json", r#"["a"]"#)];
     assert!(keeps_prod(&files, |folder, stage, flags| {
         folder.run(&format!("apply main.bicep -p names=@{stage}.json {flags}"))

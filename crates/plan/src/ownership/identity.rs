@@ -39,6 +39,8 @@ struct Comparison<'a> {
     is_still_there: bool,
     /// The same of the template that the earlier entry file named.
     is_template_still_there: bool,
+    /// Whether one of its parameter files is still there, and is not given now.
+    has_left_out_a_file: bool,
     /// Whether an entry that the template declares lay in a module, and no longer does.
     has_left_a_module: bool,
 }
@@ -69,6 +71,9 @@ pub(super) fn other_inputs(
             is_still_there: workload.files_still_there.contains(&then.file),
             is_template_still_there: (then.template.as_ref())
                 .is_some_and(|it| workload.files_still_there.contains(it)),
+            has_left_out_a_file: then.parameter_paths.iter().any(|path| {
+                workload.files_still_there.contains(path) && !now.parameter_paths.contains(path)
+            }),
             ..Comparison::new(&then, now, &entries, template, &successors)
         };
         // A destroy that is given one stage's template must not take another stage's resources.
@@ -122,7 +127,11 @@ pub(super) fn set_aside(record: &mut Record, other: &Rc<MadeFrom>) -> Rc<MadeFro
 fn is_other_stage(then: &MadeFrom, entries: &Entries, record: &Record, heir: &Workload) -> bool {
     let (Some(now), Some(template)) = (&heir.made_from, &heir.wanted) else { return false };
     // Its parameter files have moved with it.
-    let now = MadeFrom { parameter_files: then.parameter_files.clone(), ..MadeFrom::clone(now) };
+    let now = MadeFrom {
+        parameter_files: then.parameter_files.clone(),
+        parameter_paths: then.parameter_paths.clone(),
+        ..MadeFrom::clone(now)
+    };
     let successors = Successors::new(template, record);
     Comparison::new(then, &now, entries, template, &successors).is_other_stage()
 }
@@ -173,6 +182,7 @@ impl<'a> Comparison<'a> {
             holds_data: entries.keys().any(holds_data),
             is_still_there: false,
             is_template_still_there: false,
+            has_left_out_a_file: false,
             has_left_a_module,
         };
         let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
@@ -219,6 +229,7 @@ impl<'a> Comparison<'a> {
         let (then, now) = (self.then, self.now);
         (&then.file, &then.template, &then.parameter_files)
             == (&now.file, &now.template, &now.parameter_files)
+            && !self.has_left_out_a_file
             && then.values.is_some()
             && self.changes.is_empty()
             && !names_other_project(then, now)
@@ -288,7 +299,9 @@ impl<'a> Comparison<'a> {
     fn is_other_stage(&self) -> bool {
         // A stage's file starts as a copy of another's, with the same values.
         let is_telling = !self.changes.is_empty() || has_other_stages_file(self.then, self.now);
-        if is_telling && has_other_parameter_files(self.then, self.now) {
+        let has_other_files =
+            self.has_left_out_a_file || has_other_parameter_files(self.then, self.now);
+        if is_telling && has_other_files {
             return true;
         }
         let is_telling = |it: &Changed| {
@@ -340,6 +353,12 @@ fn names_other_project(then: &MadeFrom, now: &MadeFrom) -> bool {
     then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
 }
 
+/// Its parameter files, with their folders where the record has those of all.
+fn fullest_paths(made_from: &MadeFrom) -> &[String] {
+    let MadeFrom { parameter_files, parameter_paths, .. } = made_from;
+    if parameter_paths.len() == parameter_files.len() { parameter_paths } else { parameter_files }
+}
+
 fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     let changes = now.map(|now| changed_values(then, now)).unwrap_or_default();
     let mut values: Vec<_> = changes.iter().filter(|it| !it.then.is_null()).collect();
@@ -368,7 +387,7 @@ fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
             .filter(|_| now.is_some_and(|it| it.template != then.template)),
         is_of_other_project: now.is_some_and(|now| names_other_project(then, now)),
         differs_only_in_ids: false,
-        parameter_files: then.parameter_files.clone(),
+        parameter_files: fullest_paths(then).to_vec(),
         values,
         unset_variables: now.map(|now| unset_variables(then, now)).unwrap_or_default(),
         suggestion: now.and_then(|now| own_name(then, now, &changes)),
@@ -386,7 +405,7 @@ fn own_name(then: &MadeFrom, now: &MadeFrom, changes: &[Changed]) -> Option<Stri
             .map(str::to_owned);
     }
     let parts = |made_from: &MadeFrom| -> Vec<String> {
-        let paths = made_from.parameter_files.iter().chain([&made_from.file]);
+        let paths = fullest_paths(made_from).iter().chain([&made_from.file]);
         paths.flat_map(|path| path.split(['/', '.'])).map(str::to_owned).collect()
     };
     let mut earlier = parts(then);

@@ -335,10 +335,10 @@ pub(super) fn has_other_stages_deployment(then: &MadeFrom, now: &MadeFrom) -> bo
 
 /// Whether the parameter files of both name a stage, and not the same.
 pub(super) fn has_other_stages_file(then: &MadeFrom, now: &MadeFrom) -> bool {
-    let stage = |made_from: &MadeFrom| {
-        made_from.parameter_files.iter().rev().find_map(|path| stages_in(path).last())
-    };
-    stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now)
+    let stage = |paths: &[String]| paths.iter().rev().find_map(|path| stages_in(path).last());
+    let differ = |then, now| stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now);
+    differ(&then.parameter_files, &now.parameter_files)
+        || differ(&then.parameter_paths, &now.parameter_paths)
 }
 
 #[cfg(test)]

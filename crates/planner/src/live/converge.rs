@@ -18,7 +18,7 @@ use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
-use crate::made_from::{made_from, new_texts};
+use crate::made_from::{made_from, new_texts, parameter_paths};
 use crate::mistyped_words::Words;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
@@ -97,8 +97,13 @@ impl Session<'_> {
             if workload.made_from.is_none() {
                 let input = workload.template.as_ref().or(workload.removed());
                 let left_decisions = left_behind(workload, &self.decision_files);
-                let input = input.map(|it| made_from(it, self.request, &secrets));
-                workload.made_from = input.map(|it| Rc::new(MadeFrom { left_decisions, ..it }));
+                let checkout = self.workspace.checkout.as_deref();
+                let noted = input.map(|it| MadeFrom {
+                    left_decisions,
+                    parameter_paths: parameter_paths(it, &self.request.inputs, checkout),
+                    ..made_from(it, self.request, &secrets)
+                });
+                workload.made_from = noted.map(Rc::new);
                 let older = workload.older.as_ref().map(|it| made_from(it, self.request, &secrets));
                 workload.inputs_of_evidence.extend(older);
                 let words =

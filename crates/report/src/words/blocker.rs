@@ -82,8 +82,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),
         Blocker::OtherEntryFile { other, in_destroy: true, .. } if other.differs_only_in_ids => {
             format!(
-                "{} no longer gives this name, as it might not for another stage or person. If \
-                 this destroy is to take it too, say so; if not, leave it or detach it.",
+                "{} no longer gives all the names that the workload has, as it might not for \
+                 another stage or person. If this destroy is to take this too, say so; if not, \
+                 leave it or detach it.",
                 other.file
             )
         }
