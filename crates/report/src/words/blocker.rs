@@ -102,7 +102,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::OtherEntryFile { other, .. } => format!(
             "The workload got it from another file or other parameters ({}). If this input \
              replaces that, say so; if it is another project or stage, give it a workload name of \
-             its own.",
+             its own. If the other input has a workload of its own by now, detach this.",
             other_input(other)
         ),
         Blocker::OtherSurroundings(changed) => format!(
