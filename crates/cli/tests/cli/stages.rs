@@ -49,6 +49,26 @@ fn a_parameter_file_is_known_by_its_folder_wherever_the_command_runs() {
 }
 
 #[test]
+fn a_copy_of_a_parameter_file_inherits_nothing_by_having_the_same_values() {
+    let histories: [&[&str]; 3] = [
+        &["destroy main.bicep -p copy.json"],
+        &["apply main.bicep -p copy.json", "apply main.bicep -p copy.json"],
+        &[r#"apply main.bicep -p names=["a","b"]"#, "apply main.bicep -p copy.json"],
+    ];
+    for lines in histories {
+        let files = [("own.json", BOTH), ("copy.json", BOTH)];
+        let is_kept = keeps_prod(&files, |folder, stage, flags| {
+            let lines = if stage == "prod" { &["apply main.bicep -p own.json"] } else { lines };
+            let ran = folder.run(&format!("{} {flags}", lines[0]));
+            let Some(later) = lines.get(1) else { return ran };
+            folder.write("copy.json", ONE);
+            folder.run(&format!("{later} {flags}")).exits(1)
+        });
+        assert!(is_kept, "{lines:?}");
+    }
+}
+
+#[test]
 fn a_parameter_file_that_moves_or_is_named_otherwise_is_the_same() {
     for moves in [true, false] {
         assert!(!keeps_prod(&[("in/p.json", BOTH)], |folder, stage, flags| {

@@ -297,11 +297,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_other_stage(&self) -> bool {
-        // A stage's file starts as a copy of another's, with the same values.
+        // A stage's file starts as a copy of another's, with the same values. So those tell only
+        // where the earlier file may just have been renamed.
         let is_telling = !self.changes.is_empty() || has_other_stages_file(self.then, self.now);
-        let has_other_files =
-            self.has_left_out_a_file || has_other_parameter_files(self.then, self.now);
-        if is_telling && has_other_files {
+        let has_other_files = is_telling && has_other_parameter_files(self.then, self.now);
+        if has_other_files || self.has_left_out_a_file {
             return true;
         }
         let is_telling = |it: &Changed| {
