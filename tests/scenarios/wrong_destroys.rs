@@ -207,5 +207,5 @@ fn a_destroy_with_the_same_file_and_values_says_that_only_the_names_differ() {
     world.apply(&world.declare(json!([address("ada"), storage("stada")])));
     let plan = world.plan(&world.declare(json!([address("bob"), storage("stbob")])).destroying());
     let message = &change(&plan, "ada").blockers[0].message;
-    assert!(message.starts_with("main.json no longer gives this name"), "{message}");
+    assert!(message.starts_with("main.json no longer gives all the names"), "{message}");
 }
