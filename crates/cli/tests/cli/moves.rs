@@ -38,6 +38,26 @@ fn a_file_has_moved_although_its_old_copy_is_kept() {
 }
 
 #[test]
+fn a_file_does_not_follow_one_that_looks_newer_or_has_it_as_a_module() {
+    let (less, more) = (addresses(&["a"]), addresses(&["a", "b"]));
+    let whole = addresses(&["b"]) + "module part 'part.bicep' = { name: 'part' }";
+    for (applied, text, next, follows) in [
+        ("main.bicep", &more, "old/main.bicep", false),
+        ("v10.bicep", &more, "v9.bicep", false),
+        ("main.bicep", &whole, "part.bicep", false),
+        ("v9.bicep", &more, "v10.bicep", true),
+    ] {
+        let pipeline = Pipeline::new(&[("notes.txt", "")]);
+        pipeline.folder.write(applied, text);
+        pipeline.folder.write(next, &less);
+        pipeline.folder.commit();
+        pipeline.run(&format!("apply {applied} --workload shop")).exits(0);
+        pipeline.run(&format!("apply {next} --from {applied} --workload shop"));
+        assert_eq!(pipeline.azure.names() == ["a"], follows, "{next} --from {applied}");
+    }
+}
+
+#[test]
 fn a_renamed_file_goes_on_if_it_keeps_every_resource() {
     for keeps_all in [true, false] {
         let pipeline = Pipeline::new(&[("main.bicep", &addresses(&["a", "b", "c"]))]);

@@ -13,7 +13,7 @@ use armplan_reason::OtherInput;
 use armplan_resource::{ResourceId, types};
 
 use super::stages::{
-    Changed, changed_values, has_first_stage, has_other_parameter_files,
+    Changed, changed_values, has_first_stage, has_lower_number, has_other_parameter_files,
     has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
     same_but_digits, same_but_stage, stage_of, unset_variables,
 };
@@ -217,12 +217,20 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_other(&self, is_older_file: bool) -> bool {
-        let is_same_file = is_older_file || self.then.file == self.now.file;
+        let is_same_file =
+            (is_older_file && !self.looks_swapped()) || self.then.file == self.now.file;
         (self.then.set_aside && self.known == 0)
             || (!is_same_file && !self.has_only_moved())
             || (is_same_file && self.names_other_template())
             || self.is_other_project()
             || self.is_other_stage()
+    }
+
+    /// Whether the file that is given as the older one looks like the newer, or like the whole of
+    /// which the present one is a module.
+    fn looks_swapped(&self) -> bool {
+        let (then, now) = (&self.then.file, &self.now.file);
+        is_old_copy(now, then) || has_lower_number(now, then) || self.has_left_a_module
     }
 
     fn has_same_files_and_values(&self) -> bool {

@@ -296,10 +296,18 @@ pub(super) fn lies_in_other_stage(then: &str, now: &str) -> bool {
     stages_in(then).ne(stages_in(now))
 }
 
-/// Whether the earlier path calls itself an old copy, and the present one does not.
-pub(super) fn is_old_copy(then: &str, now: &str) -> bool {
+/// Whether the path calls itself an old copy, and the other does not.
+pub(super) fn is_old_copy(path: &str, other: &str) -> bool {
     let says_so = |path: &str| words(path).iter().any(|word| OLD_COPIES.contains(&word.as_str()));
-    says_so(then) && !says_so(now)
+    says_so(path) && !says_so(other)
+}
+
+/// Such as `v9/main.bicep` beside `v10/main.bicep`.
+pub(super) fn has_lower_number(path: &str, other: &str) -> bool {
+    let numbers = |path: &str| -> Vec<u64> {
+        path.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect()
+    };
+    same_but_digits(path, other) && numbers(path) < numbers(other)
 }
 
 /// Whether one of the earlier files has been left out or has changed places, or a stage's file has
