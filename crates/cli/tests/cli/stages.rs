@@ -30,6 +30,22 @@ fn a_variable_that_picks_the_values_tells_stages_apart() {
     }));
 }
 
+#[test]
+fn a_count_that_falls_back_for_want_of_its_variable_is_held() {
+    let main =
+        MAIN.replace("param names array", "param count int\nvar names = take(['a', 'b'], count)");
+    let values = "using 'main.bicep'\nparam count = int(readEnvironmentVariable('COUNT', '1'))";
+    for (next, is_held) in [(None, true), (Some("1"), false)] {
+        let files = [("main.bicep", &*main), ("main.bicepparam", values)];
+        let is_kept = keeps_prod(&files, |folder, stage, flags| {
+            let count = if stage == "prod" { Some("2") } else { next };
+            let mut command = folder.command(&format!("apply main.bicepparam {flags}"));
+            Ran::of(command.envs(count.map(|count| ("COUNT", count))))
+        });
+        assert_eq!(is_kept, is_held);
+    }
+}
+
 const BOTH: &str = r#"{"parameters": {"names": {"value": ["a", "b"]}}}"#;
 const ONE: &str = r#"{"parameters": {"names": {"value": ["a"]}}}"#;
 

@@ -149,10 +149,12 @@ impl Changed<'_> {
     /// variable is missing.
     pub fn is_lost(&self) -> bool {
         let is_switch_or_count = self.then.is_boolean() || self.then.is_number();
-        let has_fallen_back = self.lacks_variable || (self.is_omitted && !is_switch_or_count);
+        let is_left_out = self.is_omitted && !is_switch_or_count && !self.is_build_number();
+        // Any two numbers look like two builds, but a variable may have given a count.
+        let lacks_variable = self.lacks_variable && !self.is_called(&BUILD_PARAMETERS);
         let is_unexpanded = |value: &Value| value.as_str().is_some_and(looks_unexpanded);
         let is_blank = self.now == "" || (is_unexpanded(self.now) && !is_unexpanded(self.then));
-        !self.then.is_null() && (is_blank || (has_fallen_back && !self.is_build_number()))
+        !self.then.is_null() && (is_blank || is_left_out || lacks_variable)
     }
 
     /// The same word in another case, in quotes, or with one slip. Comparisons in a template are
