@@ -228,8 +228,8 @@ impl Checkout for Head {
             Some(branch) => {
                 !branch.is_empty() || is_older || !was_rewritten(&root, &commit.id, head)
             }
-            // It has not been fetched, or this repository has nothing to fetch it from.
-            None => ask(&["remote"]).is_some_and(|remotes| !remotes.is_empty()) || is_older,
+            // It has not been fetched, or this repository was begun from a copy of the files.
+            None => true,
         }
     }
 }

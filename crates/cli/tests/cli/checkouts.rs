@@ -153,6 +153,19 @@ fn a_module_or_a_neighbour_in_the_wrong_folder_has_not_moved() {
 }
 
 #[test]
+fn a_repository_that_is_begun_from_an_old_copy_is_behind() {
+    let team = Team::new();
+    team.commit(&["a", "b"]);
+    team.apply("").exits(0);
+    let copy = Folder::new();
+    copy.git("init -q");
+    copy.write("infra/main.bicep", address("a", "a"));
+    copy.commit();
+    assert!(team.apply_in(&copy, "").exits(1).out.contains("do not include"));
+    assert_eq!(team.azure.names(), ["a", "b"]);
+}
+
+#[test]
 fn a_removal_runs_after_an_amend_and_in_a_shallow_clone() {
     let team = Team::new();
     team.commit(&["a", "b", "c"]);
