@@ -121,6 +121,7 @@ test("a safeguard that is misspelt or misplaced holds the deletes", () => {
   const held = [1, ["unknown-option"]];
   assert.deepEqual(planned({ request: { jobs: [job], nodelete: true } }), held);
   assert.deepEqual(planned({ request: { jobs: [{ ...job, noDelete: true }] } }), held);
+  assert.deepEqual(planned({ request: { jobs: [job], nodelete: true, build: 41n } }), held);
   assert.deepEqual(planned({ decisions: { protect: [] } }), held);
   assert.deepEqual(planned({ label: "mine", request: { jobs: [job], note: undefined } }), [0, []]);
 });

@@ -49,11 +49,14 @@ fn write(value: &impl Serialize) -> Returned {
     JSON::parse(&serde_json::to_string(value)?).map_err(|_| JsError::new("the result is too large"))
 }
 
+/// There is none of a value that has a cycle or a `BigInt` in it.
+fn json_text(value: &JsValue) -> Option<String> {
+    JSON::stringify(value).ok()?.as_string()
+}
+
 /// The bytes of the plan file, so that its version is checked as anywhere else.
 fn read_plan(plan: &JsValue) -> Result<Plan, JsError> {
-    Ok(Plan::from_json(
-        &JSON::stringify(plan).ok().and_then(|text| text.as_string()).unwrap_or_default(),
-    )?)
+    Ok(Plan::from_json(&json_text(plan).unwrap_or_default())?)
 }
 
 fn open(input: &Input) -> Result<(Workspace, Request), JsError> {
@@ -73,9 +76,8 @@ fn open(input: &Input) -> Result<(Workspace, Request), JsError> {
     }
     let mut request = read("request", input.request())?;
     // JSON leaves out an option that is `undefined`, which says nothing.
-    let text = JSON::stringify(&input.request()).ok().and_then(|text| text.as_string());
-    let written = serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default();
-    planner::heed_unknown_options(&mut request, &written, &input.other_keys());
+    let written = json_text(&input.request()).and_then(|text| serde_json::from_str(&text).ok());
+    planner::heed_unknown_options(&mut request, written.as_ref(), &input.other_keys());
     Ok((workspace.checked_with(Rc::new(types)), request))
 }
 

@@ -13,20 +13,24 @@ use serde_json::Value;
 /// own business.
 const SAFEGUARDS: [&str; 4] = ["nodelete", "decisions", "protect", "detach"];
 
-/// `written` is the request as the program gave it, and `beside` has the input's other keys.
-pub fn heed_unknown_options(request: &mut Request, written: &Value, beside: &[String]) {
+/// `written` is the request as the program gave it, and `beside` has the input's other keys. A
+/// request that is no JSON has something in it that no option takes.
+pub fn heed_unknown_options(request: &mut Request, written: Option<&Value>, beside: &[String]) {
+    let in_request = written.map_or_else(|| vec!["request.*".into()], unknown_paths);
+    let misplaced = beside.iter().filter(|key| SAFEGUARDS.contains(&key.to_lowercase().as_str()));
+    for path in in_request.into_iter().chain(misplaced.map(|key| format!("input.{key}"))) {
+        request.consents.no_delete = true;
+        request.inputs.notes.push(words::warning(&Warning::UnknownOption(path)));
+    }
+}
+
+fn unknown_paths(written: &Value) -> Vec<String> {
     // A request is its three parts in one object, so each passes over the other two's keys.
     let mut unknown = passed_over::<Inputs>(written);
     let others = [passed_over::<Consents>(written), passed_over::<Secrets>(written)];
     let is_at_top = |path: &String| written.get(path).is_some();
     unknown.retain(|path| !is_at_top(path) || others.iter().all(|it| it.contains(path)));
-
-    let in_request = unknown.iter().map(|path| format!("request.{}", path.replace(".?", "")));
-    let misplaced = beside.iter().filter(|key| SAFEGUARDS.contains(&key.to_lowercase().as_str()));
-    for path in in_request.chain(misplaced.map(|key| format!("input.{key}"))) {
-        request.consents.no_delete = true;
-        request.inputs.notes.push(words::warning(&Warning::UnknownOption(path)));
-    }
+    unknown.iter().map(|path| format!("request.{}", path.replace(".?", ""))).collect()
 }
 
 /// The paths that `T` does not read. They have a `?` for each optional value on the way.
@@ -45,7 +49,7 @@ mod tests {
 
     fn unknown(written: &Value, beside: &[String]) -> Vec<String> {
         let mut request: Request = serde_json::from_value(written.clone()).unwrap();
-        heed_unknown_options(&mut request, written, beside);
+        heed_unknown_options(&mut request, Some(written), beside);
         assert_eq!(request.consents.no_delete, !request.inputs.notes.is_empty());
         let path = |message: &str| message.split('`').nth(1).unwrap().to_owned();
         request.inputs.notes.iter().map(|note| path(&note.message)).collect()
