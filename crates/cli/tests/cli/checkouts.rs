@@ -5,14 +5,14 @@ use std::time::{Duration, SystemTime};
 
 use crate::{Folder, Ran, Simulator, address};
 
-struct Team {
-    folder: Folder,
-    azure: Simulator,
+pub(crate) struct Team {
+    pub folder: Folder,
+    pub azure: Simulator,
 }
 
 impl Team {
     /// A repository on the branch `main`, with `a` committed and applied.
-    fn new() -> Self {
+    pub fn new() -> Self {
         let team = Self { folder: Folder::new(), azure: Simulator::start() };
         team.folder.git("init -q -b main");
         team.commit(&["a"]);
@@ -20,25 +20,25 @@ impl Team {
         team
     }
 
-    fn declare(&self, names: &[&str]) {
+    pub fn declare(&self, names: &[&str]) {
         let text: String = names.iter().map(|name| address(name, name)).collect();
         self.folder.write("infra/main.bicep", text);
     }
 
-    fn commit(&self, names: &[&str]) {
+    pub fn commit(&self, names: &[&str]) {
         self.declare(names);
         self.folder.commit();
     }
 
-    fn apply(&self, flags: &str) -> Ran {
+    pub fn apply(&self, flags: &str) -> Ran {
         self.apply_in(&self.folder, flags)
     }
 
-    fn apply_in(&self, folder: &Folder, flags: &str) -> Ran {
+    pub fn apply_in(&self, folder: &Folder, flags: &str) -> Ran {
         folder.run(&format!("apply infra/main.bicep --yes{flags} --endpoint {}", self.azure.url))
     }
 
-    fn clone(&self, flags: &str) -> Folder {
+    pub fn clone(&self, flags: &str) -> Folder {
         let clone = Folder::new();
         clone.git(&format!("clone -q{flags} file://{} .", self.folder.0.path().display()));
         clone
@@ -83,36 +83,6 @@ fn a_generated_template_is_behind_until_it_is_built_again_after_a_pull() {
     let rebuilt = apply_built().out;
     assert!(rebuilt.contains("checked against Azure"), "{rebuilt}");
     assert!(!rebuilt.contains("which these files do not include"));
-}
-
-#[test]
-fn another_branch_does_not_delete_what_this_one_has_added() {
-    let team = Team::new();
-    team.folder.git("checkout -q -b feature");
-    team.commit(&["a", "b"]);
-    team.apply("").exits(0);
-    team.folder.git("checkout -q main");
-    team.apply("");
-    assert_eq!(team.azure.names(), ["a", "b"]);
-
-    // Once it is squashed into `main` and applied there, it can be removed there.
-    team.commit(&["b", "a"]);
-    team.apply("").exits(0);
-    team.commit(&["a"]);
-    team.apply("").exits(0);
-    assert_eq!(team.azure.names(), ["a"]);
-}
-
-#[test]
-fn a_squash_holds_nothing_that_was_there_before_the_branch() {
-    let team = Team::new();
-    team.folder.git("checkout -q -b feature");
-    team.commit(&["a", "b"]);
-    team.apply("").exits(0);
-    team.folder.git("checkout -q main");
-    team.commit(&["b"]);
-    team.apply("").exits(0);
-    assert_eq!(team.azure.names(), ["b"]);
 }
 
 #[test]
@@ -163,22 +133,6 @@ fn a_repository_that_is_begun_from_an_old_copy_is_behind() {
     copy.commit();
     assert!(team.apply_in(&copy, "").exits(1).out.contains("do not include"));
     assert_eq!(team.azure.names(), ["a", "b"]);
-}
-
-#[test]
-fn a_removal_runs_after_an_amend_and_in_a_shallow_clone() {
-    let team = Team::new();
-    team.commit(&["a", "b", "c"]);
-    team.apply("").exits(0);
-    team.declare(&["a", "b"]);
-    team.folder.git("commit -qa --amend --no-edit");
-    team.apply("").exits(0);
-    assert_eq!(team.azure.names(), ["a", "b"]);
-
-    team.commit(&["a"]);
-    let pipeline = team.clone(" --depth 1");
-    team.apply_in(&pipeline, "").exits(0);
-    assert_eq!(team.azure.names(), ["a"]);
 }
 
 #[test]
@@ -252,21 +206,6 @@ fn a_submodule_that_is_behind_deletes_nothing() {
 }
 
 #[test]
-fn a_branch_that_has_been_rebased_is_still_another_branch() {
-    let team = Team::new();
-    team.folder.git("checkout -q -b feature");
-    team.commit(&["a", "b"]);
-    team.apply("").exits(0);
-    team.folder.git("checkout -q main");
-    team.folder.write("notes.txt", "other work");
-    team.folder.commit();
-    team.folder.git("rebase -q main feature");
-    team.folder.git("checkout -q main");
-    team.apply("").exits(1);
-    assert_eq!(team.azure.names(), ["a", "b"]);
-}
-
-#[test]
 fn a_destroy_by_name_does_not_pass_over_parameters() {
     let team = Team::new();
     team.folder.write("dev.env", "STAGE=dev");
@@ -275,119 +214,6 @@ fn a_destroy_by_name_does_not_pass_over_parameters() {
         assert!(team.folder.run(&line).exits(1).err.contains("without a template"));
     }
     assert_eq!(team.azure.names(), ["a"]);
-}
-
-#[test]
-fn a_commit_that_was_reset_or_dropped_has_not_been_amended() {
-    let amend = "commit -q --amend -m other";
-    let reset = "reset -q --hard HEAD~1";
-    for steps in [&[reset][..], &[amend, reset], &["rebase -q --onto HEAD~1 HEAD"]] {
-        let team = Team::new();
-        team.declare(&["a", "b"]);
-        team.folder.git("commit -qam b --date 2020-01-01T00:00:00Z");
-        team.apply("").exits(0);
-        steps.iter().for_each(|step| team.folder.git(step));
-        team.commit(&["a", "c"]);
-        team.apply("").exits(1);
-        assert_eq!(team.azure.names(), ["a", "b", "c"], "{steps:?}");
-    }
-}
-
-#[test]
-fn a_branch_that_is_rebased_onto_an_older_base_is_behind() {
-    let team = Team::new();
-    team.folder.git("branch release");
-    team.declare(&["a", "b"]);
-    team.folder.git("commit -qam b --date 2020-01-01T00:00:00Z");
-    team.folder.git("checkout -qb feature");
-    team.folder.write("notes.txt", "other work");
-    team.folder.commit();
-    team.apply("").exits(0);
-    team.folder.git("rebase -q --onto release HEAD~1");
-    team.apply("").exits(1);
-    assert_eq!(team.azure.names(), ["a", "b"]);
-}
-
-#[test]
-fn what_a_merge_has_dropped_in_a_conflict_has_not_been_removed() {
-    for flags in ["", " --git main..feature"] {
-        let team = Team::new();
-        team.folder.git("checkout -qb feature");
-        team.commit(&["a", "mine"]);
-        team.folder.git("checkout -q main");
-        team.commit(&["a", "theirs"]);
-        team.apply("").exits(0);
-        team.folder.git("checkout -q feature");
-        team.folder.git("merge -q -X ours main -m merge");
-        for _ in 0..2 {
-            let out = team.apply(flags).exits(1).out;
-            assert!(out.contains("lost in resolving the merge"), "{out}");
-        }
-        assert_eq!(team.azure.names(), ["a", "mine", "theirs"]);
-
-        team.commit(&["mine", "theirs"]);
-        team.apply("").exits(0);
-        team.commit(&["mine"]);
-        team.apply("").exits(0);
-        assert_eq!(team.azure.names(), ["mine"]);
-    }
-}
-
-#[test]
-fn a_value_that_a_merge_has_dropped_has_not_been_taken_back() {
-    let copies = "resource all 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
-                  [for n in NAMES: { name: 'ip${n}' }]\n";
-    let cases = [
-        ("['x']", "['x', 'y']", "names"),
-        ("false", "true", "(names ? ['x', 'y'] : ['x'])"),
-        ("1", "2", "take(['x', 'y'], names)"),
-    ];
-    for (before, theirs, names) in cases {
-        let team = Team::new();
-        let commit = |value: &str| {
-            let rest = address("a", "a") + &copies.replace("NAMES", names);
-            team.folder.write("infra/main.bicep", format!("var names = {value}\n{rest}"));
-            team.folder.commit();
-        };
-        commit(before);
-        team.folder.git("checkout -qb feature");
-        commit(&format!("{before} // mine"));
-        team.folder.git("checkout -q main");
-        commit(theirs);
-        team.apply("").exits(0);
-        team.folder.git("checkout -q feature");
-        team.folder.git("merge -q -X ours main -m merge");
-        assert!(team.apply("").exits(1).out.contains("lost in resolving the merge"), "{names}");
-        assert_eq!(team.azure.names(), ["a", "ipx", "ipy"]);
-    }
-}
-
-#[test]
-fn a_conflict_that_keeps_both_sides_holds_no_removal() {
-    let team = Team::new();
-    team.folder.git("checkout -qb feature");
-    team.commit(&["a", "mine"]);
-    team.folder.git("checkout -q main");
-    team.commit(&["a", "theirs"]);
-    team.apply("").exits(0);
-    team.folder.git("merge -q -s ours --no-commit feature");
-    team.commit(&["a", "theirs", "mine"]);
-    team.commit(&["theirs", "mine"]);
-    team.apply("").exits(0);
-    assert_eq!(team.azure.names(), ["mine", "theirs"]);
-}
-
-#[test]
-fn a_new_branch_of_a_clone_that_is_behind_is_behind_too() {
-    let team = Team::new();
-    let stale = team.clone("");
-    team.commit(&["a", "b"]);
-    team.apply("").exits(0);
-    stale.git("checkout -q -b feature");
-    stale.write("notes.txt", "other work");
-    stale.commit();
-    team.apply_in(&stale, "").exits(1);
-    assert_eq!(team.azure.names(), ["a", "b"]);
 }
 
 #[test]
@@ -403,20 +229,6 @@ fn a_late_job_deletes_nothing_once_its_removal_and_the_revert_were_applied_as_on
     apply("HEAD~2..HEAD").exits(0);
     assert!(apply("HEAD~2..HEAD~1").exits(1).out.contains("which these files do not include"));
     assert_eq!(team.azure.names(), ["a", "b"]);
-}
-
-#[test]
-fn a_branch_does_not_plan_the_work_that_it_has_merged() {
-    let team = Team::new();
-    team.folder.git("checkout -q -b feature");
-    team.folder.write("own.bicep", address("own", "own"));
-    team.folder.commit();
-    team.folder.git("checkout -q main");
-    team.commit(&["a", "b"]);
-    team.folder.git("checkout -q feature");
-    team.folder.git("merge -q --no-edit main");
-    let plan = team.folder.run("plan --git main...HEAD --output json").json();
-    assert_eq!(crate::changes(&plan), ["create own"]);
 }
 
 #[test]
@@ -470,20 +282,6 @@ fn a_folder_that_has_become_a_repository_removes_what_it_had_applied() {
     folder.commit();
     folder.run(&apply).exits(0);
     assert_eq!(azure.names(), ["a"]);
-}
-
-#[test]
-fn a_merge_that_was_applied_and_given_up_leaves_the_branch_behind() {
-    let team = Team::new();
-    team.folder.git("branch feature");
-    team.commit(&["a", "b"]);
-    team.apply("").exits(0);
-    team.folder.git("checkout -q feature");
-    team.folder.git("merge -q --no-ff --no-commit main");
-    team.apply("").exits(0);
-    team.folder.git("merge --abort");
-    team.apply("").exits(1);
-    assert_eq!(team.azure.names(), ["a", "b"]);
 }
 
 #[test]

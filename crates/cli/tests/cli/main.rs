@@ -2,6 +2,7 @@
 
 mod azd;
 mod azd_environments;
+mod branches;
 mod checkouts;
 mod checks;
 mod exploring;
