@@ -1,7 +1,7 @@
 //! The field that the form has for each parameter of the template.
 
 use armplan_format::marks;
-use armplan_planner::{Description, ParameterDeclaration};
+use armplan_planner::{Description, ParameterDeclaration, is_named_as_secret};
 use serde_json::Value;
 
 use super::outline::marker;
@@ -208,9 +208,25 @@ pub fn env_files(state: &State) -> Vec<&str> {
     state.project.files.keys().map(String::as_str).filter(is_env).collect()
 }
 
-/// Whether an environment variable is better typed into a field that hides it.
+/// Whether an environment variable is better typed into a field that hides it. A wrong guess costs
+/// little here, so a word anywhere in the name is enough.
 pub fn looks_secret(variable: &str) -> bool {
-    let name = variable.to_uppercase();
-    let signs = ["PASS", "PW", "SECRET", "KEY", "TOKEN", "CREDENTIAL", "CONNECTION", "SAS"];
-    signs.iter().any(|sign| name.contains(sign))
+    let signs = ["PASS", "PW", "PWD", "KEY", "SECRET", "CREDENTIALS", "CONNECTION", "SAS"];
+    is_named_as_secret(variable)
+        || variable.to_uppercase().split('_').any(|word| signs.contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::looks_secret;
+
+    #[test]
+    fn a_variable_is_hidden_by_its_words_and_not_by_their_letters() {
+        for name in ["DB_PASS", "SQL_ADMIN_PASSWORD", "GITHUB_TOKEN", "api_key", "BLOB_SAS_URL"] {
+            assert!(looks_secret(name), "{name}");
+        }
+        for name in ["DISASTER_RECOVERY", "BYPASS", "KEYVAULT_NAME", "AZURE_LOCATION"] {
+            assert!(!looks_secret(name), "{name}");
+        }
+    }
 }
