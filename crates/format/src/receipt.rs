@@ -247,6 +247,11 @@ impl State {
 }
 
 impl Receipt {
+    /// Whether a hold or a blocker has kept something from being done.
+    pub fn has_held(&self) -> bool {
+        self.results.iter().any(|row| matches!(row.state, State::Held | State::Blocked))
+    }
+
     /// The text that `apply --output json` prints.
     pub fn to_json(&self) -> String {
         stored::pretty(self)

@@ -53,8 +53,7 @@ fn last_line(receipt: &Receipt) -> Line {
     if receipt.succeeded {
         return Line::new(Tone::Good, 0, "Done.");
     }
-    let is_in_the_way = |row: &Row| matches!(row.state, State::Held | State::Blocked);
-    let next = match receipt.results.iter().any(is_in_the_way) {
+    let next = match receipt.has_held() {
         true => "The plan says what lifts each hold or blocker.",
         false => "A second run tries only what is left.",
     };

@@ -177,6 +177,7 @@ fn summary(receipt: &Receipt) -> Html {
     let states = tally(&states(receipt));
     let finished_at = receipt.finished_at.unwrap_or(receipt.started_at);
     let took = duration(finished_at.saturating_sub(receipt.started_at));
+    let and_holds = if receipt.has_held() { ", and what lifts a hold" } else { "" };
     html! {
         if let Some(why) = &receipt.stopped {
             <Banner tone={Tone::Warning} title="The run stopped.">
@@ -188,7 +189,7 @@ fn summary(receipt: &Receipt) -> Html {
             </Banner>
         } else {
             <Banner tone={Tone::Warning} title="The run left something undone.">
-                {format!("{states}. Plan again to see what is left, and what lifts a hold.")}
+                {format!("{states}. Plan again to see what is left{and_holds}.")}
             </Banner>
         }
     }
