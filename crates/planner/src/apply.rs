@@ -254,6 +254,9 @@ impl<'a> Attempt<'a> {
         if let Some(journal) = self.resumed {
             surprises.extend(resumption::made_again(journal, fresh, &review));
         }
+        if !surprises.is_empty() && !self.reviewed.live {
+            return Err(Refusal::UnseenOffline(surprises));
+        }
         if !surprises.is_empty() {
             return Err(Refusal::Stale(surprises));
         }

@@ -17,6 +17,9 @@ pub enum Refusal {
     OtherSubject(Mismatch),
     /// Planning again gave changes that the review did not show.
     Stale(Vec<Surprise>),
+    /// The same, where the review was made offline and so could not show them.
+    #[strum(serialize = "stale")]
+    UnseenOffline(Vec<Surprise>),
     /// The workload with this name would now be deployed, and the review showed it as idle.
     #[strum(serialize = "stale")]
     NowDeploys(String),

@@ -7,6 +7,8 @@ use super::{joined, unsubmittable};
 
 const STALE: &str =
     "The plan is stale: Azure, the files or the decisions have changed since. Plan again.";
+const UNSEEN_OFFLINE: &str = "The plan is stale: it was made offline, and does not show all that \
+                              the run would do. Plan again against Azure.";
 
 /// A refusal as hosts show it.
 pub fn refusal(refusal: &Refusal) -> format::Refusal {
@@ -26,6 +28,9 @@ pub fn refusal(refusal: &Refusal) -> format::Refusal {
         }
         Refusal::Cancelled => ("The run was cancelled before it changed anything.", Vec::new()),
         Refusal::Stale(surprises) => (STALE, surprises.iter().map(named_surprise).collect()),
+        Refusal::UnseenOffline(surprises) => {
+            (UNSEEN_OFFLINE, surprises.iter().map(named_surprise).collect())
+        }
         Refusal::Stopped(stops) => {
             ("The run cannot start.", stops.iter().map(|stop| stop.message.clone()).collect())
         }
