@@ -258,6 +258,11 @@ impl Live {
         matches!(self.resource(id, None), Seen::Absent)
     }
 
+    /// Whether a scope is a group, and a read has found it missing.
+    pub(crate) fn lacks_group(&self, scope: &ResourceId) -> bool {
+        scope.resource_group().is_some() && self.is_absent(scope)
+    }
+
     /// Its body, if a read has found it.
     pub fn body(&self, id: &ResourceId) -> Option<&Value> {
         match self.resource(id, None) {

@@ -41,7 +41,7 @@ pub(super) fn warn_of_dropped_bodies(draft: &mut Draft) {
 pub(super) fn check_scopes(live: &Live, draft: &mut Draft) {
     for WorkloadPlan { given, record, deploys, awaits_group, .. } in &draft.workloads {
         let scope = &given.scope;
-        if *deploys && !awaits_group && scope.resource_group().is_some() && live.is_absent(scope) {
+        if *deploys && !awaits_group && live.lacks_group(scope) {
             draft.stops.push(Stop::NoGroup(scope.clone()));
         }
         let length = live.history(scope).map_or(0, |history| history.length);
@@ -62,8 +62,7 @@ pub(super) fn note_void_workloads(live: &Live, draft: &mut Draft) {
     let busy: HashSet<usize> =
         draft.changes.iter().filter(|it| !is_done(it)).map(|it| it.workload).collect();
     for (index, workload) in draft.workloads.iter_mut().enumerate() {
-        let scope = &workload.given.scope;
-        let lacks_group = scope.resource_group().is_some() && live.is_absent(scope);
+        let lacks_group = live.lacks_group(&workload.given.scope);
         workload.is_void = lacks_group && !workload.deploys && !busy.contains(&index);
     }
 }

@@ -68,8 +68,7 @@ pub(super) fn await_groups(live: &Live, draft: &mut Draft) {
     for index in 1..draft.workloads.len() {
         let scope = &draft.workloads[index].given.scope;
         let mut earlier = draft.workloads[..index].iter().flat_map(|it| &it.given.wanted);
-        let is_made =
-            scope.resource_group().is_some() && earlier.any(|it| it.location_of(scope).is_some());
-        draft.workloads[index].awaits_group = is_made && live.is_absent(scope);
+        let is_made = earlier.any(|it| it.location_of(scope).is_some());
+        draft.workloads[index].awaits_group = is_made && live.lacks_group(scope);
     }
 }
