@@ -55,7 +55,7 @@ fn another_stages_parameter_file_holds_the_deletes_and_offers_a_name() {
     for request in [&dev, &dev, &destroy()] {
         assert_eq!(row(&world.run(request), "ipprod").state, State::Held);
     }
-    assert_eq!(world.names(), ["ipprod", "shared"]);
+    assert_eq!(world.names(), ["ipdev", "ipprod", "shared"]);
 }
 
 #[test]
@@ -120,6 +120,22 @@ fn destroying_one_stage_spares_another_that_shares_a_resource() {
     let dev = staged(&world, "dev/main.json", json!([address("dev"), identity("shared")]));
     world.run(&dev.destroying());
     assert!(world.has("Network/publicIPAddresses/prod"));
+}
+
+#[test]
+fn a_destroy_with_no_template_does_not_choose_between_two_stages() {
+    let world = World::default();
+    let main = staged(&world, "main.json", json!([by("env", address("a"))]));
+    world.apply(&main.clone().with("env", "dev"));
+    world.run(&main.clone().with("env", "prod"));
+
+    let by_name = main.named("main").job(|job| job.template = None).destroying();
+    let plan = world.plan(&by_name);
+    assert!(change(&plan, "aprod").blockers[0].message.contains("several projects or stages"));
+    world.run(&by_name);
+    assert_eq!(world.names(), ["adev", "aprod"]);
+    world.apply(&by_name.consenting(|it| it.accept_other_file = true));
+    assert!(world.names().is_empty());
 }
 
 #[test]

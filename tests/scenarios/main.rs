@@ -41,6 +41,7 @@ mod sharing;
 mod slips;
 mod stacks;
 mod surroundings;
+mod unedited_values;
 mod workloads;
 mod wrong_destroys;
 mod wrong_evidence;

@@ -98,8 +98,8 @@ pub struct MadeFrom {
     /// Each from the entry's folder.
     #[serde(skip_serializing_if = "is_default")]
     pub parameter_files: Vec<String>,
-    /// Those of them that lie in the project, each from its root, as `file` is. Records of early
-    /// releases have none.
+    /// Those of them, and of the files of single values, that lie in the project, each from its
+    /// root, as `file` is. Records of early releases have none.
     #[serde(skip_serializing_if = "is_default")]
     pub parameter_paths: Vec<String>,
     /// Each parameter by its name in lower case: its value if that is short, `{"digest": …}` if

@@ -103,7 +103,7 @@ pub struct IfFound {
     pub outline: Outline,
 }
 
-/// What a template would give in the surroundings that the workload was deployed in.
+/// What a template would give with the surroundings or the values that it was deployed with.
 pub struct IfUnchanged {
     /// How today's differ.
     pub changed: Vec<Surrounding>,

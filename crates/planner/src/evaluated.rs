@@ -8,7 +8,8 @@ use armplan_plan::{IfFound, Outline};
 use armplan_reason::Warning;
 use armplan_resource::Target;
 use armplan_syntax::{join_path, without_query};
-use armplan_template::{Expansion, Need, Observed, Secrets};
+use armplan_template::{Expansion, Need, Observed, Replacement, Request, Secrets, expand};
+use serde_json::Value;
 
 use crate::load::Loaded;
 use crate::outline::outline;
@@ -51,12 +52,26 @@ impl Evaluated {
 
     /// What it would come to in other circumstances. An error is a gap, since it may hide anything.
     pub fn outline_for(&self, target: &Target, observed: &Observed) -> Option<Outline> {
-        let expansion = self.loaded.expand(target, observed)?;
-        let mut outline = outline(&self.loaded.sources, &expansion, Secrets::Show);
+        Some(self.outline_of(&self.loaded.expand(target, observed)?))
+    }
+
+    /// The same with other values for some of its parameters.
+    pub fn outline_with(&self, values: &[(String, Value)], observed: &Observed) -> Option<Outline> {
+        let mut parameters = self.loaded.parameters.clone();
+        for (name, value) in values {
+            parameters.replace(name, Replacement::Value(value));
+        }
+        let request = self.loaded.request(&self.target, observed)?;
+        let request = Request { parameters: &parameters, ..request };
+        Some(self.outline_of(&expand(&self.loaded.sources, &request)))
+    }
+
+    fn outline_of(&self, expansion: &Expansion) -> Outline {
+        let mut outline = outline(&self.loaded.sources, expansion, Secrets::Show);
         if expansion.has_errors() {
             outline.gaps.push(Warning::IncompleteHoldsDeletes);
         }
-        Some(outline)
+        outline
     }
 
     pub fn has_errors(&self) -> bool {

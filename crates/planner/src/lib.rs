@@ -47,6 +47,7 @@ mod sharing;
 mod submission;
 mod surroundings;
 mod template_evidence;
+mod unedited_values;
 mod unknown_options;
 mod validate;
 mod values;

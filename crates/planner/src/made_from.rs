@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Inputs, Parameter, Request};
-use armplan_plan::{Outline, could_name_a_stage, has_a_stages_name};
+use armplan_plan::{Outline, could_name_a_stage, has_a_builds_name, has_a_stages_name};
 use armplan_resource::{ScopeKind, short_digest};
 use armplan_syntax::{join_path, without_query};
 use armplan_template::{ParameterDeclaration, fill_placeholders};
@@ -16,7 +16,7 @@ use crate::blanking::may_hold_secret;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
 use crate::mistyped_words::Words;
-use crate::paths::{has_ending, is_url, path_from};
+use crate::paths::{file_name, has_ending, is_url, path_from};
 use crate::secrets::overlaps_any;
 
 /// Of a longer text, and of an array or an object, only a digest is noted.
@@ -25,7 +25,12 @@ const MAX_VALUE_CHARS: usize = 80;
 const MAX_MEMBERS: usize = 200;
 
 /// `secrets` are left out, wherever they stand. What only Azure tells is added later.
-pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[String]) -> MadeFrom {
+pub(crate) fn made_from(
+    template: &Evaluated,
+    request: &Request,
+    checkout: Option<&dyn Checkout>,
+    secrets: &[String],
+) -> MadeFrom {
     let given = &template.loaded.given;
     let mut values = BTreeMap::new();
     // Where else than in a parameter of its own the stage may be named, by path.
@@ -84,7 +89,7 @@ pub(crate) fn made_from(template: &Evaluated, request: &Request, secrets: &[Stri
         project: given.project.as_deref().map(short_digest),
         folder: given.folder.as_deref().map(short_digest),
         parameter_files: parameter_files(&template.loaded, &request.inputs),
-        parameter_paths: Vec::new(),
+        parameter_paths: parameter_paths(template, &request.inputs, checkout),
         values: Some(values),
         given: given_names,
         typed: given.parameters.iter().filter_map(typed_name).collect(),
@@ -117,9 +122,9 @@ fn named_files<'a>(loaded: &'a Loaded, inputs: &'a Inputs) -> impl Iterator<Item
     loaded.given.parameters.iter().filter_map(Parameter::path).chain(env_file)
 }
 
-/// Where those lie in the project. Each stage's folder may have a `parameters.json`, and a command
-/// that runs in that folder names no more of it.
-pub(crate) fn parameter_paths(
+/// Where those and the files of single values lie in the project. Each stage's folder may have a
+/// `parameters.json`, and a command that runs in that folder names no more of it.
+fn parameter_paths(
     template: &Evaluated,
     inputs: &Inputs,
     checkout: Option<&dyn Checkout>,
@@ -133,7 +138,8 @@ pub(crate) fn parameter_paths(
         let path = join_path(&template.recorded_file(), &way);
         (!path.starts_with("../")).then_some(path)
     };
-    let named = named_files(&template.loaded, inputs);
+    let of_values = inputs.value_files.iter().filter(|path| !has_a_builds_name(file_name(path)));
+    let named = named_files(&template.loaded, inputs).chain(of_values.map(String::as_str));
     named.filter(|path| !is_url(path) && !is_url(template.entry())).filter_map(in_project).collect()
 }
 

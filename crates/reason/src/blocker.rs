@@ -230,6 +230,8 @@ pub struct OtherInput {
     pub is_of_other_project: bool,
     /// Its files and values are the present ones, and only the resources' ids tell the two apart.
     pub differs_only_in_ids: bool,
+    /// There is no present input, and the record has others beside this one.
+    pub is_one_of_several: bool,
     pub parameter_files: Vec<String>,
     /// The values that it had, of the parameters that now have others.
     pub values: Vec<(String, serde_json::Value)>,
@@ -248,13 +250,14 @@ pub enum Naming {
     Output(String),
 }
 
-/// Something outside a template's files and values that is not as the record notes it.
+/// Something that is not as the record notes it, although no file was edited.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Surrounding {
     DeploymentName { then: String },
     Location { then: String },
     GroupTag { group: ResourceId, key: String },
     Deployer { then: String },
+    Value { name: String, then: serde_json::Value },
 }
 
 /// What makes a wrong delete costly.

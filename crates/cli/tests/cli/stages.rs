@@ -16,8 +16,11 @@ fn keeps_prod(files: &[(&str, &str)], apply: impl Fn(&Folder, &str, &str) -> Ran
     }
     let flags = format!("--yes --endpoint {}", azure.url);
     apply(&folder, "prod", &flags).exits(0);
-    apply(&folder, "dev", &flags);
-    azure.names() == ["a", "b"]
+    let second = apply(&folder, "dev", &flags);
+    let is_kept = azure.names() == ["a", "b"];
+    // A run that fails for any other cause would keep it too.
+    assert_eq!(second.out.contains("--accept-other-file"), is_kept, "{}", second.out);
+    is_kept
 }
 
 #[test]
@@ -103,10 +106,13 @@ fn a_parameter_file_that_moves_or_is_named_otherwise_is_the_same() {
 
 #[test]
 fn the_name_of_a_values_file_tells_stages_apart() {
-    let files = [("prod.json", r#"["a", "b"]"#), ("dev.json", r#"["a"]"#)];
-    assert!(keeps_prod(&files, |folder, stage, flags| {
-        folder.run(&format!("apply main.bicep -p names=@{stage}.json {flags}"))
-    }));
+    for (first, second) in [("prod.json", "dev.json"), ("contoso.json", "fabrikam.json")] {
+        let files = [(first, r#"["a", "b"]"#), (second, r#"["a"]"#)];
+        assert!(keeps_prod(&files, |folder, stage, flags| {
+            let file = if stage == "prod" { first } else { second };
+            folder.run(&format!("apply main.bicep -p names=@{file} {flags}"))
+        }));
+    }
 }
 
 #[test]

@@ -5,45 +5,16 @@
 //! values and the resources. A wrong "another" costs the user a consent; a wrong "the same" deletes
 //! their production.
 
-use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use armplan_format::record::MadeFrom;
 use armplan_reason::OtherInput;
-use armplan_resource::{ResourceId, types};
 
-use super::stages::{
-    Changed, changed_values, has_first_stage, has_lower_number, has_other_parameter_files,
-    has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
-    same_but_digits, same_but_stage, stage_of, unset_variables,
-};
+use super::comparison::{Comparison, Entries};
+use super::other_input::describe;
+use super::stages::has_first_stage;
 use super::successors::Successors;
-use crate::{Entry, Outline, Record, Workload};
-
-/// The record's entries that were made from one input, beside the input that is being planned.
-struct Comparison<'a> {
-    then: &'a MadeFrom,
-    now: &'a MadeFrom,
-    changes: Vec<Changed<'a>>,
-    /// How many entries there are, not counting a group that both inputs declare.
-    all: usize,
-    /// How many of them the present template declares, or leaves out by a condition.
-    known: usize,
-    /// The others in whose place it has a resource of another name, each with that resource.
-    renamed: Vec<(&'a ResourceId, &'a ResourceId)>,
-    /// Whether it declares anything that is not among the entries.
-    adds_resources: bool,
-    /// Whether one of the entries is a resource that holds data.
-    holds_data: bool,
-    /// Whether the earlier entry file is still there, beside the present one.
-    is_still_there: bool,
-    /// The same of the template that the earlier entry file named.
-    is_template_still_there: bool,
-    /// Whether one of its parameter files is still there, and is not given now.
-    has_left_out_a_file: bool,
-    /// Whether an entry that the template declares lay in a module, and no longer does.
-    has_left_a_module: bool,
-}
+use crate::{Record, Workload};
 
 /// Each input in the record that is not the one being planned, and how it differs. `heirs`
 /// have taken over from a template that is gone.
@@ -55,9 +26,7 @@ pub(super) fn other_inputs(
     let groups = by_input(record);
     let template = workload.wanted.as_deref().or(workload.older.as_deref());
     let (Some(now), Some(template)) = (&workload.made_from, template) else {
-        // With no input to go by, what was found to be another's stays so.
-        let set_aside = groups.into_iter().map(|(then, _)| then).filter(|then| then.set_aside);
-        return set_aside.map(|then| (then.clone(), describe(&then, None))).collect();
+        return all_if_several(groups.into_iter().map(|(then, _)| then).collect());
     };
     let successors = Successors::new(template, record);
     let mut others = Vec::new();
@@ -67,15 +36,8 @@ pub(super) fn other_inputs(
     for (then, entries) in groups {
         // The user has said that the older template is this workload's.
         let is_older_file = workload.older_file.as_ref() == Some(&then.file);
-        let comparison = Comparison {
-            is_still_there: workload.files_still_there.contains(&then.file),
-            is_template_still_there: (then.template.as_ref())
-                .is_some_and(|it| workload.files_still_there.contains(it)),
-            has_left_out_a_file: then.parameter_paths.iter().any(|path| {
-                workload.files_still_there.contains(path) && !now.parameter_paths.contains(path)
-            }),
-            ..Comparison::new(&then, now, &entries, template, &successors)
-        };
+        let comparison = Comparison::new(&then, now, &entries, template, &successors)
+            .beside(&workload.files_still_there);
         // A destroy that is given one stage's template must not take another stage's resources.
         let destroys_other = workload.wanted.is_none()
             && template.named().next().is_some()
@@ -111,6 +73,16 @@ pub(super) fn other_inputs(
     others
 }
 
+/// With no input to go by, nothing says which one is meant, where some have been told apart.
+fn all_if_several(inputs: Vec<Rc<MadeFrom>>) -> Vec<(Rc<MadeFrom>, OtherInput)> {
+    if !inputs.iter().any(|input| input.set_aside) {
+        return Vec::new();
+    }
+    let is_one_of_several = inputs.len() > 1;
+    let described = |it: &MadeFrom| OtherInput { is_one_of_several, ..describe(it, None) };
+    inputs.iter().map(|input| (input.clone(), described(input))).collect()
+}
+
 /// Marks an input that the present one does not continue, and gives it as marked. The two may look
 /// just alike in the record, and one must not inherit the other's entries by that.
 pub(super) fn set_aside(record: &mut Record, other: &Rc<MadeFrom>) -> Rc<MadeFrom> {
@@ -136,8 +108,6 @@ fn is_other_stage(then: &MadeFrom, entries: &Entries, record: &Record, heir: &Wo
     Comparison::new(then, &now, entries, template, &successors).is_other_stage()
 }
 
-type Entries<'a> = BTreeMap<&'a ResourceId, &'a Entry>;
-
 fn by_input(record: &Record) -> Vec<(Rc<MadeFrom>, Entries<'_>)> {
     let mut groups: Vec<(Rc<MadeFrom>, Entries)> = Vec::new();
     for (id, entry) in &record.entries {
@@ -151,272 +121,4 @@ fn by_input(record: &Record) -> Vec<(Rc<MadeFrom>, Entries<'_>)> {
         }
     }
     groups
-}
-
-impl<'a> Comparison<'a> {
-    fn new(
-        then: &'a MadeFrom,
-        now: &'a MadeFrom,
-        entries: &Entries<'a>,
-        template: &'a Outline,
-        successors: &Successors<'a>,
-    ) -> Self {
-        let mut named: HashSet<&ResourceId> = template.named().map(|(id, _)| id).collect();
-        let adds_resources = named.iter().any(|id| !entries.contains_key(id));
-        named.extend(template.skipped.iter().flat_map(|skipped| &skipped.id));
-        let changes = changed_values(then, now);
-        let has_left_a_module = template.named().any(|(id, declared)| {
-            let depth = template.modules[declared.module].path.len();
-            entries.get(id).is_some_and(|entry| entry.module.len() > depth)
-        });
-        let holds_data =
-            |id: &&ResourceId| id.scope_kind().is_none() && types::of(id).rules.holds_data;
-        let mut comparison = Self {
-            then,
-            now,
-            changes,
-            all: 0,
-            known: 0,
-            renamed: Vec::new(),
-            adds_resources,
-            holds_data: entries.keys().any(holds_data),
-            is_still_there: false,
-            is_template_still_there: false,
-            has_left_out_a_file: false,
-            has_left_a_module,
-        };
-        let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
-        for (&id, entry) in entries {
-            // Strangers share a group, so having it in common says nothing.
-            if id.scope_kind().is_some() && named.contains(id) && !has_only_groups {
-                continue;
-            }
-            if named.contains(id) || template.unnamed().any(|it| it.pattern.could_be(id)) {
-                comparison.known += 1;
-            } else if let Some(successor) =
-                successors.of(id, entry).or_else(|| successors.of_other_input(id, entry))
-            {
-                // A resource and the children that follow it to its new name are one rename.
-                if id.name() == successor.name() && id.full_name() != successor.full_name() {
-                    continue;
-                }
-                comparison.renamed.push((id, successor));
-            }
-            comparison.all += 1;
-        }
-        // Azure takes both spellings, but a template compares them exactly. So another one is
-        // harmless only where it has turned nothing off.
-        let declared: HashSet<&ResourceId> = template.named().map(|(id, _)| id).collect();
-        let stays = |id: &&ResourceId| {
-            declared.contains(id) || template.unnamed().any(|it| it.pattern.could_be(id))
-        };
-        if comparison.changes.iter().any(Changed::is_respelt_region) && entries.keys().all(stays) {
-            comparison.changes.retain(|change| !change.is_respelt_region());
-        }
-        comparison
-    }
-
-    fn is_other(&self, is_older_file: bool) -> bool {
-        let is_same_file =
-            (is_older_file && !self.looks_swapped()) || self.then.file == self.now.file;
-        (self.then.set_aside && self.known == 0)
-            || (!is_same_file && !self.has_only_moved())
-            || (is_same_file && self.names_other_template())
-            || self.is_other_project()
-            || self.is_other_stage()
-    }
-
-    /// Whether the file that is given as the older one looks like the newer, or like the whole of
-    /// which the present one is a module.
-    fn looks_swapped(&self) -> bool {
-        let (then, now) = (&self.then.file, &self.now.file);
-        is_old_copy(now, then) || has_lower_number(now, then) || self.has_left_a_module
-    }
-
-    fn has_same_files_and_values(&self) -> bool {
-        let (then, now) = (self.then, self.now);
-        (&then.file, &then.template, &then.parameter_files)
-            == (&now.file, &now.template, &now.parameter_files)
-            && !self.has_left_out_a_file
-            && then.values.is_some()
-            && self.changes.is_empty()
-            && !names_other_project(then, now)
-    }
-
-    fn renames_in_one_project(&self) -> bool {
-        !self.renamed.is_empty() && !self.is_other_project()
-    }
-
-    /// A `using` that names another file is another template, unless the earlier one has moved.
-    fn names_other_template(&self) -> bool {
-        let (Some(then), Some(now)) = (&self.then.template, &self.now.template) else {
-            return false;
-        };
-        let least_kept = if self.is_template_still_there { self.all } else { self.all.div_ceil(2) };
-        then != now && self.known < least_kept
-    }
-
-    /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
-    /// a file that has moved leaves at most an old copy behind, is mostly the same, has the same
-    /// values, and renames nothing. One that has another name too must keep every resource.
-    fn has_only_moved(&self) -> bool {
-        let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
-        let is_renamed = self.known == self.all && self.is_known_as_one_project();
-        (name(self.then) == name(self.now) || is_renamed)
-            && !lies_in_other_stage(&self.then.file, &self.now.file)
-            && self.changes.iter().all(Changed::is_build_number)
-            && self.known * 2 >= self.all
-            && self.renamed.is_empty()
-            && !(self.adds_resources && self.could_be_a_sibling())
-            && (!self.is_still_there || is_old_copy(&self.then.file, &self.now.file))
-            // That is a module of the earlier file, applied by itself.
-            && !self.has_left_a_module
-    }
-
-    /// Within one project paths are the same everywhere, so `blog/` beside `shop/` is no accident
-    /// of the machine.
-    fn could_be_a_sibling(&self) -> bool {
-        self.is_known_as_one_project() || self.known * 2 == self.all
-    }
-
-    fn is_known_as_one_project(&self) -> bool {
-        let is_same = |a: &Option<String>, b: &Option<String>| a.is_some() && a == b;
-        is_same(&self.then.project, &self.now.project)
-            || is_same(&self.then.folder, &self.now.folder)
-    }
-
-    /// Many projects call their file `infra/main.bicep`.
-    fn is_other_project(&self) -> bool {
-        if let (Some(then), Some(now)) = (&self.then.project, &self.now.project) {
-            return then != now;
-        }
-        match (&self.then.folder, &self.now.folder) {
-            // One folder may take the artifacts of several projects in turn.
-            (Some(then), Some(now)) if then == now => {
-                self.known == 0 && self.all > 1 && self.adds_resources && self.holds_data
-            }
-            // A copy in another folder has the same resources.
-            (Some(_), Some(_)) => {
-                self.known == 0 || (self.adds_resources && self.known * 2 <= self.all)
-            }
-            // With nothing in common, it is the same project only if it renames what it had.
-            _ => self.adds_resources && self.known == 0 && self.renamed.len() < self.all,
-        }
-    }
-
-    fn is_other_stage(&self) -> bool {
-        // A stage's file starts as a copy of another's, with the same values. So those tell only
-        // where the earlier file may just have been renamed.
-        let is_telling = !self.changes.is_empty() || has_other_stages_file(self.then, self.now);
-        let has_other_files = is_telling && has_other_parameter_files(self.then, self.now);
-        if has_other_files || self.has_left_out_a_file {
-            return true;
-        }
-        let is_telling = |it: &Changed| {
-            it.names_a_stage() || it.is_lost() || it.is_mistyped() || self.renames_by(it)
-        };
-        if self.changes.iter().any(is_telling) || has_other_stages_deployment(self.then, self.now) {
-            return true;
-        }
-        // A stage can also come in through a variable, or a record may not have the values.
-        if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
-            return true;
-        }
-        let renamed = self.telling_renames();
-        renamed >= 2 && renamed * 2 > self.all
-    }
-
-    /// How many resources have another name that no build number explains.
-    fn telling_renames(&self) -> usize {
-        if !self.changes.is_empty() && self.changes.iter().all(Changed::is_build_number) {
-            return 0;
-        }
-        let telling =
-            self.renamed.iter().filter(|(old, new)| !same_but_digits(old.key(), new.key()));
-        // One resource may have been through several names.
-        telling.map(|(_, new)| new).collect::<HashSet<_>>().len()
-    }
-
-    /// Whether a resource had the old value in its name, and now has another name.
-    fn renames_by(&self, change: &Changed) -> bool {
-        let Some(then) = change.then.as_str().map(str::to_lowercase) else { return false };
-        let had_it = |(old, new): &(&ResourceId, &ResourceId)| {
-            old.key().matches(&then).count() > new.key().matches(&then).count()
-        };
-        !then.is_empty() && !change.is_build_number() && self.renamed.iter().any(had_it)
-    }
-}
-
-/// Whether the two are of different projects or stages, and no slip in a value could explain it.
-pub(super) fn is_clearly_another(then: &MadeFrom, now: &MadeFrom) -> bool {
-    let is_slip = |change: &Changed| change.is_lost() || change.is_mistyped();
-    let is_stage = |change: &Changed| change.names_a_stage() && !change.is_respelt_region();
-    names_other_project(then, now)
-        || has_other_stages_file(then, now)
-        || has_other_stages_deployment(then, now)
-        || changed_values(then, now).iter().any(|change| is_stage(change) && !is_slip(change))
-}
-
-fn names_other_project(then: &MadeFrom, now: &MadeFrom) -> bool {
-    then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
-}
-
-/// Its parameter files, with their folders where the record has those of all.
-fn fullest_paths(made_from: &MadeFrom) -> &[String] {
-    let MadeFrom { parameter_files, parameter_paths, .. } = made_from;
-    if parameter_paths.len() == parameter_files.len() { parameter_paths } else { parameter_files }
-}
-
-fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
-    let changes = now.map(|now| changed_values(then, now)).unwrap_or_default();
-    let mut values: Vec<_> = changes.iter().filter(|it| !it.then.is_null()).collect();
-    // What looks like a build number is named only where no other value differs.
-    if !values.iter().all(|it| it.is_build_number()) {
-        values.retain(|it| !it.is_build_number());
-    }
-    let mut values: Vec<_> =
-        values.iter().map(|it| (it.name.to_owned(), it.then.clone())).collect();
-    if let (Some(now), Some(surroundings)) = (now, &then.surroundings)
-        && has_other_stages_deployment(then, now)
-    {
-        values.push(("deployment().name".into(), surroundings.deployment.as_str().into()));
-    }
-    if now.is_none() {
-        // There is nothing to compare with, so what names its stage must do.
-        let texts =
-            then.values.iter().flatten().filter_map(|(name, it)| Some((&**name, it.as_str()?)));
-        values.extend(stage_of(texts).values.into_iter().flatten());
-    }
-    OtherInput {
-        file: then.file.clone(),
-        template: then
-            .template
-            .clone()
-            .filter(|_| now.is_some_and(|it| it.template != then.template)),
-        is_of_other_project: now.is_some_and(|now| names_other_project(then, now)),
-        differs_only_in_ids: false,
-        parameter_files: fullest_paths(then).to_vec(),
-        values,
-        unset_variables: now.map(|now| unset_variables(then, now)).unwrap_or_default(),
-        suggestion: now.and_then(|now| own_name(then, now, &changes)),
-    }
-}
-
-/// What tells the present input from the earlier one, as part of a workload name for it.
-fn own_name(then: &MadeFrom, now: &MadeFrom, changes: &[Changed]) -> Option<String> {
-    if let Some(stage) = changes.iter().find(|change| change.names_a_stage()) {
-        return stage
-            .now
-            .as_str()
-            .map(str::trim)
-            .filter(|text| !text.is_empty())
-            .map(str::to_owned);
-    }
-    let parts = |made_from: &MadeFrom| -> Vec<String> {
-        let paths = fullest_paths(made_from).iter().chain([&made_from.file]);
-        paths.flat_map(|path| path.split(['/', '.'])).map(str::to_owned).collect()
-    };
-    let mut earlier = parts(then);
-    earlier.extend(["parameters", "json", "bicep", "bicepparam"].map(str::to_owned));
-    parts(now).into_iter().find(|part| !part.is_empty() && !earlier.contains(part))
 }

@@ -9,8 +9,9 @@ use armplan_reason::{Doubt, OtherInput};
 use armplan_resource::{ResourceId, short_digest};
 
 use super::commits::note_commit;
+use super::comparison::is_clearly_another;
 use super::entry::lists_of_dependencies;
-use super::identity::{is_clearly_another, set_aside};
+use super::identity::set_aside;
 use crate::writes::is_left;
 use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,

@@ -4,6 +4,7 @@
 mod appraise;
 mod children;
 mod commits;
+mod comparison;
 mod consents;
 mod entry;
 mod evidence;
@@ -12,6 +13,7 @@ mod heirs;
 mod identity;
 mod intend;
 mod merge;
+mod other_input;
 mod reconcile;
 mod record;
 mod secret_names;
@@ -30,7 +32,7 @@ pub use record::{Pending, Record};
 pub use skeleton::skeleton;
 pub(crate) use stages::same_but_stage;
 pub use stages::{
-    could_name_a_stage, differs_only_by_build, has_a_stages_name, names_other_stage, stage_of,
-    stages_in,
+    could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name,
+    names_other_stage, stage_of, stages_in, values_but_builds,
 };
 pub(crate) use successors::Successors;

@@ -79,6 +79,16 @@ pub(super) fn changed_values<'a>(then: &'a MadeFrom, now: &'a MadeFrom) -> Vec<C
     earlier.iter().filter(|(_, value)| !was_filled(value)).filter_map(compare).collect()
 }
 
+/// The earlier values that have changed and that the record has whole, but for build numbers.
+pub fn values_but_builds(then: &MadeFrom, now: &MadeFrom) -> BTreeMap<String, Value> {
+    // Any two numbers look like two builds, but only its name tells a build's from a count.
+    let is_count = |it: &Changed| it.then.is_number() && !it.is_called(&BUILD_PARAMETERS);
+    let is_whole = |it: &Changed| !it.then.is_null() && !it.then.is_object();
+    let changes = changed_values(then, now).into_iter().filter(is_whole);
+    let changes = changes.filter(|it| is_count(it) || !it.is_build_number());
+    changes.map(|it| (it.name.to_owned(), it.then.clone())).collect()
+}
+
 /// The value that now says what `gone` said of the stage or the region, under another name. Any
 /// other parameter that only one of the templates has tells nothing.
 fn renamed_stage<'a>(
@@ -227,6 +237,12 @@ fn stage_in(text: &str) -> Option<String> {
 /// Whether one of a path's words is what stages are called.
 pub fn has_a_stages_name(path: &str) -> bool {
     stage_in(path).is_some()
+}
+
+/// Whether a file looks like one that each build makes anew, such as `values-41.json`.
+pub fn has_a_builds_name(name: &str) -> bool {
+    name.contains(|c: char| c.is_ascii_digit())
+        || words(name).iter().any(|word| BUILD_PARAMETERS.contains(&word.as_str()))
 }
 
 /// The words of `shopProd`, `SHOP_PROD` or `env/prod`, in lower case.

@@ -265,7 +265,8 @@ impl Removals<'_> {
     fn replacement(&self, candidate: &Candidate) -> Option<Blocker> {
         // The hold for other input says more, and offers this consent too.
         let says_more = |it: &Blocker| {
-            it.kind() == BlockerKind::OtherEntryFile && !matches!(it, Blocker::EndInDoubt(_))
+            it.kind() == BlockerKind::OtherEntryFile
+                && !matches!(it, Blocker::EndInDoubt(_) | Blocker::OtherSurroundings(_))
         };
         if candidate.blockers.iter().any(says_more) {
             return None;

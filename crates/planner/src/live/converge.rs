@@ -18,7 +18,7 @@ use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
-use crate::made_from::{made_from, new_texts, parameter_paths};
+use crate::made_from::{made_from, new_texts};
 use crate::mistyped_words::Words;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
@@ -91,20 +91,16 @@ impl Session<'_> {
 
     /// Comes after an evaluation, which tells what is secret.
     fn note_inputs(&mut self) {
-        let secrets = secrets(self);
+        let (secrets, checkout) = (secrets(self), self.workspace.checkout.as_deref());
+        let describe = |it: &Evaluated| made_from(it, self.request, checkout, &secrets);
         for workload in &mut self.workloads {
             // What a run has noted stays, or its survey would take it for other input.
             if workload.made_from.is_none() {
                 let input = workload.template.as_ref().or(workload.removed());
                 let left_decisions = left_behind(workload, &self.decision_files);
-                let checkout = self.workspace.checkout.as_deref();
-                let noted = input.map(|it| MadeFrom {
-                    left_decisions,
-                    parameter_paths: parameter_paths(it, &self.request.inputs, checkout),
-                    ..made_from(it, self.request, &secrets)
-                });
+                let noted = input.map(|it| MadeFrom { left_decisions, ..describe(it) });
                 workload.made_from = noted.map(Rc::new);
-                let older = workload.older.as_ref().map(|it| made_from(it, self.request, &secrets));
+                let older = workload.older.as_ref().map(describe);
                 workload.inputs_of_evidence.extend(older);
                 let words =
                     workload.wanted().map(|it| Words::of(&it.loaded, self.request, &secrets));
@@ -130,6 +126,7 @@ impl Session<'_> {
             }
             workload.if_unchanged =
                 workload.in_earlier_surroundings((&self.workspace, self.request), after, &secrets);
+            workload.if_unchanged.extend(workload.with_earlier_values(self.request, after));
         }
     }
 

@@ -80,6 +80,12 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             needs_consent("it holds data, and nothing shows that nobody needs that")
         }
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),
+        Blocker::OtherEntryFile { other, .. } if other.is_one_of_several => format!(
+            "The workload has the resources of several projects or stages, and got this one from \
+             {}. Give the template and the parameters of the one that you mean, or say that all \
+             may go.",
+            other_input(other)
+        ),
         Blocker::OtherEntryFile { other, in_destroy: true, .. } if other.differs_only_in_ids => {
             format!(
                 "{} no longer gives all the names that the workload has, as it might not for \
@@ -107,7 +113,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         ),
         Blocker::OtherSurroundings(changed) => format!(
             "No edit removes it: the template would keep it, but for a change in {}. Undo that, or \
-             say that this is meant.",
+             say that this is meant. Another stage needs a workload name of its own.",
             listed(changed.iter().map(surrounding))
         ),
         Blocker::FromOtherCommit { commit } => format!(
@@ -313,6 +319,7 @@ fn surrounding(changed: &Surrounding) -> String {
         Surrounding::DeploymentName { then } => format!("the deployment's name (it was `{then}`)"),
         Surrounding::Location { then } => format!("the location (it was `{then}`)"),
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
+        Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

@@ -1,0 +1,261 @@
+//! Weighs the signs that two inputs are different projects or stages.
+
+use std::collections::{BTreeMap, HashSet};
+
+use armplan_format::record::MadeFrom;
+use armplan_resource::{ResourceId, types};
+
+use super::stages::{
+    Changed, changed_values, has_lower_number, has_other_parameter_files,
+    has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
+    same_but_digits, same_but_stage,
+};
+use super::successors::Successors;
+use crate::{Entry, Outline};
+
+pub(super) type Entries<'a> = BTreeMap<&'a ResourceId, &'a Entry>;
+
+/// The record's entries that were made from one input, beside the input that is being planned.
+pub(super) struct Comparison<'a> {
+    then: &'a MadeFrom,
+    now: &'a MadeFrom,
+    changes: Vec<Changed<'a>>,
+    /// How many entries there are, not counting a group that both inputs declare.
+    all: usize,
+    /// How many of them the present template declares, or leaves out by a condition.
+    pub known: usize,
+    /// The others in whose place it has a resource of another name, each with that resource.
+    renamed: Vec<(&'a ResourceId, &'a ResourceId)>,
+    /// Whether it declares anything that is not among the entries.
+    adds_resources: bool,
+    /// Whether one of the entries is a resource that holds data.
+    holds_data: bool,
+    /// Whether the earlier entry file is still there, beside the present one.
+    is_still_there: bool,
+    /// The same of the template that the earlier entry file named.
+    is_template_still_there: bool,
+    /// Whether one of its parameter files is still there, and is not given now.
+    has_left_out_a_file: bool,
+    /// Whether an entry that the template declares lay in a module, and no longer does.
+    has_left_a_module: bool,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(
+        then: &'a MadeFrom,
+        now: &'a MadeFrom,
+        entries: &Entries<'a>,
+        template: &'a Outline,
+        successors: &Successors<'a>,
+    ) -> Self {
+        let mut named: HashSet<&ResourceId> = template.named().map(|(id, _)| id).collect();
+        let adds_resources = named.iter().any(|id| !entries.contains_key(id));
+        named.extend(template.skipped.iter().flat_map(|skipped| &skipped.id));
+        let changes = changed_values(then, now);
+        let has_left_a_module = template.named().any(|(id, declared)| {
+            let depth = template.modules[declared.module].path.len();
+            entries.get(id).is_some_and(|entry| entry.module.len() > depth)
+        });
+        let holds_data =
+            |id: &&ResourceId| id.scope_kind().is_none() && types::of(id).rules.holds_data;
+        let mut comparison = Self {
+            then,
+            now,
+            changes,
+            all: 0,
+            known: 0,
+            renamed: Vec::new(),
+            adds_resources,
+            holds_data: entries.keys().any(holds_data),
+            is_still_there: false,
+            is_template_still_there: false,
+            has_left_out_a_file: false,
+            has_left_a_module,
+        };
+        let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
+        for (&id, entry) in entries {
+            // Strangers share a group, so having it in common says nothing.
+            if id.scope_kind().is_some() && named.contains(id) && !has_only_groups {
+                continue;
+            }
+            if named.contains(id) || template.unnamed().any(|it| it.pattern.could_be(id)) {
+                comparison.known += 1;
+            } else if let Some(successor) =
+                successors.of(id, entry).or_else(|| successors.of_other_input(id, entry))
+            {
+                // A resource and the children that follow it to its new name are one rename.
+                if id.name() == successor.name() && id.full_name() != successor.full_name() {
+                    continue;
+                }
+                comparison.renamed.push((id, successor));
+            }
+            comparison.all += 1;
+        }
+        // Azure takes both spellings, but a template compares them exactly. So another one is
+        // harmless only where it has turned nothing off.
+        let declared: HashSet<&ResourceId> = template.named().map(|(id, _)| id).collect();
+        let stays = |id: &&ResourceId| {
+            declared.contains(id) || template.unnamed().any(|it| it.pattern.could_be(id))
+        };
+        if comparison.changes.iter().any(Changed::is_respelt_region) && entries.keys().all(stays) {
+            comparison.changes.retain(|change| !change.is_respelt_region());
+        }
+        comparison
+    }
+
+    /// Takes in which of the recorded files are still in the project.
+    pub fn beside(self, still_there: &[String]) -> Self {
+        let is_left_out =
+            |path| still_there.contains(path) && !self.now.parameter_paths.contains(path);
+        Self {
+            is_still_there: still_there.contains(&self.then.file),
+            is_template_still_there: self.then.template.iter().any(|it| still_there.contains(it)),
+            has_left_out_a_file: self.then.parameter_paths.iter().any(is_left_out),
+            ..self
+        }
+    }
+
+    pub fn is_other(&self, is_older_file: bool) -> bool {
+        let is_same_file =
+            (is_older_file && !self.looks_swapped()) || self.then.file == self.now.file;
+        (self.then.set_aside && self.known == 0)
+            || (!is_same_file && !self.has_only_moved())
+            || (is_same_file && self.names_other_template())
+            || self.is_other_project()
+            || self.is_other_stage()
+    }
+
+    /// Whether the file that is given as the older one looks like the newer, or like the whole of
+    /// which the present one is a module.
+    fn looks_swapped(&self) -> bool {
+        let (then, now) = (&self.then.file, &self.now.file);
+        is_old_copy(now, then) || has_lower_number(now, then) || self.has_left_a_module
+    }
+
+    pub fn has_same_files_and_values(&self) -> bool {
+        let (then, now) = (self.then, self.now);
+        (&then.file, &then.template, &then.parameter_files)
+            == (&now.file, &now.template, &now.parameter_files)
+            && !self.has_left_out_a_file
+            && then.values.is_some()
+            && self.changes.is_empty()
+            && !names_other_project(then, now)
+    }
+
+    pub fn renames_in_one_project(&self) -> bool {
+        !self.renamed.is_empty() && !self.is_other_project()
+    }
+
+    /// A `using` that names another file is another template, unless the earlier one has moved.
+    fn names_other_template(&self) -> bool {
+        let (Some(then), Some(now)) = (&self.then.template, &self.now.template) else {
+            return false;
+        };
+        let least_kept = if self.is_template_still_there { self.all } else { self.all.div_ceil(2) };
+        then != now && self.known < least_kept
+    }
+
+    /// Folders move and differ between machines. But `dev/main.bicep` is not `prod/main.bicep`, so
+    /// a file that has moved leaves at most an old copy behind, is mostly the same, has the same
+    /// values, and renames nothing. One that has another name too must keep every resource.
+    fn has_only_moved(&self) -> bool {
+        let name = |made_from: &'a MadeFrom| made_from.file.rsplit('/').next();
+        let is_renamed = self.known == self.all && self.is_known_as_one_project();
+        (name(self.then) == name(self.now) || is_renamed)
+            && !lies_in_other_stage(&self.then.file, &self.now.file)
+            && self.changes.iter().all(Changed::is_build_number)
+            && self.known * 2 >= self.all
+            && self.renamed.is_empty()
+            && !(self.adds_resources && self.could_be_a_sibling())
+            && (!self.is_still_there || is_old_copy(&self.then.file, &self.now.file))
+            // That is a module of the earlier file, applied by itself.
+            && !self.has_left_a_module
+    }
+
+    /// Within one project paths are the same everywhere, so `blog/` beside `shop/` is no accident
+    /// of the machine.
+    fn could_be_a_sibling(&self) -> bool {
+        self.is_known_as_one_project() || self.known * 2 == self.all
+    }
+
+    fn is_known_as_one_project(&self) -> bool {
+        let is_same = |a: &Option<String>, b: &Option<String>| a.is_some() && a == b;
+        is_same(&self.then.project, &self.now.project)
+            || is_same(&self.then.folder, &self.now.folder)
+    }
+
+    /// Many projects call their file `infra/main.bicep`.
+    fn is_other_project(&self) -> bool {
+        if let (Some(then), Some(now)) = (&self.then.project, &self.now.project) {
+            return then != now;
+        }
+        match (&self.then.folder, &self.now.folder) {
+            // One folder may take the artifacts of several projects in turn.
+            (Some(then), Some(now)) if then == now => {
+                self.known == 0 && self.all > 1 && self.adds_resources && self.holds_data
+            }
+            // A copy in another folder has the same resources.
+            (Some(_), Some(_)) => {
+                self.known == 0 || (self.adds_resources && self.known * 2 <= self.all)
+            }
+            // With nothing in common, it is the same project only if it renames what it had.
+            _ => self.adds_resources && self.known == 0 && self.renamed.len() < self.all,
+        }
+    }
+
+    pub fn is_other_stage(&self) -> bool {
+        // A stage's file starts as a copy of another's, with the same values. So those tell only
+        // where the earlier file may just have been renamed.
+        let is_telling = !self.changes.is_empty() || has_other_stages_file(self.then, self.now);
+        let has_other_files = is_telling && has_other_parameter_files(self.then, self.now);
+        if has_other_files || self.has_left_out_a_file {
+            return true;
+        }
+        let is_telling = |it: &Changed| {
+            it.names_a_stage() || it.is_lost() || it.is_mistyped() || self.renames_by(it)
+        };
+        if self.changes.iter().any(is_telling) || has_other_stages_deployment(self.then, self.now) {
+            return true;
+        }
+        // A stage can also come in through a variable, or a record may not have the values.
+        if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
+            return true;
+        }
+        let renamed = self.telling_renames();
+        renamed >= 2 && renamed * 2 > self.all
+    }
+
+    /// How many resources have another name that no build number explains.
+    pub fn telling_renames(&self) -> usize {
+        if !self.changes.is_empty() && self.changes.iter().all(Changed::is_build_number) {
+            return 0;
+        }
+        let telling =
+            self.renamed.iter().filter(|(old, new)| !same_but_digits(old.key(), new.key()));
+        // One resource may have been through several names.
+        telling.map(|(_, new)| new).collect::<HashSet<_>>().len()
+    }
+
+    /// Whether a resource had the old value in its name, and now has another name.
+    fn renames_by(&self, change: &Changed) -> bool {
+        let Some(then) = change.then.as_str().map(str::to_lowercase) else { return false };
+        let had_it = |(old, new): &(&ResourceId, &ResourceId)| {
+            old.key().matches(&then).count() > new.key().matches(&then).count()
+        };
+        !then.is_empty() && !change.is_build_number() && self.renamed.iter().any(had_it)
+    }
+}
+
+/// Whether the two are of different projects or stages, and no slip in a value could explain it.
+pub(super) fn is_clearly_another(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let is_slip = |change: &Changed| change.is_lost() || change.is_mistyped();
+    let is_stage = |change: &Changed| change.names_a_stage() && !change.is_respelt_region();
+    names_other_project(then, now)
+        || has_other_stages_file(then, now)
+        || has_other_stages_deployment(then, now)
+        || changed_values(then, now).iter().any(|change| is_stage(change) && !is_slip(change))
+}
+
+pub(super) fn names_other_project(then: &MadeFrom, now: &MadeFrom) -> bool {
+    then.project.as_ref().zip(now.project.as_ref()).is_some_and(|(then, now)| then != now)
+}

@@ -1,0 +1,94 @@
+//! Values that have changed with no edit of the files that gave them.
+//!
+//! No list of words knows every name of a stage: `profile=local` after `live` is one too. So where
+//! such a value has changed and data leaves the template, that is evaluated once more with the
+//! earlier values. What it would then keep has not been removed by an edit.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use armplan_format::Request;
+use armplan_format::record::MadeFrom;
+use armplan_plan::{IfUnchanged, values_but_builds};
+use armplan_reason::Surrounding;
+use armplan_resource::{ResourceId, types};
+use armplan_template::Observed;
+use serde_json::Value;
+
+use crate::evaluated::Evaluated;
+use crate::planned::PlannedWorkload;
+
+/// A text that is one of these is a switch, and names no stage.
+const SWITCHES: [&str; 9] =
+    ["true", "false", "yes", "no", "on", "off", "enabled", "disabled", "none"];
+
+impl PlannedWorkload<'_> {
+    /// Its template with the values of each earlier input, where those would keep some data.
+    pub fn with_earlier_values(
+        &self,
+        request: &Request,
+        observed: &Observed,
+    ) -> Vec<Rc<IfUnchanged>> {
+        let (Some(template), Some(now)) = (self.wanted(), &self.made_from) else {
+            return Vec::new();
+        };
+        let mut earlier = Vec::new();
+        for then in self.earlier_inputs() {
+            let values = unedited_values(then, now, request);
+            if !values.is_empty() && !earlier.contains(&values) {
+                earlier.push(values);
+            }
+        }
+        if earlier.is_empty() {
+            return Vec::new();
+        }
+        let mut at_risk = self.leaving();
+        at_risk.retain(|id| types::of(id).rules.holds_data || types::of(id).may_hold_state);
+        let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
+        earlier.into_iter().filter_map(evaluate).map(Rc::new).collect()
+    }
+}
+
+/// The earlier value of each parameter that has changed by a typed word, by a further parameter
+/// file, or by a word in a variable.
+fn unedited_values(then: &MadeFrom, now: &MadeFrom, request: &Request) -> BTreeMap<String, Value> {
+    // Nothing shows which parameters a file or a variable has reached, so all count then.
+    let counts_all = now.parameter_files.len() > then.parameter_files.len()
+        || has_other_word_in_a_variable(then, now, request);
+    let is_word = |value: &Value| value.as_str().is_some_and(|text| !is_switch(text));
+    let mut values = values_but_builds(then, now);
+    values.retain(|name, value| counts_all || (now.typed.contains(name) && is_word(value)));
+    values
+}
+
+fn has_other_word_in_a_variable(then: &MadeFrom, now: &MadeFrom, request: &Request) -> bool {
+    request.secrets.variables.iter().any(|(name, text)| {
+        let place = format!("${name}");
+        !is_switch(text) && then.words.get(&place) != now.words.get(&place)
+    })
+}
+
+fn is_switch(text: &str) -> bool {
+    SWITCHES.iter().any(|switch| switch.eq_ignore_ascii_case(text))
+}
+
+/// There is none if these values would keep nothing that is `at_risk`.
+fn if_unchanged(
+    template: &Evaluated,
+    mut values: BTreeMap<String, Value>,
+    observed: &Observed,
+    at_risk: &HashSet<ResourceId>,
+) -> Option<IfUnchanged> {
+    // A record has names in lower case, and notes tags and members of objects among them.
+    let declared = template.loaded.declared_parameters().into_iter();
+    let values: Vec<(String, Value)> = declared
+        .filter_map(|it| Some((it.name.clone(), values.remove(&it.name.to_lowercase())?)))
+        .collect();
+    if values.is_empty() || at_risk.is_empty() {
+        return None;
+    }
+    let outline = template.outline_with(&values, observed)?;
+    let keeps_data = outline.named().any(|(id, _)| at_risk.contains(id));
+    let changed = values.into_iter().map(|(name, then)| Surrounding::Value { name, then });
+    keeps_data.then(|| IfUnchanged { changed: changed.collect(), outline })
+}

@@ -1,0 +1,95 @@
+//! A value that changes with no edit may be a stage that no list of words knows.
+
+use armplan_format::{Decision, Parameter, Request, State};
+use armplan_tests::*;
+use serde_json::{Value, json};
+
+use crate::identity::{only_if, staged};
+
+fn for_brand(brand: &str, declaration: Value) -> Value {
+    only_if("parameters('brand')", brand, declaration)
+}
+
+fn with_file(world: &World, request: Request, path: &str, values: Value) -> Request {
+    world.write(path, &json!({"parameters": values}));
+    request.job(|job| job.template.as_mut().unwrap().parameters.push(Parameter::File(path.into())))
+}
+
+#[test]
+fn a_typed_word_that_takes_data_away_holds_all_that_it_switches_off() {
+    let world = World::default();
+    let (backup, probe) = (for_brand("live", storage("backup")), for_brand("live", address("ip")));
+    let main = staged(&world, "main.json", json!([backup, probe, address("a"), address("b")]));
+    world.apply(&main.with("brand", "live"));
+
+    let edited = staged(&world, "main.json", json!([backup, probe, address("a")]));
+    let local = edited.with("brand", "local");
+    let plan = world.plan(&local);
+    assert!(change(&plan, "backup").blockers[0].message.contains("`brand` (it was \"live\")"));
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&local), "backup").state, State::Held);
+    }
+    assert_eq!(world.names(), ["a", "backup", "ip"]);
+    world.run(&local.clone().deciding(Decision::Delete, id("Storage/storageAccounts/backup")));
+    assert_eq!(world.names(), ["a", "ip"]);
+    world.apply(&local.consenting(|it| it.accept_other_file = true));
+    assert_eq!(world.names(), ["a"]);
+}
+
+#[test]
+fn a_typed_switch_count_or_build_and_a_word_that_takes_no_data_hold_nothing() {
+    let cases = [
+        ("brand", "yes", "no", storage("gone")),
+        ("count", "3", "2", storage("gone")),
+        ("build", "41", "42", storage("gone")),
+        ("brand", "live", "local", address("gone")),
+    ];
+    for (name, then, now, declaration) in cases {
+        let world = World::default();
+        let declared = only_if(&format!("string(parameters('{name}'))"), then, declaration);
+        let main = staged(&world, "main.json", json!([declared, address("a")]));
+        world.apply(&main.clone().with(name, then));
+        assert_eq!(world.names(), ["a", "gone"]);
+        world.apply(&main.with(name, now));
+        assert_eq!(world.names(), ["a"], "{name}={now}");
+    }
+}
+
+#[test]
+fn a_word_that_is_edited_in_its_file_is_an_ordinary_removal() {
+    let world = World::default();
+    let main = staged(&world, "main.json", json!([for_brand("gold", storage("backup"))]));
+    for brand in ["gold", "basic"] {
+        world.apply(&with_file(&world, main.clone(), "p.json", json!({"brand": {"value": brand}})));
+    }
+    assert!(world.names().is_empty());
+}
+
+#[test]
+fn a_further_parameter_file_takes_no_data_away_unasked() {
+    let world = World::default();
+    let backup = only_if("string(parameters('count'))", "3", storage("backup"));
+    let main = staged(&world, "main.json", json!([backup, address("a")]));
+    world.apply(&main);
+    let local = with_file(&world, main.clone(), "local.json", json!({"count": {"value": 1}}));
+    assert_eq!(row(&world.run(&local), "backup").state, State::Held);
+    world.apply(&main);
+    assert_eq!(world.names(), ["a", "backup"]);
+}
+
+#[test]
+fn a_word_in_a_variable_takes_no_data_away_unasked_and_a_switch_there_does() {
+    for (then, now, left) in [("live", "local", 2), ("true", "false", 1)] {
+        let world = World::default();
+        let main =
+            staged(&world, "main.json", json!([for_brand(then, storage("backup")), address("a")]));
+        let main = with_file(&world, main, "p.json", json!({"brand": {"value": "${PROFILE}"}}));
+        for word in [then, now] {
+            let mut request = main.clone();
+            request.inputs.fill_placeholders = true;
+            request.secrets.variables.insert("PROFILE".into(), word.into());
+            world.run(&request);
+        }
+        assert_eq!(world.names().len(), left, "{now}");
+    }
+}
