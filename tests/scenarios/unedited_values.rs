@@ -37,6 +37,20 @@ fn a_typed_word_that_takes_data_away_holds_all_that_it_switches_off() {
 }
 
 #[test]
+fn a_destroy_with_such_a_word_takes_nothing() {
+    let world = World::default();
+    let resources = json!([for_brand("live", storage("backup")), address("a")]);
+    let main = staged(&world, "main.json", resources);
+    world.apply(&main.clone().with("brand", "live"));
+    let local = main.clone().with("brand", "local").destroying();
+    assert!(change(&world.plan(&local), "a").blockers[0].message.contains("another stage"));
+    world.run(&local);
+    assert_eq!(world.names(), ["a", "backup"]);
+    world.apply(&main.with("brand", "live").destroying());
+    assert!(world.names().is_empty());
+}
+
+#[test]
 fn a_typed_switch_count_or_build_and_a_word_that_takes_no_data_hold_nothing() {
     let cases = [
         ("brand", "yes", "no", storage("gone")),

@@ -2,7 +2,8 @@
 //!
 //! No list of words knows every name of a stage: `profile=local` after `live` is one too. So where
 //! such a value has changed and data leaves the template, that is evaluated once more with the
-//! earlier values. What it would then keep has not been removed by an edit.
+//! earlier values. What it would then keep has not been removed by an edit, and is not what a
+//! destroy with today's values is aimed at.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -29,7 +30,7 @@ impl PlannedWorkload<'_> {
         request: &Request,
         observed: &Observed,
     ) -> Vec<Rc<IfUnchanged>> {
-        let (Some(template), Some(now)) = (self.wanted(), &self.made_from) else {
+        let (Some(template), Some(now)) = (&self.template, &self.made_from) else {
             return Vec::new();
         };
         let mut earlier = Vec::new();

@@ -43,7 +43,10 @@ pub enum Blocker {
         in_destroy: bool,
     },
     /// The template would keep it, had these not changed.
-    OtherSurroundings(Vec<Surrounding>),
+    OtherSurroundings {
+        changed: Vec<Surrounding>,
+        in_destroy: bool,
+    },
     /// Its workload ends in a way that may be an accident.
     EndInDoubt(Ending),
     /// An earlier run has held it, and the user has not decided since.
@@ -294,7 +297,7 @@ impl Blocker {
             Self::NoDelete => BlockerKind::NoDelete,
             Self::Unsettled { .. } => BlockerKind::Unsettled,
             Self::OtherEntryFile { .. }
-            | Self::OtherSurroundings(_)
+            | Self::OtherSurroundings { .. }
             | Self::FromOtherCommit { .. }
             | Self::FromUncommitted { .. }
             | Self::FromOutsideGit

@@ -1,7 +1,7 @@
 //! Branches, merges and rewritten commits that lack what was deployed.
 
-use crate::checkouts::Team;
 use crate::address;
+use crate::checkouts::Team;
 
 #[test]
 fn another_branch_does_not_delete_what_this_one_has_added() {

@@ -99,7 +99,8 @@ impl Removals<'_> {
         } else if let Some(earlier) = kept_in_earlier_surroundings(&workload.given, &candidate.id)
             && !self.question.consents.accept_other_file
         {
-            candidate.block(Blocker::OtherSurroundings(earlier.changed.clone()));
+            let (changed, in_destroy) = (earlier.changed.clone(), self.question.destroy);
+            candidate.block(Blocker::OtherSurroundings { changed, in_destroy });
         }
         if let Some(ending) = workload.given.ending.as_ref().filter(|it| it.is_in_doubt())
             && !(self.question.consents.accept_other_file || self.question.destroy)
@@ -266,7 +267,7 @@ impl Removals<'_> {
         // The hold for other input says more, and offers this consent too.
         let says_more = |it: &Blocker| {
             it.kind() == BlockerKind::OtherEntryFile
-                && !matches!(it, Blocker::EndInDoubt(_) | Blocker::OtherSurroundings(_))
+                && !matches!(it, Blocker::EndInDoubt(_) | Blocker::OtherSurroundings { .. })
         };
         if candidate.blockers.iter().any(says_more) {
             return None;
@@ -294,10 +295,10 @@ fn kept_in_earlier_surroundings<'a>(
     workload: &'a Workload,
     id: &ResourceId,
 ) -> Option<&'a IfUnchanged> {
-    let wanted = workload.wanted.as_deref()?;
+    let today = workload.wanted.as_deref().or(workload.older.as_deref())?;
     workload.if_unchanged.iter().map(AsRef::as_ref).find(|earlier: &&IfUnchanged| {
         // A name that only the deployment tells could be this one in any surroundings.
-        if wanted.unnamed().any(|declared| declared.pattern.could_be(id)) {
+        if today.unnamed().any(|declared| declared.pattern.could_be(id)) {
             earlier.outline.named().any(|(other, _)| other == id)
         } else {
             could_keep(&earlier.outline, id)

@@ -60,7 +60,9 @@ impl Removals<'_> {
 fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
     match blocker {
         Blocker::Incomplete if may_have_moved => Some(Hold::MayHaveMoved),
-        Blocker::OtherEntryFile { .. } | Blocker::OtherSurroundings(_) => Some(Hold::OtherInput),
+        Blocker::OtherEntryFile { .. } | Blocker::OtherSurroundings { .. } => {
+            Some(Hold::OtherInput)
+        }
         Blocker::BlankTemplate => Some(Hold::BlankTemplate),
         Blocker::DeclaredTwice { .. } => Some(Hold::DeclaredTwice),
         Blocker::MayBeMeant { .. } | Blocker::MayBeReferenced | Blocker::NewlyNamedBy { .. } => {

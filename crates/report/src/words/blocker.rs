@@ -23,7 +23,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     // What another stage has made since moved to a workload of its own must be let go of here. So
     // must what was held earlier, and is to stay.
     if let Blocker::OtherEntryFile { .. }
-    | Blocker::OtherSurroundings(_)
+    | Blocker::OtherSurroundings { .. }
     | Blocker::EndInDoubt(_)
     | Blocker::StillNamed { .. }
     | Blocker::HeldEarlier(_) = blocker
@@ -111,7 +111,12 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              its own. If the other input has a workload of its own by now, detach this.",
             other_input(other)
         ),
-        Blocker::OtherSurroundings(changed) => format!(
+        Blocker::OtherSurroundings { changed, in_destroy: true } => format!(
+            "This destroy may be aimed at another stage: its template lacks data that the workload \
+             has, for a change in {}. Undo that, or say that this is meant.",
+            listed(changed.iter().map(surrounding))
+        ),
+        Blocker::OtherSurroundings { changed, .. } => format!(
             "No edit removes it: the template would keep it, but for a change in {}. Undo that, or \
              say that this is meant. Another stage needs a workload name of its own.",
             listed(changed.iter().map(surrounding))
@@ -383,7 +388,7 @@ fn decision_and_ids(
     let lifted_by = |decision, id: &ResourceId| (Some(decision), vec![id.clone()]);
     match blocker {
         Blocker::MayBeReferenced
-        | Blocker::OtherSurroundings(_)
+        | Blocker::OtherSurroundings { .. }
         | Blocker::FromOtherCommit { .. }
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
@@ -461,7 +466,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
-        | Blocker::OtherSurroundings(_)
+        | Blocker::OtherSurroundings { .. }
         | Blocker::EndInDoubt(_)
         | Blocker::HeldEarlier(Hold::OtherInput)
         | Blocker::OtherEntryFile { in_destroy: true, .. } => vec![Remedy::AcceptOtherFile],
