@@ -4,20 +4,79 @@
 //! other's resource, and no commit's diff shows that.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::path::Path;
 
 use armplan_planner::Resolution;
 
 use crate::git::ask_in;
 
-/// For each merge in `range` that differs from what git would have made of these paths, the lines
-/// that it lacks. Git before 2.36 cannot tell, and gives none.
-pub fn resolutions(root: &Path, range: &str, paths: &[String]) -> Vec<Resolution> {
-    let flags = "log --merges --full-history --remerge-diff --no-color --format=%x00%H";
-    let mut arguments: Vec<&str> = flags.split(' ').chain([range, "--"]).collect();
-    arguments.extend(paths.iter().map(String::as_str));
-    let log = ask_in(root, &arguments).unwrap_or_default();
-    log.split('\0').filter_map(resolution).collect()
+/// What a template may have read from a file that is gone.
+const TEMPLATE_FILES: [&str; 5] = ["*.bicep", "*.bicepparam", "*.json", "*.yaml", "*.yml"];
+/// More would not fit on a command line.
+const MAX_DELETED_FILES: usize = 200;
+
+/// The commits of a repository that `head` has, and `since` has not.
+pub struct Range<'a> {
+    pub root: &'a Path,
+    pub since: &'a str,
+    pub head: &'a str,
+}
+
+impl Range<'_> {
+    /// For each merge that differs from what git would have made of these paths, the lines that it
+    /// lacks. Git before 2.36 cannot tell, and gives none.
+    pub fn resolutions(&self, mut paths: Vec<String>) -> Vec<Resolution> {
+        // One side may have deleted the module that the other has added to.
+        paths.extend(self.deleted_files());
+        let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+        let flags = "log --merges --full-history --remerge-diff --no-color --format=%x00%H";
+        let range = self.to_string();
+        let mut arguments: Vec<&str> = flags.split(' ').chain([&range, "--"]).collect();
+        arguments.extend(paths.iter().map(String::as_str));
+        let log = ask_in(self.root, &arguments).unwrap_or_default();
+        let resolutions = log.split('\0').filter_map(resolution);
+        resolutions.filter(|it| self.can_be_redone(&it.merge)).collect()
+    }
+
+    /// Whether a shallow clone lacks some of it, or what one of its merges began from.
+    pub fn is_cut_short(&self) -> bool {
+        let ask = |arguments: &[&str]| ask_in(self.root, arguments);
+        let has_every_merge = || {
+            let merges = ask(&["rev-list", "--merges", &self.to_string(), "--"]);
+            merges.is_ok_and(|merges| merges.lines().all(|merge| self.can_be_redone(merge)))
+        };
+        is_shallow(self.root)
+            && !(ask(&["merge-base", "--is-ancestor", self.since, self.head]).is_ok()
+                && has_every_merge())
+    }
+
+    /// Without the commit where its two sides parted, git sees a conflict in every difference.
+    fn can_be_redone(&self, merge: &str) -> bool {
+        let (first, second) = (format!("{merge}^1"), format!("{merge}^2"));
+        !is_shallow(self.root) || ask_in(self.root, &["merge-base", &first, &second]).is_ok()
+    }
+
+    /// Each from the repository's root.
+    fn deleted_files(&self) -> Vec<String> {
+        let flags = "diff -z --name-only --no-relative --no-renames --diff-filter=D";
+        let kinds = TEMPLATE_FILES.map(|pattern| format!(":(top){pattern}"));
+        let mut arguments: Vec<&str> =
+            flags.split(' ').chain([self.since, self.head, "--"]).collect();
+        arguments.extend(kinds.iter().map(String::as_str));
+        let names = ask_in(self.root, &arguments).unwrap_or_default();
+        names.split_terminator('\0').take(MAX_DELETED_FILES).map(str::to_owned).collect()
+    }
+}
+
+impl fmt::Display for Range<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}..{}", self.since, self.head)
+    }
+}
+
+pub fn is_shallow(root: &Path) -> bool {
+    ask_in(root, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|it| it == "true")
 }
 
 /// `text` is a merge's id, and its diff below that.

@@ -12,7 +12,7 @@ use armplan_syntax::{Files, ReadError};
 
 use crate::disk::Disk;
 use crate::git::ask_in;
-use crate::merges;
+use crate::merges::{Range, is_shallow};
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
@@ -175,12 +175,17 @@ impl Checkout for Head {
                 Some(Path::new(path).canonicalize().ok()?.strip_prefix(&root).ok()?.to_owned())
             }
         };
-        let literal = |path: PathBuf| format!(":(top,literal){}", path.display());
-        let paths: Vec<String> = paths.iter().filter_map(from_root).map(literal).collect();
+        let as_text = |path: PathBuf| path.display().to_string();
+        let paths: Vec<String> = paths.iter().filter_map(from_root).map(as_text).collect();
         if paths.is_empty() || !is_an_id(since) {
             return Vec::new();
         }
-        merges::resolutions(&root, &format!("{}..{head}", since.id), &paths)
+        Range { root: &root, since: &since.id, head }.resolutions(paths)
+    }
+
+    fn is_cut_short(&self, entry: &str, since: &Commit) -> bool {
+        let Some((root, head)) = self.find(entry) else { return false };
+        is_an_id(since) && Range { root: &root, since: &since.id, head }.is_cut_short()
     }
 
     fn precedes(&self, entry: &str, commit: &Commit) -> bool {
@@ -219,12 +224,10 @@ impl Checkout for Head {
         if ask(&["merge-base", "--is-ancestor", &commit.id, head]).is_some() {
             return false;
         }
-        let is_shallow =
-            ask(&["rev-parse", "--is-shallow-repository"]).is_some_and(|it| it == "true");
         let is_older = self.commit(entry).is_some_and(|own| own.made_at < commit.made_at);
         match ask(&["for-each-ref", "--count=1", "--contains", &commit.id]) {
             // A shallow clone has no history to go by.
-            _ if is_shallow => is_older,
+            _ if is_shallow(&root) => is_older,
             Some(branch) => {
                 !branch.is_empty() || is_older || !was_rewritten(&root, &commit.id, head)
             }

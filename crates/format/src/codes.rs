@@ -44,6 +44,7 @@ pub enum WarningCode {
     ReadFailed,
     ReferenceAbsent,
     SecretsDeployed,
+    ShallowClone,
     SoftDeletedName,
     StackDenyLifted,
     StackUpdate,

@@ -48,6 +48,9 @@ pub trait Checkout {
     /// How the merges between `since` and that commit have resolved the files at these paths.
     fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution>;
 
+    /// Whether a shallow clone lacks what it takes to tell that of every merge.
+    fn is_cut_short(&self, entry: &str, since: &Commit) -> bool;
+
     /// The commit that the old files are from, where they are from one.
     fn base(&self) -> Option<Commit>;
 

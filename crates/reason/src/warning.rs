@@ -124,6 +124,8 @@ pub enum Warning {
 
     /// This decisions file counts only where it keeps something: its checkout is behind.
     DecisionsOutdated(String),
+    /// Something is deleted, and git cannot tell whether a merge has dropped it.
+    ShallowClone,
     /// The record protects this, and an apply lifts that.
     Unprotected(ResourceId),
     /// This resource is to be detached, and a template still declares it.
@@ -219,6 +221,7 @@ impl Warning {
             Self::ReferenceAbsent => WarningCode::ReferenceAbsent,
             Self::Incomparable { .. } => WarningCode::Incomparable,
             Self::SecretsDeployed { .. } => WarningCode::SecretsDeployed,
+            Self::ShallowClone => WarningCode::ShallowClone,
             Self::BodiesDropped { .. } => WarningCode::BodiesDropped,
             Self::OtherOwner(_) => WarningCode::OtherOwner,
             Self::OtherInput { .. } => WarningCode::OtherInput,
@@ -272,6 +275,7 @@ impl Warning {
             | Self::ReferenceAbsent
             | Self::SecretsDeployed { .. }
             | Self::BodiesDropped { .. }
+            | Self::ShallowClone
             | Self::OtherOwner(_)
             | Self::OtherInput { .. }
             | Self::Incomparable { .. }

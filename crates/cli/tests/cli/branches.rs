@@ -45,8 +45,43 @@ fn a_removal_runs_after_an_amend_and_in_a_shallow_clone() {
 
     team.commit(&["a"]);
     let pipeline = team.clone(" --depth 1");
-    team.apply_in(&pipeline, "").exits(0);
+    assert!(team.apply_in(&pipeline, "").exits(0).out.contains("shallow clone"));
     assert_eq!(team.azure.names(), ["a"]);
+}
+
+#[test]
+fn a_clean_merge_is_not_taken_for_a_conflict_where_a_shallow_clone_lacks_its_base() {
+    for (depth, warns) in [(" --depth 2", true), (" --depth 3", false), ("", false)] {
+        let team = Team::new();
+        team.commit(&["a", "old"]);
+        team.apply("").exits(0);
+        team.folder.git("checkout -qb feature");
+        team.commit(&["a"]);
+        team.folder.git("checkout -q main");
+        team.folder.git("merge -q --no-ff feature -m merge");
+        let out = team.apply_in(&team.clone(depth), "").exits(0).out;
+        assert_eq!(out.contains("shallow clone"), warns, "{depth}: {out}");
+        assert_eq!(team.azure.names(), ["a"]);
+    }
+}
+
+#[test]
+fn what_was_added_to_a_module_that_a_merge_deletes_has_not_been_removed() {
+    let team = Team::new();
+    team.folder.write("infra/main.bicep", "module net 'net.bicep' = { name: 'net' }");
+    team.folder.write("infra/net.bicep", address("a", "a"));
+    team.folder.commit();
+    team.folder.git("branch feature");
+    team.folder.write("infra/net.bicep", address("a", "a") + &address("theirs", "theirs"));
+    team.folder.commit();
+    team.apply("").exits(0);
+
+    team.folder.git("checkout -q feature");
+    team.folder.git("rm -q infra/net.bicep");
+    team.commit(&["a"]);
+    team.folder.git("merge -q -s ours main -m merge");
+    assert!(team.apply("").exits(1).out.contains("lost in resolving the merge"));
+    assert_eq!(team.azure.names(), ["a", "theirs"]);
 }
 
 #[test]

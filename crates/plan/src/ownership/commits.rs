@@ -29,6 +29,8 @@ pub struct Revision {
     pub working_tree: Option<String>,
     /// By the id of each of the record's latest commits, those of the merges since.
     pub resolutions: HashMap<String, Vec<Resolution>>,
+    /// A shallow clone hides some of those merges.
+    pub is_cut_short: bool,
 }
 
 /// A merge that someone has resolved by hand, or by taking one side.

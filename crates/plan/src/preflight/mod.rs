@@ -18,6 +18,7 @@ pub(crate) fn check(question: &Question, draft: &mut Draft) {
     owners::warn_of_other_owners(live, draft);
     owners::warn_of_other_inputs(draft);
     workloads::warn_of_dropped_bodies(draft);
+    workloads::warn_of_shallow_clone(draft);
     workloads::check_scopes(live, draft);
     workloads::note_void_workloads(live, draft);
     decisions::check_for_slips(question, live, draft);

@@ -38,6 +38,15 @@ pub(super) fn warn_of_dropped_bodies(draft: &mut Draft) {
     }
 }
 
+pub(super) fn warn_of_shallow_clone(draft: &mut Draft) {
+    let is_unchecked = |change: &Change| {
+        change.runs() && draft.workloads[change.workload].given.revision.is_cut_short
+    };
+    if draft.changes.iter().any(is_unchecked) {
+        draft.warnings.push(Warning::ShallowClone);
+    }
+}
+
 pub(super) fn check_scopes(live: &Live, draft: &mut Draft) {
     for WorkloadPlan { given, record, deploys, awaits_group, .. } in &draft.workloads {
         let scope = &given.scope;

@@ -24,6 +24,7 @@ impl PlannedWorkload<'_> {
         for since in distinct(self.record.entries.values().filter_map(Entry::latest_commit)) {
             if revision.commit.as_ref().is_some_and(|present| present.id != since.id) {
                 let resolutions = checkout.resolutions(entry, &paths, &since);
+                revision.is_cut_short |= checkout.is_cut_short(entry, &since);
                 revision.resolutions.insert(since.id, resolutions);
             }
         }

@@ -70,6 +70,10 @@ fn message(warning: &Warning) -> String {
             "{count} secret(s) that you gave cannot be compared with Azure, so an apply deploys \
              the template in case one has changed."
         ),
+        Warning::ShallowClone => String::from(
+            "This shallow clone lacks history since the last apply, so git cannot tell whether a \
+             merge has lost what is deleted. Fetch all of it, as with `fetch-depth: 0`.",
+        ),
         Warning::BodiesDropped { count } => format!(
             "The record lacks the last applied body of {count} resource(s), since it is too large \
              or a write was cut short. A property that you remove from one of those does not show \
