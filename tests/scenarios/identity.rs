@@ -139,6 +139,33 @@ fn a_destroy_with_no_template_does_not_choose_between_two_stages() {
 }
 
 #[test]
+fn nor_does_it_take_what_a_stage_shares_that_had_nothing_to_write() {
+    let world = World::default();
+    let backup = only_if("parameters('env')", "prod", storage("backup"));
+    let main = staged(&world, "main.json", json!([backup, address("a")]));
+    world.apply(&main);
+    world.run(&main.with("env", "dev"));
+    world.run(&destroy());
+    assert_eq!(world.names(), ["a", "backup"]);
+}
+
+#[test]
+fn a_number_that_gives_other_names_is_a_build_only_if_it_is_called_so() {
+    let cases =
+        [("pr", true, true), ("pr", false, true), ("n", true, true), ("runId", true, false)];
+    for (name, destroys, is_held) in cases {
+        let world = World::default();
+        let declared = template(json!([by(name, address("ip")), storage("shop")]));
+        world.write("main.json", &declared.and("parameters", json!({name: {"type": "int"}})));
+        world.apply(&request("main.json").with(name, "0"));
+        let next = request("main.json").with(name, "12");
+        world.run(&if destroys { next.destroying() } else { next });
+        assert_eq!(world.has("Network/publicIPAddresses/ip0"), is_held, "{name}");
+        assert_eq!(world.has("Storage/storageAccounts/shop"), is_held, "{name}");
+    }
+}
+
+#[test]
 fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
     for (first, second) in [(Some("shop"), Some("blog")), (None, None)] {
         let world = World::default();

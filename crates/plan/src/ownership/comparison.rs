@@ -221,12 +221,22 @@ impl<'a> Comparison<'a> {
         if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
             return true;
         }
+        if !self.renamed.is_empty() && self.changes.iter().any(Changed::names_a_preview) {
+            return true;
+        }
         let renamed = self.telling_renames();
         renamed >= 2 && renamed * 2 > self.all
     }
 
+    /// Whether the template has another name for something, and no build explains that. A destroy
+    /// is then aimed at something else, such as a preview with a number of its own.
+    pub fn names_others(&self) -> bool {
+        self.telling_renames() > 0
+            || (!self.renamed.is_empty() && self.changes.iter().any(Changed::is_other_number))
+    }
+
     /// How many resources have another name that no build number explains.
-    pub fn telling_renames(&self) -> usize {
+    fn telling_renames(&self) -> usize {
         if !self.changes.is_empty() && self.changes.iter().all(Changed::is_build_number) {
             return 0;
         }

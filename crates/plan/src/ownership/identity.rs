@@ -23,17 +23,16 @@ pub(super) fn other_inputs(
     record: &Record,
     heirs: &[&Workload],
 ) -> Vec<(Rc<MadeFrom>, OtherInput)> {
-    let groups = by_input(record);
     let template = workload.wanted.as_deref().or(workload.older.as_deref());
     let (Some(now), Some(template)) = (&workload.made_from, template) else {
-        return all_if_several(groups.into_iter().map(|(then, _)| then).collect());
+        return all_if_several(record);
     };
     let successors = Successors::new(template, record);
     let mut others = Vec::new();
     // Inputs that pass for the present one, although it has none of their resources.
     let mut unshared = Vec::new();
     let mut has_returned = false;
-    for (then, entries) in groups {
+    for (then, entries) in by_input(record) {
         // The user has said that the older template is this workload's.
         let is_older_file = workload.older_file.as_ref() == Some(&then.file);
         let comparison = Comparison::new(&then, now, &entries, template, &successors)
@@ -41,7 +40,7 @@ pub(super) fn other_inputs(
         // A destroy that is given one stage's template must not take another stage's resources.
         let destroys_other = workload.wanted.is_none()
             && template.named().next().is_some()
-            && (comparison.known == 0 || comparison.telling_renames() > 0);
+            && (comparison.known == 0 || comparison.names_others());
         let is_namesake = !is_older_file
             && then.folder.as_ref().is_some_and(|it| workload.namesake_folders.contains(it));
         // The stage that is named first may not be the one that is there. That matters only where
@@ -74,8 +73,10 @@ pub(super) fn other_inputs(
 }
 
 /// With no input to go by, nothing says which one is meant, where some have been told apart.
-fn all_if_several(inputs: Vec<Rc<MadeFrom>>) -> Vec<(Rc<MadeFrom>, OtherInput)> {
-    if !inputs.iter().any(|input| input.set_aside) {
+fn all_if_several(record: &Record) -> Vec<(Rc<MadeFrom>, OtherInput)> {
+    let inputs: Vec<_> = by_input(record).into_iter().map(|(input, _)| input).collect();
+    let has_sharer = record.entries.values().any(|entry| entry.shared_with.is_some());
+    if !has_sharer && !inputs.iter().any(|input| input.set_aside) {
         return Vec::new();
     }
     let is_one_of_several = inputs.len() > 1;

@@ -15,6 +15,11 @@ const PLACE_PARAMETERS: [&str; 2] = ["location", "region"];
 /// One whose name ends in one of these changes with every build.
 const BUILD_PARAMETERS: [&str; 7] =
     ["build", "commit", "image", "revision", "sha", "tag", "version"];
+/// So does one whose name has one of these in it, such as `runId`.
+const RUN_WORDS: [&str; 5] = ["run", "release", "date", "time", "stamp"];
+/// What the parameter is called that has the number of a pull request's preview.
+const PREVIEW_PARAMETERS: [&str; 6] =
+    ["pr", "prid", "prnumber", "preview", "pullrequest", "pullrequestid"];
 /// Shorter values, such as `on` and `no`, differ by one letter on purpose.
 const SHORTEST_WORD: usize = 4;
 /// What stages are called, in a value or a path.
@@ -202,6 +207,16 @@ impl Changed<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether it looks like a build number by its value alone, as the number of an instance does.
+    pub fn is_other_number(&self) -> bool {
+        let mut of_builds = BUILD_PARAMETERS.iter().chain(&RUN_WORDS);
+        self.is_build_number() && !of_builds.any(|word| self.name.contains(word))
+    }
+
+    pub fn names_a_preview(&self) -> bool {
+        PREVIEW_PARAMETERS.contains(&self.name.replace(['_', '-'], "").as_str())
     }
 
     fn is_called(&self, endings: &[&str]) -> bool {
