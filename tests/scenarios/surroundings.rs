@@ -75,6 +75,19 @@ fn a_delete_that_comes_from_the_deployments_location_is_held() {
 }
 
 #[test]
+fn a_delete_that_comes_from_the_subscriptions_name_is_held() {
+    let world = World::default();
+    let subscription = format!("/subscriptions/{}", armplan_sim::SUBSCRIPTION);
+    let rename = |name| world.sim.put(&subscription, json!({"displayName": name}));
+    let main = world.declare(json!([only_if("subscription().displayName", "Shop", address("a"))]));
+    rename("Shop");
+    world.apply(&main);
+    rename("sub-shop-001");
+    let plan = world.plan(&main);
+    assert!(change(&plan, "a").blockers[0].message.contains("subscription's name (it was `Shop`)"));
+}
+
+#[test]
 fn other_surroundings_hold_no_delete_that_the_files_or_a_build_number_explain() {
     let world = World::default();
     let kept = only_if(TIER_TAG, "gold", address("kept"));

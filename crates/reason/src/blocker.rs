@@ -259,6 +259,7 @@ pub enum Surrounding {
     DeploymentName { then: String },
     Location { then: String },
     GroupTag { group: ResourceId, key: String },
+    SubscriptionName { then: String },
     Deployer { then: String },
     Value { name: String, then: serde_json::Value },
 }
