@@ -107,3 +107,15 @@ fn a_word_in_a_variable_takes_no_data_away_unasked_and_a_switch_there_does() {
         assert_eq!(world.names().len(), left, "{now}");
     }
 }
+
+#[test]
+fn a_value_that_has_slipped_out_of_its_files_parameters_takes_no_data_away_unasked() {
+    let world = World::default();
+    let backup = only_if("string(parameters('count'))", "5", storage("backup"));
+    let main = staged(&world, "main.json", json!([backup, address("a")]));
+    let main = with_file(&world, main, "p.json", json!({"count": {"value": 5}}));
+    world.apply(&main);
+    world.write("p.json", &json!({"parameters": {}, "count": {"value": 5}}));
+    assert_eq!(world.outcome(&main).diagnostics[0].code, "misplaced-value");
+    assert_eq!(row(&world.run(&main), "backup").state, State::Held);
+}

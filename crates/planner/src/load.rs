@@ -13,7 +13,8 @@ use armplan_syntax::{
     Span, Version, decode, join_path,
 };
 use armplan_template::{
-    Expansion, Need, Observed, ParameterDeclaration, Parameters, describe, parameter_entries,
+    Expansion, Need, Observed, ParameterDeclaration, Parameters, describe, misplaced_keys,
+    parameter_entries,
 };
 use serde_json::Value;
 
@@ -289,6 +290,12 @@ impl Loaded {
             values.extend(entries.iter().flatten().filter_map(|it| it.get("value")).map(plain));
         }
         values
+    }
+
+    /// Whether one of its files has a value for a parameter where none is read.
+    pub fn has_misplaced(&self, name: &str) -> bool {
+        let mut keys = self.parameter_files.iter().flat_map(|file| misplaced_keys(file.root()));
+        keys.any(|key| key.name().eq_ignore_ascii_case(name))
     }
 
     /// Whether the template, a module or a file that they load has nothing but white space. That is

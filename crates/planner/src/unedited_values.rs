@@ -17,6 +17,7 @@ use armplan_template::Observed;
 use serde_json::Value;
 
 use crate::evaluated::Evaluated;
+use crate::load::Loaded;
 use crate::planned::PlannedWorkload;
 
 /// A text that is one of these is a switch, and names no stage.
@@ -35,7 +36,7 @@ impl PlannedWorkload<'_> {
         };
         let mut earlier = Vec::new();
         for then in self.earlier_inputs() {
-            let values = unedited_values(then, now, request);
+            let values = unedited_values(then, now, &template.loaded, request);
             if !values.is_empty() && !earlier.contains(&values) {
                 earlier.push(values);
             }
@@ -51,14 +52,21 @@ impl PlannedWorkload<'_> {
 }
 
 /// The earlier value of each parameter that has changed by a typed word, by a further parameter
-/// file, or by a word in a variable.
-fn unedited_values(then: &MadeFrom, now: &MadeFrom, request: &Request) -> BTreeMap<String, Value> {
+/// file or by a word in a variable, or that its file still has where it is not read.
+fn unedited_values(
+    then: &MadeFrom,
+    now: &MadeFrom,
+    loaded: &Loaded,
+    request: &Request,
+) -> BTreeMap<String, Value> {
     // Nothing shows which parameters a file or a variable has reached, so all count then.
     let counts_all = now.parameter_files.len() > then.parameter_files.len()
         || has_other_word_in_a_variable(then, now, request);
     let is_word = |value: &Value| value.as_str().is_some_and(|text| !is_switch(text));
     let mut values = values_but_builds(then, now);
-    values.retain(|name, value| counts_all || (now.typed.contains(name) && is_word(value)));
+    values.retain(|name, value| {
+        counts_all || (now.typed.contains(name) && is_word(value)) || loaded.has_misplaced(name)
+    });
     values
 }
 

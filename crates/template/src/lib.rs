@@ -29,7 +29,7 @@ pub use inspect::{
     bundle, classify, describe, provenance, secret_origins, secret_spans, setters,
     spelt_out_secrets, values_at,
 };
-pub use parameters::{Parameters, Replacement, parameter_entries};
+pub use parameters::{Parameters, Replacement, misplaced_keys, parameter_entries};
 pub use placeholders::fill as fill_placeholders;
 pub use request::{ActionCall, Observed, Request};
 pub use secrets::{is_connection_string, is_secret_setting};

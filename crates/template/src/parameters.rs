@@ -85,6 +85,10 @@ impl Parameters {
         let mut diagnostics =
             Vec::from_iter(crate::deploy::arm_limits::of_file(root, "bytes in a parameter file"));
         diagnostics.extend(document.repeat_warnings());
+        for key in misplaced_keys(root) {
+            let message = format!("`{}` stands beside `parameters`, so is not read", key.name());
+            diagnostics.push(Diagnostic::warning("misplaced-value", key.span(), message));
+        }
         for (key, entry) in
             entries.members().filter(|(key, _)| !is_header(root, entries, key.name()))
         {
@@ -231,6 +235,16 @@ pub fn parameter_entries(root: Json) -> Json {
     root.get("parameters")
         .filter(|inner| root.get("$schema").is_some() || !is_entry(*inner))
         .unwrap_or(root)
+}
+
+/// The keys of the entries that a misplaced brace has left outside a file's `parameters`.
+pub fn misplaced_keys(root: Json) -> Vec<Json> {
+    let entries = parameter_entries(root);
+    if entries.index() == root.index() {
+        return Vec::new();
+    }
+    let is_entry = |node: &Json| node.index() != entries.index() && node.get("value").is_some();
+    root.members().filter(|(_, node)| is_entry(node)).map(|(key, _)| key).collect()
 }
 
 fn is_header(root: Json, entries: Json, key: &str) -> bool {

@@ -76,6 +76,12 @@ fn examples() -> Vec<(&'static str, Case, &'static str)> {
             "parameters.json:1:24",
         ),
         (
+            "misplaced-value",
+            taking(json!({ "defaultValue": 1 }))
+                .file("parameters.json", r#"{"parameters": {}, "size": {"value": 2}}"#),
+            "parameters.json:1:20",
+        ),
+        (
             "missing-target",
             Case { target: Default::default(), ..expression("int(resourceGroup().name)") },
             "hint: give the resource group",
