@@ -23,6 +23,28 @@ const GATE_FAILED: u8 = 5;
 const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
 
 pub fn plan(args: &args::Plan) -> Code {
+    let code = make_and_show(args);
+    if let (Err(_), Some(path), false) = (&code, &args.out, args.destroy) {
+        set_aside_destroy(path)?;
+    }
+    code
+}
+
+/// A script that goes on after the error would carry out whatever the file still holds. Any other
+/// plan is made again from today's files first, but that of a destroy needs none.
+fn set_aside_destroy(path: &Path) -> Result<(), String> {
+    let text = path.is_file().then(|| std::fs::read_to_string(path).ok()).flatten();
+    if !text.and_then(|text| Plan::from_json(&text).ok()).is_some_and(|plan| plan.destroy) {
+        return Ok(());
+    }
+    let (from, to) = (path.display(), format!("{}.old", path.display()));
+    std::fs::rename(path, &to).map_err(|error| format!("cannot rename {from}: {error}"))?;
+    let message = format!("{from} still held the plan of a destroy, and has been renamed to {to}");
+    terminal::say(Tone::Caution, &format!("warning: {message}"));
+    Ok(())
+}
+
+fn make_and_show(args: &args::Plan) -> Code {
     check_subject(&args.what, args.destroy, args.live)?;
     let setup = Setup::from_flags(&args.what, args.destroy)?;
     let client = if args.live { Some(connect(&args.what, &setup)?) } else { None };

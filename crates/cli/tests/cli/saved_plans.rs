@@ -27,3 +27,17 @@ fn a_secret_that_is_not_given_again_and_a_value_changed_since_are_refused() {
     let refused = run(&format!("apply --plan saved.json --yes {secret}")).exits(1).err;
     assert!(refused.contains("`tags.size` has been changed in Azure since"), "{refused}");
 }
+
+#[test]
+fn a_plan_that_fails_does_not_leave_an_earlier_destroy_in_its_place() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    folder.write("main.bicep", address("a", "a"));
+    let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
+    run("apply main.bicep --yes").exits(0);
+    run("plan --destroy --live --name main --out saved.json").exits(0);
+    assert!(run("plan mian.bicep --live --out saved.json").exits(1).err.contains("saved.json.old"));
+    run("apply --plan saved.json --yes").exits(1);
+    assert_eq!(azure.names(), ["a"]);
+    run("apply --plan saved.json.old --yes").exits(0);
+    assert!(azure.names().is_empty());
+}
