@@ -1,7 +1,9 @@
 //! Children that stand in their parent's array have the same guards as any other resource.
 
 use armplan_format::{Action, BlockerKind, Decision, Request, State, StopCode};
+use armplan_sim::{Effect, Fault};
 use armplan_tests::*;
+use armplan_transport::Method;
 use serde_json::json;
 
 const NETWORK: &str = "'Microsoft.Network/virtualNetworks@2023-05-01'";
@@ -162,4 +164,60 @@ fn a_second_declaration_of_the_parent_does_not_drop_what_the_first_lists() {
     assert!(world.carry_out(&request, &plan).is_err());
     assert!(world.has("Network/virtualNetworks/net/subnets/web"));
     world.apply(&with_second(&["web", "api"]));
+}
+
+const THEIRS: &str = "Network/virtualNetworks/net/subnets/theirs";
+
+fn refuse_reads(world: &World, path: &str) {
+    let refusal = Effect::error(403, "AuthorizationFailed", "No.");
+    world.sim.inject(Fault::always(Method::Get, path, refusal));
+}
+
+#[test]
+fn a_network_that_cannot_be_read_is_not_written_over() {
+    let world = World::default();
+    world.apply(&with_subnets(&world, &format!("[{A}]"), 1, ""));
+    world.make(THEIRS, json!({"addressPrefix": "10.0.9.0/24"}));
+    refuse_reads(&world, "/virtualNetworks");
+    let again = with_subnets(&world, &format!("[{A}]"), 1, "");
+    assert!(is_stopped(&world, &again));
+    assert!(world.carry_out(&again, &world.plan(&again)).is_err());
+    assert!(world.has(THEIRS));
+    world.apply(&again.deciding(Decision::Include, id("Network/virtualNetworks/net")));
+    assert!(!world.has(THEIRS));
+}
+
+/// Networks whose names end in what only the deployment tells, each with a subnet.
+fn named_late(world: &World, stage: &str, networks: &[(&str, &str)]) -> Request {
+    let late = format!("reference('{stage}', '2023-05-01', 'Full').location");
+    let mut resources = vec![address(stage)];
+    for (start, subnet) in networks {
+        let name = format!("[concat('{start}', {late})]");
+        resources.push(network("net", &[subnet]).and("name", name));
+    }
+    world.declare(resources.into()).named(stage)
+}
+
+#[test]
+fn a_network_whose_name_is_not_known_yet_takes_no_subnet_from_one_that_it_could_be() {
+    let world = World::default();
+    world.apply(&named_late(&world, "prod", &[("net-", "prod")]));
+    world.apply(
+        &named_late(&world, "prod", &[("net-", "prod")]).consenting(|it| it.deploy_anyway = true),
+    );
+    assert!(is_stopped(&world, &named_late(&world, "dev", &[("net-", "dev")])));
+    assert!(!is_stopped(&world, &named_late(&world, "dev", &[("dev-", "dev")])));
+    assert!(!is_stopped(&world, &named_late(&world, "dev", &[("net-", "prod"), ("n", "dev")])));
+
+    refuse_reads(&world, "/virtualNetworks");
+    assert!(is_stopped(&world, &named_late(&world, "dev", &[("dev-", "dev")])));
+}
+
+#[test]
+fn properties_that_are_not_known_yet_may_list_subnets_under_any_api_version() {
+    let world = World::default();
+    let net = network("net", &["a"]).and("apiVersion", "2024-01-01");
+    world.apply(&world.declare(json!([net])));
+    let late = net.and("properties", "[reference('ip', '2023-05-01')]");
+    assert!(is_stopped(&world, &world.declare(json!([address("ip"), late]))));
 }

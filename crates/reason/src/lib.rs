@@ -39,6 +39,6 @@ pub use review::{Mismatch, Refusal, Surprise, Unshown};
 pub use risk::{Concern, Hazard, Shift};
 pub use run::{Advice, Phase, Remark, RunError, Stopped};
 pub use sharing::SourcesLeftOut;
-pub use stop::Stop;
+pub use stop::{Stop, Unseen};
 pub use title::{Party, Title, principals_owner};
 pub use warning::{Lock, Remains, Unread, Warning};

@@ -3,7 +3,7 @@
 use armplan_format::{Decision, StopCode, TargetPart};
 use armplan_resource::ResourceId;
 
-use crate::Blocker;
+use crate::{Blocker, Unread};
 
 /// Something that must be mended before any part of the plan can run.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub enum Stop {
     CompleteMode(String),
     /// A PUT would delete this inline child, which has this blocker.
     PutDeletes { child: ResourceId, blocker: Blocker },
+    /// A PUT would replace the children in this property, and the plan cannot see those.
+    PutUnseen { property: String, why: Unseen },
     /// Azure is deleting this resource, which the template declares.
     BeingDeleted(ResourceId),
     /// The user keeps `kept`, which does not exist, and the plan deletes the nearly alike `meant`.
@@ -35,6 +37,17 @@ pub enum Stop {
     UnfinishedRun { workload: String, run: String, by: Option<String> },
     /// A destroy found nothing for these workloads, and no proof that nothing is left.
     NothingFound(Vec<(String, ResourceId)>),
+}
+
+/// Why a plan cannot tell which inline children a PUT deletes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unseen {
+    /// The resource could not be read.
+    Parent { id: ResourceId, cause: Unread },
+    /// Its name is not known yet. It could be `parent`, which would then lose `child`.
+    Name { parent: ResourceId, child: ResourceId },
+    /// Its name is not known yet, and those that it could be in this scope could not be listed.
+    Siblings { scope: ResourceId, cause: Unread },
 }
 
 impl Stop {
@@ -49,7 +62,7 @@ impl Stop {
             }
             Self::Placeholders(_) => StopCode::Placeholder,
             Self::CompleteMode(_) => StopCode::CompleteMode,
-            Self::PutDeletes { .. } => StopCode::PutDeletes,
+            Self::PutDeletes { .. } | Self::PutUnseen { .. } => StopCode::PutDeletes,
             Self::BeingDeleted(_) => StopCode::BeingDeleted,
             Self::UnmatchedDecision { .. } => StopCode::UnmatchedDecision,
             Self::UnfinishedRun { .. } => StopCode::UnfinishedRun,

@@ -54,6 +54,26 @@ fn array_of<'a>(body: &'a Value, property: &str) -> &'a Value {
     field(field(body, "properties"), property)
 }
 
+/// Whether a PUT of this body deletes the children that it does not list.
+pub(super) fn replaces_list(rule: &Inline, body: &Value, api_version: &str) -> bool {
+    let keeps_when_omitted =
+        rule.kept_when_omitted_since.as_deref().is_some_and(|since| api_version >= since);
+    let is_omitted =
+        array_of(body, &rule.property).is_null() && !is_unknown(field(body, "properties"));
+    !(keeps_when_omitted && is_omitted)
+}
+
+/// The children that the body of `parent` lists.
+pub(super) fn children_in(
+    body: &Value,
+    parent: &ResourceId,
+    rule: &Inline,
+) -> impl Iterator<Item = ResourceId> {
+    let listed = items(array_of(body, &rule.property)).iter();
+    let names = listed.filter_map(|item| field(item, "name").as_str());
+    names.filter_map(move |name| format!("{parent}/{}/{name}", rule.property).parse().ok())
+}
+
 /// The key of an array that has a child's name, in a body that lacks the array for such children.
 fn misplaced_list(body: &Value, child: &ResourceId) -> Option<String> {
     let child_type = child.resource_type();
@@ -85,9 +105,7 @@ impl Removals<'_> {
     fn add_unlisted(&mut self, parent: usize, id: &ResourceId, rule: &Inline) {
         let change = &self.draft.changes[parent];
         let body = change.body.as_deref().unwrap_or(&Value::Null);
-        let keeps_when_omitted = rule.kept_when_omitted_since.is_some()
-            && change.api_version >= rule.kept_when_omitted_since;
-        if keeps_when_omitted && array_of(body, &rule.property).is_null() {
+        if !replaces_list(rule, body, change.api_version.as_deref().unwrap_or("")) {
             return;
         }
         let listed = InlineList::of(body, &rule.property);
@@ -97,11 +115,8 @@ impl Removals<'_> {
         let last_listed = InlineList::of(last, &rule.property);
         let current = self.question.live.and_then(|live| live.body(id)).unwrap_or(last);
 
-        for item in items(array_of(current, &rule.property)) {
-            let Some(name) = field(item, "name").as_str() else { continue };
-            let Ok(child) = ResourceId::parse(&format!("{id}/{}/{name}", rule.property)) else {
-                continue;
-            };
+        for child in children_in(current, id, rule) {
+            let name = child.name();
             if listed.has(name) {
                 continue;
             }
@@ -114,7 +129,8 @@ impl Removals<'_> {
                 let property = rule.property.clone();
                 let warning = Warning::InlineAndSeparate { child: name.to_owned(), property };
                 self.draft.changes[parent].warnings.push(warning);
-                self.guard_declared_apart(parent, child, last_listed.has(name));
+                let was_listed = last_listed.has(name);
+                self.guard_declared_apart(parent, child, was_listed);
             }
         }
     }

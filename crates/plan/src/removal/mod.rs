@@ -17,6 +17,7 @@
 //! | `spread.rs` | another delete that does not run |
 
 mod absent;
+mod blind_puts;
 mod candidate;
 mod candidates;
 mod contents;
@@ -93,6 +94,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
         removals.check_policies(policy);
     }
     if let Some(live) = question.live {
+        removals.stop_blind_puts(live);
         removals.check_guards(live);
         removals.check_policy_users(live);
         removals.check_leftovers_unused(live);

@@ -1,10 +1,10 @@
 //! Why an apply would refuse to start, and what would let it.
 
 use armplan_format::{self as format, Decision, Remedy, TargetPart};
-use armplan_reason::Stop;
+use armplan_reason::{Stop, Unseen};
 use armplan_resource::ResourceId;
 
-use super::{blocker, inline_blocker, joined, quoted};
+use super::{blocker, inline_blocker, joined, quoted, unread};
 
 /// A stop as hosts show it.
 pub fn stop(stop: &Stop) -> format::Stop {
@@ -56,6 +56,7 @@ fn message(stop: &Stop) -> String {
             "The deployment itself would delete {child}, which may not be deleted: {}",
             blocker(why, child).message
         ),
+        Stop::PutUnseen { property, why } => unseen(property, why),
         Stop::BeingDeleted(id) => {
             format!("Azure is deleting {id}, which the template declares. Wait until it is gone.")
         }
@@ -71,6 +72,28 @@ fn message(stop: &Stop) -> String {
             )
         }
         Stop::NothingFound(workloads) => nothing_found(workloads),
+    }
+}
+
+fn unseen(property: &str, why: &Unseen) -> String {
+    match why {
+        Unseen::Parent { id, cause } => format!(
+            "The deployment would replace the {property} of {id}, which could not be read ({}). \
+             Someone else's could be deleted. Try again, or include whatever it has.",
+            unread(cause)
+        ),
+        Unseen::Name { parent, child } => format!(
+            "A resource whose name is not known yet could be {parent}. The deployment would then \
+             replace its {property}, and delete `{}`. Make the name from values that are known \
+             beforehand, or include whatever that resource has.",
+            child.name()
+        ),
+        Unseen::Siblings { scope, cause } => format!(
+            "A resource whose name is not known yet could be one in {scope}, and the deployment \
+             would then replace its {property}. Those could not be listed ({}). Try again, or make \
+             the name from values that are known beforehand.",
+            unread(cause)
+        ),
     }
 }
 
@@ -97,11 +120,18 @@ fn remedies(stop: &Stop) -> Vec<Remedy> {
         }
         Stop::Placeholders(_) => vec![Remedy::FillPlaceholders, Remedy::AcceptPlaceholders],
         Stop::PutDeletes { child, blocker: why } => inline_blocker(why, child).remedies,
+        Stop::PutUnseen {
+            why: Unseen::Parent { id, .. } | Unseen::Name { parent: id, .. },
+            ..
+        } => {
+            vec![Remedy::decide(Decision::Include, id)]
+        }
         Stop::UnfinishedRun { .. } => vec![Remedy::TakeOver],
         Stop::UnmatchedDecision { decision, kept, meant } => {
             unmatched_remedies(*decision, kept, meant)
         }
         Stop::SecretRemoved { .. }
+        | Stop::PutUnseen { .. }
         | Stop::CompleteMode(_)
         | Stop::BeingDeleted(_)
         | Stop::FailedEntry(_)
