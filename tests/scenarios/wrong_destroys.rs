@@ -51,6 +51,23 @@ fn a_group_does_not_narrow_the_destroy_of_a_subscriptions_template() {
 }
 
 #[test]
+fn a_forgotten_group_does_not_destroy_the_subscriptions_workload_of_that_name() {
+    let world = World::default();
+    world.write("all/main.json", &subscription_template(json!([resource_group("rg-prod")])));
+    let above = |request: Request| request.job(|job| job.target.resource_group = None);
+    world.apply(&above(request("all/main.json")));
+    assert_eq!(blockers(&world.plan(&above(destroy())), "rg-prod"), []);
+
+    world.apply(&world.declare(json!([address("demo")])));
+    let plan = world.plan(&above(destroy()));
+    assert!(change(&plan, "rg-prod").blockers[0].message.contains("same name lies in rg-test"));
+    let with_template = above(request("all/main.json")).destroying();
+    for meant in [with_template, above(destroy()).consenting(|it| it.accept_other_file = true)] {
+        assert_eq!(blockers(&world.plan(&meant), "rg-prod"), []);
+    }
+}
+
+#[test]
 fn a_destroy_says_that_a_consent_narrows_nothing() {
     let world = World::default();
     world.apply(&world.declare(json!([address("a"), address("b")])));
@@ -63,6 +80,9 @@ fn a_destroy_says_that_a_consent_narrows_nothing() {
     assert!(warns(&with(destroy(), "a")));
     assert!(!warns(&with(with(destroy(), "a"), "b")));
     assert!(!warns(&destroy()));
+    for decision in [Decision::Purge, Decision::Absent] {
+        assert!(warns(&destroy().deciding(decision, id("KeyVault/vaults/old"))));
+    }
 }
 
 #[test]

@@ -49,6 +49,10 @@ pub enum Blocker {
     },
     /// Its workload ends in a way that may be an accident.
     EndInDoubt(Ending),
+    /// A destroy has no template, and a workload of the same name lies in this narrower scope.
+    Namesake {
+        scope: ResourceId,
+    },
     /// An earlier run has held it, and the user has not decided since.
     HeldEarlier(Hold),
     /// It was deployed from a commit whose work the planned files lack.
@@ -304,6 +308,7 @@ impl Blocker {
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
             | Self::EndInDoubt(_)
+            | Self::Namesake { .. }
             | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
             Self::MayBeReferenced
             | Self::HeldEarlier(_)

@@ -92,9 +92,13 @@ fn may_be_for_another(question: &Question, ignore: &Ignore, has_resource: bool) 
         || question.bystanders.iter().any(could_have_it)
 }
 
-/// A consent to delete one resource reads as if a destroy took only that.
+/// A consent to delete, purge or retire one resource reads as if a destroy took only that.
 pub(super) fn warn_of_wider_destroy(question: &Question, draft: &mut Draft) {
-    let named = question.asked.ids(Decision::Delete);
+    let decisions = [Decision::Delete, Decision::Purge, Decision::Absent];
+    let mut named: Vec<&ResourceId> =
+        decisions.iter().flat_map(|&decision| question.asked.ids(decision)).collect();
+    let retired = question.absent.iter().filter(|template| template.is_asked);
+    named.extend(retired.flat_map(|template| template.outline.named()).map(|(id, _)| id));
     // In a clean-up the user has picked every delete.
     let is_clean_up = question.workloads.iter().all(|workload| workload.leftovers.is_some());
     if !question.destroy || named.is_empty() || is_clean_up {

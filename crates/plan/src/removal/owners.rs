@@ -117,6 +117,7 @@ impl Removals<'_> {
             let mut own = self.draft.workloads.iter().filter(|it| it.given.leftovers.is_none());
             if !own.any(|ours| ours.record.is_of_same_workload(record)) {
                 self.check_record(live, record);
+                self.hold_for_namesake(record);
             }
         }
         for stack in &history.stacks {
@@ -157,6 +158,28 @@ impl Removals<'_> {
         if !other.entries.is_empty() || !other.protected.is_empty() {
             let owner = Owner::RecordOf { workload: other.workload.clone() };
             self.block_for(live, &other.scope, &owner);
+        }
+    }
+
+    /// Whoever destroys a subscription's workload by its name alone may have forgotten the group of
+    /// another that is called the same.
+    fn hold_for_namesake(&mut self, other: &Record) {
+        let question = self.question;
+        if !question.destroy || question.consents.accept_other_file || other.entries.is_empty() {
+            return;
+        }
+        let could_be_meant = |candidate: &Candidate| {
+            let own = &question.workloads[candidate.workload];
+            own.older.is_none()
+                && own.name.eq_ignore_ascii_case(&other.workload)
+                && own.scope.contains(&other.scope)
+        };
+        for index in self.indexes(|it| it.deletes() && could_be_meant(it)) {
+            let is_said = |it: &Blocker| matches!(it, Blocker::Namesake { .. });
+            let candidate = &self.candidates[index];
+            if !self.is_named(&candidate.id) && !candidate.blockers.iter().any(is_said) {
+                self.candidates[index].block(Blocker::Namesake { scope: other.scope.clone() });
+            }
         }
     }
 

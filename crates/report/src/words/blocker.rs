@@ -147,6 +147,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Naming::Output(output) => format!("the output `{output}` still names {what}"),
             })
         }
+        Blocker::Namesake { scope } => format!(
+            "A workload of the same name lies in {}. If you mean that one, give its group. If you \
+             mean this one, give its template, or say so.",
+            scope.name()
+        ),
         Blocker::EndInDoubt(Ending::Uncommitted(path)) => format!(
             "Its file may live on in the working tree as {path}, which is not committed. Commit \
              that and plan both commits as one range, or say that the workload is meant to end."
@@ -406,6 +411,7 @@ fn decision_and_ids(
         | Blocker::Mistyped(_)
         | Blocker::NewlyNamedBy { .. }
         | Blocker::EndInDoubt(_)
+        | Blocker::Namesake { .. }
         | Blocker::InProtected { .. }
         | Blocker::InDetached { .. }
         | Blocker::Replaced { .. }
@@ -471,6 +477,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         | Blocker::DroppedInMerge { .. }
         | Blocker::OtherSurroundings { .. }
         | Blocker::EndInDoubt(_)
+        | Blocker::Namesake { .. }
         | Blocker::HeldEarlier(Hold::OtherInput)
         | Blocker::OtherEntryFile { in_destroy: true, .. } => vec![Remedy::AcceptOtherFile],
         Blocker::OtherEntryFile { workload, other, .. } => other_input_remedies(workload, other),
