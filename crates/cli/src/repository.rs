@@ -20,8 +20,12 @@ const NEARBY_FOLDERS: usize = 3;
 /// What a record calls a file, whichever folder the command runs in: its path in its repository, or
 /// else its name with its folder's.
 pub fn known_as(path: &str) -> Option<String> {
-    let path = Path::new(path).canonicalize().ok()?;
-    let root = root_of(&path);
+    in_project(&Path::new(path).canonicalize().ok()?)
+}
+
+/// `path` is whole, and only its folder need exist.
+fn in_project(path: &Path) -> Option<String> {
+    let root = root_of(path.parent()?);
     let inside = path.strip_prefix(root.as_deref().or(path.ancestors().nth(2))?).ok()?;
     Some(inside.to_string_lossy().replace('\\', "/"))
 }
@@ -92,6 +96,11 @@ impl Checkout for Head {
     fn whole_path(&self, path: &str) -> Option<String> {
         let Self::OfWorkingTree = self else { return None };
         Some(Path::new(path).canonicalize().ok()?.to_string_lossy().replace('\\', "/"))
+    }
+
+    fn known_here_as(&self, name: &str) -> Option<String> {
+        let Self::OfWorkingTree = self else { return None };
+        in_project(&Path::new(".").canonicalize().ok()?.join(name))
     }
 
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool {

@@ -123,7 +123,13 @@ impl Session<'_> {
                 }));
                 places.extend(above(template).map(|path| Place { path, is_gone, is_apart: true }));
             }
-            let earlier = recorded(workload).into_iter().map(|path| located(&path, template));
+            let earlier: Vec<String> = match template {
+                Some(template) => {
+                    recorded(workload).iter().map(|it| located(it, template)).collect()
+                }
+                None => self.places_with_no_template(workload),
+            };
+            let earlier = earlier.into_iter();
             places.extend(earlier.map(|path| Place { path, is_gone: false, is_apart: true }));
         }
         for job in self.request.inputs.jobs.iter().filter(|job| job.bystander) {
@@ -133,21 +139,35 @@ impl Session<'_> {
         places.sort_by_key(|place| place.is_apart);
         places
     }
+
+    /// Those that the recorded template would lead to. The command may run in its project's root,
+    /// or in any folder of the project.
+    fn places_with_no_template(&self, workload: &PlannedWorkload) -> Vec<String> {
+        let mut paths = recorded(workload);
+        let inputs = workload.record.entries.values().flat_map(|entry| &entry.made_from);
+        for file in BTreeSet::from_iter(inputs.map(|input| &input.file)) {
+            paths.extend(folders_above(file, file.matches('/').count()));
+        }
+        let checkout = self.workspace.checkout.as_ref();
+        let here = checkout.and_then(|checkout| checkout.known_here_as(DECISIONS_FILE));
+        let from_here = here.iter().flat_map(|here| paths.iter().map(|path| path_from(here, path)));
+        paths.iter().cloned().chain(from_here).collect()
+    }
 }
 
 /// Beside the files that the workload was made from, by their paths in the project. Those may have
 /// moved, and left the file behind.
 fn recorded(workload: &PlannedWorkload) -> BTreeSet<String> {
     let inputs = workload.record.entries.values().flat_map(|entry| &entry.made_from);
-    let files =
-        inputs.flat_map(|it| it.template.iter().chain([&it.file]).chain(&it.left_decisions));
+    let files = inputs.flat_map(|it| {
+        it.template.iter().chain([&it.file]).chain(&it.parameter_paths).chain(&it.left_decisions)
+    });
     let files: BTreeSet<&String> = files.collect();
     files.into_iter().map(|file| join_path(file, DECISIONS_FILE)).collect()
 }
 
 /// Where to read a file whose path is from the root of the template's project.
-fn located(path: &str, template: Option<&Evaluated>) -> String {
-    let Some(template) = template else { return path.to_owned() };
+fn located(path: &str, template: &Evaluated) -> String {
     join_path(template.entry(), &path_from(&template.recorded_file(), path))
 }
 
@@ -156,7 +176,7 @@ pub(crate) fn left_behind(workload: &PlannedWorkload, read: &[String]) -> BTreeS
     let Some(template) = workload.wanted() else { return BTreeSet::new() };
     let mut paths = recorded(workload);
     paths.retain(|path| {
-        let path = located(path, Some(template));
+        let path = located(path, template);
         read.contains(&path) && !beside(template).chain(above(template)).any(|it| it == path)
     });
     paths
@@ -169,8 +189,12 @@ fn beside(template: &Evaluated) -> impl Iterator<Item = String> {
 }
 
 fn above(template: &Evaluated) -> impl Iterator<Item = String> {
-    (1..=template.depth())
-        .map(|up| join_path(template.entry(), &("../".repeat(up) + DECISIONS_FILE)))
+    folders_above(template.entry(), template.depth())
+}
+
+/// The places in so many folders above that of `file`.
+fn folders_above(file: &str, count: usize) -> impl Iterator<Item = String> {
+    (1..=count).map(|up| join_path(file, &("../".repeat(up) + DECISIONS_FILE)))
 }
 
 /// The decisions in a file that the user names, with the paths in them taken from its folder.

@@ -33,6 +33,9 @@ pub trait Checkout {
     /// The whole path of a file in a working tree, whichever folder the command runs in.
     fn whole_path(&self, path: &str) -> Option<String>;
 
+    /// What a record would call a file of this name in the folder that the command runs in.
+    fn known_here_as(&self, name: &str) -> Option<String>;
+
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 

@@ -169,6 +169,27 @@ fn the_repositorys_protections_count_in_a_subfolder_and_its_deletes_do_not() {
 }
 
 #[test]
+fn a_destroy_with_no_template_finds_every_protection_that_the_template_would() {
+    for (protected_in, run_in) in [(".", "infra"), ("envs", "."), ("infra", "envs")] {
+        let team = Team::new();
+        team.folder.write("envs/prod.json", r#"{"parameters": {}}"#);
+        team.commit(&["a", "b"]);
+        team.apply(" -p envs/prod.json").exits(0);
+        let protected = format!(
+            "/subscriptions/{}/resourceGroups/rg-test/providers/Microsoft.Network/\
+             publicIPAddresses/b",
+            armplan_sim::SUBSCRIPTION
+        );
+        let decisions = format!(r#"{{"version": 1, "protect": ["{protected}"]}}"#);
+        team.folder.write(&format!("{protected_in}/armplan.decisions.json"), decisions);
+
+        let line = format!("destroy --name main --yes --endpoint {}", team.azure.url);
+        Ran::of(team.folder.command(&line).current_dir(team.folder.0.path().join(run_in))).exits(0);
+        assert_eq!(team.azure.names(), ["b"], "{protected_in}");
+    }
+}
+
+#[test]
 fn a_clone_that_is_behind_does_not_drop_a_colleagues_subnet() {
     let team = Team::new();
     let commit_network = |subnets: &str| {
