@@ -41,6 +41,11 @@ pub fn open(
     Ok(env_file)
 }
 
+/// Whether a script has passed on a variable that it lacks. azd then takes its default environment.
+pub fn has_empty_environment(args: &InputArgs, variables: &BTreeMap<String, String>) -> bool {
+    args.environment.is_none() && variables.get("AZURE_ENV_NAME").is_some_and(String::is_empty)
+}
+
 /// For a git plan that names no template: the repository's one azd project, in its environment.
 /// `defaults` has what the flags give.
 ///

@@ -36,8 +36,16 @@ impl Setup {
     /// Completes a request from the environment, and downloads the URLs that it names itself.
     pub fn new(mut request: Request, args: &InputArgs, git: Option<&Range>) -> Result<Self, Exit> {
         let mut variables = process_variables();
+        let is_unsure = request.inputs.destroy && azd::has_empty_environment(args, &variables);
         for job in &mut request.inputs.jobs {
             let env_file = azd::open(job, args, &mut variables)?;
+            if is_unsure && job.template.as_ref().is_some_and(|it| it.azd.is_some()) {
+                return Err(Exit::Failed(
+                    "AZURE_ENV_NAME is set but empty, so this may not be the environment that you \
+                     mean to destroy. Name one with --environment"
+                        .into(),
+                ));
+            }
             request.inputs.env_file = env_file.or(request.inputs.env_file);
         }
         if let Some(path) = &args.env_file {

@@ -65,3 +65,14 @@ fn a_folder_with_no_project_is_called_so() {
     let error = crate::azd::shop().azd("plan infra").exits(1).err;
     assert!(error.contains("`infra` is a folder with no azure.yaml"), "{error}");
 }
+
+#[test]
+fn an_empty_name_does_not_destroy_the_default_environment() {
+    let Project(folder, azure) = &Project::new();
+    folder.write(".azure/config.json", r#"{"version": 1, "defaultEnvironment": "one"}"#);
+    let line = format!("destroy . --yes --endpoint {}", azure.url);
+    let mut command = folder.azd_command(&line);
+    let ran = Ran::of(command.env("ARMPLAN_TOKEN", "any").env("AZURE_ENV_NAME", ""));
+    assert!(ran.exits(1).err.contains("set but empty"));
+    assert!(folder.azd(&line).exits(0).out.contains("deleted  rg-data"));
+}
