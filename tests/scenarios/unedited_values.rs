@@ -92,8 +92,21 @@ fn a_further_parameter_file_takes_no_data_away_unasked() {
 }
 
 #[test]
+fn nor_does_one_that_comes_through_a_pipe() {
+    let world = World::default();
+    let main = staged(&world, "main.json", json!([for_brand("gold", storage("backup"))]));
+    for brand in ["gold", "basic"] {
+        let values = json!({"brand": {"value": brand}});
+        world.run(&with_file(&world, main.clone(), "/dev/fd/63", values));
+    }
+    assert_eq!(world.names(), ["backup"]);
+}
+
+#[test]
 fn a_word_in_a_variable_takes_no_data_away_unasked_and_a_switch_there_does() {
-    for (then, now, left) in [("live", "local", 2), ("true", "false", 1)] {
+    for (then, now, left) in
+        [("live", "local", 2), ("refs/heads/main", "refs/tags/v1", 2), ("true", "false", 1)]
+    {
         let world = World::default();
         let main =
             staged(&world, "main.json", json!([for_brand(then, storage("backup")), address("a")]));

@@ -119,7 +119,7 @@ pub struct MadeFrom {
     #[serde(skip_serializing_if = "is_default")]
     pub members: BTreeSet<String>,
     /// For each object or list among its parameters, each data file that it loads, and, after a
-    /// `$`, each variable that is one word: how often each word stands in it, by a short digest of
+    /// `$`, each variable that is short: how often each word stands in it, by a short digest of
     /// the word.
     #[serde(skip_serializing_if = "is_default")]
     pub words: BTreeMap<String, BTreeMap<String, u32>>,

@@ -12,7 +12,7 @@ use armplan_resource::short_digest;
 
 use crate::blanking::may_hold_secret;
 use crate::load::{Loaded, read_text};
-use crate::made_from::value_of;
+use crate::made_from::{is_plain, value_of};
 use crate::paths::{file_name, has_ending};
 use crate::secrets::overlaps_any;
 
@@ -35,7 +35,7 @@ pub(crate) struct Words(BTreeMap<String, Counts>);
 
 impl Words {
     /// Those of the parameters that are objects or lists, of the data files that are loaded, and of
-    /// the environment variables that are one word, as a switch is.
+    /// the environment variables that are short, as a switch or a branch's name is.
     pub fn of(loaded: &Loaded, request: &Request, secrets: &[String]) -> Self {
         let mut places: BTreeMap<String, Counts> = BTreeMap::new();
         let mut add = |place: &str, text: &str| {
@@ -59,16 +59,16 @@ impl Words {
         }
         for name in &loaded.variables {
             let value = request.secrets.variables.get(name);
-            if let Some(word) = value.filter(|it| it.chars().all(char::is_alphabetic)) {
-                add(&format!("${name}"), word);
+            if let Some(text) = value.filter(|text| is_plain(text)) {
+                add(&format!("${name}"), text);
             }
         }
         places.retain(|_, counts| !counts.is_empty());
         Self(places)
     }
 
-    /// What a record notes of them. A variable may be the makings of a secret, so its word is noted
-    /// only where the files have it too, as they have one that they compare it with.
+    /// What a record notes of them. A variable may be the makings of a secret, so its words are noted
+    /// only where the files have them too, as they have one that they compare it with.
     pub fn digests(&self, loaded: &Loaded) -> BTreeMap<String, Counts> {
         let is_variable = |place: &str| place.starts_with('$');
         let is_in_files = |word: &String| {

@@ -51,8 +51,8 @@ impl PlannedWorkload<'_> {
     }
 }
 
-/// The earlier value of each parameter that has changed by a typed word, by a further parameter
-/// file or by a word in a variable, or that its file still has where it is not read.
+/// The earlier value of each parameter that has changed by a typed word, by a further or a
+/// piped parameter file, or by a word in a variable, or that its file still has where it is not read.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -61,6 +61,7 @@ fn unedited_values(
 ) -> BTreeMap<String, Value> {
     // Nothing shows which parameters a file or a variable has reached, so all count then.
     let counts_all = now.parameter_files.len() > then.parameter_files.len()
+        || loaded.given.paths().any(is_piped)
         || has_other_word_in_a_variable(then, now, request);
     let is_word = |value: &Value| value.as_str().is_some_and(|text| !is_switch(text));
     let mut values = values_but_builds(then, now);
@@ -75,6 +76,11 @@ fn has_other_word_in_a_variable(then: &MadeFrom, now: &MadeFrom, request: &Reque
         let place = format!("${name}");
         !is_switch(text) && then.words.get(&place) != now.words.get(&place)
     })
+}
+
+/// Such as `<(envsubst < dev.json)`, which has the same path for every stage.
+fn is_piped(path: &str) -> bool {
+    ["/dev/fd/", "/dev/stdin", "/proc/self/fd/"].iter().any(|start| path.starts_with(start))
 }
 
 fn is_switch(text: &str) -> bool {
