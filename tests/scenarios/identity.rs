@@ -166,6 +166,37 @@ fn a_number_that_gives_other_names_is_a_build_only_if_it_is_called_so() {
 }
 
 #[test]
+fn the_clean_up_of_a_preview_does_not_take_what_it_only_adds_to() {
+    for was_applied in [false, true] {
+        let world = World::default();
+        let preview = only_if("string(parameters('pr'))", "12", address("preview"));
+        let parameters = json!({"pr": {"type": "int", "defaultValue": 0}});
+        let declared = template(json!([preview, storage("shop")])).and("parameters", parameters);
+        world.write("main.json", &declared);
+        world.apply(&request("main.json"));
+        if was_applied {
+            world.apply(&request("main.json").with("pr", "12"));
+        }
+        world.run(&request("main.json").with("pr", "12").destroying());
+        assert_eq!(world.names(), ["shop"], "{was_applied}");
+    }
+}
+
+#[test]
+fn a_typed_word_is_another_stage_where_it_renames_through_a_hash_or_aims_a_destroy_elsewhere() {
+    let hashed = address("ip").and("name", "[concat('ip', uniqueString(parameters('brand')))]");
+    let added = only_if("parameters('brand')", "login", address("preview"));
+    for (declared, destroys) in [(hashed, false), (added, true)] {
+        let world = World::default();
+        let main = staged(&world, "main.json", json!([declared, address("a"), address("b")]));
+        world.apply(&main.clone().with("brand", "main"));
+        let next = main.with("brand", "login");
+        assert!(!world.run(&if destroys { next.destroying() } else { next }).succeeded);
+        assert_eq!(world.deletes_sent(), [""; 0]);
+    }
+}
+
+#[test]
 fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
     for (first, second) in [(Some("shop"), Some("blog")), (None, None)] {
         let world = World::default();

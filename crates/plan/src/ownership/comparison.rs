@@ -26,6 +26,8 @@ pub(super) struct Comparison<'a> {
     pub known: usize,
     /// The others in whose place it has a resource of another name, each with that resource.
     renamed: Vec<(&'a ResourceId, &'a ResourceId)>,
+    /// Whether one of those has its other name from the very declaration that gave the earlier one.
+    has_recomputed_name: bool,
     /// Whether it declares anything that is not among the entries.
     adds_resources: bool,
     /// Whether one of the entries is a resource that holds data.
@@ -65,6 +67,7 @@ impl<'a> Comparison<'a> {
             all: 0,
             known: 0,
             renamed: Vec::new(),
+            has_recomputed_name: false,
             adds_resources,
             holds_data: entries.keys().any(holds_data),
             is_still_there: false,
@@ -88,6 +91,7 @@ impl<'a> Comparison<'a> {
                     continue;
                 }
                 comparison.renamed.push((id, successor));
+                comparison.has_recomputed_name |= template.has_declaration(&entry.declaration);
             }
             comparison.all += 1;
         }
@@ -221,17 +225,32 @@ impl<'a> Comparison<'a> {
         if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
             return true;
         }
-        if !self.renamed.is_empty() && self.changes.iter().any(Changed::names_a_preview) {
+        // A name may hide its value in a hash.
+        if self.is_other_preview() || (self.has_recomputed_name && self.has_other_typed_value()) {
             return true;
         }
         let renamed = self.telling_renames();
         renamed >= 2 && renamed * 2 > self.all
     }
 
-    /// Whether the template has another name for something, and no build explains that. A destroy
-    /// is then aimed at something else, such as a preview with a number of its own.
+    /// A pipeline may also pass a pull request's number only to tag resources with it.
+    fn is_other_preview(&self) -> bool {
+        let mut previews = self.changes.iter().filter(|change| change.names_a_preview());
+        previews.any(|it| !self.renamed.is_empty() || (self.adds_resources && it.was_unset()))
+    }
+
+    /// Whether a text or a list is typed that the earlier input did not have, and is no build's.
+    fn has_other_typed_value(&self) -> bool {
+        let mut typed = self.changes.iter().filter(|it| self.now.typed.contains(it.name));
+        typed.any(|it| !(it.now.is_boolean() || it.now.is_number() || it.is_build_number()))
+    }
+
+    /// Whether the template names other things, and no edit or build explains that. A destroy is
+    /// then aimed at something else, such as a preview with a number of its own.
     pub fn names_others(&self) -> bool {
+        let has_other_resources = self.adds_resources || self.known < self.all;
         self.telling_renames() > 0
+            || (has_other_resources && self.has_other_typed_value())
             || (!self.renamed.is_empty() && self.changes.iter().any(Changed::is_other_number))
     }
 

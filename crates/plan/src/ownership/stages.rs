@@ -215,6 +215,11 @@ impl Changed<'_> {
         self.is_build_number() && !of_builds.any(|word| self.name.contains(word))
     }
 
+    /// Whether it had what stands for no number and no name.
+    pub fn was_unset(&self) -> bool {
+        self.then.is_null() || self.then == 0 || self.then == "" || self.then == false
+    }
+
     pub fn names_a_preview(&self) -> bool {
         PREVIEW_PARAMETERS.contains(&self.name.replace(['_', '-'], "").as_str())
     }
