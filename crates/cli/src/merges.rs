@@ -36,7 +36,22 @@ impl Range<'_> {
         arguments.extend(paths.iter().map(String::as_str));
         let log = ask_in(self.root, &arguments).unwrap_or_default();
         let resolutions = log.split('\0').filter_map(resolution);
-        resolutions.filter(|it| self.can_be_redone(&it.merge)).collect()
+        let resolutions = resolutions.filter(|it| self.can_be_redone(&it.merge));
+        resolutions.chain(self.unfinished(&paths)).collect()
+    }
+
+    /// A merge in the working tree cannot be redone, so all that it lacks of either side counts.
+    fn unfinished(&self, paths: &[String]) -> Option<Resolution> {
+        let merged = ask_in(self.root, &["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).ok();
+        let merged = merged.filter(|_| self.head == "HEAD")?;
+        let mut dropped = Vec::new();
+        for side in ["HEAD", &merged] {
+            let flags = ["--no-optional-locks", "diff", "--no-color", "--no-ext-diff", side, "--"];
+            let arguments: Vec<&str> =
+                flags.into_iter().chain(paths.iter().map(String::as_str)).collect();
+            dropped.extend(dropped_lines(&ask_in(self.root, &arguments).ok()?));
+        }
+        Some(Resolution { merge: merged, dropped })
     }
 
     /// Whether a shallow clone lacks some of it, or what one of its merges began from.
@@ -82,10 +97,14 @@ pub fn is_shallow(root: &Path) -> bool {
 /// `text` is a merge's id, and its diff below that.
 fn resolution(text: &str) -> Option<Resolution> {
     let (merge, diff) = text.split_once('\n')?;
+    Some(Resolution { merge: merge.into(), dropped: dropped_lines(diff) })
+}
+
+fn dropped_lines(diff: &str) -> Vec<String> {
     let marked = |mark: char| diff.lines().filter_map(move |line| line.strip_prefix(mark));
     let added: HashSet<&str> = marked('+').map(bare).collect();
     let dropped = marked('-').map(bare).filter(|line| !added.contains(line) && is_content(line));
-    Some(Resolution { merge: merge.into(), dropped: dropped.map(str::to_owned).collect() })
+    dropped.map(str::to_owned).collect()
 }
 
 /// An item of a JSON list gains a comma where both sides are kept.

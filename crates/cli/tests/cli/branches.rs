@@ -239,3 +239,18 @@ fn a_merge_that_was_applied_and_given_up_leaves_the_branch_behind() {
     team.apply("").exits(1);
     assert_eq!(team.azure.names(), ["a", "b"]);
 }
+
+#[test]
+fn a_merge_that_is_not_committed_yet_drops_nothing_unasked() {
+    let team = Team::new();
+    team.folder.git("checkout -qb feature");
+    team.folder.write("notes.txt", "mine");
+    team.folder.commit();
+    team.folder.git("checkout -q main");
+    team.commit(&["a", "theirs"]);
+    team.apply("").exits(0);
+    team.folder.git("merge -q --no-commit feature");
+    team.declare(&["a", "mine"]);
+    assert!(team.apply("").exits(1).out.contains("lost in resolving the merge"));
+    assert_eq!(team.azure.names(), ["a", "mine", "theirs"]);
+}

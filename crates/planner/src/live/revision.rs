@@ -22,7 +22,11 @@ impl PlannedWorkload<'_> {
         let mut revision = self.revision_of(entry, checkout);
         revision.lacks.extend(self.lacked_by(&elsewhere, checkout));
         for since in distinct(self.record.entries.values().filter_map(Entry::latest_commit)) {
-            if revision.commit.as_ref().is_some_and(|present| present.id != since.id) {
+            if revision
+                .commit
+                .as_ref()
+                .is_some_and(|present| present.id != since.id || present.modified)
+            {
                 let resolutions = checkout.resolutions(entry, &paths, &since);
                 revision.is_cut_short |= checkout.is_cut_short(entry, &since);
                 revision.resolutions.insert(since.id, resolutions);
