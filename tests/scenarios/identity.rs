@@ -564,9 +564,11 @@ fn a_hold_names_a_number_where_nothing_else_differs() {
 
 #[test]
 fn every_kind_of_placeholder_counts_as_a_lost_value() {
-    for text in ["$TIER", "%TIER%", "${{ vars.TIER }}", "#{TIER}#", "eu-$(TIER)", "eu-${TIER}"] {
+    let sure = ["#{TIER}#", "eu-$(TIER)", "eu-${TIER}"];
+    let likely = ["$TIER", "%TIER%", "${{ vars.TIER }}", "__TIER__", "null"];
+    for text in sure.into_iter().chain(likely) {
         let world = World::default();
-        let backup = only_if("parameters('brand')", "gold", storage("backup"));
+        let backup = only_if("parameters('brand')", "gold", address("backup"));
         let main = staged(&world, "main.json", json!([backup]));
         world.apply(&main.clone().with("brand", "gold"));
         let lost = main.with("brand", text).consenting(|it| it.accept_placeholders = true);

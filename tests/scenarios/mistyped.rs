@@ -24,6 +24,8 @@ fn a_slip_in_an_object_or_a_list_holds_what_it_switches_off_and_another_word_doe
         ("tier", json!("premuim"), true),
         ("tier", json!("Premium"), true),
         ("features", json!(["web", "bakcup"]), true),
+        ("tier", json!("$TIER"), true),
+        ("tier", json!("{{ tier }}"), true),
         ("tier", json!("basic"), false),
         ("features", json!(["web"]), false),
     ] {

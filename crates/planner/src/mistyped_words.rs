@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 use armplan_format::Request;
 use armplan_format::record::MadeFrom;
 use armplan_resource::short_digest;
+use armplan_syntax::placeholders::looks_unexpanded;
+use serde_json::Value;
 
 use crate::blanking::may_hold_secret;
 use crate::load::{Loaded, read_text};
@@ -30,14 +32,19 @@ const WORDS_UP_TO_A_SECRET: usize = 2;
 /// How often each word, or each digest of one, stands in a text.
 type Counts = BTreeMap<String, u32>;
 
-/// By the name of a parameter or of a file, or by that of a variable after a `$`.
-pub(crate) struct Words(BTreeMap<String, Counts>);
+pub(crate) struct Words {
+    /// By the name of a parameter or of a file, or by that of a variable after a `$`.
+    places: BTreeMap<String, Counts>,
+    /// Those of a parameter's words that stand in a text such as `$TIER`, by its name.
+    unexpanded: BTreeMap<String, Counts>,
+}
 
 impl Words {
     /// Those of the parameters that are objects or lists, of the data files that are loaded, and of
     /// the environment variables that are short, as a switch or a branch's name is.
     pub fn of(loaded: &Loaded, request: &Request, secrets: &[String]) -> Self {
         let mut places: BTreeMap<String, Counts> = BTreeMap::new();
+        let mut unexpanded: BTreeMap<String, Counts> = BTreeMap::new();
         let mut add = |place: &str, text: &str| {
             if !may_hold_secret(place) {
                 count_words(text, secrets, places.entry(place.to_owned()).or_default());
@@ -46,7 +53,9 @@ impl Words {
         for declared in loaded.declared_parameters().iter().filter(|it| !it.secure) {
             let value = value_of(loaded, request, declared);
             if value.is_object() || value.is_array() {
-                add(&declared.name.to_lowercase(), &value.to_string());
+                let name = declared.name.to_lowercase();
+                add(&name, &value.to_string());
+                count_unexpanded(&value, secrets, unexpanded.entry(name).or_default());
             }
         }
         let sources = loaded.sources.loaded_paths();
@@ -64,7 +73,7 @@ impl Words {
             }
         }
         places.retain(|_, counts| !counts.is_empty());
-        Self(places)
+        Self { places, unexpanded }
     }
 
     /// What a record notes of them. A variable may be the makings of a secret, so its words are noted
@@ -73,22 +82,23 @@ impl Words {
         let is_variable = |place: &str| place.starts_with('$');
         let is_in_files = |word: &String| {
             let lower = word.to_lowercase();
-            self.0.iter().any(|(place, words)| !is_variable(place) && words.contains_key(word))
+            self.places.iter().any(|(place, words)| !is_variable(place) && words.contains_key(word))
                 || loaded.read_sources().any(|source| source.text.to_lowercase().contains(&lower))
         };
         let is_noted = |(place, words): &(&String, &Counts)| {
             !is_variable(place) || words.keys().all(is_in_files)
         };
-        let noted = self.0.iter().filter(is_noted);
+        let noted = self.places.iter().filter(is_noted);
         noted.map(|(place, words)| (place.clone(), digests(words))).collect()
     }
 
     /// The places that have a slip, compared with any of the `earlier` inputs.
     pub fn mistyped_since(&self, earlier: &[&MadeFrom]) -> Vec<String> {
         let is_mistyped = |(place, words): &(&String, &Counts)| {
-            earlier.iter().filter_map(|it| it.words.get(*place)).any(|then| has_slip(then, words))
+            let mut earlier = earlier.iter().filter_map(|it| it.words.get(*place));
+            earlier.any(|then| has_slip(then, words, self.unexpanded.get(*place)))
         };
-        self.0.iter().filter(is_mistyped).map(|(place, _)| place.clone()).collect()
+        self.places.iter().filter(is_mistyped).map(|(place, _)| place.clone()).collect()
     }
 }
 
@@ -113,6 +123,17 @@ fn count_words(text: &str, secrets: &[String], counts: &mut Counts) {
     }
 }
 
+fn count_unexpanded(value: &Value, secrets: &[String], counts: &mut Counts) {
+    match value {
+        Value::String(text) if looks_unexpanded(text) => count_words(text, secrets, counts),
+        Value::Array(items) => items.iter().for_each(|it| count_unexpanded(it, secrets, counts)),
+        Value::Object(members) => {
+            members.values().for_each(|it| count_unexpanded(it, secrets, counts))
+        }
+        _ => {}
+    }
+}
+
 fn digest(word: &str) -> String {
     short_digest(word).chars().take(DIGEST_CHARS).collect()
 }
@@ -121,13 +142,17 @@ fn digests(words: &Counts) -> Counts {
     words.iter().map(|(word, &count)| (digest(word), count)).collect()
 }
 
-/// Whether a word has become more frequent, and one that is a slip away from it less so.
-fn has_slip(then: &Counts, words: &Counts) -> bool {
+/// Whether a word has become more frequent, and one that is a slip away from it less so. One that
+/// is `unexpanded` may stand in the place of any.
+fn has_slip(then: &Counts, words: &Counts, unexpanded: Option<&Counts>) -> bool {
     let now = digests(words);
     let has_lost = |digest: &String| now.get(digest) < then.get(digest);
     let mut gained = words.iter().filter(|(word, count)| Some(*count) > then.get(&digest(word)));
-    then.keys().any(has_lost)
-        && gained.any(|(word, _)| slips_of(word).iter().any(|meant| has_lost(&digest(meant))))
+    let is_slip = |word: &String| {
+        unexpanded.is_some_and(|words| words.contains_key(word))
+            || slips_of(word).iter().any(|meant| has_lost(&digest(meant)))
+    };
+    then.keys().any(has_lost) && gained.any(|(word, _)| is_slip(word))
 }
 
 /// The word in another case, or with one letter more, less, moved or wrong. It is in ASCII.

@@ -13,12 +13,13 @@ pub struct Placeholder {
 }
 
 /// Whether a shell or a pipeline should have replaced the text, or a part of it. Beyond what `find`
-/// gives, that takes in `$TIER`, `%TIER%` and `${{ vars.TIER }}`. Passwords and other tools'
-/// templates look like those too, so they are a sign only in a value that used to have none.
+/// gives, that takes in `$TIER`, `%TIER%`, `__TIER__` and `${{ vars.TIER }}`. Passwords and other
+/// tools' templates look like those too, so they are a sign only in a value that used to have none.
 pub fn looks_unexpanded(text: &str) -> bool {
     text.starts_with('$')
         || text.contains("{{")
         || (text.starts_with('%') && text.ends_with('%'))
+        || (text.starts_with("__") && text.ends_with("__"))
         || !find(text).is_empty()
 }
 

@@ -168,7 +168,9 @@ impl Changed<'_> {
         // Any two numbers look like two builds, but a variable may have given a count.
         let lacks_variable = self.lacks_variable && !self.is_called(&BUILD_PARAMETERS);
         let is_unexpanded = |value: &Value| value.as_str().is_some_and(looks_unexpanded);
-        let is_blank = self.now == "" || (is_unexpanded(self.now) && !is_unexpanded(self.then));
+        // That is what `jq -r` and JavaScript print for a key that they lack.
+        let is_empty = ["", "null", "undefined"].iter().any(|text| self.now == text);
+        let is_blank = is_empty || (is_unexpanded(self.now) && !is_unexpanded(self.then));
         !self.then.is_null() && (is_blank || is_left_out || lacks_variable)
     }
 
