@@ -460,6 +460,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         if_found: None,
         leftovers: None,
         if_unchanged: Vec::new(),
+        resting_on_azure: None,
         has_blank_file: false,
         repeated_keys: Vec::new(),
         namesake_folders: Vec::new(),

@@ -151,9 +151,6 @@ pub struct Surroundings {
     /// Of each group that it read and deployed to, without those that could be secrets.
     #[serde(skip_serializing_if = "is_default")]
     pub group_tags: BTreeMap<ResourceId, Tags>,
-    /// The display name of its subscription, if it has read that.
-    #[serde(skip_serializing_if = "is_default")]
-    pub subscription_name: Option<String>,
     /// The object id of whoever deployed it.
     #[serde(skip_serializing_if = "is_default")]
     pub deployer: Option<String>,

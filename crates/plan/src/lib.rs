@@ -42,7 +42,9 @@ pub use ownership::{
     names_other_stage, settle, skeleton, stage_of, stages_in, values_but_builds,
 };
 pub use policy::{Deleted, Policy};
-pub use question::{Absent, GivenSecrets, IfFound, IfUnchanged, Question, Workload};
+pub use question::{
+    Absent, GivenSecrets, IfFound, IfUnchanged, Question, RestingOnAzure, Workload,
+};
 pub use removal::has_purge_protection;
 pub use review::{Match, Review, review};
 pub use risk::{hazards, hazards_of_unnamed_removal};

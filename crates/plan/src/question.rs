@@ -1,6 +1,6 @@
 //! All that a plan is decided from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use armplan_format::marks::secret;
@@ -53,6 +53,7 @@ pub struct Workload {
     pub if_found: Option<Rc<IfFound>>,
     /// One for each of the record's surroundings that differ from today's.
     pub if_unchanged: Vec<Rc<IfUnchanged>>,
+    pub resting_on_azure: Option<Rc<RestingOnAzure>>,
     /// An older template or, in a destroy, the template being destroyed.
     pub older: Option<Rc<Outline>>,
     /// What the record notes of the template that the user gave, or that a commit has removed.
@@ -108,6 +109,13 @@ pub struct IfUnchanged {
     /// How today's differ.
     pub changed: Vec<Surrounding>,
     pub outline: Outline,
+}
+
+/// What leaves a template only for what that has read from Azure.
+pub struct RestingOnAzure {
+    pub ids: HashSet<ResourceId>,
+    /// What it has read. Nothing shows which of these matters.
+    pub read: Vec<ResourceId>,
 }
 
 /// The values that the user has given, as opposed to those that a template or Azure generates.

@@ -37,6 +37,7 @@ mod policy_files;
 mod publish;
 mod records;
 mod repeated_keys;
+mod resting_on_azure;
 mod resumption;
 mod secret_files;
 mod secret_names;

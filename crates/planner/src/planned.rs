@@ -7,7 +7,9 @@ use armplan_azure::deployment_name_like;
 use armplan_estate::StoredRecords;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Consents, Job, TargetPart};
-use armplan_plan::{GivenSecrets, IfFound, IfUnchanged, Record, Revision, Workload};
+use armplan_plan::{
+    GivenSecrets, IfFound, IfUnchanged, Record, RestingOnAzure, Revision, Workload,
+};
 use armplan_reason::{Doubt, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
 
@@ -30,6 +32,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub if_found: Option<Rc<IfFound>>,
     /// As in `Workload`. Empty offline.
     pub if_unchanged: Vec<Rc<IfUnchanged>>,
+    /// As in `Workload`. There is none offline.
+    pub resting_on_azure: Option<Rc<RestingOnAzure>>,
     /// The job's `from`.
     pub older: Option<Evaluated>,
     /// Whether the request removes it, so that its template is only evidence.
@@ -119,6 +123,7 @@ impl<'a> PlannedWorkload<'a> {
             template,
             if_found: None,
             if_unchanged: Vec::new(),
+            resting_on_azure: None,
             older,
             is_destroyed: false,
             is_from_git: false,
@@ -185,6 +190,7 @@ impl<'a> PlannedWorkload<'a> {
             new_texts: self.new_texts.clone(),
             if_found: self.if_found.clone(),
             if_unchanged: self.if_unchanged.clone(),
+            resting_on_azure: self.resting_on_azure.clone(),
             older: destroyed.or(self.older.as_ref()).map(|template| template.outline.clone()),
             made_from: self.made_from.clone(),
             revision: self.revision.clone(),

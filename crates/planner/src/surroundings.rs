@@ -1,5 +1,5 @@
 //! What a template learns from outside its files and values: its groups' tags, its deployment's
-//! name and location, its subscription's name, and who deploys it.
+//! name and location, and who deploys it.
 //!
 //! A stage may come from there alone. So where they differ from what the record notes, and
 //! something leaves the template, that is evaluated once more with the earlier ones. What it would
@@ -41,10 +41,7 @@ pub(crate) fn surroundings(
             && is_deployed_to(id)
             && !overlaps_any(id.name(), secrets)
     });
-    let subscription = target.scope(ScopeKind::Subscription).ok();
-    let subscription = subscription.and_then(|id| observed.resources.get(&id));
     Surroundings {
-        subscription_name: subscription.and_then(|it| it["displayName"].as_str()).map(Into::into),
         deployment: target.name.clone().unwrap_or_default(),
         location: target.location.clone(),
         group_tags: groups.map(|(id, body)| (id.clone(), open_tags(body, secrets))).collect(),
@@ -107,7 +104,6 @@ fn if_unchanged(
         let keys = restore_tags(body, earlier, &present).into_iter();
         changed.extend(keys.map(|key| Surrounding::GroupTag { group: group.clone(), key }));
     }
-    changed.extend(restore_subscription(&target, &mut observed, then));
     if let Some(earlier) = then.deployer.as_ref().filter(|_| then.deployer != now.deployer) {
         observed.deployer.get_or_insert_default()["objectId"] = earlier.as_str().into();
         changed.push(Surrounding::Deployer { then: earlier.clone() });
@@ -134,17 +130,6 @@ fn restore_target(
         changed.push(Surrounding::Location { then: location.clone() });
     }
     changed
-}
-
-fn restore_subscription(
-    target: &Target,
-    observed: &mut Observed,
-    then: &Surroundings,
-) -> Option<Surrounding> {
-    let earlier = then.subscription_name.as_ref()?;
-    let body = observed.resources.get_mut(&target.scope(ScopeKind::Subscription).ok()?)?;
-    let present = body.as_object_mut()?.insert("displayName".into(), earlier.as_str().into());
-    (present? != *earlier).then(|| Surrounding::SubscriptionName { then: earlier.clone() })
 }
 
 /// Puts the `earlier` tags in the place of the `present` ones in a group's body, and returns the

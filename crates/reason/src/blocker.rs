@@ -49,6 +49,10 @@ pub enum Blocker {
     },
     /// Its workload ends in a way that may be an accident.
     EndInDoubt(Ending),
+    /// The template might keep it, if Azure said otherwise of these, or of the tenant.
+    RestsOnAzure {
+        read: Vec<ResourceId>,
+    },
     /// A destroy has no template, and a workload of the same name lies in this narrower scope.
     Namesake {
         scope: ResourceId,
@@ -263,7 +267,6 @@ pub enum Surrounding {
     DeploymentName { then: String },
     Location { then: String },
     GroupTag { group: ResourceId, key: String },
-    SubscriptionName { then: String },
     Deployer { then: String },
     Value { name: String, then: serde_json::Value },
 }
@@ -308,6 +311,7 @@ impl Blocker {
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
             | Self::EndInDoubt(_)
+            | Self::RestsOnAzure { .. }
             | Self::Namesake { .. }
             | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
             Self::MayBeReferenced

@@ -101,6 +101,11 @@ impl Removals<'_> {
         {
             let (changed, in_destroy) = (earlier.changed.clone(), self.question.destroy);
             candidate.block(Blocker::OtherSurroundings { changed, in_destroy });
+        } else if let Some(resting) = &workload.given.resting_on_azure
+            && resting.ids.contains(&candidate.id)
+            && !self.question.consents.accept_other_file
+        {
+            candidate.block(Blocker::RestsOnAzure { read: resting.read.clone() });
         }
         if let Some(ending) = workload.given.ending.as_ref().filter(|it| it.is_in_doubt())
             && !(self.question.consents.accept_other_file || self.question.destroy)
@@ -267,7 +272,12 @@ impl Removals<'_> {
         // The hold for other input says more, and offers this consent too.
         let says_more = |it: &Blocker| {
             it.kind() == BlockerKind::OtherEntryFile
-                && !matches!(it, Blocker::EndInDoubt(_) | Blocker::OtherSurroundings { .. })
+                && !matches!(
+                    it,
+                    Blocker::EndInDoubt(_)
+                        | Blocker::OtherSurroundings { .. }
+                        | Blocker::RestsOnAzure { .. }
+                )
         };
         if candidate.blockers.iter().any(says_more) {
             return None;

@@ -127,6 +127,7 @@ impl Session<'_> {
             workload.if_unchanged =
                 workload.in_earlier_surroundings((&self.workspace, self.request), after, &secrets);
             workload.if_unchanged.extend(workload.with_earlier_values(self.request, after));
+            workload.resting_on_azure = workload.resting_on_azure(after).map(Rc::new);
         }
     }
 

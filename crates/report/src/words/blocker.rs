@@ -2,7 +2,7 @@
 
 use armplan_format::{self as format, Decision, Decisions, Ending, Remedy};
 use armplan_reason::{Blocker, Hold, Naming, OtherInput, Owner, Risk, Surrounding};
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, ScopeKind};
 use serde_json::Value;
 
 use super::change::keeping;
@@ -25,6 +25,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     if let Blocker::OtherEntryFile { .. }
     | Blocker::OtherSurroundings { .. }
     | Blocker::EndInDoubt(_)
+    | Blocker::RestsOnAzure { .. }
     | Blocker::StillNamed { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
@@ -137,8 +138,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         ),
         Blocker::DroppedInMerge { merge } => format!(
             "It may have been lost in resolving the merge {merge:.12}, as `git show \
-             --remerge-diff` of that shows. Put it back, or say that this input replaces the \
-             earlier one."
+             --remerge-diff` of that shows once it is committed. Put it back, or say that this \
+             input replaces the earlier one."
         ),
         Blocker::StillNamed { id, by } => {
             let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
@@ -147,6 +148,15 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Naming::Output(output) => format!("the output `{output}` still names {what}"),
             })
         }
+        Blocker::RestsOnAzure { read } => format!(
+            "Whether the template keeps it depends on what that reads from Azure ({}), which \
+             someone may have changed. Undo that, or say that this is meant.",
+            if read.is_empty() {
+                "the tenant".into()
+            } else {
+                listed(read.iter().map(what_is_read))
+            }
+        ),
         Blocker::Namesake { scope } => format!(
             "A workload of the same name lies in {}. If you mean that one, give its group. If you \
              mean this one, give its template, or say so.",
@@ -163,7 +173,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              workload's name, target and parameter files, or say that it is meant to end."
         ),
         Blocker::Mistyped(places) => needs_consent(&format!(
-            "a word in {} is one slip away from what it was, and the earlier one may have kept it",
+            "a word in {} is one slip away from what it was, or is now a variable's name, and the \
+             earlier one may have kept it",
             listed(places.iter().map(|place| format!("`{place}`")))
         )),
         Blocker::NewlyNamedBy { parameter } => needs_consent(&format!(
@@ -324,13 +335,17 @@ fn listed(all: impl ExactSizeIterator<Item = String>) -> String {
     if more > 0 { format!("{shown}, {more} more") } else { shown }
 }
 
+fn what_is_read(id: &ResourceId) -> String {
+    match id.scope_kind() {
+        Some(ScopeKind::Subscription) => "the subscription".into(),
+        _ => id.full_name(),
+    }
+}
+
 fn surrounding(changed: &Surrounding) -> String {
     match changed {
         Surrounding::DeploymentName { then } => format!("the deployment's name (it was `{then}`)"),
         Surrounding::Location { then } => format!("the location (it was `{then}`)"),
-        Surrounding::SubscriptionName { then } => {
-            format!("the subscription's name (it was `{then}`)")
-        }
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
@@ -384,7 +399,7 @@ pub(super) fn owner(owner: &Owner) -> String {
         Owner::Workload { name, scope } => format!("the workload `{name}` in {scope}"),
         Owner::RecordOf { workload } => format!("the workload `{workload}`, whose record it holds"),
         Owner::Stack(id) => format!("the stack {id}"),
-        Owner::Deployment(id) => format!("another tool's deployment {id}"),
+        Owner::Deployment(id) => format!("another deployment, {id}"),
     }
 }
 
@@ -411,6 +426,7 @@ fn decision_and_ids(
         | Blocker::Mistyped(_)
         | Blocker::NewlyNamedBy { .. }
         | Blocker::EndInDoubt(_)
+        | Blocker::RestsOnAzure { .. }
         | Blocker::Namesake { .. }
         | Blocker::InProtected { .. }
         | Blocker::InDetached { .. }
@@ -477,6 +493,7 @@ fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
         | Blocker::DroppedInMerge { .. }
         | Blocker::OtherSurroundings { .. }
         | Blocker::EndInDoubt(_)
+        | Blocker::RestsOnAzure { .. }
         | Blocker::Namesake { .. }
         | Blocker::HeldEarlier(Hold::OtherInput)
         | Blocker::OtherEntryFile { in_destroy: true, .. } => vec![Remedy::AcceptOtherFile],
