@@ -121,6 +121,18 @@ fn a_delete_that_rests_on_an_existing_resource_is_held_and_a_removal_beside_it_i
 }
 
 #[test]
+fn a_delete_that_comes_from_the_case_of_the_groups_name_is_held() {
+    let world = World::default();
+    let hashed = address("ip").and("name", "[concat('ip', uniqueString(resourceGroup().id))]");
+    let main = world.declare(json!([hashed, address("a"), address("b")]));
+    world.apply(&main);
+    let shouted = main.job(|job| job.target.resource_group = Some("RG-TEST".into()));
+    assert!(world.plan(&shouted).to_json().contains("the case of a name (it was `rg-test`)"));
+    world.run(&shouted);
+    assert_eq!(world.deletes_sent(), [""; 0]);
+}
+
+#[test]
 fn other_surroundings_hold_no_delete_that_the_files_or_a_build_number_explain() {
     let world = World::default();
     let kept = only_if(TIER_TAG, "gold", address("kept"));

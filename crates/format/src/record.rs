@@ -151,6 +151,12 @@ pub struct Surroundings {
     /// Of each group that it read and deployed to, without those that could be secrets.
     #[serde(skip_serializing_if = "is_default")]
     pub group_tags: BTreeMap<ResourceId, Tags>,
+    /// The subscription's id, in the case that it was given in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub subscription: Option<String>,
+    /// The same of the group's name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub group: Option<String>,
     /// The object id of whoever deployed it.
     #[serde(skip_serializing_if = "is_default")]
     pub deployer: Option<String>,

@@ -1,5 +1,5 @@
 //! What a template learns from outside its files and values: its groups' tags, its deployment's
-//! name and location, and who deploys it.
+//! name and location, how its target is spelt, and who deploys it.
 //!
 //! A stage may come from there alone. So where they differ from what the record notes, and
 //! something leaves the template, that is evaluated once more with the earlier ones. What it would
@@ -44,6 +44,8 @@ pub(crate) fn surroundings(
     Surroundings {
         deployment: target.name.clone().unwrap_or_default(),
         location: target.location.clone(),
+        subscription: target.subscription.clone(),
+        group: target.resource_group.clone(),
         group_tags: groups.map(|(id, body)| (id.clone(), open_tags(body, secrets))).collect(),
         deployer: observed.deployer.as_ref().and_then(|it| it["objectId"].as_str()).map(Into::into),
     }
@@ -129,7 +131,19 @@ fn restore_target(
         target.location = Some(location.clone());
         changed.push(Surrounding::Location { then: location.clone() });
     }
+    changed.extend(restore_spelling(&mut target.subscription, then.subscription.as_ref()));
+    changed.extend(restore_spelling(&mut target.resource_group, then.group.as_ref()));
     changed
+}
+
+/// Azure takes a name in any case, but `uniqueString` and comparisons do not.
+fn restore_spelling(name: &mut Option<String>, then: Option<&String>) -> Option<Surrounding> {
+    let (name, then) = name.as_mut().zip(then)?;
+    if name == then || !name.eq_ignore_ascii_case(then) {
+        return None;
+    }
+    name.clone_from(then);
+    Some(Surrounding::Spelling { then: then.clone() })
 }
 
 /// Puts the `earlier` tags in the place of the `present` ones in a group's body, and returns the

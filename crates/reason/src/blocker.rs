@@ -267,6 +267,7 @@ pub enum Surrounding {
     DeploymentName { then: String },
     Location { then: String },
     GroupTag { group: ResourceId, key: String },
+    Spelling { then: String },
     Deployer { then: String },
     Value { name: String, then: serde_json::Value },
 }

@@ -346,6 +346,7 @@ fn surrounding(changed: &Surrounding) -> String {
     match changed {
         Surrounding::DeploymentName { then } => format!("the deployment's name (it was `{then}`)"),
         Surrounding::Location { then } => format!("the location (it was `{then}`)"),
+        Surrounding::Spelling { then } => format!("the case of a name (it was `{then}`)"),
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
