@@ -1,6 +1,8 @@
 //! A workload's name is no identity: another project or stage may arrive under it.
 
-use armplan_format::{Action, BlockerKind, Decision, Parameter, Remedy, Request, State};
+use armplan_format::{
+    Action, BlockerKind, Decision, Parameter, Remedy, Request, State, WarningCode,
+};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -463,6 +465,18 @@ fn a_protection_with_a_wildcard_or_the_wrong_group_stops_the_run() {
         assert!(world.carry_out(&request, &world.plan(&request)).is_err());
     }
     assert_eq!(world.names(), ["data"]);
+}
+
+#[test]
+fn one_that_names_nothing_gets_a_warning_where_another_of_its_type_is_destroyed() {
+    let world = World::default();
+    world.apply(&world.declare(json!([storage("shop")])));
+    let warns = |path: &str| {
+        let plan = world.plan(&destroy().deciding(Decision::Protect, id(path)));
+        plan.warnings.iter().any(|it| it.code == WarningCode::UnmatchedDecision)
+    };
+    assert!(warns("Storage/storageAccounts/files"));
+    assert!(!warns("KeyVault/vaults/files"));
 }
 
 #[test]

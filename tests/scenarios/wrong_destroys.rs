@@ -31,6 +31,24 @@ fn a_destroy_does_not_take_a_namesake_that_another_template_made() {
 }
 
 #[test]
+fn nor_one_that_a_deployment_of_another_stage_or_preview_made() {
+    let cases = [
+        ("prod", "dev.json", "7", true),
+        ("run", "main.json", "12", true),
+        ("dev", "dev.json", "7", false),
+    ];
+    for (deployment, file, pr, is_blocked) in cases {
+        let world = World::default();
+        let parameters = json!({"pr": {"type": "string", "defaultValue": "7"}});
+        let declared = template(json!([address("ip")])).and("parameters", parameters);
+        assert!(world.deploy_by_other_tool(deployment, declared.clone()));
+        world.write(file, &declared);
+        let plan = world.plan(&request(file).named("other").with("pr", pr).destroying());
+        assert_eq!(blockers(&plan, "ip") == [BlockerKind::OtherOwner], is_blocked, "{deployment}");
+    }
+}
+
+#[test]
 fn a_group_does_not_narrow_the_destroy_of_a_subscriptions_template() {
     let world = World::default();
     let declared = resource_group("rg-one");

@@ -98,6 +98,10 @@ impl Checkout for Head {
         Some(Path::new(path).canonicalize().ok()?.to_string_lossy().replace('\\', "/"))
     }
 
+    fn project_here(&self) -> Option<String> {
+        project(".")
+    }
+
     fn known_here_as(&self, name: &str) -> Option<String> {
         let Self::OfWorkingTree = self else { return None };
         in_project(&Path::new(".").canonicalize().ok()?.join(name))

@@ -76,8 +76,8 @@ impl Words {
         Self { places, unexpanded }
     }
 
-    /// What a record notes of them. A variable may be the makings of a secret, so its words are noted
-    /// only where the files have them too, as they have one that they compare it with.
+    /// What a record notes of them. A variable may be the makings of a secret, so its words are
+    /// noted only where the files have them too, as they have one that they compare it with.
     pub fn digests(&self, loaded: &Loaded) -> BTreeMap<String, Counts> {
         let is_variable = |place: &str| place.starts_with('$');
         let is_in_files = |word: &String| {

@@ -52,7 +52,8 @@ impl PlannedWorkload<'_> {
 }
 
 /// The earlier value of each parameter that has changed by a typed word, by a further or a
-/// piped parameter file, or by a word in a variable, or that its file still has where it is not read.
+/// piped parameter file, or by a word in a variable, or that its file still has where it is not
+/// read.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,

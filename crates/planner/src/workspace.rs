@@ -33,6 +33,9 @@ pub trait Checkout {
     /// The whole path of a file in a working tree, whichever folder the command runs in.
     fn whole_path(&self, path: &str) -> Option<String>;
 
+    /// What tells the project that the command runs in from others, as a template's `project` does.
+    fn project_here(&self) -> Option<String>;
+
     /// What a record would call a file of this name in the folder that the command runs in.
     fn known_here_as(&self, name: &str) -> Option<String>;
 

@@ -14,6 +14,7 @@ use crate::disk::read_text;
 use crate::net::block_on;
 use crate::parameter_flags::parameters;
 use crate::remedies::flags;
+use crate::request::check_parameters_have_a_template;
 use crate::setup::Setup;
 use crate::terminal::{self, Progress};
 
@@ -27,6 +28,11 @@ pub fn apply(args: &args::Apply) -> Code {
     let request = request.ok_or("this plan file does not say what was planned; plan again")?;
     if let Some(template) = &args.what.template {
         check_is_plan_of(template, path, &request)?;
+    }
+    if request.inputs.jobs.iter().all(|job| job.template.is_none() && job.from.is_none())
+        && request.inputs.destroy
+    {
+        check_parameters_have_a_template(&args.what)?;
     }
     check_secrets_are_given(&plan, &parameters(&args.what.input.parameters)?)?;
     run(&args.what, &args.run, &Setup::from_plan(&args.what, request)?, Some(plan))

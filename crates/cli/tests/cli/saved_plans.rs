@@ -37,6 +37,7 @@ fn a_plan_that_fails_does_not_leave_an_earlier_destroy_in_its_place() {
     run("plan --destroy --live --name main --out saved.json").exits(0);
     assert!(run("plan mian.bicep --live --out saved.json").exits(1).err.contains("saved.json.old"));
     run("apply --plan saved.json --yes").exits(1);
+    assert!(run("apply --plan saved.json.old --yes -p env=dev").exits(1).err.contains("whole"));
     assert_eq!(azure.names(), ["a"]);
     run("apply --plan saved.json.old --yes").exits(0);
     assert!(azure.names().is_empty());

@@ -159,3 +159,19 @@ fn an_older_template_alone_ends_its_workload_only_if_that_is_meant() {
     apply("--from main.bicep --accept-other-file").exits(0);
     assert!(azure.names().is_empty());
 }
+
+#[test]
+fn a_destroy_by_name_in_another_projects_checkout_is_held() {
+    let (shop, blog, azure) = (Folder::new(), Folder::new(), Simulator::start());
+    for (folder, name) in [(&shop, "shop"), (&blog, "blog")] {
+        folder.git("init -q");
+        folder.git(&format!("remote add origin https://example.test/acme/{name}.git"));
+    }
+    let flags = format!("--workload pr-12 --yes --endpoint {}", azure.url);
+    shop.write("main.bicep", address("a", "a"));
+    shop.run(&format!("apply main.bicep {flags}")).exits(0);
+    assert!(blog.run(&format!("destroy {flags}")).exits(1).out.contains("of another project"));
+    assert_eq!(azure.names(), ["a"]);
+    shop.run(&format!("destroy {flags}")).exits(0);
+    assert!(azure.names().is_empty());
+}

@@ -25,7 +25,8 @@ pub(super) fn other_inputs(
 ) -> Vec<(Rc<MadeFrom>, OtherInput)> {
     let template = workload.wanted.as_deref().or(workload.older.as_deref());
     let (Some(now), Some(template)) = (&workload.made_from, template) else {
-        return all_if_several(record);
+        let several = all_if_several(record);
+        return if several.is_empty() { of_other_projects(workload, record) } else { several };
     };
     let successors = Successors::new(template, record);
     let mut others = Vec::new();
@@ -82,6 +83,15 @@ fn all_if_several(record: &Record) -> Vec<(Rc<MadeFrom>, OtherInput)> {
     let is_one_of_several = inputs.len() > 1;
     let described = |it: &MadeFrom| OtherInput { is_one_of_several, ..describe(it, None) };
     inputs.iter().map(|input| (input.clone(), described(input))).collect()
+}
+
+/// Whoever destroys by name in one project may not know that another has that name.
+fn of_other_projects(workload: &Workload, record: &Record) -> Vec<(Rc<MadeFrom>, OtherInput)> {
+    let Some(here) = &workload.revision.project_here else { return Vec::new() };
+    let inputs = by_input(record).into_iter().map(|(input, _)| input);
+    let others = inputs.filter(|input| input.project.as_ref().is_some_and(|it| it != here));
+    let described = |it: &MadeFrom| OtherInput { is_of_other_project: true, ..describe(it, None) };
+    others.map(|input| (input.clone(), described(&input))).collect()
 }
 
 /// Marks an input that the present one does not continue, and gives it as marked. The two may look

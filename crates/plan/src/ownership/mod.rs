@@ -30,9 +30,9 @@ pub(crate) use intend::intend;
 pub use reconcile::{Settled, Write, Writes, settle};
 pub use record::{Pending, Record};
 pub use skeleton::skeleton;
-pub(crate) use stages::same_but_stage;
 pub use stages::{
     could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name,
     names_other_stage, stage_of, stages_in, values_but_builds,
 };
+pub(crate) use stages::{deploys_other_stage, same_but_stage};
 pub(crate) use successors::Successors;

@@ -223,12 +223,16 @@ impl Changed<'_> {
     }
 
     pub fn names_a_preview(&self) -> bool {
-        PREVIEW_PARAMETERS.contains(&self.name.replace(['_', '-'], "").as_str())
+        is_of_preview(self.name)
     }
 
     fn is_called(&self, endings: &[&str]) -> bool {
         is_called(self.name, endings)
     }
+}
+
+fn is_of_preview(parameter: &str) -> bool {
+    PREVIEW_PARAMETERS.contains(&parameter.replace(['_', '-'], "").as_str())
 }
 
 /// Whether a member of an object, or a tag, looks as if it says which stage is deployed. `key` is
@@ -317,7 +321,8 @@ pub fn stage_of<'a>(parameters: impl Iterator<Item = (&'a str, &'a str)>) -> Mad
     let mut values = Values::new();
     for (name, text) in parameters {
         let name = name.to_lowercase();
-        if could_name_a_stage(&name, text) && !is_called(&name, &PLACE_PARAMETERS) {
+        let is_stage = could_name_a_stage(&name, text) && !is_called(&name, &PLACE_PARAMETERS);
+        if is_stage || is_of_preview(&name) {
             values.insert(name, text.into());
         }
     }
@@ -329,6 +334,16 @@ pub fn names_other_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
     let is_telling =
         |it: &Changed| it.now.is_string() && it.names_a_stage() && !it.is_respelt_region();
     has_other_stages_file(then, now) || changed_values(then, now).iter().any(is_telling)
+}
+
+/// Whether the deployment with this name, which was made from `then`, is of another stage or
+/// preview than an input that has no record.
+pub(crate) fn deploys_other_stage(name: &str, then: &MadeFrom, now: &MadeFrom) -> bool {
+    let own =
+        now.parameter_files.iter().rev().chain([&now.file]).find_map(|it| stages_in(it).last());
+    names_other_stage(then, now)
+        || stage_in(name).zip(own).is_some_and(|(then, now)| then != now)
+        || changed_values(then, now).iter().any(Changed::names_a_preview)
 }
 
 /// Whether the paths name different stages, or only one of them names one.

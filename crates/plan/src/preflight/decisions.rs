@@ -33,13 +33,22 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
             draft.stops.push(Stop::UnmatchedDecision { decision: Decision::Detach, kept, meant });
             continue;
         }
+        // What is given to a destroy is not for a resource that is yet to come. So any name may be
+        // a slip, such as a Bicep symbol. It may also be long gone, so this only warns.
+        let is_for_destroy = question.destroy && question.asked.has(Decision::Protect, &kept);
+        let is_of_its_kind = |change: &&Change| {
+            let id = change.id.known().filter(|_| is_for_destroy && change.runs());
+            id.is_some_and(|id| id.is_type(&kept.resource_type()) && id.scope() == kept.scope())
+        };
         let nearest = draft.changes.iter().filter(is_near).max_by_key(|change| change.runs());
+        let is_near_one = nearest.is_some();
+        let nearest = nearest.or_else(|| draft.changes.iter().find(is_of_its_kind));
         let Some(change) = nearest.filter(|_| live.body(&kept).is_none()) else { continue };
         let Some(meant) = change.id.known().cloned() else { continue };
         let decision = if detached.contains(&kept) { Decision::Detach } else { Decision::Protect };
-        if change.runs() {
+        if change.runs() && is_near_one {
             draft.stops.push(Stop::UnmatchedDecision { decision, kept, meant });
-        } else if change.is_declared() {
+        } else if change.runs() || change.is_declared() {
             draft.warnings.push(Warning::UnmatchedDecision { decision, kept, meant });
         }
     }

@@ -7,8 +7,8 @@ use armplan_reason::{Departure, Grounds};
 use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
-use crate::ownership::lacks_most;
-use crate::{History, Live, PastDeployment, Workload, names_other_stage};
+use crate::ownership::{deploys_other_stage, lacks_most};
+use crate::{History, Live, PastDeployment, Workload};
 
 impl Removals<'_> {
     /// What a deployment wrote, is to be deleted, and may well be that deployment's.
@@ -55,7 +55,7 @@ impl Removals<'_> {
                     || given
                         .made_from
                         .as_ref()
-                        .is_some_and(|now| names_other_stage(&whole.stage, now))
+                        .is_some_and(|now| deploys_other_stage(whole.id.name(), &whole.stage, now))
             })
         };
         let deletes = |id: &ResourceId| Some(&self.candidates[self.deleting(id)?]);

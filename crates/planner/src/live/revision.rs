@@ -16,6 +16,9 @@ impl PlannedWorkload<'_> {
             let folders = checkout.namesake_folders(template.entry(), is_stage);
             self.namesake_folders = folders.iter().map(|it| short_digest(it)).collect();
         }
+        if self.template.is_none() && self.older.is_none() {
+            self.revision.project_here = checkout.project_here().as_deref().map(short_digest);
+        }
         let Some(template) = self.wanted().or(self.removed()) else { return };
         let (entry, paths) = (template.entry(), users_files(template, inputs));
         let elsewhere = checkout.in_other_repositories(entry, &paths);
