@@ -1,8 +1,6 @@
 //! A workload's name is no identity: another project or stage may arrive under it.
 
-use armplan_format::{
-    Action, BlockerKind, Decision, Parameter, Remedy, Request, State, WarningCode,
-};
+use armplan_format::{Action, BlockerKind, Decision, Parameter, Remedy, Request, State};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -19,7 +17,7 @@ pub(crate) fn staged(world: &World, path: &str, resources: Value) -> Request {
 }
 
 /// The declaration, with the value of a parameter at the end of its name.
-fn by(parameter: &str, declaration: Value) -> Value {
+pub(crate) fn by(parameter: &str, declaration: Value) -> Value {
     let name = declaration["name"].as_str().unwrap();
     let name = format!("[concat('{name}', parameters('{parameter}'))]");
     declaration.and("name", name)
@@ -30,7 +28,7 @@ pub(crate) fn only_if(expression: &str, text: &str, declaration: Value) -> Value
     declaration.and("condition", format!("[equals({expression}, '{text}')]"))
 }
 
-fn with_file(world: &World, request: Request, path: &str, env: &str) -> Request {
+pub(crate) fn with_file(world: &World, request: Request, path: &str, env: &str) -> Request {
     world.write(path, &json!({"parameters": {"env": {"value": env}}}));
     let file = Parameter::File(path.into());
     request.job(|job| job.template.as_mut().unwrap().parameters.push(file))
@@ -106,96 +104,6 @@ fn parameter_files_in_another_order_hold_what_that_switches_off() {
     world.apply(&with(["common.json", "large.json"]));
     let swapped = world.plan(&with(["large.json", "common.json"]));
     assert_eq!(blockers(&swapped, "backup"), [BlockerKind::OtherEntryFile]);
-}
-
-#[test]
-fn destroying_one_stage_spares_another_that_shares_a_resource() {
-    let resources = json!([by("env", address("a")), by("env", address("b")), identity("shared")]);
-    let world = World::default();
-    let main = staged(&world, "main.json", resources);
-    world.apply(&main.clone().with("env", "prod"));
-    world.run(&main.with("env", "dev").destroying());
-    assert_eq!(world.names(), ["aprod", "bprod", "shared"]);
-
-    let world = World::default();
-    world.apply(&staged(&world, "prod/main.json", json!([address("prod"), identity("shared")])));
-    let dev = staged(&world, "dev/main.json", json!([address("dev"), identity("shared")]));
-    world.run(&dev.destroying());
-    assert!(world.has("Network/publicIPAddresses/prod"));
-}
-
-#[test]
-fn a_destroy_with_no_template_does_not_choose_between_two_stages() {
-    let world = World::default();
-    let main = staged(&world, "main.json", json!([by("env", address("a"))]));
-    world.apply(&main.clone().with("env", "dev"));
-    world.run(&main.clone().with("env", "prod"));
-
-    let by_name = main.named("main").job(|job| job.template = None).destroying();
-    let plan = world.plan(&by_name);
-    assert!(change(&plan, "aprod").blockers[0].message.contains("several projects or stages"));
-    world.run(&by_name);
-    assert_eq!(world.names(), ["adev", "aprod"]);
-    world.apply(&by_name.consenting(|it| it.accept_other_file = true));
-    assert!(world.names().is_empty());
-}
-
-#[test]
-fn nor_does_it_take_what_a_stage_shares_that_had_nothing_to_write() {
-    let world = World::default();
-    let backup = only_if("parameters('env')", "prod", storage("backup"));
-    let main = staged(&world, "main.json", json!([backup, address("a")]));
-    world.apply(&main);
-    world.run(&main.with("env", "dev"));
-    world.run(&destroy());
-    assert_eq!(world.names(), ["a", "backup"]);
-}
-
-#[test]
-fn a_number_that_gives_other_names_is_a_build_only_if_it_is_called_so() {
-    let cases =
-        [("pr", true, true), ("pr", false, true), ("n", true, true), ("runId", true, false)];
-    for (name, destroys, is_held) in cases {
-        let world = World::default();
-        let declared = template(json!([by(name, address("ip")), storage("shop")]));
-        world.write("main.json", &declared.and("parameters", json!({name: {"type": "int"}})));
-        world.apply(&request("main.json").with(name, "0"));
-        let next = request("main.json").with(name, "12");
-        world.run(&if destroys { next.destroying() } else { next });
-        assert_eq!(world.has("Network/publicIPAddresses/ip0"), is_held, "{name}");
-        assert_eq!(world.has("Storage/storageAccounts/shop"), is_held, "{name}");
-    }
-}
-
-#[test]
-fn the_clean_up_of_a_preview_does_not_take_what_it_only_adds_to() {
-    for was_applied in [false, true] {
-        let world = World::default();
-        let preview = only_if("string(parameters('pr'))", "12", address("preview"));
-        let parameters = json!({"pr": {"type": "int", "defaultValue": 0}});
-        let declared = template(json!([preview, storage("shop")])).and("parameters", parameters);
-        world.write("main.json", &declared);
-        world.apply(&request("main.json"));
-        if was_applied {
-            world.apply(&request("main.json").with("pr", "12"));
-        }
-        world.run(&request("main.json").with("pr", "12").destroying());
-        assert_eq!(world.names(), ["shop"], "{was_applied}");
-    }
-}
-
-#[test]
-fn a_typed_word_is_another_stage_where_it_renames_through_a_hash_or_aims_a_destroy_elsewhere() {
-    let hashed = address("ip").and("name", "[concat('ip', uniqueString(parameters('brand')))]");
-    let added = only_if("parameters('brand')", "login", address("preview"));
-    for (declared, destroys) in [(hashed, false), (added, true)] {
-        let world = World::default();
-        let main = staged(&world, "main.json", json!([declared, address("a"), address("b")]));
-        world.apply(&main.clone().with("brand", "main"));
-        let next = main.with("brand", "login");
-        assert!(!world.run(&if destroys { next.destroying() } else { next }).succeeded);
-        assert_eq!(world.deletes_sent(), [""; 0]);
-    }
 }
 
 #[test]
@@ -400,30 +308,6 @@ fn writing_to_what_another_workload_owns_gets_a_warning() {
 }
 
 #[test]
-fn decisions_are_read_beside_the_template_and_its_parameters_but_not_another_stages() {
-    let world = World::default();
-    let protect = |name: &str| {
-        let id = id(&format!("Network/publicIPAddresses/{name}"));
-        json!({"version": 1, "protect": [id]})
-    };
-    let prod = |resources: Value| {
-        with_file(&world, staged(&world, "infra/main.json", resources), "prod/p.json", "prod")
-    };
-    world.apply(&prod(json!([address("a"), address("b"), address("c"), address("d")])));
-    world.write("infra/armplan.decisions.json", &protect("a"));
-    world.write("prod/armplan.decisions.json", &protect("b"));
-    world.write("dev/armplan.decisions.json", &protect("c"));
-
-    let request = prod(json!([address("d")]));
-    assert_eq!(
-        world.plan(&request).decision_files,
-        ["infra/armplan.decisions.json", "prod/armplan.decisions.json"]
-    );
-    world.apply(&request);
-    assert_eq!(world.names(), ["a", "b", "d"]);
-}
-
-#[test]
 fn a_secret_that_has_become_empty_holds_the_deletes_and_a_new_one_does_not() {
     let world = World::default();
     let with = |password: &str, more: Value| {
@@ -437,59 +321,6 @@ fn a_secret_that_has_become_empty_holds_the_deletes_and_a_new_one_does_not() {
     world.apply(&with("second-password", address("new")));
     world.run(&with("", address("new")));
     assert_eq!(world.names(), ["always", "data", "new"]);
-}
-
-#[test]
-fn data_in_something_protected_needs_consent_by_name() {
-    let world = World::default();
-    let files = "Storage/storageAccounts/data/blobServices/default/containers/files";
-    let container = resource(files, json!({})).after(&["Storage/storageAccounts/data"]);
-    let first = world.declare(json!([storage("data"), container]));
-    world.apply(&first.deciding(Decision::Protect, id("Storage/storageAccounts/data")));
-
-    let without = world.declare(json!([storage("data")]));
-    assert_eq!(row(&world.run(&without), "files").state, State::Held);
-    assert_eq!(
-        row(&world.apply(&without.deciding(Decision::Delete, id(files))), "files").state,
-        State::Deleted
-    );
-}
-
-#[test]
-fn a_protection_with_a_wildcard_or_the_wrong_group_stops_the_run() {
-    let world = World::default();
-    world.apply(&world.declare(json!([storage("data")])));
-    let elsewhere = id("Storage/storageAccounts/data").as_str().replace("rg-test", "rg-other");
-    for slip in [id("Storage/storageAccounts/*"), elsewhere.parse().unwrap()] {
-        let request = destroy().deciding(Decision::Protect, slip);
-        assert!(world.carry_out(&request, &world.plan(&request)).is_err());
-    }
-    assert_eq!(world.names(), ["data"]);
-}
-
-#[test]
-fn one_that_names_nothing_gets_a_warning_where_another_of_its_type_is_destroyed() {
-    let world = World::default();
-    world.apply(&world.declare(json!([storage("shop")])));
-    let warns = |path: &str| {
-        let plan = world.plan(&destroy().deciding(Decision::Protect, id(path)));
-        plan.warnings.iter().any(|it| it.code == WarningCode::UnmatchedDecision)
-    };
-    assert!(warns("Storage/storageAccounts/files"));
-    assert!(!warns("KeyVault/vaults/files"));
-}
-
-#[test]
-fn a_list_of_ids_in_one_protection_stops_the_run() {
-    let world = World::default();
-    world.apply(&world.declare(json!([storage("data"), storage("logs")])));
-    let [data, logs] = ["data", "logs"].map(|name| id(&format!("Storage/storageAccounts/{name}")));
-    for separator in [",", ", ", " ", "\n"] {
-        let list = format!("{data}{separator}{logs}").parse().unwrap();
-        let request = world.declare(json!([storage("logs")])).deciding(Decision::Protect, list);
-        assert!(world.carry_out(&request, &world.plan(&request)).is_err(), "{separator:?}");
-    }
-    assert_eq!(world.names(), ["data", "logs"]);
 }
 
 #[test]
@@ -517,20 +348,6 @@ fn a_forgotten_secret_list_or_variable_holds_the_deletes() {
         }
         assert_eq!(row(&world.run(&request("main.bicepparam")), "a").state, State::Held, "{value}");
     }
-}
-
-#[test]
-fn a_mistyped_protection_warns_at_once_and_stops_a_later_destroy() {
-    let world = World::default();
-    let slip = id("Storage/storageAccounts/order");
-    let request =
-        world.declare(json!([storage("orders")])).deciding(Decision::Protect, slip.clone());
-    assert!(
-        world.plan(&request).warnings.iter().any(|it| it.code.as_ref() == "unmatched-decision")
-    );
-    world.apply(&request);
-    assert!(world.carry_out(&destroy(), &world.plan(&destroy())).is_err());
-    world.apply(&destroy().deciding(Decision::Unprotect, slip));
 }
 
 #[test]

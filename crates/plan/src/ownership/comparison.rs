@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use armplan_format::record::MadeFrom;
 use armplan_resource::{ResourceId, types};
 
+use super::changed_values::{Changed, changed_values};
 use super::stages::{
-    Changed, changed_values, has_lower_number, has_other_parameter_files,
-    has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
-    same_but_digits, same_but_stage,
+    has_lower_number, has_other_parameter_files, has_other_stages_deployment,
+    has_other_stages_file, is_old_copy, lies_in_other_stage, same_but_digits, same_but_stage,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline};

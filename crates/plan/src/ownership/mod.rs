@@ -2,6 +2,7 @@
 //! files here each change it in one way.
 
 mod appraise;
+mod changed_values;
 mod children;
 mod commits;
 mod comparison;
@@ -22,6 +23,7 @@ mod stages;
 mod successors;
 
 pub(crate) use appraise::appraise;
+pub use changed_values::values_but_builds;
 pub use commits::{Resolution, Revision};
 pub use entry::{Entry, Ownership};
 pub(crate) use foreign_evidence::lacks_most;
@@ -32,7 +34,7 @@ pub use record::{Pending, Record};
 pub use skeleton::skeleton;
 pub use stages::{
     could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name,
-    names_other_stage, stage_of, stages_in, values_but_builds,
+    names_other_stage, stage_of, stages_in,
 };
 pub(crate) use stages::{deploys_other_stage, same_but_stage};
 pub(crate) use successors::Successors;

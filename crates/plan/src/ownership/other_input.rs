@@ -3,10 +3,9 @@
 use armplan_format::record::MadeFrom;
 use armplan_reason::OtherInput;
 
+use super::changed_values::{Changed, changed_values, unset_variables};
 use super::comparison::names_other_project;
-use super::stages::{
-    Changed, changed_values, has_other_stages_deployment, stage_of, unset_variables,
-};
+use super::stages::{has_other_stages_deployment, stage_of};
 
 /// Its parameter files, with their folders where the record has those of all.
 fn fullest_paths(made_from: &MadeFrom) -> &[String] {
