@@ -122,6 +122,15 @@ fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
 }
 
 #[test]
+fn nor_does_another_template_that_one_project_builds_to_that_path() {
+    let world = World::default();
+    let built = |resources| in_project(world.declare(resources), Some("shop"));
+    world.apply(&built(json!([storage("orders"), storage("stock")])));
+    assert_eq!(row(&world.run(&built(json!([address("ip")]))), "orders").state, State::Held);
+    assert_eq!(world.names(), ["ip", "orders", "stock"]);
+}
+
+#[test]
 fn another_project_that_adds_nothing_deletes_nothing_either() {
     for resources in [json!([]), json!([address("a"), address("b")])] {
         let world = World::default();

@@ -190,14 +190,13 @@ impl<'a> Comparison<'a> {
 
     /// Many projects call their file `infra/main.bicep`.
     fn is_other_project(&self) -> bool {
+        // One path may take the artifacts of several projects, or of several templates, in turn.
+        let takes_turns = self.known == 0 && self.all > 1 && self.adds_resources && self.holds_data;
         if let (Some(then), Some(now)) = (&self.then.project, &self.now.project) {
-            return then != now;
+            return then != now || (takes_turns && self.renamed.len() < self.all);
         }
         match (&self.then.folder, &self.now.folder) {
-            // One folder may take the artifacts of several projects in turn.
-            (Some(then), Some(now)) if then == now => {
-                self.known == 0 && self.all > 1 && self.adds_resources && self.holds_data
-            }
+            (Some(then), Some(now)) if then == now => takes_turns,
             // A copy in another folder has the same resources.
             (Some(_), Some(_)) => {
                 self.known == 0 || (self.adds_resources && self.known * 2 <= self.all)
