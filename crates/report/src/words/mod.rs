@@ -4,6 +4,7 @@
 
 mod azd;
 mod blocker;
+mod blocker_remedies;
 mod change;
 mod cross_check;
 mod difference;
