@@ -29,7 +29,12 @@ pub(crate) fn only_if(expression: &str, text: &str, declaration: Value) -> Value
 }
 
 pub(crate) fn with_file(world: &World, request: Request, path: &str, env: &str) -> Request {
-    world.write(path, &json!({"parameters": {"env": {"value": env}}}));
+    with_values(world, request, path, json!({"env": {"value": env}}))
+}
+
+/// Writes a parameter file with these entries, and gives it last.
+pub(crate) fn with_values(world: &World, request: Request, path: &str, values: Value) -> Request {
+    world.write(path, &json!({"parameters": values}));
     let file = Parameter::File(path.into());
     request.job(|job| job.template.as_mut().unwrap().parameters.push(file))
 }

@@ -1,18 +1,13 @@
 //! A value that changes with no edit may be a stage that no list of words knows.
 
-use armplan_format::{Decision, Parameter, Request, State};
+use armplan_format::{Decision, State};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
-use crate::identity::{only_if, staged};
+use crate::identity::{only_if, staged, with_values};
 
 fn for_brand(brand: &str, declaration: Value) -> Value {
     only_if("parameters('brand')", brand, declaration)
-}
-
-fn with_file(world: &World, request: Request, path: &str, values: Value) -> Request {
-    world.write(path, &json!({"parameters": values}));
-    request.job(|job| job.template.as_mut().unwrap().parameters.push(Parameter::File(path.into())))
 }
 
 #[test]
@@ -74,7 +69,12 @@ fn a_word_that_is_edited_in_its_file_is_an_ordinary_removal() {
     let world = World::default();
     let main = staged(&world, "main.json", json!([for_brand("gold", storage("backup"))]));
     for brand in ["gold", "basic"] {
-        world.apply(&with_file(&world, main.clone(), "p.json", json!({"brand": {"value": brand}})));
+        world.apply(&with_values(
+            &world,
+            main.clone(),
+            "p.json",
+            json!({"brand": {"value": brand}}),
+        ));
     }
     assert!(world.names().is_empty());
 }
@@ -85,7 +85,7 @@ fn a_further_parameter_file_takes_no_data_away_unasked() {
     let backup = only_if("string(parameters('count'))", "3", storage("backup"));
     let main = staged(&world, "main.json", json!([backup, address("a")]));
     world.apply(&main);
-    let local = with_file(&world, main.clone(), "local.json", json!({"count": {"value": 1}}));
+    let local = with_values(&world, main.clone(), "local.json", json!({"count": {"value": 1}}));
     assert_eq!(row(&world.run(&local), "backup").state, State::Held);
     world.apply(&main);
     assert_eq!(world.names(), ["a", "backup"]);
@@ -97,7 +97,7 @@ fn nor_does_one_that_comes_through_a_pipe() {
     let main = staged(&world, "main.json", json!([for_brand("gold", storage("backup"))]));
     for brand in ["gold", "basic"] {
         let values = json!({"brand": {"value": brand}});
-        world.run(&with_file(&world, main.clone(), "/dev/fd/63", values));
+        world.run(&with_values(&world, main.clone(), "/dev/fd/63", values));
     }
     assert_eq!(world.names(), ["backup"]);
 }
@@ -110,7 +110,7 @@ fn a_word_in_a_variable_takes_no_data_away_unasked_and_a_switch_there_does() {
         let world = World::default();
         let main =
             staged(&world, "main.json", json!([for_brand(then, storage("backup")), address("a")]));
-        let main = with_file(&world, main, "p.json", json!({"brand": {"value": "${PROFILE}"}}));
+        let main = with_values(&world, main, "p.json", json!({"brand": {"value": "${PROFILE}"}}));
         for word in [then, now] {
             let mut request = main.clone();
             request.inputs.fill_placeholders = true;
@@ -126,7 +126,7 @@ fn a_value_that_has_slipped_out_of_its_files_parameters_takes_no_data_away_unask
     let world = World::default();
     let backup = only_if("string(parameters('count'))", "5", storage("backup"));
     let main = staged(&world, "main.json", json!([backup, address("a")]));
-    let main = with_file(&world, main, "p.json", json!({"count": {"value": 5}}));
+    let main = with_values(&world, main, "p.json", json!({"count": {"value": 5}}));
     world.apply(&main);
     world.write("p.json", &json!({"parameters": {}, "count": {"value": 5}}));
     assert_eq!(world.outcome(&main).diagnostics[0].code, "misplaced-value");

@@ -3,8 +3,8 @@
 //! Two branches that each add a resource at the end of one file conflict. Taking one side drops the
 //! other's resource, and no commit's diff shows that.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::fmt;
 use std::path::Path;
 
 use armplan_planner::Resolution;
@@ -16,14 +16,27 @@ const TEMPLATE_FILES: [&str; 5] = ["*.bicep", "*.bicepparam", "*.json", "*.yaml"
 /// More would not fit on a command line.
 const MAX_DELETED_FILES: usize = 200;
 
-/// The commits of a repository that `head` has, and `since` has not.
-pub struct Range<'a> {
-    pub root: &'a Path,
-    pub since: &'a str,
-    pub head: &'a str,
+/// The merges of a repository that `head` has, and `since` has not.
+pub struct Merges<'a> {
+    root: &'a Path,
+    since: &'a str,
+    head: &'a str,
+    is_shallow: OnceCell<bool>,
 }
 
-impl Range<'_> {
+impl<'a> Merges<'a> {
+    pub fn new(root: &'a Path, since: &'a str, head: &'a str) -> Self {
+        Self { root, since, head, is_shallow: OnceCell::new() }
+    }
+
+    fn range(&self) -> String {
+        format!("{}..{}", self.since, self.head)
+    }
+
+    fn is_shallow(&self) -> bool {
+        *self.is_shallow.get_or_init(|| is_shallow(self.root))
+    }
+
     /// For each merge that differs from what git would have made of these paths, the lines that it
     /// lacks. Git before 2.36 cannot tell, and gives none.
     pub fn resolutions(&self, mut paths: Vec<String>) -> Vec<Resolution> {
@@ -31,7 +44,7 @@ impl Range<'_> {
         paths.extend(self.deleted_files());
         let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
         let flags = "log --merges --full-history --remerge-diff --no-color --format=%x00%H";
-        let range = self.to_string();
+        let range = self.range();
         let mut arguments: Vec<&str> = flags.split(' ').chain([&range, "--"]).collect();
         arguments.extend(paths.iter().map(String::as_str));
         let log = ask_in(self.root, &arguments).unwrap_or_default();
@@ -42,8 +55,10 @@ impl Range<'_> {
 
     /// A merge in the working tree cannot be redone, so all that it lacks of either side counts.
     fn unfinished(&self, paths: &[String]) -> Option<Resolution> {
-        let merged = ask_in(self.root, &["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).ok();
-        let merged = merged.filter(|_| self.head == "HEAD")?;
+        if self.head != "HEAD" {
+            return None;
+        }
+        let merged = ask_in(self.root, &["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).ok()?;
         let mut dropped = Vec::new();
         for side in ["HEAD", &merged] {
             let flags = ["--no-optional-locks", "diff", "--no-color", "--no-ext-diff", side, "--"];
@@ -54,14 +69,14 @@ impl Range<'_> {
         Some(Resolution { merge: merged, dropped })
     }
 
-    /// Whether a shallow clone lacks some of it, or what one of its merges began from.
+    /// Whether a shallow clone lacks some of them, or what one of them began from.
     pub fn is_cut_short(&self) -> bool {
         let ask = |arguments: &[&str]| ask_in(self.root, arguments);
         let has_every_merge = || {
-            let merges = ask(&["rev-list", "--merges", &self.to_string(), "--"]);
+            let merges = ask(&["rev-list", "--merges", &self.range(), "--"]);
             merges.is_ok_and(|merges| merges.lines().all(|merge| self.can_be_redone(merge)))
         };
-        is_shallow(self.root)
+        self.is_shallow()
             && !(ask(&["merge-base", "--is-ancestor", self.since, self.head]).is_ok()
                 && has_every_merge())
     }
@@ -69,7 +84,7 @@ impl Range<'_> {
     /// Without the commit where its two sides parted, git sees a conflict in every difference.
     fn can_be_redone(&self, merge: &str) -> bool {
         let (first, second) = (format!("{merge}^1"), format!("{merge}^2"));
-        !is_shallow(self.root) || ask_in(self.root, &["merge-base", &first, &second]).is_ok()
+        !self.is_shallow() || ask_in(self.root, &["merge-base", &first, &second]).is_ok()
     }
 
     /// Each from the repository's root.
@@ -81,12 +96,6 @@ impl Range<'_> {
         arguments.extend(kinds.iter().map(String::as_str));
         let names = ask_in(self.root, &arguments).unwrap_or_default();
         names.split_terminator('\0').take(MAX_DELETED_FILES).map(str::to_owned).collect()
-    }
-}
-
-impl fmt::Display for Range<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}..{}", self.since, self.head)
     }
 }
 

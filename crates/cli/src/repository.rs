@@ -12,7 +12,7 @@ use armplan_syntax::{Files, ReadError};
 
 use crate::disk::Disk;
 use crate::git::ask_in;
-use crate::merges::{Range, is_shallow};
+use crate::merges::{Merges, is_shallow};
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
@@ -193,12 +193,12 @@ impl Checkout for Head {
         if paths.is_empty() || !is_an_id(since) {
             return Vec::new();
         }
-        Range { root: &root, since: &since.id, head }.resolutions(paths)
+        Merges::new(&root, &since.id, head).resolutions(paths)
     }
 
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool {
         let Some((root, head)) = self.find(entry) else { return false };
-        is_an_id(since) && Range { root: &root, since: &since.id, head }.is_cut_short()
+        is_an_id(since) && Merges::new(&root, &since.id, head).is_cut_short()
     }
 
     fn precedes(&self, entry: &str, commit: &Commit) -> bool {

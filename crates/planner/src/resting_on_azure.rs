@@ -5,7 +5,7 @@
 //! longer gives a resource, the template is evaluated once more as if nothing were known of those.
 //! What it might then keep has not been removed by its files alone.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use armplan_plan::{Declared, RestingOnAzure};
 use armplan_resource::ResourceId;
@@ -16,7 +16,7 @@ use crate::planned::PlannedWorkload;
 impl PlannedWorkload<'_> {
     pub fn resting_on_azure(&self, observed: &Observed) -> Option<RestingOnAzure> {
         let template = self.wanted()?;
-        let mut read = self.unnoted(observed);
+        let read = self.unnoted(observed);
         if read.is_empty() && observed.tenant.is_none() {
             return None;
         }
@@ -40,13 +40,12 @@ impl PlannedWorkload<'_> {
             named.contains(id)
                 || open.iter().any(|it| it.declaration == *declaration && it.pattern.could_be(id))
         });
-        read.sort();
-        Some(RestingOnAzure { ids: leaving, read })
+        Some(RestingOnAzure { ids: leaving, read: read.into_iter().collect() })
     }
 
     /// All that was read, but for what the template writes itself, and the groups whose tags its
     /// record notes.
-    fn unnoted(&self, observed: &Observed) -> Vec<ResourceId> {
+    fn unnoted(&self, observed: &Observed) -> BTreeSet<ResourceId> {
         let declared = self.wanted().into_iter().flat_map(|template| template.outline.named());
         let surroundings = self.made_from.iter().flat_map(|it| &it.surroundings);
         let groups = surroundings.flat_map(|it| it.group_tags.keys());

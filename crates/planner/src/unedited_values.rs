@@ -45,7 +45,13 @@ impl PlannedWorkload<'_> {
             return Vec::new();
         }
         let mut at_risk = self.leaving();
-        at_risk.retain(|id| types::of(id).rules.holds_data || types::of(id).may_hold_state);
+        at_risk.retain(|id| {
+            let knowledge = types::of(id);
+            knowledge.rules.holds_data || knowledge.may_hold_state
+        });
+        if at_risk.is_empty() {
+            return Vec::new();
+        }
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
         earlier.into_iter().filter_map(evaluate).map(Rc::new).collect()
     }
@@ -100,7 +106,7 @@ fn if_unchanged(
     let values: Vec<(String, Value)> = declared
         .filter_map(|it| Some((it.name.clone(), values.remove(&it.name.to_lowercase())?)))
         .collect();
-    if values.is_empty() || at_risk.is_empty() {
+    if values.is_empty() {
         return None;
     }
     let outline = template.outline_with(&values, observed)?;

@@ -329,12 +329,12 @@ pub fn collections(resource_type: &str) -> Option<&'static [Collection]> {
     ROUTES.contains_key(&key).then(|| COLLECTIONS.get(&key).map_or(&[][..], Vec::as_slice))
 }
 
-/// The most exact entry counts, alone.
 /// The arrays of children in the bodies of a type.
 pub fn inline_of(resource_type: &str) -> &'static [Inline] {
     &rules(&resource_type.to_lowercase(), "").inline
 }
 
+/// The most exact entry counts, alone.
 fn rules(key: &str, name: &str) -> &'static Rules {
     let (namespace, last) =
         (key.split('/').next().unwrap_or(""), key.rsplit('/').next().unwrap_or(""));

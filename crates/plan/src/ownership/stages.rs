@@ -151,8 +151,7 @@ pub fn names_other_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
 /// Whether the deployment with this name, which was made from `then`, is of another stage or
 /// preview than an input that has no record.
 pub(crate) fn deploys_other_stage(name: &str, then: &MadeFrom, now: &MadeFrom) -> bool {
-    let own =
-        now.parameter_files.iter().rev().chain([&now.file]).find_map(|it| stages_in(it).last());
+    let own = last_stage(&now.parameter_files).or_else(|| stages_in(&now.file).last());
     names_other_stage(then, now)
         || stage_in(name).zip(own).is_some_and(|(then, now)| then != now)
         || changed_values(then, now).iter().any(Changed::names_a_preview)
@@ -208,10 +207,15 @@ pub(super) fn has_other_stages_deployment(then: &MadeFrom, now: &MadeFrom) -> bo
     stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now)
 }
 
+/// The stage that the last of these paths to name one has last.
+fn last_stage(paths: &[String]) -> Option<String> {
+    paths.iter().rev().find_map(|path| stages_in(path).last())
+}
+
 /// Whether the parameter files of both name a stage, and not the same.
 pub(super) fn has_other_stages_file(then: &MadeFrom, now: &MadeFrom) -> bool {
-    let stage = |paths: &[String]| paths.iter().rev().find_map(|path| stages_in(path).last());
-    let differ = |then, now| stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now);
+    let differ =
+        |then, now| last_stage(then).zip(last_stage(now)).is_some_and(|(then, now)| then != now);
     differ(&then.parameter_files, &now.parameter_files)
         || differ(&then.parameter_paths, &now.parameter_paths)
 }

@@ -33,25 +33,32 @@ pub(super) fn check_for_slips(question: &Question, live: &Live, draft: &mut Draf
             draft.stops.push(Stop::UnmatchedDecision { decision: Decision::Detach, kept, meant });
             continue;
         }
-        // What is given to a destroy is not for a resource that is yet to come. So any name may be
-        // a slip, such as a Bicep symbol. It may also be long gone, so this only warns.
-        let is_for_destroy = question.destroy && question.asked.has(Decision::Protect, &kept);
-        let is_of_its_kind = |change: &&Change| {
-            let id = change.id.known().filter(|_| is_for_destroy && change.runs());
-            id.is_some_and(|id| id.is_type(&kept.resource_type()) && id.scope() == kept.scope())
-        };
         let nearest = draft.changes.iter().filter(is_near).max_by_key(|change| change.runs());
-        let is_near_one = nearest.is_some();
-        let nearest = nearest.or_else(|| draft.changes.iter().find(is_of_its_kind));
+        let nearest = nearest.or_else(|| destroyed_of_its_kind(question, draft, &kept));
         let Some(change) = nearest.filter(|_| live.body(&kept).is_none()) else { continue };
         let Some(meant) = change.id.known().cloned() else { continue };
         let decision = if detached.contains(&kept) { Decision::Detach } else { Decision::Protect };
-        if change.runs() && is_near_one {
+        if change.runs() && is_near(&change) {
             draft.stops.push(Stop::UnmatchedDecision { decision, kept, meant });
         } else if change.runs() || change.is_declared() {
             draft.warnings.push(Warning::UnmatchedDecision { decision, kept, meant });
         }
     }
+}
+
+/// A protection that is given to a destroy is not for a resource that is yet to come. So any name
+/// may be a slip, such as a Bicep symbol. It may also be long gone, so this only gets a warning.
+fn destroyed_of_its_kind<'a>(
+    question: &Question,
+    draft: &'a Draft,
+    kept: &ResourceId,
+) -> Option<&'a Change> {
+    if !question.destroy || !question.asked.has(Decision::Protect, kept) {
+        return None;
+    }
+    let is_alike =
+        |id: &ResourceId| id.is_type(&kept.resource_type()) && id.scope() == kept.scope();
+    draft.changes.iter().find(|change| change.runs() && change.id.known().is_some_and(is_alike))
 }
 
 /// A command that is repeated for the next stage may still detach the first one's resource.

@@ -96,16 +96,10 @@ impl Removals<'_> {
             let (workload, other) = (workload.given.name.clone(), other.clone());
             let in_destroy = self.question.destroy;
             candidate.block(Blocker::OtherEntryFile { workload, other, in_destroy });
-        } else if let Some(earlier) = kept_in_earlier_surroundings(&workload.given, &candidate.id)
-            && !self.question.consents.accept_other_file
+        } else if !self.question.consents.accept_other_file
+            && let Some(blocker) = self.leaves_with_no_edit(&workload.given, &candidate.id)
         {
-            let (changed, in_destroy) = (earlier.changed.clone(), self.question.destroy);
-            candidate.block(Blocker::OtherSurroundings { changed, in_destroy });
-        } else if let Some(resting) = &workload.given.resting_on_azure
-            && resting.ids.contains(&candidate.id)
-            && !self.question.consents.accept_other_file
-        {
-            candidate.block(Blocker::RestsOnAzure { read: resting.read.clone() });
+            candidate.block(blocker);
         }
         if let Some(ending) = workload.given.ending.as_ref().filter(|it| it.is_in_doubt())
             && !(self.question.consents.accept_other_file || self.question.destroy)
@@ -131,6 +125,16 @@ impl Removals<'_> {
         if self.kept.survivors.has_blank_heir(&workload.given) && !entry.beside_blank_file {
             candidate.block(Blocker::BlankTemplate);
         }
+    }
+
+    /// What, other than the files, may have taken a resource out of its template.
+    fn leaves_with_no_edit(&self, workload: &Workload, id: &ResourceId) -> Option<Blocker> {
+        if let Some(earlier) = kept_in_earlier_surroundings(workload, id) {
+            let (changed, in_destroy) = (earlier.changed.clone(), self.question.destroy);
+            return Some(Blocker::OtherSurroundings { changed, in_destroy });
+        }
+        let resting = workload.resting_on_azure.as_ref().filter(|it| it.ids.contains(id))?;
+        Some(Blocker::RestsOnAzure { read: resting.read.clone() })
     }
 
     /// Why the files may lack a resource that nobody has removed from them.
