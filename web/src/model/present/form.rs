@@ -209,11 +209,13 @@ pub fn env_files(state: &State) -> Vec<&str> {
 }
 
 /// Whether an environment variable is better typed into a field that hides it. A wrong guess costs
-/// little here, so a word anywhere in the name is enough.
+/// little here, so a sign anywhere in the name is enough. Only `SAS` is too common for that.
 pub fn looks_secret(variable: &str) -> bool {
-    let signs = ["PASS", "PW", "PWD", "KEY", "SECRET", "CREDENTIALS", "CONNECTION", "SAS"];
+    let name = variable.to_uppercase();
+    let signs = ["PASS", "PW", "SECRET", "KEY", "TOKEN", "CREDENTIAL", "CONNECTION"];
     is_named_as_secret(variable)
-        || variable.to_uppercase().split('_').any(|word| signs.contains(&word))
+        || signs.iter().any(|sign| name.contains(sign))
+        || name.split('_').any(|word| word == "SAS")
 }
 
 #[cfg(test)]
@@ -221,11 +223,11 @@ mod tests {
     use super::looks_secret;
 
     #[test]
-    fn a_variable_is_hidden_by_its_words_and_not_by_their_letters() {
-        for name in ["DB_PASS", "SQL_ADMIN_PASSWORD", "GITHUB_TOKEN", "api_key", "BLOB_SAS_URL"] {
+    fn a_variable_is_hidden_by_a_sign_anywhere_in_its_name() {
+        for name in ["DBPASS", "TOKEN_VALUE", "PASSWORD_2", "api_key", "BLOB_SAS_URL"] {
             assert!(looks_secret(name), "{name}");
         }
-        for name in ["DISASTER_RECOVERY", "BYPASS", "KEYVAULT_NAME", "AZURE_LOCATION"] {
+        for name in ["DISASTER_RECOVERY", "AZURE_LOCATION"] {
             assert!(!looks_secret(name), "{name}");
         }
     }
