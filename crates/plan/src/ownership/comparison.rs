@@ -26,8 +26,8 @@ pub(super) struct Comparison<'a> {
     pub known: usize,
     /// The others in whose place it has a resource of another name, each with that resource.
     renamed: Vec<(&'a ResourceId, &'a ResourceId)>,
-    /// Whether one of those has its other name from the very declaration that gave the earlier one.
-    has_recomputed_name: bool,
+    /// Those of them whose other name is from the very declaration that gave the earlier one.
+    recomputed: Vec<(&'a ResourceId, &'a ResourceId)>,
     /// Whether it declares anything that is not among the entries.
     adds_resources: bool,
     /// Whether one of the entries is a resource that holds data.
@@ -67,7 +67,7 @@ impl<'a> Comparison<'a> {
             all: 0,
             known: 0,
             renamed: Vec::new(),
-            has_recomputed_name: false,
+            recomputed: Vec::new(),
             adds_resources,
             holds_data: entries.keys().any(holds_data),
             is_still_there: false,
@@ -91,7 +91,9 @@ impl<'a> Comparison<'a> {
                     continue;
                 }
                 comparison.renamed.push((id, successor));
-                comparison.has_recomputed_name |= template.has_declaration(&entry.declaration);
+                if template.has_declaration(&entry.declaration) {
+                    comparison.recomputed.push((id, successor));
+                }
             }
             comparison.all += 1;
         }
@@ -224,8 +226,7 @@ impl<'a> Comparison<'a> {
         if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
             return true;
         }
-        // A name may hide its value in a hash.
-        if self.is_other_preview() || (self.has_recomputed_name && self.has_other_typed_value()) {
+        if self.is_other_preview() || self.other_typed_values().any(|it| self.may_be_hashed(it)) {
             return true;
         }
         let renamed = self.telling_renames();
@@ -238,10 +239,20 @@ impl<'a> Comparison<'a> {
         previews.any(|it| !self.renamed.is_empty() || (self.adds_resources && it.was_unset()))
     }
 
-    /// Whether a text or a list is typed that the earlier input did not have, and is no build's.
-    fn has_other_typed_value(&self) -> bool {
-        let mut typed = self.changes.iter().filter(|it| self.now.typed.contains(it.name));
-        typed.any(|it| !(it.now.is_boolean() || it.now.is_number() || it.is_build_number()))
+    /// The texts and lists that are typed, that the earlier input did not have, and are no build's.
+    fn other_typed_values(&self) -> impl Iterator<Item = &Changed<'a>> {
+        let typed = self.changes.iter().filter(|it| self.now.typed.contains(it.name));
+        typed.filter(|it| !(it.now.is_boolean() || it.now.is_number() || it.is_build_number()))
+    }
+
+    /// Whether a declaration gives another name, and that does not show the new value. Where it
+    /// does show, `renames_by` tells a stage from a name that has only grown.
+    fn may_be_hashed(&self, change: &Changed) -> bool {
+        let now = change.now.as_str().map(str::to_lowercase);
+        let shows_it = |new: &ResourceId, old: &ResourceId| {
+            now.as_ref().is_some_and(|now| new.key().contains(now) && !old.key().contains(now))
+        };
+        self.recomputed.iter().any(|(old, new)| !shows_it(new, old))
     }
 
     /// Whether the template names other things, and no edit or build explains that. A destroy is
@@ -249,7 +260,7 @@ impl<'a> Comparison<'a> {
     pub fn names_others(&self) -> bool {
         let has_other_resources = self.adds_resources || self.known < self.all;
         self.telling_renames() > 0
-            || (has_other_resources && self.has_other_typed_value())
+            || (has_other_resources && self.other_typed_values().next().is_some())
             || (!self.renamed.is_empty() && self.changes.iter().any(Changed::is_other_number))
     }
 
