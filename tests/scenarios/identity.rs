@@ -112,6 +112,16 @@ fn parameter_files_in_another_order_hold_what_that_switches_off() {
 }
 
 #[test]
+fn a_typed_name_that_only_grows_is_no_other_stage() {
+    let world = World::default();
+    let named = address("ip").and("name", "[concat('ip-', parameters('brand'))]");
+    let main = staged(&world, "main.json", json!([named]));
+    world.apply(&main.clone().with("brand", "errors"));
+    world.apply(&main.with("brand", "errors-2"));
+    assert_eq!(world.names(), ["ip-errors-2"]);
+}
+
+#[test]
 fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
     for (first, second) in [(Some("shop"), Some("blog")), (None, None)] {
         let world = World::default();
@@ -133,6 +143,20 @@ fn nor_does_another_template_that_one_project_builds_to_that_path() {
     world.apply(&built(json!([storage("orders"), storage("stock")])));
     assert_eq!(row(&world.run(&built(json!([address("ip")]))), "orders").state, State::Held);
     assert_eq!(world.names(), ["ip", "orders", "stock"]);
+}
+
+#[test]
+fn of_three_templates_at_one_path_the_one_that_comes_back_takes_only_its_own() {
+    let world = World::default();
+    let built = |names: [&str; 2]| in_project(world.declare(json!(names.map(storage))), Some("x"));
+    for names in [["orders", "stock"], ["posts", "images"], ["logs", "traces"]] {
+        world.run(&built(names));
+    }
+    let shop = built(["orders", "stock"]);
+    world.run(&shop);
+    world.run(&shop);
+    world.run(&shop.destroying());
+    assert_eq!(world.names(), ["images", "logs", "posts", "traces"]);
 }
 
 #[test]

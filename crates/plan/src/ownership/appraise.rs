@@ -34,7 +34,7 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
             let heirs = kept.survivors.heirs(&workload.given);
             workload.other_inputs = other_inputs(&workload.given, &workload.record, &heirs);
         }
-        continue_inputs(workload);
+        continue_inputs(workload, question.consents.accept_other_file);
     }
     if draft.workloads.len() > 1 {
         hand_over(question, kept, draft);
@@ -52,27 +52,33 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
 
 /// The entries of every input that the present one continues become its own. Later plans, and the
 /// survey of this run, then need not tell again that a file has moved.
-fn continue_inputs(workload: &mut WorkloadPlan) {
+fn continue_inputs(workload: &mut WorkloadPlan, accepts_others: bool) {
     let WorkloadPlan { given, record, other_inputs, .. } = workload;
     let Some(now) = &given.made_from else { return };
+    let declared = declared_ids(given.wanted.as_deref());
+    let is_continued = |(id, entry): &(&ResourceId, &Entry)| {
+        // The user gave its evidence along with this input, so no other inherits it.
+        let Some(then) = &entry.made_from else { return true };
+        // Inputs that looked alike are one once they are set aside, and only one of them is back.
+        let stays_aside = then.set_aside
+            && entry.held == Some(Hold::OtherInput)
+            && !accepts_others
+            && !declared.contains(id);
+        // A destroy deploys nothing, so what it leaves was made from what the record says.
+        given.wanted.is_some()
+            && !stays_aside
+            && !other_inputs.iter().any(|(other, _)| other == then)
+    };
+    let continued: HashSet<ResourceId> =
+        record.entries.iter().filter(is_continued).map(|(id, _)| id.clone()).collect();
     // Another input that looks just like this one could not be told from it afterwards.
     if let Some((twin, _)) = other_inputs.iter_mut().find(|(other, _)| other == now)
         && given.wanted.is_some()
     {
         *twin = set_aside(record, twin);
     }
-    for entry in record.entries.values_mut() {
-        let is_continued = match &entry.made_from {
-            // The user gave its evidence along with this input, so no other inherits it.
-            None => true,
-            // A destroy deploys nothing, so what it leaves was made from what the record says.
-            Some(then) => {
-                given.wanted.is_some() && !other_inputs.iter().any(|(other, _)| other == then)
-            }
-        };
-        if is_continued {
-            entry.made_from = Some(now.clone());
-        }
+    for (_, entry) in record.entries.iter_mut().filter(|(id, _)| continued.contains(id)) {
+        entry.made_from = Some(now.clone());
     }
 }
 
