@@ -38,6 +38,13 @@ before(async () => {
 
 after(() => rmSync(project, { recursive: true }));
 
+/** Starts a simulator for one test, and gives its address. */
+async function simulate(context) {
+  const simulator = spawn(process.env.ARMPLAN, ["sim", "--port", "0"]);
+  context.after(() => simulator.kill());
+  return String(await once(simulator.stdout, "data")).trim();
+}
+
 test("a type-checked script plans a template", () => {
   copyFileSync(join(root, "tests/package/consumer.ts"), join(project, "consumer.ts"));
   inProject("tsc", "--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts");
@@ -127,9 +134,7 @@ test("a safeguard that is misspelt or misplaced holds the deletes", () => {
 });
 
 test("a plan is run with the host's token and progress events", async (context) => {
-  const simulator = spawn(process.env.ARMPLAN, ["sim", "--port", "0"]);
-  context.after(() => simulator.kill());
-  const endpoint = String(await once(simulator.stdout, "data")).trim();
+  const endpoint = await simulate(context);
   await fetch(`${endpoint}/_sim/expire`, { method: "POST", body: '{ "token": "old" }' });
   const states = [];
   let token = "old";
@@ -154,10 +159,17 @@ test("a plan is run with the host's token and progress events", async (context) 
   assert.deepEqual(states.slice(-2), ["b running", "b deleted"]);
 });
 
+test("what getToken throws is the reason that is given", async (context) => {
+  const connection = {
+    endpoint: await simulate(context),
+    getToken: () => Promise.reject(new Error("the popup was closed")),
+  };
+  const outcome = await armplan.planLive(input(address("a")), connection);
+  assert.match(JSON.stringify(outcome), /`getToken` failed: Error: the popup was closed/);
+});
+
 test("an inventory and drift are read with a reader's token", async (context) => {
-  const simulator = spawn(process.env.ARMPLAN, ["sim", "--port", "0"]);
-  context.after(() => simulator.kill());
-  const endpoint = String(await once(simulator.stdout, "data")).trim();
+  const endpoint = await simulate(context);
   const [owner, reader] = ["owner", "reader"].map((it) => ({ endpoint, getToken: async () => it }));
   const source = input(address("a").replace("'a'", "'a', tags: { team: 'red' }"));
   await armplan.apply(source, (await armplan.planLive(source, owner)).plan, owner);

@@ -198,9 +198,10 @@ impl Client {
 
     pub(crate) async fn token(&self) -> Result<String, ArmError> {
         let _gate = self.token_gate.lock().await;
-        let token = self.credential.token(None).await;
-        let token = token
-            .ok_or_else(|| ArmError::new(ErrorKind::SignedOut, "SignedOut", "there is no token"))?;
+        let Some(token) = self.credential.token(None).await else {
+            let message = self.credential.failure().unwrap_or("there is no token".into());
+            return Err(ArmError::new(ErrorKind::SignedOut, "SignedOut", message));
+        };
         Ok(match &*self.renewed.borrow() {
             Some((refused, successor)) if *refused == token => successor.clone(),
             _ => token,

@@ -14,6 +14,11 @@ pub trait Credential {
     /// meanwhile. `None` gives up, and the calls then fail as signed out.
     fn token(&self, rejected: Option<Rejection>) -> LocalBoxFuture<'_, Option<String>>;
 
+    /// Why the last call gave no token, if the host has not told its user itself.
+    fn failure(&self) -> Option<String> {
+        None
+    }
+
     /// A token that was issued for Key Vault, if the host can get one.
     fn vault_token(&self) -> Option<String> {
         None

@@ -34,10 +34,20 @@ function open({ files, oldFiles, types, policies, request, ...others }: Input) {
 }
 
 function host(connection: Connection) {
+  let tokenFailure: string | undefined;
+  async function token(rejection?: Parameters<Connection["getToken"]>[0]) {
+    tokenFailure = undefined;
+    try {
+      return await connection.getToken(rejection);
+    } catch (error) {
+      tokenFailure = String(error);
+      return null;
+    }
+  }
   return {
     endpoint: String(connection.endpoint),
-    token: async (rejection?: Parameters<Connection["getToken"]>[0]) =>
-      connection.getToken(rejection),
+    token,
+    tokenFailure: () => tokenFailure,
     notify: (progress: Progress) => connection.onProgress?.(progress),
     aborted: () => connection.signal?.aborted ?? false,
   };

@@ -16,6 +16,8 @@ extern "C" {
     fn endpoint(this: &Host) -> String;
     #[wasm_bindgen(method, catch, js_name = token)]
     async fn ask_for_token(this: &Host, rejection: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, js_name = tokenFailure)]
+    fn token_failure(this: &Host) -> Option<String>;
     #[wasm_bindgen(method, catch)]
     fn notify(this: &Host, event: JsValue) -> Result<(), JsValue>;
     #[wasm_bindgen(method)]
@@ -37,6 +39,10 @@ impl Credential for Host {
                 .ok()?
                 .as_string()
         })
+    }
+
+    fn failure(&self) -> Option<String> {
+        self.token_failure().map(|why| format!("`getToken` failed: {why}"))
     }
 }
 
