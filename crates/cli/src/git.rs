@@ -133,6 +133,7 @@ impl Range {
             base: base_id.clone(),
             head: head_id.clone(),
             touched: commits.touched.clone(),
+            put_back: uncommitted::put_back(&old, &new, &head_id).unwrap_or_default(),
         });
         let workspace = Workspace::of_versions(Rc::new(old), Rc::new(new)).in_checkout(checkout);
         let prefix = ask(&["rev-parse", "--show-prefix"])?;

@@ -64,6 +64,8 @@ pub enum Head {
         head: String,
         /// The paths that the commits between the two have changed.
         touched: BTreeSet<String>,
+        /// The paths whose uncommitted changes undo some of what those commits remove.
+        put_back: BTreeSet<String>,
     },
 }
 
@@ -126,6 +128,11 @@ impl Checkout for Head {
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
+    fn put_back(&self, paths: &[String]) -> Option<String> {
+        let Self::OfRange { put_back, .. } = self else { return None };
+        paths.iter().find(|path| put_back.contains(*path)).cloned()
+    }
+
     fn in_other_repositories(&self, entry: &str, paths: &[String]) -> Vec<String> {
         let (Self::OfWorkingTree, Some(own)) = (self, root_of(entry)) else { return Vec::new() };
         let mut roots = HashSet::from([own]);
@@ -167,7 +174,7 @@ impl Checkout for Head {
     }
 
     fn versions_between(&self, path: &str) -> Vec<String> {
-        let Self::OfRange { base, head, touched } = self else { return Vec::new() };
+        let Self::OfRange { base, head, touched, .. } = self else { return Vec::new() };
         if !touched.contains(path) {
             return Vec::new();
         }

@@ -1,9 +1,9 @@
-//! Files that a change seems to remove, while the working tree still has them.
+//! Files and lines that a change seems to remove, while the working tree still has them.
 //!
 //! `git commit -a` after a rename commits only the removal, and `git rm --cached` leaves the file.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use armplan_planner::read_text;
@@ -43,6 +43,25 @@ pub fn copies(base: &dyn Files, removed: &[&String]) -> Option<BTreeMap<String, 
     Some(removed.iter().filter_map(|&path| Some((path.clone(), copy_of(path)?))).collect())
 }
 
+/// The files that have a line on disk which `base` has and `head` has not. There are none unless
+/// the head is what is checked out, since any other commit's files may well have such lines.
+pub fn put_back(base: &dyn Files, head: &dyn Files, head_id: &str) -> Option<BTreeSet<String>> {
+    let root = PathBuf::from(ask_in(Path::new("."), &["rev-parse", "--show-toplevel"]).ok()?);
+    if ask_in(&root, &["rev-parse", "HEAD"]).ok()? != head_id {
+        return None;
+    }
+    let changed = ["--no-optional-locks", "diff", "-z", "--name-only", "HEAD", "--"];
+    let changed = ask_in(&root, &changed).ok()?;
+    let has_line_again = |path: &str| {
+        let (before, committed) = (text(base, path)?, text(head, path)?);
+        let on_disk = text(&Disk, root.join(path).to_str()?)?;
+        let removed = &worded_lines(&before) - &worded_lines(&committed);
+        Some(!removed.is_disjoint(&worded_lines(&on_disk)))
+    };
+    let paths = changed.split_terminator('\0').filter(|path| has_line_again(path) == Some(true));
+    Some(paths.map(str::to_owned).collect())
+}
+
 fn ending(path: &str) -> String {
     Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
@@ -64,10 +83,12 @@ fn text(files: &dyn Files, path: &str) -> Option<String> {
     read_text(&files.read(path).ok()?).ok()
 }
 
-/// Lines that have only brackets do not count.
 fn has_most_lines(copy: &str, original: &str) -> bool {
-    let has_words = |line: &&str| line.contains(char::is_alphanumeric);
-    let copied: HashSet<&str> = copy.lines().map(str::trim).collect();
-    let lines: HashSet<&str> = original.lines().map(str::trim).filter(has_words).collect();
-    lines.intersection(&copied).count() * 2 > lines.len()
+    let lines = worded_lines(original);
+    lines.intersection(&worded_lines(copy)).count() * 2 > lines.len()
+}
+
+/// Lines that have only brackets do not count.
+fn worded_lines(text: &str) -> HashSet<&str> {
+    text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect()
 }

@@ -42,6 +42,10 @@ pub trait Checkout {
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
+    /// Where the files are from the commit that is checked out: one of these paths whose file on
+    /// disk has lines again that were removed since the old files.
+    fn put_back(&self, paths: &[String]) -> Option<String>;
+
     /// One of these paths for each other repository that some of them lie in.
     fn in_other_repositories(&self, entry: &str, paths: &[String]) -> Vec<String>;
 

@@ -73,6 +73,10 @@ pub enum Blocker {
     DroppedInMerge {
         merge: String,
     },
+    /// The working tree's copy of this file has lines again that the planned commits remove.
+    PutBack {
+        path: String,
+    },
     /// A template still names `id`, which is this very resource or leaves with it and holds it.
     StillNamed {
         id: ResourceId,
@@ -114,6 +118,10 @@ pub enum Blocker {
     },
     /// It holds data, and lies in this group, which the user detaches.
     InDetached {
+        id: ResourceId,
+    },
+    /// This resource names it by id, and leaves the workload protected or detached.
+    UsedByKept {
         id: ResourceId,
     },
     /// The template has `by` in its place, and what it holds would not move there.
@@ -311,6 +319,7 @@ impl Blocker {
             | Self::FromUncommitted { .. }
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
+            | Self::PutBack { .. }
             | Self::EndInDoubt(_)
             | Self::RestsOnAzure { .. }
             | Self::Namesake { .. }
@@ -327,6 +336,7 @@ impl Blocker {
             | Self::NewlyNamedBy { .. }
             | Self::InProtected { .. }
             | Self::InDetached { .. }
+            | Self::UsedByKept { .. }
             | Self::Replaced { .. }
             | Self::InReplaced { .. }
             | Self::MayBeDeclaredElsewhere { .. }

@@ -334,3 +334,20 @@ fn a_second_repository_that_is_behind_deletes_nothing() {
     apply().exits(0);
     assert_eq!(azure.names(), ["a"]);
 }
+
+#[test]
+fn a_range_does_not_delete_what_the_working_tree_has_put_back() {
+    let team = Team::new();
+    team.commit(&["a", "b"]);
+    team.apply("").exits(0);
+    team.commit(&["a"]);
+    team.declare(&["b", "a"]);
+    let out = team.apply(" --git HEAD~1..HEAD").exits(1).out;
+    assert!(out.contains("infra/main.bicep has uncommitted changes that put back"), "{out}");
+    assert_eq!(team.azure.names(), ["a", "b"]);
+
+    // Other work in progress holds nothing.
+    team.declare(&["a", "c"]);
+    team.apply(" --git HEAD~1..HEAD").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
+}

@@ -31,6 +31,8 @@ pub struct Revision {
     pub resolutions: HashMap<String, Vec<Resolution>>,
     /// A shallow clone hides some of those merges.
     pub is_cut_short: bool,
+    /// One of the files, if the commits remove lines from it that the working tree has again.
+    pub put_back: Option<String>,
     /// Where there are no files: the project that the command runs in, as a record notes one.
     pub project_here: Option<String>,
 }

@@ -152,6 +152,9 @@ impl Removals<'_> {
         if let Some(merge) = workload.revision.dropping_merge(entry, id.name(), departure) {
             return Some(Blocker::DroppedInMerge { merge: merge.into() });
         }
+        if let Some(path) = workload.revision.put_back.clone().filter(|_| !self.question.destroy) {
+            return Some(Blocker::PutBack { path });
+        }
         let blocker = match workload.revision.uncommitted_elsewhere(entry) {
             Some(commit) => Blocker::FromUncommitted { commit: commit.id.clone() },
             None if workload.revision.cannot_date(entry) => Blocker::FromOutsideGit,

@@ -24,6 +24,7 @@ impl PlannedWorkload<'_> {
         let elsewhere = checkout.in_other_repositories(entry, &paths);
         let mut revision = self.revision_of(entry, checkout);
         revision.lacks.extend(self.lacked_by(&elsewhere, checkout));
+        revision.put_back = checkout.put_back(&paths);
         for since in distinct(self.record.entries.values().filter_map(Entry::latest_commit)) {
             if revision
                 .commit

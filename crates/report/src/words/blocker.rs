@@ -28,6 +28,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::EndInDoubt(_)
     | Blocker::RestsOnAzure { .. }
     | Blocker::StillNamed { .. }
+    | Blocker::UsedByKept { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
         remedies.push(Remedy::Decide { decision: Decision::Detach, ids: ids.clone() });
@@ -142,6 +143,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              --remerge-diff` of that shows once it is committed. Put it back, or say that this \
              input replaces the earlier one."
         ),
+        Blocker::PutBack { path } => format!(
+            "Only commits are planned, but {path} has uncommitted changes that put back lines \
+             which those remove. Commit the changes and plan them too, or say that the commits \
+             are meant."
+        ),
         Blocker::StillNamed { id, by } => {
             let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
             needs_consent(&match by {
@@ -207,6 +213,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         }
         Blocker::InDetached { id } => {
             needs_consent(&format!("it holds data, and lies in {}, which you detach", name(id)))
+        }
+        Blocker::UsedByKept { id } => {
+            needs_consent(&format!("{}, which you keep, still uses it", name(id)))
         }
         Blocker::Replaced { by, risk } => {
             let loss = match risk {

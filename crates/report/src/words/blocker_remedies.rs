@@ -17,6 +17,7 @@ pub(super) fn decision_and_ids(
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
+        | Blocker::PutBack { .. }
         | Blocker::StillNamed { .. }
         | Blocker::HeldEarlier(_)
         | Blocker::BlankTemplate
@@ -31,6 +32,7 @@ pub(super) fn decision_and_ids(
         | Blocker::Namesake { .. }
         | Blocker::InProtected { .. }
         | Blocker::InDetached { .. }
+        | Blocker::UsedByKept { .. }
         | Blocker::Replaced { .. }
         | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)
@@ -92,6 +94,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
+        | Blocker::PutBack { .. }
         | Blocker::OtherSurroundings { .. }
         | Blocker::EndInDoubt(_)
         | Blocker::RestsOnAzure { .. }
