@@ -132,3 +132,14 @@ fn a_value_that_has_slipped_out_of_its_files_parameters_takes_no_data_away_unask
     assert_eq!(world.outcome(&main).diagnostics[0].code, "misplaced-value");
     assert_eq!(row(&world.run(&main), "backup").state, State::Held);
 }
+
+#[test]
+fn a_count_that_has_become_null_takes_no_data() {
+    let world = World::default();
+    let declared = only_if("string(parameters('count'))", "5", storage("backup"));
+    let main = staged(&world, "main.json", json!([declared, address("a")]));
+    let with =
+        |count| with_values(&world, main.clone(), "p.json", json!({"count": {"value": count}}));
+    world.apply(&with(json!(5)));
+    assert_eq!(row(&world.run(&with(Value::Null)), "backup").state, State::Held);
+}

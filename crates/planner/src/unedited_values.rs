@@ -58,8 +58,8 @@ impl PlannedWorkload<'_> {
 }
 
 /// The earlier value of each parameter that has changed by a typed word, by a further or a
-/// piped parameter file, or by a word in a variable, or that its file still has where it is not
-/// read.
+/// piped parameter file, or by a word in a variable, that its file still has where it is not
+/// read, or that is now given as null.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -71,9 +71,15 @@ fn unedited_values(
         || loaded.given.paths().any(is_piped)
         || has_other_word_in_a_variable(then, now, request);
     let is_word = |value: &Value| value.as_str().is_some_and(|text| !is_switch(text));
+    // That is what `jq` writes for a key that it lacks.
+    let mut nulls = loaded.declared_parameters();
+    nulls.retain(|declared| loaded.given_value(declared) == Some(Value::Null));
     let mut values = values_but_builds(then, now);
     values.retain(|name, value| {
-        counts_all || (now.typed.contains(name) && is_word(value)) || loaded.has_misplaced(name)
+        counts_all
+            || (now.typed.contains(name) && is_word(value))
+            || loaded.has_misplaced(name)
+            || nulls.iter().any(|declared| declared.name.eq_ignore_ascii_case(name))
     });
     values
 }
