@@ -96,3 +96,22 @@ fn a_mistyped_protection_warns_at_once_and_stops_a_later_destroy() {
     assert!(world.carry_out(&destroy(), &world.plan(&destroy())).is_err());
     world.apply(&destroy().deciding(Decision::Unprotect, slip));
 }
+
+#[test]
+fn what_a_kept_resource_uses_needs_consent_by_name_in_later_runs_too() {
+    let (kept, used) = ("Insights/components/app", "OperationalInsights/workspaces/logs");
+    for decision in [Decision::Protect, Decision::Detach] {
+        let world = World::default();
+        let app = resource(kept, json!({"WorkspaceResourceId": id(used)})).after(&[used]);
+        let all = world.declare(json!([resource(used, json!({})), app, address("ip")]));
+        world.apply(&all);
+        let first = world.run(&destroy().deciding(decision, id(kept)));
+        assert_eq!(row(&first, "logs").state, State::Held);
+        for again in [destroy(), all.destroying()] {
+            assert_eq!(row(&world.run(&again), "logs").state, State::Held);
+        }
+        assert_eq!(world.names(), ["app", "logs"]);
+        world.apply(&destroy().deciding(Decision::Delete, id(used)));
+        assert_eq!(world.names(), ["app"]);
+    }
+}

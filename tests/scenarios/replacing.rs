@@ -4,6 +4,8 @@ use armplan_format::{BlockerKind, Decision};
 use armplan_tests::*;
 use serde_json::json;
 
+use crate::identity::staged;
+
 #[test]
 fn a_new_name_needs_consent_unless_the_type_is_known_to_keep_nothing() {
     let types = [
@@ -90,5 +92,26 @@ fn a_switch_from_one_store_to_its_next_version_is_a_replacement() {
         world.apply(&world.declare(json!([storage("stshop")])));
         let switched = json!([storage("stshop").and("condition", false), storage(next)]);
         assert_eq!(change(&world.plan(&world.declare(switched)), "stshop").runs(), runs);
+    }
+}
+
+#[test]
+fn a_declaration_that_has_moved_next_door_and_gives_another_name_there_is_a_replacement() {
+    let computed = "[concat('st', parameters('brand'))]";
+    let cases = [
+        (computed, computed, "data.json", false),
+        ("stshop", "stsohp", "data.json", false),
+        ("stshop", "stimages", "data.json", true),
+        // That is another stage of the same template.
+        (computed, computed, "main.json", true),
+    ];
+    for (name, moved_name, path, runs) in cases {
+        let world = World::default();
+        let main = |resources| staged(&world, "main.json", resources).with("brand", "shop");
+        world.apply(&main(json!([address("ip"), storage(name)])));
+        let other = staged(&world, path, json!([storage(moved_name)]));
+        world.apply(&other.job(|job| job.workload = Some("data".into())));
+        let plan = world.plan(&main(json!([address("ip")])));
+        assert_eq!(change(&plan, "stshop").runs(), runs, "{moved_name} in {path}");
     }
 }

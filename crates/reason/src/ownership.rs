@@ -67,6 +67,8 @@ pub enum Hold {
     Mistyped,
     /// It holds data, and its group was detached.
     InDetached,
+    /// A resource that the user kept, and that has left the record since, names it by id.
+    UsedByKept,
     /// For a cause that only a later release knows.
     Unknown,
     Replaced,

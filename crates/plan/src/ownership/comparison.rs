@@ -149,7 +149,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn renames_in_one_project(&self) -> bool {
-        !self.renamed.is_empty() && !self.is_other_project()
+        !self.renamed.is_empty() && (self.is_known_as_one_project() || !self.is_other_project())
     }
 
     /// A `using` that names another file is another template, unless the earlier one has moved.

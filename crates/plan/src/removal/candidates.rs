@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use armplan_format::{Action, Decision, Origin};
-use armplan_reason::{Basis, Departure};
+use armplan_reason::{Basis, Departure, Hold};
 use armplan_resource::{ResourceId, STACKS_VERSION};
 use armplan_syntax::Location;
 
 use super::{Candidate, Removals};
-use crate::ownership::{Newcomers, Successors};
+use crate::ownership::{Newcomers, Successors, remade_by};
 use crate::writes::unnamed_removal;
 use crate::{Entry, Outline, Workload};
 
@@ -67,6 +67,18 @@ impl<'a> Removals<'a> {
         outlines.flat_map(Outline::named).map(|(other, _)| other).find(could_follow).cloned()
     }
 
+    /// For a resource whose declaration is gone, and may have moved to a workload beside this one.
+    fn successor_next_door(&self, from: &Workload, candidate: &Candidate) -> Option<ResourceId> {
+        let Candidate { id, entry, .. } = candidate;
+        let is_declared = from.wanted.iter().any(|it| it.has_declaration(&entry.declaration));
+        if self.question.destroy || is_declared {
+            return None;
+        }
+        let records = &self.question.live?.history(&from.scope)?.records;
+        let mut others = records.iter().filter(|it| !it.is_of_same_workload(&from.record));
+        others.find_map(|other| remade_by(other, id, entry)).cloned()
+    }
+
     /// A judged candidate for each entry of a workload's record that no template declares.
     fn leaving(
         &self,
@@ -110,6 +122,9 @@ impl<'a> Removals<'a> {
             if candidate.successor.is_none() && has_left_earlier && candidate.holds_data {
                 candidate.successor = self.earlier_successor(workload, id, entry);
             }
+            if candidate.successor.is_none() && candidate.holds_data {
+                candidate.successor = self.successor_next_door(workload, &candidate);
+            }
             self.judge(&mut candidate);
             if candidate.action == Action::Detach
                 && !self.draft.workloads[index].may_let_go_of(entry)
@@ -120,11 +135,11 @@ impl<'a> Removals<'a> {
             self.hold_for_other_input(&mut candidate, entry);
             if destroyed.is_some() && traces.in_older.contains_key(id) {
                 // The template that is destroyed declares it, so no slip has left it out.
-                candidate.entry.held = None;
+                candidate.entry.held.take_if(|hold| *hold != Hold::UsedByKept);
             } else {
                 self.hold_for_slips(&mut candidate);
-                self.hold_as_earlier(&mut candidate);
             }
+            self.hold_as_earlier(&mut candidate);
             self.hold_if_still_named(&mut candidate);
             self.hold_outside_given_group(&mut candidate);
             self.hold_beside_evidence(&mut candidate);

@@ -70,6 +70,7 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
         }
         Blocker::NotFound { .. } => Some(Hold::NotFound),
         Blocker::InDetached { .. } => Some(Hold::InDetached),
+        Blocker::UsedByKept { .. } => Some(Hold::UsedByKept),
         Blocker::RepeatedKey(_) => Some(Hold::RepeatedKey),
         Blocker::Mistyped(_) | Blocker::InlineMisplaced { .. } => Some(Hold::Mistyped),
         _ => None,

@@ -89,6 +89,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     }
     removals.check_contents();
     removals.ask_for_consent();
+    removals.hold_what_kept_ones_use();
     removals.remember_holds();
     if let Some(policy) = question.policy.filter(|policy| policy.guards_deletes()) {
         removals.check_policies(policy);

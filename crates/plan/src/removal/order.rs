@@ -36,7 +36,7 @@ impl<'a> Removals<'a> {
     }
 
     /// The delete whose request removes this id: its own, or that of what holds it.
-    fn remover(&self, id: &ResourceId) -> Option<usize> {
+    pub(super) fn remover(&self, id: &ResourceId) -> Option<usize> {
         let own = |id: &ResourceId| {
             self.deleting(id).filter(|&index| self.candidates[index].how != How::WithParent)
         };
@@ -188,12 +188,12 @@ impl<'a> Removals<'a> {
     }
 }
 
-fn ids_in_last_body(candidate: &Candidate) -> Vec<ResourceId> {
+pub(super) fn ids_in_last_body(candidate: &Candidate) -> Vec<ResourceId> {
     candidate.entry.body_or_skeleton().map(ids_in).unwrap_or_default()
 }
 
 /// Without the ids of its own users, which Azure lists in it too.
-fn ids_in_live_body(candidate: &Candidate) -> Vec<ResourceId> {
+pub(super) fn ids_in_live_body(candidate: &Candidate) -> Vec<ResourceId> {
     let Some(body) = candidate.live_body() else { return Vec::new() };
     let own = &candidate.knowledge.rules.back_references;
     ids_outside(body, &own.iter().chain(&types::common().back_references).collect::<Vec<_>>())

@@ -1,4 +1,4 @@
-//! Deletes that Azure would refuse because something still uses the resource.
+//! Deletes of what something still uses. Azure refuses only some of those.
 
 use armplan_format::How;
 use armplan_reason::Blocker;
@@ -6,6 +6,7 @@ use armplan_resource::ResourceId;
 use serde_json::Value;
 
 use super::listing::policy_sets;
+use super::order::{ids_in_last_body, ids_in_live_body};
 use super::{Candidate, Removals};
 use crate::Live;
 use crate::body::ids_in;
@@ -28,6 +29,24 @@ impl Removals<'_> {
             for (user, body) in lists.into_iter().flatten().flat_map(identified) {
                 if names(body, &id) && !self.lets_go(&user) {
                     self.candidates[index].block(Blocker::UsedBy { id: user });
+                }
+            }
+        }
+    }
+
+    /// Whoever keeps a resource as it leaves the workload means it to go on working.
+    pub(super) fn hold_what_kept_ones_use(&mut self) {
+        for index in self.indexes(|it| self.is_let_go_on_purpose(&it.id)) {
+            let kept = &self.candidates[index];
+            let user = kept.id.clone();
+            let named = match kept.entry.body_or_skeleton() {
+                Some(_) => ids_in_last_body(kept),
+                None => ids_in_live_body(kept),
+            };
+            for id in named.iter().filter(|id| !user.covers(id) && !id.covers(&user)) {
+                let Some(used) = self.remover(id) else { continue };
+                if !self.is_named(&self.candidates[used].id) {
+                    self.candidates[used].block(Blocker::UsedByKept { id: user.clone() });
                 }
             }
         }

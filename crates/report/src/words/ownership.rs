@@ -78,6 +78,7 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::NotFound => "an earlier run held it because an optional resource was not found",
         Hold::RepeatedKey => "an earlier run held it because a file repeated a key",
         Hold::Mistyped => "an earlier run held it because a word or a key looked mistyped",
+        Hold::UsedByKept => "an earlier run held it because a resource that was kept uses it",
         Hold::InDetached => "an earlier run held it because it detached the group that it lies in",
         Hold::Unknown => "an earlier run held it",
         Hold::Replaced => "an earlier run held it because another resource had replaced it",
