@@ -52,6 +52,15 @@ fn removing_a_templates_own_or_last_parameter_file_deletes_nothing_unasked() {
 }
 
 #[test]
+fn a_stage_whose_values_become_the_defaults_has_not_been_removed() {
+    let (prod, dev) = ("main.prod.parameters.json", "main.dev.parameters.json");
+    let pipeline = Pipeline::new(&[("main.bicep", &staged("")), (prod, PROD), (dev, DEV)]);
+    pipeline.folder.git(&format!("rm -q {prod}"));
+    pipeline.push(&[("main.bicep", &staged(" = 'prod'"))]).exits(1);
+    assert_eq!(pipeline.azure.names(), ["data", "ip-dev", "ip-prod"]);
+}
+
+#[test]
 fn a_stage_whose_parameter_file_is_removed_is_deleted() {
     let pipeline = listed_shop();
     pipeline.folder.git("rm -q prod.json");

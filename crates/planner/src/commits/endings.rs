@@ -81,6 +81,16 @@ impl Endings<'_> {
                 || self.head.index.entries().iter().any(is_other_stage);
         let needs_a_file = || !self.head.stands_alone(&self.head.as_entry(template, &old.target));
         let is_stage = !has_own_parameters(old, template) && (has_other_stages || needs_a_file());
-        is_stage.then_some(removed)
+        (is_stage && !self.has_become_default(old, template)).then_some(removed)
+    }
+
+    /// Whether the change has given the template defaults by which it declares just what `old` had.
+    fn has_become_default(&self, old: &Deployable, template: &str) -> bool {
+        let had = self.base.ids_of(old);
+        let gives_it = |tree: &Tree| {
+            let bare = tree.as_entry(template, &old.target);
+            tree.stands_alone(&bare) && tree.ids_of(&bare) == had
+        };
+        gives_it(self.head) && !gives_it(self.base)
     }
 }
