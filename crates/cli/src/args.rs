@@ -368,7 +368,7 @@ pub struct DecisionArgs {
     /// Leave it in Azure, and forget it
     #[arg(long, value_name = "ID")]
     pub detach: Vec<ResourceId>,
-    /// Never delete it, in this run or a later one
+    /// Never delete it. An apply stores that for later runs, and a plan does not
     #[arg(long, value_name = "ID")]
     pub protect: Vec<ResourceId>,
     /// Lift a protection

@@ -61,6 +61,11 @@ fn make_and_show(args: &args::Plan) -> Code {
         write(path, &plan_sarif(&plan))?;
     }
     print(args, &setup, &plan)?;
+    let decisions = &args.what.decisions;
+    if args.out.is_none() && !(decisions.protect.is_empty() && decisions.detach.is_empty()) {
+        let note = "note: a plan stores nothing. Give `--protect` and `--detach` to an apply too.";
+        terminal::say(Tone::Caution, note);
+    }
     if let Some(client) = client {
         tell_of_stops(&plan, &stops);
         if args.validate {

@@ -200,6 +200,16 @@ fn a_plan_file_does_not_show_a_delete_of_what_has_been_protected_since() {
 }
 
 #[test]
+fn a_plan_says_that_it_stores_no_protection() {
+    let folder = Folder::new();
+    folder.write("main.bicep", address("a", "a"));
+    let plan = folder.run("plan main.bicep --output json").json();
+    let id = plan["changes"][0]["id"].as_str().unwrap();
+    let told = folder.run(&format!("plan main.bicep --protect {id}")).exits(0).err;
+    assert!(told.contains("a plan stores nothing"), "{told}");
+}
+
+#[test]
 fn a_destroy_that_finds_nothing_does_not_say_that_it_is_done() {
     let (folder, azure) = (Folder::new(), Simulator::start());
     let run = |line: &str| folder.run(&format!("{line} --yes --endpoint {}", azure.url));
