@@ -115,3 +115,22 @@ fn what_a_kept_resource_uses_needs_consent_by_name_in_later_runs_too() {
         assert_eq!(world.names(), ["app"]);
     }
 }
+
+#[test]
+fn a_protection_covers_another_workloads_data_in_it() {
+    let world = World::default();
+    let base = staged(&world, "base.json", json!([storage("data")]));
+    let base = base.job(|job| job.workload = Some("base".into()));
+    world.apply(&base.clone().deciding(Decision::Protect, id("Storage/storageAccounts/data")));
+    let files = "Storage/storageAccounts/data/blobServices/default/containers/files";
+    world.apply(&world.declare(json!([resource(files, json!({})), address("ip")])));
+
+    let without = world.declare(json!([address("ip")]));
+    assert_eq!(row(&world.run(&without), "files").state, State::Held);
+    let consenting = without.deciding(Decision::Delete, id(files));
+    assert!(change(&world.plan(&consenting), "files").runs());
+
+    world.apply(&base.deciding(Decision::Protect, id(files)));
+    let plan = world.plan(&consenting);
+    assert!(change(&plan, "files").blockers[0].message.contains("`base`, which protects it"));
+}

@@ -297,6 +297,10 @@ pub enum Owner {
         name: String,
         scope: ResourceId,
     },
+    /// Its record protects the resource.
+    Protector {
+        workload: String,
+    },
     /// Its record lies in the resource, which is its scope.
     RecordOf {
         workload: String,

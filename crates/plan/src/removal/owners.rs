@@ -55,7 +55,13 @@ impl Removals<'_> {
     /// Stored, it would block that workload's own deletes.
     pub(super) fn give_up_mistaken_claims(&mut self) {
         let is_anothers = |blocker: &Blocker| {
-            matches!(blocker, Blocker::OtherOwner { owner: Owner::Workload { .. }, held: None })
+            matches!(
+                blocker,
+                Blocker::OtherOwner {
+                    owner: Owner::Workload { .. } | Owner::Protector { .. },
+                    held: None
+                }
+            )
         };
         for candidate in &self.candidates {
             let record = &mut self.draft.workloads[candidate.workload].record;
@@ -143,9 +149,11 @@ impl Removals<'_> {
             }
         }
         let owner = Owner::Workload { name: other.workload.clone(), scope: other.scope.clone() };
-        for id in other.owned().chain(&other.protected).chain(&other.relied_on) {
+        let claimed = other.owned().chain(&other.relied_on);
+        for id in claimed.filter(|id| !other.protected.contains(id)) {
             self.block_for(live, id, &owner);
         }
+        self.honour_protections(live, &other);
         for (id, _) in other.released.iter().filter(|(_, release)| **release == Release::Kept) {
             self.honour_release(live, id, &other.workload);
         }
@@ -158,6 +166,24 @@ impl Removals<'_> {
         if !other.entries.is_empty() || !other.protected.is_empty() {
             let owner = Owner::RecordOf { workload: other.workload.clone() };
             self.block_for(live, &other.scope, &owner);
+        }
+    }
+
+    /// Another workload's protection of a server or a group covers this one's data in it too.
+    fn honour_protections(&mut self, live: &Live, other: &Record) {
+        if other.protected.is_empty() {
+            return;
+        }
+        let protector = Owner::Protector { workload: other.workload.clone() };
+        for id in &other.protected {
+            self.block_for(live, id, &protector);
+        }
+        for index in self.indexes(|it| it.sends_request() && it.holds_data) {
+            let data = &self.candidates[index].id;
+            let holder = data.ancestors().find(|holder| other.protected.contains(holder));
+            if let Some(id) = holder.filter(|_| !self.is_named(data)) {
+                self.candidates[index].block(Blocker::InProtected { id });
+            }
         }
     }
 

@@ -401,6 +401,7 @@ pub(super) fn other_input(other: &OtherInput) -> String {
 pub(super) fn owner(owner: &Owner) -> String {
     match owner {
         Owner::Workload { name, scope } => format!("the workload `{name}` in {scope}"),
+        Owner::Protector { workload } => format!("the workload `{workload}`, which protects it"),
         Owner::RecordOf { workload } => format!("the workload `{workload}`, whose record it holds"),
         Owner::Stack(id) => format!("the stack {id}"),
         Owner::Deployment(id) => format!("another deployment, {id}"),
