@@ -315,6 +315,7 @@ fn a_key_that_is_repeated_holds_the_deletes_and_names_its_place() {
     for (template, file, (sound, repeating)) in [
         (looping("loadJsonContent('list.json')"), "list.json", json),
         (looping("json(loadTextContent('list.json'))"), "list.json", json),
+        (format!("var names = loadJsonContent('list.json').names\n{all}"), "list.json", json),
         (
             looping("loadYamlContent('list.yaml')"),
             "list.yaml",

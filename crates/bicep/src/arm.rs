@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use armplan_syntax::{Json, JsonKind, MAX_FILE_BYTES, Span};
+use indexmap::IndexMap;
 
 /// Bounds the stack of all that walks the tree.
 const MAX_DEPTH: u32 = 500;
@@ -235,9 +236,12 @@ impl Arm {
             JsonKind::Array => {
                 Node::Array(json.items().map(|item| Self::of_json(item, text)).collect())
             }
-            JsonKind::Object => Node::Object(
-                json.members().map(|(key, it)| (text(key), Self::of_json(it, text))).collect(),
-            ),
+            JsonKind::Object => {
+                // Of a key that is repeated, the last value counts.
+                let members: IndexMap<_, _> = json.members().map(|it| (it.0.name(), it)).collect();
+                let member = |(key, it)| (text(key), Self::of_json(it, text));
+                Node::Object(members.into_values().map(member).collect())
+            }
         };
         node.at(json.span())
     }
