@@ -16,6 +16,7 @@ fn a_new_name_needs_consent_unless_the_type_is_known_to_keep_nothing() {
         ("Network/dnsZones", false),
         ("Web/sites", false),
         ("NotYetInvented/things", false),
+        ("Insights/workbooks", false),
         ("Network/routeTables", true),
         ("Portal/dashboards", true),
     ];
@@ -114,4 +115,16 @@ fn a_declaration_that_has_moved_next_door_and_gives_another_name_there_is_a_repl
         let plan = world.plan(&main(json!([address("ip")])));
         assert_eq!(change(&plan, "stshop").runs(), runs, "{moved_name} in {path}");
     }
+}
+
+#[test]
+fn a_new_name_for_an_unknown_child_of_a_store_needs_consent() {
+    let cloud = "AVS/privateClouds/main";
+    let world = World::default();
+    let with = |name: &str| {
+        let cluster = resource(&format!("{cloud}/clusters/{name}"), json!({})).after(&[cloud]);
+        world.declare(json!([resource(cloud, json!({})), cluster]))
+    };
+    world.apply(&with("shop"));
+    assert_eq!(blockers(&world.plan(&with("shpo")), "shop"), [BlockerKind::NeedsConsent]);
 }

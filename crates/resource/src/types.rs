@@ -177,7 +177,8 @@ pub struct Knowledge {
     pub can_delete: Option<bool>,
     /// Its type has only this name, or a few, as settings do.
     pub has_fixed_name: bool,
-    /// Its rules say so, or it stands by itself in a group and nothing is known of its type.
+    /// Its rules say so; or nothing is known of its type, and it stands by itself in a group or is
+    /// a child of something that holds data or state.
     pub may_hold_state: bool,
     /// One that the type is known to have.
     pub api_version: Option<&'static str>,
@@ -273,9 +274,14 @@ pub fn of(id: &ResourceId) -> Knowledge {
     let is_unknown = routes.is_empty() && rules.source.is_empty();
     let lies_in_group =
         || id.parent().is_some_and(|it| it.scope_kind() == Some(ScopeKind::ResourceGroup));
+    let lies_in_store = || {
+        let own_top_level = key.splitn(3, '/').take(2).collect::<Vec<_>>().join("/");
+        let of_top_level = self::rules(&own_top_level, "");
+        of_top_level.holds_data || of_top_level.holds_state
+    };
     Knowledge {
         rules,
-        may_hold_state: rules.holds_state || (is_unknown && lies_in_group()),
+        may_hold_state: rules.holds_state || (is_unknown && (lies_in_group() || lies_in_store())),
         can_read: route.map(|route| route.operations.contains('r')),
         can_delete,
         has_fixed_name: route.is_some_and(|route| route.name != "*"),
