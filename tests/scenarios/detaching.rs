@@ -140,3 +140,30 @@ fn a_detach_of_another_stages_resource_stops_the_delete_of_this_ones() {
     assert!(world.carry_out(&request, &world.plan(&request)).is_err());
     assert_eq!(world.names(), ["logs-prod", "stays"]);
 }
+
+/// A template that has only something which uses this resource by its id.
+fn only_using(world: &World, used: &str) -> Request {
+    world.declare(json!([address("kept").and("properties", json!({"target": id(used)}))]))
+}
+
+#[test]
+fn the_parts_stay_too_where_the_template_goes_on_using_what_is_detached() {
+    let world = World::default();
+    world.apply(&world.declare(zone()));
+    world.apply(&only_using(&world, ZONE).deciding(Decision::Detach, id(ZONE)));
+    world.apply(&only_using(&world, ZONE));
+    assert!(world.has(RECORD));
+}
+
+#[test]
+fn an_account_that_is_now_only_used_is_not_emptied_unasked() {
+    let world = World::default();
+    let files = format!("{DATA}/blobServices/default/containers/files");
+    let container = resource(&files, json!({})).after(&[DATA]);
+    world.apply(&world.declare(json!([address("kept"), storage("stdata"), container])));
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&only_using(&world, DATA)), "files").state, State::Held);
+    }
+    world.apply(&only_using(&world, DATA).deciding(Decision::Delete, id(&files)));
+    assert!(world.has(DATA) && !world.has(&files));
+}

@@ -120,6 +120,10 @@ pub enum Blocker {
     InDetached {
         id: ResourceId,
     },
+    /// It holds data, and lies in this, which the template used to declare and now only uses.
+    InHandedOver {
+        id: ResourceId,
+    },
     /// This resource names it by id, and leaves the workload protected or detached.
     UsedByKept {
         id: ResourceId,
@@ -265,7 +269,9 @@ pub struct OtherInput {
 pub enum Naming {
     /// The body of the declared resource with this name has the host of its data.
     Body(String),
-    /// The output with this name has its id or that host.
+    /// The properties of the declared resource with this name have its bare name.
+    Setting(String),
+    /// The output with this name has its id, that host or that name.
     Output(String),
 }
 
@@ -340,6 +346,7 @@ impl Blocker {
             | Self::NewlyNamedBy { .. }
             | Self::InProtected { .. }
             | Self::InDetached { .. }
+            | Self::InHandedOver { .. }
             | Self::UsedByKept { .. }
             | Self::Replaced { .. }
             | Self::InReplaced { .. }

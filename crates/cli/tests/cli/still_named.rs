@@ -18,9 +18,14 @@ fn template(is_new: bool, tag: &str, more: &str) -> String {
 fn an_account_that_a_host_or_an_output_still_names_is_held_with_what_it_holds() {
     let host = "https://stone.blob.${environment().suffixes.storage}/box";
     let output = "output id string = resourceId('Microsoft.Storage/storageAccounts', 'stone')";
+    let setting = "resource app 'Microsoft.Web/sites@2023-12-01' = { name: 'app', location: \
+                   'westeurope', properties: { siteConfig: { appSettings: [{ name: 'ACCOUNT', \
+                   value: 'stone' }] } } }";
     for (tag, more, said) in [
         (host, "", "ip still has the address of it"),
         ("none", output, "the output `id` still names it"),
+        ("none", "output account string = 'stone'", "the output `account` still names it"),
+        ("none", setting, "app still has the name of it"),
     ] {
         let pipeline = Pipeline::new(&[("main.bicep", &template(true, tag, more))]);
         let before = pipeline.azure.names();

@@ -5,7 +5,7 @@ use armplan_reason::{Detached, Disowned, Fate, Keeping, Reason, RemovalNote};
 use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
-use crate::{Outline, Seen};
+use crate::{Entry, Outline, Seen};
 
 /// What can be decided about a detach that is no protection.
 const DELETE_OR_PROTECT: &[Decision] = &[Decision::Delete, Decision::Protect];
@@ -71,7 +71,11 @@ impl Removals<'_> {
                 whole.scope_kind().is_none()
                     && own_type.starts_with(&format!("{}/", whole.resource_type().to_lowercase()))
             };
-            let whole = id.ancestors().find(|it| self.is_let_go_on_purpose(it) && is_whole(it));
+            let is_kept = |whole: &ResourceId| {
+                self.is_let_go_on_purpose(whole)
+                    || self.handed_over(whole, entry).is_some_and(|it| self.is_detached_by_user(it))
+            };
+            let whole = id.ancestors().find(|it| is_kept(it) && is_whole(it));
             let may_let_go = self.draft.workloads[*workload].may_let_go_of(entry);
             if let Some(whole) = whole.filter(|_| may_let_go && !self.is_named(id)) {
                 self.candidates[index].detach(Detached::PartOf(whole), DELETE_OR_PROTECT);
@@ -82,10 +86,22 @@ impl Removals<'_> {
     /// Whether it leaves its workload now, and stays in Azure because the user says so.
     pub(super) fn is_let_go_on_purpose(&self, id: &ResourceId) -> bool {
         let Some(&index) = self.by_id.get(id) else { return false };
-        let Candidate { action, entry, .. } = &self.candidates[index];
-        let was_chosen =
-            entry.detaches_later || entry.ownership.disowned() == Some(&Disowned::Detached);
-        *action == Action::Detach && (was_chosen || self.is_chosen_to_stay(id))
+        let candidate = &self.candidates[index];
+        candidate.action == Action::Detach
+            && (self.is_detached_by_user(candidate) || self.is_protected(id))
+    }
+
+    fn is_detached_by_user(&self, Candidate { id, entry, .. }: &Candidate) -> bool {
+        entry.detaches_later
+            || entry.ownership.disowned() == Some(&Disowned::Detached)
+            || self.question.decided(Decision::Detach, id)
+    }
+
+    /// The resource `whole`, if the template now only uses it, and once declared it with `part`.
+    pub(super) fn handed_over(&self, whole: &ResourceId, part: &Entry) -> Option<&Candidate<'_>> {
+        let candidate = &self.candidates[*self.by_id.get(whole)?];
+        let had_it = part.since.is_some() && part.since <= candidate.entry.written_at;
+        (candidate.action == Action::Read && had_it).then_some(candidate)
     }
 
     /// Settles what cannot, or should not, get a DELETE of its own.

@@ -241,6 +241,7 @@ impl Removals<'_> {
             }
             let whatever_its_origin = (self.in_protected(candidate))
                 .or_else(|| self.in_detached(candidate))
+                .or_else(|| self.in_handed_over(candidate))
                 .or_else(|| self.replacement(candidate));
             let may_lapse = self.question.live.is_none() && whatever_its_origin.is_none();
             let blocker = uncertain_ownership(candidate, may_lapse)
@@ -272,6 +273,15 @@ impl Removals<'_> {
     fn in_detached(&self, candidate: &Candidate) -> Option<Blocker> {
         let id = candidate.id.ancestors().find(|holder| self.is_let_go_on_purpose(holder))?;
         candidate.holds_data.then_some(Blocker::InDetached { id })
+    }
+
+    /// Whoever switches from making an account to using it does not mean to empty it.
+    fn in_handed_over(&self, candidate: &Candidate) -> Option<Blocker> {
+        let is_used = |id: &ResourceId| {
+            id.scope_kind().is_none() && self.handed_over(id, &candidate.entry).is_some()
+        };
+        let id = candidate.id.ancestors().filter(is_used).last()?;
+        candidate.holds_data.then_some(Blocker::InHandedOver { id })
     }
 
     /// A new name for a group, or for something that holds data, loses all that is in it.

@@ -1,7 +1,8 @@
 //! What the new templates still name, other than by a reference or by an id in a body.
 //!
 //! A template that switches from making a resource to using an existing one may name it only by the
-//! host of its data, or in an output. Neither is proof of use, so the delete is held, not dropped.
+//! host of its data, by its bare name, or in an output. None is proof of use, so the delete is
+//! held, not dropped.
 
 use std::collections::HashMap;
 
@@ -19,6 +20,9 @@ pub(super) struct Namings {
     ids: Vec<(ResourceId, String)>,
     /// By a host's first label: the rest of it, and where it stands. Both are in lower case.
     hosts: HashMap<String, Vec<(String, Naming)>>,
+    /// The texts that are a single word, in lower case, each with a place where it stands. A tag is
+    /// no use of what it names, and nor is what another resource is called.
+    words: HashMap<String, Naming>,
 }
 
 impl Namings {
@@ -27,9 +31,12 @@ impl Namings {
         for (_, outline) in question.wanted() {
             for declared in &outline.resources {
                 namings.add_hosts(declared.clear_body(), &Naming::Body(declared.id.name()));
+                let properties = &declared.clear_body()["properties"];
+                namings.add_words(properties, &Naming::Setting(declared.id.name()));
             }
             for (name, value) in &outline.outputs {
                 namings.add_hosts(value, &Naming::Output(name.clone()));
+                namings.add_words(value, &Naming::Output(name.clone()));
                 namings.ids.extend(ids_in(value).into_iter().map(|id| (id, name.clone())));
             }
         }
@@ -51,15 +58,31 @@ impl Namings {
         }
     }
 
+    fn add_words(&mut self, value: &Value, place: &Naming) {
+        match value {
+            Value::String(text) if text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => {
+                self.words.entry(text.to_lowercase()).or_insert_with(|| place.clone());
+            }
+            Value::Array(items) => items.iter().for_each(|it| self.add_words(it, place)),
+            Value::Object(fields) => {
+                let values = fields.iter().filter(|(key, _)| *key != "name");
+                values.for_each(|(_, it)| self.add_words(it, place));
+            }
+            _ => {}
+        }
+    }
+
     /// Where this resource is named, or something in it.
     fn place_of(&self, id: &ResourceId) -> Option<Naming> {
         if let Some((_, output)) = self.ids.iter().find(|(named, _)| id.covers(named)) {
             return Some(Naming::Output(output.clone()));
         }
-        let starts = &types::of(id).rules.hosts;
-        let namesakes = self.hosts.get(&id.name().to_lowercase())?;
-        let own = namesakes.iter().find(|(rest, _)| starts.iter().any(|it| rest.starts_with(it)));
-        own.map(|(_, place)| place.clone())
+        let (name, starts) = (id.name().to_lowercase(), &types::of(id).rules.hosts);
+        let mut namesakes = self.hosts.get(&name).into_iter().flatten();
+        let by_host = namesakes.find(|(rest, _)| starts.iter().any(|it| rest.starts_with(it)));
+        // What has a host has a name that is unique in all of Azure, and that is enough to find it.
+        let by_name = self.words.get(&name).filter(|_| !starts.is_empty());
+        by_host.map(|(_, place)| place).or(by_name).cloned()
     }
 }
 

@@ -28,6 +28,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::EndInDoubt(_)
     | Blocker::RestsOnAzure { .. }
     | Blocker::StillNamed { .. }
+    | Blocker::InHandedOver { .. }
     | Blocker::UsedByKept { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
@@ -152,6 +153,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             let what = if id == deleted { "it".into() } else { name(id) + ", which holds it" };
             needs_consent(&match by {
                 Naming::Body(user) => format!("{user} still has the address of {what}"),
+                Naming::Setting(user) => format!("{user} still has the name of {what}"),
                 Naming::Output(output) => format!("the output `{output}` still names {what}"),
             })
         }
@@ -214,6 +216,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::InDetached { id } => {
             needs_consent(&format!("it holds data, and lies in {}, which you detach", name(id)))
         }
+        Blocker::InHandedOver { id } => needs_consent(&format!(
+            "it holds data, and lies in {}, which the template still uses as an existing resource",
+            name(id)
+        )),
         Blocker::UsedByKept { id } => {
             needs_consent(&format!("{}, which you keep, still uses it", name(id)))
         }

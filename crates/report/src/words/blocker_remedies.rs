@@ -32,6 +32,7 @@ pub(super) fn decision_and_ids(
         | Blocker::Namesake { .. }
         | Blocker::InProtected { .. }
         | Blocker::InDetached { .. }
+        | Blocker::InHandedOver { .. }
         | Blocker::UsedByKept { .. }
         | Blocker::Replaced { .. }
         | Blocker::MayBeDeclaredElsewhere { .. }
