@@ -18,6 +18,16 @@ fn a_blocked_destroy_under_another_name_claims_nothing() {
 }
 
 #[test]
+fn nor_does_one_under_the_name_of_a_modules_deployment() {
+    let world = World::default();
+    let inner = module("store", json!({}), template(json!([storage("data")])));
+    world.apply(&world.declare(json!([address("ip"), inner])));
+    assert_eq!(row(&world.run(&destroy().named("store")), "data").state, State::Blocked);
+    world.apply(&world.declare(json!([address("ip")])));
+    assert_eq!(world.names(), ["ip"]);
+}
+
+#[test]
 fn a_destroy_does_not_take_a_namesake_that_another_template_made() {
     let theirs = json!([address("ip"), address("blog"), identity("blog")]);
     for (deployed, expected) in

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use armplan_format::record::Release;
 use armplan_format::{BlockerKind, Decision, How, Origin};
-use armplan_reason::{Blocker, Departure, Grounds, Owner, Warning};
+use armplan_reason::{Blocker, Departure, Owner, Warning};
 use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
@@ -51,7 +51,7 @@ impl Removals<'_> {
         unread
     }
 
-    /// A template that is destroyed under a wrong name is no claim to what another workload has.
+    /// The evidence of a destroy under a wrong name is no claim to what another workload has.
     /// Stored, it would block that workload's own deletes.
     pub(super) fn give_up_mistaken_claims(&mut self) {
         let is_anothers = |blocker: &Blocker| {
@@ -66,7 +66,7 @@ impl Removals<'_> {
         for candidate in &self.candidates {
             let record = &mut self.draft.workloads[candidate.workload].record;
             if self.question.destroy
-                && matches!(candidate.entry.grounds, Some(Grounds::Template(_)))
+                && candidate.entry.grounds.is_some()
                 && !candidate.entry.ownership.is_written()
                 && candidate.blockers.iter().any(is_anothers)
             {
