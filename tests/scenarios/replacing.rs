@@ -128,3 +128,18 @@ fn a_new_name_for_an_unknown_child_of_a_store_needs_consent() {
     world.apply(&with("shop"));
     assert_eq!(blockers(&world.plan(&with("shpo")), "shop"), [BlockerKind::NeedsConsent]);
 }
+
+#[test]
+fn a_namesake_of_another_type_replaces_what_keeps_state_too() {
+    for (then, now) in [
+        ("Network/dnsZones/shop.com", "Network/privateDnsZones/shop.com"),
+        ("Storage/storageAccounts/shop", "Storage/storageAcounts/shop"),
+    ] {
+        let world = World::default();
+        let with = |path| world.declare(json!([address("ip"), resource(path, json!({}))]));
+        world.apply(&with(then));
+        let plan = world.plan(&with(now));
+        let old = plan.changes.iter().find(|it| it.id.known() == Some(&id(then))).unwrap();
+        assert!(old.blockers[0].message.contains("replaces it"), "{then}");
+    }
+}

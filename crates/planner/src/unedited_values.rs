@@ -45,10 +45,7 @@ impl PlannedWorkload<'_> {
             return Vec::new();
         }
         let mut at_risk = self.leaving();
-        at_risk.retain(|id| {
-            let knowledge = types::of(id);
-            knowledge.rules.holds_data || knowledge.may_hold_state
-        });
+        at_risk.retain(|id| types::of(id).keeps_something());
         if at_risk.is_empty() {
             return Vec::new();
         }

@@ -184,6 +184,13 @@ pub struct Knowledge {
     pub api_version: Option<&'static str>,
 }
 
+impl Knowledge {
+    /// Whether a new one in its place might lack something.
+    pub fn keeps_something(&self) -> bool {
+        self.rules.holds_data || self.may_hold_state
+    }
+}
+
 /// A list of children, such as `/blobServices/default/containers`.
 #[derive(Debug)]
 pub struct Collection {

@@ -11,7 +11,7 @@ pub(crate) struct Successors<'a> {
     record: &'a Record,
     /// The template's resources with their declarations, by their type in lower case.
     by_type: HashMap<String, Vec<(&'a ResourceId, &'a str)>>,
-    /// Those of them that hold data, by their name in lower case.
+    /// Those of them that hold data or state, by their name in lower case.
     stores: HashMap<String, Vec<&'a ResourceId>>,
     /// The declarations that the template has, whether or not their conditions hold.
     declarations: HashSet<&'a str>,
@@ -33,7 +33,7 @@ impl<'a> Successors<'a> {
             by_type.entry(id.resource_type().to_lowercase()).or_default().push((id, declaration));
         }
         let mut stores: HashMap<String, Vec<_>> = HashMap::new();
-        for (id, _) in template.named().filter(|(id, _)| types::of(id).rules.holds_data) {
+        for (id, _) in template.named().filter(|(id, _)| types::of(id).keeps_something()) {
             stores.entry(id.full_name().to_lowercase()).or_default().push(id);
         }
         let declared = template.resources.iter().map(|it| it.declaration.as_str());
@@ -57,7 +57,7 @@ impl<'a> Successors<'a> {
 
     /// A resource of the same type that came when this one went: from the same declaration or,
     /// if that is gone, from any. Editing a literal name makes another declaration of it. Or one
-    /// of the same name and another type, if that holds data.
+    /// of the same name and another type, if that holds data or state.
     pub fn of(&self, id: &ResourceId, entry: &Entry) -> Option<&'a ResourceId> {
         let last_written = entry.written_at?;
         // Every deployment writes all that the template has, so what was there beside this
