@@ -143,3 +143,20 @@ fn a_namesake_of_another_type_replaces_what_keeps_state_too() {
         assert!(old.blockers[0].message.contains("replaces it"), "{then}");
     }
 }
+
+#[test]
+fn a_switch_to_a_store_that_is_only_used_is_a_replacement() {
+    let user = |account: &str| {
+        let target = id(&format!("Storage/storageAccounts/{account}"));
+        address("ip").and("properties", json!({"target": target}))
+    };
+    for (used_before, runs) in [("stshop", false), ("stshpo", true)] {
+        let world = World::default();
+        world.apply(&world.declare(json!([storage("stshop"), user(used_before)])));
+        let next = world.declare(json!([user("stshpo")]));
+        for _ in 0..2 {
+            world.run(&next);
+            assert_eq!(world.has("Storage/storageAccounts/stshop"), !runs, "{used_before}");
+        }
+    }
+}

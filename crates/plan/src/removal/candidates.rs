@@ -1,5 +1,6 @@
 //! Which resources leave their workloads, and why.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use armplan_format::{Action, Decision, Origin};
@@ -8,7 +9,7 @@ use armplan_resource::{ResourceId, STACKS_VERSION};
 use armplan_syntax::Location;
 
 use super::{Candidate, Removals};
-use crate::ownership::{Newcomers, Successors, remade_by};
+use crate::ownership::{Newcomers, Successors};
 use crate::writes::unnamed_removal;
 use crate::{Entry, Outline, Workload};
 
@@ -44,41 +45,6 @@ impl<'a> Removals<'a> {
         self.add_absent();
     }
 
-    /// For a resource that left before the commits that are planned, in a change whose run never
-    /// took place. That change may have given another template one in its place: any of its type
-    /// beside it that is not known to be older than its last write.
-    fn earlier_successor(
-        &self,
-        from: &Workload,
-        id: &ResourceId,
-        entry: &Entry,
-    ) -> Option<ResourceId> {
-        let live = self.question.live?;
-        let others = self.question.workloads.iter().filter(|it| it.name != from.name);
-        let planned = others.filter_map(|it| it.wanted.as_deref());
-        let outlines = planned.chain(self.question.bystanders.iter().map(|it| &*it.outline));
-        let own_type = id.resource_type();
-        let could_follow = |other: &&ResourceId| {
-            *other != id
-                && other.is_type(&own_type)
-                && other.scope() == id.scope()
-                && live.created_at(other).is_none_or(|created| Some(created) > entry.written_at)
-        };
-        outlines.flat_map(Outline::named).map(|(other, _)| other).find(could_follow).cloned()
-    }
-
-    /// For a resource whose declaration is gone, and may have moved to a workload beside this one.
-    fn successor_next_door(&self, from: &Workload, candidate: &Candidate) -> Option<ResourceId> {
-        let Candidate { id, entry, .. } = candidate;
-        let is_declared = from.wanted.iter().any(|it| it.has_declaration(&entry.declaration));
-        if self.question.destroy || is_declared {
-            return None;
-        }
-        let records = &self.question.live?.history(&from.scope)?.records;
-        let mut others = records.iter().filter(|it| !it.is_of_same_workload(&from.record));
-        others.find_map(|other| remade_by(other, id, entry)).cloned()
-    }
-
     /// A judged candidate for each entry of a workload's record that no template declares.
     fn leaving(
         &self,
@@ -94,6 +60,7 @@ impl<'a> Removals<'a> {
         let successors =
             template.map(|it| Successors::new(it, record).with_reverts(&workload.record));
         let new_scope = self.kept.survivors.new_scope_of(workload);
+        let newly_used = OnceCell::new();
         let mut candidates = Vec::new();
         for (id, entry) in record.entries.iter().filter(|(id, _)| !self.kept.declares(id)) {
             let (departure, source) = match &workload.wanted {
@@ -114,16 +81,15 @@ impl<'a> Removals<'a> {
             if workload.wanted.is_some() || !traces.in_older.contains_key(id) {
                 candidate.successor = successors.as_ref().and_then(|it| it.of(id, entry)).cloned();
             }
-            if candidate.successor.is_none() && candidate.departure != Departure::ConditionFalse {
+            if candidate.successor.is_none() {
+                let has_left_earlier =
+                    workload.older.is_some() && !traces.in_older.contains_key(id);
                 candidate.successor =
-                    newcomers.and_then(|it| it.successor(workload, id, entry)).cloned();
-            }
-            let has_left_earlier = workload.older.is_some() && !traces.in_older.contains_key(id);
-            if candidate.successor.is_none() && has_left_earlier && candidate.holds_data {
-                candidate.successor = self.earlier_successor(workload, id, entry);
+                    self.successor_elsewhere(&candidate, newcomers, has_left_earlier);
             }
             if candidate.successor.is_none() && candidate.holds_data {
-                candidate.successor = self.successor_next_door(workload, &candidate);
+                let newly_used = newly_used.get_or_init(|| self.newly_used(index));
+                candidate.successor = newly_used.get(&id.resource_type().to_lowercase()).cloned();
             }
             self.judge(&mut candidate);
             if candidate.action == Action::Detach

@@ -34,6 +34,7 @@ mod order;
 mod other_deployments;
 mod owners;
 mod remains;
+mod replacements;
 mod side_effects;
 mod spread;
 mod still_named;
