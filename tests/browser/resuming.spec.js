@@ -21,6 +21,7 @@ test("a run resumes from its journal after the tab is closed", async ({ app, sim
 
   const reopened = await app.newTab();
   await expect(reopened.main).toContainText("A run of shop in rg-test did not finish.");
+  await expect(reopened.main).toContainText(/Resuming deletes at once: .*plan-shop/);
   expect(await reopened.storage()).not.toContain("a-token");
   await reopened.connect(sim);
   await reopened.click("Resume");

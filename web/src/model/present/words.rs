@@ -1,6 +1,9 @@
 //! Small pieces of wording that many views share.
 
-use armplan_format::{Decision, Plan};
+use armplan_format::{Action, Change, Decision, Journal, Plan};
+
+/// So many of a stopped run's deletes are named.
+const DELETES_NAMED: usize = 5;
 
 /// Such as "1 file" or "2 files".
 pub fn count(number: usize, noun: &str) -> String {
@@ -41,10 +44,40 @@ pub fn scope_label(plan: &Plan) -> String {
     }
 }
 
+/// What a shared plan was checked against.
+pub fn what_was_read(plan: &Plan) -> &'static str {
+    let mut scopes = plan.workloads.iter().map(|workload| workload.scope.as_str());
+    if !plan.live {
+        "Not read: made offline"
+    } else if scopes.any(|scope| scope.contains(armplan_sim::SUBSCRIPTION)) {
+        "Not read: made against a simulator"
+    } else {
+        "Read live"
+    }
+}
+
 /// What stopped, and where, for the offer to resume a run of this plan.
 pub fn unfinished_run(plan: &Plan) -> String {
     let what = if plan.destroy { "A run to destroy" } else { "A run of" };
     format!("{what} {} did not finish.", scope_label(plan))
+}
+
+/// What resuming would delete, if anything. A resume has no dialog that could say so.
+pub fn deletes_left(journal: &Journal) -> Option<String> {
+    let rows = journal.plan.changes.iter().zip(&journal.receipt.results);
+    let left = rows.filter(|(_, row)| !row.state.is_done()).map(|(change, _)| change);
+    let deletes: Vec<&Change> =
+        left.filter(|it| it.action == Action::Delete && it.runs()).collect();
+    if deletes.is_empty() {
+        return None;
+    }
+    let mut names: Vec<_> = deletes.iter().take(DELETES_NAMED).map(|it| it.id.name()).collect();
+    if deletes.len() > DELETES_NAMED {
+        names.push(format!("and {} more", deletes.len() - DELETES_NAMED));
+    }
+    let loses_data = deletes.iter().flat_map(|it| &it.removal).any(|it| it.holds_data);
+    let loss = if loses_data { " Data is lost with that." } else { "" };
+    Some(format!("Resuming deletes at once: {}.{loss}", names.join(", ")))
 }
 
 /// What a decision is called on a button or a switch.
@@ -66,7 +99,7 @@ pub fn decision_meaning(decision: Decision) -> &'static str {
     match decision {
         Decision::Delete => "Your consent to deleting this very resource.",
         Decision::Detach => "Leave it in Azure, and forget it.",
-        Decision::Protect => "Never delete it. The record remembers this for everyone.",
+        Decision::Protect => "Never delete it. This binds others only once you have applied.",
         Decision::Unprotect => "Let it be deleted again.",
         Decision::Include => "Let what someone else made go with what holds it.",
         Decision::DeleteFirst => "Delete it before the deployment, which would collide with it.",

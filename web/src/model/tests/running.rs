@@ -7,7 +7,7 @@ use armplan_format::{
 use super::*;
 use crate::model::edit::{Amendment, Edit};
 use crate::model::history::Ending;
-use crate::model::present::words::unfinished_run;
+use crate::model::present::words::{deletes_left, unfinished_run};
 use crate::model::stage::Running;
 use crate::model::tests::sample::{journal, plan_to, receipt, row};
 use crate::protocol::runner::{DEMO_ENDPOINT, News, Ticket};
@@ -237,6 +237,14 @@ fn a_journal_is_left_alone_while_another_tab_runs_and_read_again_after() {
     assert_eq!((tab.state.journals.len(), count!(tab, Effect::ReadJournals { .. })), (0, 1));
     tab.send(RunMessage::Resume(live));
     assert_eq!(tab.stage(), "running");
+}
+
+#[test]
+fn the_offer_to_resume_names_the_deletes_that_are_left() {
+    let mut stopped = journal("https://arm.example");
+    assert_eq!(deletes_left(&stopped).as_deref(), Some("Resuming deletes at once: thing."));
+    stopped.receipt = receipt("deleted");
+    assert_eq!(deletes_left(&stopped), None);
 }
 
 #[test]

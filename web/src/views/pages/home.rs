@@ -28,7 +28,7 @@ pub fn HomePage() -> Html {
                 <Section title="See how deletes are handled">
                     <p class="muted">
                         {"Five ways in which deployments go wrong, staged in a simulated \
-                          subscription inside this page."}
+                          subscription inside this page. Each one empties that subscription first."}
                     </p>
                     {cards(&scenarios, &dispatch)}
                 </Section>

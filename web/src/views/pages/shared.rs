@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use armplan_format::{Plan, link};
 use armplan_web::model::present::words::scope_label;
+use armplan_web::model::present::words::what_was_read;
 use armplan_web::model::route::Route;
 use armplan_web::model::state::PlanFile;
 use armplan_web::model::{ExportMessage, OpenMessage, Purpose, ViewMessage};
@@ -158,7 +159,7 @@ fn about(plan: &Plan) -> Html {
         Some(commits) => format!("{} at {commits}", entries.join(", ")),
         None => entries.join(", "),
     };
-    let azure = if plan.live { "Read live" } else { "Not read: made offline" };
+    let azure = what_was_read(plan);
     let coverage = match (plan.summary, plan.complete) {
         (None, true) => "Complete",
         (None, false) => "Incomplete",

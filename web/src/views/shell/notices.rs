@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use armplan_format::Journal;
 use armplan_web::model::present::projects::other_owner;
-use armplan_web::model::present::words::{count, unfinished_run};
+use armplan_web::model::present::words::{count, deletes_left, unfinished_run};
 use armplan_web::model::route::{Address, Route};
 use armplan_web::model::state::ToastKind;
 use armplan_web::model::{EditMessage, PageMessage, RunMessage, State};
@@ -52,6 +52,8 @@ fn stopped_run(state: &State, journal: &Rc<Journal>, dispatch: &Dispatch) -> Htm
     let left = journal.receipt.results.iter().filter(|row| !row.state.is_done()).count();
     let started = host::format_time(journal.receipt.started_at);
     let resume = dispatch.on(RunMessage::Resume(journal.clone()));
+    let deletes = deletes_left(journal);
+    let look = if deletes.is_some() { Look::Danger } else { Look::Primary };
     let actions = html! {
         <>
             if let Some(owner) = other_owner(state, journal) {
@@ -62,7 +64,7 @@ fn stopped_run(state: &State, journal: &Rc<Journal>, dispatch: &Dispatch) -> Htm
                     {format!("Open {}", owner.title())}
                 </a>
             } else {
-                <Button label="Resume" look={Look::Primary} onclick={resume} />
+                <Button label="Resume" {look} onclick={resume} />
             }
             <Button label="Discard" onclick={dispatch.on(RunMessage::Discard(journal.clone()))} />
         </>
@@ -70,6 +72,9 @@ fn stopped_run(state: &State, journal: &Rc<Journal>, dispatch: &Dispatch) -> Htm
     html! {
         <Banner tone={Tone::Warning} title={unfinished_run(&journal.plan)} {actions}>
             {format!("It started on {started} and has {} left.", count(left, "resource"))}
+            if let Some(deletes) = deletes {
+                {format!(" {deletes} Discarding the run deletes nothing.")}
+            }
         </Banner>
     }
 }

@@ -131,7 +131,7 @@ pub fn NameFields() -> Html {
             />
             <TextField
                 label="Deployment name"
-                placeholder="the template's file name"
+                placeholder="the name of the .bicepparam file or, with none, of the template"
                 value={environment.target.name.clone().unwrap_or_default()}
                 oninput={dispatch.callback(|text: String| Edit::DeploymentName(given(&text)))}
             />
