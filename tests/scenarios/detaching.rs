@@ -167,3 +167,13 @@ fn an_account_that_is_now_only_used_is_not_emptied_unasked() {
     world.apply(&only_using(&world, DATA).deciding(Decision::Delete, id(&files)));
     assert!(world.has(DATA) && !world.has(&files));
 }
+
+#[test]
+fn a_detached_child_blocks_its_parent_and_is_not_called_someone_elses() {
+    let world = World::default();
+    world.apply(&world.declare(zone()));
+    let bare = world.declare(json!([resource(ZONE, json!({}))]));
+    world.apply(&bare.deciding(Decision::Detach, id(RECORD)));
+    let plan = world.plan(&destroy());
+    assert!(change(&plan, "example.com").blockers[0].message.contains("what was detached"));
+}

@@ -134,3 +134,18 @@ fn a_protection_covers_another_workloads_data_in_it() {
     let plan = world.plan(&consenting);
     assert!(change(&plan, "files").blockers[0].message.contains("`base`, which protects it"));
 }
+
+#[test]
+fn a_live_plan_says_that_a_protection_is_not_stored_until_an_apply_has_done_that() {
+    let world = World::default();
+    let main = world.declare(json!([storage("data")]));
+    world.apply(&main);
+    let protecting = main.deciding(Decision::Protect, id("Storage/storageAccounts/data"));
+    let warns = || {
+        let warnings = world.plan(&protecting).warnings;
+        warnings.iter().any(|it| it.code == WarningCode::ProtectionUnstored)
+    };
+    assert!(warns());
+    world.apply(&protecting);
+    assert!(!warns());
+}

@@ -41,6 +41,7 @@ pub enum WarningCode {
     OtherOwner,
     OwnersUnread,
     PolicyParameters,
+    ProtectionUnstored,
     ReadFailed,
     ReferenceAbsent,
     SecretsDeployed,

@@ -150,8 +150,11 @@ pub enum Blocker {
     /// Its soft-deleted remains, which are to be purged, could not be read.
     RemainsUnreadable(Unread),
 
-    /// It would take along these, which someone else made.
-    ForeignContents(Vec<ResourceId>),
+    /// It would take along these, which someone else made or which the workload has detached.
+    ForeignContents {
+        ids: Vec<ResourceId>,
+        are_all_detached: bool,
+    },
     HoldsProtected {
         id: ResourceId,
     },
@@ -362,7 +365,9 @@ impl Blocker {
             Self::Unreadable(_) | Self::ContentsUnreadable(_) | Self::RemainsUnreadable(_) => {
                 BlockerKind::Unreadable
             }
-            Self::ForeignContents(_) | Self::InlineForeign { .. } => BlockerKind::ForeignContents,
+            Self::ForeignContents { .. } | Self::InlineForeign { .. } => {
+                BlockerKind::ForeignContents
+            }
             Self::HoldsProtected { .. } | Self::InlineKept { .. } => BlockerKind::Protected,
             Self::OtherOwner { .. } | Self::KeptByOther { .. } => BlockerKind::OtherOwner,
             Self::Locked(_) => BlockerKind::Lock,

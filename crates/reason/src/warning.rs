@@ -128,6 +128,8 @@ pub enum Warning {
     ShallowClone,
     /// The record protects this, and an apply lifts that.
     Unprotected(ResourceId),
+    /// The user protects these declared resources, and no record does so yet.
+    ProtectionUnstored(Vec<ResourceId>),
     /// This resource is to be detached, and a template still declares it.
     DetachedLater(ResourceId),
     /// A range of commits plans no workload, and comes with a decision about this resource.
@@ -237,6 +239,7 @@ impl Warning {
             Self::MissingPermission(_) => WarningCode::MissingPermission,
             Self::DecisionsOutdated(_) => WarningCode::DecisionsOutdated,
             Self::Unprotected(_) => WarningCode::Unprotected,
+            Self::ProtectionUnstored(_) => WarningCode::ProtectionUnstored,
             Self::DetachedLater(_) => WarningCode::DetachedLater,
             Self::DecisionUnreached(_) => WarningCode::UnmatchedDecision,
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
@@ -286,6 +289,7 @@ impl Warning {
             | Self::HistoryPruning { .. }
             | Self::NothingToPurge(_)
             | Self::DetachedLater(_)
+            | Self::ProtectionUnstored(_)
             | Self::DecisionUnreached(_)
             | Self::GroupIgnored(_)
             | Self::UnknownOption(_)

@@ -25,6 +25,11 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
     };
     let early: Vec<_> = decisions.ids(Decision::Detach).iter().filter(is_early).collect();
     draft.warnings.extend(early.into_iter().cloned().map(Warning::DetachedLater));
+    let mut unstored = Vec::from_iter(decisions.ids(Decision::Protect).iter().cloned());
+    unstored.retain(|id| kept.declares(id) && !draft.records().any(|it| it.protected.contains(id)));
+    if question.live.is_some() && !unstored.is_empty() {
+        draft.warnings.push(Warning::ProtectionUnstored(unstored));
+    }
     for WorkloadPlan { record, .. } in &mut draft.workloads {
         record.protected.retain(|id| !decisions.has(Decision::Unprotect, id));
         record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());

@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::inline::InlineList;
 use super::made_by_azure::could_be_a_sites;
 use super::{Candidate, Removals};
-use crate::Live;
 use crate::live::{Authorization, identified};
+use crate::{Live, Record};
 
 impl Removals<'_> {
     /// Fills in what each delete takes along, from Azure's lists.
@@ -30,7 +30,8 @@ impl Removals<'_> {
         self.add_detached();
         self.block_on_protected();
         for candidate in &mut self.candidates {
-            block_on_foreign(candidate, &self.question.consents.decisions);
+            let record = &self.draft.workloads[candidate.workload].record;
+            block_on_foreign(candidate, record, &self.question.consents.decisions);
         }
     }
 
@@ -192,7 +193,7 @@ fn is_inline_child(holder: &Candidate, id: &ResourceId) -> bool {
         && holder.live_body().is_some_and(|body| InlineList::of(body, property).has(id.name()))
 }
 
-fn block_on_foreign(candidate: &mut Candidate, decisions: &Decisions) {
+fn block_on_foreign(candidate: &mut Candidate, record: &Record, decisions: &Decisions) {
     let mut foreign = Vec::new();
     for Content { id, maker } in &candidate.takes_along {
         candidate.holds_data |= types::of(id).rules.holds_data;
@@ -204,7 +205,8 @@ fn block_on_foreign(candidate: &mut Candidate, decisions: &Decisions) {
         return;
     }
     if !decisions.includes_contents(&candidate.id, &foreign) {
-        return candidate.block(Blocker::ForeignContents(foreign));
+        let are_all_detached = foreign.iter().all(|id| record.released.contains_key(id));
+        return candidate.block(Blocker::ForeignContents { ids: foreign, are_all_detached });
     }
     for content in candidate.takes_along.iter_mut().filter(|it| it.maker == Maker::Foreign) {
         content.maker = Maker::Included;

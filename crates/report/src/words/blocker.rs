@@ -256,7 +256,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::RemainsUnreadable(cause) => {
             format!("Its remains could not be read: {}", unread(cause))
         }
-        Blocker::ForeignContents(ids) => {
+        Blocker::ForeignContents { ids, are_all_detached: true } => {
+            format!("It would take along what was detached, to stay in Azure: {}.", names(ids))
+        }
+        Blocker::ForeignContents { ids, .. } => {
             format!("It would take along what someone else made: {}.", names(ids))
         }
         Blocker::UsedBy { id } => format!("{id} still uses it. Remove that first."),
@@ -346,7 +349,7 @@ fn name_beside(id: &ResourceId, deleted: &ResourceId) -> String {
     format!("{} in {}", id.full_name(), scope.name())
 }
 
-fn listed(all: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn listed(all: impl ExactSizeIterator<Item = String>) -> String {
     let (shown, more) = first_of(all, NAMES_SHOWN);
     if more > 0 { format!("{shown}, {more} more") } else { shown }
 }

@@ -49,7 +49,7 @@ pub(super) fn decision_and_ids(
         Blocker::ContentsUnreadable(_) | Blocker::InlineForeign { .. } => {
             lifted_by(Decision::Include, deleted)
         }
-        Blocker::ForeignContents(ids) => (Some(Decision::Include), ids.clone()),
+        Blocker::ForeignContents { ids, .. } => (Some(Decision::Include), ids.clone()),
         Blocker::OtherOwner { held, .. } | Blocker::KeptByOther { held, .. } => {
             lifted_by(Decision::Include, held.as_ref().unwrap_or(deleted))
         }
@@ -83,7 +83,7 @@ pub(super) fn decision_and_ids(
 /// The ways to lift a blocker that are no decision about single resources.
 pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Remedy> {
     match blocker {
-        Blocker::ForeignContents(ids) if ids.len() > 1 => {
+        Blocker::ForeignContents { ids, .. } if ids.len() > 1 => {
             vec![Remedy::IncludeContents {
                 id: deleted.clone(),
                 shown: Decisions::fingerprint(ids),

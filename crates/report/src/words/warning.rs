@@ -4,7 +4,7 @@ use armplan_format::config::CONFIG_FILE;
 use armplan_format::{self as format, Decision, Remedy};
 use armplan_reason::{CrossCheck, Remains, Warning};
 
-use super::blocker::{other_input, owner};
+use super::blocker::{listed, other_input, owner};
 use super::blocker_remedies::other_input_remedies;
 use super::cross_check::cross_check;
 use super::stop::nothing_found;
@@ -187,6 +187,11 @@ fn message(warning: &Warning) -> String {
         Warning::DecisionUnreached(id) => format!(
             "These commits reach no workload, so your decision about {id} is not carried out, and \
              no record notes it. Apply the template that it is meant for."
+        ),
+        Warning::ProtectionUnstored(ids) => format!(
+            "An apply stores the protection of {} in the record. Until then, it binds only those \
+             who have your decision.",
+            listed(ids.iter().map(|id| id.name().to_owned()))
         ),
         Warning::Unprotected(id) => {
             format!("The protection of {id} is lifted, for this run and for all later ones.")
