@@ -194,6 +194,15 @@ fn a_deployment_that_is_named_does_not_take_the_default_workload_along() {
 }
 
 #[test]
+fn nor_does_that_of_a_module_which_has_most_of_the_workload() {
+    let world = World::default();
+    let inner = module("most", json!({}), template(json!([address("a"), address("b")])));
+    world.apply(&world.declare(json!([address("rest"), inner])));
+    let aimed = destroy().job(|job| job.evidence = vec![Evidence::Deployment("most".into())]);
+    assert_eq!(row(&world.run(&aimed), "rest").state, State::Held);
+}
+
+#[test]
 fn nor_does_an_older_template_of_something_else() {
     let world = World::default();
     let request = world.declare(json!([address("prod")]));

@@ -29,7 +29,7 @@ impl PlannedWorkload<'_> {
     }
 
     /// The name of a destroy's deployment, series or older template, if that has little of what the
-    /// record has.
+    /// record has, or only a part of it.
     pub fn unrelated_evidence(&self) -> Option<String> {
         let found = self.in_azure.as_ref().filter(|_| self.is_destroyed)?;
         if self.is_named_after_another(found) {
@@ -43,7 +43,10 @@ impl PlannedWorkload<'_> {
             shown.extend(older.outline.named().map(|(id, _)| id.clone()));
         }
         let is_own = names.iter().any(|name| name.eq_ignore_ascii_case(&self.deployment));
-        let name = names.first().filter(|_| !is_own && self.record.is_mostly_beside(&shown))?;
+        let is_a_part = self.job.evidence.iter().any(|it| matches!(it, Evidence::Deployment(_)))
+            && self.record.has_more_than(&shown);
+        let is_less = is_a_part || self.record.is_mostly_beside(&shown);
+        let name = names.first().filter(|_| !is_own && is_less)?;
         Some(name.to_string())
     }
 

@@ -42,6 +42,13 @@ impl Record {
         lacks_most(written.map(|(id, _)| id), |id| wrote.contains(id))
     }
 
+    /// Whether `wrote` is some of what armplan has written for the workload, as a module's is.
+    pub fn has_more_than(&self, wrote: &HashSet<ResourceId>) -> bool {
+        let written = self.entries.iter().filter(|(_, entry)| entry.ownership.is_written());
+        let written: HashSet<&ResourceId> = written.map(|(id, _)| id).collect();
+        wrote.len() < written.len() && wrote.iter().all(|id| written.contains(id))
+    }
+
     /// Another tool `wrote` these under the workload's deployment name. If each has something that
     /// the other lacks, that was another template, so what both have is not the workload's alone.
     pub fn doubt_what_is_shared(&mut self, wrote: &HashSet<ResourceId>) {
