@@ -92,6 +92,17 @@ fn a_module_that_is_pasted_over_another_holds_what_that_one_declared() {
 }
 
 #[test]
+fn modules_that_all_give_one_name_hold_what_they_were_meant_to_declare() {
+    let inside = |name: &str, resources| module(name, json!({}), template(resources));
+    let world = World::default();
+    world.apply(&world.declare(json!([storage("orders"), storage("logs"), address("gone")])));
+    let extracted = ["orders", "logs"].map(|name| inside(name, json!([storage("orders")])));
+    let plan = world.plan(&world.declare(json!(extracted)));
+    assert_eq!(blockers(&plan, "logs"), [BlockerKind::NeedsConsent]);
+    assert!(change(&plan, "gone").runs());
+}
+
+#[test]
 fn a_destroy_does_not_take_what_its_template_has_replaced() {
     let world = World::default();
     world.apply(&world.declare(json!([storage("stpr12")])));

@@ -160,6 +160,16 @@ impl Outline {
         repeated.map(|(id, _)| id).collect()
     }
 
+    /// Each declaration of the ids that several modules declare.
+    pub(crate) fn shared_by_modules(&self) -> Vec<(&ResourceId, &Declared)> {
+        let mut writers: HashMap<&ResourceId, HashSet<usize>> = HashMap::new();
+        let certain = || self.named().filter(|(_, declared)| !declared.maybe);
+        for (id, declared) in certain() {
+            writers.entry(id).or_default().insert(declared.module);
+        }
+        certain().filter(|(id, _)| writers[id].len() > 1).collect()
+    }
+
     /// The paths of the modules that declare nothing but what other modules declare too, each with
     /// one such id. That is how a module looks when another's file has been pasted over its own.
     pub(crate) fn repeating_modules(&self) -> HashMap<&[String], &ResourceId> {

@@ -12,13 +12,14 @@ use super::strays::{Stray, strays};
 use super::{Candidate, Removals};
 use crate::kept::Kept;
 use crate::slips::could_mean;
-use crate::{Entry, IfFound, IfUnchanged, Outline, Question, Seen, Workload};
+use crate::{Declared, Entry, IfFound, IfUnchanged, Outline, Question, Seen, Workload};
 
 /// What looks wrong in a template, and could be why a resource seems to have left it.
 #[derive(Default)]
 pub(super) struct Slips<'a> {
     duplicates: Vec<&'a ResourceId>,
     repeating_modules: HashMap<&'a [String], &'a ResourceId>,
+    shared_by_modules: Vec<(&'a ResourceId, &'a Declared)>,
     /// What it references, and neither declares nor finds in Azure. The read of a mistyped type is
     /// refused, so that counts too.
     absent_references: Vec<&'a ResourceId>,
@@ -34,6 +35,9 @@ impl<'a> Slips<'a> {
         let mut slips = Self::default();
         for next in kept.survivors.heirs(workload).into_iter().chain([workload]) {
             slips.duplicates.extend(next.wanted.iter().flat_map(|wanted| wanted.duplicates()));
+            slips
+                .shared_by_modules
+                .extend(next.wanted.iter().flat_map(|it| it.shared_by_modules()));
             slips.if_found = slips.if_found.or(next.if_found.as_deref());
             slips.repeated_keys.extend(next.repeated_keys.iter().cloned());
             slips.strays.extend(next.wanted.iter().flat_map(|wanted| strays(wanted)));
@@ -208,7 +212,14 @@ impl Removals<'_> {
         let own_type = candidate.id.resource_type();
         let of_its_type = slips.duplicates.iter().find(|id| id.is_type(&own_type));
         let in_its_module = slips.repeating_modules.get(candidate.entry.module.as_slice());
-        if let Some(&id) = of_its_type.or(in_its_module) {
+        // Modules do share a resource, but seldom a store, or one whose name used to vary.
+        let took_its_place = |(id, declared): &&(&ResourceId, &Declared)| {
+            id.is_type(&own_type)
+                && ((candidate.holds_data && id.scope_kind().is_none())
+                    || declared.declaration == candidate.entry.declaration)
+        };
+        let shared = slips.shared_by_modules.iter().find(took_its_place).map(|(id, _)| id);
+        if let Some(&id) = of_its_type.or(in_its_module).or(shared) {
             candidate.block(Blocker::DeclaredTwice { id: id.clone() });
         }
         if let Some(&id) = slips.absent_references.iter().find(|id| could_mean(id, &candidate.id)) {
