@@ -23,6 +23,8 @@ fn a_slip_in_an_object_or_a_list_holds_what_it_switches_off_and_another_word_doe
     for (key, value, is_held) in [
         ("tier", json!("premuim"), true),
         ("tier", json!("Premium"), true),
+        ("tier", json!("premium "), true),
+        ("features", json!(["web", "backup,"]), true),
         ("features", json!(["web", "bakcup"]), true),
         ("tier", json!("$TIER"), true),
         ("tier", json!("{{ tier }}"), true),

@@ -54,7 +54,7 @@ impl Words {
             let value = value_of(loaded, request, declared);
             if value.is_object() || value.is_array() {
                 let name = declared.name.to_lowercase();
-                add(&name, &value.to_string());
+                add(&name, &with_padding_marked(value.clone()).to_string());
                 count_unexpanded(&value, secrets, unexpanded.entry(name).or_default());
             }
         }
@@ -120,6 +120,23 @@ fn count_words(text: &str, secrets: &[String], counts: &mut Counts) {
         {
             *counts.entry(word.to_owned()).or_default() += 1;
         }
+    }
+}
+
+/// A word with a stray space or comma around it is as much a slip as one with a stray letter, so it
+/// is made into one.
+fn with_padding_marked(value: Value) -> Value {
+    match value {
+        Value::String(text) => {
+            let bare = text.trim_matches(|c: char| c.is_whitespace() || c == ',');
+            let is_padded = bare != text && !bare.contains(char::is_whitespace);
+            Value::String(if is_padded { format!("{bare}_") } else { text })
+        }
+        Value::Array(items) => items.into_iter().map(with_padding_marked).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, it)| (key, with_padding_marked(it))).collect()
+        }
+        other => other,
     }
 }
 
