@@ -46,7 +46,7 @@ fn a_resource_and_its_failure() {
     let failure = row(&receipt, "deep").error.as_ref().unwrap();
     assert_eq!(line(&failure.source), CALL);
     assert_eq!(failure.module, ["platform", "workers", "inner"]);
-    assert_names_the_modules(&receipt_lines(&receipt, |_| None));
+    assert_names_the_modules(&receipt_lines(&receipt, false, |_| None));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::plan_text::output_line;
 use crate::{Line, Offer, Tone, remedy_lines};
 
 /// What a run did, without the changes for which there was nothing to do.
-pub fn receipt_lines(receipt: &Receipt, offer: Offer) -> Vec<Line> {
+pub fn receipt_lines(receipt: &Receipt, is_of_destroy: bool, offer: Offer) -> Vec<Line> {
     let mut lines = Vec::new();
     for row in &receipt.results {
         let is_idle = row.action == Action::Unchanged && row.error.is_none();
@@ -35,11 +35,11 @@ pub fn receipt_lines(receipt: &Receipt, offer: Offer) -> Vec<Line> {
     for (name, output) in &receipt.outputs {
         lines.push(output_line(name, output));
     }
-    lines.push(last_line(receipt));
+    lines.push(last_line(receipt, is_of_destroy));
     lines
 }
 
-fn last_line(receipt: &Receipt) -> Line {
+fn last_line(receipt: &Receipt, is_of_destroy: bool) -> Line {
     let undone = receipt.results.iter().filter(|row| !row.state.is_done()).count();
     if receipt.stopped.is_some() {
         // The host tells why, among its errors.
@@ -48,7 +48,8 @@ fn last_line(receipt: &Receipt) -> Line {
     let found_nothing = receipt.results.iter().all(|row| row.state == State::AlreadyGone);
     if receipt.succeeded && found_nothing && receipt.deployments.is_empty() {
         // A destroy that is repeated ends so, and so does one under a mistyped name.
-        return Line::new(Tone::Caution, 0, "Nothing was changed: no resource was found.");
+        let why = if is_of_destroy { ": no resource was found" } else { "" };
+        return Line::new(Tone::Caution, 0, &format!("Nothing was changed{why}."));
     }
     if receipt.succeeded {
         return Line::new(Tone::Good, 0, "Done.");

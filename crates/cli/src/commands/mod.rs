@@ -28,6 +28,7 @@ use crate::net::{self, SystemClock};
 use crate::setup::Setup;
 use crate::terminal::{self, Progress};
 use crate::{Exit, diagnostics};
+use armplan_report::Tone;
 
 type Code = Result<u8, Exit>;
 
@@ -131,4 +132,13 @@ async fn make_plan(
 fn plan_lines(plan: &Plan, what: &What) -> Vec<armplan_report::Line> {
     let unfold = if what.verbose { None } else { Some("--verbose") };
     armplan_report::plan_lines(plan, unfold, crate::remedies::flags)
+}
+
+/// `--protect` and `--detach` outlast only a run that has started.
+fn tell_that_nothing_is_stored(what: &What) {
+    if !(what.decisions.protect.is_empty() && what.decisions.detach.is_empty()) {
+        let note = "note: nothing has been stored. Give `--protect` and `--detach` to the next \
+                    apply or destroy again.";
+        terminal::say(Tone::Caution, note);
+    }
 }

@@ -9,7 +9,10 @@ use armplan_format::{Plan, Stop, StopCode, WarningCode};
 use armplan_planner::{self as planner, Client, ShareOptions};
 use armplan_report::{Tone, markdown_with_remedies, plan_sarif};
 
-use super::{Against, Code, Planned, check_subject, connect, make_plan, plan_lines};
+use super::{
+    Against, Code, Planned, check_subject, connect, make_plan, plan_lines,
+    tell_that_nothing_is_stored,
+};
 use crate::Exit;
 use crate::args::{self, PlanFormat};
 use crate::net::block_on;
@@ -61,10 +64,8 @@ fn make_and_show(args: &args::Plan) -> Code {
         write(path, &plan_sarif(&plan))?;
     }
     print(args, &setup, &plan)?;
-    let decisions = &args.what.decisions;
-    if args.out.is_none() && !(decisions.protect.is_empty() && decisions.detach.is_empty()) {
-        let note = "note: a plan stores nothing. Give `--protect` and `--detach` to an apply too.";
-        terminal::say(Tone::Caution, note);
+    if args.out.is_none() {
+        tell_that_nothing_is_stored(&args.what);
     }
     if let Some(client) = client {
         tell_of_stops(&plan, &stops);

@@ -7,7 +7,10 @@ use armplan_format::{Parameter, Plan, Receipt, Refusal, Request, Stop, Template}
 use armplan_planner::{self as planner, Client};
 use armplan_report::{Tone, receipt_lines, words};
 
-use super::{Against, Code, Planned, check_subject, connect, make_plan, plan_lines};
+use super::{
+    Against, Code, Planned, check_subject, connect, make_plan, plan_lines,
+    tell_that_nothing_is_stored,
+};
 use crate::Exit;
 use crate::args::{self, Format, RunArgs, What};
 use crate::disk::read_text;
@@ -83,7 +86,7 @@ pub fn destroy(args: &args::Destroy) -> Code {
 fn run(what: &What, args: &RunArgs, setup: &Setup, from_file: Option<Plan>) -> Code {
     let client = connect(what, setup)?;
     let progress = Progress::default();
-    let (receipt, left_out) = block_on(async {
+    let ended = block_on(async {
         let Planned { plan, stops, look } =
             plan_to_run(what, args, setup, from_file, &client, &progress).await?;
         review(what, args, &plan, &stops)?;
@@ -92,11 +95,12 @@ fn run(what: &What, args: &RunArgs, setup: &Setup, from_file: Option<Plan>) -> C
         let ended = planner::apply_after(look, workspace, request, &plan, &client, &progress).await;
         progress.clear();
         ended.map(|receipt| (receipt, plan.left_out())).map_err(refused)
-    })??;
+    })?;
+    let (receipt, left_out) = ended.inspect_err(|_| tell_that_nothing_is_stored(what))?;
     if let (Some(marker), None) = (progress.marker.take(), &receipt.stopped) {
         marker.release();
     }
-    print(args, &receipt)?;
+    print(args, &receipt, setup.request.inputs.destroy)?;
     if left_out > 0 {
         terminal::say(Tone::Caution, &format!("warning: {}", words::left_out_of_run(left_out)));
     }
@@ -157,11 +161,11 @@ fn review(what: &What, args: &RunArgs, plan: &Plan, stops: &[Stop]) -> Result<()
     Ok(())
 }
 
-fn print(args: &RunArgs, receipt: &Receipt) -> Result<(), Exit> {
+fn print(args: &RunArgs, receipt: &Receipt, is_of_destroy: bool) -> Result<(), Exit> {
     match args.output {
         Format::Text => {
             terminal::result("\n")?;
-            terminal::result_lines(&receipt_lines(receipt, flags))?;
+            terminal::result_lines(&receipt_lines(receipt, is_of_destroy, flags))?;
         }
         Format::Json => terminal::result(&receipt.to_json())?,
     }

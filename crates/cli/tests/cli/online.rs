@@ -194,6 +194,8 @@ fn a_plan_file_does_not_show_a_delete_of_what_has_been_protected_since() {
     let plan = run("plan main.bicep --live --out plan.json --output json").json();
     let mut rows = plan["changes"].as_array().unwrap().iter();
     let id = &rows.find(|row| row["action"] == "delete").unwrap()["id"];
+    let flagged = run(&format!("apply --plan plan.json --yes --protect {}", id.as_str().unwrap()));
+    assert!(flagged.exits(1).err.contains("nothing has been stored"));
     folder.write("armplan.decisions.json", format!(r#"{{"version": 1, "protect": [{id}]}}"#));
     let refused = run("apply --plan plan.json --yes").exits(1);
     assert!(refused.err.contains("it is protected") && refused.out.is_empty(), "{}", refused.out);
@@ -206,7 +208,7 @@ fn a_plan_says_that_it_stores_no_protection() {
     let plan = folder.run("plan main.bicep --output json").json();
     let id = plan["changes"][0]["id"].as_str().unwrap();
     let told = folder.run(&format!("plan main.bicep --protect {id}")).exits(0).err;
-    assert!(told.contains("a plan stores nothing"), "{told}");
+    assert!(told.contains("nothing has been stored"), "{told}");
 }
 
 #[test]

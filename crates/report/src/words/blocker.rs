@@ -229,7 +229,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Risk::HoldsData => "its data",
                 Risk::MayHoldState => "whatever has been put in it",
             };
-            needs_consent(&format!("{} replaces it, and {loss} would not move there", name(by)))
+            let by = name(by);
+            needs_consent(&format!(
+                "it seems that {by} replaces it, and {loss} would not move there"
+            ))
         }
         Blocker::OutsideGroup { group } => needs_consent(&format!(
             "you named the group `{group}`, and it does not lie there. To destroy the whole \
