@@ -10,6 +10,8 @@ use crate::Outline;
 /// What it declares or references is kept.
 pub struct Bystander {
     pub path: String,
+    /// It lies among modules, so that nothing may deploy it.
+    pub is_module: bool,
     /// As much of it as could be evaluated.
     pub outline: Rc<Outline>,
     /// What it may declare besides.

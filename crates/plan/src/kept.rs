@@ -7,14 +7,14 @@ use armplan_resource::{Pattern, ResourceId};
 
 use crate::body::ids_in;
 use crate::ownership::Survivors;
-use crate::{Declared, Outline, Question};
+use crate::{Bystander, Declared, Outline, Question};
 
 #[derive(Default)]
 pub(crate) struct Kept<'a> {
     /// With the index of the first workload that declares it.
     pub declared: HashMap<&'a ResourceId, usize>,
-    /// With the path of the bystander that declares it.
-    pub declared_elsewhere: HashMap<&'a ResourceId, &'a str>,
+    /// With the bystander that declares it.
+    pub declared_elsewhere: HashMap<&'a ResourceId, &'a Bystander>,
     /// In order of appearance.
     pub mentions: Vec<Mention<'a>>,
     /// Declared resources whose names the deployment's operations will tell.
@@ -51,7 +51,7 @@ impl<'a> Kept<'a> {
         }
         for bystander in question.bystanders {
             for (id, _) in bystander.outline.named() {
-                kept.declared_elsewhere.insert(id, &bystander.path);
+                kept.declared_elsewhere.insert(id, bystander);
             }
             kept.add_needs(&bystander.outline, None);
         }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use armplan_plan::{Bystander, Unevaluated};
 use armplan_template::{Observed, Secrets};
 
+use crate::commits::lies_among_modules;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
 use crate::named_types::named_types;
@@ -28,7 +29,8 @@ pub(crate) fn bystander(template: &mut Evaluated) -> Bystander {
         _ => named_types(&template.loaded).map_or(Unevaluated::Anything, Unevaluated::Types),
     };
     let (path, outline) = (template.entry().to_owned(), template.outline.clone());
-    Bystander { path, outline, unevaluated, added: Vec::new() }
+    let is_module = lies_among_modules(&template.loaded.given);
+    Bystander { path, is_module, outline, unevaluated, added: Vec::new() }
 }
 
 /// The same with what it has gained since its `older` version, which is everything if that is

@@ -20,6 +20,7 @@ use std::collections::BTreeSet;
 
 use armplan_format::{Plan, Stop};
 use armplan_planner::{self as planner, Client, Look};
+use armplan_report::Tone;
 use armplan_sim::{Habit, Options, Simulator};
 use armplan_transport::Clock;
 
@@ -28,7 +29,6 @@ use crate::net::{self, SystemClock};
 use crate::setup::Setup;
 use crate::terminal::{self, Progress};
 use crate::{Exit, diagnostics};
-use armplan_report::Tone;
 
 type Code = Result<u8, Exit>;
 

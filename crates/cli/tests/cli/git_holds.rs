@@ -475,3 +475,20 @@ fn a_destroy_of_commits_does_not_take_a_workload_that_the_flags_do_not_name() {
         ran.exits(1);
     }
 }
+
+#[test]
+fn what_a_module_declares_that_nothing_uses_yet_is_not_deleted() {
+    let pipeline = Pipeline::new(&[("main.bicep", &(storage("one") + &storage("two")))]);
+    pipeline.push(&[("modules/data.bicep", &storage("two"))]);
+    pipeline.push(&[("main.bicep", &storage("one"))]);
+    assert_eq!(pipeline.azure.names(), ["one", "two"]);
+}
+
+#[test]
+fn taking_out_a_modules_last_call_still_deletes_what_it_made() {
+    let calling = storage("one") + "module data 'modules/data.bicep' = { name: 'data' }";
+    let pipeline =
+        Pipeline::new(&[("main.bicep", &calling), ("modules/data.bicep", &storage("two"))]);
+    pipeline.push(&[("main.bicep", &storage("one"))]).exits(0);
+    assert_eq!(pipeline.azure.names(), ["one"]);
+}

@@ -1,7 +1,7 @@
 //! Whether a resource that leaves its workload is deleted, detached, or goes with its parent.
 
 use armplan_format::{Action, Decision, How, Origin};
-use armplan_reason::{Detached, Disowned, Fate, Keeping, Reason, RemovalNote};
+use armplan_reason::{Detached, Disowned, Fate, Hold, Keeping, Reason, RemovalNote};
 use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
@@ -17,8 +17,12 @@ impl Removals<'_> {
         if let Some(Seen::Absent) = candidate.seen {
             return candidate.set_fate(Fate::AlreadyGone);
         }
-        if let Some(path) = self.kept.declared_elsewhere.get(&id) {
-            return candidate.detach(Detached::DeclaredElsewhere((*path).into()), &[]);
+        // An unused module is no answer to the hold that a move to it has caused.
+        let is_held_for_move = candidate.entry.held == Some(Hold::MayHaveMoved);
+        if let Some(other) = self.kept.declared_elsewhere.get(&id)
+            && !(other.is_module && is_held_for_move)
+        {
+            return candidate.detach(Detached::DeclaredElsewhere(other.path.clone()), &[]);
         }
         if let Some(why) = self.kept.need_for(&id) {
             candidate.action = Action::Read;

@@ -28,6 +28,7 @@ pub(crate) use left_out::LeftOut;
 use moves::Moves;
 use neighbours::neighbours;
 use pairing::{Pair, pair};
+pub(crate) use tree::lies_among_modules;
 use tree::{Deployable, Tree};
 
 /// Two trees, with paths from the repository's root. The workspace's `old` is the base.
@@ -168,6 +169,9 @@ fn jobs_and_notes(
     // A workload can lose resources if it has an older version, or a name that may have a record.
     if has_older || (is_named && !affected.is_empty()) {
         cautions.bystanders.extend(used_only_by_tests(&head, &defaults.target));
+        let mut waiting = head.waiting_modules(&base, &defaults.target);
+        waiting.retain(|module| !cautions.bystanders.contains(module));
+        cautions.bystanders.extend(waiting);
         jobs.extend(naming.bystanders(&cautions.bystanders, extra));
         // A doubt holds the deletes, which keeps them in the record. A bystander would detach them.
         if cautions.notes.is_empty() {

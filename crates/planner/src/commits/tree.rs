@@ -190,6 +190,19 @@ impl<'a> Tree<'a> {
         !self.is_listed && self.has_files(deployable) && (is_broken || !self.uses(&template.entry))
     }
 
+    /// The modules that nothing uses, here or in the `earlier` commit, and that declare something
+    /// as they are. A resource may have moved to one, with the `module` line forgotten.
+    pub fn waiting_modules(&self, earlier: &Tree, default_target: &Target) -> Vec<Deployable> {
+        if self.is_listed {
+            return Vec::new();
+        }
+        let was_unused = earlier.index.entries();
+        let mut unused = self.index.entries();
+        unused.retain(|it| lies_among_modules(it) && was_unused.contains(it));
+        let modules = unused.iter().map(|it| self.as_entry(&it.entry, default_target));
+        modules.filter(|it| self.stands_alone(it) && !self.ids_of(it).is_empty()).collect()
+    }
+
     /// Whether a later commit's `guessed` is only a template that has lost its last user or its
     /// last parameter file since this one. That does not make it an entry of its own.
     pub fn leaves_over(&self, guessed: &Deployable) -> bool {
@@ -212,7 +225,7 @@ pub(super) fn is_bare(template: &Template) -> bool {
     template.parameters.is_empty() && !has_ending(&template.entry, "bicepparam")
 }
 
-pub(super) fn lies_among_modules(template: &Template) -> bool {
+pub(crate) fn lies_among_modules(template: &Template) -> bool {
     let mut folders = template.entry.rsplit('/').skip(1);
     is_bare(template) && folders.any(|folder| folder.eq_ignore_ascii_case("modules"))
 }
