@@ -143,3 +143,20 @@ fn a_count_that_has_become_null_takes_no_data() {
     world.apply(&with(json!(5)));
     assert_eq!(row(&world.run(&with(Value::Null)), "backup").state, State::Held);
 }
+
+#[test]
+fn a_list_that_is_typed_over_its_files_takes_no_data() {
+    let world = World::default();
+    let copy = json!({"name": "all", "count": "[length(parameters('names'))]"});
+    let declared = storage("[parameters('names')[copyIndex()]]").and("copy", copy);
+    let parameters = json!({"names": {"type": "array"}});
+    world.write("main.json", &template(json!([declared])).and("parameters", parameters));
+    let listed = json!({"names": {"value": ["orders", "report"]}});
+    let main = with_values(&world, request("main.json"), "p.json", listed);
+    world.apply(&main);
+    let typed = main.with("names", r#"["report"]"#);
+    assert!(change(&world.plan(&typed), "orders").blockers[0].message.contains("typed over"));
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&typed), "orders").state, State::Held);
+    }
+}

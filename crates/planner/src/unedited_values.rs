@@ -5,12 +5,12 @@
 //! earlier values. What it would then keep has not been removed by an edit, and is not what a
 //! destroy with today's values is aimed at.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use armplan_format::Request;
 use armplan_format::record::MadeFrom;
-use armplan_plan::{IfUnchanged, values_but_builds};
+use armplan_plan::{IfUnchanged, Outline, values_but_builds};
 use armplan_reason::Surrounding;
 use armplan_resource::{ResourceId, types};
 use armplan_template::Observed;
@@ -34,14 +34,15 @@ impl PlannedWorkload<'_> {
         let (Some(template), Some(now)) = (&self.template, &self.made_from) else {
             return Vec::new();
         };
-        let mut earlier = Vec::new();
+        let (mut earlier, mut overridden) = (Vec::new(), BTreeSet::new());
         for then in self.earlier_inputs() {
+            overridden.extend(newly_typed(then, now));
             let values = unedited_values(then, now, &template.loaded, request);
             if !values.is_empty() && !earlier.contains(&values) {
                 earlier.push(values);
             }
         }
-        if earlier.is_empty() {
+        if earlier.is_empty() && overridden.is_empty() {
             return Vec::new();
         }
         let mut at_risk = self.leaving();
@@ -50,8 +51,34 @@ impl PlannedWorkload<'_> {
             return Vec::new();
         }
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
-        earlier.into_iter().filter_map(evaluate).map(Rc::new).collect()
+        let from_files = if_not_typed(template, &overridden, observed, &at_risk);
+        earlier.into_iter().filter_map(evaluate).chain(from_files).map(Rc::new).collect()
     }
+}
+
+/// The parameters that a file gave then, and that are typed now.
+fn newly_typed<'a>(then: &MadeFrom, now: &'a MadeFrom) -> Vec<&'a String> {
+    now.typed.iter().filter(|it| then.given.contains(*it) && !then.typed.contains(*it)).collect()
+}
+
+/// With the files' lists and objects in the place of the typed ones. Whoever types one item of a
+/// list may only mean to deploy that one, as they could with `az`.
+fn if_not_typed(
+    template: &Evaluated,
+    names: &BTreeSet<&String>,
+    observed: &Observed,
+    at_risk: &HashSet<ResourceId>,
+) -> Option<IfUnchanged> {
+    let mut declared = template.loaded.declared_parameters();
+    declared.retain(|it| !it.secure && names.contains(&it.name.to_lowercase()));
+    let of_file = |name: String| {
+        let value = template.loaded.supplied(&name)?;
+        (value.is_array() || value.is_object()).then_some((name, value))
+    };
+    let values: Vec<_> = declared.into_iter().filter_map(|it| of_file(it.name)).collect();
+    let outline = keeping_data(template, &values, observed, at_risk)?;
+    let changed = values.into_iter().map(|(name, _)| Surrounding::TypedOver { name });
+    Some(IfUnchanged { changed: changed.collect(), outline })
 }
 
 /// The earlier value of each parameter that has changed by a typed word, by a further or a
@@ -109,11 +136,22 @@ fn if_unchanged(
     let values: Vec<(String, Value)> = declared
         .filter_map(|it| Some((it.name.clone(), values.remove(&it.name.to_lowercase())?)))
         .collect();
+    let outline = keeping_data(template, &values, observed, at_risk)?;
+    let changed = values.into_iter().map(|(name, then)| Surrounding::Value { name, then });
+    Some(IfUnchanged { changed: changed.collect(), outline })
+}
+
+/// The template with these values, if it then has something that is `at_risk`.
+fn keeping_data(
+    template: &Evaluated,
+    values: &[(String, Value)],
+    observed: &Observed,
+    at_risk: &HashSet<ResourceId>,
+) -> Option<Outline> {
     if values.is_empty() {
         return None;
     }
-    let outline = template.outline_with(&values, observed)?;
+    let outline = template.outline_with(values, observed)?;
     let keeps_data = outline.named().any(|(id, _)| at_risk.contains(id));
-    let changed = values.into_iter().map(|(name, then)| Surrounding::Value { name, then });
-    keeps_data.then(|| IfUnchanged { changed: changed.collect(), outline })
+    keeps_data.then_some(outline)
 }

@@ -287,6 +287,7 @@ pub enum Surrounding {
     Spelling { then: String },
     Deployer { then: String },
     Value { name: String, then: serde_json::Value },
+    TypedOver { name: String },
 }
 
 /// What makes a wrong delete costly.

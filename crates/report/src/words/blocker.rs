@@ -371,6 +371,7 @@ fn surrounding(changed: &Surrounding) -> String {
         Surrounding::Spelling { then } => format!("the case of a name (it was `{then}`)"),
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
+        Surrounding::TypedOver { name } => format!("`{name}` (it is typed over its file's value)"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }
