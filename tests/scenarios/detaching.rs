@@ -177,3 +177,12 @@ fn a_detached_child_blocks_its_parent_and_is_not_called_someone_elses() {
     let plan = world.plan(&destroy());
     assert!(change(&plan, "example.com").blockers[0].message.contains("what was detached"));
 }
+
+#[test]
+fn a_detach_under_another_workloads_name_says_whose_the_resource_is() {
+    let world = World::default();
+    world.apply(&with_data(&world).job(|job| job.workload = Some("shop".into())));
+    let plan = world.plan(&without(&world).deciding(Decision::Detach, id(DATA)));
+    let warning = plan.warnings.iter().find(|it| it.code == WarningCode::UnmatchedDecision);
+    assert!(warning.unwrap().message.contains("It belongs to the workload `shop`"));
+}

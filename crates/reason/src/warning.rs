@@ -134,6 +134,11 @@ pub enum Warning {
     DetachedLater(ResourceId),
     /// A range of commits plans no workload, and comes with a decision about this resource.
     DecisionUnreached(ResourceId),
+    /// The user detaches this resource, which `owner` has and no planned workload has.
+    DetachOfAnothers {
+        id: ResourceId,
+        owner: Owner,
+    },
     /// This resource must be absent, and a template needs it or it cannot be deleted.
     AbsentButNeeded(ResourceId),
     /// A destroy found nothing for these workloads, each with its scope.
@@ -241,7 +246,9 @@ impl Warning {
             Self::Unprotected(_) => WarningCode::Unprotected,
             Self::ProtectionUnstored(_) => WarningCode::ProtectionUnstored,
             Self::DetachedLater(_) => WarningCode::DetachedLater,
-            Self::DecisionUnreached(_) => WarningCode::UnmatchedDecision,
+            Self::DecisionUnreached(_) | Self::DetachOfAnothers { .. } => {
+                WarningCode::UnmatchedDecision
+            }
             Self::AbsentButNeeded(_) => WarningCode::AbsentButNeeded,
             Self::NothingFound(_) => WarningCode::NothingFound,
             Self::UnmatchedDecision { .. } | Self::UnmatchedIgnore { .. } => {
@@ -291,6 +298,7 @@ impl Warning {
             | Self::DetachedLater(_)
             | Self::ProtectionUnstored(_)
             | Self::DecisionUnreached(_)
+            | Self::DetachOfAnothers { .. }
             | Self::GroupIgnored(_)
             | Self::UnknownOption(_)
             | Self::ConsentNarrowsNothing { .. }

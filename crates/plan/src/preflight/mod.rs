@@ -17,6 +17,7 @@ pub(crate) fn check(question: &Question, draft: &mut Draft) {
     writes::check_live(live, draft);
     owners::warn_of_other_owners(live, draft);
     owners::warn_of_other_inputs(draft);
+    owners::warn_of_idle_detaches(question, live, draft);
     workloads::warn_of_dropped_bodies(draft);
     workloads::warn_of_shallow_clone(draft);
     workloads::check_scopes(live, draft);

@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use armplan_format::Decision;
 use armplan_reason::{Owner, Warning};
 use armplan_resource::ResourceId;
 
-use crate::{Change, Draft, Live};
+use crate::{Change, Draft, Live, Question};
 
 pub(super) fn warn_of_other_owners(live: &Live, draft: &mut Draft) {
     let is_written = |change: &Change| change.is_sent() && draft.workloads[change.workload].deploys;
@@ -27,6 +28,22 @@ pub(super) fn warn_of_other_owners(live: &Live, draft: &mut Draft) {
             && !live.is_absent(id)
         {
             change.warnings.push(Warning::OtherOwner(owner.clone()));
+        }
+    }
+}
+
+/// Whoever forgets a workload's name detaches from another one, which does not have the resource.
+pub(super) fn warn_of_idle_detaches(question: &Question, live: &Live, draft: &mut Draft) {
+    let mut idle = question.asked.ids(Decision::Detach).clone();
+    idle.retain(|id| !draft.records().any(|record| record.entries.contains_key(id)));
+    if idle.is_empty() {
+        return;
+    }
+    let scopes = question.workloads.iter().map(|workload| workload.scope.clone()).collect();
+    let owners = owners_in(live, draft, &scopes);
+    for id in idle {
+        if let Some(owner) = owners.get(&id).cloned() {
+            draft.warnings.push(Warning::DetachOfAnothers { id, owner });
         }
     }
 }

@@ -184,6 +184,12 @@ fn message(warning: &Warning) -> String {
             "{id} is still declared, so it is still deployed. An apply notes that it is to be left \
              in Azure once it leaves the template."
         ),
+        Warning::DetachOfAnothers { id, owner: other } => format!(
+            "Detaching {} does nothing here. It belongs to {}, which may still delete it. Detach \
+             it there.",
+            id.name(),
+            owner(other)
+        ),
         Warning::DecisionUnreached(id) => format!(
             "These commits reach no workload, so your decision about {id} is not carried out, and \
              no record notes it. Apply the template that it is meant for."
