@@ -128,6 +128,21 @@ fn a_subnet_that_moves_out_of_its_list_needs_consent_once() {
 }
 
 #[test]
+fn a_subnet_that_moves_into_its_list_stays_until_it_leaves_that() {
+    let (world, subnet) = (World::default(), "Network/virtualNetworks/net/subnets/b");
+    world.apply(&with_subnets(&world, &format!("[{A}]"), 1, B_APART));
+    for build in [1, 2] {
+        world.apply(&with_subnets(&world, &format!("[{A}, {B}]"), build, ""));
+        assert!(world.has(subnet));
+    }
+    assert_eq!(world.deletes_sent(), [""; 0]);
+    world.apply(&with_subnets(&world, &format!("[{A}]"), 3, ""));
+    assert!(!world.has(subnet));
+    world.apply(&destroy());
+    assert!(world.names().is_empty());
+}
+
+#[test]
 fn a_subnet_is_not_made_anew_if_it_is_protected_or_deletes_are_off() {
     let world = World::default();
     let apart = |build| with_subnets(&world, "[]", build, B_APART);

@@ -13,6 +13,8 @@ use crate::{Bystander, Declared, Outline, Question};
 pub(crate) struct Kept<'a> {
     /// With the index of the first workload that declares it.
     pub declared: HashMap<&'a ResourceId, usize>,
+    /// The declarations of those. Of one that is written twice, the last.
+    pub declarations: HashMap<&'a ResourceId, &'a Declared>,
     /// With the bystander that declares it.
     pub declared_elsewhere: HashMap<&'a ResourceId, &'a Bystander>,
     /// In order of appearance.
@@ -41,6 +43,7 @@ impl<'a> Kept<'a> {
                 match declared.id.known() {
                     Some(id) => {
                         kept.declared.entry(id).or_insert(workload);
+                        kept.declarations.insert(id, declared);
                     }
                     None => kept.unnamed.push(&declared.pattern),
                 }

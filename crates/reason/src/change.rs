@@ -62,6 +62,8 @@ pub enum Keeping {
     ReferencedAt(Location),
     /// The body of the declared resource with this name has its id.
     MentionedBy(String),
+    /// The body of its parent, which has this name, lists it.
+    ListedBy(String),
     /// It holds this, which the template declares or needs.
     Holds(ResourceId),
 }

@@ -24,7 +24,7 @@ impl Removals<'_> {
         {
             return candidate.detach(Detached::DeclaredElsewhere(other.path.clone()), &[]);
         }
-        if let Some(why) = self.kept.need_for(&id) {
+        if let Some(why) = self.listing_of(&id).as_ref().or(self.kept.need_for(&id)) {
             candidate.action = Action::Read;
             candidate.reason = Reason::StillNeeded(self.as_seen_by(candidate, why));
             return;

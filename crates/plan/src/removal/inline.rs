@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use armplan_format::marks::is_unknown;
 use armplan_format::{Action, Decision, How, Origin};
-use armplan_reason::{Basis, Blocker, Departure, Reason, Stop, Warning, WriteReason};
+use armplan_reason::{Basis, Blocker, Departure, Keeping, Reason, Stop, Warning, WriteReason};
 use armplan_resource::types::{self, Inline};
-use armplan_resource::{ResourceId, field};
+use armplan_resource::{ResourceId, at, field};
 use serde_json::Value;
 
 use super::{Candidate, Removals};
@@ -89,6 +89,17 @@ fn key_of_list_with(object: &Value, name: &str) -> Option<String> {
 }
 
 impl Removals<'_> {
+    /// Why a child stays that was a resource of its own, if its parent's body now lists it.
+    pub(super) fn listing_of(&self, child: &ResourceId) -> Option<Keeping> {
+        let parent = child.parent()?;
+        let body = self.kept.declarations.get(&parent)?.clear_body();
+        let list = match &types::of(child).rules.listed_at {
+            Some(path) => InlineList::in_array(at(body, path)),
+            None => InlineList::of(body, child.as_str().rsplit('/').nth(1)?),
+        };
+        list.has(child.name()).then(|| Keeping::ListedBy(parent.name().into()))
+    }
+
     pub(super) fn add_inline_children(&mut self) {
         for parent in 0..self.draft.changes.len() {
             let change = &self.draft.changes[parent];

@@ -15,6 +15,7 @@ pub fn reason(reason: &Reason) -> String {
         }
         Reason::Referenced => "only referenced; it is never changed or deleted".into(),
         Reason::Mentioned(why) => format!("{}; it is never changed or deleted", keeping(why)),
+        Reason::StillNeeded(Keeping::ListedBy(name)) => format!("now declared as a part of {name}"),
         Reason::StillNeeded(why) => format!("no longer declared, but kept: {}", keeping(why)),
         Reason::Included => "you included it in the delete of what holds it".into(),
         Reason::Leaves { departure: why, fate } => {
@@ -62,6 +63,7 @@ pub(super) fn keeping(why: &Keeping) -> String {
         Keeping::Referenced => "the template references it".into(),
         Keeping::ReferencedAt(place) => format!("another template references it, at {place}"),
         Keeping::MentionedBy(name) => format!("{name} refers to it"),
+        Keeping::ListedBy(name) => format!("{name} lists it"),
         Keeping::Holds(id) => format!("it holds {}, which the template needs", id.full_name()),
     }
 }
