@@ -110,9 +110,9 @@ fn what_a_kept_resource_uses_needs_consent_by_name_in_later_runs_too() {
         for again in [destroy(), all.destroying()] {
             assert_eq!(row(&world.run(&again), "logs").state, State::Held);
         }
-        assert_eq!(world.names(), ["app", "logs"]);
+        assert_eq!(world.deletes_sent(), ["ip"]);
         world.apply(&destroy().deciding(Decision::Delete, id(used)));
-        assert_eq!(world.names(), ["app"]);
+        assert_eq!(world.deletes_sent(), ["ip", "logs"]);
     }
 }
 
