@@ -33,6 +33,7 @@ pub enum Warning {
     /// A changed file that no entry uses. With `may_hold_moved`, it makes the plan incomplete.
     UnreachedFile {
         path: String,
+        is_removed: bool,
         may_hold_moved: bool,
     },
     /// A note that came with the request, and is passed on as it is.

@@ -259,6 +259,18 @@ fn an_entry_that_another_file_begins_to_use_keeps_its_resources() {
 }
 
 #[test]
+fn a_removed_file_that_no_entry_used_is_said_to_be_removed() {
+    let needy = "param name string\n".to_owned() + &VAULT.replace("'vault'", "name");
+    let folder = repository(&[("main.bicep", &staged()), ("modules/vault.bicep", &needy)]);
+    folder.git("rm -q modules/vault.bicep");
+    folder.commit();
+    let plan = folder.run(PLAN).json();
+    assert!(removals(&plan).is_empty(), "{plan:#}");
+    let message = plan["warnings"][0]["message"].as_str().unwrap();
+    assert!(message.starts_with("modules/vault.bicep has been removed."), "{plan:#}");
+}
+
+#[test]
 fn a_named_template_that_neither_commit_has_is_warned_of() {
     let folder = repository(&[("main.bicep", &staged())]);
     folder.write("main.bicep", address("other", "ip-other"));

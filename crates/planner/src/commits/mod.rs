@@ -186,8 +186,11 @@ fn jobs_and_notes(
     }
     for path in unreached {
         if !is_one_entry && (base.index.is_source(path) || head.index.is_source(path)) {
-            let may_hold_moved = may_hold_moved(path);
-            let warning = Warning::UnreachedFile { path: path.clone(), may_hold_moved };
+            let warning = Warning::UnreachedFile {
+                path: path.clone(),
+                is_removed: !head.has(path),
+                may_hold_moved: may_hold_moved(path),
+            };
             notes.push(words::warning(&warning));
         }
     }

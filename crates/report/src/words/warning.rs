@@ -50,7 +50,10 @@ fn message(warning: &Warning) -> String {
              {diagnostic}"
         ),
         Warning::IncompleteHoldsDeletes => "The plan is incomplete, so it deletes nothing.".into(),
-        Warning::UnreachedFile { path, .. } => format!(
+        Warning::UnreachedFile { path, is_removed: true, .. } => {
+            format!("{path} has been removed. No entry template used it, so that deletes nothing.")
+        }
+        Warning::UnreachedFile { path, is_removed: false, .. } => format!(
             "{path} has changed, but no entry template uses it, so its effect is not in this \
              plan. If it is deployed, give it a parameter file or list it in {CONFIG_FILE}."
         ),
