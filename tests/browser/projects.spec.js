@@ -89,6 +89,15 @@ test("an environment is offered the workload that Azure has of its files", async
   await expect(app.page.getByRole("list", { name: "Runs" })).toContainText("Apply main-dev");
 });
 
+test("the confirmation names the environment", async ({ app }) => {
+  await app.open(staged(""));
+  await app.field("Environment").selectOption("prod");
+  await app.click("Apply");
+  await app.click(/^The demo subscription/);
+  await expect(app.dialog.locator(".facts")).toContainText(/Environment\s*prod/);
+  await app.picture("confirm-environment");
+});
+
 test("a project stays tied to its folder, to reload and to save back", async ({ app, page }) => {
   const files = staged("infra");
   await app.openFolder(files);

@@ -3,8 +3,10 @@
 use armplan_format::{Action, Change, FindingSeverity, Plan, Risk, RiskKind};
 use armplan_resource::ResourceId;
 use armplan_web::model::present::deletes::Deletes;
+use armplan_web::model::present::environments::chosen_name;
 use armplan_web::model::present::rows::Kind;
 use armplan_web::model::present::words::{count, short_type};
+use armplan_web::model::review::Intent;
 use armplan_web::model::{RunMessage, Stage};
 use yew::prelude::*;
 
@@ -32,6 +34,11 @@ pub fn Confirm() -> Html {
         Some(connection) => &connection.endpoint,
         None => "",
     };
+    let intent = &confirming.reviewing().review.intent;
+    let environment = match intent {
+        Intent::Deploy | Intent::Destroy => chosen_name(&state),
+        Intent::DestroyPicked(_) => None,
+    };
     let (label, look) = match deletes.total() {
         0 => ("Apply".into(), Look::Primary),
         total if plan.destroy => (format!("Delete {}", count(total, "resource")), Look::Danger),
@@ -39,7 +46,7 @@ pub fn Confirm() -> Html {
     };
     let disabled = !confirming.is_confirmed_by(&typed);
     let title = match plan.destroy && deletes.total() > 0 {
-        true if confirming.reviewing().review.intent.is_clean_up() => "Delete what you selected?",
+        true if intent.is_clean_up() => "Delete what you selected?",
         true => "Destroy this workload?",
         false => "Apply this plan?",
     };
@@ -49,6 +56,9 @@ pub fn Confirm() -> Html {
                 {tally(&plan.counts())}
                 <dl class="facts">
                     <Fact label="Where">{place}</Fact>
+                    if let Some(environment) = environment {
+                        <Fact label="Environment">{environment}</Fact>
+                    }
                     <Fact label="Scope">
                         for workload in &plan.workloads {
                             <code>{workload.scope.as_str()}</code>
