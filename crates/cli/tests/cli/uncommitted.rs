@@ -128,3 +128,28 @@ fn and_one_that_loads_such_a_file_or_lists_it() {
     let files = [("main.bicep", &*main), ("names/old", "")];
     assert!(survives_a_clean_clone(&files, ("names/hot", ""), "apply main.bicep"));
 }
+
+#[test]
+fn what_was_put_back_and_applied_outlasts_the_commit_that_removes_it() {
+    for apply in ["apply main.bicep", "apply --git HEAD~1..HEAD"] {
+        let both = address("ip", "ip") + &storage("data");
+        let pipeline = Pipeline::new(&[("main.bicep", &both)]);
+        let (ours, theirs) = (&pipeline.folder, Folder::new());
+        ours.write("main.bicep", address("ip", "ip"));
+        ours.commit();
+        ours.write("main.bicep", &both);
+        pipeline.run("apply main.bicep").exits(0);
+
+        theirs.git(&format!("clone -q {} .", ours.0.path().display()));
+        theirs.git("remote set-url origin https://example.com/team/shop.git");
+        let line = format!("{apply} --yes --endpoint {}", pipeline.azure.url);
+        let out = theirs.run(&line).exits(1).out;
+        assert!(out.contains("uncommitted changes"), "{out}");
+        assert_eq!(pipeline.azure.names(), ["data", "ip"]);
+
+        // Whoever put it back can also give it up.
+        ours.git("checkout -q main.bicep");
+        pipeline.run("apply main.bicep").exits(0);
+        assert_eq!(pipeline.azure.names(), ["ip"]);
+    }
+}

@@ -61,6 +61,15 @@ impl Revision {
             .then_some(commit)
     }
 
+    /// The files' own commit, if another working tree has applied the entry uncommitted on top of
+    /// it. Where that commit removes the entry, someone has put it back since.
+    pub(crate) fn put_back_elsewhere<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
+        let (present, last) = (self.commit.as_ref()?, entry.last_commit.as_ref()?);
+        let is_elsewhere =
+            last.uncommitted_in.is_some() && last.uncommitted_in != self.working_tree;
+        (is_elsewhere && last.id == present.id && !self.is_uncommitted()).then_some(last)
+    }
+
     /// Whether the files have a commit, and the entry was applied from others that had none, such
     /// as a build's artifact. Those may have been ahead.
     pub(crate) fn cannot_date(&self, entry: &Entry) -> bool {
@@ -118,8 +127,7 @@ impl Revision {
     fn note_as_latest(&self, entry: &mut Entry) {
         let (Some(present), None) = (&self.commit, self.later_commit(entry)) else { return };
         let is_first = entry.commit.as_ref().is_some_and(|first| first.id == present.id);
-        let as_committed = Commit { modified: false, uncommitted_in: None, ..present.clone() };
-        entry.last_commit = (!is_first).then_some(as_committed);
+        entry.last_commit = (!is_first).then(|| Commit { modified: false, ..present.clone() });
     }
 }
 

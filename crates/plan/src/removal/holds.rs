@@ -159,6 +159,11 @@ impl Removals<'_> {
         if let Some(path) = workload.revision.put_back.clone().filter(|_| !self.question.destroy) {
             return Some(Blocker::PutBack { path });
         }
+        if let Some(commit) = workload.revision.put_back_elsewhere(entry)
+            && !self.question.destroy
+        {
+            return Some(Blocker::FromUncommitted { commit: commit.id.clone() });
+        }
         let blocker = match workload.revision.uncommitted_elsewhere(entry) {
             Some(commit) => Blocker::FromUncommitted { commit: commit.id.clone() },
             None if workload.revision.cannot_date(entry) => Blocker::FromOutsideGit,
