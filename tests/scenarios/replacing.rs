@@ -140,7 +140,9 @@ fn a_namesake_of_another_type_replaces_what_keeps_state_too() {
         world.apply(&with(then));
         let plan = world.plan(&with(now));
         let old = plan.changes.iter().find(|it| it.id.known() == Some(&id(then))).unwrap();
-        assert!(old.blockers[0].message.contains("replaces it"), "{then}");
+        let (new_type, name) = now.rsplit_once('/').unwrap();
+        let successor = format!("the Microsoft.{new_type} {name} replaces it");
+        assert!(old.blockers[0].message.contains(&successor), "{:?}", old.blockers);
     }
 }
 

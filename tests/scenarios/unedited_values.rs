@@ -1,6 +1,6 @@
 //! A value that changes with no edit may be a stage that no list of words knows.
 
-use armplan_format::{Decision, State};
+use armplan_format::{Decision, Request, State};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -158,5 +158,106 @@ fn a_list_that_is_typed_over_its_files_takes_no_data() {
     assert!(change(&world.plan(&typed), "orders").blockers[0].message.contains("typed over"));
     for _ in 0..2 {
         assert_eq!(row(&world.run(&typed), "orders").state, State::Held);
+    }
+}
+
+#[test]
+fn an_apply_that_was_held_does_not_clear_the_way_for_a_destroy() {
+    let world = World::default();
+    let resources = json!([for_brand("live", storage("backup")), storage("main"), address("a")]);
+    let main = staged(&world, "main.json", resources);
+    world.apply(&main.clone().with("brand", "live"));
+    let local = main.clone().with("brand", "local");
+    world.run(&local);
+    for teardown in [local.destroying(), destroy()] {
+        assert_eq!(row(&world.run(&teardown), "main").state, State::Held);
+        assert_eq!(world.names(), ["a", "backup", "main"]);
+    }
+    let live = main.with("brand", "live");
+    world.apply(&live);
+    world.apply(&live.destroying());
+    assert!(world.names().is_empty());
+}
+
+/// Writes a template that has one parameter, `choice`.
+fn with_choice(world: &World, declared: Value, resources: Value) -> Request {
+    world.write("main.json", &template(resources).and("parameters", json!({"choice": declared})));
+    request("main.json")
+}
+
+#[test]
+fn the_first_use_of_a_parameter_takes_no_data_away_unasked() {
+    // The default, the word that keeps the data, and the word that is typed.
+    for (default, kept, typed) in
+        [("live", "live", Some("local")), ("prod", "prod", Some("dev")), ("dev", "prod", None)]
+    {
+        let world = World::default();
+        world.write("main.json", &template(json!([storage("backup"), address("a")])));
+        world.apply(&request("main.json"));
+        let backup = only_if("parameters('choice')", kept, storage("backup"));
+        let declared = json!({"type": "string", "defaultValue": default});
+        let main = with_choice(&world, declared, json!([backup, address("a")]));
+        let other = typed.into_iter().fold(main, |main, word| main.with("choice", word));
+        for run in [other.clone().destroying(), other.clone(), other.destroying()] {
+            world.run(&run);
+            assert_eq!(world.names(), ["a", "backup"], "{default} {typed:?}");
+        }
+    }
+}
+
+#[test]
+fn a_removal_beside_a_new_parameter_runs() {
+    let world = World::default();
+    world.write("main.json", &template(json!([storage("gone"), storage("kept")])));
+    world.apply(&request("main.json"));
+    let added = storage("[concat('st', parameters('choice'))]").and("condition", false);
+    let main = with_choice(&world, json!({"type": "string"}), json!([storage("kept"), added]));
+    world.apply(&main.with("choice", "blue"));
+    assert_eq!(world.names(), ["kept"]);
+}
+
+#[test]
+fn a_word_in_a_typed_object_takes_no_data_away_unasked_and_a_switch_there_does() {
+    let is_wanted = "[and(equals(parameters('choice').profile, 'live'), parameters('choice').on)]";
+    for (now, left) in [
+        (json!({"profile": "local", "on": true}), &["a", "backup"][..]),
+        (json!({"profile": "live", "on": false}), &["a"]),
+    ] {
+        let world = World::default();
+        let resources = json!([storage("backup").and("condition", is_wanted), address("a")]);
+        let main = with_choice(&world, json!({"type": "object"}), resources);
+        world.apply(&main.clone().with("choice", r#"{"profile": "live", "on": true}"#));
+        world.run(&main.with("choice", &now.to_string()));
+        assert_eq!(world.names(), left);
+    }
+}
+
+#[test]
+fn a_list_that_is_typed_or_in_a_variable_takes_no_data_away_unasked() {
+    let looped = |names: &str| {
+        let copy = json!({"name": "all", "count": format!("[length({names})]")});
+        json!([storage(&format!("[{names}[copyIndex()]]")).and("copy", copy)])
+    };
+    let cases = [
+        ("string", "split(parameters('choice'), ',')", ["st01,st02", "st01"]),
+        ("array", "parameters('choice')", [r#"["st01","st02"]"#, r#"["st01"]"#]),
+    ];
+    for (kind, names, texts) in cases {
+        for is_typed in [true, false] {
+            let world = World::default();
+            let main = with_choice(&world, json!({"type": kind}), looped(names));
+            let values = json!({"choice": {"value": "${NAMES}"}});
+            let mut filled = with_values(&world, main.clone(), "p.json", values);
+            filled.inputs.fill_placeholders = true;
+            for text in texts {
+                filled.secrets.variables.insert("NAMES".into(), text.into());
+                world.run(&if is_typed {
+                    main.clone().with("choice", text)
+                } else {
+                    filled.clone()
+                });
+            }
+            assert_eq!(world.names(), ["st01", "st02"], "{kind}, typed: {is_typed}");
+        }
     }
 }

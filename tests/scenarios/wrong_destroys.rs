@@ -266,3 +266,28 @@ fn a_destroy_with_the_same_file_and_values_says_that_only_the_names_differ() {
     let message = &change(&plan, "ada").blockers[0].message;
     assert!(message.starts_with("main.json no longer gives all the names"), "{message}");
 }
+
+#[test]
+fn a_destroy_of_a_second_name_spares_what_came_with_it() {
+    let world = World::default();
+    world.write("main.json", &template(json!([storage("one")])));
+    world.apply(&request("main.json").named("shop"));
+    world.write("main.json", &template(json!([storage("one"), storage("two")])));
+    world.apply(&request("main.json"));
+    let plan = world.plan(&destroy());
+    assert!(change(&plan, "two").blockers[0].message.contains("second name for `shop`"));
+    world.apply(&destroy().deciding(Decision::Detach, id("Storage/storageAccounts/two")));
+    assert_eq!(world.names(), ["one", "two"]);
+}
+
+#[test]
+fn a_preview_beside_what_it_shares_is_no_second_name() {
+    let world = World::default();
+    let own = storage("preview").and("condition", "[not(equals(parameters('pr'), 0))]");
+    let declared = json!({"pr": {"type": "int", "defaultValue": 0}});
+    world.write("main.json", &template(json!([storage("one"), own])).and("parameters", declared));
+    world.apply(&request("main.json").named("shop"));
+    world.apply(&request("main.json").with("pr", "12"));
+    world.apply(&destroy());
+    assert_eq!(world.names(), ["one"]);
+}

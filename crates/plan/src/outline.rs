@@ -147,7 +147,7 @@ impl Outline {
     }
 
     /// Whether any resource comes from this declaration, or would but for its condition.
-    pub(crate) fn has_declaration(&self, declaration: &str) -> bool {
+    pub fn has_declaration(&self, declaration: &str) -> bool {
         self.resources.iter().any(|declared| declared.declaration == declaration)
             || self.skipped.iter().any(|skipped| skipped.declaration == declaration)
     }

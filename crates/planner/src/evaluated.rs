@@ -1,6 +1,6 @@
 //! A template, and what it came to when it was last evaluated.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use armplan_format::{Diagnostic, Missing, Template};
@@ -8,7 +8,9 @@ use armplan_plan::{IfFound, Outline};
 use armplan_reason::Warning;
 use armplan_resource::Target;
 use armplan_syntax::{join_path, without_query};
-use armplan_template::{Expansion, Need, Observed, Replacement, Request, Secrets, expand};
+use armplan_template::{
+    Expansion, Need, Observed, Parameters, Replacement, Request, Secrets, expand,
+};
 use serde_json::Value;
 
 use crate::load::Loaded;
@@ -61,8 +63,24 @@ impl Evaluated {
         for (name, value) in values {
             parameters.replace(name, Replacement::Value(value));
         }
-        let request = self.loaded.request(&self.target, observed)?;
-        let request = Request { parameters: &parameters, ..request };
+        self.outline_given(&parameters, observed)
+    }
+
+    /// The same with some of its parameters unknown.
+    pub fn outline_without(
+        &self,
+        names: &BTreeSet<String>,
+        observed: &Observed,
+    ) -> Option<Outline> {
+        let mut parameters = self.loaded.parameters.clone();
+        for name in names {
+            parameters.replace(name, Replacement::Unknown("an earlier value"));
+        }
+        self.outline_given(&parameters, observed)
+    }
+
+    fn outline_given(&self, parameters: &Parameters, observed: &Observed) -> Option<Outline> {
+        let request = Request { parameters, ..self.loaded.request(&self.target, observed)? };
         Some(self.outline_of(&expand(&self.loaded.sources, &request)))
     }
 

@@ -50,6 +50,7 @@ mod surroundings;
 mod template_evidence;
 mod unedited_values;
 mod unknown_options;
+mod unnoted_values;
 mod validate;
 mod values;
 mod workspace;

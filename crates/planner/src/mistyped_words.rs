@@ -17,6 +17,7 @@ use crate::load::{Loaded, read_text};
 use crate::made_from::{is_plain, value_of};
 use crate::paths::{file_name, has_ending};
 use crate::secrets::overlaps_any;
+use crate::unedited_values::SWITCHES;
 
 const DATA_ENDINGS: [&str; 4] = ["json", "jsonc", "yaml", "yml"];
 /// Of each parameter or file, so many different words count.
@@ -100,6 +101,14 @@ impl Words {
         };
         self.places.iter().filter(is_mistyped).map(|(place, _)| place.clone()).collect()
     }
+}
+
+/// Whether a word that is no switch stands less often in a parameter than it did.
+pub(crate) fn has_lost_a_word(then: &MadeFrom, now: &MadeFrom, parameter: &str) -> bool {
+    let switches = SWITCHES.map(digest);
+    let count_now = |word: &String| now.words.get(parameter).and_then(|words| words.get(word));
+    let mut earlier = then.words.get(parameter).into_iter().flatten();
+    earlier.any(|(word, count)| !switches.contains(word) && count_now(word) < Some(count))
 }
 
 /// Whatever has a digit may be a build number. A SKU is a letter away from the next, and Azure

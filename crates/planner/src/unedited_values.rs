@@ -13,15 +13,16 @@ use armplan_format::record::MadeFrom;
 use armplan_plan::{IfUnchanged, Outline, values_but_builds};
 use armplan_reason::Surrounding;
 use armplan_resource::{ResourceId, types};
-use armplan_template::Observed;
+use armplan_template::{Observed, ParameterDeclaration};
 use serde_json::Value;
 
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
 use crate::planned::PlannedWorkload;
+use crate::unnoted_values::{is_from_outside, unnoted_changes};
 
 /// A text that is one of these is a switch, and names no stage.
-const SWITCHES: [&str; 9] =
+pub(crate) const SWITCHES: [&str; 9] =
     ["true", "false", "yes", "no", "on", "off", "enabled", "disabled", "none"];
 
 impl PlannedWorkload<'_> {
@@ -35,14 +36,16 @@ impl PlannedWorkload<'_> {
             return Vec::new();
         };
         let (mut earlier, mut overridden) = (Vec::new(), BTreeSet::new());
+        let mut unnoted = BTreeSet::new();
         for then in self.earlier_inputs() {
             overridden.extend(newly_typed(then, now));
+            unnoted.extend(unnoted_changes(then, now, &template.loaded, request));
             let values = unedited_values(then, now, &template.loaded, request);
             if !values.is_empty() && !earlier.contains(&values) {
                 earlier.push(values);
             }
         }
-        if earlier.is_empty() && overridden.is_empty() {
+        if earlier.is_empty() && overridden.is_empty() && unnoted.is_empty() {
             return Vec::new();
         }
         let mut at_risk = self.leaving();
@@ -52,7 +55,8 @@ impl PlannedWorkload<'_> {
         }
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
         let from_files = if_not_typed(template, &overridden, observed, &at_risk);
-        earlier.into_iter().filter_map(evaluate).chain(from_files).map(Rc::new).collect()
+        let known = earlier.into_iter().filter_map(evaluate).chain(from_files);
+        known.chain(self.if_unknown(&unnoted, observed, &at_risk)).map(Rc::new).collect()
     }
 }
 
@@ -81,9 +85,9 @@ fn if_not_typed(
     Some(IfUnchanged { changed: changed.collect(), outline })
 }
 
-/// The earlier value of each parameter that has changed by a typed word, by a further or a
-/// piped parameter file, or by a word in a variable, that its file still has where it is not
-/// read, or that is now given as null.
+/// The earlier value of each parameter that has changed by a word that is typed or in a variable,
+/// or by a further or a piped parameter file, that its file still has where it is not read, or that
+/// is now given as null.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -98,12 +102,17 @@ fn unedited_values(
     // That is what `jq` writes for a key that it lacks.
     let mut nulls = loaded.declared_parameters();
     nulls.retain(|declared| loaded.given_value(declared) == Some(Value::Null));
+    let mut from_outside = loaded.declared_parameters();
+    from_outside.retain(|declared| is_from_outside(declared, loaded, request));
+    let is_among = |name: &str, declared: &[ParameterDeclaration]| {
+        declared.iter().any(|it| it.name.eq_ignore_ascii_case(name))
+    };
     let mut values = values_but_builds(then, now);
     values.retain(|name, value| {
         counts_all
-            || (now.typed.contains(name) && is_word(value))
+            || (is_among(name, &from_outside) && is_word(value))
             || loaded.has_misplaced(name)
-            || nulls.iter().any(|declared| declared.name.eq_ignore_ascii_case(name))
+            || is_among(name, &nulls)
     });
     values
 }
@@ -120,7 +129,7 @@ fn is_piped(path: &str) -> bool {
     ["/dev/fd/", "/dev/stdin", "/proc/self/fd/"].iter().any(|start| path.starts_with(start))
 }
 
-fn is_switch(text: &str) -> bool {
+pub(crate) fn is_switch(text: &str) -> bool {
     SWITCHES.iter().any(|switch| switch.eq_ignore_ascii_case(text))
 }
 

@@ -112,6 +112,10 @@ pub enum Blocker {
     BesideEvidence {
         evidence: String,
     },
+    /// The workload that is destroyed looks like a second name for this one.
+    SecondName {
+        of: String,
+    },
     /// It holds data, and lies in something that is protected.
     InProtected {
         id: ResourceId,
@@ -288,6 +292,15 @@ pub enum Surrounding {
     Deployer { then: String },
     Value { name: String, then: serde_json::Value },
     TypedOver { name: String },
+    // A parameter whose earlier value the record lacks.
+    Unnoted { name: String },
+}
+
+impl Surrounding {
+    /// Whether it is a parameter's value.
+    pub fn is_value(&self) -> bool {
+        matches!(self, Self::Value { .. } | Self::TypedOver { .. } | Self::Unnoted { .. })
+    }
 }
 
 /// What makes a wrong delete costly.
@@ -360,6 +373,7 @@ impl Blocker {
             | Self::OnlyPicked(_)
             | Self::OutsideGroup { .. }
             | Self::BesideEvidence { .. }
+            | Self::SecondName { .. }
             | Self::InlineMisplaced { .. }
             | Self::InlineApart { .. }
             | Self::InlineUnknown { .. } => BlockerKind::NeedsConsent,

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use armplan_format::{Decision, Decisions, Origin};
-use armplan_reason::{Disowned, Hold, Warning};
+use armplan_reason::{Disowned, Hold, Surrounding, Warning};
 use armplan_resource::ResourceId;
 
 use super::consents::tie_consents;
@@ -61,6 +61,10 @@ fn continue_inputs(workload: &mut WorkloadPlan, accepts_others: bool) {
     let WorkloadPlan { given, record, other_inputs, .. } = workload;
     let Some(now) = &given.made_from else { return };
     let declared = declared_ids(given.wanted.as_deref());
+    // The record keeps the values that gave data which is now held. Otherwise a destroy with the
+    // present ones would find nothing amiss.
+    let mut changed = given.if_unchanged.iter().flat_map(|earlier| &earlier.changed);
+    let has_other_values = !accepts_others && changed.any(Surrounding::is_value);
     let is_continued = |(id, entry): &(&ResourceId, &Entry)| {
         // The user gave its evidence along with this input, so no other inherits it.
         let Some(then) = &entry.made_from else { return true };
@@ -71,6 +75,7 @@ fn continue_inputs(workload: &mut WorkloadPlan, accepts_others: bool) {
             && !declared.contains(id);
         // A destroy deploys nothing, so what it leaves was made from what the record says.
         given.wanted.is_some()
+            && !has_other_values
             && !stays_aside
             && !other_inputs.iter().any(|(other, _)| other == then)
     };

@@ -8,7 +8,8 @@
 use std::rc::Rc;
 
 use armplan_format::record::MadeFrom;
-use armplan_reason::OtherInput;
+use armplan_reason::{Hold, OtherInput};
+use armplan_resource::types;
 
 use super::comparison::{Comparison, Entries};
 use super::other_input::describe;
@@ -77,7 +78,9 @@ pub(super) fn other_inputs(
 fn all_if_several(record: &Record) -> Vec<(Rc<MadeFrom>, OtherInput)> {
     let inputs: Vec<_> = by_input(record).into_iter().map(|(input, _)| input).collect();
     let has_sharer = record.entries.values().any(|entry| entry.shared_with.is_some());
-    if !has_sharer && !inputs.iter().any(|input| input.set_aside) {
+    let holds_anothers_data = (record.entries.iter())
+        .any(|(id, entry)| entry.held == Some(Hold::OtherInput) && types::of(id).keeps_something());
+    if !has_sharer && !holds_anothers_data && !inputs.iter().any(|input| input.set_aside) {
         return Vec::new();
     }
     let is_one_of_several = inputs.len() > 1;

@@ -197,8 +197,15 @@ pub(super) fn has_first_stage(then: &MadeFrom, now: &MadeFrom) -> bool {
     let is_stage = |(name, value): (&String, &Value)| {
         is_called(name, &STAGE_PARAMETERS) && value.as_str().is_some_and(has_a_stages_name)
     };
+    // A parameter of any name, such as `target`, may be the stage's.
+    let is_bare_stage = |(name, value): (&String, &Value)| {
+        !name.contains('.') && value.as_str().is_some_and(|text| STAGES.contains(&text))
+    };
     let is_new = |(name, _): &(&String, &Value)| !earlier.contains_key(*name);
-    !earlier.iter().any(is_stage) && present.iter().filter(is_new).any(is_stage)
+    let mut new = present.iter().filter(is_new);
+    let had_bare_stage = earlier.iter().any(is_bare_stage);
+    !earlier.iter().any(is_stage)
+        && new.any(|it| is_stage(it) || (is_bare_stage(it) && !had_bare_stage))
 }
 
 /// Whether the deployments' names both have a stage in them, and not the same.

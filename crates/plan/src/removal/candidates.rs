@@ -109,6 +109,7 @@ impl<'a> Removals<'a> {
             self.hold_if_still_named(&mut candidate);
             self.hold_outside_given_group(&mut candidate);
             self.hold_beside_evidence(&mut candidate);
+            self.hold_under_second_name(&mut candidate);
             candidates.push(candidate);
         }
         candidates

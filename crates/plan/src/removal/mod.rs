@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `holds.rs` | what we do not know, other input, and what needs consent |
 //! | `still_named.rs` | what an output or a host still names |
+//! | `second_name.rs` | what the same files may declare under another workload name |
 //! | `absent.rs` | what a retired template may not mean |
 //! | `lasting_holds.rs` | what an earlier run has held |
 //! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
@@ -35,6 +36,7 @@ mod other_deployments;
 mod owners;
 mod remains;
 mod replacements;
+mod second_name;
 mod side_effects;
 mod spread;
 mod still_named;

@@ -30,6 +30,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::StillNamed { .. }
     | Blocker::InHandedOver { .. }
     | Blocker::UsedByKept { .. }
+    | Blocker::SecondName { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
         remedies.push(Remedy::Decide { decision: Decision::Detach, ids: ids.clone() });
@@ -121,8 +122,13 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             listed(changed.iter().map(surrounding))
         ),
         Blocker::OtherSurroundings { changed, .. } => format!(
-            "No edit removes it: the template would keep it, but for a change in {}. Undo that, or \
+            "No edit removes it: the template {} keep it, but for a change in {}. Undo that, or \
              say that this is meant. Another stage needs a workload name of its own.",
+            if matches!(changed[..], [Surrounding::Unnoted { .. }, ..]) {
+                "might"
+            } else {
+                "would"
+            },
             listed(changed.iter().map(surrounding))
         ),
         Blocker::FromOtherCommit { commit } => format!(
@@ -229,7 +235,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Risk::HoldsData => "its data",
                 Risk::MayHoldState => "whatever has been put in it",
             };
-            let by = name(by);
+            let by = if by.resource_type().eq_ignore_ascii_case(&deleted.resource_type()) {
+                name(by)
+            } else {
+                format!("the {} {}", by.resource_type(), name(by))
+            };
             needs_consent(&format!(
                 "it seems that {by} replaces it, and {loss} would not move there"
             ))
@@ -241,6 +251,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::BesideEvidence { evidence } => needs_consent(&format!(
             "you named `{evidence}`, but this workload was deployed as something else. To \
              destroy that alone, name nothing else. To destroy the whole workload, leave that out"
+        )),
+        Blocker::SecondName { of } => needs_consent(&format!(
+            "this workload looks like a second name for `{of}`, with the same files and values, and \
+             those may still declare it. To keep it, detach it"
         )),
         Blocker::InReplaced { id } => {
             format!("It lies in {}, whose replacement needs your consent.", name(id))
@@ -372,6 +386,7 @@ fn surrounding(changed: &Surrounding) -> String {
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::TypedOver { name } => format!("`{name}` (it is typed over its file's value)"),
+        Surrounding::Unnoted { name } => format!("`{name}` (it is typed, or from a variable)"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

@@ -42,6 +42,7 @@ pub(super) fn decision_and_ids(
         | Blocker::OtherEntryFile { .. }
         | Blocker::OutsideGroup { .. }
         | Blocker::BesideEvidence { .. }
+        | Blocker::SecondName { .. }
         | Blocker::InlineMisplaced { .. }
         | Blocker::InlineApart { .. }
         | Blocker::Unsettled { may_be_replaced: true }

@@ -1,0 +1,107 @@
+//! Values from outside the files that have changed, where the record lacks the earlier value.
+//!
+//! A record has only a digest of an object, a list or a long text, and nothing of a parameter that
+//! is new. So the template cannot be evaluated as it was. It is evaluated with those values unknown
+//! instead: if data that leaves might then stay, no edit is shown to have removed it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use armplan_format::Request;
+use armplan_format::record::MadeFrom;
+use armplan_plan::{IfUnchanged, Outline};
+use armplan_reason::Surrounding;
+use armplan_resource::ResourceId;
+use armplan_template::{Observed, ParameterDeclaration};
+use serde_json::Value;
+
+use crate::load::Loaded;
+use crate::made_from::value_of;
+use crate::mistyped_words::has_lost_a_word;
+use crate::planned::PlannedWorkload;
+use crate::unedited_values::is_switch;
+
+impl PlannedWorkload<'_> {
+    /// Its template with these parameters unknown, if it might then keep something `at_risk`.
+    pub fn if_unknown(
+        &self,
+        names: &BTreeSet<String>,
+        observed: &Observed,
+        at_risk: &HashSet<ResourceId>,
+    ) -> Option<IfUnchanged> {
+        let template = self.template.as_ref().filter(|_| !names.is_empty())?;
+        let outline = template.outline_without(names, observed)?;
+        let might_stay = |id: &ResourceId| {
+            let Some(entry) = self.record.entries.get(id) else { return false };
+            might_give(&outline, id, &entry.declaration)
+                || (!outline.is_complete() && template.outline.has_declaration(&entry.declaration))
+        };
+        if !at_risk.iter().any(might_stay) {
+            return None;
+        }
+        let changed = names.iter().map(|name| Surrounding::Unnoted { name: name.clone() });
+        Some(IfUnchanged { changed: changed.collect(), outline })
+    }
+}
+
+fn might_give(outline: &Outline, id: &ResourceId, declaration: &str) -> bool {
+    outline.named().any(|(other, _)| other == id)
+        || outline.unnamed().any(|it| it.declaration == declaration && it.pattern.could_be(id))
+}
+
+/// The parameters that are typed or come from a variable, and have changed by more than a switch
+/// or a count from a value that `then` lacks.
+pub(crate) fn unnoted_changes(
+    then: &MadeFrom,
+    now: &MadeFrom,
+    loaded: &Loaded,
+    request: &Request,
+) -> Vec<String> {
+    let (Some(earlier), Some(present)) = (&then.values, &now.values) else { return Vec::new() };
+    let has_changed = |declared: &ParameterDeclaration| {
+        let name = declared.name.to_lowercase();
+        let before = earlier.get(&name).unwrap_or(&Value::Null);
+        let is_noted = !before.is_null() && !before.is_object();
+        if is_noted || present.get(&name).is_none_or(|noted| noted == before) {
+            return false;
+        }
+        match value_of(loaded, request, declared) {
+            Value::String(text) => !is_switch(&text),
+            Value::Array(items) if items.iter().all(Value::is_string) => true,
+            Value::Array(_) | Value::Object(_) => {
+                before.is_null() || has_lost_a_word(then, now, &name)
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => false,
+        }
+    };
+    let mut declared = loaded.declared_parameters();
+    declared.retain(|it| !it.secure && is_from_outside(it, loaded, request) && has_changed(it));
+    declared.into_iter().map(|it| it.name).collect()
+}
+
+/// Whether a parameter's value is typed, or comes from an environment variable. A `.bicepparam`
+/// file does not say where a variable goes, so there the value must show the variable's text, or
+/// be a part of it.
+pub(crate) fn is_from_outside(
+    declared: &ParameterDeclaration,
+    loaded: &Loaded,
+    request: &Request,
+) -> bool {
+    if loaded.is_typed(&declared.name) || !loaded.parameters.variables_of(&declared.name).is_empty()
+    {
+        return true;
+    }
+    let Some(value) = loaded.given_value(declared) else { return false };
+    let texts = loaded.variables.iter().filter_map(|name| request.secrets.variables.get(name));
+    texts.filter(|text| !text.is_empty() && !is_switch(text)).any(|text| shows(&value, text))
+}
+
+fn shows(value: &Value, variable: &str) -> bool {
+    match value {
+        Value::String(text) => {
+            !text.is_empty() && (text.contains(variable) || variable.contains(text))
+        }
+        Value::Array(items) => items.iter().any(|item| shows(item, variable)),
+        Value::Object(members) => members.values().any(|member| shows(member, variable)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
+}
