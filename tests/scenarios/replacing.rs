@@ -162,3 +162,15 @@ fn a_switch_to_a_store_that_is_only_used_is_a_replacement() {
         }
     }
 }
+
+#[test]
+fn a_new_name_for_a_range_of_addresses_or_a_template_spec_needs_consent() {
+    for kind in ["Network/publicIPPrefixes", "Resources/templateSpecs"] {
+        let world = World::default();
+        let with = |name: &str| {
+            world.declare(json!([address("ip"), resource(&format!("{kind}/{name}"), json!({}))]))
+        };
+        world.apply(&with("shop"));
+        assert_eq!(blockers(&world.plan(&with("shpo")), "shop"), [BlockerKind::NeedsConsent]);
+    }
+}
