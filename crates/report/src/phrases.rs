@@ -43,7 +43,7 @@ pub fn summary(plan: &Plan) -> String {
         return format!("{lead}: no workload is affected.");
     }
     if parts.is_empty() {
-        return format!("{lead}: no resources.");
+        return format!("{lead}: no resource is affected.");
     }
     format!("{lead}: {}.", parts.join(", "))
 }
