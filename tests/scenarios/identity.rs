@@ -557,3 +557,18 @@ fn a_stages_group_does_not_wait_for_what_its_module_has_made_for_another() {
     assert_eq!(blockers(&plan, "rg-dev"), []);
     assert!(!change(&plan, "rg-prod").runs());
 }
+
+#[test]
+fn a_data_file_of_another_stage_takes_nothing_away() {
+    let world = World::default();
+    let write = |path: &str, text: String| world.files.borrow_mut().insert(path, text);
+    write("prod.json", r#"["web", "api"]"#.into());
+    write("dev.json", r#"["web"]"#.into());
+    for stage in ["prod", "dev"] {
+        let copies = format!("[for name in loadJsonContent('{stage}.json'): {{ name: name }}]");
+        let address = "'Microsoft.Network/publicIPAddresses@2023-05-01'";
+        write("main.bicep", format!("resource a {address} = {copies}"));
+        world.run(&request("main.bicep"));
+        assert_eq!(world.names(), ["api", "web"]);
+    }
+}

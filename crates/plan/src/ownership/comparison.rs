@@ -8,7 +8,8 @@ use armplan_resource::{ResourceId, types};
 use super::changed_values::{Changed, changed_values};
 use super::stages::{
     has_lower_number, has_other_parameter_files, has_other_stages_deployment,
-    has_other_stages_file, is_old_copy, lies_in_other_stage, same_but_digits, same_but_stage,
+    has_other_stages_file, is_old_copy, lies_in_other_stage, loads_other_stages_data,
+    same_but_digits, same_but_stage,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline};
@@ -30,6 +31,8 @@ pub(super) struct Comparison<'a> {
     recomputed: Vec<(&'a ResourceId, &'a ResourceId)>,
     /// Whether it declares anything that is not among the entries.
     adds_resources: bool,
+    /// Whether one of the entries is not among what it declares.
+    loses_resources: bool,
     /// Whether one of the entries is a resource that holds data.
     holds_data: bool,
     /// Whether the earlier entry file is still there, beside the present one.
@@ -69,6 +72,7 @@ impl<'a> Comparison<'a> {
             renamed: Vec::new(),
             recomputed: Vec::new(),
             adds_resources,
+            loses_resources: false,
             holds_data: entries.keys().any(holds_data),
             is_still_there: false,
             is_template_still_there: false,
@@ -103,7 +107,8 @@ impl<'a> Comparison<'a> {
         let stays = |id: &&ResourceId| {
             declared.contains(id) || template.unnamed().any(|it| it.pattern.could_be(id))
         };
-        if comparison.changes.iter().any(Changed::is_respelt_region) && entries.keys().all(stays) {
+        comparison.loses_resources = !entries.keys().all(stays);
+        if !comparison.loses_resources {
             comparison.changes.retain(|change| !change.is_respelt_region());
         }
         comparison
@@ -214,6 +219,10 @@ impl<'a> Comparison<'a> {
         let is_telling = !self.changes.is_empty() || has_other_stages_file(self.then, self.now);
         let has_other_files = is_telling && has_other_parameter_files(self.then, self.now);
         if has_other_files || self.has_left_out_a_file {
+            return true;
+        }
+        // A file that has only been renamed takes nothing away.
+        if loads_other_stages_data(self.then, self.now) && self.loses_resources {
             return true;
         }
         let is_telling = |it: &Changed| {

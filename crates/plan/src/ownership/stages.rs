@@ -1,6 +1,6 @@
 //! The signs, in parameters and paths, that two inputs are for different stages.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use armplan_format::record::MadeFrom;
 use serde_json::Value;
@@ -225,4 +225,15 @@ pub(super) fn has_other_stages_file(then: &MadeFrom, now: &MadeFrom) -> bool {
         |then, now| last_stage(then).zip(last_stage(now)).is_some_and(|(then, now)| then != now);
     differ(&then.parameter_files, &now.parameter_files)
         || differ(&then.parameter_paths, &now.parameter_paths)
+}
+
+/// Whether both load data files that are named after stages, and have none of those stages in
+/// common. A record notes such files by their words.
+pub(super) fn loads_other_stages_data(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let stages = |input: &MadeFrom| -> BTreeSet<String> {
+        let files = input.words.keys().filter(|place| place.contains('.'));
+        files.flat_map(|name| stages_in(name)).collect()
+    };
+    let (then, now) = (stages(then), stages(now));
+    !then.is_empty() && !now.is_empty() && then.is_disjoint(&now)
 }
