@@ -1,10 +1,11 @@
-//! What was lost in resolving a merge.
+//! What was lost in a merge.
 //!
 //! Two branches that each add a resource at the end of one file conflict. Taking one side drops the
-//! other's resource, and no commit's diff shows that.
+//! other's resource, and no commit's diff shows that. A merge with no conflict can drop one too, as
+//! when one side stops using the module that the other has added to.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use armplan_planner::Resolution;
@@ -14,7 +15,7 @@ use crate::git::ask_in;
 /// What a template may have read from a file that is gone.
 const TEMPLATE_FILES: [&str; 5] = ["*.bicep", "*.bicepparam", "*.json", "*.yaml", "*.yml"];
 /// More would not fit on a command line.
-const MAX_DELETED_FILES: usize = 200;
+const MAX_ARGUMENTS: usize = 200;
 
 /// The merges of a repository that `head` has, and `since` has not.
 pub struct Merges<'a> {
@@ -51,6 +52,42 @@ impl<'a> Merges<'a> {
         let resolutions = log.split('\0').filter_map(resolution);
         let resolutions = resolutions.filter(|it| self.can_be_redone(&it.merge));
         resolutions.chain(self.unfinished(&paths)).collect()
+    }
+
+    /// Those of the `commits` that no edit of these paths has built on, since a merge has brought
+    /// all the edits from elsewhere. Each has the lines that the edits' authors never saw, and
+    /// those that a revert among the edits took out.
+    pub fn unseen(&self, paths: &[String], commits: &[&str]) -> HashMap<String, Resolution> {
+        let ask = |line: &str, rest: &[&[&str]]| {
+            let arguments = [Vec::from_iter(line.split(' ')), rest.concat()].concat();
+            ask_in(self.root, &arguments).unwrap_or_default()
+        };
+        let range = self.range();
+        let merge = ask("rev-list --merges --max-count=1", &[&[&range, "--"]]);
+        // A shallow clone cannot tell which commit builds on which.
+        if merge.is_empty() || self.is_shallow() {
+            return HashMap::new();
+        }
+        let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+        let in_files = [vec![&*range, "--"], paths.iter().map(String::as_str).collect()].concat();
+        let edits = ask("rev-list --no-merges --full-history", &[&in_files]);
+        let edits: Vec<&str> = edits.lines().take(MAX_ARGUMENTS).collect();
+        if edits.is_empty() {
+            return HashMap::new();
+        }
+        let beside = ask("rev-list --ignore-missing", &[commits, &["--not"], &edits, &["--"]]);
+        let beside: HashSet<&str> = beside.lines().collect();
+
+        let diffs = "log --no-merges --full-history --patch --no-color --no-ext-diff --format=";
+        let reverts = ask(diffs, &[&["--grep=^This reverts commit"], &in_files]);
+        let kinds = TEMPLATE_FILES.map(|pattern| format!(":(top){pattern}"));
+        let kinds = kinds.each_ref().map(String::as_str);
+        let unseen = |commit: &&str| {
+            let own = ask(diffs, &[&[commit, "--not"], &edits, &["--"], &kinds]);
+            let dropped = [lines_only_with('+', '-', &own), dropped_lines(&reverts)].concat();
+            (commit.to_string(), Resolution { merge: merge.clone(), dropped })
+        };
+        commits.iter().filter(|commit| beside.contains(*commit)).map(unseen).collect()
     }
 
     /// A merge in the working tree cannot be redone, so all that it lacks of either side counts.
@@ -95,7 +132,7 @@ impl<'a> Merges<'a> {
             flags.split(' ').chain([self.since, self.head, "--"]).collect();
         arguments.extend(kinds.iter().map(String::as_str));
         let names = ask_in(self.root, &arguments).unwrap_or_default();
-        names.split_terminator('\0').take(MAX_DELETED_FILES).map(str::to_owned).collect()
+        names.split_terminator('\0').take(MAX_ARGUMENTS).map(str::to_owned).collect()
     }
 }
 
@@ -110,10 +147,15 @@ fn resolution(text: &str) -> Option<Resolution> {
 }
 
 fn dropped_lines(diff: &str) -> Vec<String> {
+    lines_only_with('-', '+', diff)
+}
+
+/// The lines of a diff that have one mark, and nowhere the other.
+fn lines_only_with(mark: char, other_mark: char, diff: &str) -> Vec<String> {
     let marked = |mark: char| diff.lines().filter_map(move |line| line.strip_prefix(mark));
-    let added: HashSet<&str> = marked('+').map(bare).collect();
-    let dropped = marked('-').map(bare).filter(|line| !added.contains(line) && is_content(line));
-    dropped.map(str::to_owned).collect()
+    let others: HashSet<&str> = marked(other_mark).map(bare).collect();
+    let own = marked(mark).map(bare).filter(|line| !others.contains(line) && is_content(line));
+    own.map(str::to_owned).collect()
 }
 
 /// An item of a JSON list gains a comma where both sides are kept.
@@ -123,6 +165,6 @@ fn bare(line: &str) -> &str {
 
 /// Whether it is no comment, punctuation, conflict marker, or header of a file's diff.
 fn is_content(line: &str) -> bool {
-    let other_starts = ["//", "<<<<<<<", "|||||||", ">>>>>>>", "-- "];
+    let other_starts = ["//", "<<<<<<<", "|||||||", ">>>>>>>", "-- ", "++ "];
     line.contains(char::is_alphanumeric) && !other_starts.iter().any(|it| line.starts_with(it))
 }

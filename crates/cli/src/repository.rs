@@ -1,6 +1,6 @@
 //! What the git repository around a file tells of it: its project, and the commit that it is from.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::UNIX_EPOCH;
@@ -76,6 +76,18 @@ impl Head {
             Self::OfWorkingTree => Some((root_of(entry)?, "HEAD")),
             Self::OfRange { head, .. } => Some((".".into(), head)),
         }
+    }
+
+    /// Those of the paths that lie in a repository, each from its root.
+    fn paths_from(&self, root: &Path, paths: &[String]) -> Vec<String> {
+        let from_root = |path: &String| match self {
+            Self::OfRange { .. } => Some(path.into()),
+            Self::OfWorkingTree => {
+                Some(Path::new(path).canonicalize().ok()?.strip_prefix(root).ok()?.to_owned())
+            }
+        };
+        let as_text = |path: PathBuf| path.display().to_string();
+        paths.iter().filter_map(from_root).map(as_text).collect()
     }
 }
 
@@ -189,18 +201,27 @@ impl Checkout for Head {
 
     fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution> {
         let Some((root, head)) = self.find(entry) else { return Vec::new() };
-        let from_root = |path: &String| match self {
-            Self::OfRange { .. } => Some(path.into()),
-            Self::OfWorkingTree => {
-                Some(Path::new(path).canonicalize().ok()?.strip_prefix(&root).ok()?.to_owned())
-            }
-        };
-        let as_text = |path: PathBuf| path.display().to_string();
-        let paths: Vec<String> = paths.iter().filter_map(from_root).map(as_text).collect();
+        let paths = self.paths_from(&root, paths);
         if paths.is_empty() || !is_an_id(since) {
             return Vec::new();
         }
         Merges::new(&root, &since.id, head).resolutions(paths)
+    }
+
+    fn unseen(
+        &self,
+        entry: &str,
+        paths: &[String],
+        since: &Commit,
+        commits: &[Commit],
+    ) -> HashMap<String, Resolution> {
+        let Some((root, head)) = self.find(entry) else { return HashMap::new() };
+        let paths = self.paths_from(&root, paths);
+        let ids: Vec<&str> = commits.iter().filter(|it| is_an_id(it)).map(|it| &*it.id).collect();
+        if paths.is_empty() || ids.is_empty() || !is_an_id(since) {
+            return HashMap::new();
+        }
+        Merges::new(&root, &since.id, head).unseen(&paths, &ids)
     }
 
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool {

@@ -1,5 +1,6 @@
 //! What a host offers the planner to read.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use armplan_format::record::Commit;
@@ -58,7 +59,17 @@ pub trait Checkout {
     /// How the merges between `since` and that commit have resolved the files at these paths.
     fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution>;
 
-    /// Whether a shallow clone lacks what it takes to tell that of every merge.
+    /// Those of the `commits` that none of the edits of these files since `since` builds on, by
+    /// their ids. Each has the merge that brought the edits, and the lines that they did not see.
+    fn unseen(
+        &self,
+        entry: &str,
+        paths: &[String],
+        since: &Commit,
+        commits: &[Commit],
+    ) -> HashMap<String, Resolution>;
+
+    /// Whether a shallow clone lacks what it takes to tell how every merge was resolved.
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool;
 
     /// The commit that the old files are from, where they are from one.

@@ -73,6 +73,10 @@ pub enum Blocker {
     DroppedInMerge {
         merge: String,
     },
+    /// This merge has brought the edits that take it away, from a side that never had it.
+    UnseenInMerge {
+        merge: String,
+    },
     /// The working tree's copy of this file has lines again that the planned commits remove.
     PutBack {
         path: String,
@@ -346,11 +350,14 @@ impl Blocker {
             | Self::FromUncommitted { .. }
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
+            | Self::UnseenInMerge { .. }
             | Self::PutBack { .. }
             | Self::EndInDoubt(_)
             | Self::RestsOnAzure { .. }
             | Self::Namesake { .. }
-            | Self::HeldEarlier(Hold::OtherInput) => BlockerKind::OtherEntryFile,
+            | Self::HeldEarlier(Hold::OtherInput | Hold::LostInMerge) => {
+                BlockerKind::OtherEntryFile
+            }
             Self::MayBeReferenced
             | Self::HeldEarlier(_)
             | Self::BlankTemplate

@@ -55,6 +55,7 @@ pub enum Doubt {
 pub enum Hold {
     // Of several the greatest is remembered, so those that are easier to lift come first.
     OtherInput,
+    LostInMerge,
     BlankTemplate,
     /// The same change brought a file that no workload uses.
     MayHaveMoved,

@@ -254,3 +254,77 @@ fn a_merge_that_is_not_committed_yet_drops_nothing_unasked() {
     assert!(team.apply("").exits(1).out.contains("lost in resolving the merge"));
     assert_eq!(team.azure.names(), ["a", "mine", "theirs"]);
 }
+
+/// Commits a `main.bicep` that uses this module.
+fn use_module(team: &Team, name: &str, text: &str) {
+    team.folder.write("infra/main.bicep", format!("module net '{name}' = {{ name: 'net' }}"));
+    team.folder.write(&format!("infra/{name}"), text);
+    team.folder.commit();
+}
+
+#[test]
+fn nor_has_what_was_added_to_a_module_that_a_clean_merge_stops_using() {
+    let team = Team::new();
+    use_module(&team, "net.bicep", &address("a", "a"));
+    team.folder.git("checkout -qb feature");
+    use_module(&team, "copy.bicep", &address("a", "a"));
+    team.folder.git("checkout -q main");
+    use_module(&team, "net.bicep", &(address("a", "a") + &address("theirs", "theirs")));
+    team.apply("").exits(0);
+    team.folder.git("merge -q --no-ff feature -m merge");
+    assert!(team.apply("").exits(1).out.contains("lost in the merge"));
+
+    // The hold outlasts the next edit, and a clone that hides the merge.
+    use_module(&team, "copy.bicep", &(address("a", "a") + &address("b", "b")));
+    team.apply_in(&team.clone(" --depth 1"), "").exits(1);
+    assert_eq!(team.azure.names(), ["a", "b", "theirs"]);
+    team.apply(" --accept-other-file").exits(0);
+    assert_eq!(team.azure.names(), ["a", "b"]);
+}
+
+#[test]
+fn nor_has_what_an_old_revert_takes_out_of_a_second_merge() {
+    let team = Team::new();
+    team.folder.git("checkout -qb feature");
+    team.commit(&["a", "fresh"]);
+    for step in ["checkout -q main", "merge -q --no-ff feature -m one", "revert -m1 --no-edit HEAD"]
+    {
+        team.folder.git(step);
+    }
+    team.folder.git("checkout -q feature");
+    team.folder.git("commit -q --allow-empty -m fix");
+    team.apply("").exits(0);
+    team.folder.git("checkout -q main");
+    team.folder.git("merge -q --no-ff feature -m two");
+    assert!(team.apply("").exits(1).out.contains("lost in the merge"));
+    assert_eq!(team.azure.names(), ["a", "fresh"]);
+}
+
+#[test]
+fn a_branch_that_is_merged_again_and_again_removes_what_it_has_added() {
+    let team = Team::new();
+    team.folder.git("branch develop");
+    for names in [&["a", "fresh"][..], &["a"]] {
+        team.folder.git("checkout -q develop");
+        team.commit(names);
+        team.folder.git("checkout -q main");
+        team.folder.git("merge -q --no-ff develop -m release");
+        team.apply("").exits(0);
+        assert_eq!(team.azure.names(), names);
+    }
+}
+
+#[test]
+fn a_merged_removal_runs_although_others_have_added_meanwhile() {
+    let team = Team::new();
+    team.commit(&["old", "a", "b"]);
+    team.apply("").exits(0);
+    team.folder.git("checkout -qb feature");
+    team.commit(&["a", "b"]);
+    team.folder.git("checkout -q main");
+    team.commit(&["old", "a", "b", "theirs"]);
+    team.apply("").exits(0);
+    team.folder.git("merge -q --no-ff feature -m merge");
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["a", "b", "theirs"]);
+}

@@ -147,7 +147,8 @@ fn lift_holds(question: &Question, kept: &Kept, workload: &mut WorkloadPlan) {
     for (id, entry) in &mut record.entries {
         let is_anothers = other_inputs.iter().any(|(it, _)| entry.made_from.as_ref() == Some(it));
         let is_mended = kept.declares(id) && is_current && !is_anothers;
-        if is_mended || (accepts && entry.held == Some(Hold::OtherInput)) {
+        let is_acceptable = matches!(entry.held, Some(Hold::OtherInput | Hold::LostInMerge));
+        if is_mended || (accepts && is_acceptable) {
             entry.held = None;
         }
     }

@@ -29,6 +29,9 @@ pub struct Revision {
     pub working_tree: Option<String>,
     /// By the id of each of the record's latest commits, those of the merges since.
     pub resolutions: HashMap<String, Vec<Resolution>>,
+    /// By the id of each of the record's first commits that no edit of the files has built on:
+    /// the merge that brought those edits, and the lines that their authors never saw.
+    pub unseen: HashMap<String, Resolution>,
     /// A shallow clone hides some of those merges.
     pub is_cut_short: bool,
     /// One of the files, if the commits remove lines from it that the working tree has again.
@@ -37,7 +40,7 @@ pub struct Revision {
     pub project_here: Option<String>,
 }
 
-/// A merge that someone has resolved by hand, or by taking one side.
+/// A merge that has lost something of one side, as when someone resolves it by taking the other.
 #[derive(Clone)]
 pub struct Resolution {
     /// The merge's id.
@@ -93,19 +96,23 @@ impl Revision {
         name: &str,
         departure: &Departure,
     ) -> Option<&str> {
-        let name = name.to_lowercase();
-        let is_part = |word: &str| {
-            let word = word.to_lowercase();
-            word == name || (word.len() >= SHORTEST_PART && name.contains(&word))
-        };
         let is_telling = |line: &String| {
-            let mut words = line.split(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)));
             *departure != Departure::Removed
                 || ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
-                || words.any(is_part)
+                || has_part_of(name, line)
         };
         let mut since = self.resolutions.get(&entry.latest_commit()?.id)?.iter();
         Some(&since.find(|resolution| resolution.dropped.iter().any(is_telling))?.merge)
+    }
+
+    /// A merge that has brought every edit of the files from where the entry's resource was never
+    /// declared. Whoever made those cannot have meant to remove it.
+    pub(crate) fn unwitting_merge(&self, entry: &Entry, id: &ResourceId) -> Option<&str> {
+        let unseen = self.unseen.get(&entry.commit.as_ref()?.id)?;
+        let own_type = id.resource_type().to_lowercase();
+        let is_telling =
+            |line: &String| has_part_of(id.name(), line) || line.to_lowercase().contains(&own_type);
+        (!self.is_uncommitted() && unseen.dropped.iter().any(is_telling)).then_some(&unseen.merge)
     }
 
     fn is_uncommitted(&self) -> bool {
@@ -140,6 +147,12 @@ impl Workload {
         // What the record cannot tie to a commit may be as new as the base.
         noted.or(lacked_base.as_ref().filter(|_| is_provisional(entry)))
     }
+}
+
+fn has_part_of(name: &str, line: &str) -> bool {
+    let (name, line) = (name.to_lowercase(), line.to_lowercase());
+    let mut words = line.split(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)));
+    words.any(|word| word == name || (word.len() >= SHORTEST_PART && name.contains(word)))
 }
 
 fn is_provisional(entry: &Entry) -> bool {

@@ -156,6 +156,9 @@ impl Removals<'_> {
         if let Some(merge) = workload.revision.dropping_merge(entry, id.name(), departure) {
             return Some(Blocker::DroppedInMerge { merge: merge.into() });
         }
+        if let Some(merge) = workload.revision.unwitting_merge(entry, id) {
+            return Some(Blocker::UnseenInMerge { merge: merge.into() });
+        }
         if let Some(path) = workload.revision.put_back.clone().filter(|_| !self.question.destroy) {
             return Some(Blocker::PutBack { path });
         }

@@ -33,6 +33,10 @@ impl PlannedWorkload<'_> {
             {
                 let resolutions = checkout.resolutions(entry, &paths, &since);
                 revision.is_cut_short |= checkout.is_cut_short(entry, &since);
+                let entries = self.record.entries.values();
+                let noted_then = entries.filter(|it| it.latest_commit() == Some(&since));
+                let firsts = distinct(noted_then.flat_map(|it| &it.commit));
+                revision.unseen.extend(checkout.unseen(entry, &paths, &since, &firsts));
                 revision.resolutions.insert(since.id, resolutions);
             }
         }

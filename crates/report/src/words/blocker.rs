@@ -150,6 +150,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              --remerge-diff` of that shows once it is committed. Put it back, or say that this \
              input replaces the earlier one."
         ),
+        Blocker::UnseenInMerge { merge } => format!(
+            "It may have been lost in the merge {merge:.12}: the edits that take it away were \
+             made without the commit that deployed it. Put it back, or say that this input \
+             replaces the earlier one."
+        ),
         Blocker::PutBack { path } => format!(
             "Only commits are planned, but {path} has uncommitted changes that put back lines \
              which those remove. Commit the changes and plan them too, or say that the commits \
@@ -253,8 +258,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              destroy that alone, name nothing else. To destroy the whole workload, leave that out"
         )),
         Blocker::SecondName { of } => needs_consent(&format!(
-            "this workload looks like a second name for `{of}`, with the same files and values, and \
-             those may still declare it. To keep it, detach it"
+            "this workload looks like a second name for `{of}`, with the same files and values, \
+             and those may still declare it. To keep it, detach it"
         )),
         Blocker::InReplaced { id } => {
             format!("It lies in {}, whose replacement needs your consent.", name(id))

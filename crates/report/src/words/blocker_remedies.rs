@@ -17,6 +17,7 @@ pub(super) fn decision_and_ids(
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
+        | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
         | Blocker::StillNamed { .. }
         | Blocker::HeldEarlier(_)
@@ -96,12 +97,13 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
+        | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
         | Blocker::OtherSurroundings { .. }
         | Blocker::EndInDoubt(_)
         | Blocker::RestsOnAzure { .. }
         | Blocker::Namesake { .. }
-        | Blocker::HeldEarlier(Hold::OtherInput)
+        | Blocker::HeldEarlier(Hold::OtherInput | Hold::LostInMerge)
         | Blocker::OtherEntryFile { in_destroy: true, .. } => vec![Remedy::AcceptOtherFile],
         Blocker::OtherEntryFile { workload, other, .. } => other_input_remedies(workload, other),
         _ => Vec::new(),

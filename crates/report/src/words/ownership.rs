@@ -67,6 +67,7 @@ pub fn doubt(doubt: &Doubt) -> &str {
 pub fn hold(hold: Hold) -> &'static str {
     match hold {
         Hold::OtherInput => "an earlier run held it as another project's or stage's",
+        Hold::LostInMerge => "an earlier run held it because a merge may have lost it",
         Hold::BlankTemplate => "an earlier run held it because a file that it came from was empty",
         Hold::MayHaveMoved => {
             "an earlier run held it because it may have moved to a file that no workload used"
