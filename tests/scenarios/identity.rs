@@ -512,9 +512,14 @@ fn a_placeholder_counts_by_what_fills_it() {
 
 #[test]
 fn a_switch_or_a_deployments_name_may_say_which_stage_it_is() {
-    for (switch, name, runs) in
-        [("isProd", "shop-prod", false), ("backup", "shop-dev", false), ("backup", "prod-2", true)]
-    {
+    for (switch, name, runs) in [
+        ("isProd", "shop-prod", false),
+        ("production", "shop-prod", false),
+        ("prodMode", "shop-prod", false),
+        ("staging", "shop-prod", true),
+        ("backup", "shop-dev", false),
+        ("backup", "prod-2", true),
+    ] {
         let world = World::default();
         let backup = address("backup").and("condition", format!("[parameters('{switch}')]"));
         let declared = template(json!([address("base"), backup]));

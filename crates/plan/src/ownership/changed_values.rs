@@ -116,9 +116,12 @@ pub(super) fn unset_variables(then: &MadeFrom, now: &MadeFrom) -> Vec<String> {
 impl Changed<'_> {
     pub fn names_a_stage(&self) -> bool {
         if self.then.is_boolean() && self.now.is_boolean() {
-            // Such as `isProd`. `deployStaging` is an ordinary switch.
-            let asked = self.name.strip_prefix("is").map(|rest| rest.trim_start_matches('_'));
-            return asked.is_some_and(|word| STAGES.contains(&word));
+            // Such as `isProd` or `production`. `deployStaging` is an ordinary switch, and so may
+            // `staging` be.
+            let name = self.name.trim_end_matches("mode").trim_end_matches('_');
+            let asked = name.strip_prefix("is").map(|rest| rest.trim_start_matches('_'));
+            return asked.is_some_and(|word| STAGES.contains(&word))
+                || ["prd", "prod", "production"].contains(&name);
         }
         let (Some(then), Some(now)) = (self.then.as_str(), self.now.as_str()) else {
             return self.then.is_string()
