@@ -5,6 +5,7 @@ mod azd;
 mod commands;
 mod diagnostics;
 mod disk;
+mod dropped_lines;
 mod git;
 mod listed;
 mod merges;

@@ -10,10 +10,9 @@ use std::path::Path;
 
 use armplan_planner::Resolution;
 
+use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
 use crate::git::ask_in;
 
-/// What a template may have read from a file that is gone.
-const TEMPLATE_FILES: [&str; 5] = ["*.bicep", "*.bicepparam", "*.json", "*.yaml", "*.yml"];
 /// More would not fit on a command line.
 const MAX_ARGUMENTS: usize = 200;
 
@@ -80,10 +79,8 @@ impl<'a> Merges<'a> {
 
         let diffs = "log --no-merges --full-history --patch --no-color --no-ext-diff --format=";
         let reverts = ask(diffs, &[&["--grep=^This reverts commit"], &in_files]);
-        let kinds = TEMPLATE_FILES.map(|pattern| format!(":(top){pattern}"));
-        let kinds = kinds.each_ref().map(String::as_str);
         let unseen = |commit: &&str| {
-            let own = ask(diffs, &[&[commit, "--not"], &edits, &["--"], &kinds]);
+            let own = ask(diffs, &[&[commit, "--not"], &edits, &["--"], &TEMPLATE_FILES]);
             let dropped = [lines_only_with('+', '-', &own), dropped_lines(&reverts)].concat();
             (commit.to_string(), Resolution { merge: merge.clone(), dropped })
         };
@@ -127,10 +124,9 @@ impl<'a> Merges<'a> {
     /// Each from the repository's root.
     fn deleted_files(&self) -> Vec<String> {
         let flags = "diff -z --name-only --no-relative --no-renames --diff-filter=D";
-        let kinds = TEMPLATE_FILES.map(|pattern| format!(":(top){pattern}"));
         let mut arguments: Vec<&str> =
             flags.split(' ').chain([self.since, self.head, "--"]).collect();
-        arguments.extend(kinds.iter().map(String::as_str));
+        arguments.extend(TEMPLATE_FILES);
         let names = ask_in(self.root, &arguments).unwrap_or_default();
         names.split_terminator('\0').take(MAX_ARGUMENTS).map(str::to_owned).collect()
     }
@@ -144,27 +140,4 @@ pub fn is_shallow(root: &Path) -> bool {
 fn resolution(text: &str) -> Option<Resolution> {
     let (merge, diff) = text.split_once('\n')?;
     Some(Resolution { merge: merge.into(), dropped: dropped_lines(diff) })
-}
-
-fn dropped_lines(diff: &str) -> Vec<String> {
-    lines_only_with('-', '+', diff)
-}
-
-/// The lines of a diff that have one mark, and nowhere the other.
-fn lines_only_with(mark: char, other_mark: char, diff: &str) -> Vec<String> {
-    let marked = |mark: char| diff.lines().filter_map(move |line| line.strip_prefix(mark));
-    let others: HashSet<&str> = marked(other_mark).map(bare).collect();
-    let own = marked(mark).map(bare).filter(|line| !others.contains(line) && is_content(line));
-    own.map(str::to_owned).collect()
-}
-
-/// An item of a JSON list gains a comma where both sides are kept.
-fn bare(line: &str) -> &str {
-    line.trim().trim_end_matches(',')
-}
-
-/// Whether it is no comment, punctuation, conflict marker, or header of a file's diff.
-fn is_content(line: &str) -> bool {
-    let other_starts = ["//", "<<<<<<<", "|||||||", ">>>>>>>", "-- ", "++ "];
-    line.contains(char::is_alphanumeric) && !other_starts.iter().any(|it| line.starts_with(it))
 }

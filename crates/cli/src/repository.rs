@@ -11,6 +11,7 @@ use armplan_resource::{digest, short_digest};
 use armplan_syntax::{Files, ReadError};
 
 use crate::disk::Disk;
+use crate::dropped_lines::dropped_after;
 use crate::git::ask_in;
 use crate::merges::{Merges, is_shallow};
 
@@ -222,6 +223,11 @@ impl Checkout for Head {
             return HashMap::new();
         }
         Merges::new(&root, &since.id, head).unseen(&paths, &ids)
+    }
+
+    fn dropped_after(&self, entry: &str, paths: &[String], commit: &Commit) -> Option<Vec<String>> {
+        let (root, head) = self.find(entry)?;
+        dropped_after(&root, head, commit.made_at, &self.paths_from(&root, paths))
     }
 
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool {

@@ -69,6 +69,10 @@ pub trait Checkout {
         commits: &[Commit],
     ) -> HashMap<String, Resolution>;
 
+    /// The lines that these files, and others of their kinds, have lost since a commit of another
+    /// branch was made.
+    fn dropped_after(&self, entry: &str, paths: &[String], commit: &Commit) -> Option<Vec<String>>;
+
     /// Whether a shallow clone lacks what it takes to tell how every merge was resolved.
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool;
 

@@ -328,3 +328,49 @@ fn a_merged_removal_runs_although_others_have_added_meanwhile() {
     team.apply("").exits(0);
     assert_eq!(team.azure.names(), ["a", "b", "theirs"]);
 }
+
+/// A history in which `kept` is removed, and put back in a commit that is applied. The branch
+/// `removal` ends between the two.
+fn with_reverted_removal() -> Team {
+    let team = Team::new();
+    team.declare(&["a", "kept"]);
+    team.folder.commit_in_year(2040);
+    team.apply("").exits(0);
+    team.folder.git("branch release");
+    team.declare(&["a"]);
+    team.folder.commit_in_year(2041);
+    team.folder.git("branch removal");
+    team.declare(&["a", "kept"]);
+    team.folder.commit_in_year(2042);
+    team.apply("").exits(0);
+    team
+}
+
+#[test]
+fn a_commit_of_ones_own_does_not_make_up_for_a_revert_that_was_not_pulled() {
+    let team = with_reverted_removal();
+    let stale = team.clone(" --single-branch --branch removal");
+    stale.write("infra/main.bicep", address("a", "a") + &address("mine", "mine"));
+    stale.commit_in_year(2043);
+    assert!(team.apply_in(&stale, "").exits(1).out.contains("which these files do not include"));
+    assert_eq!(team.azure.names(), ["a", "kept", "mine"]);
+}
+
+#[test]
+fn nor_does_a_hotfix_clear_the_way_for_the_job_of_the_reverted_commit() {
+    let team = with_reverted_removal();
+    team.folder.git("checkout -q release");
+    team.folder.write("notes.txt", "hotfix");
+    team.folder.commit_in_year(2043);
+    team.apply("").exits(0);
+    team.folder.git("checkout -q removal");
+    team.apply("").exits(1);
+    assert_eq!(team.azure.names(), ["a", "kept"]);
+
+    // A removal that comes after all of that is meant.
+    team.folder.git("checkout -q main");
+    team.declare(&["a"]);
+    team.folder.commit_in_year(2044);
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
+}

@@ -11,6 +11,10 @@ const PLAN: &str = "plan --git HEAD~1..HEAD --output json";
 
 impl Folder {
     pub fn git(&self, line: &str) {
+        self.git_with(line, &[]);
+    }
+
+    fn git_with(&self, line: &str, variables: &[(&str, &str)]) {
         let identity = [
             "-c",
             "user.name=Test",
@@ -22,6 +26,7 @@ impl Folder {
         let output = Command::new("git")
             .args(identity)
             .args(line.split(' '))
+            .envs(variables.iter().copied())
             .current_dir(&self.0)
             .output()
             .unwrap();
@@ -40,6 +45,13 @@ impl Folder {
     pub fn commit(&self) {
         self.git("add -A -- . :!.state");
         self.git("commit -qm change");
+    }
+
+    /// For a test that rests on the order of commits' times.
+    pub fn commit_in_year(&self, year: u32) {
+        self.git("add -A -- . :!.state");
+        let time = format!("{year}-01-01T00:00:00Z");
+        self.git_with("commit -qm change", &[("GIT_COMMITTER_DATE", &time)]);
     }
 }
 

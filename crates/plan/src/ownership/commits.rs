@@ -23,6 +23,9 @@ pub struct Revision {
     pub lacks: Vec<Commit>,
     /// The record's latest commits that came after theirs, on the same line.
     pub precedes: Vec<Commit>,
+    /// By the id of each of the record's latest commits that they lack: the lines that they have
+    /// lost since it was made.
+    pub dropped_after: HashMap<String, Vec<String>>,
     /// The commit that they are compared with, if they lack its work, as in a reversed range.
     pub lacked_base: Option<Commit>,
     /// Stands for the working tree that they are read from. The files of a commit have none.
@@ -87,20 +90,27 @@ impl Revision {
         entry.last_commit.as_ref().filter(|commit| self.precedes.contains(commit))
     }
 
+    /// The latest commit to declare the entry, if the files lack it, and lacked the entry already
+    /// when it was made. That commit may have put the entry back.
+    pub(crate) fn later_commit_elsewhere<'a>(
+        &self,
+        entry: &'a Entry,
+        name: &str,
+        departure: &Departure,
+    ) -> Option<&'a Commit> {
+        let last = entry.last_commit.as_ref()?;
+        let mut dropped = self.dropped_after.get(&last.id)?.iter();
+        (!dropped.any(|line| may_have_brought(line, name, departure))).then_some(last)
+    }
+
     /// A merge since the entry was last declared that has dropped a line which may have brought it.
-    /// That is a declaration, or a line with a part of its `name`. Where the template still has its
-    /// declaration, a value has turned it off, and any line may have been that one.
     pub(crate) fn dropping_merge(
         &self,
         entry: &Entry,
         name: &str,
         departure: &Departure,
     ) -> Option<&str> {
-        let is_telling = |line: &String| {
-            *departure != Departure::Removed
-                || ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
-                || has_part_of(name, line)
-        };
+        let is_telling = |line: &String| may_have_brought(line, name, departure);
         let mut since = self.resolutions.get(&entry.latest_commit()?.id)?.iter();
         Some(&since.find(|resolution| resolution.dropped.iter().any(is_telling))?.merge)
     }
@@ -147,6 +157,14 @@ impl Workload {
         // What the record cannot tie to a commit may be as new as the base.
         noted.or(lacked_base.as_ref().filter(|_| is_provisional(entry)))
     }
+}
+
+/// Whether a line is a declaration, or has a part of a resource's `name`. Where the template still
+/// has its declaration, a value has turned it off, and any line may have been that one.
+fn may_have_brought(line: &str, name: &str, departure: &Departure) -> bool {
+    *departure != Departure::Removed
+        || ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
+        || has_part_of(name, line)
 }
 
 fn has_part_of(name: &str, line: &str) -> bool {

@@ -149,7 +149,8 @@ impl Removals<'_> {
         candidate: &Candidate,
     ) -> Option<Blocker> {
         let Candidate { id, departure, .. } = candidate;
-        let later = workload.revision.later_commit(entry);
+        let later = (workload.revision.later_commit(entry))
+            .or_else(|| workload.revision.later_commit_elsewhere(entry, id.name(), departure));
         if let Some(commit) = workload.lacking_commit(entry).or(later) {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }

@@ -25,6 +25,13 @@ impl PlannedWorkload<'_> {
         let mut revision = self.revision_of(entry, checkout);
         revision.lacks.extend(self.lacked_by(&elsewhere, checkout));
         revision.put_back = checkout.put_back(&paths);
+        for last in distinct(self.record.entries.values().flat_map(|it| &it.last_commit)) {
+            if checkout.lacks(entry, &last)
+                && let Some(dropped) = checkout.dropped_after(entry, &paths, &last)
+            {
+                revision.dropped_after.insert(last.id, dropped);
+            }
+        }
         for since in distinct(self.record.entries.values().filter_map(Entry::latest_commit)) {
             if revision
                 .commit

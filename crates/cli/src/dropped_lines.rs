@@ -1,0 +1,51 @@
+//! The lines that git's diffs take out of a template's files.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::git::ask_in;
+
+/// What a template may have read from a file that it no longer names.
+pub const TEMPLATE_FILES: [&str; 5] =
+    [":(top)*.bicep", ":(top)*.bicepparam", ":(top)*.json", ":(top)*.yaml", ":(top)*.yml"];
+
+/// What the commits of `head` have dropped since a time, in seconds since the Unix epoch. For
+/// `HEAD`, uncommitted changes count too.
+pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Option<Vec<String>> {
+    let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+    let diffs = |command: &[&str]| {
+        let mut arguments = [command, &["--no-color", "--no-ext-diff", head, "--"]].concat();
+        arguments.extend(paths.iter().map(String::as_str).chain(TEMPLATE_FILES));
+        ask_in(root, &arguments).ok()
+    };
+    let since = format!("--max-age={time}");
+    let log = diffs(&["log", "--first-parent", "--patch", "--format=%x00", &since])?;
+    let mut dropped: Vec<String> = log.split('\0').flat_map(dropped_lines).collect();
+    if head == "HEAD" {
+        dropped.extend(dropped_lines(&diffs(&["--no-optional-locks", "diff"])?));
+    }
+    Some(dropped)
+}
+
+pub fn dropped_lines(diff: &str) -> Vec<String> {
+    lines_only_with('-', '+', diff)
+}
+
+/// The lines of a diff that have one mark, and nowhere the other.
+pub fn lines_only_with(mark: char, other_mark: char, diff: &str) -> Vec<String> {
+    let marked = |mark: char| diff.lines().filter_map(move |line| line.strip_prefix(mark));
+    let others: HashSet<&str> = marked(other_mark).map(bare).collect();
+    let own = marked(mark).map(bare).filter(|line| !others.contains(line) && is_content(line));
+    own.map(str::to_owned).collect()
+}
+
+/// An item of a JSON list gains a comma where both sides are kept.
+fn bare(line: &str) -> &str {
+    line.trim().trim_end_matches(',')
+}
+
+/// Whether it is no comment, punctuation, conflict marker, or header of a file's diff.
+fn is_content(line: &str) -> bool {
+    let other_starts = ["//", "<<<<<<<", "|||||||", ">>>>>>>", "-- ", "++ "];
+    line.contains(char::is_alphanumeric) && !other_starts.iter().any(|it| line.starts_with(it))
+}
