@@ -240,6 +240,11 @@ fn a_list_that_is_typed_or_in_a_variable_takes_no_data_away_unasked() {
     };
     let cases = [
         ("string", "split(parameters('choice'), ',')", ["st01,st02", "st01"]),
+        (
+            "array",
+            "map(parameters('choice'), lambda('n', concat('st0', lambdaVariables('n'))))",
+            ["[1,2]", "[1]"],
+        ),
         ("array", "parameters('choice')", [r#"["st01","st02"]"#, r#"["st01"]"#]),
     ];
     for (kind, names, texts) in cases {
@@ -258,6 +263,26 @@ fn a_list_that_is_typed_or_in_a_variable_takes_no_data_away_unasked() {
                 });
             }
             assert_eq!(world.names(), ["st01", "st02"], "{kind}, typed: {is_typed}");
+        }
+    }
+}
+
+#[test]
+fn a_value_that_says_that_a_store_exists_does_not_delete_it() {
+    for (name, kind, then, now) in [
+        ("storageExists", "bool", json!(false), json!(true)),
+        ("mode", "string", json!("new"), json!("existing")),
+    ] {
+        let world = World::default();
+        let is_new = then.as_str().unwrap_or("False");
+        let store = only_if(&format!("string(parameters('{name}'))"), is_new, storage("data"));
+        let declared = json!({name: {"type": kind}});
+        let main = template(json!([store, address("a")])).and("parameters", declared);
+        world.write("main.json", &main);
+        for value in [then, now] {
+            let values = json!({name: {"value": value}});
+            world.run(&with_values(&world, request("main.json"), "p.json", values));
+            assert_eq!(world.names(), ["a", "data"], "{name}");
         }
     }
 }

@@ -87,7 +87,7 @@ fn if_not_typed(
 
 /// The earlier value of each parameter that has changed by a word that is typed or in a variable,
 /// or by a further or a piped parameter file, that its file still has where it is not read, or that
-/// is now given as null.
+/// is now given as null or says that something exists.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -111,10 +111,18 @@ fn unedited_values(
     values.retain(|name, value| {
         counts_all
             || (is_among(name, &from_outside) && is_word(value))
+            || says_it_exists(name, now)
             || loaded.has_misplaced(name)
             || is_among(name, &nulls)
     });
     values
+}
+
+/// Whoever sets `storageExists`, or gives `existing`, does not mean that it is to be deleted.
+fn says_it_exists(name: &str, now: &MadeFrom) -> bool {
+    let Some(value) = now.values.as_ref().and_then(|values| values.get(name)) else { return false };
+    (name.contains("exist") && *value == true)
+        || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("existing"))
 }
 
 fn has_other_word_in_a_variable(then: &MadeFrom, now: &MadeFrom, request: &Request) -> bool {

@@ -66,7 +66,7 @@ pub(crate) fn unnoted_changes(
         }
         match value_of(loaded, request, declared) {
             Value::String(text) => !is_switch(&text),
-            Value::Array(items) if items.iter().all(Value::is_string) => true,
+            Value::Array(items) if items.iter().all(|it| it.is_string() || it.is_number()) => true,
             Value::Array(_) | Value::Object(_) => {
                 before.is_null() || has_lost_a_word(then, now, &name)
             }
