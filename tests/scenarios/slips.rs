@@ -7,6 +7,8 @@ use armplan_tests::*;
 use armplan_transport::Method;
 use serde_json::json;
 
+use crate::identity::with_values;
+
 const ADDRESS: &str = "'Microsoft.Network/publicIPAddresses@2023-05-01'";
 
 fn bicep(world: &World, path: &str, text: &str) -> Request {
@@ -429,4 +431,18 @@ fn a_plan_that_has_been_carried_out_does_not_delete_what_was_made_again() {
     let refusal = world.carry_out(&destroy(), &plan).unwrap_err().to_string();
     assert!(refusal.contains("made again"), "{refusal}");
     assert_eq!(world.names(), ["it"]);
+}
+
+#[test]
+fn a_vault_that_a_parameter_takes_a_secret_from_is_held() {
+    let world = World::default();
+    let vault = "KeyVault/vaults/kv-shop";
+    world.apply(&world.declare(json!([resource(vault, json!({})), address("a")])));
+    let declared = json!({"word": {"type": "securestring"}});
+    world.write("main.json", &template(json!([address("a")])).and("parameters", declared));
+    let reference = json!({"keyVault": {"id": id(vault)}, "secretName": "word"});
+    let values = json!({"word": {"reference": reference}});
+    let plan = world.plan(&with_values(&world, request("main.json"), "p.json", values));
+    let blockers = &change(&plan, "kv-shop").blockers;
+    assert!(blockers[0].message.contains("takes a secret from it"), "{blockers:?}");
 }

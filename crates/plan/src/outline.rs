@@ -19,6 +19,8 @@ pub struct Outline {
     pub modules: Vec<Module>,
     pub shared_waits: Vec<SharedWait>,
     pub references: Vec<Referenced>,
+    /// Those that its parameters take a secret from.
+    pub vaults: HashSet<ResourceId>,
     pub skipped: Vec<Skipped>,
     /// Why resources may be missing from it.
     pub gaps: Vec<Warning>,

@@ -50,6 +50,7 @@ pub(crate) fn outline(sources: &Sources, expansion: &Expansion, ids: Secrets) ->
             source: places.locate(reference.span),
         });
     }
+    outline.vaults.extend(expansion.vaults.iter().cloned());
     for skipped in &expansion.skipped {
         outline.skipped.push(Skipped {
             id: skipped.id.clone(),

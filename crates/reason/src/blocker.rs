@@ -284,6 +284,8 @@ pub enum Naming {
     Setting(String),
     /// The output with this name has its id, that host or that name.
     Output(String),
+    /// It is a vault, and a parameter takes a secret from it.
+    Secret,
 }
 
 /// Something that is not as the record notes it, although no file was edited.

@@ -36,6 +36,8 @@ pub struct Expansion {
     pub missing_secrets: Vec<String>,
     /// Parameters that still hold `${X}`, `$(X)` or `#{X}#`.
     pub placeholders: Vec<String>,
+    /// Those that parameters, or a module's, take a secret from. One may stand several times.
+    pub vaults: Vec<ResourceId>,
     /// Errors and warnings, in the order in which they arose.
     pub diagnostics: Vec<Diagnostic>,
     /// For each diagnostic about a property or an item that is not there, the name or index that

@@ -21,7 +21,9 @@ fn an_account_that_a_host_or_an_output_still_names_is_held_with_what_it_holds() 
     let setting = "resource app 'Microsoft.Web/sites@2023-12-01' = { name: 'app', location: \
                    'westeurope', properties: { siteConfig: { appSettings: [{ name: 'ACCOUNT', \
                    value: 'stone' }] } } }";
+    let connection = setting.replace("'stone'", "'Protocol=https;AccountName=stone;Suffix=x'");
     for (tag, more, said) in [
+        ("none", &*connection, "app still has the name of it"),
         (host, "", "ip still has the address of it"),
         ("none", output, "the output `id` still names it"),
         ("none", "output account string = 'stone'", "the output `account` still names it"),
@@ -56,4 +58,16 @@ fn a_reference_in_another_workload_is_shown_where_it_stands() {
     let pipeline = Pipeline::new(&[("data.bicep", &data), ("user.bicep", &user)]);
     let out = pipeline.push(&[("data.bicep", &storage("other"))]).exits(0).out;
     assert!(out.contains("kept: another template references it, at user.bicep:"), "{out}");
+}
+
+#[test]
+fn a_container_is_held_while_an_address_at_its_account_names_it() {
+    for (path, stays) in [("box/logs.txt", true), ("boxes", false)] {
+        let with_box = template(true, &format!("https://stone.blob.core.windows.net/{path}"), "");
+        let pipeline = Pipeline::new(&[("main.bicep", &with_box)]);
+        let without = with_box
+            .replace("containers@2023-01-01' = if (true", "containers@2023-01-01' = if (false");
+        pipeline.push(&[("main.bicep", &without)]).exits(i32::from(stays));
+        assert_eq!(pipeline.azure.names().contains(&"box".into()), stays);
+    }
 }

@@ -1,10 +1,11 @@
 //! What the new templates still name, other than by a reference or by an id in a body.
 //!
 //! A template that switches from making a resource to using an existing one may name it only by the
-//! host of its data, by its bare name, or in an output. None is proof of use, so the delete is
-//! held, not dropped.
+//! host of its data, by its bare name, in an output, or as the vault of a secret. None is proof of
+//! use, so the delete is held, not dropped.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use armplan_reason::{Blocker, Naming};
 use armplan_resource::{ResourceId, types};
@@ -14,12 +15,25 @@ use super::{Candidate, Removals};
 use crate::Question;
 use crate::body::ids_in;
 
+/// What a store's bare name follows in a connection string, or in a site's reference to a secret.
+const KEYS_OF_NAMES: [&str; 2] = ["accountname", "vaultname"];
+
+/// A host that stands in a text. All is in lower case.
+struct Host {
+    /// What follows its first label.
+    rest: String,
+    /// The whole text, which may also name a database or a container at that host.
+    text: Rc<str>,
+    place: Naming,
+}
+
 #[derive(Default)]
 pub(super) struct Namings {
     /// The ids in outputs, each with its output's name.
     ids: Vec<(ResourceId, String)>,
-    /// By a host's first label: the rest of it, and where it stands. Both are in lower case.
-    hosts: HashMap<String, Vec<(String, Naming)>>,
+    vaults: HashSet<ResourceId>,
+    /// By their first labels.
+    hosts: HashMap<String, Vec<Host>>,
     /// The texts that are a single word, in lower case, each with a place where it stands. A tag is
     /// no use of what it names, and nor is what another resource is called.
     words: HashMap<String, Naming>,
@@ -29,6 +43,7 @@ impl Namings {
     fn of(question: &Question) -> Self {
         let mut namings = Self::default();
         for (_, outline) in question.wanted() {
+            namings.vaults.extend(outline.vaults.iter().cloned());
             for declared in &outline.resources {
                 namings.add_hosts(declared.clear_body(), &Naming::Body(declared.id.name()));
                 let properties = &declared.clear_body()["properties"];
@@ -46,10 +61,11 @@ impl Namings {
     fn add_hosts(&mut self, value: &Value, place: &Naming) {
         match value {
             Value::String(text) => {
+                let text: Rc<str> = text.to_lowercase().into();
                 let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "-.".contains(c)));
                 for (label, rest) in words.filter_map(|word| word.split_once('.')) {
-                    let known = self.hosts.entry(label.to_lowercase()).or_default();
-                    known.push((rest.to_lowercase(), place.clone()));
+                    let host = Host { rest: rest.into(), text: text.clone(), place: place.clone() };
+                    self.hosts.entry(label.into()).or_default().push(host);
                 }
             }
             Value::Array(items) => items.iter().for_each(|it| self.add_hosts(it, place)),
@@ -62,6 +78,16 @@ impl Namings {
         match value {
             Value::String(text) if text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => {
                 self.words.entry(text.to_lowercase()).or_insert_with(|| place.clone());
+            }
+            Value::String(text) => {
+                let pairs = text.split([';', '(', ')']).filter_map(|part| part.split_once('='));
+                for (key, name) in pairs {
+                    if KEYS_OF_NAMES.iter().any(|it| it.eq_ignore_ascii_case(key.trim())) {
+                        self.words
+                            .entry(name.trim().to_lowercase())
+                            .or_insert_with(|| place.clone());
+                    }
+                }
             }
             Value::Array(items) => items.iter().for_each(|it| self.add_words(it, place)),
             Value::Object(fields) => {
@@ -77,12 +103,27 @@ impl Namings {
         if let Some((_, output)) = self.ids.iter().find(|(named, _)| id.covers(named)) {
             return Some(Naming::Output(output.clone()));
         }
-        let (name, starts) = (id.name().to_lowercase(), &types::of(id).rules.hosts);
-        let mut namesakes = self.hosts.get(&name).into_iter().flatten();
-        let by_host = namesakes.find(|(rest, _)| starts.iter().any(|it| rest.starts_with(it)));
+        if self.vaults.contains(id) {
+            return Some(Naming::Secret);
+        }
+        let (name, rules) = (id.name().to_lowercase(), types::of(id).rules);
+        let by_host = self.hosts_of(id).next();
         // What has a host has a name that is unique in all of Azure, and that is enough to find it.
-        let by_name = self.words.get(&name).filter(|_| !starts.is_empty());
-        by_host.map(|(_, place)| place).or(by_name).cloned()
+        let by_name = self.words.get(&name).filter(|_| !rules.hosts.is_empty());
+        let has_name = |host: &&Host| {
+            let is_in_word = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+            host.text.split(|c| !is_in_word(c)).any(|word| word == name)
+        };
+        let at_holders_host =
+            self.hosts_of(&id.top_level()).filter(|_| rules.holds_data).find(has_name);
+        by_host.or(at_holders_host).map(|host| &host.place).or(by_name).cloned()
+    }
+
+    /// Each mention of the host of a resource's data.
+    fn hosts_of(&self, id: &ResourceId) -> impl Iterator<Item = &Host> + use<'_> {
+        let starts = &types::of(id).rules.hosts;
+        let namesakes = self.hosts.get(&id.name().to_lowercase()).into_iter().flatten();
+        namesakes.filter(move |host| starts.iter().any(|it| host.rest.starts_with(it)))
     }
 }
 

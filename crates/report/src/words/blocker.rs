@@ -166,6 +166,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Naming::Body(user) => format!("{user} still has the address of {what}"),
                 Naming::Setting(user) => format!("{user} still has the name of {what}"),
                 Naming::Output(output) => format!("the output `{output}` still names {what}"),
+                Naming::Secret => format!("a parameter still takes a secret from {what}"),
             })
         }
         Blocker::RestsOnAzure { read } => format!(

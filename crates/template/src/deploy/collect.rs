@@ -48,6 +48,7 @@ impl<'a> Evaluator<'a> {
             needs: findings.needs,
             missing_secrets: findings.missing_secrets,
             placeholders: findings.placeholders,
+            vaults: findings.vaults,
             diagnostics,
             missing_keys,
             noticed: findings.notices.all,

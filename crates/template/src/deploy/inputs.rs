@@ -71,9 +71,10 @@ impl<'a> Evaluator<'a> {
         true
     }
 
-    fn vault_secret(&self, reference: &Value, declared: &Type) -> Value {
+    fn vault_secret(&mut self, reference: &Value, declared: &Type) -> Value {
         let name = reference.member("secretName").unwrap_or(Value::Null);
         let vault = reference.member("keyVault").and_then(|vault| known_id(&vault.member("id")?));
+        self.findings.vaults.extend(vault.clone());
         let secret = vault
             .zip(name.as_str().map(String::from))
             .and_then(|key| self.request.observed.key_vault_secrets.get(&key));
@@ -100,8 +101,9 @@ impl<'a> Evaluator<'a> {
             Value::Null => return supplied,
             Value::Object(entries) => entries,
             Value::Unknown(_) => {
+                let failed = self.failed();
                 let entry = |name: &str| {
-                    crate::functions::objects::access(given, &name.into()).unwrap_or(self.failed())
+                    crate::functions::objects::access(given, &name.into()).unwrap_or(failed.clone())
                 };
                 let input =
                     |slot: &Slot<'a>| self.module_input(&entry(slot.name), template, slot.node);
@@ -157,7 +159,7 @@ impl<'a> Evaluator<'a> {
 
     /// The value of one `{"value": …}` or `{"reference": …}`, or `None` if it gives none.
     fn module_input(
-        &self,
+        &mut self,
         entry: &Value,
         template: &'a Template<'a>,
         declaration: Json<'a>,

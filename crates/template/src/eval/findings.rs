@@ -1,5 +1,6 @@
 //! What an evaluation has to tell its host, apart from resources and outputs.
 
+use armplan_resource::ResourceId;
 use armplan_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
@@ -18,6 +19,7 @@ pub struct Findings<'a> {
     pub needs: Vec<Need>,
     pub missing_secrets: Vec<String>,
     pub placeholders: Vec<String>,
+    pub vaults: Vec<ResourceId>,
     pub notices: Notices,
     /// The same as `needs`, to find repeats.
     needed: FxHashSet<Need>,
