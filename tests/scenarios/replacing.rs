@@ -130,10 +130,11 @@ fn a_new_name_for_an_unknown_child_of_a_store_needs_consent() {
 }
 
 #[test]
-fn a_namesake_of_another_type_replaces_what_keeps_state_too() {
+fn a_namesake_or_a_kindred_store_of_another_type_is_a_replacement_too() {
     for (then, now) in [
         ("Network/dnsZones/shop.com", "Network/privateDnsZones/shop.com"),
         ("Storage/storageAccounts/shop", "Storage/storageAcounts/shop"),
+        ("DBforMySQL/servers/shop", "DBforMySQL/flexibleServers/flex-shop"),
     ] {
         let world = World::default();
         let with = |path| world.declare(json!([address("ip"), resource(path, json!({}))]));

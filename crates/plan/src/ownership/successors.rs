@@ -13,6 +13,8 @@ pub(crate) struct Successors<'a> {
     by_type: HashMap<String, Vec<(&'a ResourceId, &'a str)>>,
     /// Those of them that hold data or state, by their name in lower case.
     stores: HashMap<String, Vec<&'a ResourceId>>,
+    /// Those that hold data and lie in no other, by their provider's namespace.
+    by_provider: HashMap<String, Vec<&'a ResourceId>>,
     /// The declarations that the template has, whether or not their conditions hold.
     declarations: HashSet<&'a str>,
     /// What a false condition leaves out has been switched off, and not renamed.
@@ -36,12 +38,19 @@ impl<'a> Successors<'a> {
         for (id, _) in template.named().filter(|(id, _)| types::of(id).keeps_something()) {
             stores.entry(id.full_name().to_lowercase()).or_default().push(id);
         }
+        let mut by_provider: HashMap<String, Vec<_>> = HashMap::new();
+        for (id, _) in template.named() {
+            if let Some(provider) = provider_of_store(id) {
+                by_provider.entry(provider).or_default().push(id);
+            }
+        }
         let declared = template.resources.iter().map(|it| it.declaration.as_str());
         let skipped = template.skipped.iter().map(|it| it.declaration.as_str());
         Self {
             record,
             by_type,
             stores,
+            by_provider,
             declarations: declared.chain(skipped).collect(),
             skipped: template.skipped.iter().flat_map(|skipped| &skipped.id).collect(),
             replaced: HashSet::new(),
@@ -57,7 +66,8 @@ impl<'a> Successors<'a> {
 
     /// A resource of the same type that came when this one went: from the same declaration or,
     /// if that is gone, from any. Editing a literal name makes another declaration of it. Or one
-    /// of the same name and another type, if that holds data or state.
+    /// of another type: with the same name, if that holds data or state, or of the same provider,
+    /// if both hold data.
     pub fn of(&self, id: &ResourceId, entry: &Entry) -> Option<&'a ResourceId> {
         let last_written = entry.written_at?;
         // Every deployment writes all that the template has, so what was there beside this
@@ -99,7 +109,17 @@ impl<'a> Successors<'a> {
             .map(|(other, _)| *other);
         // Such as a flexible server in the place of a single one.
         let namesakes = self.stores.get(&id.full_name().to_lowercase()).into_iter().flatten();
-        let retyped = namesakes.copied().filter(|other| is_gone && other.scope() == id.scope());
+        let kin = provider_of_store(id).and_then(|provider| self.by_provider.get(&provider));
+        let of_other_types = namesakes.chain(kin.into_iter().flatten()).copied();
+        let retyped = of_other_types.filter(|other| is_gone && other.scope() == id.scope());
         renamed.chain(retyped).find(|other| was_never_beside(other))
     }
+}
+
+/// The namespace, in lower case, of a resource that holds data and is no group and no child.
+fn provider_of_store(id: &ResourceId) -> Option<String> {
+    let resource_type = id.resource_type().to_lowercase();
+    let (provider, rest) = resource_type.split_once('/')?;
+    let is_store = id.scope_kind().is_none() && types::of(id).rules.holds_data;
+    (is_store && !rest.contains('/')).then(|| provider.to_owned())
 }
