@@ -286,3 +286,41 @@ fn a_value_that_says_that_a_store_exists_does_not_delete_it() {
         }
     }
 }
+
+#[test]
+fn a_new_list_that_is_left_empty_takes_no_data_away_unasked() {
+    let world = World::default();
+    world.write("main.json", &template(json!([storage("orders"), address("a")])));
+    world.apply(&request("main.json"));
+    let copy = json!({"name": "all", "count": "[length(parameters('choice'))]"});
+    let looped = storage("[parameters('choice')[copyIndex()]]").and("copy", copy);
+    let declared = json!({"type": "array", "defaultValue": []});
+    let main = with_choice(&world, declared, json!([looped, address("a")]));
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&main), "orders").state, State::Held);
+    }
+    world.apply(&main.with("choice", r#"["orders"]"#));
+    assert_eq!(world.names(), ["a", "orders"]);
+}
+
+#[test]
+fn nor_does_a_list_of_numbers_that_a_bicepparam_file_reads_from_a_variable() {
+    let world = World::default();
+    let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text.to_owned());
+    write(
+        "main.bicep",
+        "param ids array\n\
+         resource all 'Microsoft.Storage/storageAccounts@2023-01-01' = \
+         [for id in ids: { name: 'st${id}' }]",
+    );
+    write(
+        "main.bicepparam",
+        "using 'main.bicep'\nparam ids = json(readEnvironmentVariable('IDS'))",
+    );
+    for ids in ["[11,12]", "[12]"] {
+        let mut main = request("main.bicepparam");
+        main.secrets.variables.insert("IDS".into(), ids.into());
+        world.run(&main);
+        assert_eq!(world.names(), ["st11", "st12"]);
+    }
+}

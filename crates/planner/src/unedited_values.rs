@@ -56,7 +56,7 @@ impl PlannedWorkload<'_> {
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
         let from_files = if_not_typed(template, &overridden, observed, &at_risk);
         let known = earlier.into_iter().filter_map(evaluate).chain(from_files);
-        known.chain(self.if_unknown(&unnoted, observed, &at_risk)).map(Rc::new).collect()
+        known.chain(self.if_unknown(&unnoted, request, observed, &at_risk)).map(Rc::new).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Values from outside the files that have changed, where the record lacks the earlier value.
+//! Values that have changed with no edit of their own, where the record lacks the earlier value.
 //!
 //! A record has only a digest of an object, a list or a long text, and nothing of a parameter that
 //! is new. So the template cannot be evaluated as it was. It is evaluated with those values unknown
@@ -12,7 +12,7 @@ use armplan_plan::{IfUnchanged, Outline};
 use armplan_reason::Surrounding;
 use armplan_resource::ResourceId;
 use armplan_template::{Observed, ParameterDeclaration};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::load::Loaded;
 use crate::made_from::value_of;
@@ -25,15 +25,22 @@ impl PlannedWorkload<'_> {
     pub fn if_unknown(
         &self,
         names: &BTreeSet<String>,
+        request: &Request,
         observed: &Observed,
         at_risk: &HashSet<ResourceId>,
     ) -> Option<IfUnchanged> {
         let template = self.template.as_ref().filter(|_| !names.is_empty())?;
         let outline = template.outline_without(names, observed)?;
+        // A loop over nothing leaves no trace of its declaration.
+        let has_empty_loop = (template.loaded.declared_parameters().iter())
+            .filter(|it| names.contains(&it.name))
+            .any(|it| is_empty_collection(&value_of(&template.loaded, request, it)));
         let might_stay = |id: &ResourceId| {
             let Some(entry) = self.record.entries.get(id) else { return false };
+            let may_be_looped =
+                has_empty_loop || template.outline.has_declaration(&entry.declaration);
             might_give(&outline, id, &entry.declaration)
-                || (!outline.is_complete() && template.outline.has_declaration(&entry.declaration))
+                || (may_be_looped && !outline.is_complete())
         };
         if !at_risk.iter().any(might_stay) {
             return None;
@@ -49,7 +56,7 @@ fn might_give(outline: &Outline, id: &ResourceId, declaration: &str) -> bool {
 }
 
 /// The parameters that are typed or come from a variable, and have changed by more than a switch
-/// or a count from a value that `then` lacks.
+/// or a count from a value that `then` lacks; and the new ones that are left at an empty default.
 pub(crate) fn unnoted_changes(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -73,8 +80,17 @@ pub(crate) fn unnoted_changes(
             Value::Null | Value::Bool(_) | Value::Number(_) => false,
         }
     };
+    // A value that has moved out of the template may not have reached this stage's file yet.
+    let is_new_and_unfilled = |declared: &ParameterDeclaration| {
+        !earlier.contains_key(&declared.name.to_lowercase())
+            && loaded.given_value(declared).is_none()
+            && is_empty(&value_of(loaded, request, declared))
+    };
+    let is_doubtful = |it: &ParameterDeclaration| {
+        is_new_and_unfilled(it) || (is_from_outside(it, loaded, request) && has_changed(it))
+    };
     let mut declared = loaded.declared_parameters();
-    declared.retain(|it| !it.secure && is_from_outside(it, loaded, request) && has_changed(it));
+    declared.retain(|it| !it.secure && is_doubtful(it));
     declared.into_iter().map(|it| it.name).collect()
 }
 
@@ -102,6 +118,15 @@ fn shows(value: &Value, variable: &str) -> bool {
         }
         Value::Array(items) => items.iter().any(|item| shows(item, variable)),
         Value::Object(members) => members.values().any(|member| shows(member, variable)),
-        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+        Value::Number(number) => variable.contains(&number.to_string()),
+        Value::Null | Value::Bool(_) => false,
     }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value == "" || is_empty_collection(value)
+}
+
+fn is_empty_collection(value: &Value) -> bool {
+    *value == json!([]) || *value == json!({})
 }

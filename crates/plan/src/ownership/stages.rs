@@ -9,8 +9,8 @@ use super::changed_values::{Changed, changed_values};
 
 /// A parameter whose name ends in one of these words says which stage is deployed, for whom, or
 /// where.
-pub(super) const STAGE_PARAMETERS: [&str; 8] =
-    ["env", "environment", "stage", "ring", "customer", "tenant", "location", "region"];
+pub(super) const STAGE_PARAMETERS: [&str; 9] =
+    ["env", "environment", "stage", "ring", "client", "customer", "tenant", "location", "region"];
 /// Those of them that say where.
 pub(super) const PLACE_PARAMETERS: [&str; 2] = ["location", "region"];
 /// One whose name ends in one of these changes with every build.

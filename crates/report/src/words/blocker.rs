@@ -392,7 +392,7 @@ fn surrounding(changed: &Surrounding) -> String {
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::TypedOver { name } => format!("`{name}` (it is typed over its file's value)"),
-        Surrounding::Unnoted { name } => format!("`{name}` (it is typed, or from a variable)"),
+        Surrounding::Unnoted { name } => format!("`{name}` (it is new, typed, or from a variable)"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }
