@@ -271,10 +271,12 @@ fn a_list_that_is_typed_or_in_a_variable_takes_no_data_away_unasked() {
 fn a_value_that_says_that_a_store_exists_does_not_delete_it() {
     for (name, kind, then, now) in [
         ("storageExists", "bool", json!(false), json!(true)),
+        ("skipData", "bool", json!(false), json!(true)),
+        ("firstRun", "bool", json!(true), json!(false)),
         ("mode", "string", json!("new"), json!("existing")),
     ] {
         let world = World::default();
-        let is_new = then.as_str().unwrap_or("False");
+        let is_new = then.as_str().unwrap_or(if then == true { "True" } else { "False" });
         let store = only_if(&format!("string(parameters('{name}'))"), is_new, storage("data"));
         let declared = json!({name: {"type": kind}});
         let main = template(json!([store, address("a")])).and("parameters", declared);
@@ -306,7 +308,7 @@ fn a_new_list_that_is_left_empty_takes_no_data_away_unasked() {
 #[test]
 fn nor_does_a_list_of_numbers_that_a_bicepparam_file_reads_from_a_variable() {
     let world = World::default();
-    let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text.to_owned());
+    let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text);
     write(
         "main.bicep",
         "param ids array\n\

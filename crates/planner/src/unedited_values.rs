@@ -118,10 +118,12 @@ fn unedited_values(
     values
 }
 
-/// Whoever sets `storageExists`, or gives `existing`, does not mean that it is to be deleted.
+/// Whoever sets `storageExists`, unsets `firstRun` or gives `existing` means to leave it alone.
 fn says_it_exists(name: &str, now: &MadeFrom) -> bool {
     let Some(value) = now.values.as_ref().and_then(|values| values.get(name)) else { return false };
-    (name.contains("exist") && *value == true)
+    let has_one_of = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    (*value == true && has_one_of(&["exist", "reuse", "already", "skip"]))
+        || (*value == false && has_one_of(&["first", "initial", "isnew"]))
         || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("existing"))
 }
 
