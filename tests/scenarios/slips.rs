@@ -446,3 +446,17 @@ fn a_vault_that_a_parameter_takes_a_secret_from_is_held() {
     let blockers = &change(&plan, "kv-shop").blockers;
     assert!(blockers[0].message.contains("takes a secret from it"), "{blockers:?}");
 }
+
+#[test]
+fn a_child_that_moves_into_a_list_of_another_name_is_held() {
+    let world = World::default();
+    let profile = "Network/trafficManagerProfiles/shop";
+    let child = |name: &str| {
+        resource(&format!("{profile}/externalEndpoints/{name}"), json!({})).after(&[profile])
+    };
+    world.apply(&world.declare(json!([resource(profile, json!({})), child("web"), child("old")])));
+    let listing = resource(profile, json!({"endpoints": [{"name": "web"}]}));
+    let plan = world.plan(&world.declare(json!([listing])));
+    assert_eq!(blockers(&plan, "web"), [BlockerKind::NeedsConsent]);
+    assert!(change(&plan, "old").runs());
+}

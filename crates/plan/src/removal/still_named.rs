@@ -32,6 +32,9 @@ pub(super) struct Namings {
     /// The ids in outputs, each with its output's name.
     ids: Vec<(ResourceId, String)>,
     vaults: HashSet<ResourceId>,
+    /// For each declared resource, the names of the items of its lists, in lower case. A child may
+    /// have moved into a list that is not called after its type.
+    items: HashMap<ResourceId, HashSet<String>>,
     /// By their first labels.
     hosts: HashMap<String, Vec<Host>>,
     /// The texts that are a single word, in lower case, each with a place where it stands. A tag is
@@ -48,6 +51,9 @@ impl Namings {
                 namings.add_hosts(declared.clear_body(), &Naming::Body(declared.id.name()));
                 let properties = &declared.clear_body()["properties"];
                 namings.add_words(properties, &Naming::Setting(declared.id.name()));
+                if let Some(id) = declared.id.known() {
+                    namings.items.entry(id.clone()).or_default().extend(item_names(properties));
+                }
             }
             for (name, value) in &outline.outputs {
                 namings.add_hosts(value, &Naming::Output(name.clone()));
@@ -107,6 +113,11 @@ impl Namings {
             return Some(Naming::Secret);
         }
         let (name, rules) = (id.name().to_lowercase(), types::of(id).rules);
+        if let Some(parent) = id.parent()
+            && self.items.get(&parent).is_some_and(|names| names.contains(&name))
+        {
+            return Some(Naming::Setting(parent.name().into()));
+        }
         let by_host = self.hosts_of(id).next();
         // What has a host has a name that is unique in all of Azure, and that is enough to find it.
         let by_name = self.words.get(&name).filter(|_| !rules.hosts.is_empty());
@@ -125,6 +136,11 @@ impl Namings {
         let namesakes = self.hosts.get(&id.name().to_lowercase()).into_iter().flatten();
         namesakes.filter(move |host| starts.iter().any(|it| host.rest.starts_with(it)))
     }
+}
+
+fn item_names(properties: &Value) -> impl Iterator<Item = String> {
+    let lists = properties.as_object().into_iter().flatten().filter_map(|(_, it)| it.as_array());
+    lists.flatten().filter_map(|item| item["name"].as_str()).map(str::to_lowercase)
 }
 
 impl Removals<'_> {
