@@ -236,3 +236,28 @@ fn properties_that_are_not_known_yet_may_list_subnets_under_any_api_version() {
     let late = net.and("properties", "[reference('ip', '2023-05-01')]");
     assert!(is_stopped(&world, &world.declare(json!([address("ip"), late]))));
 }
+
+/// The workload `spoke`, which makes the subnet `b` in another's network, or no longer does.
+fn spoke(world: &World, has_subnet: bool) -> Request {
+    let prefix = json!({"addressPrefix": "10.0.2.0/24"});
+    let subnet = has_subnet.then(|| resource("Network/virtualNetworks/net/subnets/b", prefix));
+    let resources = Vec::from_iter(subnet.into_iter().chain([address("ip")]));
+    world.write("spoke.json", &template(resources.into()));
+    request("spoke.json").named("spoke")
+}
+
+#[test]
+fn a_subnet_that_another_workload_now_spells_out_in_its_list_stays() {
+    for (listing, stays) in [(format!("[{A}, {B}]"), true), (FROM_THIS.to_owned(), false)] {
+        // With the same build, the network's apply has nothing to deploy.
+        for build in [1, 2] {
+            let world = World::default();
+            world.apply(&with_subnets(&world, &format!("[{A}]"), 1, ""));
+            world.apply(&spoke(&world, true));
+            world.apply(&with_subnets(&world, &listing, build, ""));
+            let state = row(&world.run(&spoke(&world, false)), "b").state;
+            assert_eq!(state, if stays { State::Blocked } else { State::Deleted }, "{listing}");
+            assert_eq!(world.has("Network/virtualNetworks/net/subnets/b"), stays, "{listing}");
+        }
+    }
+}

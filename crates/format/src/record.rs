@@ -42,8 +42,9 @@ pub struct Record {
     /// Detached, so that no evidence brings them back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub released: BTreeMap<ResourceId, Release>,
-    /// What the template writes only if it is absent, and what its last deployment found there and
-    /// did not get to write. No other workload deletes these. Records of early releases have none.
+    /// What the template writes only if it is absent or lists in a parent's body, and what its last
+    /// deployment found there and did not get to write. No other workload deletes these. Records of
+    /// early releases have none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub relied_on: BTreeSet<ResourceId>,
     /// The digests of the ids of those of `released` that the workload had created. Records of

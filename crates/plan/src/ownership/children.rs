@@ -32,17 +32,35 @@ fn keys(body: &Value) -> BTreeSet<String> {
     named_items(body).into_iter().map(|(key, _)| key).collect()
 }
 
-/// `id`, and the children that its body lists and that a later one deletes by leaving them out.
-fn with_children(id: &ResourceId, body: &Value) -> Vec<ResourceId> {
-    let mut children = vec![id.clone()];
+/// Whether an item was read from Azure, as by `this.existingResource()`, and is only passed back.
+fn is_copied(item: &Value) -> bool {
+    !at(item, "properties.provisioningState").is_null()
+}
+
+/// The children that the body of `id` lists and that a later one deletes by leaving them out, each
+/// with its item.
+fn children<'a>(id: &ResourceId, body: &'a Value) -> Vec<(ResourceId, &'a Value)> {
+    let mut children = Vec::new();
     for rule in &types::of(id).rules.inline {
-        let listed = items(field(field(body, "properties"), &rule.property));
-        let names = listed.iter().filter_map(|item| field(item, "name").as_str());
-        children.extend(
-            names.flat_map(|name| format!("{id}/{}/{name}", rule.property).parse::<ResourceId>()),
-        );
+        for item in items(field(field(body, "properties"), &rule.property)) {
+            let Some(name) = field(item, "name").as_str() else { continue };
+            if let Ok(child) = format!("{id}/{}/{name}", rule.property).parse() {
+                children.push((child, item));
+            }
+        }
     }
     children
+}
+
+fn with_children(id: &ResourceId, body: &Value) -> Vec<ResourceId> {
+    let listed = children(id, body).into_iter().map(|(child, _)| child);
+    std::iter::once(id.clone()).chain(listed).collect()
+}
+
+/// The children that a write of this body would make again, if someone deleted them.
+pub(super) fn spelled_out_children(id: &ResourceId, body: &Value) -> Vec<ResourceId> {
+    let listed = children(id, body).into_iter();
+    listed.filter(|(_, item)| !is_copied(item)).map(|(child, _)| child).collect()
 }
 
 impl Outline {
@@ -69,11 +87,10 @@ impl Record {
         let has_failed = at(live, "properties.provisioningState") == "Failed";
         let last = entry.body_or_skeleton().map(keys);
         for (key, item) in named_items(body) {
-            let is_copied = !at(item, "properties.provisioningState").is_null();
             let is_anothers = match &last {
-                Some(last) => !last.contains(&key) && (is_copied || !has_failed),
+                Some(last) => !last.contains(&key) && (is_copied(item) || !has_failed),
                 // Whoever adopts a resource with a template of it speaks for what that spells out.
-                None => is_copied,
+                None => is_copied(item),
             };
             if is_anothers && there.contains(&key) && !self.has_made(&format!("{id}/{key}")) {
                 adopted.insert(key);

@@ -8,6 +8,7 @@ use armplan_format::{Decision, Decisions, Origin};
 use armplan_reason::{Doubt, OtherInput};
 use armplan_resource::{ResourceId, short_digest};
 
+use super::children::spelled_out_children;
 use super::commits::note_commit;
 use super::comparison::is_clearly_another;
 use super::entry::lists_of_dependencies;
@@ -60,7 +61,8 @@ fn note_later_detaches(decisions: &Decisions, outline: &Outline, record: &mut Re
     }
 }
 
-/// Notes what the template references, or writes only if it is absent, since no write names those.
+/// Notes what the template references, lists in a parent's body, or writes only if it is absent,
+/// since no write names those.
 /// Only the workload's own input, whole and current, shows that one is no longer needed.
 fn note_reliance(WorkloadPlan { given, record, other_inputs, .. }: &mut WorkloadPlan) {
     let wanted = given.wanted.as_deref();
@@ -74,8 +76,13 @@ fn note_reliance(WorkloadPlan { given, record, other_inputs, .. }: &mut Workload
     let referenced = references.filter_map(|reference| reference.id.as_ref());
     record.referenced.extend(referenced.map(|id| short_digest(id.top_level().key())));
     let declared = wanted.into_iter().flat_map(Outline::named);
-    let relied_on = declared.filter(|(_, it)| it.managed && it.only_if_absent);
-    record.relied_on.extend(relied_on.map(|(id, _)| id.clone()));
+    for (id, declared) in declared.filter(|(_, it)| it.managed) {
+        if declared.only_if_absent {
+            record.relied_on.insert(id.clone());
+        } else {
+            record.relied_on.extend(spelled_out_children(id, &declared.body));
+        }
+    }
 }
 
 /// The deployment takes the place of any earlier one of its name. If that is another template's,

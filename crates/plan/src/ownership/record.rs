@@ -29,8 +29,8 @@ pub struct Record {
     pub protected: BTreeSet<ResourceId>,
     /// Detached, so that no evidence brings them back.
     pub released: BTreeMap<ResourceId, Release>,
-    /// What the template writes only if it is absent. That keeps other workloads from deleting it,
-    /// and gives this one no right to.
+    /// What the template writes only if it is absent, or lists in a parent's body. That keeps other
+    /// workloads from deleting it, and gives this one no right to.
     pub relied_on: BTreeSet<ResourceId>,
     /// Which of `released` it had created, by the digests of their ids.
     pub let_go: BTreeSet<String>,
