@@ -63,6 +63,8 @@ pub enum RepositoryNote {
     LeftBehind { path: String, renamed: String },
     /// A workload's file is gone, and `to` is new, is not planned, and could hold it.
     MayHaveMoved { from: String, to: String },
+    /// The entry `from` loses a resource, and the Terraform file `to` gains one.
+    MayBeTerraforms { from: String, to: String },
     /// Another file has begun to use this entry, so that later plans will not take it for one.
     Demoted(String),
     /// The template that the user names is in neither commit.
@@ -73,9 +75,10 @@ impl RepositoryNote {
     /// `Incomplete` for those that hold every delete.
     pub fn code(&self) -> WarningCode {
         match self {
-            Self::RenamedOutOfUse { .. } | Self::LeftBehind { .. } | Self::MayHaveMoved { .. } => {
-                WarningCode::Incomplete
-            }
+            Self::RenamedOutOfUse { .. }
+            | Self::LeftBehind { .. }
+            | Self::MayHaveMoved { .. }
+            | Self::MayBeTerraforms { .. } => WarningCode::Incomplete,
             Self::Demoted(_) | Self::InNeitherCommit(_) => WarningCode::UnreachedFile,
         }
     }

@@ -230,3 +230,20 @@ fn removing_a_stale_copy_takes_nothing_from_the_workload_of_the_original() {
     pipeline.run("destroy --workload main").exits(0);
     assert!(pipeline.azure.names().is_empty());
 }
+
+#[test]
+fn what_leaves_as_terraform_gains_a_resource_stays() {
+    let account = "resource \"azurerm_storage_account\" \"data\" {\n  name = var.name\n}\n";
+    let both = address("a", "ip") + &storage("data");
+    for (terraform, stays) in [(account, true), ("variable \"name\" {}\n", false)] {
+        let pipeline = Pipeline::new(&[("main.bicep", &both)]);
+        let out = pipeline.push(&[("main.bicep", &address("a", "ip")), ("main.tf", terraform)]).out;
+        assert_eq!(out.contains("If Terraform takes them over"), stays, "{out}");
+        pipeline.push(&[("main.bicep", &(address("a", "ip") + &address("b", "more")))]);
+        assert_eq!(pipeline.azure.names().iter().any(|name| name == "data"), stays);
+    }
+    let pipeline = Pipeline::new(&[("main.bicep", &both)]);
+    pipeline.folder.git("rm -q main.bicep");
+    pipeline.push(&[("main.tf", account)]).exits(1);
+    assert_eq!(pipeline.azure.names(), ["data", "ip"]);
+}

@@ -9,6 +9,7 @@ mod left_out;
 mod moves;
 mod neighbours;
 mod pairing;
+mod terraform;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -144,6 +145,7 @@ fn jobs_and_notes(
     for old in removed.clone() {
         cautions.add_for_removal(old, &moves);
     }
+    cautions.notes.extend(terraform::doubt(commits, (&base, &head), &affected));
 
     let mut jobs = Vec::new();
     let endings = Endings { commits, base: &base, head: &head, affected: &affected };

@@ -85,6 +85,10 @@ pub fn repository_note(note: &RepositoryNote) -> Warning {
              nothing is deleted. If it has not, remove the one and add the other in separate \
              changes."
         ),
+        RepositoryNote::MayBeTerraforms { from, to } => format!(
+            "Resources leave {from} as others come in {to}, so nothing is deleted. If Terraform \
+             takes them over, detach them. If it does not, make the two edits in separate changes."
+        ),
         RepositoryNote::Demoted(path) => format!(
             "Another file now uses {path}. It is still an entry in this plan, but later plans will \
              take it for a part of that file. If it is still deployed, list it in {CONFIG_FILE}."
