@@ -372,3 +372,26 @@ fn finding_nothing_in_a_history_with_gaps_is_no_success() {
         .outcome(&destroy().job(|job| job.evidence = vec![Evidence::Deployment("failed".into())]));
     assert_eq!(outcome.stops[0].code.as_ref(), "nothing-found");
 }
+
+#[test]
+fn a_child_with_a_run_time_name_needs_consent_where_it_lies_in_someone_elses_resource() {
+    let zone = "Network/dnsZones/shop.example";
+    let late = "reference('ip', '2023-05-01', 'Full').location";
+    let record = resource(&format!("{zone}/TXT/x"), json!({"TTL": 60}))
+        .and("name", format!("[concat('shop.example/', if(empty({late}), '', 'www'))]"));
+    for is_ours in [false, true] {
+        let world = World::default();
+        let mut staying = vec![address("ip")];
+        let mut record = record.clone();
+        if is_ours {
+            staying.push(resource(zone, json!({})));
+            record = record.after(&[zone]);
+        } else {
+            world.make(zone, json!({}));
+            world.make(&format!("{zone}/TXT/www"), json!({"TTL": 300}));
+        }
+        world.apply(&world.declare([staying.clone(), vec![record]].concat().into()));
+        let state = row(&world.run(&world.declare(staying.into())), "www").state;
+        assert_eq!(state, if is_ours { State::Deleted } else { State::Held });
+    }
+}

@@ -1,6 +1,6 @@
 //! A new name makes a new, empty resource.
 
-use armplan_format::{BlockerKind, Decision};
+use armplan_format::{BlockerKind, Decision, State};
 use armplan_tests::*;
 use serde_json::json;
 
@@ -165,8 +165,16 @@ fn a_switch_to_a_store_that_is_only_used_is_a_replacement() {
 }
 
 #[test]
-fn a_new_name_for_a_range_of_addresses_or_a_template_spec_needs_consent() {
-    for kind in ["Network/publicIPPrefixes", "Resources/templateSpecs"] {
+fn a_new_name_for_what_has_addresses_keys_or_versions_that_do_not_come_back_needs_consent() {
+    for kind in [
+        "Network/publicIPPrefixes",
+        "Resources/templateSpecs",
+        "App/containerApps",
+        "App/managedEnvironments",
+        "Compute/diskEncryptionSets",
+        "EventGrid/topics",
+        "Web/certificates",
+    ] {
         let world = World::default();
         let with = |name: &str| {
             world.declare(json!([address("ip"), resource(&format!("{kind}/{name}"), json!({}))]))
@@ -174,4 +182,26 @@ fn a_new_name_for_a_range_of_addresses_or_a_template_spec_needs_consent() {
         world.apply(&with("shop"));
         assert_eq!(blockers(&world.plan(&with("shpo")), "shop"), [BlockerKind::NeedsConsent]);
     }
+}
+
+#[test]
+fn what_is_renamed_along_with_a_store_and_uses_it_waits_for_the_same_consent() {
+    let world = World::default();
+    let account = |name: &str| format!("Storage/storageAccounts/{name}");
+    let with = |name: &str| {
+        let link =
+            json!({"name": "blob", "properties": {"privateLinkServiceId": id(&account(name))}});
+        let links = json!({"privateLinkServiceConnections": [link]});
+        let endpoint = resource(&format!("Network/privateEndpoints/pe-{name}"), links);
+        let mut resources = Vec::from(["a", "b", "c"].map(address));
+        resources.extend([storage(name), endpoint.after(&[&account(name)])]);
+        world.declare(resources.into())
+    };
+    world.apply(&with("stshop"));
+    let renamed = with("stshpo");
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&renamed), "pe-stshop").state, State::Held);
+    }
+    world.apply(&renamed.deciding(Decision::Delete, id(&account("stshop"))));
+    assert_eq!(world.names(), ["a", "b", "c", "pe-stshpo", "stshpo"]);
 }

@@ -460,3 +460,17 @@ fn a_child_that_moves_into_a_list_of_another_name_is_held() {
     assert_eq!(blockers(&plan, "web"), [BlockerKind::NeedsConsent]);
     assert!(change(&plan, "old").runs());
 }
+
+#[test]
+fn a_child_that_becomes_a_property_of_its_parent_is_held() {
+    let server = "Sql/servers/sql-shop";
+    let admin = json!({"administratorType": "ActiveDirectory", "login": "dba"});
+    let child = resource(&format!("{server}/administrators/ActiveDirectory"), admin.clone());
+    for (properties, is_held) in [(json!({"administrators": admin}), true), (json!({}), false)] {
+        let world = World::default();
+        let apart = json!([resource(server, json!({})), child.clone().after(&[server])]);
+        world.apply(&world.declare(apart));
+        let plan = world.plan(&world.declare(json!([resource(server, properties)])));
+        assert_eq!(change(&plan, "ActiveDirectory").runs(), !is_held);
+    }
+}

@@ -34,6 +34,10 @@ pub enum Blocker {
         /// The plan is offline, and an apply asks for no consent if the record shows it as created.
         may_lapse: bool,
     },
+    /// Only the deployment told its name, and it lies in `holder`, which the workload did not make.
+    NamedLate {
+        holder: ResourceId,
+    },
     /// It only seems left behind, and has this at risk or cannot show that it is idle.
     OnlyPicked(Option<Risk>),
     /// The record has it from other input than the one being planned.
@@ -143,6 +147,10 @@ pub enum Blocker {
     },
     /// It lies in something that is replaced, and to whose delete the user has not consented.
     InReplaced {
+        id: ResourceId,
+    },
+    /// Its body names something that is replaced and held, so it may be the way to that one's data.
+    UsesReplaced {
         id: ResourceId,
     },
     /// Another workload has detached it or, with `held`, something in it, so that it would stay.
@@ -286,6 +294,8 @@ pub enum Naming {
     Output(String),
     /// It is a vault, and a parameter takes a secret from it.
     Secret,
+    /// It is a setting, and the body of its parent has the same one at this path.
+    Property { parent: String, path: String },
 }
 
 /// Something that is not as the record notes it, although no file was edited.
@@ -379,6 +389,8 @@ impl Blocker {
             | Self::MayBeDeclaredElsewhere { .. }
             | Self::Doubted(_)
             | Self::UnknownOrigin { .. }
+            | Self::NamedLate { .. }
+            | Self::UsesReplaced { .. }
             | Self::OnlyPicked(_)
             | Self::OutsideGroup { .. }
             | Self::BesideEvidence { .. }

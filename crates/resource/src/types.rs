@@ -73,6 +73,8 @@ pub struct Rules {
     pub made_if: Vec<Sign>,
     /// The array of the parent's body that makes it, where that is not named after its type.
     pub listed_at: Option<String>,
+    /// The property of the parent's body that is the same setting, and that its DELETE undoes.
+    pub set_at: Option<String>,
     /// Its list cannot be used, so it is not seen when its parent is deleted.
     pub unlisted: bool,
     /// Paths of disks that Azure may have made for it.

@@ -268,7 +268,8 @@ impl Removals<'_> {
                 .filter(
                     |it| !matches!(it, Blocker::OnlyPicked(None) if self.is_in_named(candidate)),
                 )
-                .or(whatever_its_origin);
+                .or(whatever_its_origin)
+                .or_else(|| self.may_have_been_there(candidate));
             let candidate = &mut self.candidates[index];
             match blocker {
                 Some(blocker) => candidate.block(blocker),
@@ -276,6 +277,19 @@ impl Removals<'_> {
                 None => {}
             }
         }
+    }
+
+    /// A resource whose name only the deployment told was not looked for beforehand. Where Azure
+    /// gives it no creation time either, it may be an older part of someone else's resource.
+    fn may_have_been_there(&self, candidate: &Candidate) -> Option<Blocker> {
+        let Candidate { id, entry, .. } = candidate;
+        let holder = id.parent().filter(|parent| parent.scope_kind().is_none())?.top_level();
+        let holders_entry = self.record_of(candidate).entries.get(&holder);
+        let is_in_ours = holders_entry.is_some_and(|it| it.origin != Origin::Adopted);
+        let was_unforeseen = entry.origin == Origin::Unknown
+            && entry.grounds.is_none()
+            && entry.ownership.is_written();
+        (was_unforeseen && !is_in_ours).then_some(Blocker::NamedLate { holder })
     }
 
     /// Whether it lies in something that is deleted by the user's consent.

@@ -13,7 +13,7 @@
 //! | `contents.rs`, `side_effects.rs`, `inline.rs` | what would go with it |
 //! | `guards.rs` | locks and deny assignments |
 //! | `denied_by_policy.rs` | `denyAction` policies |
-//! | `users.rs`, `leftovers.rs` | what still uses it |
+//! | `users.rs`, `leftovers.rs` | what still uses it, or what it uses |
 //! | `owners.rs`, `other_deployments.rs` | other workloads, stacks and deployments |
 //! | `spread.rs` | another delete that does not run |
 
@@ -93,6 +93,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     removals.check_contents();
     removals.ask_for_consent();
     removals.hold_what_kept_ones_use();
+    removals.hold_users_of_replaced();
     removals.remember_holds();
     if let Some(policy) = question.policy.filter(|policy| policy.guards_deletes()) {
         removals.check_policies(policy);

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use armplan_reason::{Blocker, Naming};
-use armplan_resource::{ResourceId, types};
+use armplan_resource::{ResourceId, at, types};
 use serde_json::Value;
 
 use super::{Candidate, Removals};
@@ -161,6 +161,18 @@ impl Removals<'_> {
         let mut lineage = std::iter::once(candidate.id.clone()).chain(holders);
         if let Some((by, id)) = lineage.find_map(|id| Some((namings.place_of(&id)?, id))) {
             candidate.block(Blocker::StillNamed { id, by });
+        } else if let Some(by) = self.setting_of_parent(candidate) {
+            candidate.block(Blocker::StillNamed { id: candidate.id.clone(), by });
         }
+    }
+
+    /// Some settings can be declared as a child or as a property. The child's DELETE comes after
+    /// the deployment, and would undo what that has set.
+    fn setting_of_parent(&self, candidate: &Candidate) -> Option<Naming> {
+        let path = candidate.knowledge.rules.set_at.as_ref()?;
+        let parent = candidate.id.parent()?;
+        let value = at(self.kept.declarations.get(&parent)?.clear_body(), path);
+        let is_off = value.is_null() || value == false || value == "";
+        (!is_off).then(|| Naming::Property { parent: parent.name().into(), path: path.clone() })
     }
 }

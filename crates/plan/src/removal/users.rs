@@ -1,10 +1,13 @@
 //! Deletes of what something still uses. Azure refuses only some of those.
 
+use std::collections::HashSet;
+
 use armplan_format::How;
 use armplan_reason::Blocker;
 use armplan_resource::ResourceId;
 use serde_json::Value;
 
+use super::holds::is_replaced;
 use super::listing::policy_sets;
 use super::order::{ids_in_last_body, ids_in_live_body};
 use super::{Candidate, Removals};
@@ -48,6 +51,25 @@ impl Removals<'_> {
                 if !self.is_named(&self.candidates[used].id) {
                     self.candidates[used].block(Blocker::UsedByKept { id: user.clone() });
                 }
+            }
+        }
+    }
+
+    /// A slip in an account's name renames its private endpoint too. While the account is held,
+    /// the way to its data stays.
+    pub(super) fn hold_users_of_replaced(&mut self) {
+        let is_held = |it: &Candidate| is_replaced(it) && !it.runs() && !self.is_named(&it.id);
+        let held: HashSet<usize> =
+            self.indexes(|it| it.deletes() && is_held(it)).into_iter().collect();
+        if held.is_empty() {
+            return;
+        }
+        for index in self.indexes(|it| it.sends_request() && it.runs() && !self.is_named(&it.id)) {
+            let named = ids_in_last_body(&self.candidates[index]);
+            let mut used = named.iter().filter_map(|id| self.deleting(&id.top_level()));
+            if let Some(replaced) = used.find(|it| held.contains(it)) {
+                let id = self.candidates[replaced].id.clone();
+                self.candidates[index].block(Blocker::UsesReplaced { id });
             }
         }
     }

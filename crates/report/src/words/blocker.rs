@@ -77,6 +77,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         }
         Blocker::Doubted(why) => needs_consent(doubt(why)),
         Blocker::UnknownOrigin { risk, may_lapse } => unknown_origin(*risk, *may_lapse),
+        Blocker::NamedLate { holder } => needs_consent(&format!(
+            "only the deployment told its name, so it may have been in {} before the workload \
+             wrote it",
+            name(holder)
+        )),
         Blocker::OnlyPicked(None) => needs_consent("nothing shows that it is out of service"),
         Blocker::OnlyPicked(Some(Risk::IsGroup)) => {
             needs_consent("it is a group, and a list may not show all that lies in one")
@@ -167,6 +172,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Naming::Setting(user) => format!("{user} still has the name of {what}"),
                 Naming::Output(output) => format!("the output `{output}` still names {what}"),
                 Naming::Secret => format!("a parameter still takes a secret from {what}"),
+                Naming::Property { parent, path } => {
+                    format!("{parent} has the same setting in `{path}`, which this would undo")
+                }
             })
         }
         Blocker::RestsOnAzure { read } => format!(
@@ -264,6 +272,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         )),
         Blocker::InReplaced { id } => {
             format!("It lies in {}, whose replacement needs your consent.", name(id))
+        }
+        Blocker::UsesReplaced { id } => {
+            format!("It uses {}, whose replacement needs your consent.", name(id))
         }
         Blocker::KeptByOther { workload, held } => {
             let what =

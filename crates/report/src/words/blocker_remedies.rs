@@ -39,6 +39,7 @@ pub(super) fn decision_and_ids(
         | Blocker::MayBeDeclaredElsewhere { .. }
         | Blocker::Doubted(_)
         | Blocker::UnknownOrigin { .. }
+        | Blocker::NamedLate { .. }
         | Blocker::OnlyPicked(_)
         | Blocker::OtherEntryFile { .. }
         | Blocker::OutsideGroup { .. }
@@ -56,7 +57,9 @@ pub(super) fn decision_and_ids(
             lifted_by(Decision::Include, held.as_ref().unwrap_or(deleted))
         }
         Blocker::UsersGoLater(ids) => (Some(Decision::DeleteFirst), ids.clone()),
-        Blocker::InReplaced { id } => lifted_by(Decision::Delete, id),
+        Blocker::InReplaced { id } | Blocker::UsesReplaced { id } => {
+            lifted_by(Decision::Delete, id)
+        }
         Blocker::HoldsProtected { id } => lifted_by(Decision::Unprotect, id),
         Blocker::OfHolder { holder, blocker } => decision_and_ids(blocker, holder),
         Blocker::Locked(lock) => (None, vec![lock.id.clone()]),
