@@ -1,6 +1,6 @@
 //! The lines that git's diffs take out of a template's files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::git::ask_in;
@@ -20,11 +20,34 @@ pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Op
     };
     let since = format!("--max-age={time}");
     let log = diffs(&["log", "--first-parent", "--patch", "--format=%x00", &since])?;
-    let mut dropped: Vec<String> = log.split('\0').flat_map(dropped_lines).collect();
+    let mut dropped: Vec<String> = log.split('\0').flat_map(removed_lines).collect();
     if head == "HEAD" {
-        dropped.extend(dropped_lines(&diffs(&["--no-optional-locks", "diff"])?));
+        dropped.extend(removed_lines(&diffs(&["--no-optional-locks", "diff"])?));
     }
     Some(dropped)
+}
+
+/// As [`dropped_lines`], without the Bicep declarations that only get another symbol or version.
+fn removed_lines(diff: &str) -> Vec<String> {
+    let mut gained: HashMap<&str, isize> = HashMap::new();
+    for (mark, step) in [('+', 1), ('-', -1)] {
+        let marked = diff.lines().filter_map(|line| line.strip_prefix(mark));
+        for kind in marked.filter_map(declared_kind) {
+            *gained.entry(kind).or_default() += step;
+        }
+    }
+    let mut lines = dropped_lines(diff);
+    lines.retain(|line| declared_kind(line).is_none_or(|kind| gained.get(kind) < Some(&0)));
+    lines
+}
+
+/// The type of the resource whose declaration begins in this line, or `module`.
+fn declared_kind(line: &str) -> Option<&str> {
+    match line.trim_start().split_once(' ')? {
+        ("module", _) => Some("module"),
+        ("resource", rest) => rest.split(['\'', '@']).nth(1),
+        _ => None,
+    }
 }
 
 pub fn dropped_lines(diff: &str) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use crate::address;
 use crate::checkouts::Team;
+use crate::git_holds::storage;
 
 #[test]
 fn another_branch_does_not_delete_what_this_one_has_added() {
@@ -354,6 +355,22 @@ fn a_commit_of_ones_own_does_not_make_up_for_a_revert_that_was_not_pulled() {
     stale.commit_in_year(2043);
     assert!(team.apply_in(&stale, "").exits(1).out.contains("which these files do not include"));
     assert_eq!(team.azure.names(), ["a", "kept", "mine"]);
+}
+
+#[test]
+fn nor_does_a_new_symbol_or_api_version_or_the_removal_of_another_type() {
+    let team = with_reverted_removal();
+    let stale = team.clone(" --single-branch --branch removal");
+    let renamed = address("first", "a");
+    let newer = renamed.replace("2023-05-01", "2024-05-01");
+    for (year, text) in [(2043, renamed.clone() + &storage("mine")), (2044, renamed), (2045, newer)]
+    {
+        stale.write("infra/main.bicep", text);
+        stale.commit_in_year(year);
+        let out = team.apply_in(&stale, "").exits(1).out;
+        assert!(out.contains("which these files do not include"), "{out}");
+        assert!(team.azure.names().iter().any(|name| name == "kept"));
+    }
 }
 
 #[test]

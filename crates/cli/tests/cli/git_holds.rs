@@ -492,3 +492,19 @@ fn taking_out_a_modules_last_call_still_deletes_what_it_made() {
     pipeline.push(&[("main.bicep", &storage("one"))]).exits(0);
     assert_eq!(pipeline.azure.names(), ["one"]);
 }
+
+#[test]
+fn a_checkout_from_before_a_move_does_not_delete_what_has_moved_to_its_template() {
+    let addresses = address("b", "b") + &address("c", "c");
+    let with_moved = |text: &str| text.to_owned() + &address("moved", "moved");
+    let first = address("a", "a");
+    let pipeline = Pipeline::new(&[("a.bicep", &with_moved(&first)), ("b.bicep", &addresses)]);
+    pipeline.folder.git("branch stale");
+    pipeline.push(&[("a.bicep", &first), ("b.bicep", &with_moved(&addresses))]).exits(0);
+
+    pipeline.folder.git("checkout -q stale");
+    pipeline.folder.write("b.bicep", address("b", "b"));
+    pipeline.folder.commit_in_year(2040);
+    pipeline.run("apply b.bicep").exits(1);
+    assert_eq!(pipeline.azure.names(), ["a", "b", "moved"]);
+}

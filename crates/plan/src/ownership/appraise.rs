@@ -107,7 +107,10 @@ fn hand_over(question: &Question, kept: &Kept, draft: &mut Draft) {
                 && !still_declared.contains(id)
             {
                 let taker = &mut draft.workloads[to];
-                let moved = Entry { made_from: taker.given.made_from.clone(), ..entry.clone() };
+                let made_from = taker.given.made_from.clone();
+                let mut moved = Entry { made_from, last_commit: None, ..entry.clone() };
+                // No earlier commit has it in the taker's files.
+                taker.given.revision.note_as_first(&mut moved);
                 taker.record.entries.entry(id.clone()).or_insert(moved);
                 let related = protected.iter().filter(|it| it.covers(id) || id.covers(it));
                 taker.record.protected.extend(related.cloned());

@@ -95,12 +95,15 @@ impl Revision {
     pub(crate) fn later_commit_elsewhere<'a>(
         &self,
         entry: &'a Entry,
-        name: &str,
+        id: &ResourceId,
         departure: &Departure,
     ) -> Option<&'a Commit> {
         let last = entry.last_commit.as_ref()?;
         let mut dropped = self.dropped_after.get(&last.id)?.iter();
-        (!dropped.any(|line| may_have_brought(line, name, departure))).then_some(last)
+        let removes_it = |line: &String| {
+            may_have_brought(line, id.name(), departure) && !declares_other_type(line, id)
+        };
+        (!dropped.any(removes_it)).then_some(last)
     }
 
     /// A merge since the entry was last declared that has dropped a line which may have brought it.
@@ -135,7 +138,7 @@ impl Revision {
     }
 
     /// Notes that the entry has come with these files.
-    fn note_as_first(&self, entry: &mut Entry) {
+    pub(super) fn note_as_first(&self, entry: &mut Entry) {
         entry.commit = self.commit.clone();
         entry.outside_git = self.place_outside_git();
     }
@@ -165,6 +168,13 @@ fn may_have_brought(line: &str, name: &str, departure: &Departure) -> bool {
     *departure != Departure::Removed
         || ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
         || has_part_of(name, line)
+}
+
+/// Whether a line gives a resource's type, and that is not the type of `id` or of what holds it.
+fn declares_other_type(line: &str, id: &ResourceId) -> bool {
+    let (line, own_type) = (line.to_lowercase(), id.resource_type().to_lowercase());
+    ["resource ", "\"type\""].iter().any(|start| line.starts_with(start))
+        && !own_type.split('/').skip(1).any(|segment| line.contains(segment))
 }
 
 fn has_part_of(name: &str, line: &str) -> bool {

@@ -150,7 +150,7 @@ impl Removals<'_> {
     ) -> Option<Blocker> {
         let Candidate { id, departure, .. } = candidate;
         let later = (workload.revision.later_commit(entry))
-            .or_else(|| workload.revision.later_commit_elsewhere(entry, id.name(), departure));
+            .or_else(|| workload.revision.later_commit_elsewhere(entry, id, departure));
         if let Some(commit) = workload.lacking_commit(entry).or(later) {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }
