@@ -247,3 +247,18 @@ fn what_leaves_as_terraform_gains_a_resource_stays() {
     pipeline.push(&[("main.tf", account)]).exits(1);
     assert_eq!(pipeline.azure.names(), ["data", "ip"]);
 }
+
+#[test]
+fn removing_a_parameter_file_deletes_only_if_the_last_apply_used_it() {
+    let old = "main.prod.parameters.json";
+    for (values, stays) in [("env/prod.json", true), ("env=prod", true), (old, false)] {
+        let pipeline = Pipeline::new(&[("main.bicep", &staged("")), ("env/prod.json", PROD)]);
+        pipeline.folder.write(old, PROD);
+        pipeline.folder.commit();
+        pipeline.run(&format!("apply main.bicep -p {values} --workload shop")).exits(0);
+        pipeline.folder.git(&format!("rm -q {old}"));
+        pipeline.folder.commit();
+        pipeline.run("apply --git HEAD~1..HEAD --workload shop").exits(stays.into());
+        assert_eq!(pipeline.azure.names().len(), if stays { 2 } else { 0 }, "{values}");
+    }
+}

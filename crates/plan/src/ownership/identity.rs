@@ -7,6 +7,7 @@
 
 use std::rc::Rc;
 
+use armplan_format::Ending;
 use armplan_format::record::MadeFrom;
 use armplan_reason::{Hold, OtherInput};
 use armplan_resource::types;
@@ -51,7 +52,11 @@ pub(super) fn other_inputs(
             || template.skipped.iter().flat_map(|it| &it.id).any(|id| entries.contains_key(id));
         let may_be_misnamed =
             has_first_stage(&then, now) && (workload.wanted.is_none() || is_switched_off());
-        if destroys_other || is_namesake || may_be_misnamed || comparison.is_other(is_older_file) {
+        let is_told_apart = destroys_other || is_namesake || may_be_misnamed;
+        if is_told_apart
+            || ends_by_unused_file(workload, &then, now)
+            || comparison.is_other(is_older_file)
+        {
             let has_other_ids = destroys_other || comparison.renames_in_one_project();
             let differs_only_in_ids = has_other_ids && comparison.has_same_files_and_values();
             let other = OtherInput { differs_only_in_ids, ..describe(&then, Some(now)) };
@@ -72,6 +77,16 @@ pub(super) fn other_inputs(
         others.extend(unshared);
     }
     others
+}
+
+/// Whether the stage's parameter file that is removed is not the one that the workload was last
+/// applied with. It is then an old copy or an example, and its removal says nothing.
+fn ends_by_unused_file(workload: &Workload, then: &MadeFrom, now: &MadeFrom) -> bool {
+    // An early record has no paths.
+    let notes_paths = then.surroundings.is_some();
+    matches!(workload.ending, Some(Ending::StageRemoved(_)))
+        && notes_paths
+        && now.parameter_paths.iter().any(|path| !then.parameter_paths.contains(path))
 }
 
 /// With no input to go by, nothing says which one is meant, where some have been told apart.
