@@ -306,6 +306,20 @@ fn a_new_list_that_is_left_empty_takes_no_data_away_unasked() {
 }
 
 #[test]
+fn nor_does_a_new_switch_that_is_left_at_its_default() {
+    let world = World::default();
+    world.write("main.json", &template(json!([storage("orders"), address("a")])));
+    world.apply(&request("main.json"));
+    let optional = storage("orders").and("condition", "[parameters('choice')]");
+    let declared = json!({"type": "bool", "defaultValue": false});
+    let main = with_choice(&world, declared, json!([optional, address("a")]));
+    assert!(change(&world.plan(&main.clone().with("choice", "false")), "orders").runs());
+    for _ in 0..2 {
+        assert_eq!(row(&world.run(&main), "orders").state, State::Held);
+    }
+}
+
+#[test]
 fn nor_does_a_list_of_numbers_that_a_bicepparam_file_reads_from_a_variable() {
     let world = World::default();
     let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text);

@@ -56,7 +56,8 @@ fn might_give(outline: &Outline, id: &ResourceId, declaration: &str) -> bool {
 }
 
 /// The parameters that are typed or come from a variable, and have changed by more than a switch
-/// or a count from a value that `then` lacks; and the new ones that are left at an empty default.
+/// or a count from a value that `then` lacks; and the new ones that are left at a default which may
+/// switch something off.
 pub(crate) fn unnoted_changes(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -84,7 +85,7 @@ pub(crate) fn unnoted_changes(
     let is_new_and_unfilled = |declared: &ParameterDeclaration| {
         !earlier.contains_key(&declared.name.to_lowercase())
             && loaded.given_value(declared).is_none()
-            && is_empty(&value_of(loaded, request, declared))
+            && may_switch_off(&value_of(loaded, request, declared))
     };
     let is_doubtful = |it: &ParameterDeclaration| {
         is_new_and_unfilled(it) || (is_from_outside(it, loaded, request) && has_changed(it))
@@ -123,8 +124,8 @@ fn shows(value: &Value, variable: &str) -> bool {
     }
 }
 
-fn is_empty(value: &Value) -> bool {
-    value == "" || is_empty_collection(value)
+fn may_switch_off(value: &Value) -> bool {
+    value.is_boolean() || value == 0 || value == "" || is_empty_collection(value)
 }
 
 fn is_empty_collection(value: &Value) -> bool {
