@@ -262,3 +262,18 @@ fn removing_a_parameter_file_deletes_only_if_the_last_apply_used_it() {
         assert_eq!(pipeline.azure.names().len(), if stays { 2 } else { 0 }, "{values}");
     }
 }
+
+#[test]
+fn removing_a_parameter_file_whose_copy_has_been_applied_since_deletes_nothing() {
+    let old = "main.prod.parameters.json";
+    let pipeline = Pipeline::new(&[("main.bicep", &staged("")), ("env/prod.json", PROD)]);
+    pipeline.folder.write(old, PROD);
+    pipeline.folder.commit();
+    for path in [old, "env/prod.json"] {
+        pipeline.run(&format!("apply main.bicep -p {path} --workload shop")).exits(0);
+    }
+    pipeline.folder.git(&format!("rm -q {old}"));
+    pipeline.folder.commit();
+    pipeline.run("apply --git HEAD~1..HEAD --workload shop").exits(1);
+    assert_eq!(pipeline.azure.names(), ["data", "ip-prod"]);
+}

@@ -122,7 +122,7 @@ fn note_sharer(
     let Some(now) = now else { return };
     let others: Vec<&Rc<MadeFrom>> = others.iter().map(|(then, _)| then).collect();
     let mut strangers = others.clone();
-    strangers.retain(|then| is_clearly_another(then, now));
+    strangers.retain(|then| is_clearly_another(then, now) || has_files_of_its_own(then, now));
     let has_only_theirs = outline.named().all(|(id, _)| {
         let then = record.entries.get(id).and_then(|entry| entry.made_from.as_ref());
         then.is_some_and(|then| strangers.contains(&then))
@@ -136,6 +136,12 @@ fn note_sharer(
             entry.shared_with = Some(now.clone());
         }
     }
+}
+
+/// Whether `now` has parameter files, and none that `then` had. A copy of a file is no slip.
+fn has_files_of_its_own(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let (then, now) = (&then.parameter_paths, &now.parameter_paths);
+    !then.is_empty() && !now.is_empty() && !now.iter().any(|path| then.contains(path))
 }
 
 fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &mut Record) {
