@@ -261,3 +261,19 @@ fn a_subnet_that_another_workload_now_spells_out_in_its_list_stays() {
         }
     }
 }
+
+#[test]
+fn a_list_that_is_left_out_is_said_to_be_reset_only_where_it_is() {
+    for (api_version, stay) in [("2023-05-01", false), ("2024-01-01", true)] {
+        let world = World::default();
+        let listing = network("net", &["a"]).and("apiVersion", api_version);
+        world.apply(&world.declare(json!([listing])));
+        let mut bare = listing.clone();
+        bare["properties"].as_object_mut().unwrap().remove("subnets");
+        let request = world.declare(json!([bare]));
+        let shown = serde_json::to_string(change(&world.plan(&request), "net")).unwrap();
+        assert_eq!(shown.contains("they stay in Azure"), stay, "{shown}");
+        world.apply(&request);
+        assert_eq!(world.has("Network/virtualNetworks/net/subnets/a"), stay);
+    }
+}

@@ -188,6 +188,8 @@ pub enum RemovalNote {
     Purged,
     /// A decisions file consents to its delete, but did so for an earlier resource of this id.
     ConsentSpent,
+    /// The files may be behind, and the user's consent to other input has lifted that hold too.
+    BehindAccepted,
     /// It is gone already, and what its delete has left is purged.
     RemainsPurged,
     /// A machine's disk at this URI is a blob, which ARM cannot delete.

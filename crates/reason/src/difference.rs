@@ -36,6 +36,8 @@ pub enum DifferenceNote {
     /// An item of an array that the template does not list.
     ExtraItem,
     NoLongerSet,
+    /// The template no longer has this list of children, and its api-version leaves them alone.
+    ChildrenStay,
     Reordered,
     SecretDiffers,
     /// The key is spelt like this now.

@@ -391,3 +391,13 @@ fn nor_does_a_hotfix_clear_the_way_for_the_job_of_the_reverted_commit() {
     team.apply("").exits(0);
     assert_eq!(team.azure.names(), ["a"]);
 }
+
+#[test]
+fn a_plan_says_where_accepting_other_input_lifts_the_hold_on_a_checkout_that_is_behind() {
+    let team = Team::new();
+    let stale = team.clone("");
+    team.commit(&["a", "b"]);
+    team.apply("").exits(0);
+    let out = team.apply_in(&stale, " --accept-other-file").exits(0).out;
+    assert!(out.contains("may lack someone's work"), "{out}");
+}

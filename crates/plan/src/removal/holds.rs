@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use armplan_format::{BlockerKind, How, Origin};
-use armplan_reason::{Blocker, Departure, Hold, Risk};
+use armplan_reason::{Blocker, Departure, Hold, RemovalNote, Risk};
 use armplan_resource::{Pattern, ResourceId, types};
 use armplan_syntax::Location;
 
@@ -110,10 +110,12 @@ impl Removals<'_> {
         {
             candidate.block(Blocker::EndInDoubt(ending.clone()));
         }
-        if let Some(blocker) = self.may_be_behind(&workload.given, entry, candidate)
-            && !self.question.consents.accept_other_file
-        {
-            candidate.block(blocker);
+        if let Some(blocker) = self.may_be_behind(&workload.given, entry, candidate) {
+            if self.question.consents.accept_other_file {
+                candidate.notes.push(RemovalNote::BehindAccepted);
+            } else {
+                candidate.block(blocker);
+            }
         }
         // Removing the only resource leaves a file empty too.
         let gives_nothing = |wanted: &Outline| {

@@ -55,7 +55,7 @@ fn array_of<'a>(body: &'a Value, property: &str) -> &'a Value {
 }
 
 /// Whether a PUT of this body deletes the children that it does not list.
-pub(super) fn replaces_list(rule: &Inline, body: &Value, api_version: &str) -> bool {
+pub(crate) fn replaces_list(rule: &Inline, body: &Value, api_version: &str) -> bool {
     let keeps_when_omitted =
         rule.kept_when_omitted_since.as_deref().is_some_and(|since| api_version >= since);
     let is_omitted =

@@ -55,6 +55,7 @@ use crate::kept::Kept;
 use crate::{Draft, Question, Record};
 use candidate::Candidate;
 use holds::Slips;
+pub(crate) use inline::replaces_list;
 pub(crate) use remains::are_of;
 pub use remains::has_purge_protection;
 use still_named::Namings;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use armplan_format::marks::is_unknown;
 use armplan_format::{Action, DifferenceKind, Ignore, PropertyPath};
-use armplan_reason::{Reason, Warning, WriteReason};
+use armplan_reason::{DifferenceNote, Reason, Warning, WriteReason};
 use armplan_resource::{ResourceId, at, is_being_deleted, types};
 use serde_json::Value;
 
@@ -13,6 +13,7 @@ use crate::diff::{
     Current, Sides, compare, compare_with_vault, fold_what_edits_restore, fold_what_policy_sets,
 };
 use crate::kept::Kept;
+use crate::removal::replaces_list;
 use crate::{
     Change, Declared, Difference, Entry, GivenSecrets, Live, Outline, Policy, Question, Seen,
     Workload,
@@ -148,6 +149,7 @@ impl<'a> Comparer<'a> {
             is_write_only: &|path| (self.is_write_only)(declared, path),
         };
         let mut diff = compare(sides);
+        note_children_that_stay(id, declared, &mut diff);
         if self.live.is_some() {
             if let Some(wanted) = self.wanted {
                 fold_what_edits_restore(wanted, id, &mut diff);
@@ -182,6 +184,17 @@ impl<'a> Comparer<'a> {
             if let Some(edit) = edits.iter().find(is_same_place) {
                 *found = edit.clone();
             }
+        }
+    }
+}
+
+/// A list of subnets that is left out is not reset under every api-version.
+fn note_children_that_stay(id: &ResourceId, declared: &Declared, diff: &mut [Difference]) {
+    let rules = types::of(id).rules.inline.iter();
+    for rule in rules.filter(|it| !replaces_list(it, &declared.body, &declared.api_version)) {
+        let path = format!("properties.{}", rule.property);
+        for found in diff.iter_mut().filter(|it| it.path.to_string().eq_ignore_ascii_case(&path)) {
+            found.note = Some(DifferenceNote::ChildrenStay);
         }
     }
 }

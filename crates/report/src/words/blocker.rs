@@ -137,9 +137,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             listed(changed.iter().map(surrounding))
         ),
         Blocker::FromOtherCommit { commit } => format!(
-            "It came with commit {commit:.10}, which these files do not include as far as git can \
-             tell. Pull or merge that, then update submodules, other repositories and generated \
-             templates. If you mean to go back, say that this input replaces it."
+            "It was applied from commit {commit:.10}, which these files do not include as far as \
+             git can tell. Pull or merge that, then update submodules, other repositories and \
+             generated templates. If you mean to go back, say that this input replaces it."
         ),
         Blocker::FromUncommitted { commit } => format!(
             "It was applied from uncommitted changes on top of commit {commit:.10}, so no commit \

@@ -182,6 +182,9 @@ pub fn removal_note(note: &RemovalNote) -> String {
         RemovalNote::ConsentSpent => "The consent in the decisions file was for an earlier \
                                       resource of this name, and does not count. Remove it."
             .into(),
+        RemovalNote::BehindAccepted => "These files may lack someone's work that declares it. \
+                                        Accepting this input lifts that hold too."
+            .into(),
         RemovalNote::RemainsPurged => {
             "Its soft-deleted remains are purged, and cannot be restored.".into()
         }

@@ -37,6 +37,10 @@ pub fn difference_note(note: &DifferenceNote) -> String {
         DifferenceNote::ExtraKey => "the template does not set it, so a deployment removes it",
         DifferenceNote::ExtraItem => "the template does not list it, so a deployment removes it",
         DifferenceNote::NoLongerSet => "the template no longer sets it, so a deployment resets it",
+        DifferenceNote::ChildrenStay => {
+            "the template no longer lists them; they stay in Azure, and \
+             no longer count as the workload's"
+        }
         DifferenceNote::Reordered => "the template changes the order",
         DifferenceNote::SecretDiffers => "the secret differs",
         DifferenceNote::KnownOnlyWhenDeployed => {
