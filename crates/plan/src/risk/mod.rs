@@ -110,7 +110,10 @@ fn of_delete(
     let parent = change.id.known().and_then(ResourceId::parent);
     let parents_removal = parent.as_ref().and_then(|parent| deleted.get(parent));
     let is_in_group = parent.is_some_and(|parent| parent.scope_kind().is_some());
-    let is_told_by_parent = !is_in_group && parents_removal.is_some_and(|it| it.holds_data);
+    // A parent that stays does not tell of a child that goes.
+    let tells_it =
+        |parent: &&Removal| parent.holds_data && (parent.is_clear() || !removal.is_clear());
+    let is_told_by_parent = !is_in_group && parents_removal.is_some_and(tells_it);
 
     // A reviewer must not count on a hold that the apply will not have.
     let only_lapses =
