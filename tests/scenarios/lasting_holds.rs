@@ -181,3 +181,18 @@ fn a_destroy_speaks_of_another_stage_in_its_own_words() {
     let plan = world.plan(&request.with("env", "dev").destroying()).to_json();
     assert!(plan.contains("If this destroy is to take") && !plan.contains("input replaces"));
 }
+
+#[test]
+fn a_server_that_was_only_used_in_the_end_does_not_go_with_its_last_database() {
+    let (world, server) = (World::default(), "Sql/servers/sql");
+    let database = resource(&format!("{server}/databases/orders"), json!({}));
+    let both = json!([resource(server, json!({})), database.clone().after(&[server])]);
+    world.apply(&world.declare(both));
+    world.apply(&world.declare(json!([database])));
+
+    let plan = world.plan(&destroy());
+    assert_eq!(plan.risks.len(), 2, "{:?}", plan.risks);
+    let receipt = world.run(&destroy());
+    assert_eq!(row(&receipt, "orders").state, State::Deleted);
+    assert_eq!(row(&receipt, "sql").state, State::Held);
+}

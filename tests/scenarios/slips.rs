@@ -474,3 +474,39 @@ fn a_child_that_becomes_a_property_of_its_parent_is_held() {
         assert_eq!(change(&plan, "ActiveDirectory").runs(), !is_held);
     }
 }
+
+#[test]
+fn a_store_whose_id_stands_within_a_longer_text_is_held() {
+    let store = id("Storage/storageAccounts/stshop");
+    for (text, is_held) in [
+        (format!("ResourceId={store};"), true),
+        (format!("workspace(\"{store}\").Heartbeat"), true),
+        (format!("https://portal.azure.com/#resource{store}/overview"), true),
+        (json!({"ids": [store]}).to_string(), true),
+        (format!("ResourceId={store}2;"), false),
+    ] {
+        let world = World::default();
+        let user = address("ip").and("properties", json!({"setting": text}));
+        world.apply(&world.declare(json!([storage("stshop"), user])));
+        let plan = world.plan(&world.declare(json!([user])));
+        assert_eq!(change(&plan, "stshop").runs(), !is_held, "{text}");
+    }
+}
+
+#[test]
+fn a_service_whose_host_is_still_named_is_held() {
+    for (kind, host) in [
+        ("CognitiveServices/accounts", "https://shop.openai.azure.com/"),
+        ("Cache/redisEnterprise", "shop.westeurope.redisenterprise.cache.azure.net:10000"),
+        ("Devices/IotHubs", "HostName=shop.azure-devices.net"),
+        ("DocumentDB/mongoClusters", "mongodb+srv://shop.global.mongocluster.cosmos.azure.com"),
+        ("Kusto/clusters", "https://shop.westeurope.kusto.windows.net"),
+        ("Synapse/workspaces", "shop.sql.azuresynapse.net"),
+    ] {
+        let world = World::default();
+        let user = address("ip").and("properties", json!({"setting": host}));
+        world.apply(&world.declare(json!([resource(&format!("{kind}/shop"), json!({})), user])));
+        let plan = world.plan(&world.declare(json!([user])));
+        assert_eq!(blockers(&plan, "shop"), [BlockerKind::NeedsConsent], "{kind}");
+    }
+}

@@ -286,7 +286,8 @@ pub struct OtherInput {
 /// Where a template names a resource that it neither declares nor references.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Naming {
-    /// The body of the declared resource with this name has the host of its data.
+    /// The body of the declared resource with this name has the host of its data, or its id within
+    /// a longer text.
     Body(String),
     /// The properties of the declared resource with this name have its bare name.
     Setting(String),

@@ -66,6 +66,8 @@ pub enum Hold {
     RepeatedKey,
     /// A word or a key was one slip away from one that may have kept it.
     Mistyped,
+    /// It holds data, and the template went on using it after it had stopped declaring it.
+    OnlyUsed,
     /// It holds data, and its group was detached.
     InDetached,
     /// A resource that the user kept, and that has left the record since, names it by id.

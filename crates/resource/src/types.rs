@@ -23,7 +23,7 @@ pub struct Rules {
     /// It is no store of data, but a new one in its place would lack what has been put in it or
     /// tied to it since its template made it.
     pub holds_state: bool,
-    /// How the hosts of its data go on after its own name and a dot, in any cloud.
+    /// How the hosts of its data go on after its own name and perhaps a region, in any cloud.
     pub hosts: Vec<String>,
 
     /// Paths that cannot change after creation.

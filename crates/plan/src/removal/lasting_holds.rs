@@ -6,7 +6,7 @@
 //! cause is to answer them.
 
 use armplan_format::{BlockerKind, How};
-use armplan_reason::{Blocker, Hold, Warning};
+use armplan_reason::{Blocker, Hold, Keeping, Reason, Warning};
 
 use super::holds::is_replaced;
 use super::{Candidate, Removals};
@@ -44,6 +44,21 @@ impl Removals<'_> {
             let entries = &mut self.draft.workloads[candidate.workload].record.entries;
             if let Some(entry) = entries.get_mut(&candidate.id) {
                 entry.held = entry.held.max(hold);
+            }
+        }
+    }
+
+    /// Whoever stops declaring a server and keeps a database in it may have handed the server over.
+    /// The day that the database leaves says nothing about that.
+    pub(super) fn remember_what_is_only_used(&mut self) {
+        for candidate in self.candidates.iter().filter(|candidate| candidate.holds_data) {
+            let is_only_used = matches!(
+                candidate.reason,
+                Reason::StillNeeded(Keeping::Holds(_) | Keeping::MentionedBy(_))
+            );
+            let entries = &mut self.draft.workloads[candidate.workload].record.entries;
+            if let Some(entry) = entries.get_mut(&candidate.id).filter(|_| is_only_used) {
+                entry.held = entry.held.max(Some(Hold::OnlyUsed));
             }
         }
     }

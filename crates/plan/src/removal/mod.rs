@@ -96,6 +96,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     removals.hold_what_kept_ones_use();
     removals.hold_users_of_replaced();
     removals.remember_holds();
+    removals.remember_what_is_only_used();
     if let Some(policy) = question.policy.filter(|policy| policy.guards_deletes()) {
         removals.check_policies(policy);
     }

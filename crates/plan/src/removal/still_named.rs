@@ -1,8 +1,8 @@
 //! What the new templates still name, other than by a reference or by an id in a body.
 //!
 //! A template that switches from making a resource to using an existing one may name it only by the
-//! host of its data, by its bare name, in an output, or as the vault of a secret. None is proof of
-//! use, so the delete is held, not dropped.
+//! host of its data, by its bare name, by an id within a longer text, in an output, or as the vault
+//! of a secret. None is proof of use, so the delete is held, not dropped.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -18,6 +18,9 @@ use crate::body::ids_in;
 /// What a store's bare name follows in a connection string, or in a site's reference to a secret.
 const KEYS_OF_NAMES: [&str; 2] = ["accountname", "vaultname"];
 
+/// No id has more parts than this.
+const MAX_SEGMENTS: usize = 24;
+
 /// A host that stands in a text. All is in lower case.
 struct Host {
     /// What follows its first label.
@@ -31,6 +34,8 @@ struct Host {
 pub(super) struct Namings {
     /// The ids in outputs, each with its output's name.
     ids: Vec<(ResourceId, String)>,
+    /// In lower case, the ids that stand within longer texts, and each of their beginnings.
+    quoted_ids: HashMap<String, Naming>,
     vaults: HashSet<ResourceId>,
     /// For each declared resource, the names of the items of its lists, in lower case. A child may
     /// have moved into a list that is not called after its type.
@@ -68,6 +73,7 @@ impl Namings {
         match value {
             Value::String(text) => {
                 let text: Rc<str> = text.to_lowercase().into();
+                self.add_quoted_ids(&text, place);
                 let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "-.".contains(c)));
                 for (label, rest) in words.filter_map(|word| word.split_once('.')) {
                     let host = Host { rest: rest.into(), text: text.clone(), place: place.clone() };
@@ -77,6 +83,18 @@ impl Namings {
             Value::Array(items) => items.iter().for_each(|it| self.add_hosts(it, place)),
             Value::Object(fields) => fields.values().for_each(|it| self.add_hosts(it, place)),
             _ => {}
+        }
+    }
+
+    /// A connection string, a query, a link or a text of JSON may have an id in it.
+    fn add_quoted_ids(&mut self, text: &str, place: &Naming) {
+        for word in text.split(|c: char| !(c.is_alphanumeric() || "/-_.".contains(c))) {
+            let Some(start) = word.find("/subscriptions/") else { continue };
+            let path = word[start..].trim_end_matches('.');
+            let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+            for end in ends.take(MAX_SEGMENTS) {
+                self.quoted_ids.entry(path[..end].to_owned()).or_insert_with(|| place.clone());
+            }
         }
     }
 
@@ -109,6 +127,9 @@ impl Namings {
         if let Some((_, output)) = self.ids.iter().find(|(named, _)| id.covers(named)) {
             return Some(Naming::Output(output.clone()));
         }
+        if let Some(place) = self.quoted_ids.get(id.key()) {
+            return Some(place.clone());
+        }
         if self.vaults.contains(id) {
             return Some(Naming::Secret);
         }
@@ -134,7 +155,11 @@ impl Namings {
     fn hosts_of(&self, id: &ResourceId) -> impl Iterator<Item = &Host> + use<'_> {
         let starts = &types::of(id).rules.hosts;
         let namesakes = self.hosts.get(&id.name().to_lowercase()).into_iter().flatten();
-        namesakes.filter(move |host| starts.iter().any(|it| host.rest.starts_with(it)))
+        namesakes.filter(move |host| {
+            // A region may come first.
+            let after_region = host.rest.split_once('.').map_or("", |(_, rest)| rest);
+            starts.iter().any(|it| host.rest.starts_with(it) || after_region.starts_with(it))
+        })
     }
 }
 

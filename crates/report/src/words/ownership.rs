@@ -79,6 +79,10 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::NotFound => "an earlier run held it because an optional resource was not found",
         Hold::RepeatedKey => "an earlier run held it because a file repeated a key",
         Hold::Mistyped => "an earlier run held it because a word or a key looked mistyped",
+        Hold::OnlyUsed => {
+            "the template went on using it after it had stopped declaring it, \
+ so it may have been handed over"
+        }
         Hold::UsedByKept => "an earlier run held it because a resource that was kept uses it",
         Hold::InDetached => "an earlier run held it because it detached the group that it lies in",
         Hold::Unknown => "an earlier run held it",
