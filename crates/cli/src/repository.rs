@@ -49,6 +49,11 @@ pub fn folder(path: &str) -> Option<String> {
     Some(digest(&root_of(&path).as_deref().or(path.parent())?.to_string_lossy()))
 }
 
+/// In a dev container, every colleague's checkout has the same path. This tells them apart.
+fn git_user() -> String {
+    ask_in(Path::new("."), &["config", "--global", "user.email"]).unwrap_or_default()
+}
+
 /// The root of the repository that a path lies in.
 pub fn root_of(path: impl AsRef<Path>) -> Option<PathBuf> {
     let path = path.as_ref().canonicalize().ok()?;
@@ -103,7 +108,7 @@ impl Checkout for Head {
 
     fn working_tree(&self, entry: &str) -> Option<String> {
         match self {
-            Self::OfWorkingTree => folder(entry).as_deref().map(short_digest),
+            Self::OfWorkingTree => Some(short_digest(&(folder(entry)? + &git_user()))),
             Self::OfRange { .. } => None,
         }
     }

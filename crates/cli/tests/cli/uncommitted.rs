@@ -153,3 +153,15 @@ fn what_was_put_back_and_applied_outlasts_the_commit_that_removes_it() {
         assert_eq!(pipeline.azure.names(), ["ip"]);
     }
 }
+
+#[test]
+fn a_colleagues_checkout_at_the_same_path_is_another_working_tree() {
+    let pipeline = with_hotfix();
+    pipeline.folder.write("main.bicep", storage("old"));
+    let home = Folder::new();
+    home.write("gitconfig", "[user]\nemail = colleague@example.com\n");
+    let line = format!("apply main.bicep --yes --endpoint {}", pipeline.azure.url);
+    let mut command = pipeline.folder.command(&line);
+    Ran::of(command.env("GIT_CONFIG_GLOBAL", home.0.path().join("gitconfig"))).exits(1);
+    assert_eq!(pipeline.azure.names(), ["hot", "old"]);
+}
