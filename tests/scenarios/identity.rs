@@ -518,6 +518,7 @@ fn a_switch_or_a_deployments_name_may_say_which_stage_it_is() {
         ("prodMode", "shop-prod", false),
         ("staging", "shop-prod", true),
         ("backup", "shop-dev", false),
+        ("backup", "shop", false),
         ("backup", "prod-2", true),
     ] {
         let world = World::default();

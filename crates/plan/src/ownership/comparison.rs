@@ -7,9 +7,9 @@ use armplan_resource::{ResourceId, types};
 
 use super::changed_values::{Changed, changed_values};
 use super::stages::{
-    has_lower_number, has_other_parameter_files, has_other_stages_deployment,
-    has_other_stages_file, is_old_copy, lies_in_other_stage, loads_other_stages_data,
-    same_but_digits, same_but_stage,
+    has_lower_number, has_one_stages_deployment, has_other_parameter_files,
+    has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
+    loads_other_stages_data, same_but_digits, same_but_stage,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline};
@@ -229,6 +229,13 @@ impl<'a> Comparison<'a> {
             it.names_a_stage() || it.is_lost() || it.is_mistyped() || self.renames_by(it)
         };
         if self.changes.iter().any(is_telling) || has_other_stages_deployment(self.then, self.now) {
+            return true;
+        }
+        let has_other_values = !self.changes.iter().all(Changed::is_build_number);
+        if has_one_stages_deployment(self.then, self.now)
+            && has_other_values
+            && self.loses_resources
+        {
             return true;
         }
         // A stage can also come in through a variable, or a record may not have the values.

@@ -214,6 +214,12 @@ pub(super) fn has_other_stages_deployment(then: &MadeFrom, now: &MadeFrom) -> bo
     stage(then).zip(stage(now)).is_some_and(|(then, now)| then != now)
 }
 
+/// Whether only one of the deployments' names has a stage in it. The first stage often has none.
+pub(super) fn has_one_stages_deployment(then: &MadeFrom, now: &MadeFrom) -> bool {
+    let names_one = |it: &MadeFrom| Some(has_a_stages_name(&it.surroundings.as_ref()?.deployment));
+    names_one(then).zip(names_one(now)).is_some_and(|(then, now)| then != now)
+}
+
 /// The stage that the last of these paths to name one has last.
 fn last_stage(paths: &[String]) -> Option<String> {
     paths.iter().rev().find_map(|path| stages_in(path).last())
