@@ -510,3 +510,41 @@ fn a_service_whose_host_is_still_named_is_held() {
         assert_eq!(blockers(&plan, "shop"), [BlockerKind::NeedsConsent], "{kind}");
     }
 }
+
+#[test]
+fn a_store_that_becomes_existing_under_quite_another_name_is_held() {
+    let store = "resource it 'Microsoft.Storage/storageAccounts@2023-01-01'";
+    let user = |name: &str| {
+        format!("resource ip {ADDRESS} = {{ name: 'ip', tags: {{ store: {name} }} }}\n")
+    };
+    for (named_before, runs) in [("it.name", false), ("'central'", true)] {
+        let world = World::default();
+        let declared = format!("{}{store} = {{ name: 'stshop' }}", user(named_before));
+        world.apply(&bicep(&world, "main.bicep", &declared));
+        let existing = format!("{}{store} existing = {{ name: 'central' }}", user("it.name"));
+        let plan = world.plan(&bicep(&world, "main.bicep", &existing));
+        assert_eq!(change(&plan, "stshop").runs(), runs, "{named_before}");
+    }
+}
+
+#[test]
+fn a_store_that_becomes_existing_under_a_name_that_is_not_given_is_held() {
+    let store = "resource it 'Microsoft.Storage/storageAccounts@2023-01-01'";
+    let other = format!("resource ip {ADDRESS} = {{ name: 'ip' }}\n");
+    for condition in ["", "if (!empty(account))"] {
+        let world = World::default();
+        world.apply(&bicep(
+            &world,
+            "main.bicep",
+            &format!("{other}{store} = {{ name: 'stshop' }}"),
+        ));
+        let existing = format!("{store} existing = {condition} {{ name: account }}");
+        let now =
+            bicep(&world, "main.bicep", &format!("param account string = ''\n{other}{existing}"));
+        for _ in 0..2 {
+            assert_eq!(row(&world.run(&now), "stshop").state, State::Held, "{condition}");
+        }
+        world.apply(&now.with("account", "stshop"));
+        assert_eq!(world.names(), ["ip", "stshop"]);
+    }
+}

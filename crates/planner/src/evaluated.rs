@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use armplan_format::{Diagnostic, Missing, Template};
-use armplan_plan::{IfFound, Outline};
+use armplan_plan::{IfFound, Outline, Referenced};
 use armplan_reason::Warning;
 use armplan_resource::Target;
 use armplan_syntax::{join_path, without_query};
@@ -72,11 +72,21 @@ impl Evaluated {
         names: &BTreeSet<String>,
         observed: &Observed,
     ) -> Option<Outline> {
-        let mut parameters = self.loaded.parameters.clone();
-        for name in names {
-            parameters.replace(name, Replacement::Unknown("an earlier value"));
-        }
-        self.outline_given(&parameters, observed)
+        self.outline_given(&without(&self.loaded.parameters, names), observed)
+    }
+
+    /// What it would then reference, with the `existing` declarations that Bicep leaves out.
+    pub fn references_without(
+        &self,
+        names: &BTreeSet<String>,
+        request: &armplan_format::Request,
+        observed: &Observed,
+    ) -> Vec<Referenced> {
+        let loaded = self.loaded.with_symbolic_names(request).unwrap_or(&self.loaded);
+        let Some(given) = loaded.request(&self.target, observed) else { return Vec::new() };
+        let parameters = &without(&loaded.parameters, names);
+        let expansion = expand(&loaded.sources, &Request { parameters, ..given });
+        outline(&loaded.sources, &expansion, Secrets::Hide).references
     }
 
     fn outline_given(&self, parameters: &Parameters, observed: &Observed) -> Option<Outline> {
@@ -138,4 +148,12 @@ impl Evaluated {
         let gap = Warning::BaseUnusable { file: self.entry().into(), diagnostic, source };
         self.outline = Rc::new(Outline { gaps: vec![gap], ..Outline::default() });
     }
+}
+
+fn without(parameters: &Parameters, names: &BTreeSet<String>) -> Parameters {
+    let mut parameters = parameters.clone();
+    for name in names {
+        parameters.replace(name, Replacement::Unknown("an earlier value"));
+    }
+    parameters
 }

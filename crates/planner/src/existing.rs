@@ -10,20 +10,21 @@ use std::rc::Rc;
 
 use armplan_check::{Found, Place};
 use armplan_format::Request;
-use armplan_plan::{Referenced, could_mean};
+use armplan_plan::{Record, Referenced, could_mean};
 use armplan_reason::Finding;
-use armplan_resource::{Pattern, ResourceId};
+use armplan_resource::{Pattern, ResourceId, types};
 use armplan_syntax::{Sources, Span};
 use armplan_template::{Expansion, Noticed, Observed, Secrets};
 
 use crate::evaluated::Evaluated;
+use crate::made_from::value_of;
 use crate::outline::outline;
 use crate::paths::is_bicep;
 use crate::planned::PlannedWorkload;
 
 /// Adds a reference to each template's outline for each resource that it declares as `existing`,
-/// and that leaves one of the workloads under that id or nearly. A file that has moved is another
-/// workload's.
+/// and that leaves one of the workloads under that id or nearly, or may replace a store that does.
+/// A file that has moved is another workload's.
 pub(crate) fn add_dropped_references(
     workloads: &mut [PlannedWorkload],
     request: &Request,
@@ -53,10 +54,11 @@ impl PlannedWorkload<'_> {
         request: &Request,
         observed: &Observed,
     ) {
-        let Some(template) = &mut self.template else { return };
         if leaving.is_empty() {
             return;
         }
+        let unnamed = self.references_left_unnamed(leaving, request, observed);
+        let Some(template) = &mut self.template else { return };
         let mut references = Vec::new();
         if let Some(symbolic) = template.loaded.with_symbolic_names(request)
             && let Some(expansion) = symbolic.expand(&template.target, observed)
@@ -74,12 +76,51 @@ impl PlannedWorkload<'_> {
                 it.is_type(&id.resource_type()) || it.name().eq_ignore_ascii_case(id.name())
             };
             let matters = id.lineage().iter().any(|holder| leaving.contains(holder))
-                || leaving.iter().filter(is_alike).any(|it| could_mean(id, it));
+                || leaving.iter().filter(is_alike).any(|it| could_mean(id, it))
+                || may_take_over(id, leaving, &self.record);
             if matters && !is_known {
                 own.references.push(Referenced { module: 0, ..reference });
             }
         }
+        own.references.extend(unnamed);
     }
+
+    /// The `existing` declarations that a new parameter would name, were it not empty, and that
+    /// could be a store which leaves. Whoever hands that over may have forgotten to give its name.
+    fn references_left_unnamed(
+        &self,
+        leaving: &HashSet<ResourceId>,
+        request: &Request,
+        observed: &Observed,
+    ) -> Vec<Referenced> {
+        let Some(template) = &self.template else { return Vec::new() };
+        let is_new = |name: &str| {
+            let mut earlier = self.earlier_inputs().into_iter().flat_map(|it| &it.values);
+            earlier.any(|values| !values.contains_key(&name.to_lowercase()))
+        };
+        let mut empty = template.loaded.declared_parameters();
+        empty.retain(|it| is_new(&it.name) && value_of(&template.loaded, request, it) == "");
+        if empty.is_empty() {
+            return Vec::new();
+        }
+        let names = empty.into_iter().map(|it| it.name).collect();
+        let could_be_a_store = |reference: &Referenced| {
+            let mut stores = leaving.iter().filter(|id| types::of(id).rules.holds_data);
+            reference.id.is_none() && stores.any(|id| reference.pattern.could_be(id))
+        };
+        let references = template.references_without(&names, request, observed).into_iter();
+        references.filter(could_be_a_store).map(|it| Referenced { module: 0, ..it }).collect()
+    }
+}
+
+/// Whether a store of its type leaves, and no body of the last apply has its name. The template may
+/// then have switched from that one to this.
+fn may_take_over(id: &ResourceId, leaving: &HashSet<ResourceId>, record: &Record) -> bool {
+    let is_its_like = |it: &ResourceId| it.is_type(&id.resource_type());
+    let mut bodies = record.entries.values().filter_map(|entry| entry.body.as_deref());
+    types::of(id).rules.holds_data
+        && leaving.iter().any(is_its_like)
+        && !bodies.any(|body| body.to_string().contains(id.name()))
 }
 
 /// What has become `existing` under a false condition is handed over all the same. Not so where the
