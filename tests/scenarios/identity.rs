@@ -578,3 +578,13 @@ fn a_data_file_of_another_stage_takes_nothing_away() {
         assert_eq!(world.names(), ["api", "web"]);
     }
 }
+
+#[test]
+fn a_plain_parameter_that_is_named_like_a_key_may_say_which_stage_it_is() {
+    let world = World::default();
+    let backup = storage("backup").and("condition", "[equals(parameters('envKey'), 'prod')]");
+    let declared = json!({"envKey": {"type": "string"}});
+    world.write("main.json", &template(json!([address("a"), backup])).and("parameters", declared));
+    world.apply(&request("main.json").with("envKey", "prod"));
+    assert!(!change(&world.plan(&request("main.json").with("envKey", "dev")), "backup").runs());
+}

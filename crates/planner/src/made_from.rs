@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Inputs, Parameter, Request};
-use armplan_plan::{Outline, could_name_a_stage, has_a_builds_name, has_a_stages_name};
+use armplan_plan::{Outline, could_name_a_stage, has_a_builds_name, has_a_stages_name, stages_in};
 use armplan_resource::{ScopeKind, short_digest};
 use armplan_syntax::{join_path, without_query};
 use armplan_template::{ParameterDeclaration, fill_placeholders};
@@ -47,7 +47,7 @@ pub(crate) fn made_from(
         if template.loaded.given_value(&declared).is_some_and(|value| !value.is_null()) {
             given_names.insert(name.clone());
         }
-        if declared.secure || may_hold_secret(&declared.name) {
+        if declared.secure || (may_hold_secret(&name) && !is_only_a_stage(&name, &value)) {
             // A required one that is not given is asked for later, so nothing is known of it.
             if !value.is_null() || !declared.required {
                 let is_empty = value.is_null() || value == "";
@@ -100,6 +100,14 @@ pub(crate) fn made_from(
         surroundings: None,
         set_aside: false,
     }
+}
+
+/// Whether a plain parameter that is named like a key, as `envKey` is, has just a word such as
+/// `prod`. A password is never noted, however poor.
+fn is_only_a_stage(name: &str, value: &Value) -> bool {
+    let Some(text) = value.as_str() else { return false };
+    !["password", "secret"].iter().any(|word| name.contains(word))
+        && stages_in(text).any(|stage| stage.eq_ignore_ascii_case(text))
 }
 
 /// Each text that a parameter has `now` and none had `earlier`, in lower case, with that parameter.
