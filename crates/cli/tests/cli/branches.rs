@@ -401,3 +401,23 @@ fn a_plan_says_where_accepting_other_input_lifts_the_hold_on_a_checkout_that_is_
     let out = team.apply_in(&stale, " --accept-other-file").exits(0).out;
     assert!(out.contains("may lack someone's work"), "{out}");
 }
+
+#[test]
+fn a_checkout_that_is_behind_does_not_take_back_what_was_handed_over() {
+    let team = Team::new();
+    team.commit(&["a", "theirs"]);
+    team.apply("").exits(0);
+    let stale = team.clone("");
+    let existing = "resource theirs 'Microsoft.Network/publicIPAddresses@2023-05-01' existing = \
+                    { name: 'theirs' }";
+    team.folder.write("infra/main.bicep", address("a", "a") + existing);
+    team.folder.commit();
+    team.apply("").exits(0);
+
+    let all: String = ["a", "theirs", "mine"].map(|name| address(name, name)).concat();
+    stale.write("infra/main.bicep", all);
+    stale.commit_in_year(2040);
+    team.apply_in(&stale, "").exits(0);
+    stale.run(&format!("destroy --workload main --yes --endpoint {}", team.azure.url)).exits(0);
+    assert_eq!(team.azure.names(), ["theirs"]);
+}

@@ -59,6 +59,11 @@ impl Revision {
         !self.lacks.is_empty() || !self.precedes.is_empty()
     }
 
+    /// Whether the files lack any commit that was applied, even one that added nothing.
+    pub(crate) fn lacks_an_applied_commit(&self) -> bool {
+        self.is_behind() || !self.dropped_after.is_empty()
+    }
+
     /// The commit on top of which another working tree has applied the entry uncommitted. That the
     /// files lack the entry is then no sign that anyone has removed it.
     pub(crate) fn uncommitted_elsewhere<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use armplan_format::marks::holds_secret;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Decision, Decisions, Origin};
-use armplan_reason::{Doubt, OtherInput};
+use armplan_reason::{Disowned, Doubt, OtherInput};
 use armplan_resource::{ResourceId, short_digest};
 
 use super::children::spelled_out_children;
@@ -163,7 +163,9 @@ fn intend_outline(live: &Live, workload: &Workload, outline: &Outline, record: &
         // What is left keeps its standing. A first entry is dropped if no operation writes it, and
         // otherwise says that it was adopted.
         let is_written = !is_left(Some(live), declared, None);
-        if is_written {
+        // Files that are behind may not have seen a hand-over, so they do not take it back.
+        let is_handed_over = entry.ownership.disowned() == Some(&Disowned::Referenced);
+        if is_written && !(is_handed_over && workload.revision.lacks_an_applied_commit()) {
             entry.ownership.reclaim();
         }
         entry.beside_blank_file = workload.has_blank_file;
