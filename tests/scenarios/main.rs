@@ -42,6 +42,7 @@ mod sharing;
 mod slips;
 mod stacks;
 mod stages_destroyed;
+mod still_named;
 mod surroundings;
 mod unedited_values;
 mod workloads;

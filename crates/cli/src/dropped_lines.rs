@@ -20,15 +20,15 @@ pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Op
     };
     let since = format!("--max-age={time}");
     let log = diffs(&["log", "--first-parent", "--patch", "--format=%x00", &since])?;
-    let mut dropped: Vec<String> = log.split('\0').flat_map(removed_lines).collect();
+    let mut dropped: Vec<String> = log.split('\0').flat_map(dropped_and_not_redeclared).collect();
     if head == "HEAD" {
-        dropped.extend(removed_lines(&diffs(&["--no-optional-locks", "diff"])?));
+        dropped.extend(dropped_and_not_redeclared(&diffs(&["--no-optional-locks", "diff"])?));
     }
     Some(dropped)
 }
 
 /// As [`dropped_lines`], without the Bicep declarations that only get another symbol or version.
-fn removed_lines(diff: &str) -> Vec<String> {
+fn dropped_and_not_redeclared(diff: &str) -> Vec<String> {
     let mut gained: HashMap<&str, isize> = HashMap::new();
     for (mark, step) in [('+', 1), ('-', -1)] {
         let marked = diff.lines().filter_map(|line| line.strip_prefix(mark));

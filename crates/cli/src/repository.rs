@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
@@ -50,9 +51,9 @@ pub fn folder(path: &str) -> Option<String> {
 }
 
 /// In a dev container, every colleague's checkout has the same path. This tells them apart.
-fn git_user() -> String {
+static GIT_USER: LazyLock<String> = LazyLock::new(|| {
     ask_in(Path::new("."), &["config", "--global", "user.email"]).unwrap_or_default()
-}
+});
 
 /// The root of the repository that a path lies in.
 pub fn root_of(path: impl AsRef<Path>) -> Option<PathBuf> {
@@ -108,7 +109,7 @@ impl Checkout for Head {
 
     fn working_tree(&self, entry: &str) -> Option<String> {
         match self {
-            Self::OfWorkingTree => Some(short_digest(&(folder(entry)? + &git_user()))),
+            Self::OfWorkingTree => Some(short_digest(&(folder(entry)? + &GIT_USER))),
             Self::OfRange { .. } => None,
         }
     }

@@ -3,7 +3,7 @@
 use armplan_format::PropertyPath;
 use armplan_format::Segment;
 use armplan_format::marks::{is_secret, is_unknown, secret};
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, field};
 use serde_json::Value;
 
 const SECRET_KEY_ENDINGS: &[&str] =
@@ -23,6 +23,38 @@ pub(crate) fn is_empty(value: &Value) -> bool {
 /// An array's items, and none for any other value.
 pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// An item with a name, in one of the arrays of a body's `properties`.
+pub(crate) struct NamedItem<'a> {
+    /// The array's key.
+    pub property: &'a str,
+    pub name: &'a str,
+    pub item: &'a Value,
+}
+
+/// Those of all its arrays.
+pub(crate) fn named_items(body: &Value) -> Vec<NamedItem<'_>> {
+    let mut found = Vec::new();
+    for (property, array) in field(body, "properties").as_object().into_iter().flatten() {
+        for item in items(array) {
+            let name = field(item, "name").as_str();
+            found.extend(name.map(|name| NamedItem { property, name, item }));
+        }
+    }
+    found
+}
+
+/// The children that the body of `parent` lists in its array `property`, each with its item.
+pub(crate) fn children_in<'a>(
+    body: &'a Value,
+    parent: &ResourceId,
+    property: &str,
+) -> impl Iterator<Item = (ResourceId, &'a Value)> {
+    items(field(field(body, "properties"), property)).iter().filter_map(move |item| {
+        let name = field(item, "name").as_str()?;
+        Some((format!("{parent}/{property}/{name}").parse().ok()?, item))
+    })
 }
 
 /// An array's items, or else the value as the only item.

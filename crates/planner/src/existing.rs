@@ -17,7 +17,7 @@ use armplan_syntax::{Sources, Span};
 use armplan_template::{Expansion, Noticed, Observed, Secrets};
 
 use crate::evaluated::Evaluated;
-use crate::made_from::value_of;
+use crate::made_from::{is_new_parameter, value_of};
 use crate::outline::outline;
 use crate::paths::is_bicep;
 use crate::planned::PlannedWorkload;
@@ -68,6 +68,7 @@ impl PlannedWorkload<'_> {
         } else if let Some(expansion) = &template.expansion {
             references.extend(handed_over(&template.loaded.sources, expansion, leaving));
         }
+        let last_bodies = LazyCell::new(|| bodies_as_text(&self.record));
         let own = Rc::get_mut(&mut template.outline).expect("it has just been evaluated");
         for reference in references {
             let Some(id) = &reference.id else { continue };
@@ -77,7 +78,8 @@ impl PlannedWorkload<'_> {
             };
             let matters = id.lineage().iter().any(|holder| leaving.contains(holder))
                 || leaving.iter().filter(is_alike).any(|it| could_mean(id, it))
-                || may_take_over(id, leaving, &self.record);
+                // The template may have switched from that store to this one.
+                || (is_like_a_store_in(leaving, id) && !last_bodies.contains(id.name()));
             if matters && !is_known {
                 own.references.push(Referenced { module: 0, ..reference });
             }
@@ -94,10 +96,8 @@ impl PlannedWorkload<'_> {
         observed: &Observed,
     ) -> Vec<Referenced> {
         let Some(template) = &self.template else { return Vec::new() };
-        let is_new = |name: &str| {
-            let mut earlier = self.earlier_inputs().into_iter().flat_map(|it| &it.values);
-            earlier.any(|values| !values.contains_key(&name.to_lowercase()))
-        };
+        let earlier = self.earlier_inputs();
+        let is_new = |name: &str| earlier.iter().any(|then| is_new_parameter(then, name));
         let mut empty = template.loaded.declared_parameters();
         empty.retain(|it| is_new(&it.name) && value_of(&template.loaded, request, it) == "");
         if empty.is_empty() {
@@ -113,14 +113,13 @@ impl PlannedWorkload<'_> {
     }
 }
 
-/// Whether a store of its type leaves, and no body of the last apply has its name. The template may
-/// then have switched from that one to this.
-fn may_take_over(id: &ResourceId, leaving: &HashSet<ResourceId>, record: &Record) -> bool {
-    let is_its_like = |it: &ResourceId| it.is_type(&id.resource_type());
-    let mut bodies = record.entries.values().filter_map(|entry| entry.body.as_deref());
-    types::of(id).rules.holds_data
-        && leaving.iter().any(is_its_like)
-        && !bodies.any(|body| body.to_string().contains(id.name()))
+fn is_like_a_store_in(leaving: &HashSet<ResourceId>, id: &ResourceId) -> bool {
+    types::of(id).rules.holds_data && leaving.iter().any(|it| it.is_type(&id.resource_type()))
+}
+
+fn bodies_as_text(record: &Record) -> String {
+    let bodies = record.entries.values().filter_map(|entry| entry.body.as_deref());
+    bodies.map(ToString::to_string).collect()
 }
 
 /// What has become `existing` under a false condition is handed over all the same. Not so where the

@@ -58,7 +58,7 @@ pub(crate) fn resembles_source(files: &dyn Files, path: &str) -> bool {
     apparent_json_kind(&text) != FileKind::Other || text.lines().any(is_bicep)
 }
 
-fn text_of(files: &dyn Files, path: &str) -> Option<String> {
+pub(crate) fn text_of(files: &dyn Files, path: &str) -> Option<String> {
     decode(&files.read(path).ok()?).ok()
 }
 

@@ -124,6 +124,11 @@ pub(crate) fn new_texts(now: &MadeFrom, earlier: &[&MadeFrom]) -> HashMap<String
     new
 }
 
+/// Whether the template had no such parameter then. A record of an early release does not say.
+pub(crate) fn is_new_parameter(then: &MadeFrom, name: &str) -> bool {
+    then.values.as_ref().is_some_and(|values| !values.contains_key(&name.to_lowercase()))
+}
+
 /// The parameter files and the file of variables that the user has named.
 fn named_files<'a>(loaded: &'a Loaded, inputs: &'a Inputs) -> impl Iterator<Item = &'a str> {
     let env_file = inputs.env_file.as_deref().filter(|_| !loaded.variables.is_empty());

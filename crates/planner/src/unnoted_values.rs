@@ -15,7 +15,7 @@ use armplan_template::{Observed, ParameterDeclaration};
 use serde_json::{Value, json};
 
 use crate::load::Loaded;
-use crate::made_from::value_of;
+use crate::made_from::{is_new_parameter, value_of};
 use crate::mistyped_words::has_lost_a_word;
 use crate::planned::PlannedWorkload;
 use crate::unedited_values::is_switch;
@@ -83,7 +83,7 @@ pub(crate) fn unnoted_changes(
     };
     // A value that has moved out of the template may not have reached this stage's file yet.
     let is_new_and_unfilled = |declared: &ParameterDeclaration| {
-        !earlier.contains_key(&declared.name.to_lowercase())
+        is_new_parameter(then, &declared.name)
             && loaded.given_value(declared).is_none()
             && may_switch_off(&value_of(loaded, request, declared))
     };

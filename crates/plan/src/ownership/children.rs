@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 
 use armplan_format::Origin;
-use armplan_resource::{ResourceId, at, field, types};
+use armplan_resource::{ResourceId, at, types};
 use serde_json::Value;
 
-use crate::body::items;
+use crate::body::{NamedItem, children_in, named_items};
 use crate::{Entry, Outline, Record};
 
 /// How a record names the child `name` in the array `property`.
@@ -17,19 +17,8 @@ fn key(property: &str, name: &str) -> String {
     format!("{property}/{name}").to_lowercase()
 }
 
-/// The items with names in the arrays of a body's `properties`, by their keys.
-fn named_items(body: &Value) -> Vec<(String, &Value)> {
-    let mut found = Vec::new();
-    for (property, array) in field(body, "properties").as_object().into_iter().flatten() {
-        for item in items(array) {
-            found.extend(field(item, "name").as_str().map(|name| (key(property, name), item)));
-        }
-    }
-    found
-}
-
 fn keys(body: &Value) -> BTreeSet<String> {
-    named_items(body).into_iter().map(|(key, _)| key).collect()
+    named_items(body).into_iter().map(|it| key(it.property, it.name)).collect()
 }
 
 /// Whether an item was read from Azure, as by `this.existingResource()`, and is only passed back.
@@ -40,16 +29,8 @@ fn is_copied(item: &Value) -> bool {
 /// The children that the body of `id` lists and that a later one deletes by leaving them out, each
 /// with its item.
 fn children<'a>(id: &ResourceId, body: &'a Value) -> Vec<(ResourceId, &'a Value)> {
-    let mut children = Vec::new();
-    for rule in &types::of(id).rules.inline {
-        for item in items(field(field(body, "properties"), &rule.property)) {
-            let Some(name) = field(item, "name").as_str() else { continue };
-            if let Ok(child) = format!("{id}/{}/{name}", rule.property).parse() {
-                children.push((child, item));
-            }
-        }
-    }
-    children
+    let rules = types::of(id).rules.inline.iter();
+    rules.flat_map(|rule| children_in(body, id, &rule.property)).collect()
 }
 
 fn with_children(id: &ResourceId, body: &Value) -> Vec<ResourceId> {
@@ -86,7 +67,8 @@ impl Record {
         // A write of ours that failed may have made children that no body in the record shows.
         let has_failed = at(live, "properties.provisioningState") == "Failed";
         let last = entry.body_or_skeleton().map(keys);
-        for (key, item) in named_items(body) {
+        for NamedItem { property, name, item } in named_items(body) {
+            let key = key(property, name);
             let is_anothers = match &last {
                 Some(last) => !last.contains(&key) && (is_copied(item) || !has_failed),
                 // Whoever adopts a resource with a template of it speaks for what that spells out.

@@ -10,7 +10,8 @@ use armplan_resource::{ResourceId, ScopeKind};
 use serde_json::Value;
 
 use super::Removals;
-use super::inline::{InlineList, children_in, replaces_list};
+use super::inline::{InlineList, replaces_list};
+use crate::body::children_in;
 use crate::live::identified;
 use crate::{Declared, Live, Read, Seen};
 
@@ -85,7 +86,8 @@ impl Removals<'_> {
         let unnamed = self.question.wanted().flat_map(|(_, outline)| outline.unnamed());
         let dropped_by = unnamed.filter(|it| it.pattern.could_be(parent)).map(|declared| {
             let listed = InlineList::of(&declared.body, &rule.property);
-            children_in(body, parent, rule)
+            children_in(body, parent, &rule.property)
+                .map(|(child, _)| child)
                 .find(|child| !listed.has(child.name()) && !is_written_again(child))
         });
         dropped_by.collect::<Option<Vec<_>>>()?.pop()

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{Candidate, Removals};
 use crate::Entry;
-use crate::body::items;
+use crate::body::{children_in, items};
 
 /// The names in a body's array of inline children.
 pub(super) struct InlineList {
@@ -61,17 +61,6 @@ pub(crate) fn replaces_list(rule: &Inline, body: &Value, api_version: &str) -> b
     let is_omitted =
         array_of(body, &rule.property).is_null() && !is_unknown(field(body, "properties"));
     !(keeps_when_omitted && is_omitted)
-}
-
-/// The children that the body of `parent` lists.
-pub(super) fn children_in(
-    body: &Value,
-    parent: &ResourceId,
-    rule: &Inline,
-) -> impl Iterator<Item = ResourceId> {
-    let listed = items(array_of(body, &rule.property)).iter();
-    let names = listed.filter_map(|item| field(item, "name").as_str());
-    names.filter_map(move |name| format!("{parent}/{}/{name}", rule.property).parse().ok())
 }
 
 /// The key of an array that has a child's name, in a body that lacks the array for such children.
@@ -126,7 +115,7 @@ impl Removals<'_> {
         let last_listed = InlineList::of(last, &rule.property);
         let current = self.question.live.and_then(|live| live.body(id)).unwrap_or(last);
 
-        for child in children_in(current, id, rule) {
+        for (child, _) in children_in(current, id, &rule.property) {
             let name = child.name();
             if listed.has(name) {
                 continue;

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::{Candidate, Removals};
 use crate::Question;
-use crate::body::ids_in;
+use crate::body::{ids_in, named_items};
 
 /// What a store's bare name follows in a connection string, or in a site's reference to a secret.
 const KEYS_OF_NAMES: [&str; 2] = ["accountname", "vaultname"];
@@ -53,15 +53,17 @@ impl Namings {
         for (_, outline) in question.wanted() {
             namings.vaults.extend(outline.vaults.iter().cloned());
             for declared in &outline.resources {
-                namings.add_hosts(declared.clear_body(), &Naming::Body(declared.id.name()));
+                namings.add_mentions(declared.clear_body(), &Naming::Body(declared.id.name()));
                 let properties = &declared.clear_body()["properties"];
                 namings.add_words(properties, &Naming::Setting(declared.id.name()));
                 if let Some(id) = declared.id.known() {
-                    namings.items.entry(id.clone()).or_default().extend(item_names(properties));
+                    let items = named_items(declared.clear_body());
+                    let names = items.iter().map(|it| it.name.to_lowercase());
+                    namings.items.entry(id.clone()).or_default().extend(names);
                 }
             }
             for (name, value) in &outline.outputs {
-                namings.add_hosts(value, &Naming::Output(name.clone()));
+                namings.add_mentions(value, &Naming::Output(name.clone()));
                 namings.add_words(value, &Naming::Output(name.clone()));
                 namings.ids.extend(ids_in(value).into_iter().map(|id| (id, name.clone())));
             }
@@ -69,7 +71,8 @@ impl Namings {
         namings
     }
 
-    fn add_hosts(&mut self, value: &Value, place: &Naming) {
+    /// Adds the hosts and the ids that stand in a value's texts.
+    fn add_mentions(&mut self, value: &Value, place: &Naming) {
         match value {
             Value::String(text) => {
                 let text: Rc<str> = text.to_lowercase().into();
@@ -80,8 +83,8 @@ impl Namings {
                     self.hosts.entry(label.into()).or_default().push(host);
                 }
             }
-            Value::Array(items) => items.iter().for_each(|it| self.add_hosts(it, place)),
-            Value::Object(fields) => fields.values().for_each(|it| self.add_hosts(it, place)),
+            Value::Array(items) => items.iter().for_each(|it| self.add_mentions(it, place)),
+            Value::Object(fields) => fields.values().for_each(|it| self.add_mentions(it, place)),
             _ => {}
         }
     }
@@ -161,11 +164,6 @@ impl Namings {
             starts.iter().any(|it| host.rest.starts_with(it) || after_region.starts_with(it))
         })
     }
-}
-
-fn item_names(properties: &Value) -> impl Iterator<Item = String> {
-    let lists = properties.as_object().into_iter().flatten().filter_map(|(_, it)| it.as_array());
-    lists.flatten().filter_map(|item| item["name"].as_str()).map(str::to_lowercase)
 }
 
 impl Removals<'_> {

@@ -81,7 +81,7 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::Mistyped => "an earlier run held it because a word or a key looked mistyped",
         Hold::OnlyUsed => {
             "the template went on using it after it had stopped declaring it, \
- so it may have been handed over"
+             so it may have been handed over"
         }
         Hold::UsedByKept => "an earlier run held it because a resource that was kept uses it",
         Hold::InDetached => "an earlier run held it because it detached the group that it lies in",
