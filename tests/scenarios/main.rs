@@ -40,6 +40,7 @@ mod secret_names;
 mod setters;
 mod sharing;
 mod slips;
+mod spent_consents;
 mod stacks;
 mod stages_destroyed;
 mod still_named;

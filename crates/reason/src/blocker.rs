@@ -368,7 +368,7 @@ impl Blocker {
             | Self::EndInDoubt(_)
             | Self::RestsOnAzure { .. }
             | Self::Namesake { .. }
-            | Self::HeldEarlier(Hold::OtherInput | Hold::LostInMerge) => {
+            | Self::HeldEarlier(Hold::Accepted | Hold::OtherInput | Hold::LostInMerge) => {
                 BlockerKind::OtherEntryFile
             }
             Self::MayBeReferenced

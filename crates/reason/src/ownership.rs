@@ -54,6 +54,10 @@ pub enum Doubt {
 #[strum(serialize_all = "kebab-case")]
 pub enum Hold {
     // Of several the greatest is remembered, so those that are easier to lift come first.
+    /// A run lifted a protection that had kept it, and did not get as far as the delete.
+    Unprotected,
+    /// The same of a run that was told to accept other input.
+    Accepted,
     OtherInput,
     LostInMerge,
     BlankTemplate,
@@ -75,6 +79,13 @@ pub enum Hold {
     /// For a cause that only a later release knows.
     Unknown,
     Replaced,
+}
+
+impl Hold {
+    /// Whether accepting other input lifts it.
+    pub fn is_acceptable(self) -> bool {
+        matches!(self, Self::Accepted | Self::OtherInput | Self::LostInMerge)
+    }
 }
 
 /// Why a resource that the record has is no longer the workload's to delete.

@@ -35,9 +35,10 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
         record.protected.extend(decisions.ids(Decision::Protect).iter().cloned());
     }
     for workload in &mut draft.workloads {
-        if !question.consents.accept_other_file {
-            let heirs = kept.survivors.heirs(&workload.given);
-            workload.other_inputs = other_inputs(&workload.given, &workload.record, &heirs);
+        let heirs = kept.survivors.heirs(&workload.given);
+        workload.other_inputs = other_inputs(&workload.given, &workload.record, &heirs);
+        if question.consents.accept_other_file {
+            accept_other_inputs(workload);
         }
         continue_inputs(workload, question.consents.accept_other_file);
     }
@@ -52,6 +53,19 @@ pub(crate) fn appraise(question: &Question, kept: &Kept, draft: &mut Draft) {
         }
         note_detaches(decisions, kept, &mut workload.record);
         tie_consents(question, kept, &mut workload.record);
+    }
+}
+
+/// The user's word that the present input takes the place of all others is for this run's deletes.
+/// A cancel may be how they take it back, so what the run leaves undone is asked about again.
+fn accept_other_inputs(WorkloadPlan { record, other_inputs, .. }: &mut WorkloadPlan) {
+    let others = std::mem::take(other_inputs);
+    for entry in record.entries.values_mut() {
+        let is_anothers = (entry.is_shared && !others.is_empty())
+            || others.iter().any(|(it, _)| entry.made_from.as_ref() == Some(it));
+        if entry.held.map_or(is_anothers, Hold::is_acceptable) {
+            entry.held = Some(Hold::Accepted);
+        }
     }
 }
 
@@ -145,13 +159,10 @@ fn disown_references(WorkloadPlan { given, record, .. }: &mut WorkloadPlan) {
 /// does not show that the slip is mended.
 fn lift_holds(question: &Question, kept: &Kept, workload: &mut WorkloadPlan) {
     let WorkloadPlan { given, record, other_inputs, .. } = workload;
-    let accepts = question.consents.accept_other_file;
-    let is_current = accepts || !given.revision.is_behind();
+    let is_current = question.consents.accept_other_file || !given.revision.is_behind();
     for (id, entry) in &mut record.entries {
         let is_anothers = other_inputs.iter().any(|(it, _)| entry.made_from.as_ref() == Some(it));
-        let is_mended = kept.declares(id) && is_current && !is_anothers;
-        let is_acceptable = matches!(entry.held, Some(Hold::OtherInput | Hold::LostInMerge));
-        if is_mended || (accepts && is_acceptable) {
+        if kept.declares(id) && is_current && !is_anothers {
             entry.held = None;
         }
     }

@@ -134,7 +134,11 @@ impl Removals<'_> {
     }
 
     /// What, other than the files, may have taken a resource out of its template.
-    fn leaves_with_no_edit(&self, workload: &Workload, id: &ResourceId) -> Option<Blocker> {
+    pub(super) fn leaves_with_no_edit(
+        &self,
+        workload: &Workload,
+        id: &ResourceId,
+    ) -> Option<Blocker> {
         if let Some(earlier) = kept_in_earlier_surroundings(workload, id) {
             let (changed, in_destroy) = (earlier.changed.clone(), self.question.destroy);
             return Some(Blocker::OtherSurroundings { changed, in_destroy });

@@ -5,8 +5,9 @@
 //! be read, for a switch, or for a checkout that is behind are not remembered: to take away their
 //! cause is to answer them.
 
-use armplan_format::{BlockerKind, How};
+use armplan_format::{BlockerKind, Decision, How};
 use armplan_reason::{Blocker, Hold, Keeping, Reason, Warning};
+use armplan_resource::ResourceId;
 
 use super::holds::is_replaced;
 use super::{Candidate, Removals};
@@ -17,8 +18,12 @@ impl Removals<'_> {
         let Some(hold) = candidate.entry.held else { return };
         // A replacement is looked at with all that lies in it, once that is known.
         let is_asked_later = hold == Hold::Replaced && candidate.how != How::ByPut;
-        // A destroy is how one says that an empty template was meant.
-        let is_meant = hold == Hold::BlankTemplate && self.question.destroy;
+        let is_meant = match hold {
+            // A destroy is how one says that an empty template was meant.
+            Hold::BlankTemplate => self.question.destroy,
+            Hold::Unprotected => self.unprotected_for(candidate).next().is_some(),
+            _ => hold.is_acceptable() && self.question.consents.accept_other_file,
+        };
         let may_have_moved = self.may_have_moved();
         let is_repeated =
             candidate.blockers.iter().any(|it| sign(it, may_have_moved) >= Some(hold));
@@ -40,12 +45,33 @@ impl Removals<'_> {
             // A destroy that is aimed at another's resources says nothing about them.
             let counts = |hold: &Hold| !(self.question.destroy && *hold == Hold::OtherInput);
             let signs = blockers().filter_map(|it| sign(it, may_have_moved));
-            let hold = signs.filter(counts).max().max(replaced);
+            let hold = signs.filter(counts).max().max(replaced).max(self.lifted_now(candidate));
             let entries = &mut self.draft.workloads[candidate.workload].record.entries;
             if let Some(entry) = entries.get_mut(&candidate.id) {
                 entry.held = entry.held.max(hold);
             }
         }
+    }
+
+    /// What would keep a resource, were it not for a decision that this run stores. That stands
+    /// even if the run is cancelled, so the record notes that the delete rests on it.
+    fn lifted_now(&self, candidate: &Candidate) -> Option<Hold> {
+        let workload = &self.question.workloads[candidate.workload];
+        if self.question.consents.accept_other_file
+            && self.leaves_with_no_edit(workload, &candidate.id).is_some()
+        {
+            return Some(Hold::Accepted);
+        }
+        let mut lifted = self.unprotected_for(candidate);
+        lifted.any(|id| workload.record.protected.contains(id)).then_some(Hold::Unprotected)
+    }
+
+    /// The ids that the user unprotects, and whose protection would stand in this delete's way.
+    fn unprotected_for(&self, candidate: &Candidate) -> impl Iterator<Item = &ResourceId> {
+        let ids = self.question.consents.decisions.ids(Decision::Unprotect).iter();
+        ids.filter(|id| {
+            candidate.id.covers(id) || (candidate.holds_data && id.covers(&candidate.id))
+        })
     }
 
     /// Whoever stops declaring a server and keeps a database in it may have handed the server over.

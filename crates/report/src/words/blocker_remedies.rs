@@ -106,7 +106,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::EndInDoubt(_)
         | Blocker::RestsOnAzure { .. }
         | Blocker::Namesake { .. }
-        | Blocker::HeldEarlier(Hold::OtherInput | Hold::LostInMerge)
+        | Blocker::HeldEarlier(Hold::Accepted | Hold::OtherInput | Hold::LostInMerge)
         | Blocker::OtherEntryFile { in_destroy: true, .. } => vec![Remedy::AcceptOtherFile],
         Blocker::OtherEntryFile { workload, other, .. } => other_input_remedies(workload, other),
         _ => Vec::new(),

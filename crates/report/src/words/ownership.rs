@@ -66,6 +66,11 @@ pub fn doubt(doubt: &Doubt) -> &str {
 /// Why a delete that an earlier run has held still needs consent.
 pub fn hold(hold: Hold) -> &'static str {
     match hold {
+        Hold::Unprotected => "the run that lifted its protection did not go on to delete it",
+        Hold::Accepted => {
+            "it may be another project's or stage's, and the run that was allowed to delete it \
+             did not do so"
+        }
         Hold::OtherInput => "an earlier run held it as another project's or stage's",
         Hold::LostInMerge => "an earlier run held it because a merge may have lost it",
         Hold::BlankTemplate => "an earlier run held it because a file that it came from was empty",
