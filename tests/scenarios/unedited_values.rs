@@ -340,3 +340,41 @@ fn nor_does_a_list_of_numbers_that_a_bicepparam_file_reads_from_a_variable() {
         assert_eq!(world.names(), ["st11", "st12"]);
     }
 }
+
+#[test]
+fn nor_does_a_typed_object_that_the_record_takes_for_a_secret() {
+    for (name, kind) in [("config", "secureObject"), ("tenantKeys", "object")] {
+        let world = World::default();
+        let backup = only_if(&format!("parameters('{name}').profile"), "live", storage("backup"));
+        let typed = |resources: Value, profile: &str| {
+            let declared = json!({name: {"type": kind}});
+            world.write("main.json", &template(resources).and("parameters", declared));
+            request("main.json").with(name, &json!({"profile": profile}).to_string())
+        };
+        world.apply(&typed(json!([backup, storage("old"), address("a")]), "live"));
+        world.run(&typed(json!([backup, address("a")]), "local"));
+        assert_eq!(world.names(), ["a", "backup"], "{name}");
+    }
+}
+
+#[test]
+fn nor_does_a_parameter_file_that_is_emptied_or_no_longer_extended() {
+    let main = "param backup bool = false\nparam days int = 1\noutput days int = days\n\
+        resource store 'Microsoft.Storage/storageAccounts@2023-01-01' = if (backup) {\n\
+        name: 'backup', location: 'westeurope'\n}";
+    let (days, backup) = ("param days = 7\n", "param backup = true\n");
+    for (then, now, is_held) in [
+        (format!("extends 'base.bicepparam'\n{days}"), days, true),
+        (format!("{backup}{days}"), "", true),
+        (format!("{backup}{days}"), days, false),
+    ] {
+        let world = World::default();
+        let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text);
+        write("main.bicep", main);
+        write("base.bicepparam", &format!("using none\n{backup}"));
+        write("main.bicepparam", &format!("using 'main.bicep'\n{then}"));
+        world.apply(&request("main.bicepparam"));
+        write("main.bicepparam", &format!("using 'main.bicep'\n{now}"));
+        assert_eq!(change(&world.plan(&request("main.bicepparam")), "backup").runs(), !is_held);
+    }
+}

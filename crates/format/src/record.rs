@@ -103,6 +103,9 @@ pub struct MadeFrom {
     /// root, as `file` is. Records of early releases have none.
     #[serde(skip_serializing_if = "is_default")]
     pub parameter_paths: Vec<String>,
+    /// How many `.bicepparam` files were read because another extends them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub extended_files: usize,
     /// Each parameter by its name in lower case: its value if that is short, `{"digest": …}` if
     /// not, and null if it has none that was given or is literal. Of a secret, only whether it is
     /// empty. Members of objects, tags and environment variables that could name a stage follow as

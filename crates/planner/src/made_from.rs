@@ -90,6 +90,7 @@ pub(crate) fn made_from(
         folder: given.folder.as_deref().map(short_digest),
         parameter_files: parameter_files(&template.loaded, &request.inputs),
         parameter_paths: parameter_paths(template, &request.inputs, checkout),
+        extended_files: extended_files(&template.loaded).len(),
         values: Some(values),
         given: given_names,
         typed: given.parameters.iter().filter_map(typed_name).collect(),
@@ -163,12 +164,18 @@ fn parameter_files(loaded: &Loaded, inputs: &Inputs) -> Vec<String> {
     let mut files: Vec<String> = named_files(loaded, inputs).map(from_entry).collect();
 
     // These count only by a stage's name. A value's file may have another name in each build.
-    let is_given = |path: &str| given.paths().any(|it| join_path("", it) == path);
-    let mut extended = loaded.read_paths();
-    extended.retain(|path| has_ending(path, "bicepparam") && !is_given(path));
+    let extended = extended_files(loaded);
     let indirect = extended.iter().chain(&inputs.value_files).map(|path| from_entry(path));
     files.extend(indirect.filter(|path| has_a_stages_name(path)));
     files
+}
+
+/// The `.bicepparam` files that are read only because another extends them.
+fn extended_files(loaded: &Loaded) -> Vec<String> {
+    let is_given = |path: &str| loaded.given.paths().any(|it| join_path("", it) == path);
+    let mut paths = loaded.read_paths();
+    paths.retain(|path| has_ending(path, "bicepparam") && !is_given(path));
+    paths
 }
 
 /// The environment variables that could name a stage, and have reached no parameter as they are. A

@@ -86,8 +86,8 @@ fn if_not_typed(
 }
 
 /// The earlier value of each parameter that has changed by a word that is typed or in a variable,
-/// or by a further or a piped parameter file, that its file still has where it is not read, or that
-/// is now given as null or says that something exists.
+/// or by a further, a piped or a lost parameter file, that its file still has where it is not read,
+/// or that is now given as null or says that something exists.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -114,8 +114,20 @@ fn unedited_values(
             || says_it_exists(name, now)
             || loaded.has_misplaced(name)
             || is_among(name, &nulls)
+            || went_with_its_file(name, then, now)
     });
     values
+}
+
+/// Whether a parameter has lost its value along with all that a file gave: the file has been
+/// emptied, or another no longer extends it. One line that is taken out is an ordinary edit.
+fn went_with_its_file(name: &str, then: &MadeFrom, now: &MadeFrom) -> bool {
+    let from_files = |input: &MadeFrom| {
+        input.given.difference(&input.typed).filter(|it| !it.starts_with('$')).count()
+    };
+    let is_emptied = from_files(then) > 1 && from_files(now) == 0;
+    let is_omitted = then.given.contains(name) && !now.given.contains(name);
+    is_omitted && (is_emptied || now.extended_files < then.extended_files)
 }
 
 /// Whoever sets `storageExists`, unsets `firstRun` or gives `existing` means to leave it alone.

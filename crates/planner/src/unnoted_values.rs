@@ -1,12 +1,13 @@
 //! Values that have changed with no edit of their own, where the record lacks the earlier value.
 //!
-//! A record has only a digest of an object, a list or a long text, and nothing of a parameter that
-//! is new. So the template cannot be evaluated as it was. It is evaluated with those values unknown
-//! instead: if data that leaves might then stay, no edit is shown to have removed it.
+//! A record has only a digest of an object, a list or a long text, and nothing of a secret or of a
+//! new parameter. So the template cannot be evaluated as it was. It is evaluated with those values
+//! unknown instead: if data that leaves might then stay, no edit is shown to have removed it.
 
 use std::collections::{BTreeSet, HashSet};
 
 use armplan_format::Request;
+use armplan_format::marks::is_secret;
 use armplan_format::record::MadeFrom;
 use armplan_plan::{IfUnchanged, Outline};
 use armplan_reason::Surrounding;
@@ -55,9 +56,9 @@ fn might_give(outline: &Outline, id: &ResourceId, declaration: &str) -> bool {
         || outline.unnamed().any(|it| it.declaration == declaration && it.pattern.could_be(id))
 }
 
-/// The parameters that are typed or come from a variable, and have changed by more than a switch
-/// or a count from a value that `then` lacks; and the new ones that are left at a default which may
-/// switch something off.
+/// The parameters that are typed or come from a variable, and may have changed by more than a
+/// switch or a count from a value that `then` lacks; and the new ones that are left at a default
+/// which may switch something off.
 pub(crate) fn unnoted_changes(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -87,11 +88,20 @@ pub(crate) fn unnoted_changes(
             && loaded.given_value(declared).is_none()
             && may_switch_off(&value_of(loaded, request, declared))
     };
-    let is_doubtful = |it: &ParameterDeclaration| {
-        is_new_and_unfilled(it) || (is_from_outside(it, loaded, request) && has_changed(it))
+    // Nothing shows whether a secret has changed, and one with members may say what to deploy.
+    let may_have_changed = |declared: &ParameterDeclaration| {
+        if earlier.get(&declared.name.to_lowercase()).is_some_and(is_secret) {
+            let value = value_of(loaded, request, declared);
+            value.is_array() || value.is_object()
+        } else {
+            !declared.secure && has_changed(declared)
+        }
     };
     let mut declared = loaded.declared_parameters();
-    declared.retain(|it| !it.secure && is_doubtful(it));
+    declared.retain(|it| {
+        (!it.secure && is_new_and_unfilled(it))
+            || (is_from_outside(it, loaded, request) && may_have_changed(it))
+    });
     declared.into_iter().map(|it| it.name).collect()
 }
 
