@@ -5,6 +5,8 @@ use armplan_planner::heed_protections;
 use armplan_tests::*;
 use serde_json::json;
 
+use crate::identity::{only_if, staged};
+
 #[test]
 fn a_blocked_destroy_under_another_name_claims_nothing() {
     let world = World::default();
@@ -290,4 +292,22 @@ fn a_preview_beside_what_it_shares_is_no_second_name() {
     world.apply(&request("main.json").with("pr", "12"));
     world.apply(&destroy());
     assert_eq!(world.names(), ["one"]);
+}
+
+#[test]
+fn a_destroy_from_an_older_template_alone_is_held_as_one_of_that_template_is() {
+    let world = World::default();
+    let backup = only_if("parameters('env')", "prod", storage("backup"));
+    let main = staged(&world, "main.json", json!([backup, address("a"), address("b")]));
+    world.apply(&main.clone().with("env", "prod"));
+    let from = |request: Request| {
+        request.named("main").destroying().job(|job| job.from = job.template.take())
+    };
+    let module = staged(&world, "net.json", json!([address("a")]));
+    for mistaken in [main.clone().with("env", "dev"), module] {
+        world.run(&from(mistaken));
+        assert_eq!(world.names(), ["a", "b", "backup"]);
+    }
+    world.apply(&from(main.with("env", "prod")));
+    assert!(world.names().is_empty());
 }

@@ -26,7 +26,7 @@ pub(crate) struct PlannedWorkload<'a> {
     pub deployment: String,
     /// The job's, with the deployment's name and all that Azure has added.
     pub target: Target,
-    /// The job's `template`.
+    /// The job's `template`, or its `from` where a destroy is given no other.
     pub template: Option<Evaluated>,
     /// As in `Workload`.
     pub if_found: Option<Rc<IfFound>>,
@@ -166,7 +166,10 @@ impl<'a> PlannedWorkload<'a> {
     /// Has the templates evaluated for `self.target` from now on.
     pub fn retarget(&mut self) {
         if let Some(template) = &mut self.template {
-            template.target = self.target.clone();
+            template.target = match self.job.template {
+                Some(_) => self.target.clone(),
+                None => older_target(self.job, &self.target),
+            };
         }
         if let Some(older) = &mut self.older {
             older.target = older_target(self.job, &self.target);

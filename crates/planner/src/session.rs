@@ -160,6 +160,11 @@ impl<'a> Session<'a> {
     fn add_workload(&mut self, workspace: &Workspace, job: &'a Job, template: Option<Evaluated>) {
         let older = Loaded::older(workspace, self.request, job)
             .map(|loaded| Evaluated::new(loaded, older_target(job, &job.target)));
+        let inputs = &self.request.inputs;
+        // Where no template follows it, the older one is what the user destroys. It can be another
+        // stage's or a module just as well.
+        let is_only_older = inputs.destroy && inputs.git.is_none() && template.is_none();
+        let (template, older) = if is_only_older { (older, None) } else { (template, older) };
         let mut workload = PlannedWorkload::new(job, template, older, &mut self.errors);
         workload.is_destroyed = self.request.inputs.destroy;
         workload.must_deploy = self.request.consents.deploy_anyway;
