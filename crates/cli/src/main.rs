@@ -6,6 +6,7 @@ mod commands;
 mod diagnostics;
 mod disk;
 mod dropped_lines;
+mod generated;
 mod git;
 mod listed;
 mod merges;

@@ -13,6 +13,7 @@ use armplan_syntax::{Files, ReadError};
 
 use crate::disk::Disk;
 use crate::dropped_lines::dropped_after;
+use crate::generated::generated_lines;
 use crate::git::ask_in;
 use crate::merges::{Merges, is_shallow};
 
@@ -145,6 +146,11 @@ impl Checkout for Head {
         }
         let mut files = paths.iter().filter_map(|path| Path::new(path).canonicalize().ok());
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
+    }
+
+    fn generated_lines(&self, path: &str) -> Vec<String> {
+        let Self::OfWorkingTree = self else { return Vec::new() };
+        root_of(path).and_then(|root| generated_lines(&root, path)).unwrap_or_default()
     }
 
     fn put_back(&self, paths: &[String]) -> Option<String> {
@@ -296,7 +302,7 @@ fn is_an_id(commit: &Commit) -> bool {
 }
 
 /// The file's whole path, if git ignores it.
-fn ignored(root: &Path, file: &str) -> Option<PathBuf> {
+pub fn ignored(root: &Path, file: &str) -> Option<PathBuf> {
     let path = Path::new(file).canonicalize().ok()?;
     ask_in(root, &["check-ignore", "--quiet", "--", path.to_str()?]).ok()?;
     Some(path)

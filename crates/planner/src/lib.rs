@@ -30,6 +30,7 @@ mod misnamed_decisions;
 mod mistyped_words;
 mod named_types;
 mod outline;
+mod outside_values;
 mod own_lines;
 mod paths;
 mod planned;

@@ -13,13 +13,15 @@ use armplan_format::record::MadeFrom;
 use armplan_plan::{IfUnchanged, Outline, values_but_builds};
 use armplan_reason::Surrounding;
 use armplan_resource::{ResourceId, types};
-use armplan_template::{Observed, ParameterDeclaration};
+use armplan_template::Observed;
 use serde_json::Value;
 
+use crate::Checkout;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
+use crate::outside_values::from_outside;
 use crate::planned::PlannedWorkload;
-use crate::unnoted_values::{is_from_outside, unnoted_changes};
+use crate::unnoted_values::unnoted_changes;
 
 /// A text that is one of these is a switch, and names no stage.
 pub(crate) const SWITCHES: [&str; 9] =
@@ -30,28 +32,28 @@ impl PlannedWorkload<'_> {
     pub fn with_earlier_values(
         &self,
         request: &Request,
+        checkout: Option<&dyn Checkout>,
         observed: &Observed,
     ) -> Vec<Rc<IfUnchanged>> {
         let (Some(template), Some(now)) = (&self.template, &self.made_from) else {
             return Vec::new();
         };
-        let (mut earlier, mut overridden) = (Vec::new(), BTreeSet::new());
-        let mut unnoted = BTreeSet::new();
-        for then in self.earlier_inputs() {
-            overridden.extend(newly_typed(then, now));
-            unnoted.extend(unnoted_changes(then, now, &template.loaded, request));
-            let values = unedited_values(then, now, &template.loaded, request);
-            if !values.is_empty() && !earlier.contains(&values) {
-                earlier.push(values);
-            }
-        }
-        if earlier.is_empty() && overridden.is_empty() && unnoted.is_empty() {
-            return Vec::new();
-        }
         let mut at_risk = self.leaving();
         at_risk.retain(|id| types::of(id).keeps_something());
         if at_risk.is_empty() {
             return Vec::new();
+        }
+        let input = (&template.loaded, request);
+        let from_outside = from_outside(&template.loaded, request, checkout);
+        let (mut earlier, mut overridden) = (Vec::new(), BTreeSet::new());
+        let mut unnoted = BTreeSet::new();
+        for then in self.earlier_inputs() {
+            overridden.extend(newly_typed(then, now));
+            unnoted.extend(unnoted_changes(then, now, input, &from_outside));
+            let values = unedited_values(then, now, input, &from_outside);
+            if !values.is_empty() && !earlier.contains(&values) {
+                earlier.push(values);
+            }
         }
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
         let from_files = if_not_typed(template, &overridden, observed, &at_risk);
@@ -85,14 +87,14 @@ fn if_not_typed(
     Some(IfUnchanged { changed: changed.collect(), outline })
 }
 
-/// The earlier value of each parameter that has changed by a word that is typed or in a variable,
-/// or by a further, a piped or a lost parameter file, that its file still has where it is not read,
-/// or that is now given as null or says that something exists.
+/// The earlier value of each parameter that has changed by a word `from_outside`, or by a further,
+/// a piped or a lost parameter file; that its file still has where it is not read; or that is now
+/// given as null or says that something exists.
 fn unedited_values(
     then: &MadeFrom,
     now: &MadeFrom,
-    loaded: &Loaded,
-    request: &Request,
+    (loaded, request): (&Loaded, &Request),
+    from_outside: &HashSet<String>,
 ) -> BTreeMap<String, Value> {
     // Nothing shows which parameters a file or a variable has reached, so all count then.
     let counts_all = now.parameter_files.len() > then.parameter_files.len()
@@ -102,18 +104,13 @@ fn unedited_values(
     // That is what `jq` writes for a key that it lacks.
     let mut nulls = loaded.declared_parameters();
     nulls.retain(|declared| loaded.given_value(declared) == Some(Value::Null));
-    let mut from_outside = loaded.declared_parameters();
-    from_outside.retain(|declared| is_from_outside(declared, loaded, request));
-    let is_among = |name: &str, declared: &[ParameterDeclaration]| {
-        declared.iter().any(|it| it.name.eq_ignore_ascii_case(name))
-    };
     let mut values = values_but_builds(then, now);
     values.retain(|name, value| {
         counts_all
-            || (is_among(name, &from_outside) && is_word(value))
+            || (from_outside.contains(name) && is_word(value))
             || says_it_exists(name, now)
             || loaded.has_misplaced(name)
-            || is_among(name, &nulls)
+            || nulls.iter().any(|it| it.name.eq_ignore_ascii_case(name))
             || went_with_its_file(name, then, now)
     });
     values

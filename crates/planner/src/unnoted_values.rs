@@ -56,14 +56,14 @@ fn might_give(outline: &Outline, id: &ResourceId, declaration: &str) -> bool {
         || outline.unnamed().any(|it| it.declaration == declaration && it.pattern.could_be(id))
 }
 
-/// The parameters that are typed or come from a variable, and may have changed by more than a
-/// switch or a count from a value that `then` lacks; and the new ones that are left at a default
-/// which may switch something off.
+/// The parameters `from_outside` that may have changed by more than a switch or a count from a
+/// value that `then` lacks; and the new ones that are left at a default which may switch something
+/// off.
 pub(crate) fn unnoted_changes(
     then: &MadeFrom,
     now: &MadeFrom,
-    loaded: &Loaded,
-    request: &Request,
+    (loaded, request): (&Loaded, &Request),
+    from_outside: &HashSet<String>,
 ) -> Vec<String> {
     let (Some(earlier), Some(present)) = (&then.values, &now.values) else { return Vec::new() };
     let has_changed = |declared: &ParameterDeclaration| {
@@ -100,38 +100,9 @@ pub(crate) fn unnoted_changes(
     let mut declared = loaded.declared_parameters();
     declared.retain(|it| {
         (!it.secure && is_new_and_unfilled(it))
-            || (is_from_outside(it, loaded, request) && may_have_changed(it))
+            || (from_outside.contains(&it.name.to_lowercase()) && may_have_changed(it))
     });
     declared.into_iter().map(|it| it.name).collect()
-}
-
-/// Whether a parameter's value is typed, or comes from an environment variable. A `.bicepparam`
-/// file does not say where a variable goes, so there the value must show the variable's text, or
-/// be a part of it.
-pub(crate) fn is_from_outside(
-    declared: &ParameterDeclaration,
-    loaded: &Loaded,
-    request: &Request,
-) -> bool {
-    if loaded.is_typed(&declared.name) || !loaded.parameters.variables_of(&declared.name).is_empty()
-    {
-        return true;
-    }
-    let Some(value) = loaded.given_value(declared) else { return false };
-    let texts = loaded.variables.iter().filter_map(|name| request.secrets.variables.get(name));
-    texts.filter(|text| !text.is_empty() && !is_switch(text)).any(|text| shows(&value, text))
-}
-
-fn shows(value: &Value, variable: &str) -> bool {
-    match value {
-        Value::String(text) => {
-            !text.is_empty() && (text.contains(variable) || variable.contains(text))
-        }
-        Value::Array(items) => items.iter().any(|item| shows(item, variable)),
-        Value::Object(members) => members.values().any(|member| shows(member, variable)),
-        Value::Number(number) => variable.contains(&number.to_string()),
-        Value::Null | Value::Bool(_) => false,
-    }
 }
 
 fn may_switch_off(value: &Value) -> bool {

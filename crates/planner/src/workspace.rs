@@ -43,6 +43,10 @@ pub trait Checkout {
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
+    /// The lines of a parameter file that a program has probably written: all of one that is
+    /// ignored, and those that have taken the place of its committed version's placeholders.
+    fn generated_lines(&self, path: &str) -> Vec<String>;
+
     /// Where the files are from the commit that is checked out: one of these paths whose file on
     /// disk has lines again that were removed since the old files.
     fn put_back(&self, paths: &[String]) -> Option<String>;

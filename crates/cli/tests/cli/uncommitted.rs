@@ -165,3 +165,31 @@ fn a_colleagues_checkout_at_the_same_path_is_another_working_tree() {
     Ran::of(command.env("GIT_CONFIG_GLOBAL", home.0.path().join("gitconfig"))).exits(1);
     assert_eq!(pipeline.azure.names(), ["hot", "old"]);
 }
+
+/// One storage account for each name in the parameter `names`.
+const BY_NAMES: &str = "param names array = []\n\
+    resource all 'Microsoft.Storage/storageAccounts@2023-01-01' = [for name in names: {\n\
+    name: name, location: 'westeurope' }]";
+
+fn with_names(names: &str) -> String {
+    format!("{{\"parameters\": {{\n\"names\": {{\"value\": {names}}}\n}}}}")
+}
+
+#[test]
+fn a_list_that_a_pipeline_writes_takes_no_data_away_unasked_and_an_edited_one_does() {
+    for (path, committed, left) in [
+        ("p.json", with_names("#{NAMES}#"), &["audit", "orders"][..]),
+        ("p.json", with_names("[\"__NAME__\"]"), &["audit", "orders"]),
+        (".gitignore", "p.json".into(), &["audit", "orders"]),
+        ("p.json", with_names("[]"), &["orders"]),
+    ] {
+        let pipeline = Pipeline::new(&[("main.bicep", BY_NAMES)]);
+        pipeline.folder.write(path, &committed);
+        pipeline.folder.commit();
+        for names in [r#"["orders", "audit"]"#, r#"["orders"]"#] {
+            pipeline.folder.write("p.json", with_names(names));
+            pipeline.run("apply main.bicep --parameters p.json --workload shop");
+        }
+        assert_eq!(pipeline.azure.names(), left, "{committed}");
+    }
+}

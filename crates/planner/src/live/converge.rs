@@ -126,7 +126,9 @@ impl Session<'_> {
             }
             workload.if_unchanged =
                 workload.in_earlier_surroundings((&self.workspace, self.request), after, &secrets);
-            workload.if_unchanged.extend(workload.with_earlier_values(self.request, after));
+            let checkout = self.workspace.checkout.as_deref();
+            let with_earlier = workload.with_earlier_values(self.request, checkout, after);
+            workload.if_unchanged.extend(with_earlier);
             workload.resting_on_azure = workload.resting_on_azure(after).map(Rc::new);
         }
     }

@@ -1,7 +1,7 @@
 //! Why a delete does not run.
 
 use armplan_format::{self as format, Decision, Ending, Remedy};
-use armplan_reason::{Blocker, Naming, OtherInput, Owner, Risk, Surrounding};
+use armplan_reason::{Blocker, Hold, Naming, OtherInput, Owner, Risk, Surrounding};
 use armplan_resource::{ResourceId, ScopeKind};
 use serde_json::Value;
 
@@ -89,6 +89,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::OnlyPicked(Some(Risk::HoldsData | Risk::MayHoldState)) => {
             needs_consent("it holds data, and nothing shows that nobody needs that")
         }
+        Blocker::HeldEarlier(Hold::OtherInput) => needs_consent(
+            "an earlier run held it, since that run's files, values or surroundings were not \
+             those that it was made with",
+        ),
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),
         Blocker::OtherEntryFile { other, .. } if other.is_one_of_several => format!(
             "The workload has the resources of several projects or stages, and got this one from \
@@ -403,7 +407,9 @@ fn surrounding(changed: &Surrounding) -> String {
         Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::TypedOver { name } => format!("`{name}` (it is typed over its file's value)"),
-        Surrounding::Unnoted { name } => format!("`{name}` (it is new, typed, or from a variable)"),
+        Surrounding::Unnoted { name } => {
+            format!("`{name}` (it is new, typed, generated, or from a variable)")
+        }
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

@@ -71,10 +71,7 @@ pub fn hold(hold: Hold) -> &'static str {
             "it may be another project's or stage's, and the run that was allowed to delete it \
              did not do so"
         }
-        Hold::OtherInput => {
-            "an earlier run held it because that run's files, values or surroundings differed from \
-             those that it was made with"
-        }
+        Hold::OtherInput => "an earlier run held it as another project's or stage's",
         Hold::LostInMerge => "an earlier run held it because a merge may have lost it",
         Hold::BlankTemplate => "an earlier run held it because a file that it came from was empty",
         Hold::MayHaveMoved => {
