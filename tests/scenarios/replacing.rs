@@ -171,13 +171,33 @@ fn a_new_name_for_what_has_addresses_keys_or_versions_that_do_not_come_back_need
         "Resources/templateSpecs",
         "App/containerApps",
         "App/managedEnvironments",
+        "Cdn/profiles",
         "Compute/diskEncryptionSets",
+        "DesktopVirtualization/hostPools",
         "EventGrid/topics",
         "Web/certificates",
     ] {
         let world = World::default();
         let with = |name: &str| {
             world.declare(json!([address("ip"), resource(&format!("{kind}/{name}"), json!({}))]))
+        };
+        world.apply(&with("shop"));
+        assert_eq!(blockers(&world.plan(&with("shpo")), "shop"), [BlockerKind::NeedsConsent]);
+    }
+}
+
+#[test]
+fn so_does_one_for_a_child_that_has_such_things() {
+    for (parent, kind) in [
+        ("ApiManagement/service/main", "subscriptions"),
+        ("Automation/automationAccounts/main", "runbooks"),
+        ("Cdn/profiles/main", "afdEndpoints"),
+        ("EventHub/namespaces/main", "schemagroups"),
+    ] {
+        let world = World::default();
+        let with = |name: &str| {
+            let child = resource(&format!("{parent}/{kind}/{name}"), json!({})).after(&[parent]);
+            world.declare(json!([resource(parent, json!({})), child]))
         };
         world.apply(&with("shop"));
         assert_eq!(blockers(&world.plan(&with("shpo")), "shop"), [BlockerKind::NeedsConsent]);
