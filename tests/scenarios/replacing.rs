@@ -225,3 +225,23 @@ fn what_is_renamed_along_with_a_store_and_uses_it_waits_for_the_same_consent() {
     world.apply(&renamed.deciding(Decision::Delete, id(&account("stshop"))));
     assert_eq!(world.names(), ["a", "b", "c", "pe-stshpo", "stshpo"]);
 }
+
+#[test]
+fn an_earlier_item_that_leaves_a_loop_by_index_does_not_take_the_last_ones_data() {
+    for (teams, left) in [(["blog", "news"], 3), (["shop", "blog"], 2)] {
+        let world = World::default();
+        let for_teams = |teams: &[&str]| {
+            let each = storage("[concat('data', copyIndex())]")
+                .and("copy", json!({"name": "all", "count": teams.len()}))
+                .and("tags", json!({"team": "[variables('teams')[copyIndex()]]"}));
+            let main = template(json!([each])).and("variables", json!({"teams": teams}));
+            world.write("main.json", &main);
+            request("main.json")
+        };
+        world.apply(&for_teams(&["shop", "blog", "news"]));
+        for _ in 0..2 {
+            world.run(&for_teams(&teams));
+            assert_eq!(world.names().len(), left, "{teams:?}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The workloads of one run are deployed in the order of their needs.
 
-use armplan_format::{Action, Job, Plan, Request, State, StopCode};
+use armplan_format::{Action, Decision, Job, Plan, Request, State, StopCode};
 use armplan_planner::{apply, resume};
 use armplan_resource::{ResourceId, Target};
 use armplan_sim::{Effect, Fault};
@@ -178,4 +178,27 @@ fn both_are_destroyed_in_one_run() {
     world.apply(&request);
     world.apply(&request.destroying());
     assert!(!world.sim.ids().contains(&new_group()));
+}
+
+#[test]
+fn a_store_that_another_workload_references_needs_consent_until_that_lets_go() {
+    let world = World::default();
+    let user = "resource data 'Microsoft.Storage/storageAccounts@2023-01-01' existing = {\n\
+        name: 'data' }\n\
+        resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' existing = { name: 'ip' }\n\
+        resource own 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: 'own'\n\
+        location: data.location, tags: { near: ip.location } }";
+    world.files.borrow_mut().insert("app.bicep", user);
+    let owner = world.declare(json!([storage("data"), address("ip")]));
+    world.apply(&owner);
+    world.apply(&request("app.bicep").named("app"));
+
+    let plan = world.plan(&owner.clone().destroying());
+    assert!(change(&plan, "data").blockers[0].message.contains("workload `app` references it"));
+    assert!(change(&plan, "ip").runs());
+    let consenting = owner.clone().deciding(Decision::Delete, id("Storage/storageAccounts/data"));
+    assert!(change(&world.plan(&consenting.destroying()), "data").runs());
+    world.apply(&request("app.bicep").named("app").destroying());
+    world.apply(&owner.destroying());
+    assert!(world.names().is_empty());
 }

@@ -10,6 +10,7 @@ mod generated;
 mod git;
 mod listed;
 mod merges;
+mod moved_lines;
 mod net;
 mod parameter_flags;
 mod policy_files;

@@ -16,6 +16,7 @@ use crate::dropped_lines::dropped_after;
 use crate::generated::generated_lines;
 use crate::git::ask_in;
 use crate::merges::{Merges, is_shallow};
+use crate::moved_lines::moved_to;
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
@@ -240,6 +241,14 @@ impl Checkout for Head {
     fn dropped_after(&self, entry: &str, paths: &[String], commit: &Commit) -> Option<Vec<String>> {
         let (root, head) = self.find(entry)?;
         dropped_after(&root, head, commit.made_at, &self.paths_from(&root, paths))
+    }
+
+    fn declarations_moved_to(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<String> {
+        let (Self::OfWorkingTree, Some(root), true) = (self, root_of(entry), is_an_id(since))
+        else {
+            return Vec::new();
+        };
+        moved_to(&root, &self.paths_from(&root, paths), &since.id).unwrap_or_default()
     }
 
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool {

@@ -46,6 +46,14 @@ pub(crate) fn changed_bystander(template: &mut Evaluated, older: Option<Loaded>)
     now
 }
 
+/// The same for a template that may be given any values, whatever its defaults.
+pub(crate) fn with_any_values(mut template: Evaluated) -> Bystander {
+    for declared in template.loaded.declared_parameters().into_iter().filter(|it| !it.secure) {
+        template.loaded.parameters.add_unknown(declared.name, NOT_GIVEN);
+    }
+    bystander(&mut template)
+}
+
 /// Whoever supplies a parameter that it lacks may override its defaults too, so these are then all
 /// unknown.
 fn leave_parameters_open(loaded: &mut Loaded) {

@@ -8,7 +8,7 @@ use armplan_estate::StoredRecords;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Consents, Job, TargetPart};
 use armplan_plan::{
-    GivenSecrets, IfFound, IfUnchanged, Record, RestingOnAzure, Revision, Workload,
+    Bystander, GivenSecrets, IfFound, IfUnchanged, Record, RestingOnAzure, Revision, Workload,
 };
 use armplan_reason::{Doubt, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
@@ -34,6 +34,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub if_unchanged: Vec<Rc<IfUnchanged>>,
     /// As in `Workload`. There is none offline.
     pub resting_on_azure: Option<Rc<RestingOnAzure>>,
+    /// As in `Workload`. Empty offline.
+    pub moved_to: Vec<Rc<Bystander>>,
     /// The job's `from`.
     pub older: Option<Evaluated>,
     /// Whether the request removes it, so that its template is only evidence.
@@ -124,6 +126,7 @@ impl<'a> PlannedWorkload<'a> {
             if_found: None,
             if_unchanged: Vec::new(),
             resting_on_azure: None,
+            moved_to: Vec::new(),
             older,
             is_destroyed: false,
             is_from_git: false,
@@ -194,6 +197,7 @@ impl<'a> PlannedWorkload<'a> {
             if_found: self.if_found.clone(),
             if_unchanged: self.if_unchanged.clone(),
             resting_on_azure: self.resting_on_azure.clone(),
+            moved_to: self.moved_to.clone(),
             older: destroyed.or(self.older.as_ref()).map(|template| template.outline.clone()),
             made_from: self.made_from.clone(),
             revision: self.revision.clone(),

@@ -77,6 +77,10 @@ pub trait Checkout {
     /// branch was made.
     fn dropped_after(&self, entry: &str, paths: &[String], commit: &Commit) -> Option<Vec<String>>;
 
+    /// The other files of a working tree that have gained declarations since a commit, which the
+    /// files at these paths have lost. Each is from the repository's root.
+    fn declarations_moved_to(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<String>;
+
     /// Whether a shallow clone lacks what it takes to tell how every merge was resolved.
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool;
 

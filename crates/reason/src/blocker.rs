@@ -38,6 +38,18 @@ pub enum Blocker {
     NamedLate {
         holder: ResourceId,
     },
+    /// This file, which its template does not read, has gained what may be its declaration.
+    SeemsMoved {
+        path: String,
+    },
+    /// The copy `to` of the same loop now gets its settings, so it may be another item that left.
+    Shifted {
+        to: ResourceId,
+    },
+    /// It holds data, and this other workload's template references it.
+    UsedByWorkload {
+        workload: String,
+    },
     /// It only seems left behind, and has this at risk or cannot show that it is idle.
     OnlyPicked(Option<Risk>),
     /// The record has it from other input than the one being planned.
@@ -391,6 +403,9 @@ impl Blocker {
             | Self::Doubted(_)
             | Self::UnknownOrigin { .. }
             | Self::NamedLate { .. }
+            | Self::SeemsMoved { .. }
+            | Self::Shifted { .. }
+            | Self::UsedByWorkload { .. }
             | Self::UsesReplaced { .. }
             | Self::OnlyPicked(_)
             | Self::OutsideGroup { .. }

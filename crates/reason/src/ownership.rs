@@ -70,6 +70,8 @@ pub enum Hold {
     RepeatedKey,
     /// A word or a key was one slip away from one that may have kept it.
     Mistyped,
+    /// A neighbour in its loop got its settings.
+    Shifted,
     /// It holds data, and the template went on using it after it had stopped declaring it.
     OnlyUsed,
     /// It holds data, and its group was detached.

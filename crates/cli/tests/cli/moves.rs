@@ -126,3 +126,40 @@ fn another_spelling_of_a_region_is_another_stage_only_if_something_leaves() {
     respelt(&pipeline).exits(1);
     assert_eq!(pipeline.azure.names(), ["a", "b"]);
 }
+
+/// `shop` and `logs` are committed and applied. Then `logs` leaves, and these files are written.
+fn split_off(files: &[(&str, &str)]) -> Pipeline {
+    let pipeline = Pipeline::new(&[("main.bicep", &(storage("shop") + &storage("logs")))]);
+    pipeline.folder.write("main.bicep", storage("shop"));
+    for (path, text) in files {
+        pipeline.folder.write(path, text);
+    }
+    pipeline
+}
+
+#[test]
+fn a_declaration_that_has_moved_to_a_file_which_is_not_used_yet_is_held() {
+    let pipeline = split_off(&[("data/logs.bicep", &storage("logs"))]);
+    let out = pipeline.run("apply main.bicep").exits(1).out;
+    assert!(out.contains("seems to have moved to data/logs.bicep"), "{out}");
+    pipeline.folder.commit();
+    pipeline.run("apply main.bicep").exits(1);
+
+    pipeline.folder.write("main.bicep", storage("shop") + "module logs 'data/logs.bicep' = {}");
+    pipeline.folder.commit();
+    pipeline.run("apply main.bicep").exits(0);
+    assert_eq!(pipeline.azure.names(), ["logs", "shop"]);
+    // The module's file stays where it is, and that is an ordinary removal.
+    pipeline.folder.write("main.bicep", storage("shop"));
+    pipeline.folder.commit();
+    pipeline.run("apply main.bicep").exits(0);
+    assert_eq!(pipeline.azure.names(), ["shop"]);
+}
+
+#[test]
+fn a_backup_or_another_new_template_is_no_such_move() {
+    let backup = storage("shop") + &storage("logs");
+    let pipeline = split_off(&[("backup.bicep", &backup), ("blog.bicep", &storage("blog"))]);
+    pipeline.run("apply main.bicep").exits(0);
+    assert_eq!(pipeline.azure.names(), ["shop"]);
+}

@@ -97,7 +97,7 @@ fn words(text: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-pub(super) fn same_but_digits(a: &str, b: &str) -> bool {
+pub(crate) fn same_but_digits(a: &str, b: &str) -> bool {
     let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
     without_digits(a) == without_digits(b)
 }

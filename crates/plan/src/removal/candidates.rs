@@ -1,13 +1,14 @@
 //! Which resources leave their workloads, and why.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use armplan_format::{Action, Decision, Origin};
 use armplan_reason::{Basis, Departure, Hold};
-use armplan_resource::{ResourceId, STACKS_VERSION};
+use armplan_resource::{ResourceId, STACKS_VERSION, types};
 use armplan_syntax::Location;
 
+use super::shifted::reconfigured;
 use super::{Candidate, Removals};
 use crate::ownership::{Newcomers, Successors};
 use crate::writes::unnamed_removal;
@@ -61,6 +62,7 @@ impl<'a> Removals<'a> {
             template.map(|it| Successors::new(it, record).with_reverts(&workload.record));
         let new_scope = self.kept.survivors.new_scope_of(workload);
         let newly_used = OnceCell::new();
+        let reconfigured = LazyCell::new(|| reconfigured(workload));
         let mut candidates = Vec::new();
         for (id, entry) in record.entries.iter().filter(|(id, _)| !self.kept.declares(id)) {
             let (departure, source) = match &workload.wanted {
@@ -104,6 +106,9 @@ impl<'a> Removals<'a> {
                 candidate.entry.held.take_if(|hold| *hold != Hold::UsedByKept);
             } else {
                 self.hold_for_slips(&mut candidate);
+            }
+            if types::of(id).keeps_something() {
+                self.hold_if_shifted(&mut candidate, &reconfigured);
             }
             self.hold_as_earlier(&mut candidate);
             self.hold_if_still_named(&mut candidate);

@@ -1,6 +1,7 @@
 //! Our own caution: deletes that wait because we do not know enough, or the user must say.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use armplan_format::{BlockerKind, How, Origin};
 use armplan_reason::{Blocker, Departure, Hold, RemovalNote, Risk};
@@ -12,7 +13,7 @@ use super::strays::{Stray, strays};
 use super::{Candidate, Removals};
 use crate::kept::Kept;
 use crate::slips::could_mean;
-use crate::{Declared, Entry, IfFound, IfUnchanged, Outline, Question, Seen, Workload};
+use crate::{Bystander, Declared, Entry, IfFound, IfUnchanged, Outline, Question, Seen, Workload};
 
 /// What looks wrong in a template, and could be why a resource seems to have left it.
 #[derive(Default)]
@@ -251,6 +252,13 @@ impl Removals<'_> {
         }
         if let Some(parameter) = workload.new_texts.get(&candidate.id.name().to_lowercase()) {
             candidate.block(Blocker::NewlyNamedBy { parameter: parameter.clone() });
+        }
+        let has_it = |file: &&Rc<Bystander>| {
+            file.could_declare(&candidate.id)
+                || file.outline.named().any(|(id, _)| *id == candidate.id)
+        };
+        if let Some(file) = workload.moved_to.iter().find(has_it) {
+            candidate.block(Blocker::SeemsMoved { path: file.path.clone() });
         }
         if let Some(stray) = slips.strays.iter().find(|it| it.could_be(&candidate.id)) {
             let (parent, key) = (stray.holder.id.name(), stray.key.into());

@@ -111,6 +111,7 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
             Some(Hold::MayBeMeant)
         }
         Blocker::NotFound { .. } => Some(Hold::NotFound),
+        Blocker::Shifted { .. } => Some(Hold::Shifted),
         Blocker::InDetached { .. } => Some(Hold::InDetached),
         Blocker::UsedByKept { .. } => Some(Hold::UsedByKept),
         Blocker::RepeatedKey(_) => Some(Hold::RepeatedKey),

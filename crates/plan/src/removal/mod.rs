@@ -37,6 +37,7 @@ mod owners;
 mod remains;
 mod replacements;
 mod second_name;
+mod shifted;
 mod side_effects;
 mod spread;
 mod still_named;

@@ -157,15 +157,24 @@ impl Removals<'_> {
         for (id, _) in other.released.iter().filter(|(_, release)| **release == Release::Kept) {
             self.honour_release(live, id, &other.workload);
         }
-        for index in self.indexes(|it| it.deletes() && it.departure == Departure::LeftBehind) {
-            let leftover = &mut self.candidates[index];
-            if other.references(&leftover.id) {
-                leftover.block(Blocker::ReferencedBy { workload: other.workload.clone() });
-            }
-        }
+        self.honour_references(&other);
         if !other.entries.is_empty() || !other.protected.is_empty() {
             let owner = Owner::RecordOf { workload: other.workload.clone() };
             self.block_for(live, &other.scope, &owner);
+        }
+    }
+
+    /// What another workload references is not left behind. Its owner may still remove it, but
+    /// may not know that others keep their data there.
+    fn honour_references(&mut self, other: &Record) {
+        for index in self.indexes(|it| it.deletes() && other.references(&it.id)) {
+            let (candidate, workload) = (&self.candidates[index], other.workload.clone());
+            let is_store = candidate.holds_data && candidate.id.scope_kind().is_none();
+            if candidate.departure == Departure::LeftBehind {
+                self.candidates[index].block(Blocker::ReferencedBy { workload });
+            } else if is_store && !self.is_named(&candidate.id) {
+                self.candidates[index].block(Blocker::UsedByWorkload { workload });
+            }
         }
     }
 

@@ -109,6 +109,7 @@ impl Session<'_> {
                 let now = workload.wanted().and(workload.made_from.as_deref());
                 let texts = now.map(|now| new_texts(now, &workload.earlier_inputs()));
                 workload.new_texts = texts.unwrap_or_default();
+                workload.moved_to = workload.files_moved_to(&self.workspace, self.request);
             }
             if let Some(template) = &workload.template {
                 workload.given_secrets = given_secrets(&template.loaded, self.request);

@@ -3,6 +3,7 @@
 mod converge;
 mod echoes;
 mod look;
+mod moved;
 mod needs;
 mod policies;
 mod records;

@@ -85,7 +85,7 @@ impl PlannedWorkload<'_> {
 }
 
 /// All the files that a template rests on, but for published modules.
-fn users_files(template: &Evaluated, inputs: &Inputs) -> Vec<String> {
+pub(super) fn users_files(template: &Evaluated, inputs: &Inputs) -> Vec<String> {
     let mut paths = template.loaded.read_paths();
     paths.retain(|path| inputs.bicep_cache.is_empty() || !path.starts_with(&inputs.bicep_cache));
     paths.extend(template.loaded.listed_paths());
@@ -93,7 +93,7 @@ fn users_files(template: &Evaluated, inputs: &Inputs) -> Vec<String> {
     paths
 }
 
-fn distinct<'a>(commits: impl Iterator<Item = &'a Commit>) -> Vec<Commit> {
+pub(super) fn distinct<'a>(commits: impl Iterator<Item = &'a Commit>) -> Vec<Commit> {
     let mut commits: Vec<Commit> = commits.cloned().collect();
     commits.sort_by(|a, b| a.id.cmp(&b.id));
     commits.dedup();

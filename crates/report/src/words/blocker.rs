@@ -31,6 +31,8 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::InHandedOver { .. }
     | Blocker::UsedByKept { .. }
     | Blocker::SecondName { .. }
+    | Blocker::SeemsMoved { .. }
+    | Blocker::UsedByWorkload { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
         remedies.push(Remedy::Decide { decision: Decision::Detach, ids: ids.clone() });
@@ -81,6 +83,18 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "only the deployment told its name, so it may have been in {} before the workload \
              wrote it",
             name(holder)
+        )),
+        Blocker::SeemsMoved { path } => needs_consent(&format!(
+            "its declaration seems to have moved to {path}, which this template does not use as a \
+             module"
+        )),
+        Blocker::Shifted { to } => needs_consent(&format!(
+            "{} now gets its settings, so an earlier item seems to have left a loop that names its \
+             copies by their index",
+            name(to)
+        )),
+        Blocker::UsedByWorkload { workload } => needs_consent(&format!(
+            "it holds data, and the template of the workload `{workload}` references it"
         )),
         Blocker::OnlyPicked(None) => needs_consent("nothing shows that it is out of service"),
         Blocker::OnlyPicked(Some(Risk::IsGroup)) => {

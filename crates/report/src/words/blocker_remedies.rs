@@ -40,6 +40,9 @@ pub(super) fn decision_and_ids(
         | Blocker::Doubted(_)
         | Blocker::UnknownOrigin { .. }
         | Blocker::NamedLate { .. }
+        | Blocker::SeemsMoved { .. }
+        | Blocker::Shifted { .. }
+        | Blocker::UsedByWorkload { .. }
         | Blocker::OnlyPicked(_)
         | Blocker::OtherEntryFile { .. }
         | Blocker::OutsideGroup { .. }

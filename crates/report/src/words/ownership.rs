@@ -84,6 +84,7 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::NotFound => "an earlier run held it because an optional resource was not found",
         Hold::RepeatedKey => "an earlier run held it because a file repeated a key",
         Hold::Mistyped => "an earlier run held it because a word or a key looked mistyped",
+        Hold::Shifted => "an earlier run held it because a neighbour in its loop got its settings",
         Hold::OnlyUsed => {
             "the template went on using it after it had stopped declaring it, \
              so it may have been handed over"
