@@ -378,3 +378,20 @@ fn nor_does_a_parameter_file_that_is_emptied_or_no_longer_extended() {
         assert_eq!(change(&world.plan(&request("main.bicepparam")), "backup").runs(), !is_held);
     }
 }
+
+#[test]
+fn nor_does_a_new_nullable_parameter_that_is_not_given() {
+    let store = "'Microsoft.Storage/storageAccounts@2023-01-01'";
+    for (parameter, declaration) in [
+        ("names string[]?", "[for name in names ?? []: { name: name }]"),
+        ("wanted bool?", "if (wanted ?? false) { name: 'data' }"),
+        ("config object?", "if (config != null) { name: 'data' }"),
+    ] {
+        let world = World::default();
+        let write = |text: String| world.files.borrow_mut().insert("main.bicep", &text);
+        write(format!("resource all {store} = {{ name: 'data' }}"));
+        world.apply(&request("main.bicep"));
+        write(format!("param {parameter}\nresource all {store} = {declaration}"));
+        assert_eq!(row(&world.run(&request("main.bicep")), "data").state, State::Held);
+    }
+}

@@ -35,7 +35,9 @@ impl PlannedWorkload<'_> {
         // A loop over nothing leaves no trace of its declaration.
         let has_empty_loop = (template.loaded.declared_parameters().iter())
             .filter(|it| names.contains(&it.name))
-            .any(|it| is_empty_collection(&value_of(&template.loaded, request, it)));
+            .any(|it| {
+                is_nullable(it) || is_empty_collection(&value_of(&template.loaded, request, it))
+            });
         let might_stay = |id: &ResourceId| {
             let Some(entry) = self.record.entries.get(id) else { return false };
             let may_be_looped =
@@ -86,7 +88,7 @@ pub(crate) fn unnoted_changes(
     let is_new_and_unfilled = |declared: &ParameterDeclaration| {
         is_new_parameter(then, &declared.name)
             && loaded.given_value(declared).is_none()
-            && may_switch_off(&value_of(loaded, request, declared))
+            && (is_nullable(declared) || may_switch_off(&value_of(loaded, request, declared)))
     };
     // Nothing shows whether a secret has changed, and one with members may say what to deploy.
     let may_have_changed = |declared: &ParameterDeclaration| {
@@ -103,6 +105,10 @@ pub(crate) fn unnoted_changes(
             || (from_outside.contains(&it.name.to_lowercase()) && may_have_changed(it))
     });
     declared.into_iter().map(|it| it.name).collect()
+}
+
+fn is_nullable(declared: &ParameterDeclaration) -> bool {
+    !declared.required && declared.default.is_none()
 }
 
 fn may_switch_off(value: &Value) -> bool {
