@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
-use armplan_planner::{Checkout, Resolution};
+use armplan_planner::{Checkout, Edit, Resolution};
 use armplan_resource::{digest, short_digest};
 use armplan_syntax::{Files, ReadError};
 
@@ -211,6 +211,26 @@ impl Checkout for Head {
             .lines()
             .filter_map(|id| ask(&["cat-file", "blob", &format!("{id}:{path}")]))
             .collect()
+    }
+
+    fn edits_after(&self, path: &str, since: &Commit) -> Vec<Edit> {
+        let (folder, file) = match self {
+            Self::OfWorkingTree => {
+                let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+                (Path::new(".").join(folder), format!("./{name}"))
+            }
+            Self::OfRange { .. } => (root_of(".").unwrap_or(".".into()), path.to_owned()),
+        };
+        if !is_an_id(since) {
+            return Vec::new();
+        }
+        let ask = |arguments: &[&str]| ask_in(&folder, arguments).unwrap_or_default();
+        let (earlier, only) = (format!("^{}", since.id), format!(":(literal){file}"));
+        let listing = ["rev-list", "--full-history", "--no-merges", "--branches", "--remotes"];
+        let commits = ask(&[&listing[..], &["HEAD", &earlier, "--", &only]].concat());
+        let text = |commit: String| ask(&["cat-file", "blob", &format!("{commit}:{file}")]);
+        let edit = |id: &str| Edit { before: text(format!("{id}^")), after: text(id.into()) };
+        commits.lines().map(edit).collect()
     }
 
     fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use armplan_format::{Decision, Decisions, Diagnostic};
-use armplan_reason::InputError;
+use armplan_reason::{InputError, Warning};
 use armplan_report::words;
 use armplan_syntax::{ReadError, join_path};
 
@@ -17,6 +17,9 @@ use crate::session::Session;
 
 /// The name under which a decisions file is found without being named.
 pub const DECISIONS_FILE: &str = "armplan.decisions.json";
+
+/// The decisions that count in whichever version of a file they stand.
+pub(crate) const KEEPING: [Decision; 2] = [Decision::Protect, Decision::Detach];
 
 /// Where a decisions file may lie.
 struct Place {
@@ -36,7 +39,7 @@ impl Session<'_> {
     pub fn read_decision_files(&mut self) -> Result<(), InputError> {
         self.consents.decisions = self.request.consents.decisions.clone();
         self.decision_files.clear();
-        self.outdated_decision_files.clear();
+        self.decision_notes.clear();
         // What must be absent is a part of the workspace's own plans. A destroy of something that
         // is only named, such as another tool's deployment, is none of those.
         let is_foreign = self.request.inputs.destroy
@@ -47,19 +50,21 @@ impl Session<'_> {
                 continue;
             }
             folders.insert(path.trim_end_matches(DECISIONS_FILE).to_owned());
-            self.heed_other_versions(&path)?;
+            self.heed_versions_between(&path);
             let mut bytes = self.workspace.new.read(&path);
             if bytes.is_err() && is_gone {
                 bytes = self.workspace.old.read(&path);
             }
-            let Some(mut decisions) = parse_if_there(&path, bytes)? else { continue };
+            let found = parse_if_there(&path, bytes)?;
+            self.heed_working_tree(&path, found.as_ref())?;
+            let Some(mut decisions) = found else { continue };
             if is_foreign {
                 decisions.withdraw_absent();
             }
             let keeping = decisions.clone().only_keeping();
             let is_outdated = !is_apart && decisions != keeping && self.is_behind(&path);
             if is_outdated {
-                self.outdated_decision_files.push(path.clone());
+                self.decision_notes.push(Warning::DecisionsOutdated(path.clone()));
             }
             self.consents.decisions.merge(if is_apart || is_outdated {
                 keeping
@@ -76,23 +81,41 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// A plan of commits reads the head's file. But what someone has protected or detached since,
-    /// or on the way to the head, must stay too.
-    fn heed_other_versions(&mut self, path: &str) -> Result<(), InputError> {
-        let Some(checkout) = &self.workspace.checkout else { return Ok(()) };
-        let between = checkout.versions_between(path);
-        // A later commit may have mended a version that does not parse.
-        let mut versions: Vec<_> =
-            between.iter().filter_map(|text| parse(path, text.as_bytes()).ok()).collect();
-        versions.extend(parse_if_there(path, checkout.in_working_tree(path))?);
-        for version in versions {
-            for decision in [Decision::Protect, Decision::Detach] {
-                for id in version.ids(decision) {
-                    self.consents.decisions.add(decision, id.clone());
-                }
-            }
+    /// A plan of commits reads the head's file. But what someone has protected or detached on the
+    /// way to the head must stay too.
+    fn heed_versions_between(&mut self, path: &str) {
+        let Some(checkout) = &self.workspace.checkout else { return };
+        for text in checkout.versions_between(path) {
+            // A later commit may have mended a version that does not parse.
+            let version = parse(path, text.as_bytes()).unwrap_or_default();
+            self.consents.decisions.merge(only_kept(&version));
         }
+    }
+
+    /// So must what they have kept since. A pipeline will not see that, so the plan warns of it.
+    fn heed_working_tree(
+        &mut self,
+        path: &str,
+        of_head: Option<&Decisions>,
+    ) -> Result<(), InputError> {
+        let Some(checkout) = &self.workspace.checkout else { return Ok(()) };
+        let Some(version) = parse_if_there(path, checkout.in_working_tree(path))? else {
+            return Ok(());
+        };
+        let is_in_head = |decision| {
+            version.ids(decision).iter().all(|id| of_head.is_some_and(|it| it.has(decision, id)))
+        };
+        if !KEEPING.into_iter().all(is_in_head) {
+            self.decision_notes.push(Warning::DecisionsUncommitted(path.into()));
+        }
+        self.consents.decisions.merge(only_kept(&version));
         Ok(())
+    }
+
+    /// Every path that a decisions file is looked for at.
+    pub fn decision_places(&self) -> Vec<String> {
+        let paths = self.places().into_iter().map(|place| place.path).filter(|it| !is_url(it));
+        BTreeSet::from_iter(paths).into_iter().collect()
     }
 
     /// Whether a record knows of later work than the checkout that has the file at `path`. That
@@ -153,6 +176,14 @@ impl Session<'_> {
         let from_here = here.iter().flat_map(|here| paths.iter().map(|path| path_from(here, path)));
         paths.iter().cloned().chain(from_here).collect()
     }
+}
+
+fn only_kept(all: &Decisions) -> Decisions {
+    let mut kept = Decisions::default();
+    for decision in KEEPING {
+        all.ids(decision).iter().for_each(|id| kept.add(decision, id.clone()));
+    }
+    kept
 }
 
 /// Beside the files that the workload was made from, by their paths in the project. Those may have

@@ -27,8 +27,8 @@ pub(crate) struct Session<'a> {
     pub consents: Consents,
     /// The paths of those files.
     pub decision_files: Vec<String>,
-    /// Those of them that count only where they keep something, since their checkout is behind.
-    pub outdated_decision_files: Vec<String>,
+    /// What the plan says about those files.
+    pub decision_notes: Vec<Warning>,
     /// One for each job that is no bystander and is not left out, in the order of deployment.
     pub workloads: Vec<PlannedWorkload<'a>>,
     pub left_out: Vec<LeftOut>,
@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
             request,
             consents: request.consents.clone(),
             decision_files: Vec::new(),
-            outdated_decision_files: Vec::new(),
+            decision_notes: Vec::new(),
             workloads: Vec::new(),
             left_out: Vec::new(),
             is_running: false,
@@ -224,8 +224,7 @@ impl<'a> Session<'a> {
         let policy = self.policy(live);
         let notes = self.request.inputs.notes.iter().cloned();
         let notes = notes.chain(self.notes_of_azd()).map(Warning::Note);
-        let outdated = self.outdated_decision_files.iter().cloned();
-        let notes = notes.chain(outdated.map(Warning::DecisionsOutdated));
+        let notes = notes.chain(self.decision_notes.iter().cloned());
         let asked = &self.request.consents.decisions;
         let absent = |template: &Evaluated| Absent {
             outline: template.outline.clone(),

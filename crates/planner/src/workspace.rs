@@ -96,6 +96,15 @@ pub trait Checkout {
 
     /// And the texts that the commits between the old and the new files have given it.
     fn versions_between(&self, path: &str) -> Vec<String>;
+
+    /// How the commits that `since` lacks have changed the file at this path, on any branch.
+    fn edits_after(&self, path: &str, since: &Commit) -> Vec<Edit>;
+}
+
+/// A file's text before and after a commit. It is empty where there is no such file.
+pub struct Edit {
+    pub before: String,
+    pub after: String,
 }
 
 impl Workspace {

@@ -46,6 +46,14 @@ pub enum Blocker {
     Shifted {
         to: ResourceId,
     },
+    /// A commit since its last apply has protected or detached `id`, which this delete touches.
+    KeptInCommit {
+        id: ResourceId,
+    },
+    /// Such a commit has detached `id`, which is of its type, and may be another stage's copy.
+    DetachedElsewhere {
+        id: ResourceId,
+    },
     /// It holds data, and this other workload's template references it.
     UsedByWorkload {
         workload: String,
@@ -404,6 +412,8 @@ impl Blocker {
             | Self::UnknownOrigin { .. }
             | Self::NamedLate { .. }
             | Self::SeemsMoved { .. }
+            | Self::KeptInCommit { .. }
+            | Self::DetachedElsewhere { .. }
             | Self::Shifted { .. }
             | Self::UsedByWorkload { .. }
             | Self::UsesReplaced { .. }

@@ -125,6 +125,13 @@ pub enum Warning {
 
     /// This decisions file counts only where it keeps something: its checkout is behind.
     DecisionsOutdated(String),
+    /// A plan of commits heeds this file of the working tree, which keeps more than the head's.
+    DecisionsUncommitted(String),
+    /// This run keeps the resource, and a decisions file has this decision to the contrary.
+    DecisionOverruled {
+        decision: Decision,
+        id: ResourceId,
+    },
     /// Something is deleted, and git cannot tell whether a merge has dropped it.
     ShallowClone,
     /// The record protects this, and an apply lifts that.
@@ -244,6 +251,8 @@ impl Warning {
             Self::Denied(_) => WarningCode::Denied,
             Self::MissingPermission(_) => WarningCode::MissingPermission,
             Self::DecisionsOutdated(_) => WarningCode::DecisionsOutdated,
+            Self::DecisionsUncommitted(_) => WarningCode::DecisionsUncommitted,
+            Self::DecisionOverruled { .. } => WarningCode::DecisionOverruled,
             Self::Unprotected(_) => WarningCode::Unprotected,
             Self::ProtectionUnstored(_) => WarningCode::ProtectionUnstored,
             Self::DetachedLater(_) => WarningCode::DetachedLater,
@@ -307,6 +316,8 @@ impl Warning {
             | Self::UnmatchedIgnore { .. }
             | Self::StackUpdate(_)
             | Self::DecisionsOutdated(_)
+            | Self::DecisionsUncommitted(_)
+            | Self::DecisionOverruled { .. }
             | Self::DeploymentRunning => false,
             Self::Gap { .. }
             | Self::BaseUnusable { .. }

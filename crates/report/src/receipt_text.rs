@@ -55,7 +55,7 @@ fn last_line(receipt: &Receipt, is_of_destroy: bool) -> Line {
         return Line::new(Tone::Good, 0, "Done.");
     }
     let next = match receipt.has_held() {
-        true => "The plan says what lifts each hold or blocker.",
+        true => "A new plan says what lifts each hold or blocker.",
         false => "A second run tries only what is left.",
     };
     let text = format!("Not finished: {undone} change(s) left undone. {next}");

@@ -93,3 +93,72 @@ fn a_file_in_the_working_tree_that_cannot_be_read_stops_the_run() {
     assert!(ran.code != 0 && ran.err.contains(FILE), "{}", ran.err);
     assert_eq!(pipeline.azure.names(), ["a", "data", "w"]);
 }
+
+fn detaching(id: &str) -> String {
+    json!({"version": 1, "detach": [id]}).to_string()
+}
+
+#[test]
+fn a_detach_that_was_committed_and_never_applied_holds_the_delete() {
+    for command in ["apply main.bicep", "apply --git HEAD~1..HEAD", "destroy --workload main"] {
+        let pipeline = pipeline();
+        pipeline.folder.git("checkout -q -b handover");
+        pipeline.folder.write("main.bicep", address("a", "a"));
+        pipeline.folder.write(FILE, detaching(DATA));
+        pipeline.folder.commit();
+        pipeline.folder.git(&format!("rm -q {FILE}"));
+        pipeline.folder.commit();
+        pipeline.folder.git("checkout -q main");
+        pipeline.folder.git("merge -q --no-ff --no-edit handover");
+        for _ in 0..2 {
+            let out = pipeline.run(command).exits(1).out;
+            assert!(out.contains("protected or detached it"), "{out}");
+        }
+        pipeline.run(&format!("{command} --delete {DATA}")).exits(0);
+        assert!(!pipeline.azure.names().contains(&"data".into()));
+    }
+}
+
+#[test]
+fn so_does_a_protection_on_another_branch() {
+    let pipeline = pipeline();
+    pipeline.folder.write(FILE, json!({"version": 1, "protect": [DATA]}).to_string());
+    pipeline.folder.commit();
+    pipeline.folder.git("checkout -q -b old HEAD~1");
+    pipeline.run("destroy main.bicep").exits(1);
+    assert_eq!(pipeline.azure.names(), ["data", "w"]);
+}
+
+#[test]
+fn a_detach_of_another_stages_store_holds_this_ones_until_it_has_been_applied_here() {
+    let theirs = detaching(&DATA.replace("rg-test", "rg-dev").replace("/data", "/st4f2a"));
+    let pipeline = pipeline();
+    let out = pipeline.push(&[(FILE, &theirs), ("main.bicep", &address("a", "a"))]).exits(1).out;
+    assert!(out.contains("the same resource in another stage"), "{out}");
+
+    pipeline.push(&[("main.bicep", &(address("a", "a") + &storage("data")))]).exits(0);
+    pipeline.push(&[("main.bicep", &address("a", "a"))]).exits(0);
+    assert_eq!(pipeline.azure.names(), ["a", "w"]);
+}
+
+#[test]
+fn a_plan_of_commits_warns_of_a_decisions_file_that_is_not_committed() {
+    let pipeline = pipeline();
+    pipeline.folder.write("main.bicep", address("a", "a"));
+    pipeline.folder.commit();
+    pipeline.folder.write(FILE, detaching(DATA));
+    let plan = |range| pipeline.folder.run(&format!("plan --git {range}")).exits(0).out;
+    assert!(plan("HEAD~1..HEAD").contains("a pipeline will not"));
+    pipeline.folder.commit();
+    assert!(!plan("HEAD~2..HEAD").contains("a pipeline will not"));
+}
+
+#[test]
+fn a_flag_that_a_line_in_the_file_will_undo_is_warned_of() {
+    for (line, flag) in [("unprotect", "--protect"), ("delete", "--detach")] {
+        let pipeline = pipeline();
+        pipeline.folder.write(FILE, json!({"version": 1, line: [DATA]}).to_string());
+        let out = pipeline.run(&format!("apply main.bicep {flag} {DATA}")).exits(0).out;
+        assert!(out.contains("data. Your decision to keep it wins in this run"), "{out}");
+    }
+}

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use armplan_format::Decisions;
 use armplan_format::record::Commit;
 use armplan_reason::Departure;
 use armplan_resource::{ResourceId, types};
@@ -35,6 +36,9 @@ pub struct Revision {
     /// By the id of each of the record's first commits that no edit of the files has built on:
     /// the merge that brought those edits, and the lines that their authors never saw.
     pub unseen: HashMap<String, Resolution>,
+    /// By the id of the latest commit of each entry that leaves: what later commits, on any branch,
+    /// have protected or detached in a decisions file.
+    pub kept_after: HashMap<String, Decisions>,
     /// A shallow clone hides some of those merges.
     pub is_cut_short: bool,
     /// One of the files, if the commits remove lines from it that the working tree has again.

@@ -68,6 +68,22 @@ fn deleted_in_other_stage(draft: &Draft, kept: &ResourceId) -> Option<ResourceId
     of_its_type.find(|id| same_but_stage(kept.name(), id.name())).cloned()
 }
 
+/// A flag that keeps a resource is stored once. A file's line to the contrary is read in every run.
+pub(super) fn warn_of_standing_contraries(question: &Question, draft: &mut Draft) {
+    let contraries = [
+        (Decision::Protect, Decision::Unprotect),
+        (Decision::Detach, Decision::Delete),
+        (Decision::Detach, Decision::DeleteFirst),
+    ];
+    for (keeping, decision) in contraries {
+        for id in question.asked.ids(keeping) {
+            if question.consents.decisions.has(decision, id) && !question.asked.has(decision, id) {
+                draft.warnings.push(Warning::DecisionOverruled { decision, id: id.clone() });
+            }
+        }
+    }
+}
+
 /// An `ignore` with a slip in it leaves the difference that it was meant for.
 pub(super) fn warn_of_idle_ignores(question: &Question, live: &Live, draft: &mut Draft) {
     let declared = || draft.changes.iter().filter(|change| change.is_declared());

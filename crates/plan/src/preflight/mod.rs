@@ -9,6 +9,7 @@ use crate::{Draft, Question};
 
 pub(crate) fn check(question: &Question, draft: &mut Draft) {
     decisions::warn_of_wider_destroy(question, draft);
+    decisions::warn_of_standing_contraries(question, draft);
     let Some(live) = question.live else {
         writes::check_offline(draft);
         return;

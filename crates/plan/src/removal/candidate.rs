@@ -75,6 +75,11 @@ impl<'a> Candidate<'a> {
         self.action == Action::Delete && self.how != How::AlreadyGone
     }
 
+    /// Whether its delete would take the resource `id`, or data that lies in that.
+    pub fn touches(&self, id: &ResourceId) -> bool {
+        self.id.covers(id) || (self.holds_data && id.covers(&self.id))
+    }
+
     /// Whether it is a delete with a DELETE request of its own, held or not.
     pub fn sends_request(&self) -> bool {
         self.deletes() && matches!(self.how, How::Request | How::First)

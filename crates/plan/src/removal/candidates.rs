@@ -111,6 +111,7 @@ impl<'a> Removals<'a> {
                 self.hold_if_shifted(&mut candidate, &reconfigured);
             }
             self.hold_as_earlier(&mut candidate);
+            self.hold_for_unapplied_decision(&mut candidate);
             self.hold_if_still_named(&mut candidate);
             self.hold_outside_given_group(&mut candidate);
             self.hold_beside_evidence(&mut candidate);

@@ -69,9 +69,7 @@ impl Removals<'_> {
     /// The ids that the user unprotects, and whose protection would stand in this delete's way.
     fn unprotected_for(&self, candidate: &Candidate) -> impl Iterator<Item = &ResourceId> {
         let ids = self.question.consents.decisions.ids(Decision::Unprotect).iter();
-        ids.filter(|id| {
-            candidate.id.covers(id) || (candidate.holds_data && id.covers(&candidate.id))
-        })
+        ids.filter(|id| candidate.touches(id))
     }
 
     /// Whoever stops declaring a server and keeps a database in it may have handed the server over.

@@ -42,6 +42,7 @@ mod side_effects;
 mod spread;
 mod still_named;
 mod strays;
+mod unapplied_decisions;
 mod users;
 
 use std::cell::OnceCell;

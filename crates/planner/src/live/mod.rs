@@ -11,6 +11,8 @@ mod remembered;
 mod revision;
 mod targets;
 
+pub(crate) use revision::distinct;
+
 use armplan_azure::{ArmError, Client, deployment_id};
 use armplan_estate::Error;
 use armplan_format::{Event, Outcome, Request};

@@ -93,7 +93,7 @@ pub(super) fn users_files(template: &Evaluated, inputs: &Inputs) -> Vec<String> 
     paths
 }
 
-pub(super) fn distinct<'a>(commits: impl Iterator<Item = &'a Commit>) -> Vec<Commit> {
+pub(crate) fn distinct<'a>(commits: impl Iterator<Item = &'a Commit>) -> Vec<Commit> {
     let mut commits: Vec<Commit> = commits.cloned().collect();
     commits.sort_by(|a, b| a.id.cmp(&b.id));
     commits.dedup();

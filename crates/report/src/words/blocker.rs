@@ -32,6 +32,8 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::UsedByKept { .. }
     | Blocker::SecondName { .. }
     | Blocker::SeemsMoved { .. }
+    | Blocker::KeptInCommit { .. }
+    | Blocker::DetachedElsewhere { .. }
     | Blocker::UsedByWorkload { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
@@ -92,6 +94,15 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "{} now gets its settings, so an earlier item seems to have left a loop that names its \
              copies by their index",
             name(to)
+        )),
+        Blocker::KeptInCommit { id } => needs_consent(&format!(
+            "a commit since its last apply protected or detached {}, and the decisions file here \
+             lacks that. It may have been lost in a merge, tidied away, or be on another branch",
+            if id == deleted { "it".into() } else { name(id) }
+        )),
+        Blocker::DetachedElsewhere { id } => needs_consent(&format!(
+            "a commit since its last apply detached {id}, which may be the same resource in \
+             another stage"
         )),
         Blocker::UsedByWorkload { workload } => needs_consent(&format!(
             "it holds data, and the template of the workload `{workload}` references it"

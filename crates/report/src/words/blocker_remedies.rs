@@ -41,6 +41,8 @@ pub(super) fn decision_and_ids(
         | Blocker::UnknownOrigin { .. }
         | Blocker::NamedLate { .. }
         | Blocker::SeemsMoved { .. }
+        | Blocker::KeptInCommit { .. }
+        | Blocker::DetachedElsewhere { .. }
         | Blocker::Shifted { .. }
         | Blocker::UsedByWorkload { .. }
         | Blocker::OnlyPicked(_)

@@ -179,6 +179,16 @@ fn message(warning: &Warning) -> String {
         Warning::MissingPermission(action) => {
             format!("Your roles on its scope do not allow `{action}`.")
         }
+        Warning::DecisionsUncommitted(path) => format!(
+            "{path} keeps more in the working tree than in the commit that is planned. This plan \
+             heeds that, but a pipeline will not until it is committed."
+        ),
+        Warning::DecisionOverruled { decision, id } => format!(
+            "A decisions file {} {}. Your decision to keep it wins in this run, but the file's \
+             will count in the next. Take it out of the file.",
+            if *decision == Decision::Unprotect { "unprotects" } else { "consents to delete" },
+            id.name()
+        ),
         Warning::DecisionsOutdated(path) => format!(
             "{path} counts only where it keeps something: later commits have been applied, and may \
              have taken its other decisions back. Pull or merge them."
