@@ -385,6 +385,7 @@ fn nor_does_a_new_nullable_parameter_that_is_not_given() {
     for (parameter, declaration) in [
         ("names string[]?", "[for name in names ?? []: { name: name }]"),
         ("wanted bool?", "if (wanted ?? false) { name: 'data' }"),
+        ("name string?", "if (name != null) { name: name! }"),
         ("config object?", "if (config != null) { name: 'data' }"),
     ] {
         let world = World::default();

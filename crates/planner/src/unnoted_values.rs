@@ -38,12 +38,19 @@ impl PlannedWorkload<'_> {
             .any(|it| {
                 is_nullable(it) || is_empty_collection(&value_of(&template.loaded, request, it))
             });
+        let recorded: HashSet<&str> =
+            self.record.entries.values().map(|entry| &*entry.declaration).collect();
         let might_stay = |id: &ResourceId| {
             let Some(entry) = self.record.entries.get(id) else { return false };
             let may_be_looped =
                 has_empty_loop || template.outline.has_declaration(&entry.declaration);
-            might_give(&outline, id, &entry.declaration)
-                || (may_be_looped && !outline.is_complete())
+            // A name that moves into a parameter makes another declaration of it.
+            let could_be_its = |declaration: &str| {
+                declaration == entry.declaration
+                    || !(recorded.contains(declaration)
+                        || outline.has_declaration(&entry.declaration))
+            };
+            might_give(&outline, id, could_be_its) || (may_be_looped && !outline.is_complete())
         };
         if !at_risk.iter().any(might_stay) {
             return None;
@@ -53,9 +60,9 @@ impl PlannedWorkload<'_> {
     }
 }
 
-fn might_give(outline: &Outline, id: &ResourceId, declaration: &str) -> bool {
+fn might_give(outline: &Outline, id: &ResourceId, could_be_its: impl Fn(&str) -> bool) -> bool {
     outline.named().any(|(other, _)| other == id)
-        || outline.unnamed().any(|it| it.declaration == declaration && it.pattern.could_be(id))
+        || outline.unnamed().any(|it| it.pattern.could_be(id) && could_be_its(&it.declaration))
 }
 
 /// The parameters `from_outside` that may have changed by more than a switch or a count from a
