@@ -186,3 +186,31 @@ fn a_detach_under_another_workloads_name_says_whose_the_resource_is() {
     let warning = plan.warnings.iter().find(|it| it.code == WarningCode::UnmatchedDecision);
     assert!(warning.unwrap().message.contains("It belongs to the workload `shop`"));
 }
+
+#[test]
+fn a_store_that_becomes_existing_keeps_its_data_however_it_is_still_used() {
+    let account = "resource data 'Microsoft.Storage/storageAccounts@2023-01-01'";
+    let container = "resource box 'Microsoft.Storage/storageAccounts/blobServices/containers\
+        @2023-01-01' = { name: '${data.name}/default/box' }\n";
+    let user = |tag: &str| {
+        format!(
+            "resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = \
+             {{ name: 'ip', tags: {{ it: {tag} }} }}\n"
+        )
+    };
+    for tag in ["'none'", "data.id", "data.kind", "data.listKeys().keys[0].value"] {
+        for keeps_box_at_first in [false, true] {
+            let world = World::default();
+            let bicep = |text: String| {
+                world.files.borrow_mut().insert("main.bicep", &(text + &user(tag)));
+                request("main.bicep")
+            };
+            world.apply(&bicep(format!("{account} = {{ name: 'stdata' }}\n{container}")));
+            let existing = format!("{account} existing = {{ name: 'stdata' }}\n");
+            if keeps_box_at_first {
+                world.apply(&bicep(existing.clone() + container));
+            }
+            assert_eq!(row(&world.run(&bicep(existing)), "box").state, State::Held, "{tag}");
+        }
+    }
+}

@@ -144,6 +144,9 @@ fn a_declaration_that_has_moved_to_a_file_which_is_not_used_yet_is_held() {
     assert!(out.contains("seems to have moved to data/logs.bicep"), "{out}");
     pipeline.folder.commit();
     pipeline.run("apply main.bicep").exits(1);
+    pipeline.folder.write("main.bicep", storage("shop") + "// A later change.");
+    pipeline.folder.commit();
+    pipeline.run("apply main.bicep --git HEAD~1..HEAD").exits(1);
 
     pipeline.folder.write("main.bicep", storage("shop") + "module logs 'data/logs.bicep' = {}");
     pipeline.folder.commit();

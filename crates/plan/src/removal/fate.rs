@@ -69,7 +69,7 @@ impl Removals<'_> {
     /// records too. What only extends it, such as a role assignment, is no part of it.
     pub(super) fn keep_parts_of_what_is_kept(&mut self) {
         for index in self.indexes(Candidate::sends_request) {
-            let Candidate { id, workload, entry, .. } = &self.candidates[index];
+            let part @ Candidate { id, workload, entry, .. } = &self.candidates[index];
             let own_type = id.resource_type().to_lowercase();
             let is_whole = |whole: &ResourceId| {
                 whole.scope_kind().is_none()
@@ -77,7 +77,9 @@ impl Removals<'_> {
             };
             let is_kept = |whole: &ResourceId| {
                 self.is_let_go_on_purpose(whole)
-                    || self.handed_over(whole, entry).is_some_and(|it| self.is_detached_by_user(it))
+                    || self
+                        .handed_over(whole, part)
+                        .is_some_and(|it| self.is_detached_by_user(whole, it))
             };
             let whole = id.ancestors().find(|it| is_kept(it) && is_whole(it));
             let may_let_go = self.draft.workloads[*workload].may_let_go_of(entry);
@@ -92,20 +94,22 @@ impl Removals<'_> {
         let Some(&index) = self.by_id.get(id) else { return false };
         let candidate = &self.candidates[index];
         candidate.action == Action::Detach
-            && (self.is_detached_by_user(candidate) || self.is_protected(id))
+            && (self.is_detached_by_user(id, &candidate.entry) || self.is_protected(id))
     }
 
-    fn is_detached_by_user(&self, Candidate { id, entry, .. }: &Candidate) -> bool {
+    fn is_detached_by_user(&self, id: &ResourceId, entry: &Entry) -> bool {
         entry.detaches_later
             || entry.ownership.disowned() == Some(&Disowned::Detached)
             || self.question.decided(Decision::Detach, id)
     }
 
-    /// The resource `whole`, if the template now only uses it, and once declared it with `part`.
-    pub(super) fn handed_over(&self, whole: &ResourceId, part: &Entry) -> Option<&Candidate<'_>> {
-        let candidate = &self.candidates[*self.by_id.get(whole)?];
-        let had_it = part.since.is_some() && part.since <= candidate.entry.written_at;
-        (candidate.action == Action::Read && had_it).then_some(candidate)
+    /// The entry of `whole`, if the templates now only use that, and once declared it with `part`.
+    /// It may be no candidate, since what the writes list as a read is not listed again.
+    pub(super) fn handed_over(&self, whole: &ResourceId, part: &Candidate) -> Option<&Entry> {
+        let entry = self.record_of(part).entries.get(whole)?;
+        let is_only_used = !self.kept.declares(whole) && self.kept.need_for(whole).is_some();
+        let had_it = part.entry.since.is_some() && part.entry.since <= entry.written_at;
+        (is_only_used && had_it).then_some(entry)
     }
 
     /// Settles what cannot, or should not, get a DELETE of its own.

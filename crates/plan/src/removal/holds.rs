@@ -326,7 +326,7 @@ impl Removals<'_> {
     /// Whoever switches from making an account to using it does not mean to empty it.
     fn in_handed_over(&self, candidate: &Candidate) -> Option<Blocker> {
         let is_used = |id: &ResourceId| {
-            id.scope_kind().is_none() && self.handed_over(id, &candidate.entry).is_some()
+            id.scope_kind().is_none() && self.handed_over(id, candidate).is_some()
         };
         let id = candidate.id.ancestors().filter(is_used).last()?;
         candidate.holds_data.then_some(Blocker::InHandedOver { id })

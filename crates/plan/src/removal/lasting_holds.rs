@@ -6,8 +6,8 @@
 //! cause is to answer them.
 
 use armplan_format::{BlockerKind, Decision, How};
-use armplan_reason::{Blocker, Hold, Keeping, Reason, Warning};
-use armplan_resource::ResourceId;
+use armplan_reason::{Blocker, Hold, Keeping, Warning};
+use armplan_resource::{ResourceId, types};
 
 use super::holds::is_replaced;
 use super::{Candidate, Removals};
@@ -75,13 +75,14 @@ impl Removals<'_> {
     /// Whoever stops declaring a server and keeps a database in it may have handed the server over.
     /// The day that the database leaves says nothing about that.
     pub(super) fn remember_what_is_only_used(&mut self) {
-        for candidate in self.candidates.iter().filter(|candidate| candidate.holds_data) {
-            let is_only_used = matches!(
-                candidate.reason,
-                Reason::StillNeeded(Keeping::Holds(_) | Keeping::MentionedBy(_))
-            );
-            let entries = &mut self.draft.workloads[candidate.workload].record.entries;
-            if let Some(entry) = entries.get_mut(&candidate.id).filter(|_| is_only_used) {
+        let records = self.draft.workloads.iter_mut().map(|workload| &mut workload.record);
+        for (id, entry) in records.flat_map(|record| &mut record.entries) {
+            let is_only_used = !self.kept.declares(id)
+                && matches!(
+                    self.kept.need_for(id),
+                    Some(Keeping::Holds(_) | Keeping::MentionedBy(_))
+                );
+            if is_only_used && types::of(id).rules.holds_data {
                 entry.held = entry.held.max(Some(Hold::OnlyUsed));
             }
         }
@@ -99,6 +100,7 @@ impl Removals<'_> {
 fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
     match blocker {
         Blocker::Incomplete if may_have_moved => Some(Hold::MayHaveMoved),
+        Blocker::SeemsMoved { .. } => Some(Hold::MayHaveMoved),
         Blocker::OtherEntryFile { .. } | Blocker::OtherSurroundings { .. } => {
             Some(Hold::OtherInput)
         }

@@ -76,7 +76,8 @@ fn message(warning: &Warning) -> String {
         ),
         Warning::ShallowClone => String::from(
             "This shallow clone lacks history since the last apply, so git cannot tell whether a \
-             merge has lost what is deleted. Fetch all of it, as with `fetch-depth: 0`.",
+             commit has removed what is deleted, or this branch never had it, or a merge has lost \
+             it. Fetch all of it, as with `fetch-depth: 0`.",
         ),
         Warning::BodiesDropped { count } => format!(
             "The record lacks the last applied body of {count} resource(s), since it is too large \
