@@ -115,6 +115,21 @@ impl<'a> Merges<'a> {
                 && has_every_merge())
     }
 
+    /// Whether a shallow clone cannot show that `head` builds on `since`. Its oldest commits still
+    /// name their parents, so one step beyond its depth can be told.
+    pub fn is_untraced(&self) -> bool {
+        let ask = |arguments: &[&str]| ask_in(self.root, arguments);
+        if !self.is_shallow()
+            || ask(&["merge-base", "--is-ancestor", self.since, self.head]).is_ok()
+        {
+            return false;
+        }
+        let oldest = ask(&["rev-list", "--max-parents=0", self.head, "--"]).unwrap_or_default();
+        let as_parent = format!("parent {}", self.since);
+        let mut texts = oldest.lines().filter_map(|id| ask(&["cat-file", "commit", id]).ok());
+        !texts.any(|text| text.lines().any(|line| line == as_parent))
+    }
+
     /// Without the commit where its two sides parted, git sees a conflict in every difference.
     fn can_be_redone(&self, merge: &str) -> bool {
         let (first, second) = (format!("{merge}^1"), format!("{merge}^2"));

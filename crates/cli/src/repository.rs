@@ -276,6 +276,11 @@ impl Checkout for Head {
         is_an_id(since) && Merges::new(&root, &since.id, head).is_cut_short()
     }
 
+    fn is_untraced(&self, entry: &str, since: &Commit) -> bool {
+        let Some((root, head)) = self.find(entry) else { return false };
+        is_an_id(since) && Merges::new(&root, &since.id, head).is_untraced()
+    }
+
     fn precedes(&self, entry: &str, commit: &Commit) -> bool {
         let Some((root, head)) = self.find(entry) else { return false };
         // This also refuses an id that could be taken for an option.

@@ -84,6 +84,9 @@ pub trait Checkout {
     /// Whether a shallow clone lacks what it takes to tell how every merge was resolved.
     fn is_cut_short(&self, entry: &str, since: &Commit) -> bool;
 
+    /// Whether a shallow clone even lacks what it takes to tell that it builds on this commit.
+    fn is_untraced(&self, entry: &str, since: &Commit) -> bool;
+
     /// The commit that the old files are from, where they are from one.
     fn base(&self) -> Option<Commit>;
 

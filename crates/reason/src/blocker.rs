@@ -87,6 +87,10 @@ pub enum Blocker {
     FromOtherCommit {
         commit: String,
     },
+    /// It holds data, and was deployed from a commit that a shallow clone cannot trace.
+    FromUnfetched {
+        commit: String,
+    },
     /// It was deployed from changes on top of this commit, which no commit is known to have.
     FromUncommitted {
         commit: String,
@@ -380,6 +384,7 @@ impl Blocker {
             Self::OtherEntryFile { .. }
             | Self::OtherSurroundings { .. }
             | Self::FromOtherCommit { .. }
+            | Self::FromUnfetched { .. }
             | Self::FromUncommitted { .. }
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }

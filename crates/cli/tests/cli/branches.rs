@@ -421,3 +421,18 @@ fn a_checkout_that_is_behind_does_not_take_back_what_was_handed_over() {
     stale.run(&format!("destroy --workload main --yes --endpoint {}", team.azure.url)).exits(0);
     assert_eq!(team.azure.names(), ["theirs"]);
 }
+
+#[test]
+fn a_shallow_clone_takes_data_only_if_it_shows_that_it_builds_on_the_last_apply() {
+    for (start, left) in [("HEAD", &["a"][..]), ("HEAD~1", &["a", "data"])] {
+        let team = Team::new();
+        team.folder.write("infra/main.bicep", address("a", "a") + &storage("data"));
+        team.folder.commit();
+        team.apply("").exits(0);
+        team.folder.git(&format!("checkout -qb hotfix {start}"));
+        team.folder.write("infra/main.bicep", address("a", "a") + "// A fix.");
+        team.folder.commit();
+        let out = team.apply_in(&team.clone(" --depth 1"), "").out;
+        assert_eq!(team.azure.names(), left, "{out}");
+    }
+}

@@ -41,6 +41,8 @@ pub struct Revision {
     pub kept_after: HashMap<String, Decisions>,
     /// A shallow clone hides some of those merges.
     pub is_cut_short: bool,
+    /// The record's latest commits that a shallow clone cannot find among its own.
+    pub untraced: Vec<Commit>,
     /// One of the files, if the commits remove lines from it that the working tree has again.
     pub put_back: Option<String>,
     /// Where there are no files: the project that the command runs in, as a record notes one.
@@ -91,6 +93,11 @@ impl Revision {
         self.commit.is_some()
             && entry.outside_git.is_some()
             && entry.outside_git != self.working_tree
+    }
+
+    /// The latest commit to declare the entry, if nothing shows that the files build on it.
+    pub(crate) fn untraced_commit<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
+        entry.latest_commit().filter(|commit| self.untraced.contains(commit))
     }
 
     /// A later commit that is known to declare the entry. If the files do not, their removal of it

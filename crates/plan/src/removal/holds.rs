@@ -175,10 +175,15 @@ impl Removals<'_> {
         {
             return Some(Blocker::FromUncommitted { commit: commit.id.clone() });
         }
-        let blocker = match workload.revision.uncommitted_elsewhere(entry) {
-            Some(commit) => Blocker::FromUncommitted { commit: commit.id.clone() },
-            None if workload.revision.cannot_date(entry) => Blocker::FromOutsideGit,
-            None => return None,
+        let blocker = if let Some(commit) = workload.revision.uncommitted_elsewhere(entry) {
+            Blocker::FromUncommitted { commit: commit.id.clone() }
+        } else if workload.revision.cannot_date(entry) {
+            Blocker::FromOutsideGit
+        } else {
+            // Shallow clones are the habit of pipelines, so only data is held for one.
+            let commit =
+                workload.revision.untraced_commit(entry).filter(|_| candidate.holds_data)?;
+            Blocker::FromUnfetched { commit: commit.id.clone() }
         };
         // This goes through the whole older template, so it comes last.
         let was_removed = workload.older.as_ref().is_some_and(|older| could_keep(older, id));

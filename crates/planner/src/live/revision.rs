@@ -39,7 +39,12 @@ impl PlannedWorkload<'_> {
                 .is_some_and(|present| present.id != since.id || present.modified)
             {
                 let resolutions = checkout.resolutions(entry, &paths, &since);
-                revision.is_cut_short |= checkout.is_cut_short(entry, &since);
+                if checkout.is_cut_short(entry, &since) {
+                    revision.is_cut_short = true;
+                    revision
+                        .untraced
+                        .extend(checkout.is_untraced(entry, &since).then(|| since.clone()));
+                }
                 let entries = self.record.entries.values();
                 let noted_then = entries.filter(|it| it.latest_commit() == Some(&since));
                 let firsts = distinct(noted_then.flat_map(|it| &it.commit));

@@ -170,6 +170,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              git can tell. Pull or merge that, then update submodules, other repositories and \
              generated templates. If you mean to go back, say that this input replaces it."
         ),
+        Blocker::FromUnfetched { commit } => format!(
+            "It was applied from commit {commit:.10}, and this shallow clone cannot tell whether \
+             it builds on that or never had it. Fetch all history, as with `fetch-depth: 0`, or \
+             say that this input replaces that one."
+        ),
         Blocker::FromUncommitted { commit } => format!(
             "It was applied from uncommitted changes on top of commit {commit:.10}, so no commit \
              shows that it was removed. Commit and merge those changes, or say that this input \

@@ -14,6 +14,7 @@ pub(super) fn decision_and_ids(
         Blocker::MayBeReferenced
         | Blocker::OtherSurroundings { .. }
         | Blocker::FromOtherCommit { .. }
+        | Blocker::FromUnfetched { .. }
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
@@ -102,6 +103,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         Blocker::NoDelete => vec![Remedy::AllowDeletes],
         Blocker::OtherOwner { held: None, .. } => vec![Remedy::decide(Decision::Detach, deleted)],
         Blocker::FromOtherCommit { .. }
+        | Blocker::FromUnfetched { .. }
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
