@@ -10,8 +10,8 @@ use std::rc::Rc;
 use armplan_planner::{Commits, Workspace};
 use armplan_syntax::{Files, MAX_FILE_BYTES, ReadError, join_path, list_paths};
 
+use crate::checkout::Head;
 use crate::disk::Disk;
-use crate::repository::Head;
 use crate::{Exit, uncommitted};
 
 /// The two commits of `--git BASE..HEAD`.

@@ -2,6 +2,7 @@
 
 mod args;
 mod azd;
+mod checkout;
 mod commands;
 mod diagnostics;
 mod disk;
@@ -18,6 +19,7 @@ mod registry;
 mod remedies;
 mod repository;
 mod request;
+mod rewritten;
 mod runs;
 mod setup;
 mod terminal;

@@ -12,11 +12,12 @@ use armplan_report::Tone;
 use armplan_syntax::{Files, MemoryFiles, join_path, without_query};
 
 use crate::args::{CheckArgs, InputArgs, What};
+use crate::checkout::Head;
 use crate::disk::{self, Disk, WithDownloads};
 use crate::git::Range;
 use crate::parameter_flags::value_files;
 use crate::registry::{self, Logins};
-use crate::repository::{self, Head};
+use crate::repository;
 use crate::{Exit, azd, listed, net, parameter_flags, policy_files, request, terminal, types};
 
 /// A chain of links longer than this is taken to be endless.

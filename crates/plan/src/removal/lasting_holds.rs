@@ -9,7 +9,7 @@ use armplan_format::{BlockerKind, Decision, How};
 use armplan_reason::{Blocker, Hold, Keeping, Warning};
 use armplan_resource::{ResourceId, types};
 
-use super::holds::is_replaced;
+use super::consent::is_replaced;
 use super::{Candidate, Removals};
 
 impl Removals<'_> {

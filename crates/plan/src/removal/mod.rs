@@ -5,7 +5,10 @@
 //!
 //! | File | Blocks a delete for |
 //! | --- | --- |
-//! | `holds.rs` | what we do not know, other input, and what needs consent |
+//! | `holds.rs` | what we do not know, and other input |
+//! | `slips.rs`, `shifted.rs` | what looks wrong in the template |
+//! | `consent.rs` | an unknown origin, a replacement, and data in what is kept |
+//! | `unapplied_decisions.rs` | a protection or a detach that only a commit has |
 //! | `still_named.rs` | what an output or a host still names |
 //! | `second_name.rs` | what the same files may declare under another workload name |
 //! | `absent.rs` | what a retired template may not mean |
@@ -21,6 +24,7 @@ mod absent;
 mod blind_puts;
 mod candidate;
 mod candidates;
+mod consent;
 mod contents;
 mod denied_by_policy;
 mod fate;
@@ -39,6 +43,7 @@ mod replacements;
 mod second_name;
 mod shifted;
 mod side_effects;
+mod slips;
 mod spread;
 mod still_named;
 mod strays;
@@ -56,10 +61,10 @@ use crate::graph::Order;
 use crate::kept::Kept;
 use crate::{Draft, Question, Record};
 use candidate::Candidate;
-use holds::Slips;
 pub(crate) use inline::replaces_list;
 pub(crate) use remains::are_of;
 pub use remains::has_purge_protection;
+use slips::Slips;
 use still_named::Namings;
 
 /// The resources that leave their workloads, while their fates are worked out.

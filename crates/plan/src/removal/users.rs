@@ -7,7 +7,7 @@ use armplan_reason::Blocker;
 use armplan_resource::ResourceId;
 use serde_json::Value;
 
-use super::holds::is_replaced;
+use super::consent::is_replaced;
 use super::listing::policy_sets;
 use super::order::{ids_in_last_body, ids_in_live_body};
 use super::{Candidate, Removals};
