@@ -65,6 +65,8 @@ pub enum RepositoryNote {
     MayHaveMoved { from: String, to: String },
     /// The entry `from` loses a resource, and the Terraform file `to` gains one.
     MayBeTerraforms { from: String, to: String },
+    /// The user's values name the stage `given`, and are laid over this file of another.
+    OtherStagesFile { path: String, given: String },
     /// Another file has begun to use this entry, so that later plans will not take it for one.
     Demoted(String),
     /// The template that the user names is in neither commit.
@@ -78,6 +80,7 @@ impl RepositoryNote {
             Self::RenamedOutOfUse { .. }
             | Self::LeftBehind { .. }
             | Self::MayHaveMoved { .. }
+            | Self::OtherStagesFile { .. }
             | Self::MayBeTerraforms { .. } => WarningCode::Incomplete,
             Self::Demoted(_) | Self::InNeitherCommit(_) => WarningCode::UnreachedFile,
         }

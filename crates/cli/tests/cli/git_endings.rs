@@ -277,3 +277,26 @@ fn removing_a_parameter_file_whose_copy_has_been_applied_since_deletes_nothing()
     pipeline.run("apply --git HEAD~1..HEAD --workload shop").exits(1);
     assert_eq!(pipeline.azure.names(), ["data", "ip-prod"]);
 }
+
+#[test]
+fn devs_file_deletes_nothing_where_prods_values_are_laid_over_it() {
+    let main = "param env string\nparam backup bool = true\noutput env string = env\n".to_owned()
+        + &storage("data").replace("= {", "= if (backup) {");
+    let (dev, off) = ("main.dev.parameters.json", json!({"backup": {"value": false}}));
+    let values = |env: &str| json!({"parameters": {"env": {"value": env}}}).to_string();
+    for given in ["prod.json", "env=prod"] {
+        let pipeline = Pipeline::new(&[("prod.json", &values("prod"))]);
+        let apply = || {
+            pipeline.folder.commit();
+            pipeline.run(&format!("apply --git HEAD~1..HEAD --workload shop --parameters {given}"))
+        };
+        pipeline.folder.write("main.bicep", &main);
+        pipeline.folder.write(dev, values("dev"));
+        assert!(apply().out.contains(&format!("laid over {dev}")));
+        pipeline.folder.write(dev, json!({"parameters": off}).to_string());
+        apply().exits(1);
+        pipeline.folder.git(&format!("rm -q {dev}"));
+        apply().exits(1);
+        assert_eq!(pipeline.azure.names(), ["data"]);
+    }
+}

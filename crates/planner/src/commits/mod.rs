@@ -8,6 +8,7 @@ mod jobs;
 mod left_out;
 mod moves;
 mod neighbours;
+mod overlay;
 mod pairing;
 mod terraform;
 mod tree;
@@ -146,6 +147,7 @@ fn jobs_and_notes(
         cautions.add_for_removal(old, &moves);
     }
     cautions.notes.extend(terraform::doubt(commits, (&base, &head), &affected));
+    cautions.notes.extend(overlay::doubt(&affected, extra));
 
     let mut jobs = Vec::new();
     let endings = Endings { commits, base: &base, head: &head, affected: &affected };

@@ -89,6 +89,11 @@ pub fn repository_note(note: &RepositoryNote) -> Warning {
             "Resources leave {from} as others come in {to}, so nothing is deleted. If Terraform \
              takes them over, detach them. If it does not, make the two edits in separate changes."
         ),
+        RepositoryNote::OtherStagesFile { path, given } => format!(
+            "Your parameters are for {given}, but are laid over {path}, whose other values would \
+             be deployed with them. So nothing is deleted. Name the template, or list the \
+             workloads in {CONFIG_FILE}."
+        ),
         RepositoryNote::Demoted(path) => format!(
             "Another file now uses {path}. It is still an entry in this plan, but later plans will \
              take it for a part of that file. If it is still deployed, list it in {CONFIG_FILE}."

@@ -1,0 +1,30 @@
+//! Whether the user's values are laid over another stage's file.
+//!
+//! With no template named, `--parameters` adds to each entry that the commits reach. Whoever gives
+//! prod's values may not know that the only entry is dev's, whose edits would then reach prod.
+
+use armplan_format::Parameter;
+use armplan_plan::{could_name_a_stage, stages_in};
+use armplan_reason::RepositoryNote;
+
+use super::pairing::Pair;
+use crate::paths::file_name;
+
+pub(super) fn doubt(affected: &[Pair], extra: &[Parameter]) -> Option<RepositoryNote> {
+    let given = extra.iter().rev().find_map(stage_of)?;
+    // Spellings of one stage begin alike, as `prd` and `production` do.
+    let is_another = |stage: String| stage.chars().next() != given.chars().next();
+    let versions = affected.iter().flat_map(|pair| pair.new.iter().chain(&pair.old));
+    let mut paths = versions.flat_map(|version| version.template.paths());
+    let path = paths.find(|path| stages_in(file_name(path)).next().is_some_and(is_another))?;
+    Some(RepositoryNote::OtherStagesFile { path: path.into(), given })
+}
+
+fn stage_of(parameter: &Parameter) -> Option<String> {
+    match parameter {
+        Parameter::File(path) => stages_in(file_name(path)).next(),
+        Parameter::Value { name, text } => {
+            stages_in(text).next().filter(|_| could_name_a_stage(&name.to_lowercase(), text))
+        }
+    }
+}
