@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
@@ -11,6 +10,7 @@ use armplan_planner::{Checkout, Edit, Resolution};
 use armplan_resource::short_digest;
 use armplan_syntax::{Files, ReadError};
 
+use crate::committed_decisions;
 use crate::disk::Disk;
 use crate::dropped_lines::dropped_after;
 use crate::generated::generated_lines;
@@ -22,11 +22,6 @@ use crate::rewritten::was_rewritten;
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
-
-/// In a dev container, every colleague's checkout has the same path. This tells them apart.
-static GIT_USER: LazyLock<String> = LazyLock::new(|| {
-    ask_in(Path::new("."), &["config", "--global", "user.email"]).unwrap_or_default()
-});
 
 /// The commit that templates are read from.
 pub enum Head {
@@ -75,10 +70,13 @@ impl Checkout for Head {
     }
 
     fn working_tree(&self, entry: &str) -> Option<String> {
-        match self {
-            Self::OfWorkingTree => Some(short_digest(&(folder(entry)? + &GIT_USER))),
-            Self::OfRange { .. } => None,
-        }
+        let Self::OfWorkingTree = self else { return None };
+        // In a dev container, every colleague's checkout has the same path.
+        let user = match root_of(entry) {
+            Some(root) => ask_in(&root, &["config", "user.email"]),
+            None => ask_in(Path::new("."), &["config", "--global", "user.email"]),
+        };
+        Some(short_digest(&(folder(entry)? + &user.unwrap_or_default())))
     }
 
     fn whole_path(&self, path: &str) -> Option<String> {
@@ -178,24 +176,16 @@ impl Checkout for Head {
             .collect()
     }
 
-    fn edits_after(&self, path: &str, since: &Commit) -> Vec<Edit> {
-        let (folder, file) = match self {
-            Self::OfWorkingTree => {
-                let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-                (Path::new(".").join(folder), format!("./{name}"))
-            }
-            Self::OfRange { .. } => (root_of(".").unwrap_or(".".into()), path.to_owned()),
-        };
-        if !is_an_id(since) {
-            return Vec::new();
-        }
-        let ask = |arguments: &[&str]| ask_in(&folder, arguments).unwrap_or_default();
-        let (earlier, only) = (format!("^{}", since.id), format!(":(literal){file}"));
-        let listing = ["rev-list", "--full-history", "--no-merges", "--branches", "--remotes"];
-        let commits = ask(&[&listing[..], &["HEAD", &earlier, "--", &only]].concat());
-        let text = |commit: String| ask(&["cat-file", "blob", &format!("{commit}:{file}")]);
-        let edit = |id: &str| Edit { before: text(format!("{id}^")), after: text(id.into()) };
-        commits.lines().map(edit).collect()
+    fn decisions_edited_after(&self, entry: &str, since: &Commit) -> Vec<Edit> {
+        let found = self.find(entry).filter(|_| is_an_id(since));
+        found
+            .map(|(root, _)| committed_decisions::edits_after(&root, &since.id))
+            .unwrap_or_default()
+    }
+
+    fn all_decisions(&self, entry: &str) -> Vec<String> {
+        let found = self.find(entry);
+        found.map(|(root, head)| committed_decisions::texts_in(&root, head)).unwrap_or_default()
     }
 
     fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution> {

@@ -4,6 +4,7 @@ mod args;
 mod azd;
 mod checkout;
 mod commands;
+mod committed_decisions;
 mod diagnostics;
 mod disk;
 mod dropped_lines;

@@ -112,12 +112,6 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Every path that a decisions file is looked for at.
-    pub fn decision_places(&self) -> Vec<String> {
-        let paths = self.places().into_iter().map(|place| place.path).filter(|it| !is_url(it));
-        BTreeSet::from_iter(paths).into_iter().collect()
-    }
-
     /// Whether a record knows of later work than the checkout that has the file at `path`. That
     /// work may have taken a decision back.
     fn is_behind(&self, path: &str) -> bool {

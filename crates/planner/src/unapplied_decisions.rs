@@ -1,44 +1,48 @@
-//! Decisions that were committed after a resource was last applied.
+//! Decisions that were committed, and have never reached a workload's record.
 //!
 //! A protection or a detach lasts only once an apply has stored it. Until then it can be lost in a
-//! merge, be tidied away after another stage's apply, or lie on another branch.
-
-use std::collections::HashMap;
+//! merge, be tidied away after another stage's apply, or lie on another branch or in a folder that
+//! is not looked in.
 
 use armplan_format::Decisions;
-use armplan_plan::Entry;
+use armplan_plan::{Committed, Entry};
 
-use crate::decision_files::{KEEPING, read_decisions};
+use crate::Checkout;
+use crate::decision_files::{DECISIONS_FILE, KEEPING, read_decisions};
+use crate::evaluated::Evaluated;
 use crate::live::distinct;
 use crate::planned::PlannedWorkload;
-use crate::{Checkout, Edit};
 
 impl PlannedWorkload<'_> {
-    /// As `Revision::kept_after`, of the decisions files at these paths.
-    pub fn kept_after(
-        &self,
-        paths: &[String],
-        checkout: &dyn Checkout,
-    ) -> HashMap<String, Decisions> {
+    /// Git is asked only where something may be deleted.
+    pub fn committed_decisions(&self, checkout: &dyn Checkout) -> Committed {
         let leaving = self.leaving();
         let entries = self.record.entries.iter();
         let at_risk = entries.filter(|(id, _)| self.is_destroyed || leaving.contains(id));
-        let mut kept = HashMap::new();
-        for since in distinct(at_risk.map(|(_, entry)| entry).filter_map(Entry::latest_commit)) {
-            let added: &mut Decisions = kept.entry(since.id.clone()).or_default();
-            for path in paths {
-                checkout.edits_after(path, &since).iter().for_each(|it| add_kept(path, it, added));
+        let commits = distinct(at_risk.map(|(_, entry)| entry).filter_map(Entry::latest_commit));
+        let mut committed = Committed::default();
+        if commits.is_empty() {
+            return committed;
+        }
+        let entry = self.template.as_ref().or(self.older.as_ref()).map_or(".", Evaluated::entry);
+        for text in checkout.all_decisions(entry) {
+            add_newly_kept("", &text, &mut committed.anywhere);
+        }
+        for since in commits {
+            let added = committed.added_after.entry(since.id.clone()).or_default();
+            for edit in checkout.decisions_edited_after(entry, &since) {
+                add_newly_kept(&edit.before, &edit.after, added);
             }
         }
-        kept
+        committed
     }
 }
 
-/// Adds what an edit has newly protected or detached.
-fn add_kept(path: &str, edit: &Edit, kept: &mut Decisions) {
+/// Adds what one version of a file protects or detaches, and the one before it does not.
+fn add_newly_kept(before: &str, after: &str, kept: &mut Decisions) {
     // A later commit may have mended a version that does not parse.
-    let read = |text: &str| read_decisions(path, text.as_bytes()).unwrap_or_default();
-    let (before, after) = (read(&edit.before), read(&edit.after));
+    let read = |text: &str| read_decisions(DECISIONS_FILE, text.as_bytes()).unwrap_or_default();
+    let (before, after) = (read(before), read(after));
     for decision in KEEPING {
         for id in after.ids(decision).difference(before.ids(decision)) {
             kept.add(decision, id.clone());

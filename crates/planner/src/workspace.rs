@@ -100,8 +100,12 @@ pub trait Checkout {
     /// And the texts that the commits between the old and the new files have given it.
     fn versions_between(&self, path: &str) -> Vec<String>;
 
-    /// How the commits that `since` lacks have changed the file at this path, on any branch.
-    fn edits_after(&self, path: &str, since: &Commit) -> Vec<Edit>;
+    /// How the commits that `since` lacks have changed any decisions file, on any branch of the
+    /// repository that `entry` lies in.
+    fn decisions_edited_after(&self, entry: &str, since: &Commit) -> Vec<Edit>;
+
+    /// The text of every decisions file in the commit that `entry` is from.
+    fn all_decisions(&self, entry: &str) -> Vec<String>;
 }
 
 /// A file's text before and after a commit. It is empty where there is no such file.

@@ -46,11 +46,11 @@ pub enum Blocker {
     Shifted {
         to: ResourceId,
     },
-    /// A commit since its last apply has protected or detached `id`, which this delete touches.
+    /// A commit protects or detaches `id`, which this delete touches, and that is not read.
     KeptInCommit {
         id: ResourceId,
     },
-    /// Such a commit has detached `id`, which is of its type, and may be another stage's copy.
+    /// A commit since its last apply has detached `id`, which may be another stage's copy of it.
     DetachedElsewhere {
         id: ResourceId,
     },

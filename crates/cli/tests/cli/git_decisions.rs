@@ -130,6 +130,16 @@ fn so_does_a_protection_on_another_branch() {
 }
 
 #[test]
+fn so_does_one_in_a_folder_that_is_not_looked_in() {
+    let pipeline = pipeline();
+    pipeline.folder.write(&format!(".armplan/{FILE}"), detaching(DATA));
+    pipeline.folder.commit();
+    pipeline.run("apply main.bicep").exits(0);
+    pipeline.push(&[("main.bicep", &address("a", "a"))]).exits(1);
+    assert_eq!(pipeline.azure.names(), ["a", "data", "w"]);
+}
+
+#[test]
 fn a_detach_of_another_stages_store_holds_this_ones_until_it_has_been_applied_here() {
     let theirs = detaching(&DATA.replace("rg-test", "rg-dev").replace("/data", "/st4f2a"));
     let pipeline = pipeline();

@@ -163,6 +163,8 @@ fn a_colleagues_checkout_at_the_same_path_is_another_working_tree() {
     let line = format!("apply main.bicep --yes --endpoint {}", pipeline.azure.url);
     let mut command = pipeline.folder.command(&line);
     Ran::of(command.env("GIT_CONFIG_GLOBAL", home.0.path().join("gitconfig"))).exits(1);
+    pipeline.folder.git("config user.email other@example.com");
+    pipeline.run("apply main.bicep").exits(1);
     assert_eq!(pipeline.azure.names(), ["hot", "old"]);
 }
 

@@ -36,9 +36,7 @@ pub struct Revision {
     /// By the id of each of the record's first commits that no edit of the files has built on:
     /// the merge that brought those edits, and the lines that their authors never saw.
     pub unseen: HashMap<String, Resolution>,
-    /// By the id of the latest commit of each entry that leaves: what later commits, on any branch,
-    /// have protected or detached in a decisions file.
-    pub kept_after: HashMap<String, Decisions>,
+    pub decisions: Committed,
     /// A shallow clone hides some of those merges.
     pub is_cut_short: bool,
     /// The record's latest commits that a shallow clone cannot find among its own.
@@ -47,6 +45,15 @@ pub struct Revision {
     pub put_back: Option<String>,
     /// Where there are no files: the project that the command runs in, as a record notes one.
     pub project_here: Option<String>,
+}
+
+/// What a repository's decisions files protect or detach, whether or not the plan reads them.
+#[derive(Clone, Default)]
+pub struct Committed {
+    /// In any folder of the commit that is planned.
+    pub anywhere: Decisions,
+    /// By the id of the latest commit of each entry that leaves: in later commits, on any branch.
+    pub added_after: HashMap<String, Decisions>,
 }
 
 /// A merge that has lost something of one side, as when someone resolves it by taking the other.

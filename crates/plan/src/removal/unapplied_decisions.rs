@@ -1,4 +1,4 @@
-//! A decision to keep something that was committed after its last apply, and does not count now.
+//! A decision to keep something that was committed, and does not count now.
 
 use armplan_format::{Decision, Decisions};
 use armplan_reason::Blocker;
@@ -8,17 +8,16 @@ use super::{Candidate, Removals};
 
 impl Removals<'_> {
     pub(super) fn hold_for_unapplied_decision(&self, candidate: &mut Candidate) {
-        let revision = &self.question.workloads[candidate.workload].revision;
-        let since = candidate.entry.latest_commit();
-        let Some(kept) = since.and_then(|commit| revision.kept_after.get(&commit.id)) else {
-            return;
-        };
         if !candidate.deletes() || self.is_named(&candidate.id) {
             return;
         }
-        if let Some(id) = self.lost_decision(candidate, kept) {
+        let committed = &self.question.workloads[candidate.workload].revision.decisions;
+        let since = candidate.entry.latest_commit();
+        let added = since.and_then(|commit| committed.added_after.get(&commit.id));
+        let mut all = added.into_iter().chain([&committed.anywhere]);
+        if let Some(id) = all.find_map(|kept| self.lost_decision(candidate, kept)) {
             candidate.block(Blocker::KeptInCommit { id });
-        } else if let Some(id) = self.detached_in_other_stage(candidate, kept) {
+        } else if let Some(id) = added.and_then(|it| self.detached_in_other_stage(candidate, it)) {
             candidate.block(Blocker::DetachedElsewhere { id });
         }
     }

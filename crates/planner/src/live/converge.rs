@@ -92,7 +92,6 @@ impl Session<'_> {
     /// Comes after an evaluation, which tells what is secret.
     fn note_inputs(&mut self) {
         let (secrets, checkout) = (secrets(self), self.workspace.checkout.as_deref());
-        let decision_places = self.decision_places();
         let describe = |it: &Evaluated| made_from(it, self.request, checkout, &secrets);
         for workload in &mut self.workloads {
             // What a run has noted stays, or its survey would take it for other input.
@@ -111,8 +110,8 @@ impl Session<'_> {
                 let texts = now.map(|now| new_texts(now, &workload.earlier_inputs()));
                 workload.new_texts = texts.unwrap_or_default();
                 workload.moved_to = workload.files_moved_to(&self.workspace, self.request);
-                let kept = checkout.map(|it| workload.kept_after(&decision_places, it));
-                workload.revision.kept_after = kept.unwrap_or_default();
+                let committed = checkout.map(|it| workload.committed_decisions(it));
+                workload.revision.decisions = committed.unwrap_or_default();
             }
             if let Some(template) = &workload.template {
                 workload.given_secrets = given_secrets(&template.loaded, self.request);

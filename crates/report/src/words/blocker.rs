@@ -96,8 +96,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             name(to)
         )),
         Blocker::KeptInCommit { id } => needs_consent(&format!(
-            "a commit since its last apply protected or detached {}, and the decisions file here \
-             lacks that. It may have been lost in a merge, tidied away, or be on another branch",
+            "a commit has protected or detached {}, but in no decisions file that this plan reads. \
+             That may have been lost in a merge or tidied away, or lie in another folder or branch",
             if id == deleted { "it".into() } else { name(id) }
         )),
         Blocker::DetachedElsewhere { id } => needs_consent(&format!(
