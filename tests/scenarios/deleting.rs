@@ -242,6 +242,18 @@ fn a_subnet_that_someone_else_uses_fails_within_a_minute() {
 }
 
 #[test]
+fn an_api_is_deleted_with_the_header_that_api_management_asks_for() {
+    let world = World::default();
+    world.make("ApiManagement/service/api", json!({}));
+    let path = "ApiManagement/service/api/apis/orders";
+    world.apply(&world.declare(json!([address("ip"), resource(path, json!({}))])));
+    assert_eq!(
+        row(&world.run(&world.declare(json!([address("ip")]))), "orders").state,
+        State::Deleted
+    );
+}
+
+#[test]
 fn the_old_depends_on_is_reversed_also_across_modules() {
     let world = World::default();
     world.make("ApiManagement/service/api", json!({}));

@@ -104,7 +104,7 @@ impl Client {
         let api_version = api_version.max(knowledge.rules.delete_since.as_deref());
         let version = self.first_version(id, api_version).await?;
         let mut call = Call::new(Method::Delete, id, "", &version);
-        call.if_match_any = knowledge.rules.delete_needs_if_match;
+        call.if_match_any = types::delete_needs_if_match(id);
         for (name, value) in query {
             call = call.query(name, value);
         }

@@ -90,7 +90,7 @@ pub struct Rules {
     pub prefer_with_parent: bool,
     /// Query parameters that its DELETE needs.
     pub delete_query: Vec<(String, String)>,
-    /// Its DELETE is refused without an `If-Match` header.
+    /// In a provider's entry: the DELETE of any child is refused without an `If-Match` header.
     pub delete_needs_if_match: bool,
     /// Older api-versions delete without a way back.
     pub delete_since: Option<String>,
@@ -299,6 +299,15 @@ pub fn of(id: &ResourceId) -> Knowledge {
             .map(|route| route.api_version)
             .filter(|version| !version.is_empty()),
     }
+}
+
+/// Whether its DELETE is refused without an `If-Match` header. Its provider's entry says so, also
+/// where its type has an entry of its own.
+pub fn delete_needs_if_match(id: &ResourceId) -> bool {
+    let key = id.resource_type().to_lowercase();
+    let (namespace, path) = key.split_once('/').unwrap_or_default();
+    let of_provider = RULES.get(&format!("{namespace}/*"));
+    path.contains('/') && of_provider.is_some_and(|rules| rules.delete_needs_if_match)
 }
 
 /// The rule by which these remains were left, if the id is that of any.
