@@ -92,7 +92,8 @@ fn so_does_a_slip_in_a_variable_that_a_switch_is_computed_from() {
 
 #[test]
 fn a_value_that_comes_to_name_what_it_switches_off_holds_that_for_good() {
-    for (existing, is_held) in [("IT", true), ("another", false)] {
+    let own_id = id("Network/publicIPAddresses/it");
+    for (existing, is_held) in [("IT", true), (own_id.as_str(), true), ("another", false)] {
         let world = World::default();
         let request = switched(&world, "param existing string = ''", "empty(existing)");
         world.apply(&request);

@@ -97,3 +97,21 @@ fn a_service_whose_host_is_still_named_is_held() {
         assert_eq!(blockers(&plan, "shop"), [BlockerKind::NeedsConsent], "{kind}");
     }
 }
+
+#[test]
+fn what_api_management_also_knows_by_a_declared_id_is_held() {
+    for (then, now, is_held) in [
+        ("apis/orders", "apis/orders;rev=1", true),
+        ("apis/orders;rev=1", "apis/orders", true),
+        ("properties/orders", "namedValues/orders", true),
+        ("apis/orders;rev=1", "apis/orders;rev=2", false),
+    ] {
+        let world = World::default();
+        world.make("ApiManagement/service/api", json!({}));
+        let path = |child: &str| format!("ApiManagement/service/api/{child}");
+        let with = |child| world.declare(json!([address("ip"), resource(&path(child), json!({}))]));
+        world.apply(&with(then));
+        world.run(&with(now));
+        assert_eq!(world.has(&path(then)), is_held, "{then} to {now}");
+    }
+}

@@ -6,7 +6,7 @@ use armplan_format::marks::secret;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Inputs, Parameter, Request};
 use armplan_plan::{Outline, could_name_a_stage, has_a_builds_name, has_a_stages_name, stages_in};
-use armplan_resource::{ScopeKind, short_digest};
+use armplan_resource::{ResourceId, ScopeKind, short_digest};
 use armplan_syntax::{join_path, without_query};
 use armplan_template::{ParameterDeclaration, fill_placeholders};
 use serde_json::Value;
@@ -123,6 +123,23 @@ pub(crate) fn new_texts(now: &MadeFrom, earlier: &[&MadeFrom]) -> HashMap<String
     let mut new = texts(now);
     new.retain(|text, _| !known.is_empty() && !known.iter().any(|then| then.contains_key(text)));
     new
+}
+
+/// The same for resource ids, of which a record has only digests.
+pub(crate) fn new_ids(
+    (loaded, request): (&Loaded, &Request),
+    now: &MadeFrom,
+    earlier: &[&MadeFrom],
+) -> HashMap<String, String> {
+    let new_id = |declared: ParameterDeclaration| {
+        let id: ResourceId = value_of(loaded, request, &declared).as_str()?.parse().ok()?;
+        let name = declared.name.to_lowercase();
+        let noted = now.values.as_ref()?.get(&name)?;
+        let mut known = earlier.iter().flat_map(|it| &it.values).peekable();
+        let is_new = known.peek().is_some() && !known.any(|then| then.get(&name) == Some(noted));
+        is_new.then(|| (id.key().to_owned(), name))
+    };
+    loaded.declared_parameters().into_iter().filter_map(new_id).collect()
 }
 
 /// Whether the template had no such parameter then. A record of an early release does not say.

@@ -319,6 +319,8 @@ pub enum Naming {
     Output(String),
     /// It is a vault, and a parameter takes a secret from it.
     Secret,
+    /// This declared resource may be the same one, under another id.
+    Alias(ResourceId),
     /// It is a setting, and the body of its parent has the same one at this path.
     Property { parent: String, path: String },
 }

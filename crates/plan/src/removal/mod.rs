@@ -21,6 +21,7 @@
 //! | `spread.rs` | another delete that does not run |
 
 mod absent;
+mod aliases;
 mod blind_puts;
 mod candidate;
 mod candidates;

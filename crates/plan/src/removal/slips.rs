@@ -97,7 +97,8 @@ impl Removals<'_> {
         if !workload.mistyped_in.is_empty() {
             candidate.block(Blocker::Mistyped(workload.mistyped_in.clone()));
         }
-        if let Some(parameter) = workload.new_texts.get(&candidate.id.name().to_lowercase()) {
+        let by_name = workload.new_texts.get(&candidate.id.name().to_lowercase());
+        if let Some(parameter) = by_name.or(workload.new_texts.get(candidate.id.key())) {
             candidate.block(Blocker::NewlyNamedBy { parameter: parameter.clone() });
         }
         let has_it = |file: &&Rc<Bystander>| {

@@ -11,6 +11,7 @@ use armplan_reason::{Blocker, Naming};
 use armplan_resource::{ResourceId, at, types};
 use serde_json::Value;
 
+use super::aliases::Aliases;
 use super::{Candidate, Removals};
 use crate::Question;
 use crate::body::{ids_in, named_items};
@@ -37,6 +38,7 @@ pub(super) struct Namings {
     /// In lower case, the ids that stand within longer texts, and each of their beginnings.
     quoted_ids: HashMap<String, Naming>,
     vaults: HashSet<ResourceId>,
+    aliases: Aliases,
     /// For each declared resource, the names of the items of its lists, in lower case. A child may
     /// have moved into a list that is not called after its type.
     items: HashMap<ResourceId, HashSet<String>>,
@@ -57,6 +59,7 @@ impl Namings {
                 let properties = &declared.clear_body()["properties"];
                 namings.add_words(properties, &Naming::Setting(declared.id.name()));
                 if let Some(id) = declared.id.known() {
+                    namings.aliases.add(id);
                     let items = named_items(declared.clear_body());
                     let names = items.iter().map(|it| it.name.to_lowercase());
                     namings.items.entry(id.clone()).or_default().extend(names);
@@ -135,6 +138,9 @@ impl Namings {
         }
         if self.vaults.contains(id) {
             return Some(Naming::Secret);
+        }
+        if let Some(other) = self.aliases.of(id) {
+            return Some(Naming::Alias(other.clone()));
         }
         let (name, rules) = (id.name().to_lowercase(), types::of(id).rules);
         if let Some(parent) = id.parent()

@@ -18,7 +18,7 @@ use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
-use crate::made_from::{made_from, new_texts};
+use crate::made_from::{made_from, new_ids, new_texts};
 use crate::mistyped_words::Words;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
@@ -106,9 +106,12 @@ impl Session<'_> {
                     workload.wanted().map(|it| Words::of(&it.loaded, self.request, &secrets));
                 let mistyped = words.map(|it| it.mistyped_since(&workload.earlier_inputs()));
                 workload.mistyped_in = mistyped.unwrap_or_default();
-                let now = workload.wanted().and(workload.made_from.as_deref());
-                let texts = now.map(|now| new_texts(now, &workload.earlier_inputs()));
-                workload.new_texts = texts.unwrap_or_default();
+                if let (Some(template), Some(now)) = (workload.wanted(), &workload.made_from) {
+                    let earlier = workload.earlier_inputs();
+                    let mut texts = new_texts(now, &earlier);
+                    texts.extend(new_ids((&template.loaded, self.request), now, &earlier));
+                    workload.new_texts = texts;
+                }
                 workload.moved_to = workload.files_moved_to(&self.workspace, self.request);
                 let committed = checkout.map(|it| workload.committed_decisions(it));
                 workload.revision.decisions = committed.unwrap_or_default();

@@ -205,6 +205,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
                 Naming::Body(user) => format!("{user} still has the address of {what}"),
                 Naming::Setting(user) => format!("{user} still has the name of {what}"),
                 Naming::Output(output) => format!("the output `{output}` still names {what}"),
+                Naming::Alias(other) => format!(
+                    "{} ({}) may be another id for {what}",
+                    other.full_name(),
+                    other.resource_type()
+                ),
                 Naming::Secret => format!("a parameter still takes a secret from {what}"),
                 Naming::Property { parent, path } => {
                     format!("{parent} has the same setting in `{path}`, which this would undo")
@@ -241,8 +246,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             listed(places.iter().map(|place| format!("`{place}`")))
         )),
         Blocker::NewlyNamedBy { parameter } => needs_consent(&format!(
-            "`{parameter}` has just been given its name, so the template may now use it as an \
-             existing resource"
+            "`{parameter}` has just been given its name or id, so the template may now use it as \
+             an existing resource"
         )),
         Blocker::BlankTemplate => needs_consent("a file that it came from is empty"),
         Blocker::DeclaredTwice { id } if id.contains(deleted) => needs_consent(&format!(
