@@ -202,3 +202,20 @@ fn a_store_that_another_workload_references_needs_consent_until_that_lets_go() {
     world.apply(&owner.destroying());
     assert!(world.names().is_empty());
 }
+
+#[test]
+fn a_flag_that_keeps_one_stages_store_holds_the_others_in_the_same_run() {
+    let world = World::default();
+    let stages = Request::of(vec![job("dev", Some("rg-test")), job("prod", Some("rg-test"))]);
+    for stage in ["dev", "prod"] {
+        let resources = json!([address(stage), storage(&format!("st{stage}"))]);
+        world.write(&format!("{stage}.json"), &template(resources));
+    }
+    world.apply(&stages);
+    for stage in ["dev", "prod"] {
+        world.write(&format!("{stage}.json"), &template(json!([address(stage)])));
+    }
+    let receipt =
+        world.run(&stages.deciding(Decision::Detach, id("Storage/storageAccounts/stdev")));
+    assert_eq!(row(&receipt, "stprod").state, State::Held);
+}

@@ -50,8 +50,8 @@ pub enum Blocker {
     KeptInCommit {
         id: ResourceId,
     },
-    /// A commit since its last apply has detached `id`, which may be another stage's copy of it.
-    DetachedElsewhere {
+    /// The user has newly protected or detached `id`, which may be another stage's copy of it.
+    KeptElsewhere {
         id: ResourceId,
     },
     /// It holds data, and this other workload's template references it.
@@ -420,7 +420,7 @@ impl Blocker {
             | Self::NamedLate { .. }
             | Self::SeemsMoved { .. }
             | Self::KeptInCommit { .. }
-            | Self::DetachedElsewhere { .. }
+            | Self::KeptElsewhere { .. }
             | Self::Shifted { .. }
             | Self::UsedByWorkload { .. }
             | Self::UsesReplaced { .. }

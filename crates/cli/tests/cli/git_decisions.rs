@@ -152,6 +152,23 @@ fn a_detach_of_another_stages_store_holds_this_ones_until_it_has_been_applied_he
 }
 
 #[test]
+fn so_does_a_protection_of_one_or_a_list_that_lacks_one() {
+    let (in_dev, logs) =
+        (|id: &str| id.replace("rg-test", "rg-dev"), DATA.replace("/data", "/logs"));
+    for (decisions, exit) in [
+        (json!({"protect": [in_dev(DATA)]}), 1),
+        (json!({"detach": [in_dev(DATA), in_dev(&logs), logs]}), 1),
+        (json!({"detach": [in_dev(&logs), logs]}), 0),
+    ] {
+        let main = address("a", "a") + &storage("data") + &storage("logs");
+        let pipeline = Pipeline::new(&[("main.bicep", &main)]);
+        let file = decisions.to_string().replacen('{', r#"{"version":1,"#, 1);
+        pipeline.push(&[(FILE, &file), ("main.bicep", &address("a", "a"))]).exits(exit);
+        assert_eq!(pipeline.azure.names().contains(&"data".into()), exit == 1, "{file}");
+    }
+}
+
+#[test]
 fn a_plan_of_commits_warns_of_a_decisions_file_that_is_not_committed() {
     let pipeline = pipeline();
     pipeline.folder.write("main.bicep", address("a", "a"));

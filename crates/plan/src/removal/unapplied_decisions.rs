@@ -15,10 +15,13 @@ impl Removals<'_> {
         let since = candidate.entry.latest_commit();
         let added = since.and_then(|commit| committed.added_after.get(&commit.id));
         let mut all = added.into_iter().chain([&committed.anywhere]);
+        // With one workload, a flag for none of its resources is taken for a slip in the id.
+        let asked = Some(self.question.asked).filter(|_| self.question.workloads.len() > 1);
+        let mut new = added.into_iter().chain(asked);
         if let Some(id) = all.find_map(|kept| self.lost_decision(candidate, kept)) {
             candidate.block(Blocker::KeptInCommit { id });
-        } else if let Some(id) = added.and_then(|it| self.detached_in_other_stage(candidate, it)) {
-            candidate.block(Blocker::DetachedElsewhere { id });
+        } else if let Some(id) = new.find_map(|kept| self.kept_in_other_stage(candidate, kept)) {
+            candidate.block(Blocker::KeptElsewhere { id });
         }
     }
 
@@ -32,20 +35,18 @@ impl Removals<'_> {
         ids.find(|id| candidate.touches(id) && !is_decided(id)).cloned()
     }
 
-    /// One edit takes a store out of every stage, but each has an id of its own. A detach of its
-    /// type that is for none of this workload's resources may have been meant for all of them.
-    fn detached_in_other_stage(
-        &self,
-        candidate: &Candidate,
-        kept: &Decisions,
-    ) -> Option<ResourceId> {
-        let own_type = candidate.id.resource_type();
-        let detached: Vec<&ResourceId> =
-            kept.ids(Decision::Detach).iter().filter(|id| id.is_type(&own_type)).collect();
-        let record = self.record_of(candidate);
-        let is_own =
-            |id: &&ResourceId| record.entries.contains_key(id) || record.released.contains_key(id);
-        let is_anothers = candidate.holds_data && !detached.iter().any(is_own);
-        detached.first().filter(|_| is_anothers).map(|id| (*id).clone())
+    /// One edit takes a store out of every stage, but each has an id of its own. Where more of its
+    /// type are kept in some other scope than in this workload, one may have been forgotten.
+    fn kept_in_other_stage(&self, candidate: &Candidate, kept: &Decisions) -> Option<ResourceId> {
+        if !candidate.knowledge.keeps_something() {
+            return None;
+        }
+        let (own_type, record) = (candidate.id.resource_type(), self.record_of(candidate));
+        let ids = kept.ids(Decision::Protect).union(kept.ids(Decision::Detach));
+        let (own, others): (Vec<&ResourceId>, Vec<&ResourceId>) = ids
+            .filter(|id| id.is_type(&own_type))
+            .partition(|id| record.entries.contains_key(id) || record.released.contains_key(id));
+        let beside = |id: &ResourceId| others.iter().filter(|it| it.scope() == id.scope()).count();
+        others.iter().find(|id| beside(id) > own.len()).map(|id| (*id).clone())
     }
 }

@@ -33,7 +33,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::SecondName { .. }
     | Blocker::SeemsMoved { .. }
     | Blocker::KeptInCommit { .. }
-    | Blocker::DetachedElsewhere { .. }
+    | Blocker::KeptElsewhere { .. }
     | Blocker::UsedByWorkload { .. }
     | Blocker::HeldEarlier(_) = blocker
     {
@@ -100,9 +100,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              That may have been lost in a merge or tidied away, or lie in another folder or branch",
             if id == deleted { "it".into() } else { name(id) }
         )),
-        Blocker::DetachedElsewhere { id } => needs_consent(&format!(
-            "a commit since its last apply detached {id}, which may be the same resource in \
-             another stage"
+        Blocker::KeptElsewhere { id } => needs_consent(&format!(
+            "{id} is newly protected or detached, and may be the same resource in another stage"
         )),
         Blocker::UsedByWorkload { workload } => needs_consent(&format!(
             "it holds data, and the template of the workload `{workload}` references it"

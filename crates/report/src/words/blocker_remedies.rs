@@ -43,7 +43,7 @@ pub(super) fn decision_and_ids(
         | Blocker::NamedLate { .. }
         | Blocker::SeemsMoved { .. }
         | Blocker::KeptInCommit { .. }
-        | Blocker::DetachedElsewhere { .. }
+        | Blocker::KeptElsewhere { .. }
         | Blocker::Shifted { .. }
         | Blocker::UsedByWorkload { .. }
         | Blocker::OnlyPicked(_)
