@@ -1,6 +1,6 @@
 //! An apply does what the review showed, and a plan shows no secret.
 
-use armplan_format::{Job, Request};
+use armplan_format::{Action, Job, Request, State};
 use armplan_tests::*;
 use armplan_transport::Method;
 use serde_json::{Value, json};
@@ -72,4 +72,15 @@ fn a_secret_is_hidden_in_azures_old_value_too() {
     let plan = world.plan(&with_password(&world, renamed).with("password", "hunter2-one"));
     assert!(!change(&plan, "one").diff.is_empty());
     assert!(!plan.to_json().contains("hunter2"), "{}", plan.to_json());
+}
+
+#[test]
+fn the_receipt_of_an_offline_plan_calls_nothing_created_that_was_there() {
+    let world = World::default();
+    world.apply(&world.declare(json!([address("same")])));
+    let request = world.declare(json!([address("same"), address("new")]));
+    let receipt = world.carry_out(&request, &world.plan_offline(&request)).unwrap();
+    let (same, new) = (row(&receipt, "same"), row(&receipt, "new"));
+    assert_eq!((same.action, same.state), (Action::Unchanged, State::Skipped));
+    assert_eq!((new.action, new.state), (Action::Create, State::Succeeded));
 }

@@ -311,3 +311,17 @@ fn a_destroy_from_an_older_template_alone_is_held_as_one_of_that_template_is() {
     world.apply(&from(main.with("env", "prod")));
     assert!(world.names().is_empty());
 }
+
+#[test]
+fn a_stored_plans_risk_no_longer_says_deleted_of_what_is_now_held() {
+    let world = World::default();
+    world.apply(&world.declare(json!([storage("data")])));
+    let mut plan = world.plan(&destroy());
+    let now = destroy()
+        .deciding(Decision::Protect, id("Storage/storageAccounts/data/blobServices/default"));
+    let (workspace, client) = (world.workspace(), world.client());
+    assert!(plan.risks[0].message.ends_with("it is deleted"));
+    let heeded = heed_protections(&workspace, &now, &mut plan, &client, &world.watcher);
+    world.clock.run(heeded).unwrap();
+    assert!(plan.risks[0].message.contains("held or blocked"), "{:?}", plan.risks);
+}

@@ -97,6 +97,11 @@ pub async fn heed_protections(
         };
         shown.blockers.extend(now.blockers.iter().filter(is_shown).cloned());
     }
+    for risk in &mut stored.risks {
+        if risk.change.is_some_and(|index| stored.changes.get(index).is_some_and(|it| !it.runs())) {
+            words::hold_risk(risk);
+        }
+    }
     if detached.is_empty() { Ok(()) } else { Err(words::refusal(&Refusal::Stale(detached))) }
 }
 

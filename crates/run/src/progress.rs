@@ -17,7 +17,7 @@ use armplan_resource::ResourceId;
 use armplan_transport::Clock;
 use futures::future::select;
 
-use crate::Approved;
+use crate::{Approved, Checked};
 
 /// Between milestones the journal is stored no more often than this. The record in Azure is what
 /// safety rests on.
@@ -74,8 +74,9 @@ impl<'a> Progress<'a> {
             outputs: plan.workloads.iter().flat_map(|workload| workload.outputs.clone()).collect(),
             results: plan.changes.iter().map(first_row).collect(),
         };
-        if let Some(earlier) = approved.earlier {
-            keep_what_is_done(&mut receipt, earlier);
+        match approved.earlier {
+            Some(earlier) => keep_what_is_done(&mut receipt, earlier),
+            None => correct_creates(&mut receipt, &approved.fresh),
         }
         let endpoint = client.endpoint().into();
         let heads = approved.workloads.iter().flat_map(|workload| workload.store.heads());
@@ -84,6 +85,10 @@ impl<'a> Progress<'a> {
             Journal { version: JOURNAL_VERSION, endpoint, plan: plan.clone(), based_on, receipt };
         let (clock, journal) = (client.clock(), RefCell::new(journal));
         Self { observer, clock, journal, stored_at: Cell::default() }
+    }
+
+    pub fn action(&self, place: usize) -> Action {
+        self.journal.borrow().receipt.results[place].action
     }
 
     pub fn phase(&self, phase: &Phase) {
@@ -255,6 +260,16 @@ fn first_row(change: &Change) -> Row {
         waiting_on: None,
         started_at: None,
         finished_at: None,
+    }
+}
+
+/// An offline plan shows all that it has not seen before as a create, although it may be there.
+fn correct_creates(receipt: &mut Receipt, fresh: &Checked) {
+    for (change, found) in fresh.plan.changes.iter().zip(&fresh.review.matches) {
+        let Some(row) = found.place.map(|place| &mut receipt.results[place]) else { continue };
+        if row.action == Action::Create && change.action == Action::Unchanged {
+            (row.action, row.state) = (Action::Unchanged, State::Skipped);
+        }
     }
 }
 

@@ -201,8 +201,7 @@ impl<'a> Rollout<'a> {
                 progress.fail(place, failures.into_iter().next());
                 continue;
             }
-            let is_unchanged =
-                self.run.approved.reviewed.changes[place].action == Action::Unchanged;
+            let is_unchanged = progress.action(place) == Action::Unchanged;
             let state = if operation.succeeded() { State::Succeeded } else { State::Running };
             if !is_unchanged && ![State::Failed, state].contains(&progress.state(place)) {
                 progress.set(place, state, None);
