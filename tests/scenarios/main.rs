@@ -30,6 +30,7 @@ mod present_state;
 mod protecting;
 mod protocol;
 mod races;
+mod readers;
 mod remembered_names;
 mod replacing;
 mod requests;

@@ -181,29 +181,6 @@ fn both_are_destroyed_in_one_run() {
 }
 
 #[test]
-fn a_store_that_another_workload_references_needs_consent_until_that_lets_go() {
-    let world = World::default();
-    let user = "resource data 'Microsoft.Storage/storageAccounts@2023-01-01' existing = {\n\
-        name: 'data' }\n\
-        resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' existing = { name: 'ip' }\n\
-        resource own 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: 'own'\n\
-        location: data.location, tags: { near: ip.location } }";
-    world.files.borrow_mut().insert("app.bicep", user);
-    let owner = world.declare(json!([storage("data"), address("ip")]));
-    world.apply(&owner);
-    world.apply(&request("app.bicep").named("app"));
-
-    let plan = world.plan(&owner.clone().destroying());
-    assert!(change(&plan, "data").blockers[0].message.contains("workload `app` references it"));
-    assert!(change(&plan, "ip").runs());
-    let consenting = owner.clone().deciding(Decision::Delete, id("Storage/storageAccounts/data"));
-    assert!(change(&world.plan(&consenting.destroying()), "data").runs());
-    world.apply(&request("app.bicep").named("app").destroying());
-    world.apply(&owner.destroying());
-    assert!(world.names().is_empty());
-}
-
-#[test]
 fn a_flag_that_keeps_one_stages_store_holds_the_others_in_the_same_run() {
     let world = World::default();
     let stages = Request::of(vec![job("dev", Some("rg-test")), job("prod", Some("rg-test"))]);

@@ -3,7 +3,7 @@
 use armplan_format::{Action, How};
 
 use crate::kept::Kept;
-use crate::{Change, ContentLists, Declared, Draft, Question, WorkloadPlan};
+use crate::{Change, ContentLists, Declared, Draft, Question, Reliance, WorkloadPlan};
 use crate::{ownership, preflight, removal, writes};
 
 /// Decides from what is known so far. Whatever it lacks of Azure it notes in the question's `Live`
@@ -44,6 +44,7 @@ fn empty_draft(question: &Question) -> Draft {
         awaits_group: false,
         is_void: false,
         handed_over: Vec::new(),
+        outgrown: Reliance::default(),
         stops_if_deployed: Vec::new(),
         other_inputs: Vec::new(),
     });
@@ -72,6 +73,7 @@ fn deploys<'a>(workload: &WorkloadPlan, mut changes: impl Iterator<Item = &'a Ch
         !declared.maybe
             && (declared.only_if_absent || entry.is_some_and(|entry| entry.ownership.is_written()))
     };
+    let has_other_references = workload.given.has_other_references();
     let calls_for_deployment = |change: &Change| match change.action {
         Action::Create | Action::Update => true,
         // The deployment's operations are the last proof that the template does not write it.
@@ -80,8 +82,11 @@ fn deploys<'a>(workload: &WorkloadPlan, mut changes: impl Iterator<Item = &'a Ch
             change.runs() && is_there
         }
         Action::Detach => stack.is_some(),
-        // A password may have been rotated, and nothing but deploying it makes sure.
-        Action::Unchanged => change.given_secrets_unread() > 0,
+        // A password may have been rotated, or a connection string may be another account's.
+        // Nothing but deploying it makes sure.
+        Action::Unchanged => {
+            change.given_secrets_unread() > 0 || (has_other_references && change.has_incomparable())
+        }
         Action::Read => false,
     };
     workload.given.must_deploy

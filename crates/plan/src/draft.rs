@@ -14,7 +14,7 @@ use armplan_resource::ResourceId;
 use armplan_syntax::Location;
 use serde_json::Value;
 
-use crate::{Entry, Read, Record, Workload};
+use crate::{Entry, Read, Record, Reliance, Workload};
 
 /// What `decide` answers.
 pub struct Draft {
@@ -49,6 +49,8 @@ pub struct WorkloadPlan {
     pub is_void: bool,
     /// Entries that leave its record once another workload's record has them.
     pub handed_over: Vec<ResourceId>,
+    /// What its record can forget once a run has done all that is planned.
+    pub outgrown: Reliance,
     /// The stops that count only if its template is submitted.
     pub(crate) stops_if_deployed: Vec<Stop>,
     /// The inputs in its record that are another project's or stage's, and how each differs.
@@ -173,6 +175,11 @@ impl Change {
     pub(crate) fn given_secrets_unread(&self) -> usize {
         let notes = self.diff.iter().flat_map(|difference| &difference.note);
         notes.filter(|note| **note == DifferenceNote::GivenSecretUnreadable).count()
+    }
+
+    /// Whether some of its values cannot be compared with Azure's.
+    pub(crate) fn has_incomparable(&self) -> bool {
+        self.diff.iter().any(|found| found.kind == DifferenceKind::Incomparable)
     }
 
     /// Whether this is a delete that an apply will attempt.

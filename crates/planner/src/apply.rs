@@ -331,6 +331,7 @@ fn workload_runs(
             keeps_record: planned.job.leftovers.is_none() && !decided.is_void,
             awaits_group: Cell::new(decided.awaits_group),
             handed_over: decided.handed_over.clone(),
+            outgrown: decided.outgrown.clone(),
             outline: planned.template.as_ref().map(|template| template.outline.clone()),
             deploy,
         });

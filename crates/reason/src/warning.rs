@@ -132,6 +132,8 @@ pub enum Warning {
         decision: Decision,
         id: ResourceId,
     },
+    /// Something cannot be compared, and the template references other resources than it did.
+    OtherReferences,
     /// Something is deleted, and git cannot tell whether a merge has dropped it.
     ShallowClone,
     /// The record protects this, and an apply lifts that.
@@ -235,7 +237,7 @@ impl Warning {
             Self::ReadFailed(_) | Self::ReferenceUnread(_) => WarningCode::ReadFailed,
             Self::ReferenceAbsent => WarningCode::ReferenceAbsent,
             Self::Incomparable { .. } => WarningCode::Incomparable,
-            Self::SecretsDeployed { .. } => WarningCode::SecretsDeployed,
+            Self::SecretsDeployed { .. } | Self::OtherReferences => WarningCode::SecretsDeployed,
             Self::ShallowClone => WarningCode::ShallowClone,
             Self::BodiesDropped { .. } => WarningCode::BodiesDropped,
             Self::OtherOwner(_) => WarningCode::OtherOwner,
@@ -294,6 +296,7 @@ impl Warning {
             | Self::ReferenceUnread(_)
             | Self::ReferenceAbsent
             | Self::SecretsDeployed { .. }
+            | Self::OtherReferences
             | Self::BodiesDropped { .. }
             | Self::ShallowClone
             | Self::OtherOwner(_)

@@ -129,8 +129,13 @@ impl Run<'_> {
     /// Stores the records where that is still allowed. `outcome` is `None` after a cancel.
     async fn end(&self, outcome: Option<Result<(), Error>>) -> Option<Stopped> {
         let text = |result: Result<(), Error>| result.err().map(|error| error.to_string());
+        let is_stopped = !matches!(outcome, Some(Ok(())));
         for workload in &self.approved.workloads {
-            workload.record.borrow_mut().run.stopped = !matches!(outcome, Some(Ok(())));
+            let mut record = workload.record.borrow_mut();
+            record.run.stopped = is_stopped;
+            if !is_stopped && self.progress.has_done_all() {
+                record.stop_relying_on(&workload.outgrown);
+            }
         }
         match outcome {
             Some(Ok(())) => text(self.finish_records().await).map(Stopped::RecordUnstored),

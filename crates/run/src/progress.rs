@@ -87,10 +87,6 @@ impl<'a> Progress<'a> {
         Self { observer, clock, journal, stored_at: Cell::default() }
     }
 
-    pub fn action(&self, place: usize) -> Action {
-        self.journal.borrow().receipt.results[place].action
-    }
-
     pub fn phase(&self, phase: &Phase) {
         self.observer.event(Event::Phase { label: words::phase(phase) });
         self.store();
@@ -123,6 +119,16 @@ impl<'a> Progress<'a> {
     fn store(&self) {
         self.stored_at.set(self.clock.now());
         self.observer.journal(&self.journal.borrow());
+    }
+
+    pub fn has_done_all(&self) -> bool {
+        let receipt = &self.journal.borrow().receipt;
+        receipt.results.iter().all(|row| row.state.is_done())
+            && receipt.deployments.iter().all(|deployment| deployment.state == State::Succeeded)
+    }
+
+    pub fn action(&self, place: usize) -> Action {
+        self.journal.borrow().receipt.results[place].action
     }
 
     pub fn state(&self, place: usize) -> State {
@@ -233,9 +239,7 @@ impl<'a> Progress<'a> {
             receipt.outputs.extend(deployment.outputs.clone());
         }
         receipt.finished_at = Some(self.clock.now().as_secs());
-        receipt.succeeded = stopped.is_none()
-            && receipt.results.iter().all(|row| row.state.is_done())
-            && receipt.deployments.iter().all(|deployment| deployment.state == State::Succeeded);
+        receipt.succeeded = stopped.is_none() && self.has_done_all();
         if let Some(why) = &stopped {
             receipt.stopped = Some(words::stopped(why));
             receipt.stopped_code = Some(<&str>::from(why).into());

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use armplan_azure::{Client, Deployment, Submission};
 use armplan_format::{Plan, Receipt};
-use armplan_plan::{ContentLists, Outline, Record, Review, Settled};
+use armplan_plan::{ContentLists, Outline, Record, Reliance, Review, Settled};
 use armplan_reason::Remark;
 use armplan_resource::ResourceId;
 use futures::lock::Mutex;
@@ -48,6 +48,8 @@ pub struct WorkloadRun {
     pub awaits_group: Cell<bool>,
     /// Entries that leave the record once another workload's record has been stored with them.
     pub handed_over: Vec<ResourceId>,
+    /// What the record forgets if the run succeeds.
+    pub outgrown: Reliance,
     /// Its template, to tell where a failed resource is declared.
     pub outline: Option<Rc<Outline>>,
     pub deploy: Deploy,

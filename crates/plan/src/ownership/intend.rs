@@ -6,13 +6,13 @@ use armplan_format::marks::holds_secret;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Decision, Decisions, Origin};
 use armplan_reason::{Disowned, Doubt, OtherInput};
-use armplan_resource::{ResourceId, short_digest};
+use armplan_resource::ResourceId;
 
-use super::children::spelled_out_children;
 use super::commits::note_commit;
 use super::comparison::is_clearly_another;
 use super::entry::lists_of_dependencies;
 use super::identity::set_aside;
+use super::reliance::note_reliance;
 use crate::writes::is_left;
 use crate::{
     Declared, Draft, Entry, Live, Outline, Ownership, Pending, Record, Seen, Workload, WorkloadPlan,
@@ -49,7 +49,7 @@ pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
         }
     }
     draft.workloads.iter_mut().for_each(note_commit);
-    draft.workloads.iter_mut().for_each(note_reliance);
+    note_reliance(draft);
 }
 
 /// People let go of a resource first, and take it out of the template in a later change.
@@ -57,30 +57,6 @@ fn note_later_detaches(decisions: &Decisions, outline: &Outline, record: &mut Re
     for (id, _) in outline.named().filter(|(id, _)| decisions.has(Decision::Detach, id)) {
         if let Some(entry) = record.entries.get_mut(id) {
             entry.detaches_later = true;
-        }
-    }
-}
-
-/// Notes what the template references, lists in a parent's body, or writes only if it is absent,
-/// since no write names those.
-/// Only the workload's own input, whole and current, shows that one is no longer needed.
-fn note_reliance(WorkloadPlan { given, record, other_inputs, .. }: &mut WorkloadPlan) {
-    let wanted = given.wanted.as_deref();
-    let is_whole = wanted.is_none_or(Outline::is_complete) && !given.has_blank_file;
-    let is_current = wanted.is_none() || !given.revision.is_behind();
-    if is_whole && is_current && other_inputs.is_empty() {
-        record.relied_on.clear();
-        record.referenced.clear();
-    }
-    let references = wanted.into_iter().flat_map(|outline| &outline.references);
-    let referenced = references.filter_map(|reference| reference.id.as_ref());
-    record.referenced.extend(referenced.map(|id| short_digest(id.top_level().key())));
-    let declared = wanted.into_iter().flat_map(Outline::named);
-    for (id, declared) in declared.filter(|(_, it)| it.managed) {
-        if declared.only_if_absent {
-            record.relied_on.insert(id.clone());
-        } else {
-            record.relied_on.extend(spelled_out_children(id, &declared.body));
         }
     }
 }

@@ -18,6 +18,7 @@ mod moves;
 mod other_input;
 mod reconcile;
 mod record;
+mod reliance;
 mod secret_names;
 mod skeleton;
 mod stages;
@@ -33,6 +34,7 @@ pub(crate) use intend::intend;
 pub(crate) use moves::remade_by;
 pub use reconcile::{Settled, Write, Writes, settle};
 pub use record::{Pending, Record};
+pub use reliance::Reliance;
 pub use skeleton::skeleton;
 pub use stages::{
     could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name,

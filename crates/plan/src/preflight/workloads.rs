@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use std::collections::BTreeSet;
+
 use armplan_format::{Action, DifferenceKind, How};
 use armplan_reason::{Stop, Warning};
 
@@ -22,6 +24,12 @@ pub(super) fn warn_of_incomparable_values(draft: &mut Draft) {
     let count = unchanged.map(Change::given_secrets_unread).sum();
     if count > 0 {
         draft.warnings.push(Warning::SecretsDeployed { count });
+    }
+    let unsure =
+        draft.changes.iter().filter(|it| it.action == Action::Unchanged && it.has_incomparable());
+    let workloads: BTreeSet<usize> = unsure.map(|change| change.workload).collect();
+    if workloads.iter().any(|&index| draft.workloads[index].given.has_other_references()) {
+        draft.warnings.push(Warning::OtherReferences);
     }
 }
 

@@ -73,10 +73,7 @@ impl Removals<'_> {
     pub(super) fn newly_used(&self, index: usize) -> HashMap<String, ResourceId> {
         let Workload { record, wanted, .. } = &*self.question.workloads[index];
         let entries = || record.entries.values();
-        // An early record does not say what was referenced, so all would look new.
-        let notes_references =
-            entries().flat_map(|it| &it.made_from).any(|input| input.surroundings.is_some());
-        let Some(template) = wanted.as_deref().filter(|_| notes_references) else {
+        let Some(template) = wanted.as_deref().filter(|_| record.notes_references()) else {
             return HashMap::new();
         };
         let named_before = entries().filter_map(Entry::body_or_skeleton).flat_map(ids_in);

@@ -74,6 +74,10 @@ fn message(warning: &Warning) -> String {
             "{count} secret(s) that you gave cannot be compared with Azure, so an apply deploys \
              the template in case one has changed."
         ),
+        Warning::OtherReferences => String::from(
+            "The template reads other resources than at its last apply, and values such as keys \
+             cannot be compared with Azure. So an apply deploys it in case one has changed.",
+        ),
         Warning::ShallowClone => String::from(
             "This shallow clone lacks history since the last apply, so git cannot tell whether a \
              commit has removed what is deleted, or this branch never had it, or a merge has lost \
