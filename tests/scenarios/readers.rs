@@ -78,3 +78,16 @@ fn a_reader_that_fails_to_switch_or_to_go_still_holds_its_store() {
     assert_eq!(world.apply(&switched).deployments.len(), 1);
     assert!(change(&world.plan(&removal), "stone").runs());
 }
+
+#[test]
+fn the_containers_of_a_store_that_is_held_wait_for_the_same_consent() {
+    let world = World::default();
+    let container = format!("{}/blobServices/default/containers/box", store("stone"));
+    let inside = resource(&container, json!({})).after(&[&store("stone")]);
+    world.apply(&world.declare(json!([storage("stone"), inside])));
+    world.apply(&app_reading(&world, "stone"));
+    world.run(&destroy());
+    assert!(world.has(&container));
+    world.apply(&destroy().deciding(Decision::Delete, id(&store("stone"))));
+    assert_eq!(world.names(), ["app"]);
+}

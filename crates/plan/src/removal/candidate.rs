@@ -75,6 +75,16 @@ impl<'a> Candidate<'a> {
         self.action == Action::Delete && self.how != How::AlreadyGone
     }
 
+    /// What it is a part of, as a database is of its server, from the nearest. What only extends a
+    /// resource, such as a role assignment, is no part of that.
+    pub fn wholes(&self) -> impl Iterator<Item = ResourceId> {
+        let own_type = self.id.resource_type().to_lowercase();
+        self.id.ancestors().filter(move |whole| {
+            whole.scope_kind().is_none()
+                && own_type.starts_with(&format!("{}/", whole.resource_type().to_lowercase()))
+        })
+    }
+
     /// Whether its delete would take the resource `id`, or data that lies in that.
     pub fn touches(&self, id: &ResourceId) -> bool {
         self.id.covers(id) || (self.holds_data && id.covers(&self.id))

@@ -66,22 +66,17 @@ impl Removals<'_> {
     }
 
     /// Whoever keeps a server or a zone as it leaves the workload means its databases or its
-    /// records too. What only extends it, such as a role assignment, is no part of it.
+    /// records too.
     pub(super) fn keep_parts_of_what_is_kept(&mut self) {
         for index in self.indexes(Candidate::sends_request) {
             let part @ Candidate { id, workload, entry, .. } = &self.candidates[index];
-            let own_type = id.resource_type().to_lowercase();
-            let is_whole = |whole: &ResourceId| {
-                whole.scope_kind().is_none()
-                    && own_type.starts_with(&format!("{}/", whole.resource_type().to_lowercase()))
-            };
             let is_kept = |whole: &ResourceId| {
                 self.is_let_go_on_purpose(whole)
                     || self
                         .handed_over(whole, part)
                         .is_some_and(|it| self.is_detached_by_user(whole, it))
             };
-            let whole = id.ancestors().find(|it| is_kept(it) && is_whole(it));
+            let whole = part.wholes().find(is_kept);
             let may_let_go = self.draft.workloads[*workload].may_let_go_of(entry);
             if let Some(whole) = whole.filter(|_| may_let_go && !self.is_named(id)) {
                 self.candidates[index].detach(Detached::PartOf(whole), DELETE_OR_PROTECT);
