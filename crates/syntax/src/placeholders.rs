@@ -13,13 +13,18 @@ pub struct Placeholder {
 }
 
 /// Whether a shell or a pipeline should have replaced the text, or a part of it. Beyond what `find`
-/// gives, that takes in `$TIER`, `%TIER%`, `__TIER__` and `${{ vars.TIER }}`. Passwords and other
-/// tools' templates look like those too, so they are a sign only in a value that used to have none.
+/// gives, that takes in `$TIER`, `%TIER%`, `__TIER__`, `@TIER@`, `<tier>`, `${{ vars.TIER }}`,
+/// `REPLACE_ME` and what sops has not decrypted. Passwords and other tools' templates look like
+/// those too, so they are a sign only in a value that used to have none.
 pub fn looks_unexpanded(text: &str) -> bool {
+    const AROUND: [(&str, &str); 4] = [("%", "%"), ("__", "__"), ("@", "@"), ("ENC[", "]")];
+    const WORDS: [&str; 3] = ["replaceme", "changeme", "placeholder"];
     text.starts_with('$')
         || text.contains("{{")
-        || (text.starts_with('%') && text.ends_with('%'))
-        || (text.starts_with("__") && text.ends_with("__"))
+        || AROUND.iter().any(|(start, end)| text.starts_with(start) && text.ends_with(end))
+        // XML has an end tag.
+        || (text.starts_with('<') && text.ends_with('>') && !text.contains('/'))
+        || WORDS.contains(&text.replace(['_', '-'], "").to_lowercase().as_str())
         || !find(text).is_empty()
 }
 
