@@ -214,3 +214,28 @@ fn a_store_that_becomes_existing_keeps_its_data_however_it_is_still_used() {
         }
     }
 }
+
+#[test]
+fn a_detach_of_what_is_declared_outlasts_a_failed_write_and_a_delete_by_hand() {
+    for fails in [true, false] {
+        let world = World::default();
+        if fails {
+            let refusal = Effect::error(400, "No", "No.");
+            world.sim.inject(Fault::once(Method::Put, "/deployments/main$", refusal));
+        }
+        let first = world.run(&with_data(&world).deciding(Decision::Detach, id(DATA)));
+        assert_eq!(first.succeeded, !fails);
+        world.sim.remove(id(DATA).as_str());
+        world.apply(&with_data(&world));
+        world.apply(&without(&world));
+        assert!(world.has(DATA), "{fails}");
+    }
+}
+
+#[test]
+fn the_parts_of_what_is_protected_stay_where_the_template_goes_on_using_that() {
+    let world = World::default();
+    world.apply(&world.declare(zone()).deciding(Decision::Protect, id(ZONE)));
+    world.apply(&only_using(&world, ZONE));
+    assert!(world.has(RECORD));
+}

@@ -48,12 +48,15 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "is_default")]
     pub relied_on: BTreeSet<ResourceId>,
     /// The digests of the ids of those of `released` that the workload had created. Records of
-    /// early releases have none, and nor have they the next two.
+    /// early releases have none, and nor have they the next three.
     #[serde(default, skip_serializing_if = "is_default")]
     pub let_go: BTreeSet<String>,
     /// The digests of the ids of the top-level resources that the template only references.
     #[serde(default, skip_serializing_if = "is_default")]
     pub referenced: BTreeSet<String>,
+    /// The digests of the ids that are declared, and are to be detached when they leave.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub to_detach: BTreeSet<String>,
     /// The paths that others own, as the last apply's decisions had them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: Vec<Ignore>,

@@ -6,7 +6,7 @@ use armplan_format::marks::holds_secret;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Decision, Decisions, Origin};
 use armplan_reason::{Disowned, Doubt, OtherInput};
-use armplan_resource::ResourceId;
+use armplan_resource::{ResourceId, short_digest};
 
 use super::commits::note_commit;
 use super::comparison::is_clearly_another;
@@ -54,7 +54,13 @@ pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
 
 /// People let go of a resource first, and take it out of the template in a later change.
 fn note_later_detaches(decisions: &Decisions, outline: &Outline, record: &mut Record) {
-    for (id, _) in outline.named().filter(|(id, _)| decisions.has(Decision::Detach, id)) {
+    let earlier = std::mem::take(&mut record.to_detach);
+    let was_noted =
+        |id: &ResourceId| !earlier.is_empty() && earlier.contains(&short_digest(id.key()));
+    for (id, _) in
+        outline.named().filter(|(id, _)| decisions.has(Decision::Detach, id) || was_noted(id))
+    {
+        record.to_detach.insert(short_digest(id.key()));
         if let Some(entry) = record.entries.get_mut(id) {
             entry.detaches_later = true;
         }

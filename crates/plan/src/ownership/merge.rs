@@ -46,6 +46,7 @@ impl Record {
         self.protected.extend(other.protected);
         self.relied_on.extend(other.relied_on);
         self.referenced.extend(other.referenced);
+        self.to_detach.extend(other.to_detach);
         self.consented.extend(other.consented);
         for (id, release) in other.released {
             match self.entries.get_mut(&id) {

@@ -37,6 +37,9 @@ pub struct Record {
     /// The top-level resources that the template only references. Any of their names could be a
     /// secret, so these are digests too.
     pub referenced: BTreeSet<String>,
+    /// The digests of the declared ids whose entries get `detaches_later`. An entry goes if its
+    /// resource is not written or is deleted by hand, and the decision must outlast that.
+    pub to_detach: BTreeSet<String>,
     /// The paths that others own, so that drift can be told with no decisions file at hand.
     pub ignored: Vec<Ignore>,
     /// For each id that a decisions file consents to delete, by its digest: the `since` of the
@@ -78,6 +81,7 @@ impl Record {
             relied_on: BTreeSet::new(),
             let_go: BTreeSet::new(),
             referenced: BTreeSet::new(),
+            to_detach: BTreeSet::new(),
             ignored: Vec::new(),
             consented: BTreeMap::new(),
             pending: None,

@@ -71,10 +71,10 @@ impl Removals<'_> {
         for index in self.indexes(Candidate::sends_request) {
             let part @ Candidate { id, workload, entry, .. } = &self.candidates[index];
             let is_kept = |whole: &ResourceId| {
+                let is_chosen =
+                    |it| self.is_detached_by_user(whole, it) || self.is_protected(whole);
                 self.is_let_go_on_purpose(whole)
-                    || self
-                        .handed_over(whole, part)
-                        .is_some_and(|it| self.is_detached_by_user(whole, it))
+                    || self.handed_over(whole, part).is_some_and(is_chosen)
             };
             let whole = part.wholes().find(is_kept);
             let may_let_go = self.draft.workloads[*workload].may_let_go_of(entry);
