@@ -300,3 +300,13 @@ fn devs_file_deletes_nothing_where_prods_values_are_laid_over_it() {
         assert_eq!(pipeline.azure.names(), ["data"]);
     }
 }
+
+#[test]
+fn a_template_with_a_stages_word_in_its_name_is_no_such_file() {
+    let main = |name| format!("param env string = 'prod'\n{}", address("ip", name));
+    let pipeline = Pipeline::new(&[("load-test.bicep", &main("old"))]);
+    pipeline.folder.write("load-test.bicep", main("new"));
+    pipeline.folder.commit();
+    pipeline.run("apply --git HEAD~1..HEAD --parameters env=prod").exits(0);
+    assert_eq!(pipeline.azure.names(), ["new"]);
+}
