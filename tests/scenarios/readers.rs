@@ -6,6 +6,8 @@ use armplan_tests::*;
 use armplan_transport::Method;
 use serde_json::json;
 
+use crate::identity::with_values;
+
 #[test]
 fn a_store_that_another_workload_references_needs_consent_until_that_lets_go() {
     let world = World::default();
@@ -90,4 +92,18 @@ fn the_containers_of_a_store_that_is_held_wait_for_the_same_consent() {
     assert!(world.has(&container));
     world.apply(&destroy().deciding(Decision::Delete, id(&store("stone"))));
     assert_eq!(world.names(), ["app"]);
+}
+
+#[test]
+fn a_vault_that_another_workload_takes_a_secret_from_is_held() {
+    let world = World::default();
+    let vault = "KeyVault/vaults/kv-shop";
+    let secret = resource(&format!("{vault}/secrets/word"), json!({"value": "s3cr3t-word"}));
+    world.apply(&world.declare(json!([resource(vault, json!({})), secret.after(&[vault])])));
+    let declared = json!({"word": {"type": "securestring"}});
+    world.write("app.json", &template(json!([address("ip")])).and("parameters", declared));
+    let reference = json!({"keyVault": {"id": id(vault)}, "secretName": "word"});
+    let values = json!({"word": {"reference": reference}});
+    world.apply(&with_values(&world, request("app.json").named("app"), "p.json", values));
+    assert!(!change(&world.plan(&destroy()), "kv-shop").runs());
 }

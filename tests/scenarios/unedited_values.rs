@@ -380,12 +380,14 @@ fn nor_does_a_parameter_file_that_is_emptied_or_no_longer_extended() {
 }
 
 #[test]
-fn nor_does_a_new_nullable_parameter_that_is_not_given() {
+fn nor_does_any_other_new_parameter_that_is_not_given() {
     let store = "'Microsoft.Storage/storageAccounts@2023-01-01'";
     for (parameter, declaration) in [
         ("names string[]?", "[for name in names ?? []: { name: name }]"),
         ("wanted bool?", "if (wanted ?? false) { name: 'data' }"),
         ("name string?", "if (name != null) { name: name! }"),
+        ("tier string = 'basic'", "if (tier == 'premium') { name: 'data' }"),
+        ("config object = { on: false }", "if (config.on) { name: 'data' }"),
         ("config object?", "if (config != null) { name: 'data' }"),
     ] {
         let world = World::default();
@@ -394,5 +396,17 @@ fn nor_does_a_new_nullable_parameter_that_is_not_given() {
         world.apply(&request("main.bicep"));
         write(format!("param {parameter}\nresource all {store} = {declaration}"));
         assert_eq!(row(&world.run(&request("main.bicep")), "data").state, State::Held);
+    }
+}
+
+#[test]
+fn nor_does_a_new_list_whose_default_is_shorter() {
+    let world = World::default();
+    let each = "resource all 'Microsoft.Storage/storageAccounts@2023-01-01' = \
+        [for name in names: { name: name }]";
+    for names in ["var names = ['orders', 'stock']", "param names array = ['orders']"] {
+        world.files.borrow_mut().insert("main.bicep", &format!("{names}\n{each}"));
+        world.run(&request("main.bicep"));
+        assert_eq!(world.names(), ["orders", "stock"]);
     }
 }

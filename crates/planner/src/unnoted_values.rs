@@ -55,7 +55,14 @@ impl PlannedWorkload<'_> {
         if !at_risk.iter().any(might_stay) {
             return None;
         }
-        let changed = names.iter().map(|name| Surrounding::Unnoted { name: name.clone() });
+        let earlier = self.earlier_inputs();
+        let changed = names.iter().cloned().map(|name| {
+            if earlier.iter().any(|then| is_new_parameter(then, &name)) {
+                Surrounding::NewParameter { name }
+            } else {
+                Surrounding::Unnoted { name }
+            }
+        });
         Some(IfUnchanged { changed: changed.collect(), outline })
     }
 }
@@ -66,8 +73,7 @@ fn might_give(outline: &Outline, id: &ResourceId, could_be_its: impl Fn(&str) ->
 }
 
 /// The parameters `from_outside` that may have changed by more than a switch or a count from a
-/// value that `then` lacks; and the new ones that are left at a default which may switch something
-/// off.
+/// value that `then` lacks; and the new ones that are left at null or at a literal default.
 pub(crate) fn unnoted_changes(
     then: &MadeFrom,
     now: &MadeFrom,
@@ -95,7 +101,7 @@ pub(crate) fn unnoted_changes(
     let is_new_and_unfilled = |declared: &ParameterDeclaration| {
         is_new_parameter(then, &declared.name)
             && loaded.given_value(declared).is_none()
-            && (is_nullable(declared) || may_switch_off(&value_of(loaded, request, declared)))
+            && (is_nullable(declared) || !value_of(loaded, request, declared).is_null())
     };
     // Nothing shows whether a secret has changed, and one with members may say what to deploy.
     let may_have_changed = |declared: &ParameterDeclaration| {
@@ -116,10 +122,6 @@ pub(crate) fn unnoted_changes(
 
 fn is_nullable(declared: &ParameterDeclaration) -> bool {
     !declared.required && declared.default.is_none()
-}
-
-fn may_switch_off(value: &Value) -> bool {
-    value.is_boolean() || value == 0 || value == "" || is_empty_collection(value)
 }
 
 fn is_empty_collection(value: &Value) -> bool {

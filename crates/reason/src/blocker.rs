@@ -337,12 +337,18 @@ pub enum Surrounding {
     TypedOver { name: String },
     // A parameter whose earlier value the record lacks.
     Unnoted { name: String },
+    NewParameter { name: String },
 }
 
 impl Surrounding {
     /// Whether it is a parameter's value.
     pub fn is_value(&self) -> bool {
-        matches!(self, Self::Value { .. } | Self::TypedOver { .. } | Self::Unnoted { .. })
+        matches!(self, Self::Value { .. } | Self::TypedOver { .. }) || self.is_unnoted()
+    }
+
+    /// Whether it is a parameter whose earlier value is not known.
+    pub fn is_unnoted(&self) -> bool {
+        matches!(self, Self::Unnoted { .. } | Self::NewParameter { .. })
     }
 }
 

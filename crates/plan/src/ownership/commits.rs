@@ -36,11 +36,12 @@ pub struct Revision {
     /// By the id of each of the record's first commits that no edit of the files has built on:
     /// the merge that brought those edits, and the lines that their authors never saw.
     pub unseen: HashMap<String, Resolution>,
-    pub decisions: Committed,
     /// A shallow clone hides some of those merges.
     pub is_cut_short: bool,
     /// The record's latest commits that a shallow clone cannot find among its own.
     pub untraced: Vec<Commit>,
+    /// Empty unless something may be deleted.
+    pub decisions: Committed,
     /// One of the files, if the commits remove lines from it that the working tree has again.
     pub put_back: Option<String>,
     /// Where there are no files: the project that the command runs in, as a record notes one.

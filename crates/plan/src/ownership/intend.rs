@@ -55,11 +55,11 @@ pub(crate) fn intend(live: &Live, decisions: &Decisions, draft: &mut Draft) {
 /// People let go of a resource first, and take it out of the template in a later change.
 fn note_later_detaches(decisions: &Decisions, outline: &Outline, record: &mut Record) {
     let earlier = std::mem::take(&mut record.to_detach);
-    let was_noted =
-        |id: &ResourceId| !earlier.is_empty() && earlier.contains(&short_digest(id.key()));
-    for (id, _) in
-        outline.named().filter(|(id, _)| decisions.has(Decision::Detach, id) || was_noted(id))
-    {
+    let is_to_detach = |id: &ResourceId| {
+        decisions.has(Decision::Detach, id)
+            || (!earlier.is_empty() && earlier.contains(&short_digest(id.key())))
+    };
+    for (id, _) in outline.named().filter(|(id, _)| is_to_detach(id)) {
         record.to_detach.insert(short_digest(id.key()));
         if let Some(entry) = record.entries.get_mut(id) {
             entry.detaches_later = true;

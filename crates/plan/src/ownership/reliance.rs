@@ -29,13 +29,18 @@ impl Reliance {
                 relied_on.extend(spelled_out_children(id, &declared.body));
             }
         }
-        Self { relied_on, referenced: referenced_by(template) }
+        Self { relied_on, referenced: &referenced_by(template) | &vaults_of(template) }
     }
 }
 
 fn referenced_by(template: &Outline) -> BTreeSet<String> {
     let ids = template.references.iter().filter_map(|reference| reference.id.as_ref());
     ids.map(|id| short_digest(id.top_level().key())).collect()
+}
+
+/// The vaults that its parameters take secrets from.
+fn vaults_of(template: &Outline) -> BTreeSet<String> {
+    template.vaults.iter().map(|id| short_digest(id.key())).collect()
 }
 
 impl Record {
@@ -55,7 +60,11 @@ impl Record {
 impl Workload {
     /// Whether its template references other resources than what is deployed may.
     pub(crate) fn has_other_references(&self) -> bool {
-        let differs = |template: &Outline| referenced_by(template) != self.record.referenced;
+        // A vault that the record lacks is no sign, since earlier releases noted none.
+        let differs = |template: &Outline| {
+            let vaults = vaults_of(template);
+            &referenced_by(template) - &vaults != &self.record.referenced - &vaults
+        };
         self.record.notes_references() && self.wanted.as_deref().is_some_and(differs)
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use std::collections::BTreeSet;
-
 use armplan_format::{Action, DifferenceKind, How};
 use armplan_reason::{Stop, Warning};
 
@@ -27,7 +25,7 @@ pub(super) fn warn_of_incomparable_values(draft: &mut Draft) {
     }
     let unsure =
         draft.changes.iter().filter(|it| it.action == Action::Unchanged && it.has_incomparable());
-    let workloads: BTreeSet<usize> = unsure.map(|change| change.workload).collect();
+    let workloads: HashSet<usize> = unsure.map(|change| change.workload).collect();
     if workloads.iter().any(|&index| draft.workloads[index].given.has_other_references()) {
         draft.warnings.push(Warning::OtherReferences);
     }

@@ -1,4 +1,5 @@
-//! A decision to keep something that was committed, and does not count now.
+//! A decision to keep something that does not count here: it is only in some commit, or it names
+//! another stage's copy.
 
 use armplan_format::{Decision, Decisions};
 use armplan_reason::Blocker;
@@ -15,7 +16,7 @@ impl Removals<'_> {
         let since = candidate.entry.latest_commit();
         let added = since.and_then(|commit| committed.added_after.get(&commit.id));
         let mut all = added.into_iter().chain([&committed.anywhere]);
-        // With one workload, a flag for none of its resources is taken for a slip in the id.
+        // Where one workload is planned, the preflight checks a flag that is for none of its ids.
         let asked = Some(self.question.asked).filter(|_| self.question.workloads.len() > 1);
         let mut new = added.into_iter().chain(asked);
         if let Some(id) = all.find_map(|kept| self.lost_decision(candidate, kept)) {

@@ -41,9 +41,9 @@ impl PlannedWorkload<'_> {
                 let resolutions = checkout.resolutions(entry, &paths, &since);
                 if checkout.is_cut_short(entry, &since) {
                     revision.is_cut_short = true;
-                    revision
-                        .untraced
-                        .extend(checkout.is_untraced(entry, &since).then(|| since.clone()));
+                    if checkout.is_untraced(entry, &since) {
+                        revision.untraced.push(since.clone());
+                    }
                 }
                 let entries = self.record.entries.values();
                 let noted_then = entries.filter(|it| it.latest_commit() == Some(&since));

@@ -154,14 +154,18 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              has, for a change in {}. Undo that, or say that this is meant.",
             listed(changed.iter().map(surrounding))
         ),
+        Blocker::OtherSurroundings { changed, .. }
+            if changed.iter().all(Surrounding::is_unnoted) =>
+        {
+            format!(
+                "The template might keep it with another value for {}. Check that value, or say \
+                 that this is meant. Another stage needs a workload name of its own.",
+                listed(changed.iter().map(surrounding))
+            )
+        }
         Blocker::OtherSurroundings { changed, .. } => format!(
-            "No edit removes it: the template {} keep it, but for a change in {}. Undo that, or \
+            "No edit removes it: the template would keep it, but for a change in {}. Undo that, or \
              say that this is meant. Another stage needs a workload name of its own.",
-            if matches!(changed[..], [Surrounding::Unnoted { .. }, ..]) {
-                "might"
-            } else {
-                "would"
-            },
             listed(changed.iter().map(surrounding))
         ),
         Blocker::FromOtherCommit { commit } => format!(
@@ -442,8 +446,9 @@ fn surrounding(changed: &Surrounding) -> String {
         Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
         Surrounding::TypedOver { name } => format!("`{name}` (it is typed over its file's value)"),
         Surrounding::Unnoted { name } => {
-            format!("`{name}` (it is new, typed, generated, or from a variable)")
+            format!("`{name}` (it is typed, generated, or from a variable)")
         }
+        Surrounding::NewParameter { name } => format!("`{name}` (a new parameter)"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

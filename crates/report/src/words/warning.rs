@@ -186,7 +186,7 @@ fn message(warning: &Warning) -> String {
         }
         Warning::DecisionsUncommitted(path) => format!(
             "{path} keeps more in the working tree than in the commit that is planned. This plan \
-             heeds that, but a pipeline will not until it is committed."
+             heeds that, but a pipeline will not find it in that commit."
         ),
         Warning::DecisionOverruled { decision, id } => format!(
             "A decisions file {} {}. Your decision to keep it wins in this run, but the file's \
