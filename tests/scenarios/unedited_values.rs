@@ -410,3 +410,37 @@ fn nor_does_a_new_list_whose_default_is_shorter() {
         assert_eq!(world.names(), ["orders", "stock"]);
     }
 }
+
+#[test]
+fn a_switch_that_still_says_on_in_another_spelling_takes_no_data_away() {
+    for (now, is_held) in
+        [("true\r", true), ("true ", true), ("\"true\"", true), ("yes", true), ("no", false)]
+    {
+        let world = World::default();
+        let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text);
+        write(
+            "main.bicep",
+            "param backup bool\n\
+             resource it 'Microsoft.Storage/storageAccounts@2023-01-01' = if (backup) {\n\
+             name: 'backup' }",
+        );
+        write(
+            "main.bicepparam",
+            "using 'main.bicep'\nparam backup = readEnvironmentVariable('BACKUP') == 'true'",
+        );
+        for text in ["true", now] {
+            let mut main = request("main.bicepparam");
+            main.secrets.variables.insert("BACKUP".into(), text.into());
+            world.run(&main);
+        }
+        assert_eq!(world.has("Storage/storageAccounts/backup"), is_held, "{now:?}");
+    }
+}
+
+#[test]
+fn nor_does_one_that_is_typed() {
+    let world = World::default();
+    let main = staged(&world, "main.json", json!([for_brand("true", storage("backup"))]));
+    world.apply(&main.clone().with("brand", "true"));
+    assert_eq!(row(&world.run(&main.with("brand", "yes")), "backup").state, State::Held);
+}

@@ -160,6 +160,11 @@ fn count_unexpanded(value: &Value, secrets: &[String], counts: &mut Counts) {
     }
 }
 
+/// Whether this word stood in a parameter, a file or a variable of that input.
+pub(crate) fn had_word(then: &MadeFrom, place: &str, word: &str) -> bool {
+    then.words.get(place).is_some_and(|words| words.contains_key(&digest(word)))
+}
+
 fn digest(word: &str) -> String {
     short_digest(word).chars().take(DIGEST_CHARS).collect()
 }

@@ -19,6 +19,7 @@ use serde_json::Value;
 use crate::Checkout;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
+use crate::mistyped_words::had_word;
 use crate::outside_values::from_outside;
 use crate::planned::PlannedWorkload;
 use crate::unnoted_values::unnoted_changes;
@@ -26,6 +27,9 @@ use crate::unnoted_values::unnoted_changes;
 /// A text that is one of these is a switch, and names no stage.
 pub(crate) const SWITCHES: [&str; 9] =
     ["true", "false", "yes", "no", "on", "off", "enabled", "disabled", "none"];
+
+/// Those of them that turn something on.
+const ON: [&str; 4] = ["true", "yes", "on", "enabled"];
 
 impl PlannedWorkload<'_> {
     /// Its template with the values of each earlier input, where those would keep some data.
@@ -101,13 +105,17 @@ fn unedited_values(
         || loaded.given.paths().any(is_piped)
         || has_other_word_in_a_variable(then, now, request);
     let is_word = |value: &Value| value.as_str().is_some_and(|text| !is_switch(text));
+    let is_still_on = |name: &str, then: &Value| {
+        let present = now.values.as_ref().and_then(|values| values.get(name)?.as_str());
+        then.as_str().is_some_and(means_on) && present.is_some_and(means_on)
+    };
     // That is what `jq` writes for a key that it lacks.
     let mut nulls = loaded.declared_parameters();
     nulls.retain(|declared| loaded.given_value(declared) == Some(Value::Null));
     let mut values = values_but_builds(then, now);
     values.retain(|name, value| {
         counts_all
-            || (from_outside.contains(name) && is_word(value))
+            || (from_outside.contains(name) && (is_word(value) || is_still_on(name, value)))
             || says_it_exists(name, now)
             || loaded.has_misplaced(name)
             || nulls.iter().any(|it| it.name.eq_ignore_ascii_case(name))
@@ -139,8 +147,19 @@ fn says_it_exists(name: &str, now: &MadeFrom) -> bool {
 fn has_other_word_in_a_variable(then: &MadeFrom, now: &MadeFrom, request: &Request) -> bool {
     request.secrets.variables.iter().any(|(name, text)| {
         let place = format!("${name}");
-        !is_switch(text) && then.words.get(&place) != now.words.get(&place)
+        let has_other_words = then.words.get(&place) != now.words.get(&place);
+        // A template compares exactly, so it takes `yes` or a stray space after `true` for off.
+        let is_respelt = means_on(text)
+            && ON.iter().any(|word| had_word(then, &place, word))
+            && (has_other_words || !is_switch(text));
+        is_respelt || (has_other_words && !is_switch(text))
     })
+}
+
+/// Whether a text says so to a person, whatever spaces or quotes a shell has left around it.
+fn means_on(text: &str) -> bool {
+    let bare = text.trim().trim_matches(['"', '\'']);
+    bare == "1" || ON.iter().any(|word| word.eq_ignore_ascii_case(bare))
 }
 
 /// Such as `<(envsubst < dev.json)`, which has the same path for every stage.

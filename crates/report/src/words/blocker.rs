@@ -171,7 +171,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::FromOtherCommit { commit } => format!(
             "It was applied from commit {commit:.10}, which these files do not include as far as \
              git can tell. Pull or merge that, then update submodules, other repositories and \
-             generated templates. If you mean to go back, say that this input replaces it."
+             generated templates. If it has been squashed into this branch, or you mean to go \
+             back, say that this input replaces it."
         ),
         Blocker::FromUnfetched { commit } => format!(
             "It was applied from commit {commit:.10}, and this shallow clone cannot tell whether \
