@@ -1,5 +1,6 @@
 //! What goes wrong for people with other tools, and what armplan does instead.
 
+mod adopted_holders;
 mod checks;
 mod comparing;
 mod cross_check;

@@ -405,7 +405,7 @@ fn nor_does_a_new_list_whose_default_is_shorter() {
     let each = "resource all 'Microsoft.Storage/storageAccounts@2023-01-01' = \
         [for name in names: { name: name }]";
     for names in ["var names = ['orders', 'stock']", "param names array = ['orders']"] {
-        world.files.borrow_mut().insert("main.bicep", &format!("{names}\n{each}"));
+        world.files.borrow_mut().insert("main.bicep", format!("{names}\n{each}"));
         world.run(&request("main.bicep"));
         assert_eq!(world.names(), ["orders", "stock"]);
     }

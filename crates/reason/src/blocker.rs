@@ -54,6 +54,10 @@ pub enum Blocker {
     KeptElsewhere {
         id: ResourceId,
     },
+    /// It lies in `id`, which is detached as adopted, and may not have been meant to leave.
+    InDoubtedAdopted {
+        id: ResourceId,
+    },
     /// It holds data, and this other workload's template references it.
     UsedByWorkload {
         workload: String,
@@ -425,6 +429,7 @@ impl Blocker {
             | Self::UnknownOrigin { .. }
             | Self::NamedLate { .. }
             | Self::SeemsMoved { .. }
+            | Self::InDoubtedAdopted { .. }
             | Self::KeptInCommit { .. }
             | Self::KeptElsewhere { .. }
             | Self::Shifted { .. }

@@ -74,6 +74,8 @@ pub enum Hold {
     Shifted,
     /// It holds data, and the template went on using it after it had stopped declaring it.
     OnlyUsed,
+    /// It lies in an adopted resource that may not have been meant to leave.
+    InDoubtedAdopted,
     /// It holds data, and its group was detached.
     InDetached,
     /// A resource that the user kept, and that has left the record since, names it by id.

@@ -8,6 +8,7 @@
 //! | `holds.rs` | what we do not know, and other input |
 //! | `slips.rs`, `shifted.rs` | what looks wrong in the template |
 //! | `consent.rs` | an unknown origin, a replacement, and data in what is kept |
+//! | `adopted_holders.rs` | a doubt about the adopted resource that it lies in |
 //! | `unapplied_decisions.rs` | a protection or a detach that only a commit has |
 //! | `still_named.rs` | what an output or a host still names |
 //! | `second_name.rs` | what the same files may declare under another workload name |
@@ -21,6 +22,7 @@
 //! | `spread.rs` | another delete that does not run |
 
 mod absent;
+mod adopted_holders;
 mod aliases;
 mod blind_puts;
 mod candidate;
@@ -103,6 +105,7 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     removals.ask_for_consent();
     removals.hold_what_kept_ones_use();
     removals.hold_users_of_replaced();
+    removals.hold_what_lies_in_adopted();
     removals.remember_holds();
     removals.remember_what_is_only_used();
     if let Some(policy) = question.policy.filter(|policy| policy.guards_deletes()) {

@@ -167,7 +167,17 @@ impl Removals<'_> {
     /// What another workload references is not left behind. Its owner may still remove it, but
     /// may not know that others keep their data there.
     fn honour_references(&mut self, other: &Record) {
-        for index in self.indexes(|it| it.deletes() && other.references(&it.id)) {
+        // A store that the workload had adopted stays, but the data that it made there would go.
+        let lies_in_referenced = |candidate: &Candidate| {
+            let (store, record) = (candidate.id.top_level(), self.record_of(candidate));
+            let is_adopted =
+                record.entries.get(&store).is_some_and(|it| it.origin == Origin::Adopted);
+            other.references(&store)
+                && !self.kept.must_stay(&store)
+                && (is_adopted || record.released.contains_key(&store))
+        };
+        let is_referenced = |it: &Candidate| other.references(&it.id) || lies_in_referenced(it);
+        for index in self.indexes(|it| it.deletes() && is_referenced(it)) {
             let (candidate, workload) = (&self.candidates[index], other.workload.clone());
             let is_store = candidate.holds_data && candidate.id.scope_kind().is_none();
             if candidate.departure == Departure::LeftBehind {

@@ -32,6 +32,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::UsedByKept { .. }
     | Blocker::SecondName { .. }
     | Blocker::SeemsMoved { .. }
+    | Blocker::InDoubtedAdopted { .. }
     | Blocker::KeptInCommit { .. }
     | Blocker::KeptElsewhere { .. }
     | Blocker::UsedByWorkload { .. }
@@ -103,8 +104,14 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
         Blocker::KeptElsewhere { id } => needs_consent(&format!(
             "{id} is newly protected or detached, and may be the same resource in another stage"
         )),
+        Blocker::InDoubtedAdopted { id } => needs_consent(&format!(
+            "it lies in {}, which was there before and stays. That seems to be replaced, \
+             mistyped, moved or still in use",
+            name(id)
+        )),
         Blocker::UsedByWorkload { workload } => needs_consent(&format!(
-            "it holds data, and the template of the workload `{workload}` references it"
+            "it holds data, and the template of the workload `{workload}` references it or what \
+             it lies in"
         )),
         Blocker::OnlyPicked(None) => needs_consent("nothing shows that it is out of service"),
         Blocker::OnlyPicked(Some(Risk::IsGroup)) => {

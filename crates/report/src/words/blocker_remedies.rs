@@ -42,6 +42,7 @@ pub(super) fn decision_and_ids(
         | Blocker::UnknownOrigin { .. }
         | Blocker::NamedLate { .. }
         | Blocker::SeemsMoved { .. }
+        | Blocker::InDoubtedAdopted { .. }
         | Blocker::KeptInCommit { .. }
         | Blocker::KeptElsewhere { .. }
         | Blocker::Shifted { .. }

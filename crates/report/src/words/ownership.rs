@@ -85,6 +85,9 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::RepeatedKey => "an earlier run held it because a file repeated a key",
         Hold::Mistyped => "an earlier run held it because a word or a key looked mistyped",
         Hold::Shifted => "an earlier run held it because a neighbour in its loop got its settings",
+        Hold::InDoubtedAdopted => {
+            "an earlier run held it because what it lies in may not have been meant to leave"
+        }
         Hold::OnlyUsed => {
             "the template went on using it after it had stopped declaring it, \
              so it may have been handed over"
