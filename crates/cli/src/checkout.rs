@@ -6,13 +6,13 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
-use armplan_planner::{Checkout, Edit, Resolution};
+use armplan_planner::{Checkout, Edit, GitRefusal, Resolution};
 use armplan_resource::short_digest;
 use armplan_syntax::{Files, ReadError};
 
 use crate::committed_decisions;
 use crate::disk::Disk;
-use crate::dropped_lines::dropped_after;
+use crate::dropped_lines::{TEMPLATE_FILES, dropped_after};
 use crate::generated::generated_lines;
 use crate::git::ask_in;
 use crate::merges::{Merges, is_shallow};
@@ -234,6 +234,23 @@ impl Checkout for Head {
     fn is_untraced(&self, entry: &str, since: &Commit) -> bool {
         let Some((root, head)) = self.find(entry) else { return false };
         is_an_id(since) && Merges::new(&root, &since.id, head).is_untraced()
+    }
+
+    fn refusal(&self, entry: &str, commits: &[Commit]) -> Option<GitRefusal> {
+        let (root, head) = self.find(entry)?;
+        let ask = |arguments: &[&str]| ask_in(&root, arguments);
+        if ask(&["rev-parse", "--git-dir"]).is_err() {
+            // An empty `.git` only marks a project's root.
+            let git = root.join(".git");
+            return (git.is_file() || git.join("HEAD").exists()).then_some(GitRefusal::Fails);
+        }
+        ask(&["config", "--get-regexp", r"^remote\..*\.promisor$"]).ok()?;
+        let lacks_texts = |since: &Commit| {
+            let diff = ["diff", "--numstat", "--no-renames", &since.id, head, "--"];
+            ask(&[&diff[..], &TEMPLATE_FILES].concat()).is_err()
+        };
+        let mut known = commits.iter().filter(|it| is_an_id(it));
+        known.any(lacks_texts).then_some(GitRefusal::PartialClone)
     }
 
     fn precedes(&self, entry: &str, commit: &Commit) -> bool {

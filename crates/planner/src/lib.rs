@@ -62,6 +62,7 @@ pub use armplan_azure::{Client, Credential, FixedToken, Rejection, TokenInfo, to
 pub use armplan_check::types;
 pub use armplan_plan::Resolution;
 pub use armplan_policy::Policies;
+pub use armplan_reason::GitRefusal;
 pub use armplan_run::{Observer, Unobserved};
 pub use armplan_template::ParameterDeclaration;
 pub use azd::{AzdProject, adopt_azd_environment, is_azd_file};

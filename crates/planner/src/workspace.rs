@@ -6,6 +6,7 @@ use std::rc::Rc;
 use armplan_format::record::Commit;
 use armplan_plan::Resolution;
 use armplan_policy::Policies;
+use armplan_reason::GitRefusal;
 use armplan_syntax::{Files, ReadError, Version};
 
 use crate::checks::Checks;
@@ -86,6 +87,9 @@ pub trait Checkout {
 
     /// Whether a shallow clone even lacks what it takes to tell that it builds on this commit.
     fn is_untraced(&self, entry: &str, since: &Commit) -> bool;
+
+    /// Why git cannot say how the files have changed since these commits, if it cannot.
+    fn refusal(&self, entry: &str, commits: &[Commit]) -> Option<GitRefusal>;
 
     /// The commit that the old files are from, where they are from one.
     fn base(&self) -> Option<Commit>;

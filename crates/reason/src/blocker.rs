@@ -95,6 +95,8 @@ pub enum Blocker {
     FromUnfetched {
         commit: String,
     },
+    /// It holds data, and git cannot show whether anyone has removed it.
+    GitRefuses(GitRefusal),
     /// It was deployed from changes on top of this commit, which no commit is known to have.
     FromUncommitted {
         commit: String,
@@ -356,6 +358,15 @@ impl Surrounding {
     }
 }
 
+/// Why git does not answer for a repository.
+#[derive(Clone, Debug, PartialEq)]
+pub enum GitRefusal {
+    /// It cannot be run, or refuses the folder.
+    Fails,
+    /// The clone lacks the earlier texts of the files.
+    PartialClone,
+}
+
 /// What makes a wrong delete costly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Risk {
@@ -397,6 +408,7 @@ impl Blocker {
             | Self::OtherSurroundings { .. }
             | Self::FromOtherCommit { .. }
             | Self::FromUnfetched { .. }
+            | Self::GitRefuses(_)
             | Self::FromUncommitted { .. }
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }

@@ -23,7 +23,7 @@ mod title;
 mod warning;
 
 pub use azd::{AzdFault, NewPassword, PasswordFault};
-pub use blocker::{Blocker, Naming, OtherInput, Owner, Risk, Surrounding};
+pub use blocker::{Blocker, GitRefusal, Naming, OtherInput, Owner, Risk, Surrounding};
 pub use change::{Basis, Departure, Detached, Fate, Keeping, Reason, RemovalNote, WriteReason};
 pub use cross_check::{ArmCheck, CrossCheck, Disagreement};
 pub use difference::{DifferenceNote, Spelling};

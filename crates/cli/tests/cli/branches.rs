@@ -1,8 +1,8 @@
 //! Branches, merges and rewritten commits that lack what was deployed.
 
-use crate::address;
 use crate::checkouts::Team;
 use crate::git_holds::storage;
+use crate::{Folder, Simulator, address};
 
 #[test]
 fn another_branch_does_not_delete_what_this_one_has_added() {
@@ -435,4 +435,37 @@ fn a_shallow_clone_takes_data_only_if_it_shows_that_it_builds_on_the_last_apply(
         let out = team.apply_in(&team.clone(" --depth 1"), "").out;
         assert_eq!(team.azure.names(), left, "{out}");
     }
+}
+
+/// `data` is applied, and a later commit takes it out.
+fn with_removal() -> Team {
+    let team = Team::new();
+    team.folder.write("infra/main.bicep", address("a", "a") + &storage("data"));
+    team.folder.commit();
+    team.apply("").exits(0);
+    team.commit(&["a"]);
+    team
+}
+
+#[test]
+fn a_partial_clone_takes_no_data_unasked() {
+    let team = with_removal();
+    team.folder.git("config uploadpack.allowFilter true");
+    let out = team.apply_in(&team.clone(" --filter=blob:none"), "").exits(1).out;
+    assert!(out.contains("this partial clone"), "{out}");
+    team.apply_in(&team.clone(""), "").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
+}
+
+#[test]
+fn nor_does_a_checkout_for_which_git_fails() {
+    let team = Team { folder: Folder::new(), azure: Simulator::start() };
+    team.folder.git("init -q");
+    team.folder.write(".git/config", "[broken");
+    team.folder.write("infra/main.bicep", address("a", "a") + &storage("data"));
+    team.apply("").exits(0);
+    team.declare(&["a"]);
+    assert!(team.apply("").exits(1).out.contains("`git status` fails"));
+    team.apply(" --accept-other-file").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use armplan_format::Decisions;
 use armplan_format::record::Commit;
-use armplan_reason::Departure;
+use armplan_reason::{Departure, GitRefusal};
 use armplan_resource::{ResourceId, types};
 
 use crate::{Entry, Workload, WorkloadPlan};
@@ -40,6 +40,8 @@ pub struct Revision {
     pub is_cut_short: bool,
     /// The record's latest commits that a shallow clone cannot find among its own.
     pub untraced: Vec<Commit>,
+    /// Why git has not been able to tell the rest of this.
+    pub refusal: Option<GitRefusal>,
     /// Empty unless something may be deleted.
     pub decisions: Committed,
     /// One of the files, if the commits remove lines from it that the working tree has again.

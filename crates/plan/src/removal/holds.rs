@@ -125,6 +125,8 @@ impl Removals<'_> {
             Blocker::FromUncommitted { commit: commit.id.clone() }
         } else if workload.revision.cannot_date(entry) {
             Blocker::FromOutsideGit
+        } else if let Some(why) = workload.revision.refusal.clone() {
+            candidate.holds_data.then_some(Blocker::GitRefuses(why))?
         } else {
             // Shallow clones are the habit of pipelines, so only data is held for one.
             let commit =

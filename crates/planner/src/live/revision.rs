@@ -25,6 +25,8 @@ impl PlannedWorkload<'_> {
         let mut revision = self.revision_of(entry, checkout);
         revision.lacks.extend(self.lacked_by(&elsewhere, checkout));
         revision.put_back = checkout.put_back(&paths);
+        let latest = distinct(self.record.entries.values().filter_map(Entry::latest_commit));
+        revision.refusal = checkout.refusal(entry, &latest);
         for last in distinct(self.record.entries.values().flat_map(|it| &it.last_commit)) {
             if checkout.lacks(entry, &last)
                 && let Some(dropped) = checkout.dropped_after(entry, &paths, &last)
@@ -32,7 +34,7 @@ impl PlannedWorkload<'_> {
                 revision.dropped_after.insert(last.id, dropped);
             }
         }
-        for since in distinct(self.record.entries.values().filter_map(Entry::latest_commit)) {
+        for since in latest {
             if revision
                 .commit
                 .as_ref()

@@ -1,7 +1,7 @@
 //! Why a delete does not run.
 
 use armplan_format::{self as format, Decision, Ending, Remedy};
-use armplan_reason::{Blocker, Hold, Naming, OtherInput, Owner, Risk, Surrounding};
+use armplan_reason::{Blocker, GitRefusal, Hold, Naming, OtherInput, Owner, Risk, Surrounding};
 use armplan_resource::{ResourceId, ScopeKind};
 use serde_json::Value;
 
@@ -185,6 +185,14 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "It was applied from commit {commit:.10}, and this shallow clone cannot tell whether \
              it builds on that or never had it. Fetch all history, as with `fetch-depth: 0`, or \
              say that this input replaces that one."
+        ),
+        Blocker::GitRefuses(why) => format!(
+            "Git cannot show whether this checkout is behind or has lost it: {}. Mend that, or say \
+             that this input replaces the earlier one.",
+            match why {
+                GitRefusal::Fails => "`git status` fails in its repository",
+                GitRefusal::PartialClone => "this partial clone lacks the files' earlier texts",
+            }
         ),
         Blocker::FromUncommitted { commit } => format!(
             "It was applied from uncommitted changes on top of commit {commit:.10}, so no commit \

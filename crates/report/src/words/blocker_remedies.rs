@@ -15,6 +15,7 @@ pub(super) fn decision_and_ids(
         | Blocker::OtherSurroundings { .. }
         | Blocker::FromOtherCommit { .. }
         | Blocker::FromUnfetched { .. }
+        | Blocker::GitRefuses(_)
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
@@ -105,6 +106,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         Blocker::OtherOwner { held: None, .. } => vec![Remedy::decide(Decision::Detach, deleted)],
         Blocker::FromOtherCommit { .. }
         | Blocker::FromUnfetched { .. }
+        | Blocker::GitRefuses(_)
         | Blocker::FromUncommitted { .. }
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
