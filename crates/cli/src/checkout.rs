@@ -14,7 +14,7 @@ use crate::committed_decisions;
 use crate::disk::Disk;
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_after};
 use crate::generated::generated_lines;
-use crate::git::ask_in;
+use crate::git::{ask_in, committed_text};
 use crate::merges::{Merges, is_shallow};
 use crate::moved_lines::moved_to;
 use crate::repository::{folder, ignored, in_project, project, root_of};
@@ -172,7 +172,7 @@ impl Checkout for Head {
         let commits = ask(&["rev-list", "--full-history", &range, "--", &only]).unwrap_or_default();
         commits
             .lines()
-            .filter_map(|id| ask(&["cat-file", "blob", &format!("{id}:{path}")]))
+            .filter_map(|id| committed_text(Path::new("."), &format!("{id}:{path}")))
             .collect()
     }
 

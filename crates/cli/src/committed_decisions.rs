@@ -4,7 +4,7 @@ use std::path::Path;
 
 use armplan_planner::{DECISIONS_FILE, Edit};
 
-use crate::git::ask_in;
+use crate::git::{ask_in, committed_text};
 
 /// The text of each that a commit has.
 pub fn texts_in(root: &Path, commit: &str) -> Vec<String> {
@@ -35,5 +35,5 @@ fn ask(root: &Path, command: &[&str]) -> String {
 }
 
 fn text(root: &Path, name: &str) -> String {
-    ask_in(root, &["cat-file", "blob", name]).unwrap_or_default()
+    committed_text(root, name).unwrap_or_default()
 }

@@ -63,6 +63,11 @@ pub fn ask_in(folder: &Path, arguments: &[&str]) -> Result<String, Exit> {
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
 }
 
+/// The text of a committed file, which is named as `commit:path`.
+pub fn committed_text(root: &Path, name: &str) -> Option<String> {
+    ask_in(root, &["cat-file", "blob", name]).ok()
+}
+
 fn commit(name: &str) -> Result<String, Exit> {
     let revision = format!("{}^{{commit}}", if name.is_empty() { "HEAD" } else { name });
     ask(&["rev-parse", "--git-dir"])?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::disk::read_text;
-use crate::git::ask_in;
+use crate::git::{ask_in, committed_text};
 
 const TEMPLATES: [&str; 2] = [":(top)*.bicep", ":(top)*.json"];
 /// A declaration that moves may get another symbol or another name, but seldom both.
@@ -21,7 +21,7 @@ pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>>
         paths.partition(|path| own.iter().any(|it| it == path));
 
     let then = |path: &str| {
-        let text = ask_in(root, &["cat-file", "blob", &format!("{since}:{path}")]);
+        let text = committed_text(root, &format!("{since}:{path}"));
         telling_lines(&text.unwrap_or_default())
     };
     let now = |path: &str| {

@@ -19,7 +19,7 @@ use crate::session::Session;
 pub const DECISIONS_FILE: &str = "armplan.decisions.json";
 
 /// The decisions that count in whichever version of a file they stand.
-pub(crate) const KEEPING: [Decision; 2] = [Decision::Protect, Decision::Detach];
+const KEEPING: [Decision; 2] = [Decision::Protect, Decision::Detach];
 
 /// Where a decisions file may lie.
 struct Place {
@@ -88,7 +88,7 @@ impl Session<'_> {
         for text in checkout.versions_between(path) {
             // A later commit may have mended a version that does not parse.
             let version = parse(path, text.as_bytes()).unwrap_or_default();
-            self.consents.decisions.merge(only_kept(&version));
+            self.consents.decisions.merge(newly_kept(&version, &Decisions::default()));
         }
     }
 
@@ -108,7 +108,7 @@ impl Session<'_> {
         if !KEEPING.into_iter().all(is_in_head) {
             self.decision_notes.push(Warning::DecisionsUncommitted(path.into()));
         }
-        self.consents.decisions.merge(only_kept(&version));
+        self.consents.decisions.merge(newly_kept(&version, &Decisions::default()));
         Ok(())
     }
 
@@ -172,10 +172,13 @@ impl Session<'_> {
     }
 }
 
-fn only_kept(all: &Decisions) -> Decisions {
+/// What a version of a file protects or detaches, and an `earlier` one does not.
+pub(crate) fn newly_kept(version: &Decisions, earlier: &Decisions) -> Decisions {
     let mut kept = Decisions::default();
     for decision in KEEPING {
-        all.ids(decision).iter().for_each(|id| kept.add(decision, id.clone()));
+        for id in version.ids(decision).difference(earlier.ids(decision)) {
+            kept.add(decision, id.clone());
+        }
     }
     kept
 }

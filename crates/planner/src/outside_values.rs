@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::Checkout;
 use crate::load::Loaded;
-use crate::paths::has_ending;
+use crate::paths::files_of_values;
 use crate::unedited_values::is_switch;
 
 /// The parameters that are typed, or come from an environment variable or a generated file, by
@@ -22,8 +22,7 @@ pub(crate) fn from_outside(
     // variable's text, or be a part of it. It is the same with a line that is generated.
     let variables = loaded.variables.iter().filter_map(|name| request.secrets.variables.get(name));
     let mut texts: Vec<String> = variables.cloned().collect();
-    let is_for_values = |path: &&str| *path != loaded.given.entry || has_ending(path, "bicepparam");
-    for path in loaded.given.paths().filter(is_for_values) {
+    for path in files_of_values(&loaded.given) {
         texts.extend(checkout.into_iter().flat_map(|it| it.generated_lines(path)));
     }
     texts.retain(|text| !text.is_empty() && !is_switch(text));

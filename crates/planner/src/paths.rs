@@ -1,5 +1,6 @@
 //! What a file's path says about it. A path may also be a URL, with a query.
 
+use armplan_format::Template;
 use armplan_syntax::without_query;
 
 pub(crate) fn file_name(path: &str) -> &str {
@@ -42,4 +43,9 @@ pub(crate) fn path_from(from: &str, path: &str) -> String {
     let parts: Vec<&str> = path.split('/').collect();
     let shared = folders.iter().zip(&parts).take_while(|(folder, part)| folder == part).count();
     "../".repeat(folders.len() - shared) + &parts[shared..].join("/")
+}
+
+/// A template's parameter files, with its entry if that is a `.bicepparam` file.
+pub(crate) fn files_of_values(template: &Template) -> impl Iterator<Item = &str> {
+    template.paths().filter(|path| *path != template.entry || has_ending(path, "bicepparam"))
 }

@@ -8,7 +8,7 @@ use armplan_format::Decisions;
 use armplan_plan::{Committed, Entry};
 
 use crate::Checkout;
-use crate::decision_files::{DECISIONS_FILE, KEEPING, read_decisions};
+use crate::decision_files::{DECISIONS_FILE, newly_kept, read_decisions};
 use crate::evaluated::Evaluated;
 use crate::live::distinct;
 use crate::planned::PlannedWorkload;
@@ -26,26 +26,19 @@ impl PlannedWorkload<'_> {
         }
         let entry = self.template.as_ref().or(self.older.as_ref()).map_or(".", Evaluated::entry);
         for text in checkout.all_decisions(entry) {
-            add_newly_kept("", &text, &mut committed.anywhere);
+            committed.anywhere.merge(newly_kept(&read(&text), &Decisions::default()));
         }
         for since in commits {
             let added = committed.added_after.entry(since.id.clone()).or_default();
             for edit in checkout.decisions_edited_after(entry, &since) {
-                add_newly_kept(&edit.before, &edit.after, added);
+                added.merge(newly_kept(&read(&edit.after), &read(&edit.before)));
             }
         }
         committed
     }
 }
 
-/// Adds what one version of a file protects or detaches, and the one before it does not.
-fn add_newly_kept(before: &str, after: &str, kept: &mut Decisions) {
-    // A later commit may have mended a version that does not parse.
-    let read = |text: &str| read_decisions(DECISIONS_FILE, text.as_bytes()).unwrap_or_default();
-    let (before, after) = (read(before), read(after));
-    for decision in KEEPING {
-        for id in after.ids(decision).difference(before.ids(decision)) {
-            kept.add(decision, id.clone());
-        }
-    }
+/// A later commit may have mended a version that does not parse, so that keeps nothing.
+fn read(text: &str) -> Decisions {
+    read_decisions(DECISIONS_FILE, text.as_bytes()).unwrap_or_default()
 }

@@ -3,25 +3,21 @@
 //! With no template named, `--parameters` adds to each entry that the commits reach. Whoever gives
 //! prod's values may not know that the only entry is dev's, whose edits would then reach prod.
 
-use armplan_format::{Parameter, Template};
+use armplan_format::Parameter;
 use armplan_plan::{could_name_a_stage, stages_in};
 use armplan_reason::RepositoryNote;
 
 use super::pairing::Pair;
-use crate::paths::{file_name, has_ending};
+use crate::paths::{file_name, files_of_values};
 
 pub(super) fn doubt(affected: &[Pair], extra: &[Parameter]) -> Option<RepositoryNote> {
     let given = extra.iter().rev().find_map(stage_of)?;
     // Spellings of one stage begin alike, as `prd` and `production` do.
     let is_another = |stage: String| stage.chars().next() != given.chars().next();
     let versions = affected.iter().flat_map(|pair| pair.new.iter().chain(&pair.old));
-    let mut paths = versions.flat_map(|version| parameter_files(&version.template));
+    let mut paths = versions.flat_map(|version| files_of_values(&version.template));
     let path = paths.find(|path| stage_of_file(path).is_some_and(is_another))?;
     Some(RepositoryNote::OtherStagesFile { path: path.into(), given })
-}
-
-fn parameter_files(template: &Template) -> impl Iterator<Item = &str> {
-    template.paths().filter(|path| *path != template.entry || has_ending(path, "bicepparam"))
 }
 
 /// Only a whole part of its name counts, so `load-test.bicepparam` is no stage's file.
