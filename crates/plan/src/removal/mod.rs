@@ -8,7 +8,6 @@
 //! | `holds.rs` | what we do not know, and other input |
 //! | `slips.rs`, `shifted.rs` | what looks wrong in the template |
 //! | `consent.rs` | an unknown origin, a replacement, and data in what is kept |
-//! | `adopted_holders.rs` | a doubt about the adopted resource that it lies in |
 //! | `unapplied_decisions.rs` | a protection or a detach that only a commit has |
 //! | `still_named.rs` | what an output or a host still names |
 //! | `second_name.rs` | what the same files may declare under another workload name |
@@ -19,10 +18,10 @@
 //! | `denied_by_policy.rs` | `denyAction` policies |
 //! | `users.rs`, `leftovers.rs` | what still uses it, or what it uses |
 //! | `owners.rs`, `other_deployments.rs` | other workloads, stacks and deployments |
+//! | `doubted_holders.rs` | a doubt about what it lies in |
 //! | `spread.rs` | another delete that does not run |
 
 mod absent;
-mod adopted_holders;
 mod aliases;
 mod blind_puts;
 mod candidate;
@@ -30,6 +29,7 @@ mod candidates;
 mod consent;
 mod contents;
 mod denied_by_policy;
+mod doubted_holders;
 mod fate;
 mod guards;
 mod holds;
@@ -105,8 +105,6 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
     removals.ask_for_consent();
     removals.hold_what_kept_ones_use();
     removals.hold_users_of_replaced();
-    removals.hold_what_lies_in_adopted();
-    removals.remember_holds();
     removals.remember_what_is_only_used();
     if let Some(policy) = question.policy.filter(|policy| policy.guards_deletes()) {
         removals.check_policies(policy);
@@ -120,6 +118,8 @@ pub(crate) fn plan<'a>(question: &'a Question<'a>, kept: &'a Kept<'a>, draft: &'
         removals.give_up_mistaken_claims();
         removals.add_remains(live);
     }
+    removals.hold_what_lies_in_doubted();
+    removals.remember_holds();
     // Last, with every blocker known, what cannot go because another delete does not.
     let order = removals.order();
     removals.spread_along(&order);

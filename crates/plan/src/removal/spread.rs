@@ -1,7 +1,7 @@
 //! Carries one delete's fate to those that are tied to it.
 
-use armplan_format::{BlockerKind, How};
-use armplan_reason::{Blocker, Hold};
+use armplan_format::How;
+use armplan_reason::Blocker;
 
 use super::side_effects::dragged_by;
 use super::{Candidate, Removals};
@@ -10,7 +10,6 @@ use crate::restrictions::is_lock;
 
 impl Removals<'_> {
     pub(super) fn spread_along(&mut self, order: &Order) {
-        self.hold_parts_of_held();
         self.block_draggers();
         self.block_followers(order);
         self.keep_locks_on_what_stays(order);
@@ -18,31 +17,6 @@ impl Removals<'_> {
         for &index in order.sequence.iter().rev() {
             self.pull_forward(index, order);
             self.share_holders_blockers(index);
-        }
-    }
-
-    /// Where an account may not be meant to go, nor are its containers. A doubt about whose it is
-    /// says nothing of them, since each has its own origin.
-    fn hold_parts_of_held(&mut self) {
-        let doubts_the_intent = |blocker: &&Blocker| {
-            blocker.kind() == BlockerKind::NeedsConsent
-                && !matches!(
-                    blocker,
-                    Blocker::UnknownOrigin { .. }
-                        | Blocker::Doubted(_)
-                        | Blocker::OnlyPicked(_)
-                        | Blocker::HeldEarlier(Hold::OnlyUsed)
-                )
-        };
-        for index in self.indexes(|it| it.sends_request() && it.runs() && !self.is_named(&it.id)) {
-            let held = self.candidates[index].wholes().find_map(|holder| {
-                let blockers = &self.candidates[self.deleting(&holder)?].blockers;
-                let blocker = Box::new(blockers.iter().find(doubts_the_intent)?.clone());
-                Some(Blocker::OfHolder { holder, blocker })
-            });
-            if let Some(blocker) = held {
-                self.candidates[index].block(blocker);
-            }
         }
     }
 
