@@ -1,5 +1,6 @@
 //! All that the planner knows about one workload.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -54,6 +55,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub mistyped_in: Vec<String>,
     /// As in `Workload`. Empty offline.
     pub new_texts: HashMap<String, String>,
+    /// Its parameters whose values people do not edit. Git is asked once data leaves.
+    pub from_outside: OnceCell<HashSet<String>>,
     /// Empty offline.
     pub revision: Revision,
     /// As in `Workload`.
@@ -136,6 +139,7 @@ impl<'a> PlannedWorkload<'a> {
             inputs_of_evidence: Vec::new(),
             mistyped_in: Vec::new(),
             new_texts: HashMap::new(),
+            from_outside: OnceCell::new(),
             revision: Revision::default(),
             namesake_folders: Vec::new(),
             given_secrets: GivenSecrets::default(),

@@ -14,13 +14,17 @@ use armplan_template::Observed;
 use crate::planned::PlannedWorkload;
 
 impl PlannedWorkload<'_> {
-    pub fn resting_on_azure(&self, observed: &Observed) -> Option<RestingOnAzure> {
+    pub fn resting_on_azure(
+        &self,
+        leaving: &HashSet<ResourceId>,
+        observed: &Observed,
+    ) -> Option<RestingOnAzure> {
         let template = self.wanted()?;
         let read = self.unnoted(observed);
         if read.is_empty() && observed.tenant.is_none() {
             return None;
         }
-        let mut leaving = self.leaving();
+        let mut leaving = leaving.clone();
         leaving.retain(|id| self.record.entries.contains_key(id));
         if leaving.is_empty() {
             return None;

@@ -72,9 +72,6 @@ impl PlannedWorkload<'_> {
         let inputs = self.record.entries.values().flat_map(|entry| &entry.made_from);
         let mut earlier: BTreeSet<_> = inputs.flat_map(|input| &input.surroundings).collect();
         earlier.remove(now);
-        if earlier.is_empty() || self.leaving().is_empty() {
-            return Vec::new();
-        }
         let evaluate = |then: &Surroundings| {
             // azd tells a template who deploys it through a parameter.
             let must_reload = template.loaded.given.azd.is_some() && then.deployer != now.deployer;

@@ -4,8 +4,11 @@
 //! merge, be tidied away after another stage's apply, or lie on another branch or in a folder that
 //! is not looked in.
 
+use std::collections::HashSet;
+
 use armplan_format::Decisions;
 use armplan_plan::{Committed, Entry};
+use armplan_resource::ResourceId;
 
 use crate::Checkout;
 use crate::decision_files::{DECISIONS_FILE, newly_kept, read_decisions};
@@ -15,8 +18,11 @@ use crate::planned::PlannedWorkload;
 
 impl PlannedWorkload<'_> {
     /// Git is asked only where something may be deleted.
-    pub fn committed_decisions(&self, checkout: &dyn Checkout) -> Committed {
-        let leaving = self.leaving();
+    pub fn committed_decisions(
+        &self,
+        leaving: &HashSet<ResourceId>,
+        checkout: &dyn Checkout,
+    ) -> Committed {
         let entries = self.record.entries.iter();
         let at_risk = entries.filter(|(id, _)| self.is_destroyed || leaving.contains(id));
         let commits = distinct(at_risk.map(|(_, entry)| entry).filter_map(Entry::latest_commit));

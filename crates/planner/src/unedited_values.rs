@@ -35,6 +35,7 @@ impl PlannedWorkload<'_> {
     /// Its template with the values of each earlier input, where those would keep some data.
     pub fn with_earlier_values(
         &self,
+        leaving: &HashSet<ResourceId>,
         request: &Request,
         checkout: Option<&dyn Checkout>,
         observed: &Observed,
@@ -42,19 +43,20 @@ impl PlannedWorkload<'_> {
         let (Some(template), Some(now)) = (&self.template, &self.made_from) else {
             return Vec::new();
         };
-        let mut at_risk = self.leaving();
+        let mut at_risk = leaving.clone();
         at_risk.retain(|id| types::of(id).keeps_something());
         if at_risk.is_empty() {
             return Vec::new();
         }
         let input = (&template.loaded, request);
-        let from_outside = from_outside(&template.loaded, request, checkout);
+        let from_outside =
+            self.from_outside.get_or_init(|| from_outside(&template.loaded, request, checkout));
         let (mut earlier, mut overridden) = (Vec::new(), BTreeSet::new());
         let mut unnoted = BTreeSet::new();
         for then in self.earlier_inputs() {
             overridden.extend(newly_typed(then, now));
-            unnoted.extend(unnoted_changes(then, now, input, &from_outside));
-            let values = unedited_values(then, now, input, &from_outside);
+            unnoted.extend(unnoted_changes(then, now, input, from_outside));
+            let values = unedited_values(then, now, input, from_outside);
             if !values.is_empty() && !earlier.contains(&values) {
                 earlier.push(values);
             }

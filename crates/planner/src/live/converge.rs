@@ -112,8 +112,10 @@ impl Session<'_> {
                     texts.extend(new_ids((&template.loaded, self.request), now, &earlier));
                     workload.new_texts = texts;
                 }
-                workload.moved_to = workload.files_moved_to(&self.workspace, self.request);
-                let committed = checkout.map(|it| workload.committed_decisions(it));
+                let leaving = workload.leaving();
+                workload.moved_to =
+                    workload.files_moved_to(&leaving, &self.workspace, self.request);
+                let committed = checkout.map(|it| workload.committed_decisions(&leaving, it));
                 workload.revision.decisions = committed.unwrap_or_default();
             }
             if let Some(template) = &workload.template {
@@ -130,12 +132,18 @@ impl Session<'_> {
             if let Some(made_from) = &mut workload.made_from {
                 Rc::make_mut(made_from).surroundings = now;
             }
+            let leaving = workload.leaving();
+            if leaving.is_empty() {
+                (workload.if_unchanged, workload.resting_on_azure) = (Vec::new(), None);
+                continue;
+            }
             workload.if_unchanged =
                 workload.in_earlier_surroundings((&self.workspace, self.request), after, &secrets);
             let checkout = self.workspace.checkout.as_deref();
-            let with_earlier = workload.with_earlier_values(self.request, checkout, after);
+            let with_earlier =
+                workload.with_earlier_values(&leaving, self.request, checkout, after);
             workload.if_unchanged.extend(with_earlier);
-            workload.resting_on_azure = workload.resting_on_azure(after).map(Rc::new);
+            workload.resting_on_azure = workload.resting_on_azure(&leaving, after).map(Rc::new);
         }
     }
 

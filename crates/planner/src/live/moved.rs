@@ -3,11 +3,12 @@
 //! Whoever splits a template may forget the `module` line, or apply the old file before the new
 //! one. A plan of two commits sees all their files, but one of a working tree has to look.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use armplan_format::{Request, Template};
 use armplan_plan::{Bystander, Entry};
+use armplan_resource::ResourceId;
 
 use super::revision::{distinct, users_files};
 use crate::Workspace;
@@ -20,13 +21,14 @@ impl PlannedWorkload<'_> {
     /// As `Workload::moved_to`.
     pub(super) fn files_moved_to(
         &self,
+        leaving: &HashSet<ResourceId>,
         workspace: &Workspace,
         request: &Request,
     ) -> Vec<Rc<Bystander>> {
         let (Some(checkout), Some(template)) = (&workspace.checkout, self.wanted()) else {
             return Vec::new();
         };
-        let (leaving, own) = (self.leaving(), users_files(template, &request.inputs));
+        let own = users_files(template, &request.inputs);
         let entries = leaving.iter().filter_map(|id| self.record.entries.get(id));
         let mut files = BTreeSet::new();
         for since in distinct(entries.filter_map(Entry::latest_commit)) {
