@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
-use armplan_planner::{Checkout, Edit, GitRefusal, Resolution};
+use armplan_planner::{Checkout, Depth, Edit, GitRefusal, Resolution};
 use armplan_resource::short_digest;
 use armplan_syntax::{Files, ReadError};
 
@@ -226,14 +226,9 @@ impl Checkout for Head {
         moved_to(&root, &self.paths_from(&root, paths), &since.id).unwrap_or_default()
     }
 
-    fn is_cut_short(&self, entry: &str, since: &Commit) -> bool {
-        let Some((root, head)) = self.find(entry) else { return false };
-        is_an_id(since) && Merges::new(&root, &since.id, head).is_cut_short()
-    }
-
-    fn is_untraced(&self, entry: &str, since: &Commit) -> bool {
-        let Some((root, head)) = self.find(entry) else { return false };
-        is_an_id(since) && Merges::new(&root, &since.id, head).is_untraced()
+    fn depth(&self, entry: &str, since: &Commit) -> Depth {
+        let found = self.find(entry).filter(|_| is_an_id(since));
+        found.map_or(Depth::Whole, |(root, head)| Merges::new(&root, &since.id, head).depth())
     }
 
     fn refusal(&self, entry: &str, commits: &[Commit]) -> Option<GitRefusal> {

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use armplan_planner::Resolution;
+use armplan_planner::{Depth, Resolution};
 
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
 use crate::git::ask_in;
@@ -103,31 +103,23 @@ impl<'a> Merges<'a> {
         Some(Resolution { merge: merged, dropped })
     }
 
-    /// Whether a shallow clone lacks some of them, or what one of them began from.
-    pub fn is_cut_short(&self) -> bool {
-        let ask = |arguments: &[&str]| ask_in(self.root, arguments);
-        let has_every_merge = || {
-            let merges = ask(&["rev-list", "--merges", &self.range(), "--"]);
-            merges.is_ok_and(|merges| merges.lines().all(|merge| self.can_be_redone(merge)))
-        };
-        self.is_shallow()
-            && !(ask(&["merge-base", "--is-ancestor", self.since, self.head]).is_ok()
-                && has_every_merge())
-    }
-
-    /// Whether a shallow clone cannot show that `head` builds on `since`. Its oldest commits still
-    /// name their parents, so one step beyond its depth can be told.
-    pub fn is_untraced(&self) -> bool {
-        let ask = |arguments: &[&str]| ask_in(self.root, arguments);
-        if !self.is_shallow()
-            || ask(&["merge-base", "--is-ancestor", self.since, self.head]).is_ok()
-        {
-            return false;
+    /// How much of them the clone has.
+    pub fn depth(&self) -> Depth {
+        if !self.is_shallow() {
+            return Depth::Whole;
         }
+        let ask = |arguments: &[&str]| ask_in(self.root, arguments);
+        if ask(&["merge-base", "--is-ancestor", self.since, self.head]).is_ok() {
+            let merges = ask(&["rev-list", "--merges", &self.range(), "--"]);
+            let has_all = merges.is_ok_and(|it| it.lines().all(|merge| self.can_be_redone(merge)));
+            return if has_all { Depth::Whole } else { Depth::CutShort };
+        }
+        // Its oldest commits still name their parents, so one step beyond its depth can be told.
         let oldest = ask(&["rev-list", "--max-parents=0", self.head, "--"]).unwrap_or_default();
         let as_parent = format!("parent {}", self.since);
         let mut texts = oldest.lines().filter_map(|id| ask(&["cat-file", "commit", id]).ok());
-        !texts.any(|text| text.lines().any(|line| line == as_parent))
+        let is_traced = texts.any(|text| text.lines().any(|line| line == as_parent));
+        if is_traced { Depth::CutShort } else { Depth::Untraced }
     }
 
     /// Without the commit where its two sides parted, git sees a conflict in every difference.

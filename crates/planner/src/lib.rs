@@ -93,4 +93,4 @@ pub use sharing::{ShareOptions, share};
 pub use unknown_options::heed_unknown_options;
 pub use validate::validate;
 pub use values::values_at;
-pub use workspace::{Checkout, Edit, Workspace};
+pub use workspace::{Checkout, Depth, Edit, Workspace};

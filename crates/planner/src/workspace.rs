@@ -82,11 +82,8 @@ pub trait Checkout {
     /// files at these paths have lost. Each is from the repository's root.
     fn declarations_moved_to(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<String>;
 
-    /// Whether a shallow clone lacks what it takes to tell how every merge was resolved.
-    fn is_cut_short(&self, entry: &str, since: &Commit) -> bool;
-
-    /// Whether a shallow clone even lacks what it takes to tell that it builds on this commit.
-    fn is_untraced(&self, entry: &str, since: &Commit) -> bool;
+    /// How much the clone has of the history since a commit.
+    fn depth(&self, entry: &str, since: &Commit) -> Depth;
 
     /// Why git cannot say how the files have changed since these commits, if it cannot.
     fn refusal(&self, entry: &str, commits: &[Commit]) -> Option<GitRefusal>;
@@ -110,6 +107,15 @@ pub trait Checkout {
 
     /// The text of every decisions file in the commit that `entry` is from.
     fn all_decisions(&self, entry: &str) -> Vec<String>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Whole,
+    /// It lacks what it takes to tell how every merge was resolved.
+    CutShort,
+    /// It even lacks what it takes to tell that it builds on the commit.
+    Untraced,
 }
 
 /// A file's text before and after a commit. It is empty where there is no such file.

@@ -5,9 +5,9 @@ use armplan_format::record::Commit;
 use armplan_plan::{Entry, Revision, could_name_a_stage};
 use armplan_resource::short_digest;
 
-use crate::Checkout;
 use crate::evaluated::Evaluated;
 use crate::planned::PlannedWorkload;
+use crate::{Checkout, Depth};
 
 impl PlannedWorkload<'_> {
     pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, inputs: &Inputs) {
@@ -41,11 +41,10 @@ impl PlannedWorkload<'_> {
                 .is_some_and(|present| present.id != since.id || present.modified)
             {
                 let resolutions = checkout.resolutions(entry, &paths, &since);
-                if checkout.is_cut_short(entry, &since) {
-                    revision.is_cut_short = true;
-                    if checkout.is_untraced(entry, &since) {
-                        revision.untraced.push(since.clone());
-                    }
+                let depth = checkout.depth(entry, &since);
+                revision.is_cut_short |= depth != Depth::Whole;
+                if depth == Depth::Untraced {
+                    revision.untraced.push(since.clone());
                 }
                 let entries = self.record.entries.values();
                 let noted_then = entries.filter(|it| it.latest_commit() == Some(&since));
