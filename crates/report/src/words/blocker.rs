@@ -1,15 +1,15 @@
 //! Why a delete does not run.
 
 use armplan_format::{self as format, Decision, Ending, Remedy};
-use armplan_reason::{Blocker, GitRefusal, Hold, Naming, OtherInput, Owner, Risk, Surrounding};
-use armplan_resource::{ResourceId, ScopeKind};
-use serde_json::Value;
+use armplan_reason::{Blocker, GitRefusal, Hold, Naming, Owner, Risk, Surrounding};
+use armplan_resource::ResourceId;
 
 use super::blocker_remedies::{decision_and_ids, other_remedies};
 use super::change::keeping;
+use super::other_input::{other_input, surrounding, what_is_read};
 use super::{doubt, first_of, hold, lock, unread};
 
-const NAMES_SHOWN: usize = 5;
+pub(super) const NAMES_SHOWN: usize = 5;
 
 /// What stands in the way of deleting `deleted`, as a plan shows it.
 pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
@@ -446,29 +446,6 @@ pub(super) fn listed(all: impl ExactSizeIterator<Item = String>) -> String {
     if more > 0 { format!("{shown}, {more} more") } else { shown }
 }
 
-fn what_is_read(id: &ResourceId) -> String {
-    match id.scope_kind() {
-        Some(ScopeKind::Subscription) => "the subscription".into(),
-        _ => id.full_name(),
-    }
-}
-
-fn surrounding(changed: &Surrounding) -> String {
-    match changed {
-        Surrounding::DeploymentName { then } => format!("the deployment's name (it was `{then}`)"),
-        Surrounding::Location { then } => format!("the location (it was `{then}`)"),
-        Surrounding::Spelling { then } => format!("the case of a name (it was `{then}`)"),
-        Surrounding::Deployer { then } => format!("who deploys it (it was `{then}`)"),
-        Surrounding::Value { name, then } => format!("`{name}` (it was {then})"),
-        Surrounding::TypedOver { name } => format!("`{name}` (it is typed over its file's value)"),
-        Surrounding::Unnoted { name } => {
-            format!("`{name}` (it is typed, generated, or from a variable)")
-        }
-        Surrounding::NewParameter { name } => format!("`{name}` (a new parameter)"),
-        Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
-    }
-}
-
 fn unknown_origin(risk: Risk, may_lapse: bool) -> String {
     let at_risk = match risk {
         Risk::IsGroup => "it is a group",
@@ -485,23 +462,6 @@ fn unknown_origin(risk: Risk, may_lapse: bool) -> String {
 
 fn needs_consent(why: &str) -> String {
     format!("Deleting it needs your consent by name: {why}.")
-}
-
-pub(super) fn other_input(other: &OtherInput) -> String {
-    // Of a long value, a list or a secret, the record has only a stand-in.
-    let word = |(name, value): &(String, Value)| match value {
-        Value::Object(_) => format!("another value for {name}"),
-        _ => format!("{name} = {value}"),
-    };
-    let mut parts = Vec::from_iter(other.template.iter().chain(&other.parameter_files).cloned());
-    parts.extend(other.values.iter().take(NAMES_SHOWN).map(word));
-    let variable = |name| format!("the variable {name}, now empty, unset or no longer used");
-    parts.extend(other.unset_variables.iter().map(variable));
-    let project = if other.is_of_other_project { " of another project" } else { "" };
-    if parts.is_empty() {
-        return format!("{}{project}", other.file);
-    }
-    format!("{}{project} with {}", other.file, parts.join(", "))
 }
 
 pub(super) fn owner(owner: &Owner) -> String {

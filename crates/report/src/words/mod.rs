@@ -12,6 +12,7 @@ mod finding;
 mod gate;
 mod input;
 mod inventory;
+mod other_input;
 mod ownership;
 mod policy;
 mod review;

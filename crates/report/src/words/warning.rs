@@ -4,9 +4,10 @@ use armplan_format::config::CONFIG_FILE;
 use armplan_format::{self as format, Decision, Remedy};
 use armplan_reason::{CrossCheck, Remains, Warning};
 
-use super::blocker::{listed, other_input, owner};
+use super::blocker::{listed, owner};
 use super::blocker_remedies::other_input_remedies;
 use super::cross_check::cross_check;
+use super::other_input::other_input;
 use super::stop::nothing_found;
 use super::stop::unmatched_remedies;
 use super::{joined, lock, quoted, stop, unread};
