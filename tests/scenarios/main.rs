@@ -23,6 +23,7 @@ mod made_by_azure;
 mod mistyped;
 mod model;
 mod neighbours;
+mod optional_inputs;
 mod own_lines;
 mod ownership;
 mod planning;

@@ -89,7 +89,7 @@ impl Evaluated {
         outline(&loaded.sources, &expansion, Secrets::Hide).references
     }
 
-    fn outline_given(&self, parameters: &Parameters, observed: &Observed) -> Option<Outline> {
+    pub fn outline_given(&self, parameters: &Parameters, observed: &Observed) -> Option<Outline> {
         let request = Request { parameters, ..self.loaded.request(&self.target, observed)? };
         Some(self.outline_of(&expand(&self.loaded.sources, &request)))
     }

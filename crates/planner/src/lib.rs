@@ -29,6 +29,7 @@ mod made_from;
 mod misnamed_decisions;
 mod mistyped_words;
 mod named_types;
+mod optional_inputs;
 mod outline;
 mod outside_values;
 mod own_lines;

@@ -165,7 +165,7 @@ pub(crate) fn had_word(then: &MadeFrom, place: &str, word: &str) -> bool {
     then.words.get(place).is_some_and(|words| words.contains_key(&digest(word)))
 }
 
-fn digest(word: &str) -> String {
+pub(crate) fn digest(word: &str) -> String {
     short_digest(word).chars().take(DIGEST_CHARS).collect()
 }
 

@@ -64,7 +64,8 @@ impl PlannedWorkload<'_> {
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
         let from_files = if_not_typed(template, &overridden, observed, &at_risk);
         let known = earlier.into_iter().filter_map(evaluate).chain(from_files);
-        known.chain(self.if_unknown(&unnoted, request, observed, &at_risk)).map(Rc::new).collect()
+        let unknown = self.if_unknown(&unnoted, request, observed, &at_risk);
+        known.chain(unknown).chain(self.if_given(observed, &at_risk)).map(Rc::new).collect()
     }
 }
 

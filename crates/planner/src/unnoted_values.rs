@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use armplan_format::Request;
 use armplan_format::marks::is_secret;
 use armplan_format::record::MadeFrom;
-use armplan_plan::{IfUnchanged, Outline};
+use armplan_plan::{Entry, IfUnchanged, Outline};
 use armplan_reason::Surrounding;
 use armplan_resource::ResourceId;
 use armplan_template::{Observed, ParameterDeclaration};
@@ -38,21 +38,13 @@ impl PlannedWorkload<'_> {
             .any(|it| {
                 is_nullable(it) || is_empty_collection(&value_of(&template.loaded, request, it))
             });
-        let recorded: HashSet<&str> =
-            self.record.entries.values().map(|entry| &*entry.declaration).collect();
-        let might_stay = |id: &ResourceId| {
-            let Some(entry) = self.record.entries.get(id) else { return false };
-            let may_be_looped =
-                has_empty_loop || template.outline.has_declaration(&entry.declaration);
-            // A name that moves into a parameter makes another declaration of it.
-            let could_be_its = |declaration: &str| {
-                declaration == entry.declaration
-                    || !(recorded.contains(declaration)
-                        || outline.has_declaration(&entry.declaration))
-            };
-            might_give(&outline, id, could_be_its) || (may_be_looped && !outline.is_complete())
+        let may_be_looped = |id: &ResourceId| {
+            let is_declared = |entry: &Entry| template.outline.has_declaration(&entry.declaration);
+            self.record.entries.get(id).is_some_and(|entry| has_empty_loop || is_declared(entry))
         };
-        if !at_risk.iter().any(might_stay) {
+        let might_stay = at_risk.iter().any(self.might_keep(&outline))
+            || (!outline.is_complete() && at_risk.iter().any(may_be_looped));
+        if !might_stay {
             return None;
         }
         let earlier = self.earlier_inputs();
@@ -65,11 +57,25 @@ impl PlannedWorkload<'_> {
         });
         Some(IfUnchanged { changed: changed.collect(), outline })
     }
-}
 
-fn might_give(outline: &Outline, id: &ResourceId, could_be_its: impl Fn(&str) -> bool) -> bool {
-    outline.named().any(|(other, _)| other == id)
-        || outline.unnamed().any(|it| it.pattern.could_be(id) && could_be_its(&it.declaration))
+    /// Tells whether one of the record's resources is in an outline, or may be by its declaration.
+    pub fn might_keep(&self, outline: &Outline) -> impl Fn(&ResourceId) -> bool {
+        let entries = &self.record.entries;
+        let recorded: HashSet<&str> = entries.values().map(|entry| &*entry.declaration).collect();
+        move |id| {
+            let Some(entry) = entries.get(id) else { return false };
+            // A name that moves into a parameter makes another declaration of it.
+            let could_be_its = |declaration: &str| {
+                declaration == entry.declaration
+                    || !(recorded.contains(declaration)
+                        || outline.has_declaration(&entry.declaration))
+            };
+            outline.named().any(|(other, _)| other == id)
+                || outline
+                    .unnamed()
+                    .any(|it| it.pattern.could_be(id) && could_be_its(&it.declaration))
+        }
+    }
 }
 
 /// The parameters `from_outside` that may have changed by more than a switch or a count from a

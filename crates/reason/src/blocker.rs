@@ -344,6 +344,8 @@ pub enum Surrounding {
     // A parameter whose earlier value the record lacks.
     Unnoted { name: String },
     NewParameter { name: String },
+    // A member or a module's parameter that is looked for only now, and is missing.
+    NewOptional { name: String },
 }
 
 impl Surrounding {
@@ -354,7 +356,7 @@ impl Surrounding {
 
     /// Whether it is a parameter whose earlier value is not known.
     pub fn is_unnoted(&self) -> bool {
-        matches!(self, Self::Unnoted { .. } | Self::NewParameter { .. })
+        matches!(self, Self::Unnoted { .. } | Self::NewParameter { .. } | Self::NewOptional { .. })
     }
 }
 

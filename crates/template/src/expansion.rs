@@ -45,6 +45,19 @@ pub struct Expansion {
     pub missing_keys: Vec<Key>,
     /// For checks: what no value here shows.
     pub noticed: Vec<Noticed>,
+    /// Each once, in no order.
+    pub optional_inputs: Vec<OptionalInput>,
+}
+
+/// A member of an object that the template looks for and can do without, or such a parameter of a
+/// module.
+#[derive(Clone, Debug)]
+pub struct OptionalInput {
+    /// The module's name as it is written, which may be an expression. Empty for the root.
+    pub module: String,
+    pub name: String,
+    /// Whether it was missing in any place or copy.
+    pub is_missing: bool,
 }
 
 /// Something that a template does, and that a check may object to.

@@ -21,8 +21,8 @@ mod value;
 
 pub use deploy::expand;
 pub use expansion::{
-    Deployment, Expansion, Gap, Need, Node, Noticed, Reference, ReferenceKind, Resource, Retry,
-    Skipped,
+    Deployment, Expansion, Gap, Need, Node, Noticed, OptionalInput, Reference, ReferenceKind,
+    Resource, Retry, Skipped,
 };
 pub use inspect::{
     Description, FileKind, ParameterDeclaration, SecretOrigins, Setting, Sought, Submission,

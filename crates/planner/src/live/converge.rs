@@ -20,6 +20,7 @@ use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
 use crate::made_from::{made_from, new_ids, new_texts};
 use crate::mistyped_words::Words;
+use crate::optional_inputs::optional_inputs;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
 use crate::surroundings::surroundings;
@@ -129,8 +130,9 @@ impl Session<'_> {
         let secrets = secrets(self);
         for workload in &mut self.workloads {
             let now = workload.wanted().map(|template| surroundings(template, before, &secrets));
-            if let Some(made_from) = &mut workload.made_from {
-                Rc::make_mut(made_from).surroundings = now;
+            let optional = workload.wanted().and_then(optional_inputs);
+            if let Some(made_from) = workload.made_from.as_mut().map(Rc::make_mut) {
+                (made_from.surroundings, made_from.optional_inputs) = (now, optional);
             }
             let leaving = workload.leaving();
             if leaving.is_empty() {

@@ -42,6 +42,7 @@ pub(super) fn surrounding(changed: &Surrounding) -> String {
             format!("`{name}` (it is typed, generated, or from a variable)")
         }
         Surrounding::NewParameter { name } => format!("`{name}` (a new parameter)"),
+        Surrounding::NewOptional { name } => format!("`{name}` (it is new, and is not given)"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

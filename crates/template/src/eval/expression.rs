@@ -2,6 +2,7 @@
 
 use armplan_syntax::{Expression, Json, Term, closest};
 
+use super::optional_inputs::sought_member;
 use super::{Env, Evaluator, Instance, Local, LocalKind, Place};
 use crate::failure::{Failure, Outcome};
 use crate::functions::{self, Arguments, Body, Callee, Function, Special, arrays, ids, objects};
@@ -84,15 +85,23 @@ impl<'a> Evaluator<'a> {
             _ if expressions.len() == 1 => self
                 .expression(&expressions[0], env)
                 .and_then(|only| self.apply(function, &[only], env)),
-            _ => self
-                .arguments(expressions, env)
-                .and_then(|arguments| self.apply(function, &arguments, env)),
+            _ => match sought_member(function, expressions) {
+                Some(name) => self.seek_member(function, name, expressions, env),
+                None => self
+                    .arguments(expressions, env)
+                    .and_then(|arguments| self.apply(function, &arguments, env)),
+            },
         };
         result.map(|value| self.admit(value)).map_err(|failure| named(function.name, failure))
     }
 
     #[inline(never)]
-    fn apply(&mut self, function: &Function, arguments: &[Value], env: &Env<'a, '_>) -> Outcome {
+    pub fn apply(
+        &mut self,
+        function: &Function,
+        arguments: &[Value],
+        env: &Env<'a, '_>,
+    ) -> Outcome {
         let special = match &function.body {
             Body::Pure(pure) if self.budget.spend(pure.cost(arguments)) => {
                 return match (function.name, arguments) {

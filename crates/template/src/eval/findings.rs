@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::diagnostics::Diagnostics;
 use super::notices::Notices;
+use super::optional_inputs::OptionalInputs;
 use super::{Env, Frame, Presence};
 use crate::Need;
 use crate::value::Cause;
@@ -21,6 +22,7 @@ pub struct Findings<'a> {
     pub placeholders: Vec<String>,
     pub vaults: Vec<ResourceId>,
     pub notices: Notices,
+    pub optional_inputs: OptionalInputs<'a>,
     /// The same as `needs`, to find repeats.
     needed: FxHashSet<Need>,
 }

@@ -14,6 +14,7 @@ mod frame;
 mod lambdas;
 mod node;
 mod notices;
+mod optional_inputs;
 mod origins;
 mod slot_stack;
 mod slots;

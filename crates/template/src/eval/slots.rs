@@ -130,6 +130,14 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn parameter(&mut self, slot: &Slot<'a>, at: usize, env: &Env<'a, '_>) -> Value {
         let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
+        let is_optional = declared.nullable || slot.node.get("defaultValue").is_some();
+        if is_optional
+            && env.frame.owner.is_some()
+            && let Some(unknown) =
+                self.note_optional(&slot.key.text(), env.frame.supplied[at].is_none(), env)
+        {
+            return unknown;
+        }
         let (value, span) = match &env.frame.supplied[at] {
             Some(supplied) => (supplied.value.clone(), supplied.span.unwrap_or(slot.key.span())),
             None => match slot.node.get("defaultValue").filter(|default| !default.is_null()) {

@@ -1,0 +1,94 @@
+//! A template that begins to look for a value which a stage does not have yet.
+
+use armplan_format::{Request, State};
+use armplan_tests::*;
+
+const STORE: &str = "'Microsoft.Storage/storageAccounts@2023-01-01'";
+
+fn write(world: &World, path: &str, text: &str) {
+    world.files.borrow_mut().insert(path, text);
+}
+
+/// A stage whose file gives `config`, and a template with these declarations.
+fn stage(world: &World, config: &str, declarations: &str) -> Request {
+    write(world, "main.bicep", &format!("param config object\n{declarations}"));
+    write(world, "main.bicepparam", &format!("using 'main.bicep'\nparam config = {config}"));
+    request("main.bicepparam")
+}
+
+fn each_of(list: &str) -> String {
+    format!("resource all {STORE} = [for name in {list}: {{ name: name }}]")
+}
+
+fn store_if(condition: &str) -> String {
+    format!("resource one {STORE} = if ({condition}) {{ name: 'orders' }}")
+}
+
+#[test]
+fn a_renamed_or_new_member_that_the_stage_lacks_takes_no_data_away() {
+    let config = "{ stores: ['orders'], on: true }";
+    for (then, now) in [
+        (each_of("config.?stores ?? []"), each_of("config.?accounts ?? []")),
+        (each_of("config.stores"), each_of("contains(config, 'accounts') ? config.accounts : []")),
+        (each_of("config.stores"), each_of("config.?data.?accounts ?? []")),
+        (store_if("true"), store_if("config.?accounts ?? false")),
+        (store_if("config.on"), store_if("config.on && contains(config, 'accounts')")),
+    ] {
+        let world = World::default();
+        world.apply(&stage(&world, config, &then));
+        let main = stage(&world, config, &now);
+        let plan = world.plan(&main);
+        assert!(change(&plan, "orders").blockers[0].message.contains("`accounts` (it is new"));
+        for _ in 0..2 {
+            assert_eq!(row(&world.run(&main), "orders").state, State::Held, "{now}");
+        }
+        world.apply(&main.consenting(|it| it.accept_other_file = true));
+        assert!(world.names().is_empty());
+    }
+}
+
+#[test]
+fn nor_does_a_new_switch_of_a_module() {
+    let module = "module data 'data.bicep' = { name: 'data' }";
+    for (parameter, condition) in
+        [("wanted bool = false", "wanted"), ("wanted bool?", "wanted ?? false")]
+    {
+        let world = World::default();
+        write(&world, "data.bicep", &store_if("true"));
+        world.apply(&stage(&world, "{}", module));
+        write(&world, "data.bicep", &format!("param {parameter}\n{}", store_if(condition)));
+        assert_eq!(row(&world.run(&request("main.bicepparam")), "orders").state, State::Held);
+    }
+}
+
+#[test]
+fn a_member_that_is_taken_out_or_given_anew_is_an_ordinary_removal() {
+    let then = each_of("config.?stores ?? []");
+    for (config, now) in
+        [("{}", then.clone()), ("{ accounts: [] }", each_of("config.?accounts ?? []"))]
+    {
+        let world = World::default();
+        world.apply(&stage(&world, "{ stores: ['orders'] }", &then));
+        world.apply(&stage(&world, config, &now));
+        assert!(world.names().is_empty());
+    }
+}
+
+#[test]
+fn a_removal_beside_a_new_optional_member_runs() {
+    let added = each_of("config.?accounts ?? []");
+    let named = |list| {
+        let body = "{ name: name, kind: config.?kind }";
+        format!("var names = {list}\nresource some {STORE} = [for name in names: {body}]")
+    };
+    for (then, now) in [
+        (store_if("true"), added.replace("Storage/storageAccounts", "Network/publicIPAddresses")),
+        (store_if("true"), format!("{}\n{added}", store_if("false"))),
+        (named("['orders', 'stock']"), format!("{}\n{added}", named("['stock']"))),
+    ] {
+        let world = World::default();
+        world.apply(&stage(&world, "{}", &then));
+        world.apply(&stage(&world, "{}", &now));
+        assert!(!world.names().contains(&"orders".into()), "{now}");
+    }
+}
