@@ -112,9 +112,9 @@ impl Checkout for Head {
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
-    fn generated_lines(&self, path: &str) -> Vec<String> {
+    fn generated_lines(&self, template: &str, path: &str) -> Vec<String> {
         let Self::OfWorkingTree = self else { return Vec::new() };
-        root_of(path).and_then(|root| generated_lines(&root, path)).unwrap_or_default()
+        generated_lines(template, path).unwrap_or_default()
     }
 
     fn put_back(&self, paths: &[String]) -> Option<String> {

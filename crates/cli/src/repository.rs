@@ -49,3 +49,12 @@ pub fn ignored(root: &Path, file: &str) -> Option<PathBuf> {
     ask_in(root, &["check-ignore", "--quiet", "--", path.to_str()?]).ok()?;
     Some(path)
 }
+
+/// Whether any repository tracks the file.
+pub fn is_tracked(file: &str) -> bool {
+    let (Some(root), Ok(path)) = (root_of(file), Path::new(file).canonicalize()) else {
+        return false;
+    };
+    let only = format!(":(literal){}", path.display());
+    ask_in(&root, &["ls-files", "--error-unmatch", "--", &only]).is_ok()
+}

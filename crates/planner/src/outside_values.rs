@@ -22,8 +22,9 @@ pub(crate) fn from_outside(
     // variable's text, or be a part of it. It is the same with a line that is generated.
     let variables = loaded.variables.iter().filter_map(|name| request.secrets.variables.get(name));
     let mut texts: Vec<String> = variables.cloned().collect();
+    let template = loaded.template_path.as_deref().unwrap_or(&loaded.given.entry);
     for path in files_of_values(&loaded.given) {
-        texts.extend(checkout.into_iter().flat_map(|it| it.generated_lines(path)));
+        texts.extend(checkout.into_iter().flat_map(|it| it.generated_lines(template, path)));
     }
     texts.retain(|text| !text.is_empty() && !is_switch(text));
 

@@ -45,8 +45,9 @@ pub trait Checkout {
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
     /// The lines of a parameter file that a program has probably written: all of one that is
-    /// ignored, and those that have taken the place of its committed version's placeholders.
-    fn generated_lines(&self, path: &str) -> Vec<String>;
+    /// ignored, or not tracked although its template is, and those that have taken the place of its
+    /// committed version's placeholders.
+    fn generated_lines(&self, template: &str, path: &str) -> Vec<String>;
 
     /// Where the files are from the commit that is checked out: one of these paths whose file on
     /// disk has lines again that were removed since the old files.

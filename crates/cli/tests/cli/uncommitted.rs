@@ -185,6 +185,7 @@ fn a_list_that_a_pipeline_writes_takes_no_data_away_unasked_and_an_edited_one_do
         ("p.json", with_names("[\"REPLACE_ME\"]"), &["audit", "orders"]),
         ("p.json", with_names("\"<names>\""), &["audit", "orders"]),
         (".gitignore", "p.json".into(), &["audit", "orders"]),
+        ("p.tpl.json", with_names("#{NAMES}#"), &["audit", "orders"]),
         ("p.json", with_names("[]"), &["orders"]),
     ] {
         let pipeline = Pipeline::new(&[("main.bicep", BY_NAMES)]);
