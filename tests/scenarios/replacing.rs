@@ -245,3 +245,23 @@ fn an_earlier_item_that_leaves_a_loop_by_index_does_not_take_the_last_ones_data(
         }
     }
 }
+
+#[test]
+fn nor_does_it_in_modules_that_are_named_after_the_items_and_stamp_a_build() {
+    let store = "param index int\nparam tags object\n\
+        resource one 'Microsoft.Storage/storageAccounts@2023-01-01' = \
+        { name: 'data${index}', tags: tags }";
+    for (teams, left) in [("['blog', 'news']", 3), ("['shop', 'blog']", 2)] {
+        let world = World::default();
+        world.files.borrow_mut().insert("store.bicep", store);
+        for (teams, build) in [("['shop', 'blog', 'news']", "41"), (teams, "42")] {
+            let main = format!(
+                "param build string\nmodule all 'store.bicep' = [for (team, index) in {teams}: \
+                 {{ name: team, params: {{ index: index, tags: {{ team: team, ci: build }} }} }}]"
+            );
+            world.files.borrow_mut().insert("main.bicep", main);
+            world.run(&request("main.bicep").with("build", build));
+        }
+        assert_eq!(world.names().len(), left, "{teams}");
+    }
+}
