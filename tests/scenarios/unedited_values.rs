@@ -444,3 +444,18 @@ fn nor_does_one_that_is_typed() {
     world.apply(&main.clone().with("brand", "true"));
     assert_eq!(row(&world.run(&main.with("brand", "yes")), "backup").state, State::Held);
 }
+
+#[test]
+fn a_number_is_a_stage_where_its_parameter_is_called_just_that() {
+    for (name, is_held) in [("ring", true), ("nodesPerRegion", false)] {
+        let world = World::default();
+        let main = format!(
+            "param {name} int\nresource one 'Microsoft.Storage/storageAccounts@2023-01-01' = \
+             if ({name} > 0) {{ name: 'backup' }}"
+        );
+        world.files.borrow_mut().insert("main.bicep", main);
+        world.apply(&request("main.bicep").with(name, "3"));
+        world.run(&request("main.bicep").with(name, "0"));
+        assert_eq!(world.names() == ["backup"], is_held, "{name}");
+    }
+}

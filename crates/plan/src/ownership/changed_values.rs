@@ -123,6 +123,10 @@ impl Changed<'_> {
             return asked.is_some_and(|word| STAGES.contains(&word))
                 || ["prd", "prod", "production"].contains(&name);
         }
+        if self.then.is_number() && self.now.is_number() {
+            // Only by its whole name, since `nodesPerRegion` is a count.
+            return STAGE_PARAMETERS.contains(&self.name);
+        }
         let (Some(then), Some(now)) = (self.then.as_str(), self.now.as_str()) else {
             return self.then.is_string()
                 && self.now.is_null()
@@ -174,7 +178,7 @@ impl Changed<'_> {
         let is_hash =
             |text: &str| text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
         match (self.then, self.now) {
-            (Value::Number(_), Value::Number(_)) => true,
+            (Value::Number(_), Value::Number(_)) => !self.names_a_stage(),
             (Value::String(then), Value::String(now)) if !self.names_a_stage() => {
                 self.is_called(&BUILD_PARAMETERS)
                     || same_but_digits(then, now)
