@@ -1,4 +1,5 @@
-//! A template that begins to look for a value which a stage does not have yet.
+//! A template that begins to look for a value which a stage does not have yet, or moves a
+//! declaration behind a switch.
 
 use armplan_format::{Request, State};
 use armplan_tests::*;
@@ -90,5 +91,27 @@ fn a_removal_beside_a_new_optional_member_runs() {
         world.apply(&stage(&world, "{}", &then));
         world.apply(&stage(&world, "{}", &now));
         assert!(!world.names().contains(&"orders".into()), "{now}");
+    }
+}
+
+#[test]
+fn a_store_that_moves_behind_a_false_condition_is_held_and_one_switched_off_in_place_is_not() {
+    let module = |name: &str, condition: &str| {
+        format!("module {name} 'data.bicep' = if ({condition}) {{ name: '{name}' }}")
+    };
+    for (then, now, is_held) in [
+        (store_if("true"), module("data", "config.on"), true),
+        (module("data", "true"), module("backup", "config.on"), true),
+        (module("data", "true"), module("data", "config.on"), false),
+        (store_if("true"), store_if("config.on"), false),
+    ] {
+        let world = World::default();
+        write(&world, "data.bicep", &store_if("true"));
+        world.apply(&stage(&world, "{ on: false }", &then));
+        let main = stage(&world, "{ on: false }", &now);
+        for _ in 0..2 {
+            world.run(&main);
+            assert_eq!(world.names() == ["orders"], is_held, "{then} {now}");
+        }
     }
 }

@@ -38,6 +38,8 @@ pub enum Blocker {
     NamedLate {
         holder: ResourceId,
     },
+    /// Its declaration has moved to or from a module, and this condition switches it off there.
+    MovedBehindCondition(Location),
     /// This file, which its template does not read, has gained what may be its declaration.
     SeemsMoved {
         path: String,
@@ -443,6 +445,7 @@ impl Blocker {
             | Self::UnknownOrigin { .. }
             | Self::NamedLate { .. }
             | Self::SeemsMoved { .. }
+            | Self::MovedBehindCondition(_)
             | Self::InDoubtedAdopted { .. }
             | Self::KeptInCommit { .. }
             | Self::KeptElsewhere { .. }

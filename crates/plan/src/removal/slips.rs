@@ -12,7 +12,7 @@ use super::strays::{Stray, strays};
 use super::{Candidate, Removals};
 use crate::kept::Kept;
 use crate::slips::could_mean;
-use crate::{Bystander, Declared, IfFound, Question, Seen, Workload};
+use crate::{Bystander, Declared, Entry, IfFound, Question, Seen, Skipped, Workload};
 
 /// What looks wrong in a template, and could be why a resource seems to have left it.
 #[derive(Default)]
@@ -26,6 +26,8 @@ pub(super) struct Slips<'a> {
     if_found: Option<&'a IfFound>,
     repeated_keys: Vec<Location>,
     strays: Vec<Stray<'a>>,
+    /// The declarations that would give each id, but for a condition.
+    skipped: HashMap<&'a ResourceId, Vec<&'a Skipped>>,
 }
 
 impl<'a> Slips<'a> {
@@ -45,6 +47,11 @@ impl<'a> Slips<'a> {
         slips
             .repeating_modules
             .extend(workload.wanted.iter().flat_map(|it| it.repeating_modules()));
+        for skipped in workload.wanted.iter().flat_map(|it| &it.skipped) {
+            if let Some(id) = &skipped.id {
+                slips.skipped.entry(id).or_default().push(skipped);
+            }
+        }
         let destroyed = workload.older.as_deref().filter(|_| question.destroy);
         slips.duplicates.extend(destroyed.iter().flat_map(|template| template.duplicates()));
         let is_declared =
@@ -108,9 +115,27 @@ impl Removals<'_> {
         if let Some(file) = workload.moved_to.iter().find(has_it) {
             candidate.block(Blocker::SeemsMoved { path: file.path.clone() });
         }
+        if candidate.knowledge.rules.holds_data
+            && let Some(skipped) = slips.skipped.get(&candidate.id)
+            && let Some(condition) = switched_off_elsewhere(skipped, &candidate.entry)
+        {
+            candidate.block(Blocker::MovedBehindCondition(condition.clone()));
+        }
         if let Some(stray) = slips.strays.iter().find(|it| it.could_be(&candidate.id)) {
             let (parent, key) = (stray.holder.id.name(), stray.key.into());
             candidate.block(Blocker::InlineMisplaced { parent, key });
         }
     }
+}
+
+/// The false condition of a resource whose declaration has moved into a module, or out of one.
+/// Whoever moves it means to keep it, and may not have thought of each stage's switches.
+fn switched_off_elsewhere<'a>(skipped: &[&'a Skipped], entry: &Entry) -> Option<&'a Location> {
+    let has_moved = |it: &&Skipped| modules_of(&it.declaration) != modules_of(&entry.declaration);
+    let is_known = !entry.declaration.is_empty();
+    skipped.first().filter(|_| is_known && skipped.iter().all(has_moved)).map(|it| &it.condition)
+}
+
+fn modules_of(declaration: &str) -> &str {
+    declaration.rsplit_once(" > ").map_or("", |(modules, _)| modules)
 }

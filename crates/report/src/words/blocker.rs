@@ -91,6 +91,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "its declaration seems to have moved to {path}, which this template does not use as a \
              module"
         )),
+        Blocker::MovedBehindCondition(condition) => needs_consent(&format!(
+            "its declaration has moved, and is now switched off by the condition at {condition}"
+        )),
         Blocker::Shifted { to } => needs_consent(&format!(
             "{} now gets its settings, so an earlier item seems to have left a loop that names its \
              copies by their index",

@@ -43,6 +43,7 @@ pub(super) fn decision_and_ids(
         | Blocker::UnknownOrigin { .. }
         | Blocker::NamedLate { .. }
         | Blocker::SeemsMoved { .. }
+        | Blocker::MovedBehindCondition(_)
         | Blocker::InDoubtedAdopted { .. }
         | Blocker::KeptInCommit { .. }
         | Blocker::KeptElsewhere { .. }
