@@ -3,7 +3,7 @@
 use armplan_format::{BlockerKind, Decision, Evidence, Request, State};
 use armplan_planner::heed_protections;
 use armplan_tests::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::identity::{only_if, staged};
 
@@ -280,6 +280,20 @@ fn a_destroy_of_a_second_name_spares_what_came_with_it() {
     assert!(change(&plan, "two").blockers[0].message.contains("second name for `shop`"));
     world.apply(&destroy().deciding(Decision::Detach, id("Storage/storageAccounts/two")));
     assert_eq!(world.names(), ["one", "two"]);
+}
+
+#[test]
+fn so_it_does_where_the_same_edit_removed_another_and_a_typed_value_changed() {
+    let world = World::default();
+    let with = |resources: Value, size: &str| {
+        let declared = json!({"size": {"type": "string"}});
+        world.write("main.json", &template(resources).and("parameters", declared));
+        request("main.json").with("size", size)
+    };
+    world.apply(&with(json!([address("a"), address("b"), address("old")]), "small").named("shop"));
+    world.apply(&with(json!([address("a"), address("b"), storage("new")]), "large"));
+    world.run(&destroy());
+    assert_eq!(world.names(), ["a", "b", "new", "old"]);
 }
 
 #[test]

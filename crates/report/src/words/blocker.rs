@@ -328,7 +328,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              destroy that alone, name nothing else. To destroy the whole workload, leave that out"
         )),
         Blocker::SecondName { of } => needs_consent(&format!(
-            "this workload looks like a second name for `{of}`, with the same files and values, \
+            "this workload looks like a second name for `{of}`, with the same files, \
              and those may still declare it. To keep it, detach it"
         )),
         Blocker::InReplaced { id } => {
