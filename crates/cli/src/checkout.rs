@@ -16,7 +16,7 @@ use crate::dropped_lines::{TEMPLATE_FILES, dropped_after};
 use crate::generated::generated_lines;
 use crate::git::{ask_in, committed_text};
 use crate::merges::{Merges, is_shallow};
-use crate::moved_lines::moved_to;
+use crate::moved_lines::{added_files, moved_to};
 use crate::repository::{folder, ignored, in_project, project, root_of};
 use crate::rewritten::was_rewritten;
 
@@ -224,6 +224,14 @@ impl Checkout for Head {
             return Vec::new();
         };
         moved_to(&root, &self.paths_from(&root, paths), &since.id).unwrap_or_default()
+    }
+
+    fn added_files(&self, entry: &str, since: &Commit) -> Vec<String> {
+        let (Self::OfWorkingTree, Some(root), true) = (self, root_of(entry), is_an_id(since))
+        else {
+            return Vec::new();
+        };
+        added_files(&root, &since.id).unwrap_or_default()
     }
 
     fn depth(&self, entry: &str, since: &Commit) -> Depth {

@@ -1,7 +1,10 @@
-//! The files that declarations have moved to, told by the lines that begin and name them.
+//! The files that declarations or values may have moved to. A declaration is told by the lines that
+//! begin and name it.
 
 use std::collections::HashSet;
 use std::path::Path;
+
+use armplan_planner::{has_a_stages_name, is_old_copy};
 
 use crate::disk::read_text;
 use crate::git::{ask_in, committed_text};
@@ -10,13 +13,25 @@ const TEMPLATES: [&str; 2] = [":(top)*.bicep", ":(top)*.json"];
 /// A declaration that moves may get another symbol or another name, but seldom both.
 const TELLING_STARTS: [&str; 4] = ["resource ", "module ", "name:", "\"name\""];
 
+/// As `Checkout::added_files`.
+pub fn added_files(root: &Path, since: &str) -> Option<Vec<String>> {
+    let kinds = ["-z", "--", ":(top)*.bicepparam", ":(top)*.json"];
+    let listed =
+        |line: &str| ask_in(root, &[&Vec::from_iter(line.split(' ')), &kinds[..]].concat());
+    let added =
+        format!("--no-optional-locks diff --name-only --no-renames --diff-filter=A {since}");
+    let all = listed(&added).ok()? + &listed("ls-files --others --exclude-standard").ok()?;
+    Some(all.split_terminator('\0').map(str::to_owned).collect())
+}
+
 /// As `Checkout::declarations_moved_to`. The paths in `own` are from the `root`.
 pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>> {
     let listed = |command: &[&str]| ask_in(root, &[command, &["-z", "--"], &TEMPLATES].concat());
     let changed = listed(&["--no-optional-locks", "diff", "--name-only", "--no-renames", since]);
     let untracked = listed(&["ls-files", "--others", "--exclude-standard"]);
     let (changed, untracked) = (changed.ok()?, untracked.ok()?);
-    let paths = changed.split_terminator('\0').chain(untracked.split_terminator('\0'));
+    let untracked: HashSet<&str> = untracked.split_terminator('\0').collect();
+    let paths = changed.split_terminator('\0').chain(untracked.iter().copied());
     let (edited, others): (Vec<&str>, Vec<&str>) =
         paths.partition(|path| own.iter().any(|it| it == path));
 
@@ -35,8 +50,9 @@ pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>>
     }
     let has_gained = |path: &&str| {
         let lines = now(path);
-        // A copy of a file as it was also has all that stays there.
-        let is_copy = kept.iter().any(|it| !it.is_empty() && it.is_subset(&lines));
+        // A copy of a file as it was also has all that stays there. It may be half of a split too.
+        let is_copy = kept.iter().any(|it| !it.is_empty() && it.is_subset(&lines))
+            && (is_old_copy(path) || has_a_stages_name(path) || untracked.contains(path));
         !lines.is_disjoint(&lost) && !is_copy && !(&lines - &then(path)).is_disjoint(&lost)
     };
     Some(others.into_iter().filter(has_gained).map(str::to_owned).collect())

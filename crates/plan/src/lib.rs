@@ -39,7 +39,7 @@ pub use outline::{Declared, Module, Node, Outline, Referenced, SharedWait, Skipp
 pub use ownership::{
     Committed, Entry, Ownership, Pending, Record, Reliance, Resolution, Revision, Settled, Write,
     Writes, could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name,
-    names_other_stage, settle, skeleton, stage_of, stages_in, values_but_builds,
+    is_old_copy, names_other_stage, settle, skeleton, stage_of, stages_in, values_but_builds,
 };
 pub use policy::{Deleted, Policy};
 pub use question::{

@@ -37,6 +37,8 @@ pub(crate) struct PlannedWorkload<'a> {
     pub resting_on_azure: Option<Rc<RestingOnAzure>>,
     /// As in `Workload`. Empty offline.
     pub moved_to: Vec<Rc<Bystander>>,
+    /// `template` with each new parameter file that its values may have moved to, by its path.
+    pub with_stage_files: Vec<(String, Evaluated)>,
     /// The job's `from`.
     pub older: Option<Evaluated>,
     /// Whether the request removes it, so that its template is only evidence.
@@ -130,6 +132,7 @@ impl<'a> PlannedWorkload<'a> {
             if_unchanged: Vec::new(),
             resting_on_azure: None,
             moved_to: Vec::new(),
+            with_stage_files: Vec::new(),
             older,
             is_destroyed: false,
             is_from_git: false,

@@ -64,6 +64,13 @@ impl PlannedWorkload<'_> {
         let evaluate = |values| if_unchanged(template, values, observed, &at_risk);
         let from_files = if_not_typed(template, &overridden, observed, &at_risk);
         let known = earlier.into_iter().filter_map(evaluate).chain(from_files);
+        let with_stage_file = |(path, other): &(String, Evaluated)| {
+            let outline = other.outline_for(&template.target, observed)?;
+            let changed = vec![Surrounding::StageFile { path: path.clone() }];
+            let keeps_data = outline.named().any(|(id, _)| at_risk.contains(id));
+            keeps_data.then_some(IfUnchanged { changed, outline })
+        };
+        let known = known.chain(self.with_stage_files.iter().filter_map(with_stage_file));
         let unknown = self.if_unknown(&unnoted, request, observed, &at_risk);
         known.chain(unknown).chain(self.if_given(observed, &at_risk)).map(Rc::new).collect()
     }

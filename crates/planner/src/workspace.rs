@@ -83,6 +83,10 @@ pub trait Checkout {
     /// files at these paths have lost. Each is from the repository's root.
     fn declarations_moved_to(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<String>;
 
+    /// The JSON and `.bicepparam` files that a working tree has gained since a commit, each from
+    /// the repository's root.
+    fn added_files(&self, entry: &str, since: &Commit) -> Vec<String>;
+
     /// How much the clone has of the history since a commit.
     fn depth(&self, entry: &str, since: &Commit) -> Depth;
 

@@ -348,6 +348,8 @@ pub enum Surrounding {
     NewParameter { name: String },
     // A member or a module's parameter that is looked for only now, and is missing.
     NewOptional { name: String },
+    // A new parameter file, which the values may have moved to.
+    StageFile { path: String },
 }
 
 impl Surrounding {
@@ -358,7 +360,13 @@ impl Surrounding {
 
     /// Whether it is a parameter whose earlier value is not known.
     pub fn is_unnoted(&self) -> bool {
-        matches!(self, Self::Unnoted { .. } | Self::NewParameter { .. } | Self::NewOptional { .. })
+        matches!(
+            self,
+            Self::Unnoted { .. }
+                | Self::NewParameter { .. }
+                | Self::NewOptional { .. }
+                | Self::StageFile { .. }
+        )
     }
 }
 

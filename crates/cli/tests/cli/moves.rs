@@ -166,3 +166,39 @@ fn a_backup_or_another_new_template_is_no_such_move() {
     pipeline.run("apply main.bicep").exits(0);
     assert_eq!(pipeline.azure.names(), ["shop"]);
 }
+
+#[test]
+fn a_whole_copy_that_is_committed_is_half_of_a_split_unless_it_calls_itself_old() {
+    for (path, left) in [("data.bicep", &["logs", "shop"][..]), ("main.old.bicep", &["shop"])] {
+        let pipeline = split_off(&[(path, &(storage("shop") + &storage("logs")))]);
+        pipeline.folder.commit();
+        pipeline.run("apply main.bicep");
+        assert_eq!(pipeline.azure.names(), left);
+    }
+}
+
+#[test]
+fn values_that_move_to_a_new_stages_file_take_no_data_away() {
+    let main = format!("param backup bool\n{}", storage("data").replace("= {", "= if (backup) {"));
+    let as_json = |on: bool| format!(r#"{{"parameters": {{"backup": {{"value": {on}}}}}}}"#);
+    let as_bicep = |on: bool| format!("using 'main.bicep'\nparam backup = {on}");
+    let forms: [(&str, &str, &dyn Fn(bool) -> String); 2] =
+        [("json", "main.bicep --parameters", &as_json), ("bicepparam", "", &as_bicep)];
+    for (ending, start, text) in forms {
+        for is_on_in_prod in [true, false] {
+            let pipeline = Pipeline::new(&[("notes.txt", "")]);
+            let own = format!("values.{ending}");
+            let line = format!("apply {start} {own}").replace("  ", " ");
+            pipeline.folder.write("main.bicep", &main);
+            pipeline.folder.write(&own, text(true));
+            pipeline.folder.commit();
+            pipeline.run(&line).exits(0);
+            pipeline.folder.write(&own, text(false));
+            pipeline.folder.write(&format!("values.prod.{ending}"), text(is_on_in_prod));
+            pipeline.folder.commit();
+            let out = pipeline.run(&line).out;
+            assert_eq!(out.contains("the new file values.prod."), is_on_in_prod, "{out}");
+            assert_eq!(pipeline.azure.names() == ["data"], is_on_in_prod);
+        }
+    }
+}

@@ -8,7 +8,7 @@ use armplan_resource::{ResourceId, types};
 use super::changed_values::{Changed, changed_values};
 use super::stages::{
     has_lower_number, has_one_stages_deployment, has_other_parameter_files,
-    has_other_stages_deployment, has_other_stages_file, is_old_copy, lies_in_other_stage,
+    has_other_stages_deployment, has_other_stages_file, is_older_copy, lies_in_other_stage,
     loads_other_stages_data, same_but_digits, same_but_stage,
 };
 use super::successors::Successors;
@@ -140,7 +140,7 @@ impl<'a> Comparison<'a> {
     /// which the present one is a module.
     fn looks_swapped(&self) -> bool {
         let (then, now) = (&self.then.file, &self.now.file);
-        is_old_copy(now, then) || has_lower_number(now, then) || self.has_left_a_module
+        is_older_copy(now, then) || has_lower_number(now, then) || self.has_left_a_module
     }
 
     pub fn has_same_files_and_values(&self) -> bool {
@@ -178,7 +178,7 @@ impl<'a> Comparison<'a> {
             && self.known * 2 >= self.all
             && self.renamed.is_empty()
             && !(self.adds_resources && self.could_be_a_sibling())
-            && (!self.is_still_there || is_old_copy(&self.then.file, &self.now.file))
+            && (!self.is_still_there || is_older_copy(&self.then.file, &self.now.file))
             // That is a module of the earlier file, applied by itself.
             && !self.has_left_a_module
     }

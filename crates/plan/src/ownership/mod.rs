@@ -37,7 +37,7 @@ pub use record::{Pending, Record};
 pub use reliance::Reliance;
 pub use skeleton::skeleton;
 pub use stages::{
-    could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name,
+    could_name_a_stage, differs_only_by_build, has_a_builds_name, has_a_stages_name, is_old_copy,
     names_other_stage, stage_of, stages_in,
 };
 pub(crate) use stages::{deploys_other_stage, same_but_digits, same_but_stage};

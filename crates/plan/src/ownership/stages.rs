@@ -162,10 +162,14 @@ pub(super) fn lies_in_other_stage(then: &str, now: &str) -> bool {
     stages_in(then).ne(stages_in(now))
 }
 
-/// Whether the path calls itself an old copy, and the other does not.
-pub(super) fn is_old_copy(path: &str, other: &str) -> bool {
-    let says_so = |path: &str| words(path).iter().any(|word| OLD_COPIES.contains(&word.as_str()));
-    says_so(path) && !says_so(other)
+/// Whether the path calls itself an old copy.
+pub fn is_old_copy(path: &str) -> bool {
+    words(path).iter().any(|word| OLD_COPIES.contains(&word.as_str()))
+}
+
+/// Whether it does, and the other does not.
+pub(super) fn is_older_copy(path: &str, other: &str) -> bool {
+    is_old_copy(path) && !is_old_copy(other)
 }
 
 /// Such as `v9/main.bicep` beside `v10/main.bicep`.

@@ -116,6 +116,8 @@ impl Session<'_> {
                 let leaving = workload.leaving();
                 workload.moved_to =
                     workload.files_moved_to(&leaving, &self.workspace, self.request);
+                workload.with_stage_files =
+                    workload.with_new_stage_files(&leaving, &self.workspace, self.request);
                 let committed = checkout.map(|it| workload.committed_decisions(&leaving, it));
                 workload.revision.decisions = committed.unwrap_or_default();
             }

@@ -1,4 +1,4 @@
-//! Declarations that have moved to a file which the template does not read.
+//! Declarations and values that have moved to a file which the template does not read.
 //!
 //! Whoever splits a template may forget the `module` line, or apply the old file before the new
 //! one. A plan of two commits sees all their files, but one of a working tree has to look.
@@ -6,15 +6,16 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use armplan_format::{Request, Template};
-use armplan_plan::{Bystander, Entry};
-use armplan_resource::ResourceId;
+use armplan_format::{Parameter, Request, Template};
+use armplan_plan::{Bystander, Entry, has_a_stages_name};
+use armplan_resource::{ResourceId, types};
 
 use super::revision::{distinct, users_files};
 use crate::Workspace;
 use crate::bystander::with_any_values;
 use crate::evaluated::Evaluated;
 use crate::load::Loaded;
+use crate::paths::has_ending;
 use crate::planned::PlannedWorkload;
 
 impl PlannedWorkload<'_> {
@@ -40,5 +41,43 @@ impl PlannedWorkload<'_> {
             Bystander { path, ..with_any_values(Evaluated::new(loaded, self.target.clone())) }
         };
         files.into_iter().map(evaluate).map(Rc::new).collect()
+    }
+
+    /// Its template with each parameter file that is new and named after a stage, where its own
+    /// files name none. As a project gets a second stage, the first one's values move to one.
+    pub(super) fn with_new_stage_files(
+        &self,
+        leaving: &HashSet<ResourceId>,
+        workspace: &Workspace,
+        request: &Request,
+    ) -> Vec<(String, Evaluated)> {
+        let (Some(checkout), Some(template), Some(now)) =
+            (&workspace.checkout, self.wanted(), &self.made_from)
+        else {
+            return Vec::new();
+        };
+        let own = &template.loaded.given;
+        let mut own_files = now.parameter_files.iter().chain([&now.file]);
+        if own_files.any(|path| has_a_stages_name(path)) || own.azd.is_some() {
+            return Vec::new();
+        }
+        let at_risk = leaving.iter().filter(|id| types::of(id).keeps_something());
+        let entries = at_risk.filter_map(|id| self.record.entries.get(id));
+        let mut files = BTreeSet::new();
+        for since in distinct(entries.filter_map(Entry::latest_commit)) {
+            files.extend(checkout.added_files(template.entry(), &since));
+        }
+        let with_file = |file: String| {
+            let (mut given, path) = (own.clone(), template.path_in_project(&file));
+            if has_ending(&path, "bicepparam") {
+                given.entry = path;
+                given.parameters.retain(|it| it.path().is_none());
+            } else {
+                given.parameters.push(Parameter::File(path));
+            }
+            let loaded = Loaded::new(&workspace.new, request, &given);
+            (file, Evaluated::new(loaded, template.target.clone()))
+        };
+        files.into_iter().filter(|file| has_a_stages_name(file)).map(with_file).collect()
     }
 }
