@@ -19,6 +19,7 @@ use crate::merges::{Merges, is_shallow};
 use crate::moved_lines::{added_files, moved_to};
 use crate::repository::{folder, ignored, in_project, project, root_of};
 use crate::rewritten::was_rewritten;
+use crate::shelved::shelved_lines;
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
@@ -110,6 +111,11 @@ impl Checkout for Head {
         }
         let mut files = paths.iter().filter_map(|path| Path::new(path).canonicalize().ok());
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
+    }
+
+    fn shelved_lines(&self, entry: &str, since: &Commit) -> Vec<String> {
+        let (Self::OfWorkingTree, Some(root)) = (self, root_of(entry)) else { return Vec::new() };
+        shelved_lines(&root, since.made_at).unwrap_or_default()
     }
 
     fn generated_lines(&self, template: &str, path: &str) -> Vec<String> {

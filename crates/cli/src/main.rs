@@ -23,6 +23,7 @@ mod request;
 mod rewritten;
 mod runs;
 mod setup;
+mod shelved;
 mod terminal;
 mod token;
 mod types;

@@ -44,6 +44,10 @@ pub trait Checkout {
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
+    /// The lines that a working tree's stashes and other local branches have added to templates and
+    /// their data since a commit was made.
+    fn shelved_lines(&self, entry: &str, since: &Commit) -> Vec<String>;
+
     /// The lines of a parameter file that a program has probably written: all of one that is
     /// ignored, or not tracked although its template is, and those that have taken the place of its
     /// committed version's placeholders.

@@ -198,3 +198,21 @@ fn a_list_that_a_pipeline_writes_takes_no_data_away_unasked_and_an_edited_one_do
         assert_eq!(pipeline.azure.names(), left, "{committed}");
     }
 }
+
+#[test]
+fn data_that_is_stashed_or_put_on_a_branch_is_held_and_a_trial_that_is_undone_is_not() {
+    for (steps, left) in [
+        (&["stash -q"][..], &["hot", "shop"][..]),
+        (&["checkout -q -b hot", "commit -q -a -m hot", "checkout -q main"], &["hot", "shop"]),
+        (&["checkout -q ."], &["shop"]),
+    ] {
+        let pipeline = Pipeline::new(&[("main.bicep", &storage("shop"))]);
+        pipeline.folder.write("main.bicep", storage("shop") + &storage("hot"));
+        pipeline.run("apply main.bicep").exits(0);
+        for step in steps {
+            pipeline.folder.git(step);
+        }
+        pipeline.run("apply main.bicep");
+        assert_eq!(pipeline.azure.names(), left, "{steps:?}");
+    }
+}

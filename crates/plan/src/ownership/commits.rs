@@ -27,6 +27,9 @@ pub struct Revision {
     /// By the id of each of the record's latest commits that they lack: the lines that they have
     /// lost since it was made.
     pub dropped_after: HashMap<String, Vec<String>>,
+    /// By the id of each commit on top of which something was applied uncommitted: the lines that
+    /// stashes and other branches have gained since.
+    pub shelved: HashMap<String, Vec<String>>,
     /// The commit that they are compared with, if they lack its work, as in a reversed range.
     pub lacked_base: Option<Commit>,
     /// Stands for the working tree that they are read from. The files of a commit have none.
@@ -88,6 +91,19 @@ impl Revision {
             .then_some(commit)
     }
 
+    /// The commit on top of which the entry was applied uncommitted, if a stash or another branch
+    /// seems to have it now.
+    pub(crate) fn shelved<'a>(
+        &self,
+        entry: &'a Entry,
+        id: &ResourceId,
+        departure: &Departure,
+    ) -> Option<&'a Commit> {
+        let commit = entry.commit.as_ref().filter(|it| it.uncommitted_in.is_some())?;
+        let mut lines = self.shelved.get(&commit.id)?.iter();
+        lines.any(|line| may_be_about(line, id, departure)).then_some(commit)
+    }
+
     /// The files' own commit, if another working tree has applied the entry uncommitted on top of
     /// it. Where that commit removes the entry, someone has put it back since.
     pub(crate) fn put_back_elsewhere<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
@@ -126,10 +142,7 @@ impl Revision {
     ) -> Option<&'a Commit> {
         let last = entry.last_commit.as_ref()?;
         let mut dropped = self.dropped_after.get(&last.id)?.iter();
-        let removes_it = |line: &String| {
-            may_have_brought(line, id.name(), departure) && !declares_other_type(line, id)
-        };
-        (!dropped.any(removes_it)).then_some(last)
+        (!dropped.any(|line| may_be_about(line, id, departure))).then_some(last)
     }
 
     /// A merge since the entry was last declared that has dropped a line which may have brought it.
@@ -194,6 +207,10 @@ fn may_have_brought(line: &str, name: &str, departure: &Departure) -> bool {
     *departure != Departure::Removed
         || ["resource ", "module ", "\"type\""].iter().any(|start| line.starts_with(start))
         || has_part_of(name, line)
+}
+
+fn may_be_about(line: &str, id: &ResourceId, departure: &Departure) -> bool {
+    may_have_brought(line, id.name(), departure) && !declares_other_type(line, id)
 }
 
 /// Whether a line gives a resource's type, and that is not the type of `id` or of what holds it.

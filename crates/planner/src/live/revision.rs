@@ -34,6 +34,10 @@ impl PlannedWorkload<'_> {
                 revision.dropped_after.insert(last.id, dropped);
             }
         }
+        let firsts = self.record.entries.values().flat_map(|it| &it.commit);
+        for first in distinct(firsts.filter(|it| it.uncommitted_in.is_some())) {
+            revision.shelved.insert(first.id.clone(), checkout.shelved_lines(entry, &first));
+        }
         for since in latest {
             if revision
                 .commit
