@@ -239,3 +239,19 @@ fn the_parts_of_what_is_protected_stay_where_the_template_goes_on_using_that() {
     world.apply(&only_using(&world, ZONE));
     assert!(world.has(RECORD));
 }
+
+#[test]
+fn a_detach_of_what_the_workload_does_not_have_holds_what_lies_in_or_around_it() {
+    let world = World::default();
+    world.apply(&world.declare(json!([resource(ZONE, json!({}))])).named("hub"));
+    let own = json!([address("kept"), resource(RECORD, json!({})), storage("stdata")]);
+    world.apply(&world.declare(own));
+    let service = id(&format!("{DATA}/blobServices/default"));
+    for (detached, kept) in [(id(ZONE), "mail"), (id(DATA).scope(), "stdata"), (service, "stdata")]
+    {
+        let plan = world.plan(&without(&world).deciding(Decision::Detach, detached));
+        let held = plan.changes.iter().filter(|it| !it.blockers.is_empty());
+        let held: Vec<_> = held.filter_map(|it| Some(it.id.known()?.name())).collect();
+        assert_eq!(held, [kept]);
+    }
+}

@@ -58,10 +58,17 @@ impl Removals<'_> {
         candidate.holds_data.then_some(Blocker::InProtected { id })
     }
 
-    /// Whoever detaches a group may mean all that is in it, or only the group.
+    /// Whoever detaches a group may mean all that is in it, or only the group. Whoever detaches a
+    /// server that the workload does not have can only mean what is in it.
     fn in_detached(&self, candidate: &Candidate) -> Option<Blocker> {
-        let id = candidate.id.ancestors().find(|holder| self.is_let_go_on_purpose(holder))?;
-        candidate.holds_data.then_some(Blocker::InDetached { id })
+        let is_detached =
+            |id: &ResourceId| self.is_let_go_on_purpose(id) || self.is_detached_in_vain(id);
+        let holder = if candidate.holds_data {
+            candidate.id.ancestors().find(is_detached)
+        } else {
+            candidate.wholes().find(|id| self.is_detached_in_vain(id))
+        };
+        holder.map(|id| Blocker::InDetached { id })
     }
 
     /// Whoever switches from making an account to using it does not mean to empty it.

@@ -141,6 +141,14 @@ impl Removals<'_> {
 
     /// What this plan detaches would go all the same if what holds it is deleted.
     fn add_detached(&mut self) {
+        for id in self.question.consents.decisions.ids(Decision::Detach) {
+            if let Some(holder) = self.holder(id)
+                && self.is_detached_in_vain(id)
+                && !self.question.live.is_some_and(|live| live.is_absent(id))
+            {
+                self.candidates[holder].block(Blocker::HoldsDetached { id: id.clone() });
+            }
+        }
         for index in self.indexes(|candidate| candidate.action == Action::Detach) {
             let id = self.candidates[index].id.clone();
             let Some(holder) = self.holder(&id) else { continue };

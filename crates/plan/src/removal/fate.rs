@@ -5,7 +5,7 @@ use armplan_reason::{Detached, Disowned, Fate, Hold, Keeping, Reason, RemovalNot
 use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
-use crate::{Entry, Outline, Seen};
+use crate::{Entry, Outline, Record, Seen};
 
 /// What can be decided about a detach that is no protection.
 const DELETE_OR_PROTECT: &[Decision] = &[Decision::Delete, Decision::Protect];
@@ -90,6 +90,19 @@ impl Removals<'_> {
         let candidate = &self.candidates[index];
         candidate.action == Action::Detach
             && (self.is_detached_by_user(id, &candidate.entry) || self.is_protected(id))
+    }
+
+    /// Whether the user detaches what no workload has or declares. A file's line may be left from
+    /// when one had it, and has then done its work.
+    pub(super) fn is_detached_in_vain(&self, id: &ResourceId) -> bool {
+        let is_in = |record: &Record| {
+            record.entries.contains_key(id)
+                || (record.released.contains_key(id)
+                    && !self.question.asked.has(Decision::Detach, id))
+        };
+        self.question.decided(Decision::Detach, id)
+            && !self.kept.declares(id)
+            && !self.draft.records().any(is_in)
     }
 
     fn is_detached_by_user(&self, id: &ResourceId, entry: &Entry) -> bool {

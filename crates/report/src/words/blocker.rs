@@ -29,6 +29,7 @@ pub fn blocker(blocker: &Blocker, deleted: &ResourceId) -> format::Blocker {
     | Blocker::RestsOnAzure { .. }
     | Blocker::StillNamed { .. }
     | Blocker::InHandedOver { .. }
+    | Blocker::InDetached { .. }
     | Blocker::UsedByKept { .. }
     | Blocker::SecondName { .. }
     | Blocker::SeemsMoved { .. }
@@ -127,6 +128,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             "an earlier run held it, since that run's files, values or surroundings were not \
              those that it was made with",
         ),
+        Blocker::HeldEarlier(Hold::InDetached) => {
+            needs_consent("an earlier run held it because it was to detach what it lies in")
+        }
         Blocker::HeldEarlier(why) => needs_consent(hold(*why)),
         Blocker::OtherEntryFile { other, .. } if other.is_one_of_several => format!(
             "The workload has the resources of several projects or stages, and got this one from \
@@ -295,7 +299,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             needs_consent(&format!("it holds data, and lies in {}, which is protected", name(id)))
         }
         Blocker::InDetached { id } => {
-            needs_consent(&format!("it holds data, and lies in {}, which you detach", name(id)))
+            needs_consent(&format!("it lies in {}, which you detach", name(id)))
         }
         Blocker::InHandedOver { id } => needs_consent(&format!(
             "it holds data, and lies in {}, which the template still uses as an existing resource",
