@@ -265,3 +265,22 @@ fn nor_does_it_in_modules_that_are_named_after_the_items_and_stamp_a_build() {
         assert_eq!(world.names().len(), left, "{teams}");
     }
 }
+
+#[test]
+fn a_group_does_not_wait_for_what_lies_in_the_one_that_it_has_replaced() {
+    let world = World::default();
+    let in_group = |group: &str| {
+        let inside = module("app", json!({}), template(json!([address("ip")])))
+            .and("resourceGroup", "[parameters('group')]")
+            .and("dependsOn", json!(["[parameters('group')]"]));
+        let main = subscription_template(json!([resource_group("[parameters('group')]"), inside]));
+        world.write("main.json", &main.and("parameters", json!({"group": {"type": "string"}})));
+        let main = request("main.json").with("group", group);
+        main.job(|job| job.target.location = Some(LOCATION.into()))
+    };
+    world.apply(&in_group("rg-shop-01"));
+    world.run(&in_group("rg-shop-02"));
+    let plan = world.plan(&in_group("rg-shop-02").destroying());
+    assert_eq!(blockers(&plan, "rg-shop-02"), []);
+    assert!(!change(&plan, "rg-shop-01").runs());
+}

@@ -6,6 +6,7 @@ use armplan_format::How;
 use armplan_format::record::Dependency;
 use armplan_resource::{ResourceId, at, types};
 
+use super::consent::is_replaced;
 use super::{Candidate, Removals};
 use crate::SharedWait;
 use crate::WorkloadPlan;
@@ -115,13 +116,15 @@ impl<'a> Removals<'a> {
                 edges.extend(start_of(candidate.workload, dependency).map(|later| (index, later)));
             }
         }
+        let has_replaced_group =
+            self.deletes().any(|(_, it)| it.id.scope_kind().is_some() && is_replaced(it));
         for ((workload, path), gates) in &modules {
             let WorkloadPlan { record, other_inputs, .. } = &self.draft.workloads[*workload];
             for dependency in record.modules.get(path).into_iter().flatten() {
-                // Two stages' modules have one name, and the record has only the last one's group.
-                // Each group waits for what lies in it anyway.
+                // The modules of two stages, or of a group and its replacement, have one name, and
+                // the record has only the last one's group. Each waits for what lies in it anyway.
                 if matches!(dependency, Dependency::Resource(id) if id.scope_kind().is_some())
-                    && !other_inputs.is_empty()
+                    && (has_replaced_group || !other_inputs.is_empty())
                 {
                     continue;
                 }
