@@ -14,6 +14,9 @@ use crate::checkout::Head;
 use crate::disk::Disk;
 use crate::{Exit, uncommitted};
 
+/// More would not fit on a command line.
+pub const MAX_ARGUMENTS: usize = 200;
+
 /// The two commits of `--git BASE..HEAD`.
 pub struct Range {
     /// With both ends as commit ids, so that a plan file means the same later.

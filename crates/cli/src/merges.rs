@@ -11,10 +11,7 @@ use std::path::Path;
 use armplan_planner::{Depth, Resolution};
 
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
-use crate::git::ask_in;
-
-/// More would not fit on a command line.
-const MAX_ARGUMENTS: usize = 200;
+use crate::git::{MAX_ARGUMENTS, ask_in};
 
 /// The merges of a repository that `head` has, and `since` has not.
 pub struct Merges<'a> {

@@ -44,7 +44,7 @@ pub trait Checkout {
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
-    /// The lines that a working tree's stashes and other local branches have added to templates and
+    /// The lines that a working tree's stashes and other branches have added to templates and
     /// their data since a commit was made.
     fn shelved_lines(&self, entry: &str, since: &Commit) -> Vec<String>;
 

@@ -103,6 +103,8 @@ pub enum Blocker {
     FromUncommitted {
         commit: String,
     },
+    /// The same, where a stash or another branch seems to have those changes now.
+    Shelved,
     /// It was deployed from files that had no commit, and the planned ones are a checkout's.
     FromOutsideGit,
     /// Resolving this merge has dropped lines that may have declared it.
@@ -422,6 +424,7 @@ impl Blocker {
             | Self::FromUnfetched { .. }
             | Self::GitRefuses(_)
             | Self::FromUncommitted { .. }
+            | Self::Shelved
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
             | Self::UnseenInMerge { .. }

@@ -200,19 +200,27 @@ fn a_list_that_a_pipeline_writes_takes_no_data_away_unasked_and_an_edited_one_do
 }
 
 #[test]
-fn data_that_is_stashed_or_put_on_a_branch_is_held_and_a_trial_that_is_undone_is_not() {
-    for (steps, left) in [
-        (&["stash -q"][..], &["hot", "shop"][..]),
-        (&["checkout -q -b hot", "commit -q -a -m hot", "checkout -q main"], &["hot", "shop"]),
-        (&["checkout -q ."], &["shop"]),
+fn data_that_is_stashed_or_put_on_a_branch_is_held() {
+    for steps in [
+        "stash -q",
+        "stash -q, commit -q --allow-empty -m later",
+        "checkout -q -b hot, commit -q -a -m hot, checkout -q main",
+        "commit -q -a -m hot, update-ref refs/remotes/origin/hot HEAD, reset -q --hard HEAD~1",
     ] {
-        let pipeline = Pipeline::new(&[("main.bicep", &storage("shop"))]);
-        pipeline.folder.write("main.bicep", storage("shop") + &storage("hot"));
-        pipeline.run("apply main.bicep").exits(0);
-        for step in steps {
+        let pipeline = with_hotfix();
+        for step in steps.split(", ") {
             pipeline.folder.git(step);
         }
-        pipeline.run("apply main.bicep");
-        assert_eq!(pipeline.azure.names(), left, "{steps:?}");
+        assert!(pipeline.run("apply main.bicep").exits(1).out.contains("a stash or another"));
+        assert_eq!(pipeline.azure.names(), ["hot", "old"], "{steps}");
     }
+}
+
+#[test]
+fn a_stash_of_other_work_holds_nothing() {
+    let pipeline = with_hotfix();
+    pipeline.folder.write("main.bicep", storage("old") + &storage("other"));
+    pipeline.folder.git("stash -q");
+    pipeline.run("apply main.bicep").exits(0);
+    assert_eq!(pipeline.azure.names(), ["old"]);
 }

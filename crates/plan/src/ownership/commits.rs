@@ -91,17 +91,17 @@ impl Revision {
             .then_some(commit)
     }
 
-    /// The commit on top of which the entry was applied uncommitted, if a stash or another branch
-    /// seems to have it now.
-    pub(crate) fn shelved<'a>(
-        &self,
-        entry: &'a Entry,
-        id: &ResourceId,
-        departure: &Departure,
-    ) -> Option<&'a Commit> {
-        let commit = entry.commit.as_ref().filter(|it| it.uncommitted_in.is_some())?;
-        let mut lines = self.shelved.get(&commit.id)?.iter();
-        lines.any(|line| may_be_about(line, id, departure)).then_some(commit)
+    /// Whether the entry was applied uncommitted, and a stash or another branch seems to have it.
+    pub(crate) fn is_shelved(&self, entry: &Entry, id: &ResourceId, departure: &Departure) -> bool {
+        let commit = entry.commit.as_ref().filter(|it| it.uncommitted_in.is_some());
+        let mut lines = commit.and_then(|it| self.shelved.get(&it.id)).into_iter().flatten();
+        // Such a name tells it from others of its type.
+        let is_spelt_out = entry.declaration.ends_with(&format!(" {}", id.name()));
+        if is_spelt_out && *departure == Departure::Removed {
+            lines.any(|line| has_part_of(id.name(), line))
+        } else {
+            lines.any(|line| may_be_about(line, id, departure))
+        }
     }
 
     /// The files' own commit, if another working tree has applied the entry uncommitted on top of

@@ -121,22 +121,21 @@ impl Removals<'_> {
         {
             return Some(Blocker::FromUncommitted { commit: commit.id.clone() });
         }
-        // A stash is also how one undoes a trial, so only data is held for that.
-        let shelved =
-            workload.revision.shelved(entry, id, departure).filter(|_| candidate.holds_data);
-        let blocker =
-            if let Some(commit) = workload.revision.uncommitted_elsewhere(entry).or(shelved) {
-                Blocker::FromUncommitted { commit: commit.id.clone() }
-            } else if workload.revision.cannot_date(entry) {
-                Blocker::FromOutsideGit
-            } else if let Some(why) = workload.revision.refusal.clone() {
-                candidate.holds_data.then_some(Blocker::GitRefuses(why))?
-            } else {
-                // Shallow clones are the habit of pipelines, so only data is held for one.
-                let commit =
-                    workload.revision.untraced_commit(entry).filter(|_| candidate.holds_data)?;
-                Blocker::FromUnfetched { commit: commit.id.clone() }
-            };
+        let blocker = if let Some(commit) = workload.revision.uncommitted_elsewhere(entry) {
+            Blocker::FromUncommitted { commit: commit.id.clone() }
+        } else if candidate.holds_data && workload.revision.is_shelved(entry, id, departure) {
+            // A stash is also how one undoes a trial, so only data is held for that.
+            Blocker::Shelved
+        } else if workload.revision.cannot_date(entry) {
+            Blocker::FromOutsideGit
+        } else if let Some(why) = workload.revision.refusal.clone() {
+            candidate.holds_data.then_some(Blocker::GitRefuses(why))?
+        } else {
+            // Shallow clones are the habit of pipelines, so only data is held for one.
+            let commit =
+                workload.revision.untraced_commit(entry).filter(|_| candidate.holds_data)?;
+            Blocker::FromUnfetched { commit: commit.id.clone() }
+        };
         // This goes through the whole older template, so it comes last.
         let was_removed = workload.older.as_ref().is_some_and(|older| could_keep(older, id));
         (!was_removed && !self.question.destroy).then_some(blocker)

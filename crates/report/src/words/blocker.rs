@@ -206,6 +206,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              shows that it was removed. Commit and merge those changes, or say that this input \
              replaces them."
         ),
+        Blocker::Shelved => String::from(
+            "It was applied from uncommitted changes, which a stash or another branch seems to \
+             have now. Bring them back, or say that this input replaces them.",
+        ),
         Blocker::FromOutsideGit => String::from(
             "It was applied from outside git, as from a build's artifact or the page, so this \
              checkout may only be behind. Pull, or say that this input replaces that one.",

@@ -17,6 +17,7 @@ pub(super) fn decision_and_ids(
         | Blocker::FromUnfetched { .. }
         | Blocker::GitRefuses(_)
         | Blocker::FromUncommitted { .. }
+        | Blocker::Shelved
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
         | Blocker::UnseenInMerge { .. }
@@ -109,6 +110,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::FromUnfetched { .. }
         | Blocker::GitRefuses(_)
         | Blocker::FromUncommitted { .. }
+        | Blocker::Shelved
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
         | Blocker::UnseenInMerge { .. }
