@@ -63,7 +63,7 @@ pub fn lines_only_with(mark: char, other_mark: char, diff: &str) -> Vec<String> 
 }
 
 /// An item of a JSON list gains a comma where both sides are kept.
-fn bare(line: &str) -> &str {
+pub fn bare(line: &str) -> &str {
     line.trim().trim_end_matches(',')
 }
 

@@ -16,6 +16,7 @@ mod moved_lines;
 mod net;
 mod parameter_flags;
 mod policy_files;
+mod rebases;
 mod registry;
 mod remedies;
 mod repository;

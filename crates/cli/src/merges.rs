@@ -8,10 +8,11 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use armplan_planner::{Depth, Resolution};
+use armplan_planner::{Depth, Joining, Resolution};
 
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
 use crate::git::{MAX_ARGUMENTS, ask_in};
+use crate::rebases::lost_in_rebases;
 
 /// The merges of a repository that `head` has, and `since` has not.
 pub struct Merges<'a> {
@@ -35,7 +36,7 @@ impl<'a> Merges<'a> {
     }
 
     /// For each merge that differs from what git would have made of these paths, the lines that it
-    /// lacks. Git before 2.36 cannot tell, and gives none.
+    /// lacks. Git before 2.36 cannot tell, and gives none. Those of rebases follow.
     pub fn resolutions(&self, mut paths: Vec<String>) -> Vec<Resolution> {
         // One side may have deleted the module that the other has added to.
         paths.extend(self.deleted_files());
@@ -47,7 +48,12 @@ impl<'a> Merges<'a> {
         let log = ask_in(self.root, &arguments).unwrap_or_default();
         let resolutions = log.split('\0').filter_map(resolution);
         let resolutions = resolutions.filter(|it| self.can_be_redone(&it.merge));
-        resolutions.chain(self.unfinished(&paths)).collect()
+        let mut all: Vec<_> = resolutions.chain(self.unfinished(&paths)).collect();
+        // A shallow clone's oldest commit seems to bring every line.
+        if !self.is_shallow() {
+            all.extend(lost_in_rebases(self.root, &range, &paths));
+        }
+        all
     }
 
     /// Those of the `commits` that no edit of these paths has built on, since a merge has brought
@@ -79,7 +85,10 @@ impl<'a> Merges<'a> {
         let unseen = |commit: &&str| {
             let own = ask(diffs, &[&[commit, "--not"], &edits, &["--"], &TEMPLATE_FILES]);
             let dropped = [lines_only_with('+', '-', &own), dropped_lines(&reverts)].concat();
-            (commit.to_string(), Resolution { merge: merge.clone(), dropped })
+            (
+                commit.to_string(),
+                Resolution { merge: merge.clone(), joining: Joining::Merge, dropped },
+            )
         };
         commits.iter().filter(|commit| beside.contains(*commit)).map(unseen).collect()
     }
@@ -97,7 +106,7 @@ impl<'a> Merges<'a> {
                 flags.into_iter().chain(paths.iter().map(String::as_str)).collect();
             dropped.extend(dropped_lines(&ask_in(self.root, &arguments).ok()?));
         }
-        Some(Resolution { merge: merged, dropped })
+        Some(Resolution { merge: merged, joining: Joining::Merge, dropped })
     }
 
     /// How much of them the clone has.
@@ -143,5 +152,5 @@ pub fn is_shallow(root: &Path) -> bool {
 /// `text` is a merge's id, and its diff below that.
 fn resolution(text: &str) -> Option<Resolution> {
     let (merge, diff) = text.split_once('\n')?;
-    Some(Resolution { merge: merge.into(), dropped: dropped_lines(diff) })
+    Some(Resolution { merge: merge.into(), joining: Joining::Merge, dropped: dropped_lines(diff) })
 }

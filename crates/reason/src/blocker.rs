@@ -111,6 +111,10 @@ pub enum Blocker {
     DroppedInMerge {
         merge: String,
     },
+    /// This commit takes out what may have brought it, and was first written before that came.
+    DroppedInRebase {
+        commit: String,
+    },
     /// This merge has brought the edits that take it away, from a side that never had it.
     UnseenInMerge {
         merge: String,
@@ -427,6 +431,7 @@ impl Blocker {
             | Self::Shelved
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
+            | Self::DroppedInRebase { .. }
             | Self::UnseenInMerge { .. }
             | Self::PutBack { .. }
             | Self::EndInDoubt(_)

@@ -469,3 +469,39 @@ fn nor_does_a_checkout_for_which_git_fails() {
     team.apply(" --accept-other-file").exits(0);
     assert_eq!(team.azure.names(), ["a"]);
 }
+
+#[test]
+fn what_a_rebase_has_dropped_has_not_been_removed() {
+    let team = Team::new();
+    team.declare(&["old", "a"]);
+    team.folder.commit_in_year(2001);
+    team.folder.git("checkout -qb feature");
+    team.declare(&["a", "mine"]);
+    team.folder.commit_in_year(2002);
+    team.folder.git("checkout -q main");
+    team.declare(&["old", "a", "theirs"]);
+    team.folder.commit_in_year(2003);
+    team.apply("").exits(0);
+    team.folder.git("checkout -q feature");
+    team.folder.git("rebase -q -X theirs main");
+    assert!(team.apply("").exits(1).out.contains("lost in a rebase"));
+    assert!(team.azure.names().contains(&"theirs".into()));
+}
+
+#[test]
+fn a_removal_that_is_rebased_cleanly_runs() {
+    let team = Team::new();
+    team.declare(&["old", "a", "b"]);
+    team.folder.commit_in_year(2001);
+    team.folder.git("checkout -qb feature");
+    team.declare(&["a", "b"]);
+    team.folder.commit_in_year(2002);
+    team.folder.git("checkout -q main");
+    team.declare(&["old", "a", "b", "theirs"]);
+    team.folder.commit_in_year(2003);
+    team.apply("").exits(0);
+    team.folder.git("checkout -q feature");
+    team.folder.git("rebase -q main");
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["a", "b", "theirs"]);
+}

@@ -51,7 +51,10 @@ impl Folder {
     pub fn commit_in_year(&self, year: u32) {
         self.git("add -A -- . :!.state");
         let time = format!("{year}-01-01T00:00:00Z");
-        self.git_with("commit -qm change", &[("GIT_COMMITTER_DATE", &time)]);
+        self.git_with(
+            "commit -qm change",
+            &[("GIT_AUTHOR_DATE", &time), ("GIT_COMMITTER_DATE", &time)],
+        );
     }
 }
 

@@ -65,11 +65,20 @@ pub struct Committed {
 /// A merge that has lost something of one side, as when someone resolves it by taking the other.
 #[derive(Clone)]
 pub struct Resolution {
-    /// The merge's id.
+    /// The id of the merge, or of the commit that was rebased.
     pub merge: String,
+    pub joining: Joining,
     /// The lines of the template's files that one side had, and it has not. They are trimmed, and
     /// none is only a comment or punctuation.
     pub dropped: Vec<String>,
+}
+
+/// How two lines of work have been joined.
+#[derive(Clone, Copy)]
+pub enum Joining {
+    Merge,
+    /// Or a cherry-pick.
+    Rebase,
 }
 
 impl Revision {
@@ -151,10 +160,10 @@ impl Revision {
         entry: &Entry,
         name: &str,
         departure: &Departure,
-    ) -> Option<&str> {
+    ) -> Option<&Resolution> {
         let is_telling = |line: &String| may_have_brought(line, name, departure);
         let mut since = self.resolutions.get(&entry.latest_commit()?.id)?.iter();
-        Some(&since.find(|resolution| resolution.dropped.iter().any(is_telling))?.merge)
+        since.find(|resolution| resolution.dropped.iter().any(is_telling))
     }
 
     /// A merge that has brought every edit of the files from where the entry's resource was never

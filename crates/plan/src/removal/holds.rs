@@ -6,7 +6,7 @@ use armplan_resource::{Pattern, ResourceId, types};
 
 use super::inline::InlineList;
 use super::{Candidate, Removals};
-use crate::{Entry, IfUnchanged, Outline, Seen, Workload};
+use crate::{Entry, IfUnchanged, Joining, Outline, Seen, Workload};
 
 impl Removals<'_> {
     /// Holds a delete for whatever could make it wrong, and is not known.
@@ -107,8 +107,11 @@ impl Removals<'_> {
         if let Some(commit) = workload.lacking_commit(entry).or(later) {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }
-        if let Some(merge) = workload.revision.dropping_merge(entry, id.name(), departure) {
-            return Some(Blocker::DroppedInMerge { merge: merge.into() });
+        if let Some(lossy) = workload.revision.dropping_merge(entry, id.name(), departure) {
+            return Some(match lossy.joining {
+                Joining::Merge => Blocker::DroppedInMerge { merge: lossy.merge.clone() },
+                Joining::Rebase => Blocker::DroppedInRebase { commit: lossy.merge.clone() },
+            });
         }
         if let Some(merge) = workload.revision.unwitting_merge(entry, id) {
             return Some(Blocker::UnseenInMerge { merge: merge.into() });

@@ -104,7 +104,9 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
         Blocker::OtherEntryFile { .. } | Blocker::OtherSurroundings { .. } => {
             Some(Hold::OtherInput)
         }
-        Blocker::DroppedInMerge { .. } | Blocker::UnseenInMerge { .. } => Some(Hold::LostInMerge),
+        Blocker::DroppedInMerge { .. }
+        | Blocker::DroppedInRebase { .. }
+        | Blocker::UnseenInMerge { .. } => Some(Hold::LostInMerge),
         Blocker::BlankTemplate => Some(Hold::BlankTemplate),
         Blocker::DeclaredTwice { .. } => Some(Hold::DeclaredTwice),
         Blocker::MayBeMeant { .. } | Blocker::MayBeReferenced | Blocker::NewlyNamedBy { .. } => {

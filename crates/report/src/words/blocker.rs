@@ -219,6 +219,11 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              --remerge-diff` of that shows once it is committed. Put it back, or say that this \
              input replaces the earlier one."
         ),
+        Blocker::DroppedInRebase { commit } => format!(
+            "It may have been lost in a rebase: commit {commit:.10} takes out lines that came only \
+             after it was first written. Put it back, or say that this input replaces the earlier \
+             one."
+        ),
         Blocker::UnseenInMerge { merge } => format!(
             "It may have been lost in the merge {merge:.12}: the edits that take it away were \
              made without the commit that deployed it. Put it back, or say that this input \

@@ -20,6 +20,7 @@ pub(super) fn decision_and_ids(
         | Blocker::Shelved
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
+        | Blocker::DroppedInRebase { .. }
         | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
         | Blocker::StillNamed { .. }
@@ -113,6 +114,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::Shelved
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
+        | Blocker::DroppedInRebase { .. }
         | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
         | Blocker::OtherSurroundings { .. }

@@ -1,0 +1,78 @@
+//! What was lost in a rebase or a cherry-pick.
+//!
+//! No merge commit shows how such a conflict was resolved. But the new commit keeps the time at
+//! which it was first written, and its author cannot have meant to remove lines that came later.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use armplan_planner::{Joining, Resolution};
+
+use crate::dropped_lines::{bare, dropped_lines};
+use crate::git::{MAX_ARGUMENTS, ask_in};
+
+const FORMAT: &str = "--format=%H %at %ct %ae";
+
+/// One line in `FORMAT`. Times are in seconds since the Unix epoch.
+struct Logged {
+    id: String,
+    written_at: u64,
+    committed_at: u64,
+    author: String,
+}
+
+impl Logged {
+    fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.splitn(4, ' ');
+        Some(Self {
+            id: fields.next()?.into(),
+            written_at: fields.next()?.parse().ok()?,
+            committed_at: fields.next()?.parse().ok()?,
+            author: fields.next()?.into(),
+        })
+    }
+
+    /// Whether its author could have had `other`. Their own commits were rebased along with it.
+    fn could_build_on(&self, other: &Self) -> bool {
+        let came_at =
+            if other.author == self.author { other.written_at } else { other.committed_at };
+        came_at <= self.written_at
+    }
+}
+
+/// For each rewritten commit in a range, the lines that it drops from these paths and that were
+/// not there yet when it was written.
+pub fn lost_in_rebases(root: &Path, range: &str, paths: &[String]) -> Vec<Resolution> {
+    let mut commits = log(root, &["--no-merges", "--full-history", range], paths);
+    commits.retain(|it| it.written_at < it.committed_at);
+    commits.iter().filter_map(|commit| lost_in(root, commit, paths)).collect()
+}
+
+fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution> {
+    let show = ["show", "--no-color", "--no-ext-diff", "--format=", &commit.id];
+    let mut dropped = dropped_lines(&ask_about(root, &show, paths)?);
+    if dropped.is_empty() {
+        return None;
+    }
+    let earlier = log(root, &["--first-parent", &format!("{}^", commit.id)], paths);
+    let base = earlier.iter().find(|it| commit.could_build_on(it))?;
+    let text = ask_about(
+        root,
+        &["grep", "-h", "--no-color", "--no-line-number", "-e", "", &base.id],
+        paths,
+    )?;
+    let known: HashSet<&str> = text.lines().map(bare).collect();
+    dropped.retain(|line| !known.contains(line.as_str()));
+    Some(Resolution { merge: commit.id.clone(), joining: Joining::Rebase, dropped })
+}
+
+fn log(root: &Path, choice: &[&str], paths: &[String]) -> Vec<Logged> {
+    let most = format!("--max-count={MAX_ARGUMENTS}");
+    let lines = ask_about(root, &[&["log", FORMAT, &most], choice].concat(), paths);
+    lines.unwrap_or_default().lines().filter_map(Logged::parse).collect()
+}
+
+fn ask_about(root: &Path, command: &[&str], paths: &[String]) -> Option<String> {
+    let paths = paths.iter().map(String::as_str);
+    ask_in(root, &Vec::from_iter(command.iter().copied().chain(["--"]).chain(paths))).ok()
+}
