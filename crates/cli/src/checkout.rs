@@ -6,13 +6,13 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
-use armplan_planner::{Checkout, Depth, Edit, GitRefusal, Resolution};
+use armplan_planner::{Checkout, Depth, Edit, GitRefusal, LaterLines, Resolution};
 use armplan_resource::short_digest;
 use armplan_syntax::{Files, ReadError};
 
 use crate::committed_decisions;
 use crate::disk::Disk;
-use crate::dropped_lines::{TEMPLATE_FILES, dropped_after};
+use crate::dropped_lines::{TEMPLATE_FILES, dropped_after, dropped_in_range};
 use crate::generated::generated_lines;
 use crate::git::{ask_in, committed_text};
 use crate::merges::{Merges, is_shallow};
@@ -113,9 +113,18 @@ impl Checkout for Head {
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
-    fn shelved_lines(&self, entry: &str, since: &Commit) -> Vec<String> {
-        let (Self::OfWorkingTree, Some(root)) = (self, root_of(entry)) else { return Vec::new() };
-        shelved_lines(&root, since.made_at).unwrap_or_default()
+    fn later_lines(&self, entry: &str, paths: &[String], since: &Commit) -> Option<LaterLines> {
+        let (root, head) = self.find(entry).filter(|_| is_an_id(since))?;
+        let shelved = match self {
+            Self::OfWorkingTree => shelved_lines(&root, since.made_at),
+            Self::OfRange { .. } => None,
+        };
+        let range = format!("{}..{head}", since.id);
+        let removed = dropped_in_range(&root, &range, &self.paths_from(&root, paths));
+        Some(LaterLines {
+            shelved: shelved.unwrap_or_default(),
+            removed: removed.unwrap_or_default(),
+        })
     }
 
     fn generated_lines(&self, template: &str, path: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::git::ask_in;
+use crate::git::{ask_in, exactly};
 
 /// What a template may have read from a file that it no longer names.
 pub const TEMPLATE_FILES: [&str; 5] =
@@ -12,7 +12,7 @@ pub const TEMPLATE_FILES: [&str; 5] =
 /// What the commits of `head` have dropped since a time, in seconds since the Unix epoch. For
 /// `HEAD`, uncommitted changes count too.
 pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Option<Vec<String>> {
-    let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+    let paths = exactly(paths);
     let diffs = |command: &[&str]| {
         let mut arguments = [command, &["--no-color", "--no-ext-diff", head, "--"]].concat();
         arguments.extend(paths.iter().map(String::as_str).chain(TEMPLATE_FILES));
@@ -25,6 +25,15 @@ pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Op
         dropped.extend(dropped_and_not_redeclared(&diffs(&["--no-optional-locks", "diff"])?));
     }
     Some(dropped)
+}
+
+/// What any commit in a range has dropped from the files at these paths.
+pub fn dropped_in_range(root: &Path, range: &str, paths: &[String]) -> Option<Vec<String>> {
+    let paths = exactly(paths);
+    let log = "log --no-merges --patch --no-color --no-ext-diff --format=%x00";
+    let arguments = log.split(' ').chain([range, "--"]).chain(paths.iter().map(String::as_str));
+    let diffs = ask_in(root, &Vec::from_iter(arguments)).ok()?;
+    Some(diffs.split('\0').flat_map(dropped_lines).collect())
 }
 
 /// As [`dropped_lines`], without the Bicep declarations that only get another symbol or version.

@@ -66,6 +66,11 @@ pub fn ask_in(folder: &Path, arguments: &[&str]) -> Result<String, Exit> {
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
 }
 
+/// Paths from the root as git takes them, with no character read as a wildcard.
+pub fn exactly(paths: &[String]) -> Vec<String> {
+    paths.iter().map(|path| format!(":(top,literal){path}")).collect()
+}
+
 /// The text of a committed file, which is named as `commit:path`.
 pub fn committed_text(root: &Path, name: &str) -> Option<String> {
     ask_in(root, &["cat-file", "blob", name]).ok()

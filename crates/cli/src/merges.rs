@@ -11,7 +11,7 @@ use std::path::Path;
 use armplan_planner::{Depth, Joining, Resolution};
 
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
-use crate::git::{MAX_ARGUMENTS, ask_in};
+use crate::git::{MAX_ARGUMENTS, ask_in, exactly};
 use crate::rebases::lost_in_rebases;
 
 /// The merges of a repository that `head` has, and `since` has not.
@@ -40,7 +40,7 @@ impl<'a> Merges<'a> {
     pub fn resolutions(&self, mut paths: Vec<String>) -> Vec<Resolution> {
         // One side may have deleted the module that the other has added to.
         paths.extend(self.deleted_files());
-        let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+        let paths = exactly(&paths);
         let flags = "log --merges --full-history --remerge-diff --no-color --format=%x00%H";
         let range = self.range();
         let mut arguments: Vec<&str> = flags.split(' ').chain([&range, "--"]).collect();
@@ -70,7 +70,7 @@ impl<'a> Merges<'a> {
         if merge.is_empty() || self.is_shallow() {
             return HashMap::new();
         }
-        let paths: Vec<String> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+        let paths = exactly(paths);
         let in_files = [vec![&*range, "--"], paths.iter().map(String::as_str).collect()].concat();
         let edits = ask("rev-list --no-merges --full-history", &[&in_files]);
         let edits: Vec<&str> = edits.lines().take(MAX_ARGUMENTS).collect();

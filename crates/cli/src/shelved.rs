@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::dropped_lines::{TEMPLATE_FILES, lines_only_with};
 use crate::git::{MAX_ARGUMENTS, ask_in};
 
-/// As `Checkout::shelved_lines`. `time` is in seconds since the Unix epoch.
+/// The lines that those have added to templates and their data since a time, in seconds since the
+/// Unix epoch.
 pub fn shelved_lines(root: &Path, time: u64) -> Option<Vec<String>> {
     let ask = |line: &str, rest: &[&str]| {
         ask_in(root, &[&Vec::from_iter(line.split(' ')), rest].concat()).ok()

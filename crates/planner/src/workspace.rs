@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use armplan_format::record::Commit;
-use armplan_plan::Resolution;
+use armplan_plan::{LaterLines, Resolution};
 use armplan_policy::Policies;
 use armplan_reason::GitRefusal;
 use armplan_syntax::{Files, ReadError, Version};
@@ -44,9 +44,8 @@ pub trait Checkout {
     /// Whether one of the files at these paths, which that template reads, is not as committed.
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
-    /// The lines that a working tree's stashes and other branches have added to templates and
-    /// their data since a commit was made.
-    fn shelved_lines(&self, entry: &str, since: &Commit) -> Vec<String>;
+    /// What may have become of changes to these files that were made on top of a commit.
+    fn later_lines(&self, entry: &str, paths: &[String], since: &Commit) -> Option<LaterLines>;
 
     /// The lines of a parameter file that a program has probably written: all of one that is
     /// ignored, or not tracked although its template is, and those that have taken the place of its

@@ -200,7 +200,7 @@ fn a_list_that_a_pipeline_writes_takes_no_data_away_unasked_and_an_edited_one_do
 }
 
 #[test]
-fn data_that_is_stashed_or_put_on_a_branch_is_held() {
+fn what_is_stashed_or_put_on_a_branch_is_held() {
     for steps in [
         "stash -q",
         "stash -q, commit -q --allow-empty -m later",
@@ -222,5 +222,18 @@ fn a_stash_of_other_work_holds_nothing() {
     pipeline.folder.write("main.bicep", storage("old") + &storage("other"));
     pipeline.folder.git("stash -q");
     pipeline.run("apply main.bicep").exits(0);
+    assert_eq!(pipeline.azure.names(), ["old"]);
+}
+
+#[test]
+fn another_clone_removes_what_was_committed_later_and_then_taken_out() {
+    let pipeline = with_hotfix();
+    pipeline.folder.commit();
+    pipeline.folder.write("main.bicep", storage("old"));
+    pipeline.folder.commit();
+    let clone = Folder::new();
+    clone.git(&format!("clone -q {} .", pipeline.folder.0.path().display()));
+    clone.git("remote set-url origin https://example.com/team/shop.git");
+    clone.run(&format!("apply main.bicep --yes --endpoint {}", pipeline.azure.url)).exits(0);
     assert_eq!(pipeline.azure.names(), ["old"]);
 }

@@ -27,9 +27,8 @@ pub struct Revision {
     /// By the id of each of the record's latest commits that they lack: the lines that they have
     /// lost since it was made.
     pub dropped_after: HashMap<String, Vec<String>>,
-    /// By the id of each commit on top of which something was applied uncommitted: the lines that
-    /// stashes and other branches have gained since.
-    pub shelved: HashMap<String, Vec<String>>,
+    /// By the id of each commit on top of which something was applied uncommitted.
+    pub since_uncommitted: HashMap<String, LaterLines>,
     /// The commit that they are compared with, if they lack its work, as in a reversed range.
     pub lacked_base: Option<Commit>,
     /// Stands for the working tree that they are read from. The files of a commit have none.
@@ -51,6 +50,15 @@ pub struct Revision {
     pub put_back: Option<String>,
     /// Where there are no files: the project that the command runs in, as a record notes one.
     pub project_here: Option<String>,
+}
+
+/// What may have become of changes that were applied before they were committed.
+#[derive(Clone)]
+pub struct LaterLines {
+    /// Those that stashes and other branches have gained since.
+    pub shelved: Vec<String>,
+    /// Those that the files' own commits have taken out since.
+    pub removed: Vec<String>,
 }
 
 /// What a repository's decisions files protect or detach, whether or not the plan reads them.
@@ -93,17 +101,27 @@ impl Revision {
     }
 
     /// The commit on top of which another working tree has applied the entry uncommitted. That the
-    /// files lack the entry is then no sign that anyone has removed it.
-    pub(crate) fn uncommitted_elsewhere<'a>(&self, entry: &'a Entry) -> Option<&'a Commit> {
+    /// files lack the entry is then no sign that anyone has removed it, unless a commit shows that.
+    pub(crate) fn uncommitted_elsewhere<'a>(
+        &self,
+        entry: &'a Entry,
+        id: &ResourceId,
+    ) -> Option<&'a Commit> {
         let commit = entry.commit.as_ref()?;
-        (commit.uncommitted_in.is_some() && commit.uncommitted_in != self.working_tree)
+        let mut removed =
+            self.since_uncommitted.get(&commit.id).into_iter().flat_map(|it| &it.removed);
+        let was_removed = removed.any(|line| quotes_name_of(id, line));
+        (commit.uncommitted_in.is_some()
+            && commit.uncommitted_in != self.working_tree
+            && !was_removed)
             .then_some(commit)
     }
 
     /// Whether the entry was applied uncommitted, and a stash or another branch seems to have it.
     pub(crate) fn is_shelved(&self, entry: &Entry, id: &ResourceId, departure: &Departure) -> bool {
         let commit = entry.commit.as_ref().filter(|it| it.uncommitted_in.is_some());
-        let mut lines = commit.and_then(|it| self.shelved.get(&it.id)).into_iter().flatten();
+        let later = commit.and_then(|it| self.since_uncommitted.get(&it.id));
+        let mut lines = later.into_iter().flat_map(|it| &it.shelved);
         // Such a name tells it from others of its type.
         let is_spelt_out = entry.declaration.ends_with(&format!(" {}", id.name()));
         if is_spelt_out && *departure == Departure::Removed {
@@ -233,6 +251,13 @@ fn has_part_of(name: &str, line: &str) -> bool {
     let (name, line) = (name.to_lowercase(), line.to_lowercase());
     let mut words = line.split(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)));
     words.any(|word| word == name || (word.len() >= SHORTEST_PART && name.contains(word)))
+}
+
+/// Enough to lift a hold, which a part of a name is not. A setting goes by the name of its parent.
+fn quotes_name_of(id: &ResourceId, line: &str) -> bool {
+    let mut lineage = std::iter::once(id.clone()).chain(id.ancestors());
+    let named = lineage.find(|it| it.name() != "default");
+    named.is_some_and(|it| line.split(['\'', '"']).any(|text| text.eq_ignore_ascii_case(it.name())))
 }
 
 fn is_provisional(entry: &Entry) -> bool {

@@ -124,10 +124,9 @@ impl Removals<'_> {
         {
             return Some(Blocker::FromUncommitted { commit: commit.id.clone() });
         }
-        let blocker = if let Some(commit) = workload.revision.uncommitted_elsewhere(entry) {
+        let blocker = if let Some(commit) = workload.revision.uncommitted_elsewhere(entry, id) {
             Blocker::FromUncommitted { commit: commit.id.clone() }
-        } else if candidate.holds_data && workload.revision.is_shelved(entry, id, departure) {
-            // A stash is also how one undoes a trial, so only data is held for that.
+        } else if workload.revision.is_shelved(entry, id, departure) {
             Blocker::Shelved
         } else if workload.revision.cannot_date(entry) {
             Blocker::FromOutsideGit

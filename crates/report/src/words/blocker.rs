@@ -202,9 +202,9 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             }
         ),
         Blocker::FromUncommitted { commit } => format!(
-            "It was applied from uncommitted changes on top of commit {commit:.10}, so no commit \
-             shows that it was removed. Commit and merge those changes, or say that this input \
-             replaces them."
+            "It was applied from uncommitted changes on top of commit {commit:.10}, and no commit \
+             is known to have removed it. Commit and merge those changes if that is still to do, \
+             or say that this input replaces them."
         ),
         Blocker::Shelved => String::from(
             "It was applied from uncommitted changes, which a stash or another branch seems to \
