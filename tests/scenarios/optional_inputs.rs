@@ -115,3 +115,28 @@ fn a_store_that_moves_behind_a_false_condition_is_held_and_one_switched_off_in_p
         }
     }
 }
+
+#[test]
+fn a_new_word_that_is_only_nearly_the_stages_takes_no_data_away() {
+    for (condition, is_held) in [
+        ("config.tier == 'production'", true),
+        ("config.tier == 'Prod'", true),
+        ("config.tier == 'prdo'", true),
+        ("config.tier == 'dev'", false),
+        ("config.tier == 'prod2'", false),
+        ("config.tier != 'prod'", false),
+    ] {
+        let world = World::default();
+        world.apply(&stage(&world, "{ tier: 'prod' }", &store_if("config.tier == 'prod'")));
+        world.run(&stage(&world, "{ tier: 'prod' }", &store_if(condition)));
+        assert_eq!(world.names() == ["orders"], is_held, "{condition}");
+    }
+}
+
+#[test]
+fn a_value_that_is_edited_to_be_like_an_earlier_word_is_an_ordinary_change() {
+    let (world, main) = (World::default(), store_if("config.tier == 'gold'"));
+    world.apply(&stage(&world, "{ tier: 'gold' }", &main));
+    world.apply(&stage(&world, "{ tier: 'goldless' }", &main));
+    assert!(world.names().is_empty());
+}

@@ -354,6 +354,8 @@ pub enum Surrounding {
     NewParameter { name: String },
     // A member or a module's parameter that is looked for only now, and is missing.
     NewOptional { name: String },
+    // A word that is compared only now, with a value that is much like it.
+    NewWord { word: String },
     // A new parameter file, which the values may have moved to.
     StageFile { path: String },
 }
@@ -371,6 +373,7 @@ impl Surrounding {
             Self::Unnoted { .. }
                 | Self::NewParameter { .. }
                 | Self::NewOptional { .. }
+                | Self::NewWord { .. }
                 | Self::StageFile { .. }
         )
     }

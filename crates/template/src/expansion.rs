@@ -49,15 +49,22 @@ pub struct Expansion {
     pub optional_inputs: Vec<OptionalInput>,
 }
 
-/// A member of an object that the template looks for and can do without, or such a parameter of a
-/// module.
+/// A member of an object that the template looks for and can do without, such a parameter of a
+/// module, or a word that it compares a value with.
 #[derive(Clone, Debug)]
 pub struct OptionalInput {
     /// The module's name as it is written, which may be an expression. Empty for the root.
     pub module: String,
     pub name: String,
-    /// Whether it was missing in any place or copy.
-    pub is_missing: bool,
+    /// How it was missed, if it was in any place or copy.
+    pub miss: Option<Miss>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Miss {
+    NotGiven,
+    /// It is compared with a word that is much like it.
+    OtherSpelling,
 }
 
 /// Something that a template does, and that a check may object to.

@@ -44,6 +44,9 @@ pub(super) fn surrounding(changed: &Surrounding) -> String {
         Surrounding::NewParameter { name } => format!("`{name}` (a new parameter)"),
         Surrounding::NewOptional { name } => format!("`{name}` (it is new, and is not given)"),
         Surrounding::StageFile { path } => format!("a parameter (the new file {path} has one)"),
+        Surrounding::NewWord { word } => {
+            format!("what it now compares with `{word}` (that is spelt only nearly alike)")
+        }
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

@@ -2,7 +2,7 @@
 
 use armplan_syntax::{Expression, Json, Term, closest};
 
-use super::optional_inputs::sought_member;
+use super::optional_inputs::sought;
 use super::{Env, Evaluator, Instance, Local, LocalKind, Place};
 use crate::failure::{Failure, Outcome};
 use crate::functions::{self, Arguments, Body, Callee, Function, Special, arrays, ids, objects};
@@ -85,8 +85,8 @@ impl<'a> Evaluator<'a> {
             _ if expressions.len() == 1 => self
                 .expression(&expressions[0], env)
                 .and_then(|only| self.apply(function, &[only], env)),
-            _ => match sought_member(function, expressions) {
-                Some(name) => self.seek_member(function, name, expressions, env),
+            _ => match sought(function, expressions) {
+                Some(name) => self.seek(function, name, expressions, env),
                 None => self
                     .arguments(expressions, env)
                     .and_then(|arguments| self.apply(function, &arguments, env)),

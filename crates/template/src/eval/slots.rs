@@ -4,13 +4,13 @@ use armplan_syntax::{Json, Quoted, closest};
 
 use super::expression::subject;
 use super::{Env, Evaluator, Frame, Lazy, LocalKind, Output, Place, Presence, Stop};
-use crate::Value;
 use crate::caseless::{self, Caseless};
 use crate::failure::{Failure, Outcome};
 use crate::functions::Special;
 use crate::template::{Slot, SlotKind};
 use crate::types::{Base, Checker};
 use crate::value::{Cause, Shape};
+use crate::{Miss, Value};
 
 impl<'a> Evaluator<'a> {
     /// Evaluates all parameters and variables, as ARM does whether or not they are used. It takes
@@ -133,8 +133,11 @@ impl<'a> Evaluator<'a> {
         let is_optional = declared.nullable || slot.node.get("defaultValue").is_some();
         if is_optional
             && env.frame.owner.is_some()
-            && let Some(unknown) =
-                self.note_optional(&slot.key.text(), env.frame.supplied[at].is_none(), env)
+            && let Some(unknown) = self.note_optional(
+                &slot.key.text(),
+                env.frame.supplied[at].is_none().then_some(Miss::NotGiven),
+                env,
+            )
         {
             return unknown;
         }
