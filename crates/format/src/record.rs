@@ -134,7 +134,7 @@ pub struct MadeFrom {
     /// each such parameter of its modules, and of each word that it has compared a value with.
     /// Records of early releases have none.
     #[serde(skip_serializing_if = "is_default")]
-    pub optional_inputs: Option<BTreeSet<String>>,
+    pub lookups: Option<BTreeSet<String>>,
     /// For a template that is deployed above any group: the group that was named all the same, or
     /// an empty text.
     #[serde(skip_serializing_if = "is_default")]

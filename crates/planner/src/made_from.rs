@@ -95,7 +95,7 @@ pub(crate) fn made_from(
         given: given_names,
         typed: given.parameters.iter().filter_map(typed_name).collect(),
         members,
-        optional_inputs: None,
+        lookups: None,
         ignored_group: is_above_groups.then(|| group.unwrap_or_default()),
         repeated_keys: template.repeats_by_file(),
         left_decisions: BTreeSet::new(),

@@ -72,7 +72,11 @@ impl PlannedWorkload<'_> {
         };
         let known = known.chain(self.with_stage_files.iter().filter_map(with_stage_file));
         let unknown = self.if_unknown(&unnoted, request, observed, &at_risk);
-        known.chain(unknown).chain(self.if_given(observed, &at_risk)).map(Rc::new).collect()
+        known
+            .chain(unknown)
+            .chain(self.with_doubted_lookups(observed, &at_risk))
+            .map(Rc::new)
+            .collect()
     }
 }
 

@@ -354,7 +354,9 @@ pub enum Surrounding {
     NewParameter { name: String },
     // A member or a module's parameter that is looked for only now, and is missing.
     NewOptional { name: String },
-    // A word that is compared only now, with a value that is much like it.
+    // A member that is missing from an object which has not got smaller.
+    RenamedMember { name: String },
+    // A word that is compared only now, and may be meant for the value that it does not match.
     NewWord { word: String },
     // A new parameter file, which the values may have moved to.
     StageFile { path: String },
@@ -373,6 +375,7 @@ impl Surrounding {
             Self::Unnoted { .. }
                 | Self::NewParameter { .. }
                 | Self::NewOptional { .. }
+                | Self::RenamedMember { .. }
                 | Self::NewWord { .. }
                 | Self::StageFile { .. }
         )

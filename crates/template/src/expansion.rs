@@ -1,7 +1,7 @@
 //! What a template comes to.
 
 use armplan_resource::{ResourceId, ScopeKind};
-use armplan_syntax::{Diagnostic, Span};
+use armplan_syntax::{Diagnostic, Span, Text};
 
 use crate::{ActionCall, Key, UnknownSource, Value};
 
@@ -45,26 +45,31 @@ pub struct Expansion {
     pub missing_keys: Vec<Key>,
     /// For checks: what no value here shows.
     pub noticed: Vec<Noticed>,
-    /// Each once, in no order.
-    pub optional_inputs: Vec<OptionalInput>,
+    /// Each once for each of its answers, in no order.
+    pub lookups: Vec<Lookup>,
 }
 
 /// A member of an object that the template looks for and can do without, such a parameter of a
 /// module, or a word that it compares a value with.
 #[derive(Clone, Debug)]
-pub struct OptionalInput {
+pub struct Lookup {
     /// The module's name as it is written, which may be an expression. Empty for the root.
     pub module: String,
-    pub name: String,
-    /// How it was missed, if it was in any place or copy.
-    pub miss: Option<Miss>,
+    pub name: Text,
+    pub answer: Answer,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Miss {
+/// What a `Lookup` has met.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Answer {
+    /// An object with so many members.
+    Member { is_there: bool, among: usize },
+    /// No value for the parameter, or no object at all.
     NotGiven,
-    /// It is compared with a word that is much like it.
-    OtherSpelling,
+    /// A text that is not the word.
+    OtherWord(Text),
+    /// The word, a value for the parameter, or anything else.
+    Other,
 }
 
 /// Something that a template does, and that a check may object to.

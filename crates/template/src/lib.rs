@@ -21,7 +21,7 @@ mod value;
 
 pub use deploy::expand;
 pub use expansion::{
-    Deployment, Expansion, Gap, Miss, Need, Node, Noticed, OptionalInput, Reference, ReferenceKind,
+    Answer, Deployment, Expansion, Gap, Lookup, Need, Node, Noticed, Reference, ReferenceKind,
     Resource, Retry, Skipped,
 };
 pub use inspect::{

@@ -7,7 +7,7 @@ use armplan_syntax::{Diagnostic, Document, FileId, Json, Sources, Span, closest}
 use crate::inspect::classify_node;
 use crate::types::Base;
 use crate::value::Cause;
-use crate::{FileKind, OptionalInput, Secrets, Value, caseless, placeholders};
+use crate::{FileKind, Lookup, Secrets, Value, caseless, placeholders};
 
 /// The values for a template's parameters, from files and typed text. A later value replaces an
 /// earlier one of the same name.
@@ -17,8 +17,8 @@ pub struct Parameters {
     /// Every file that was added, even one whose values were all replaced.
     pub(crate) files: Vec<FileId>,
     pub(crate) ignores_undeclared: bool,
-    /// These are unknown where they are missing, and so do not fall back to anything.
-    pub unknown_if_missing: Vec<OptionalInput>,
+    /// These give an unknown, so that nothing is decided by their answers.
+    pub doubted: Vec<Lookup>,
 }
 
 #[derive(Clone)]

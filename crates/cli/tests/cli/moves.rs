@@ -182,13 +182,12 @@ fn values_that_move_to_a_new_stages_file_take_no_data_away() {
     let main = format!("param backup bool\n{}", storage("data").replace("= {", "= if (backup) {"));
     let as_json = |on: bool| format!(r#"{{"parameters": {{"backup": {{"value": {on}}}}}}}"#);
     let as_bicep = |on: bool| format!("using 'main.bicep'\nparam backup = {on}");
-    let forms: [(&str, &str, &dyn Fn(bool) -> String); 2] =
-        [("json", "main.bicep --parameters", &as_json), ("bicepparam", "", &as_bicep)];
-    for (ending, start, text) in forms {
+    for (ending, start) in [("json", "apply main.bicep --parameters"), ("bicepparam", "apply")] {
+        let text = |on: bool| if ending == "json" { as_json(on) } else { as_bicep(on) };
         for is_on_in_prod in [true, false] {
             let pipeline = Pipeline::new(&[("notes.txt", "")]);
             let own = format!("values.{ending}");
-            let line = format!("apply {start} {own}").replace("  ", " ");
+            let line = format!("{start} {own}");
             pipeline.folder.write("main.bicep", &main);
             pipeline.folder.write(&own, text(true));
             pipeline.folder.commit();

@@ -18,9 +18,9 @@ use super::remembered::Altered;
 use super::{Mode, Reading};
 use crate::decision_files::left_behind;
 use crate::evaluated::Evaluated;
+use crate::lookups::lookups;
 use crate::made_from::{made_from, new_ids, new_texts};
 use crate::mistyped_words::Words;
-use crate::optional_inputs::optional_inputs;
 use crate::secrets::{given_secrets, secrets};
 use crate::session::Session;
 use crate::surroundings::surroundings;
@@ -132,9 +132,9 @@ impl Session<'_> {
         let secrets = secrets(self);
         for workload in &mut self.workloads {
             let now = workload.wanted().map(|template| surroundings(template, before, &secrets));
-            let optional = workload.wanted().and_then(optional_inputs);
+            let sought = workload.wanted().and_then(lookups);
             if let Some(made_from) = workload.made_from.as_mut().map(Rc::make_mut) {
-                (made_from.surroundings, made_from.optional_inputs) = (now, optional);
+                (made_from.surroundings, made_from.lookups) = (now, sought);
             }
             let leaving = workload.leaving();
             if leaving.is_empty() {

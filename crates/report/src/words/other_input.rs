@@ -45,8 +45,9 @@ pub(super) fn surrounding(changed: &Surrounding) -> String {
         Surrounding::NewOptional { name } => format!("`{name}` (it is new, and is not given)"),
         Surrounding::StageFile { path } => format!("a parameter (the new file {path} has one)"),
         Surrounding::NewWord { word } => {
-            format!("what it now compares with `{word}` (that is spelt only nearly alike)")
+            format!("what it has begun to compare with `{word}`")
         }
+        Surrounding::RenamedMember { name } => format!("`{name}` (it seems to have been renamed)"),
         Surrounding::GroupTag { group, key } => format!("the tag `{key}` of {}", group.name()),
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
             diagnostics,
             missing_keys,
             noticed: findings.notices.all,
-            optional_inputs: findings.optional_inputs.finish(),
+            lookups: findings.lookups.finish(),
         };
         let mut collector = Collector {
             expansion,

@@ -2,7 +2,7 @@
 
 use armplan_syntax::{Expression, Json, Term, closest};
 
-use super::optional_inputs::sought;
+use super::lookups::sought;
 use super::{Env, Evaluator, Instance, Local, LocalKind, Place};
 use crate::failure::{Failure, Outcome};
 use crate::functions::{self, Arguments, Body, Callee, Function, Special, arrays, ids, objects};

@@ -5,8 +5,8 @@ use armplan_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
 use super::diagnostics::Diagnostics;
+use super::lookups::Lookups;
 use super::notices::Notices;
-use super::optional_inputs::OptionalInputs;
 use super::{Env, Frame, Presence};
 use crate::Need;
 use crate::value::Cause;
@@ -22,7 +22,7 @@ pub struct Findings<'a> {
     pub placeholders: Vec<String>,
     pub vaults: Vec<ResourceId>,
     pub notices: Notices,
-    pub optional_inputs: OptionalInputs<'a>,
+    pub lookups: Lookups<'a>,
     /// The same as `needs`, to find repeats.
     needed: FxHashSet<Need>,
 }

@@ -10,7 +10,7 @@ use crate::functions::Special;
 use crate::template::{Slot, SlotKind};
 use crate::types::{Base, Checker};
 use crate::value::{Cause, Shape};
-use crate::{Miss, Value};
+use crate::{Answer, Value};
 
 impl<'a> Evaluator<'a> {
     /// Evaluates all parameters and variables, as ARM does whether or not they are used. It takes
@@ -131,15 +131,12 @@ impl<'a> Evaluator<'a> {
     fn parameter(&mut self, slot: &Slot<'a>, at: usize, env: &Env<'a, '_>) -> Value {
         let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
         let is_optional = declared.nullable || slot.node.get("defaultValue").is_some();
-        if is_optional
-            && env.frame.owner.is_some()
-            && let Some(unknown) = self.note_optional(
-                &slot.key.text(),
-                env.frame.supplied[at].is_none().then_some(Miss::NotGiven),
-                env,
-            )
-        {
-            return unknown;
+        if is_optional && env.frame.owner.is_some() {
+            let is_given = env.frame.supplied[at].is_some();
+            let answer = if is_given { Answer::Other } else { Answer::NotGiven };
+            if let Some(unknown) = self.note_lookup(&slot.key.text(), answer, env) {
+                return unknown;
+            }
         }
         let (value, span) = match &env.frame.supplied[at] {
             Some(supplied) => (supplied.value.clone(), supplied.span.unwrap_or(slot.key.span())),

@@ -117,13 +117,15 @@ fn a_store_that_moves_behind_a_false_condition_is_held_and_one_switched_off_in_p
 }
 
 #[test]
-fn a_new_word_that_is_only_nearly_the_stages_takes_no_data_away() {
+fn a_new_word_for_the_same_value_takes_no_data_away() {
     for (condition, is_held) in [
         ("config.tier == 'production'", true),
         ("config.tier == 'Prod'", true),
         ("config.tier == 'prdo'", true),
-        ("config.tier == 'dev'", false),
-        ("config.tier == 'prod2'", false),
+        ("config.tier == 'live'", true),
+        ("config.tier == 'prod' && config.tier == 'dev'", false),
+        ("config.tier == 'prod' && config.tier == 'prod2'", false),
+        ("config.tier == 'prod' && config.tier == 'Prod'", true),
         ("config.tier != 'prod'", false),
     ] {
         let world = World::default();
@@ -139,4 +141,27 @@ fn a_value_that_is_edited_to_be_like_an_earlier_word_is_an_ordinary_change() {
     world.apply(&stage(&world, "{ tier: 'gold' }", &main));
     world.apply(&stage(&world, "{ tier: 'goldless' }", &main));
     assert!(world.names().is_empty());
+}
+
+#[test]
+fn a_member_that_is_renamed_only_where_it_is_given_takes_no_data_away() {
+    let (world, main) = (World::default(), each_of("config.?stores ?? []"));
+    world.apply(&stage(&world, "{ stores: ['orders'], on: true }", &main));
+    let renamed = stage(&world, "{ accounts: ['orders'], on: true }", &main);
+    assert!(change(&world.plan(&renamed), "orders").blockers[0].message.contains("`stores`"));
+    world.run(&renamed);
+    assert_eq!(world.names(), ["orders"]);
+}
+
+#[test]
+fn a_member_that_is_taken_out_of_one_item_is_no_rename_whatever_the_others_have() {
+    let each = format!(
+        "resource all {STORE} = [for it in config.all: if (it.?on ?? false) {{ name: it.name }}]"
+    );
+    let others = "{ name: 'one', on: true }, { name: 'two', size: 1 }";
+    let world = World::default();
+    for last in ["{ name: 'three', size: 1, on: true }", "{ name: 'three', size: 1 }"] {
+        world.apply(&stage(&world, &format!("{{ all: [{others}, {last}] }}"), &each));
+    }
+    assert_eq!(world.names(), ["one"]);
 }
