@@ -15,6 +15,7 @@ use crate::disk::Disk;
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_after, dropped_in_range};
 use crate::generated::generated_lines;
 use crate::git::{ask_in, committed_text};
+use crate::later_reverts::undone_later;
 use crate::merges::{Merges, is_shallow};
 use crate::moved_lines::{added_files, moved_to};
 use crate::repository::{folder, ignored, in_project, project, root_of};
@@ -209,7 +210,9 @@ impl Checkout for Head {
         if paths.is_empty() || !is_an_id(since) {
             return Vec::new();
         }
-        Merges::new(&root, &since.id, head).resolutions(paths)
+        let mut all = Merges::new(&root, &since.id, head).resolutions(paths);
+        all.extend(undone_later(&root, &since.id, head).unwrap_or_default());
+        all
     }
 
     fn unseen(

@@ -10,6 +10,7 @@ mod disk;
 mod dropped_lines;
 mod generated;
 mod git;
+mod later_reverts;
 mod listed;
 mod merges;
 mod moved_lines;

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use armplan_planner::{Depth, Joining, Resolution};
+use armplan_planner::{Depth, Loss, Resolution};
 
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
 use crate::git::{MAX_ARGUMENTS, ask_in, exactly};
@@ -85,10 +85,7 @@ impl<'a> Merges<'a> {
         let unseen = |commit: &&str| {
             let own = ask(diffs, &[&[commit, "--not"], &edits, &["--"], &TEMPLATE_FILES]);
             let dropped = [lines_only_with('+', '-', &own), dropped_lines(&reverts)].concat();
-            (
-                commit.to_string(),
-                Resolution { merge: merge.clone(), joining: Joining::Merge, dropped },
-            )
+            (commit.to_string(), Resolution { merge: merge.clone(), loss: Loss::Merge, dropped })
         };
         commits.iter().filter(|commit| beside.contains(*commit)).map(unseen).collect()
     }
@@ -106,7 +103,7 @@ impl<'a> Merges<'a> {
                 flags.into_iter().chain(paths.iter().map(String::as_str)).collect();
             dropped.extend(dropped_lines(&ask_in(self.root, &arguments).ok()?));
         }
-        Some(Resolution { merge: merged, joining: Joining::Merge, dropped })
+        Some(Resolution { merge: merged, loss: Loss::Merge, dropped })
     }
 
     /// How much of them the clone has.
@@ -152,5 +149,5 @@ pub fn is_shallow(root: &Path) -> bool {
 /// `text` is a merge's id, and its diff below that.
 fn resolution(text: &str) -> Option<Resolution> {
     let (merge, diff) = text.split_once('\n')?;
-    Some(Resolution { merge: merge.into(), joining: Joining::Merge, dropped: dropped_lines(diff) })
+    Some(Resolution { merge: merge.into(), loss: Loss::Merge, dropped: dropped_lines(diff) })
 }

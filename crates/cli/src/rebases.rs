@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use armplan_planner::{Joining, Resolution};
+use armplan_planner::{Loss, Resolution};
 
 use crate::dropped_lines::{bare, dropped_lines};
 use crate::git::{MAX_ARGUMENTS, ask_in};
@@ -63,7 +63,7 @@ fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution>
     )?;
     let known: HashSet<&str> = text.lines().map(bare).collect();
     dropped.retain(|line| !known.contains(line.as_str()));
-    Some(Resolution { merge: commit.id.clone(), joining: Joining::Rebase, dropped })
+    Some(Resolution { merge: commit.id.clone(), loss: Loss::Rebase, dropped })
 }
 
 fn log(root: &Path, choice: &[&str], paths: &[String]) -> Vec<Logged> {

@@ -65,7 +65,8 @@ pub trait Checkout {
     /// Whether this one came after that commit, and builds on it as far as can be told.
     fn precedes(&self, entry: &str, commit: &Commit) -> bool;
 
-    /// How the merges between `since` and that commit have resolved the files at these paths.
+    /// What the files at these paths have lost between `since` and that commit in merges and
+    /// rebases, or get back in a later commit.
     fn resolutions(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<Resolution>;
 
     /// Those of the `commits` that none of the edits of these files since `since` builds on, by

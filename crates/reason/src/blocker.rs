@@ -111,6 +111,10 @@ pub enum Blocker {
     DroppedInMerge {
         merge: String,
     },
+    /// This commit builds on the files, and undoes what may have removed it.
+    PutBackLater {
+        commit: String,
+    },
     /// This commit takes out what may have brought it, and was first written before that came.
     DroppedInRebase {
         commit: String,
@@ -438,6 +442,7 @@ impl Blocker {
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
             | Self::DroppedInRebase { .. }
+            | Self::PutBackLater { .. }
             | Self::UnseenInMerge { .. }
             | Self::PutBack { .. }
             | Self::EndInDoubt(_)

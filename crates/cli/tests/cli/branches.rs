@@ -505,3 +505,19 @@ fn a_removal_that_is_rebased_cleanly_runs() {
     team.apply("").exits(0);
     assert_eq!(team.azure.names(), ["a", "b", "theirs"]);
 }
+
+#[test]
+fn a_removal_waits_where_a_later_commit_undoes_it_and_not_where_that_adds_another() {
+    for flags in ["", " --git HEAD~1..HEAD"] {
+        for (later, left) in [(["a", "b"], &["a", "b"][..]), (["a", "c"], &["a"])] {
+            let team = Team::new();
+            team.commit(&["a", "b"]);
+            team.apply("").exits(0);
+            team.commit(&["a"]);
+            team.commit(&later);
+            team.folder.git("checkout -q HEAD~1");
+            team.apply(flags);
+            assert_eq!(team.azure.names(), left, "{flags}");
+        }
+    }
+}

@@ -73,20 +73,22 @@ pub struct Committed {
 /// A merge that has lost something of one side, as when someone resolves it by taking the other.
 #[derive(Clone)]
 pub struct Resolution {
-    /// The id of the merge, or of the commit that was rebased.
+    /// The id of the merge, of the commit that was rebased, or of the later one.
     pub merge: String,
-    pub joining: Joining,
+    pub loss: Loss,
     /// The lines of the template's files that one side had, and it has not. They are trimmed, and
     /// none is only a comment or punctuation.
     pub dropped: Vec<String>,
 }
 
-/// How two lines of work have been joined.
+/// Why the loss of some lines may not be meant.
 #[derive(Clone, Copy)]
-pub enum Joining {
+pub enum Loss {
     Merge,
     /// Or a cherry-pick.
     Rebase,
+    /// A commit that builds on the files puts them back.
+    UndoneLater,
 }
 
 impl Revision {

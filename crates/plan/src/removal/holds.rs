@@ -6,7 +6,7 @@ use armplan_resource::{Pattern, ResourceId, types};
 
 use super::inline::InlineList;
 use super::{Candidate, Removals};
-use crate::{Entry, IfUnchanged, Joining, Outline, Seen, Workload};
+use crate::{Entry, IfUnchanged, Loss, Outline, Seen, Workload};
 
 impl Removals<'_> {
     /// Holds a delete for whatever could make it wrong, and is not known.
@@ -108,9 +108,10 @@ impl Removals<'_> {
             return Some(Blocker::FromOtherCommit { commit: commit.id.clone() });
         }
         if let Some(lossy) = workload.revision.dropping_merge(entry, id.name(), departure) {
-            return Some(match lossy.joining {
-                Joining::Merge => Blocker::DroppedInMerge { merge: lossy.merge.clone() },
-                Joining::Rebase => Blocker::DroppedInRebase { commit: lossy.merge.clone() },
+            return Some(match lossy.loss {
+                Loss::Merge => Blocker::DroppedInMerge { merge: lossy.merge.clone() },
+                Loss::UndoneLater => Blocker::PutBackLater { commit: lossy.merge.clone() },
+                Loss::Rebase => Blocker::DroppedInRebase { commit: lossy.merge.clone() },
             });
         }
         if let Some(merge) = workload.revision.unwitting_merge(entry, id) {

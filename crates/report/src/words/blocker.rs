@@ -224,6 +224,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              after it was first written. Put it back, or say that this input replaces the earlier \
              one."
         ),
+        Blocker::PutBackLater { commit } => format!(
+            "Its removal seems to be undone by the later commit {commit:.10}. Apply that one, or \
+             say that this input replaces the earlier one."
+        ),
         Blocker::UnseenInMerge { merge } => format!(
             "It may have been lost in the merge {merge:.12}: the edits that take it away were \
              made without the commit that deployed it. Put it back, or say that this input \

@@ -21,6 +21,7 @@ pub(super) fn decision_and_ids(
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
         | Blocker::DroppedInRebase { .. }
+        | Blocker::PutBackLater { .. }
         | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
         | Blocker::StillNamed { .. }
@@ -115,6 +116,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
         | Blocker::DroppedInRebase { .. }
+        | Blocker::PutBackLater { .. }
         | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
         | Blocker::OtherSurroundings { .. }
