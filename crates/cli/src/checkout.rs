@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use armplan_format::record::Commit;
-use armplan_planner::{Checkout, Depth, Edit, GitRefusal, LaterLines, Resolution};
+use armplan_planner::{Checkout, Depth, Edit, GitRefusal, LaterWork, Resolution};
 use armplan_resource::short_digest;
 use armplan_syntax::{Files, ReadError};
 
@@ -20,7 +20,7 @@ use crate::merges::{Merges, is_shallow};
 use crate::moved_lines::{added_files, moved_to};
 use crate::repository::{folder, ignored, in_project, project, root_of};
 use crate::rewritten::was_rewritten;
-use crate::shelved::shelved_lines;
+use crate::shelved::has_shelved_changes;
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;
@@ -114,18 +114,13 @@ impl Checkout for Head {
         files.any(|file| file.ancestors().any(|it| uncommitted.contains(it)))
     }
 
-    fn later_lines(&self, entry: &str, paths: &[String], since: &Commit) -> Option<LaterLines> {
+    fn later_work(&self, entry: &str, paths: &[String], since: &Commit) -> Option<LaterWork> {
         let (root, head) = self.find(entry).filter(|_| is_an_id(since))?;
-        let shelved = match self {
-            Self::OfWorkingTree => shelved_lines(&root, since.made_at),
-            Self::OfRange { .. } => None,
-        };
-        let range = format!("{}..{head}", since.id);
-        let removed = dropped_in_range(&root, &range, &self.paths_from(&root, paths));
-        Some(LaterLines {
-            shelved: shelved.unwrap_or_default(),
-            removed: removed.unwrap_or_default(),
-        })
+        let paths = self.paths_from(&root, paths);
+        let is_shelved = matches!(self, Self::OfWorkingTree)
+            && has_shelved_changes(&root, since.made_at, &paths) == Some(true);
+        let removed = dropped_in_range(&root, &format!("{}..{head}", since.id), &paths);
+        Some(LaterWork { is_shelved, removed: removed.unwrap_or_default() })
     }
 
     fn generated_lines(&self, template: &str, path: &str) -> Vec<String> {

@@ -2,27 +2,28 @@
 
 use std::path::Path;
 
-use crate::dropped_lines::{TEMPLATE_FILES, lines_only_with};
-use crate::git::{MAX_ARGUMENTS, ask_in};
+use crate::git::{MAX_ARGUMENTS, ask_in, exactly};
 
-/// The lines that those have added to templates and their data since a time, in seconds since the
-/// Unix epoch.
-pub fn shelved_lines(root: &Path, time: u64) -> Option<Vec<String>> {
+/// Whether the user has changed these files in a stash or on another branch since a time, in
+/// seconds since the Unix epoch. Any change counts, since one line can switch a whole module on.
+pub fn has_shelved_changes(root: &Path, time: u64, paths: &[String]) -> Option<bool> {
     let ask = |line: &str, rest: &[&str]| {
         ask_in(root, &[&Vec::from_iter(line.split(' ')), rest].concat()).ok()
     };
-    let stashes = ask("stash list --format=%H", &[])?;
     // A stash is a merge, whose first parent is what it was made on.
-    let outside = format!(
-        "rev-list --first-parent --max-count={MAX_ARGUMENTS} --max-age={time} --branches --remotes \
-         ^HEAD"
-    );
-    let stashes = stashes.lines().take(MAX_ARGUMENTS);
-    let commits = ask(&outside, &Vec::from_iter(stashes.chain(["--"])))?;
+    let outside =
+        format!("rev-list --first-parent --max-count={MAX_ARGUMENTS} --max-age={time} ^HEAD");
+    let stashes = ask("stash list --format=%H", &[])?;
+    let local = stashes.lines().take(MAX_ARGUMENTS).chain(["--branches", "--"]);
+    let local = ask(&outside, &Vec::from_iter(local))?;
+    // Remote branches have the colleagues' work too.
+    let author = format!("--author={}", ask("config user.email", &[]).unwrap_or_default());
+    let pushed = ask(&outside, &["--fixed-strings", &author, "--remotes", "--"])?;
+    let commits: Vec<&str> = local.lines().chain(pushed.lines()).collect();
     if commits.is_empty() {
-        return None;
+        return Some(false);
     }
-    let show = "show -m --first-parent --no-color --no-ext-diff --format=";
-    let diffs = ask(show, &Vec::from_iter(commits.lines().chain(["--"]).chain(TEMPLATE_FILES)))?;
-    Some(lines_only_with('+', '-', &diffs))
+    let paths = exactly(paths);
+    let rest = commits.into_iter().chain(["--"]).chain(paths.iter().map(String::as_str));
+    Some(!ask("show -m --first-parent --name-only --format=", &Vec::from_iter(rest))?.is_empty())
 }

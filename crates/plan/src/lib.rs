@@ -37,7 +37,7 @@ pub use drift::{Deviation, deviation};
 pub use live::{Answer, History, Live, PastDeployment, PastStack, Query, Read, Seen};
 pub use outline::{Declared, Module, Node, Outline, Referenced, SharedWait, Skipped};
 pub use ownership::{
-    Committed, Entry, LaterLines, Loss, Ownership, Pending, Record, Reliance, Resolution, Revision,
+    Committed, Entry, LaterWork, Loss, Ownership, Pending, Record, Reliance, Resolution, Revision,
     Settled, Write, Writes, could_name_a_stage, differs_only_by_build, has_a_builds_name,
     has_a_stages_name, is_old_copy, names_other_stage, settle, skeleton, stage_of, stages_in,
     values_but_builds,

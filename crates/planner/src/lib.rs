@@ -61,7 +61,7 @@ mod workspace;
 pub use apply::{apply, apply_after, heed_protections, resume};
 pub use armplan_azure::{Client, Credential, FixedToken, Rejection, TokenInfo, token_info};
 pub use armplan_check::types;
-pub use armplan_plan::{LaterLines, Loss, Resolution, has_a_stages_name, is_old_copy};
+pub use armplan_plan::{LaterWork, Loss, Resolution, has_a_stages_name, is_old_copy};
 pub use armplan_policy::Policies;
 pub use armplan_reason::GitRefusal;
 pub use armplan_run::{Observer, Unobserved};

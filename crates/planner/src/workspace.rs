@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use armplan_format::record::Commit;
-use armplan_plan::{LaterLines, Resolution};
+use armplan_plan::{LaterWork, Resolution};
 use armplan_policy::Policies;
 use armplan_reason::GitRefusal;
 use armplan_syntax::{Files, ReadError, Version};
@@ -45,7 +45,7 @@ pub trait Checkout {
     fn has_uncommitted(&self, entry: &str, paths: &[String]) -> bool;
 
     /// What may have become of changes to these files that were made on top of a commit.
-    fn later_lines(&self, entry: &str, paths: &[String], since: &Commit) -> Option<LaterLines>;
+    fn later_work(&self, entry: &str, paths: &[String], since: &Commit) -> Option<LaterWork>;
 
     /// The lines of a parameter file that a program has probably written: all of one that is
     /// ignored, or not tracked although its template is, and those that have taken the place of its

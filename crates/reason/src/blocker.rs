@@ -103,7 +103,7 @@ pub enum Blocker {
     FromUncommitted {
         commit: String,
     },
-    /// The same, where a stash or another branch seems to have those changes now.
+    /// The same, where a stash or another branch may have those changes now.
     Shelved,
     /// It was deployed from files that had no commit, and the planned ones are a checkout's.
     FromOutsideGit,

@@ -207,7 +207,10 @@ fn what_is_stashed_or_put_on_a_branch_is_held() {
         "checkout -q -b hot, commit -q -a -m hot, checkout -q main",
         "commit -q -a -m hot, update-ref refs/remotes/origin/hot HEAD, reset -q --hard HEAD~1",
     ] {
-        let pipeline = with_hotfix();
+        let pipeline = Pipeline::new(&[("main.bicep", &storage("old"))]);
+        pipeline.folder.git("config user.email test@example.com");
+        pipeline.folder.write("main.bicep", storage("old") + &storage("hot"));
+        pipeline.run("apply main.bicep").exits(0);
         for step in steps.split(", ") {
             pipeline.folder.git(step);
         }
@@ -217,9 +220,11 @@ fn what_is_stashed_or_put_on_a_branch_is_held() {
 }
 
 #[test]
-fn a_stash_of_other_work_holds_nothing() {
+fn a_stash_of_other_files_holds_nothing() {
     let pipeline = with_hotfix();
-    pipeline.folder.write("main.bicep", storage("old") + &storage("other"));
+    pipeline.folder.git("checkout -q main.bicep");
+    pipeline.folder.write("other.bicep", storage("other"));
+    pipeline.folder.git("add other.bicep");
     pipeline.folder.git("stash -q");
     pipeline.run("apply main.bicep").exits(0);
     assert_eq!(pipeline.azure.names(), ["old"]);
@@ -236,4 +241,15 @@ fn another_clone_removes_what_was_committed_later_and_then_taken_out() {
     clone.git("remote set-url origin https://example.com/team/shop.git");
     clone.run(&format!("apply main.bicep --yes --endpoint {}", pipeline.azure.url)).exits(0);
     assert_eq!(pipeline.azure.names(), ["old"]);
+}
+
+#[test]
+fn a_stashed_module_line_holds_what_the_module_has_made() {
+    let pipeline = Pipeline::new(&[("main.bicep", &storage("old"))]);
+    pipeline.folder.write("data.bicep", storage("hot"));
+    pipeline.folder.write("main.bicep", storage("old") + "module data 'data.bicep' = {}");
+    pipeline.run("apply main.bicep").exits(0);
+    pipeline.folder.git("stash -q --include-untracked -- main.bicep data.bicep");
+    pipeline.run("apply main.bicep").exits(1);
+    assert_eq!(pipeline.azure.names(), ["hot", "old"]);
 }

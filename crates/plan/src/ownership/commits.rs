@@ -28,7 +28,7 @@ pub struct Revision {
     /// lost since it was made.
     pub dropped_after: HashMap<String, Vec<String>>,
     /// By the id of each commit on top of which something was applied uncommitted.
-    pub since_uncommitted: HashMap<String, LaterLines>,
+    pub since_uncommitted: HashMap<String, LaterWork>,
     /// The commit that they are compared with, if they lack its work, as in a reversed range.
     pub lacked_base: Option<Commit>,
     /// Stands for the working tree that they are read from. The files of a commit have none.
@@ -54,11 +54,21 @@ pub struct Revision {
 
 /// What may have become of changes that were applied before they were committed.
 #[derive(Clone)]
-pub struct LaterLines {
-    /// Those that stashes and other branches have gained since.
-    pub shelved: Vec<String>,
-    /// Those that the files' own commits have taken out since.
+pub struct LaterWork {
+    /// The user has since changed the files in a stash, or on another branch.
+    pub is_shelved: bool,
+    /// The lines that the files' own commits have taken out since.
     pub removed: Vec<String>,
+}
+
+impl LaterWork {
+    /// This lifts a hold, so it takes the whole name. A setting goes by the name of its parent.
+    fn removes(&self, id: &ResourceId) -> bool {
+        let mut lineage = std::iter::once(id.clone()).chain(id.ancestors());
+        let Some(named) = lineage.find(|it| it.name() != "default") else { return false };
+        let mut texts = self.removed.iter().flat_map(|line| line.split(['\'', '"']));
+        texts.any(|text| text.eq_ignore_ascii_case(named.name()))
+    }
 }
 
 /// What a repository's decisions files protect or detach, whether or not the plan reads them.
@@ -110,27 +120,18 @@ impl Revision {
         id: &ResourceId,
     ) -> Option<&'a Commit> {
         let commit = entry.commit.as_ref()?;
-        let mut removed =
-            self.since_uncommitted.get(&commit.id).into_iter().flat_map(|it| &it.removed);
-        let was_removed = removed.any(|line| quotes_name_of(id, line));
+        let was_removed = self.since_uncommitted.get(&commit.id).is_some_and(|it| it.removes(id));
         (commit.uncommitted_in.is_some()
             && commit.uncommitted_in != self.working_tree
             && !was_removed)
             .then_some(commit)
     }
 
-    /// Whether the entry was applied uncommitted, and a stash or another branch seems to have it.
-    pub(crate) fn is_shelved(&self, entry: &Entry, id: &ResourceId, departure: &Departure) -> bool {
+    /// Whether the entry was applied uncommitted, and a stash or another branch may have it now.
+    pub(crate) fn is_shelved(&self, entry: &Entry, id: &ResourceId) -> bool {
         let commit = entry.commit.as_ref().filter(|it| it.uncommitted_in.is_some());
         let later = commit.and_then(|it| self.since_uncommitted.get(&it.id));
-        let mut lines = later.into_iter().flat_map(|it| &it.shelved);
-        // Such a name tells it from others of its type.
-        let is_spelt_out = entry.declaration.ends_with(&format!(" {}", id.name()));
-        if is_spelt_out && *departure == Departure::Removed {
-            lines.any(|line| has_part_of(id.name(), line))
-        } else {
-            lines.any(|line| may_be_about(line, id, departure))
-        }
+        later.is_some_and(|later| later.is_shelved && !later.removes(id))
     }
 
     /// The files' own commit, if another working tree has applied the entry uncommitted on top of
@@ -171,7 +172,10 @@ impl Revision {
     ) -> Option<&'a Commit> {
         let last = entry.last_commit.as_ref()?;
         let mut dropped = self.dropped_after.get(&last.id)?.iter();
-        (!dropped.any(|line| may_be_about(line, id, departure))).then_some(last)
+        let removes_it = |line: &String| {
+            may_have_brought(line, id.name(), departure) && !declares_other_type(line, id)
+        };
+        (!dropped.any(removes_it)).then_some(last)
     }
 
     /// A merge since the entry was last declared that has dropped a line which may have brought it.
@@ -238,10 +242,6 @@ fn may_have_brought(line: &str, name: &str, departure: &Departure) -> bool {
         || has_part_of(name, line)
 }
 
-fn may_be_about(line: &str, id: &ResourceId, departure: &Departure) -> bool {
-    may_have_brought(line, id.name(), departure) && !declares_other_type(line, id)
-}
-
 /// Whether a line gives a resource's type, and that is not the type of `id` or of what holds it.
 fn declares_other_type(line: &str, id: &ResourceId) -> bool {
     let (line, own_type) = (line.to_lowercase(), id.resource_type().to_lowercase());
@@ -253,13 +253,6 @@ fn has_part_of(name: &str, line: &str) -> bool {
     let (name, line) = (name.to_lowercase(), line.to_lowercase());
     let mut words = line.split(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)));
     words.any(|word| word == name || (word.len() >= SHORTEST_PART && name.contains(word)))
-}
-
-/// Enough to lift a hold, which a part of a name is not. A setting goes by the name of its parent.
-fn quotes_name_of(id: &ResourceId, line: &str) -> bool {
-    let mut lineage = std::iter::once(id.clone()).chain(id.ancestors());
-    let named = lineage.find(|it| it.name() != "default");
-    named.is_some_and(|it| line.split(['\'', '"']).any(|text| text.eq_ignore_ascii_case(it.name())))
 }
 
 fn is_provisional(entry: &Entry) -> bool {

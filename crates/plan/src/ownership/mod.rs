@@ -26,7 +26,7 @@ mod successors;
 
 pub(crate) use appraise::appraise;
 pub use changed_values::values_but_builds;
-pub use commits::{Committed, LaterLines, Loss, Resolution, Revision};
+pub use commits::{Committed, LaterWork, Loss, Resolution, Revision};
 pub use entry::{Entry, Ownership};
 pub(crate) use foreign_evidence::lacks_most;
 pub(crate) use heirs::{Newcomers, Survivors};

@@ -127,7 +127,7 @@ impl Removals<'_> {
         }
         let blocker = if let Some(commit) = workload.revision.uncommitted_elsewhere(entry, id) {
             Blocker::FromUncommitted { commit: commit.id.clone() }
-        } else if workload.revision.is_shelved(entry, id, departure) {
+        } else if workload.revision.is_shelved(entry, id) {
             Blocker::Shelved
         } else if workload.revision.cannot_date(entry) {
             Blocker::FromOutsideGit

@@ -36,7 +36,7 @@ impl PlannedWorkload<'_> {
         }
         let firsts = self.record.entries.values().flat_map(|it| &it.commit);
         for first in distinct(firsts.filter(|it| it.uncommitted_in.is_some())) {
-            let lines = checkout.later_lines(entry, &paths, &first);
+            let lines = checkout.later_work(entry, &paths, &first);
             revision.since_uncommitted.extend(lines.map(|lines| (first.id, lines)));
         }
         for since in latest {

@@ -207,8 +207,8 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              or say that this input replaces them."
         ),
         Blocker::Shelved => String::from(
-            "It was applied from uncommitted changes, which a stash or another branch seems to \
-             have now. Bring them back, or say that this input replaces them.",
+            "It was applied from uncommitted changes, which a stash or another branch may have \
+             now. Bring them back, or say that this input replaces them.",
         ),
         Blocker::FromOutsideGit => String::from(
             "It was applied from outside git, as from a build's artifact or the page, so this \
