@@ -165,3 +165,17 @@ fn a_member_that_is_taken_out_of_one_item_is_no_rename_whatever_the_others_have(
     }
     assert_eq!(world.names(), ["one"]);
 }
+
+#[test]
+fn a_table_whose_key_is_renamed_takes_no_data_away_and_another_value_does() {
+    let main = store_if("config.table[?config.tier] ?? false");
+    for (config, is_held) in [
+        ("{ tier: 'gold', table: { premium: true } }", true),
+        ("{ tier: 'basic', table: { gold: true } }", false),
+    ] {
+        let world = World::default();
+        world.apply(&stage(&world, "{ tier: 'gold', table: { gold: true } }", &main));
+        world.run(&stage(&world, config, &main));
+        assert_eq!(world.names() == ["orders"], is_held, "{config}");
+    }
+}

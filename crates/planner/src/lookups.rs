@@ -30,7 +30,7 @@ pub(crate) fn lookups(template: &Evaluated) -> Option<Digests> {
     let mut digests = Digests::new();
     for lookup in &template.expansion.as_ref()?.lookups {
         digests.insert(of_name(lookup, &lookup.name));
-        if let Answer::Member { is_there, among } = lookup.answer {
+        if let Answer::Member { is_there, among, .. } = lookup.answer {
             digests.insert(of_member(lookup, is_there, among));
         }
     }
@@ -53,11 +53,13 @@ fn doubt(lookup: &Lookup, then: &Digests, now: &Digests) -> Option<Surrounding> 
     let is_new_name = is_new(of_name(lookup, &lookup.name));
     let name = lookup.name.to_string();
     match &lookup.answer {
-        Answer::NotGiven | Answer::Member { is_there: false, .. } if is_new_name => {
+        Answer::NotGiven | Answer::Member { is_there: false, is_spelt_out: true, .. }
+            if is_new_name =>
+        {
             Some(Surrounding::NewOptional { name })
         }
         // An object that only loses a member gets smaller.
-        &Answer::Member { is_there: false, among } => {
+        &Answer::Member { is_there: false, among, .. } => {
             let is_renamed =
                 is_new(of_member(lookup, false, among)) && is_gone(of_member(lookup, true, among));
             is_renamed.then_some(Surrounding::RenamedMember { name })

@@ -62,8 +62,8 @@ pub struct Lookup {
 /// What a `Lookup` has met.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Answer {
-    /// An object with so many members.
-    Member { is_there: bool, among: usize },
+    /// An object with so many members. `all[?env]` does not spell the name out.
+    Member { is_there: bool, among: usize, is_spelt_out: bool },
     /// No value for the parameter, or no object at all.
     NotGiven,
     /// A text that is not the word.

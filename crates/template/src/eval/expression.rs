@@ -2,7 +2,7 @@
 
 use armplan_syntax::{Expression, Json, Term, closest};
 
-use super::lookups::sought;
+use super::lookups::is_lookup;
 use super::{Env, Evaluator, Instance, Local, LocalKind, Place};
 use crate::failure::{Failure, Outcome};
 use crate::functions::{self, Arguments, Body, Callee, Function, Special, arrays, ids, objects};
@@ -85,12 +85,10 @@ impl<'a> Evaluator<'a> {
             _ if expressions.len() == 1 => self
                 .expression(&expressions[0], env)
                 .and_then(|only| self.apply(function, &[only], env)),
-            _ => match sought(function, expressions) {
-                Some(name) => self.seek(function, name, expressions, env),
-                None => self
-                    .arguments(expressions, env)
-                    .and_then(|arguments| self.apply(function, &arguments, env)),
-            },
+            _ if is_lookup(function) => self.seek(function, expressions, env),
+            _ => self
+                .arguments(expressions, env)
+                .and_then(|arguments| self.apply(function, &arguments, env)),
         };
         result.map(|value| self.admit(value)).map_err(|failure| named(function.name, failure))
     }

@@ -28,32 +28,32 @@ impl Lookups<'_> {
     }
 }
 
-/// The member or the word that a call looks for, if the template spells that out.
-pub fn sought<'e>(function: &Function, arguments: &'e [Parsed]) -> Option<&'e Text> {
-    let Term::String(name) = &arguments.get(1)?.term else { return None };
-    matches!(function.name, "tryGet" | "contains" | "equals").then_some(name)
+pub fn is_lookup(function: &Function) -> bool {
+    matches!(function.name, "tryGet" | "contains" | "equals")
 }
 
 impl<'a> Evaluator<'a> {
-    /// Evaluates a call that looks for what is `sought`.
+    /// Evaluates a call that `is_lookup`.
     pub fn seek(
         &mut self,
         function: &Function,
-        name: &Text,
         expressions: &[Parsed],
         env: &Env<'a, '_>,
     ) -> Outcome {
         let arguments = self.arguments(expressions, env)?;
         let result = self.apply(function, &arguments, env)?;
-        let answer = match (function.name, arguments[0].bare()) {
-            // The word may then be a secret too.
-            ("equals", _) if arguments[0].is_secret() => return Ok(result),
-            ("equals", Value::String(text)) if text != name => Answer::OtherWord(text.clone()),
-            ("equals", _) => Answer::Other,
-            (_, Value::Object(members)) => {
-                Answer::Member { is_there: members.get(name).is_some(), among: members.len() }
+        // This leaves out a name that is secret.
+        let Value::String(name) = &arguments[1] else { return Ok(result) };
+        let is_spelt_out = matches!(expressions[1].term, Term::String(_));
+        let answer = match (function.name == "equals", arguments[0].bare()) {
+            (false, Value::Object(members)) => {
+                let is_there = members.get(name).is_some();
+                Answer::Member { is_there, among: members.len(), is_spelt_out }
             }
-            (_, Value::Null) => Answer::NotGiven,
+            // A word that a secret is compared with may be that secret.
+            _ if !is_spelt_out || arguments[0].is_secret() => return Ok(result),
+            (false, Value::Null) => Answer::NotGiven,
+            (true, Value::String(text)) if text != name => Answer::OtherWord(text.clone()),
             _ => Answer::Other,
         };
         Ok(self.note_lookup(name, answer, env).unwrap_or(result))
