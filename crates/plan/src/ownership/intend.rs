@@ -103,8 +103,17 @@ fn note_sharer(
 ) {
     let Some(now) = now else { return };
     let others: Vec<&Rc<MadeFrom>> = others.iter().map(|(then, _)| then).collect();
+    // A module that is applied alone is a slip. Any other file may be half of a split.
+    let is_a_module = outline.named().any(|(id, declared)| {
+        let depth = outline.modules[declared.module].path.len();
+        record.entries.get(id).is_some_and(|entry| entry.module.len() > depth)
+    });
     let mut strangers = others.clone();
-    strangers.retain(|then| is_clearly_another(then, now) || has_files_of_its_own(then, now));
+    strangers.retain(|then| {
+        (then.file != now.file && !is_a_module)
+            || is_clearly_another(then, now)
+            || has_files_of_its_own(then, now)
+    });
     let has_only_theirs = outline.named().all(|(id, _)| {
         let then = record.entries.get(id).and_then(|entry| entry.made_from.as_ref());
         then.is_some_and(|then| strangers.contains(&then))
