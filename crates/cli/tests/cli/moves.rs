@@ -201,3 +201,31 @@ fn values_that_move_to_a_new_stages_file_take_no_data_away() {
         }
     }
 }
+
+#[test]
+fn a_half_that_is_applied_first_under_the_same_name_keeps_what_it_declares() {
+    let pipeline = split_off(&[("data.bicep", &storage("logs"))]);
+    pipeline.folder.commit();
+    for file in ["data.bicep", "main.bicep"] {
+        pipeline.run(&format!("apply {file} --workload main")).exits(1);
+    }
+    assert_eq!(pipeline.azure.names(), ["logs", "shop"]);
+}
+
+#[test]
+fn json_parameters_that_become_a_bicepparam_file_are_the_same_input() {
+    let main = |resources: String| format!("param size string\n{resources}");
+    let pipeline = Pipeline::new(&[("notes.txt", "")]);
+    pipeline.folder.write("main.bicep", main(storage("shop") + &storage("logs")));
+    pipeline.folder.write("values.json", r#"{"parameters": {"size": {"value": "small"}}}"#);
+    pipeline.folder.commit();
+    pipeline.run("apply main.bicep --parameters values.json").exits(0);
+    pipeline.folder.git("rm -q values.json");
+    pipeline.folder.write("main.bicepparam", "using 'main.bicep'\nparam size = 'small'");
+    for resources in [storage("shop") + &storage("logs"), storage("shop")] {
+        pipeline.folder.write("main.bicep", main(resources));
+        pipeline.folder.commit();
+        pipeline.run("apply main.bicepparam").exits(0);
+    }
+    assert_eq!(pipeline.azure.names(), ["shop"]);
+}

@@ -1,6 +1,6 @@
 //! Weighs the signs that two inputs are different projects or stages.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use armplan_format::record::MadeFrom;
 use armplan_resource::{ResourceId, types};
@@ -9,7 +9,7 @@ use super::changed_values::{Changed, changed_values};
 use super::stages::{
     has_lower_number, has_one_stages_deployment, has_other_parameter_files,
     has_other_stages_deployment, has_other_stages_file, is_older_copy, lies_in_other_stage,
-    loads_other_stages_data, same_but_digits, same_but_stage,
+    loads_other_stages_data, same_but_digits, same_but_stage, stages_in,
 };
 use super::successors::Successors;
 use crate::{Entry, Outline};
@@ -130,7 +130,7 @@ impl<'a> Comparison<'a> {
         let is_same_file =
             (is_older_file && !self.looks_swapped()) || self.then.file == self.now.file;
         (self.then.set_aside && self.known == 0)
-            || (!is_same_file && !self.has_only_moved())
+            || (!is_same_file && !self.has_only_moved() && !self.has_only_converted())
             || (is_same_file && self.names_other_template())
             || self.is_other_project()
             || self.is_other_stage()
@@ -181,6 +181,18 @@ impl<'a> Comparison<'a> {
             && (!self.is_still_there || is_older_copy(&self.then.file, &self.now.file))
             // That is a module of the earlier file, applied by itself.
             && !self.has_left_a_module
+    }
+
+    /// Whether a `.bicepparam` file gives the earlier template what it had, for the same stage.
+    fn has_only_converted(&self) -> bool {
+        let stages = |input: &MadeFrom| -> BTreeSet<String> {
+            input.parameter_files.iter().chain([&input.file]).flat_map(|it| stages_in(it)).collect()
+        };
+        self.now.template.as_ref() == Some(&self.then.file)
+            && self.then.values.is_some()
+            && self.changes.iter().all(Changed::is_build_number)
+            && !(self.loses_resources || self.adds_resources)
+            && stages(self.then) == stages(self.now)
     }
 
     /// Within one project paths are the same everywhere, so `blog/` beside `shop/` is no accident
