@@ -5,6 +5,7 @@ mod azd;
 mod checkout;
 mod commands;
 mod committed_decisions;
+mod conflicts;
 mod diagnostics;
 mod disk;
 mod dropped_lines;
@@ -17,7 +18,7 @@ mod moved_lines;
 mod net;
 mod parameter_flags;
 mod policy_files;
-mod rebases;
+
 mod registry;
 mod remedies;
 mod repository;

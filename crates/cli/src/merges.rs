@@ -10,9 +10,9 @@ use std::path::Path;
 
 use armplan_planner::{Depth, Loss, Resolution};
 
+use crate::conflicts::{lost_in_rebases, lost_in_reverts};
 use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
 use crate::git::{MAX_ARGUMENTS, ask_in, exactly};
-use crate::rebases::lost_in_rebases;
 
 /// The merges of a repository that `head` has, and `since` has not.
 pub struct Merges<'a> {
@@ -36,7 +36,7 @@ impl<'a> Merges<'a> {
     }
 
     /// For each merge that differs from what git would have made of these paths, the lines that it
-    /// lacks. Git before 2.36 cannot tell, and gives none. Those of rebases follow.
+    /// lacks. Git before 2.36 cannot tell, and gives none. Rebases and reverts follow.
     pub fn resolutions(&self, mut paths: Vec<String>) -> Vec<Resolution> {
         // One side may have deleted the module that the other has added to.
         paths.extend(self.deleted_files());
@@ -52,6 +52,7 @@ impl<'a> Merges<'a> {
         // A shallow clone's oldest commit seems to bring every line.
         if !self.is_shallow() {
             all.extend(lost_in_rebases(self.root, &range, &paths));
+            all.extend(lost_in_reverts(self.root, &range, &paths));
         }
         all
     }

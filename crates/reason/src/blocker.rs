@@ -115,8 +115,8 @@ pub enum Blocker {
     PutBackLater {
         commit: String,
     },
-    /// This commit takes out what may have brought it, and was first written before that came.
-    DroppedInRebase {
+    /// This rebased commit or revert takes out what may have brought it, and is of older work.
+    DroppedInConflict {
         commit: String,
     },
     /// This merge has brought the edits that take it away, from a side that never had it.
@@ -441,7 +441,7 @@ impl Blocker {
             | Self::Shelved
             | Self::FromOutsideGit
             | Self::DroppedInMerge { .. }
-            | Self::DroppedInRebase { .. }
+            | Self::DroppedInConflict { .. }
             | Self::PutBackLater { .. }
             | Self::UnseenInMerge { .. }
             | Self::PutBack { .. }

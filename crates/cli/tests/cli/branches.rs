@@ -521,3 +521,20 @@ fn a_removal_waits_where_a_later_commit_undoes_it_and_not_where_that_adds_anothe
         }
     }
 }
+
+#[test]
+fn a_revert_removes_what_its_commit_added_and_not_what_its_conflict_drops() {
+    let team = Team::new();
+    team.commit(&["a", "mine"]);
+    team.apply("").exits(0);
+    team.folder.git("revert --no-edit HEAD");
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
+
+    team.commit(&["a", "mine"]);
+    team.commit(&["a", "mine", "theirs"]);
+    team.apply("").exits(0);
+    team.folder.git("revert --no-edit -X theirs HEAD~1");
+    assert!(team.apply("").exits(1).out.contains("a rebase or a revert"));
+    assert!(team.azure.names().contains(&"theirs".into()));
+}

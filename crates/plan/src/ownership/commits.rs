@@ -83,7 +83,7 @@ pub struct Committed {
 /// A merge that has lost something of one side, as when someone resolves it by taking the other.
 #[derive(Clone)]
 pub struct Resolution {
-    /// The id of the merge, of the commit that was rebased, or of the later one.
+    /// The id of the merge, or of whichever commit its `loss` is about.
     pub merge: String,
     pub loss: Loss,
     /// The lines of the template's files that one side had, and it has not. They are trimmed, and
@@ -95,8 +95,8 @@ pub struct Resolution {
 #[derive(Clone, Copy)]
 pub enum Loss {
     Merge,
-    /// Or a cherry-pick.
-    Rebase,
+    /// A conflict in a rebase, a cherry-pick or a revert.
+    Conflict,
     /// A commit that builds on the files puts them back.
     UndoneLater,
 }

@@ -111,7 +111,7 @@ impl Removals<'_> {
             return Some(match lossy.loss {
                 Loss::Merge => Blocker::DroppedInMerge { merge: lossy.merge.clone() },
                 Loss::UndoneLater => Blocker::PutBackLater { commit: lossy.merge.clone() },
-                Loss::Rebase => Blocker::DroppedInRebase { commit: lossy.merge.clone() },
+                Loss::Conflict => Blocker::DroppedInConflict { commit: lossy.merge.clone() },
             });
         }
         if let Some(merge) = workload.revision.unwitting_merge(entry, id) {

@@ -105,7 +105,7 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
             Some(Hold::OtherInput)
         }
         Blocker::DroppedInMerge { .. }
-        | Blocker::DroppedInRebase { .. }
+        | Blocker::DroppedInConflict { .. }
         | Blocker::UnseenInMerge { .. } => Some(Hold::LostInMerge),
         Blocker::BlankTemplate => Some(Hold::BlankTemplate),
         Blocker::DeclaredTwice { .. } => Some(Hold::DeclaredTwice),

@@ -219,10 +219,10 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
              --remerge-diff` of that shows once it is committed. Put it back, or say that this \
              input replaces the earlier one."
         ),
-        Blocker::DroppedInRebase { commit } => format!(
-            "It may have been lost in a rebase: commit {commit:.10} takes out lines that came only \
-             after it was first written. Put it back, or say that this input replaces the earlier \
-             one."
+        Blocker::DroppedInConflict { commit } => format!(
+            "It may have been lost in a rebase or a revert: commit {commit:.10} takes out lines \
+             that are newer than the change which it repeats or undoes. Put it back, or say that \
+             this input replaces the earlier one."
         ),
         Blocker::PutBackLater { commit } => format!(
             "Its removal seems to be undone by the later commit {commit:.10}. Apply that one, or \

@@ -20,7 +20,7 @@ pub(super) fn decision_and_ids(
         | Blocker::Shelved
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
-        | Blocker::DroppedInRebase { .. }
+        | Blocker::DroppedInConflict { .. }
         | Blocker::PutBackLater { .. }
         | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }
@@ -115,7 +115,7 @@ pub(super) fn other_remedies(blocker: &Blocker, deleted: &ResourceId) -> Vec<Rem
         | Blocker::Shelved
         | Blocker::FromOutsideGit
         | Blocker::DroppedInMerge { .. }
-        | Blocker::DroppedInRebase { .. }
+        | Blocker::DroppedInConflict { .. }
         | Blocker::PutBackLater { .. }
         | Blocker::UnseenInMerge { .. }
         | Blocker::PutBack { .. }

@@ -1,14 +1,14 @@
-//! What was lost in a rebase or a cherry-pick.
+//! What was lost in a conflict that no merge commit shows.
 //!
-//! No merge commit shows how such a conflict was resolved. But the new commit keeps the time at
-//! which it was first written, and its author cannot have meant to remove lines that came later.
+//! After a rebase or a cherry-pick, the new commit keeps the time at which it was first written.
+//! A revert names the commit that it undoes. Neither is meant to remove lines that came later.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use armplan_planner::{Loss, Resolution};
 
-use crate::dropped_lines::{bare, dropped_lines};
+use crate::dropped_lines::{TEMPLATE_FILES, bare, dropped_lines, lines_only_with};
 use crate::git::{MAX_ARGUMENTS, ask_in};
 
 const FORMAT: &str = "--format=%H %at %ct %ae";
@@ -49,8 +49,7 @@ pub fn lost_in_rebases(root: &Path, range: &str, paths: &[String]) -> Vec<Resolu
 }
 
 fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution> {
-    let show = ["show", "--no-color", "--no-ext-diff", "--format=", &commit.id];
-    let mut dropped = dropped_lines(&ask_about(root, &show, paths)?);
+    let mut dropped = dropped_lines(&diff_of(root, &commit.id, paths)?);
     if dropped.is_empty() {
         return None;
     }
@@ -63,7 +62,34 @@ fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution>
     )?;
     let known: HashSet<&str> = text.lines().map(bare).collect();
     dropped.retain(|line| !known.contains(line.as_str()));
-    Some(Resolution { merge: commit.id.clone(), loss: Loss::Rebase, dropped })
+    Some(Resolution { merge: commit.id.clone(), loss: Loss::Conflict, dropped })
+}
+
+/// For each revert in a range, the lines that it drops from these paths and that the commits which
+/// it undoes did not add.
+pub fn lost_in_reverts(root: &Path, range: &str, paths: &[String]) -> Vec<Resolution> {
+    const NAMING: &str = "This reverts commit ";
+    let lost_in = |revert: &Logged| {
+        let message = ask_in(root, &["show", "--no-patch", "--format=%B", &revert.id]).ok()?;
+        let mut dropped = dropped_lines(&diff_of(root, &revert.id, paths)?);
+        for rest in message.lines().filter_map(|line| line.strip_prefix(NAMING)) {
+            let undone = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
+            let added = lines_only_with(
+                '+',
+                '-',
+                &diff_of(root, undone, &TEMPLATE_FILES.map(String::from))?,
+            );
+            dropped.retain(|line| !added.contains(line));
+        }
+        Some(Resolution { merge: revert.id.clone(), loss: Loss::Conflict, dropped })
+    };
+    let choice = ["--no-merges", "--full-history", &format!("--grep=^{NAMING}"), range];
+    log(root, &choice, paths).iter().filter_map(lost_in).collect()
+}
+
+fn diff_of(root: &Path, commit: &str, paths: &[String]) -> Option<String> {
+    let show = "show -m --first-parent --no-color --no-ext-diff --format=";
+    ask_about(root, &Vec::from_iter(show.split(' ').chain([commit])), paths)
 }
 
 fn log(root: &Path, choice: &[&str], paths: &[String]) -> Vec<Logged> {
