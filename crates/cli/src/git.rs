@@ -66,6 +66,16 @@ pub fn ask_in(folder: &Path, arguments: &[&str]) -> Result<String, Exit> {
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
 }
 
+/// The same for a `line` of arguments that have no spaces in them, and the `rest` after those.
+pub fn ask_line(
+    folder: &Path,
+    line: &str,
+    rest: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Option<String> {
+    let rest = Vec::from_iter(rest);
+    ask_in(folder, &Vec::from_iter(line.split(' ').chain(rest.iter().map(AsRef::as_ref)))).ok()
+}
+
 /// Paths from the root as git takes them, with no character read as a wildcard.
 pub fn exactly(paths: &[String]) -> Vec<String> {
     paths.iter().map(|path| format!(":(top,literal){path}")).collect()

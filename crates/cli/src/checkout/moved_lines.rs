@@ -7,7 +7,7 @@ use std::path::Path;
 use armplan_planner::{has_a_stages_name, is_old_copy};
 
 use crate::disk::read_text;
-use crate::git::{ask_in, committed_text};
+use crate::git::{ask_in, ask_line, committed_text};
 
 const TEMPLATES: [&str; 2] = [":(top)*.bicep", ":(top)*.json"];
 /// A declaration that moves may get another symbol or another name, but seldom both.
@@ -16,11 +16,10 @@ const TELLING_STARTS: [&str; 4] = ["resource ", "module ", "name:", "\"name\""];
 /// As `Checkout::added_files`.
 pub fn added_files(root: &Path, since: &str) -> Option<Vec<String>> {
     let kinds = ["-z", "--", ":(top)*.bicepparam", ":(top)*.json"];
-    let listed =
-        |line: &str| ask_in(root, &[&Vec::from_iter(line.split(' ')), &kinds[..]].concat());
+    let listed = |line: &str| ask_line(root, line, kinds);
     let added =
         format!("--no-optional-locks diff --name-only --no-renames --diff-filter=A {since}");
-    let all = listed(&added).ok()? + &listed("ls-files --others --exclude-standard").ok()?;
+    let all = listed(&added)? + &listed("ls-files --others --exclude-standard")?;
     Some(all.split_terminator('\0').map(str::to_owned).collect())
 }
 

@@ -1,5 +1,15 @@
 //! Answers the planner's questions about the commit that the files are from.
 
+mod committed_decisions;
+mod conflicts;
+mod dropped_lines;
+mod generated;
+mod later_reverts;
+mod merges;
+mod moved_lines;
+mod rewritten;
+mod shelved;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,17 +20,16 @@ use armplan_planner::{Checkout, Depth, Edit, GitRefusal, LaterWork, Resolution};
 use armplan_resource::short_digest;
 use armplan_syntax::{Files, ReadError};
 
-use crate::committed_decisions;
 use crate::disk::Disk;
-use crate::dropped_lines::{TEMPLATE_FILES, dropped_after, dropped_in_range};
-use crate::generated::generated_lines;
 use crate::git::{ask_in, committed_text};
-use crate::later_reverts::undone_later;
-use crate::merges::{Merges, is_shallow};
-use crate::moved_lines::{added_files, moved_to};
 use crate::repository::{folder, ignored, in_project, project, root_of};
-use crate::rewritten::was_rewritten;
-use crate::shelved::has_shelved_changes;
+use dropped_lines::{TEMPLATE_FILES, dropped_after, dropped_in_range};
+use generated::generated_lines;
+use later_reverts::undone_later;
+use merges::{Merges, is_shallow};
+use moved_lines::{added_files, moved_to};
+use rewritten::was_rewritten;
+use shelved::has_shelved_changes;
 
 /// How far above a template outside git its namesakes are looked for.
 const NEARBY_FOLDERS: usize = 3;

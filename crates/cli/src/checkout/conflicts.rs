@@ -8,10 +8,10 @@ use std::path::Path;
 
 use armplan_planner::{Loss, Resolution};
 
-use crate::dropped_lines::{TEMPLATE_FILES, bare, dropped_lines, lines_only_with};
-use crate::git::{MAX_ARGUMENTS, ask_in};
+use super::dropped_lines::{TEMPLATE_FILES, bare, dropped_lines, lines_only_with};
+use crate::git::{MAX_ARGUMENTS, ask_in, ask_line};
 
-const FORMAT: &str = "--format=%H %at %ct %ae";
+const FORMAT: &str = "%H,%at,%ct,%ae";
 
 /// One line in `FORMAT`. Times are in seconds since the Unix epoch.
 struct Logged {
@@ -23,7 +23,7 @@ struct Logged {
 
 impl Logged {
     fn parse(line: &str) -> Option<Self> {
-        let mut fields = line.splitn(4, ' ');
+        let mut fields = line.splitn(4, ',');
         Some(Self {
             id: fields.next()?.into(),
             written_at: fields.next()?.parse().ok()?,
@@ -43,7 +43,7 @@ impl Logged {
 /// For each rewritten commit in a range, the lines that it drops from these paths and that were
 /// not there yet when it was written.
 pub fn lost_in_rebases(root: &Path, range: &str, paths: &[String]) -> Vec<Resolution> {
-    let mut commits = log(root, &["--no-merges", "--full-history", range], paths);
+    let mut commits = log(root, &format!("--no-merges --full-history {range}"), paths);
     commits.retain(|it| it.written_at < it.committed_at);
     commits.iter().filter_map(|commit| lost_in(root, commit, paths)).collect()
 }
@@ -53,13 +53,10 @@ fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution>
     if dropped.is_empty() {
         return None;
     }
-    let earlier = log(root, &["--first-parent", &format!("{}^", commit.id)], paths);
+    let earlier = log(root, &format!("--first-parent {}^", commit.id), paths);
     let base = earlier.iter().find(|it| commit.could_build_on(it))?;
-    let text = ask_about(
-        root,
-        &["grep", "-h", "--no-color", "--no-line-number", "-e", "", &base.id],
-        paths,
-    )?;
+    let text =
+        ask_line(root, &format!("grep -h --no-color --no-line-number -e . {} --", base.id), paths)?;
     let known: HashSet<&str> = text.lines().map(bare).collect();
     dropped.retain(|line| !known.contains(line.as_str()));
     Some(Resolution { merge: commit.id.clone(), loss: Loss::Conflict, dropped })
@@ -68,37 +65,30 @@ fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution>
 /// For each revert in a range, the lines that it drops from these paths and that the commits which
 /// it undoes did not add.
 pub fn lost_in_reverts(root: &Path, range: &str, paths: &[String]) -> Vec<Resolution> {
-    const NAMING: &str = "This reverts commit ";
     let lost_in = |revert: &Logged| {
         let message = ask_in(root, &["show", "--no-patch", "--format=%B", &revert.id]).ok()?;
         let mut dropped = dropped_lines(&diff_of(root, &revert.id, paths)?);
-        for rest in message.lines().filter_map(|line| line.strip_prefix(NAMING)) {
+        for rest in message.lines().filter_map(|line| line.strip_prefix("This reverts commit ")) {
             let undone = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
-            let added = lines_only_with(
-                '+',
-                '-',
-                &diff_of(root, undone, &TEMPLATE_FILES.map(String::from))?,
-            );
+            let added = lines_only_with('+', '-', &diff_of(root, undone, TEMPLATE_FILES)?);
             dropped.retain(|line| !added.contains(line));
         }
         Some(Resolution { merge: revert.id.clone(), loss: Loss::Conflict, dropped })
     };
-    let choice = ["--no-merges", "--full-history", &format!("--grep=^{NAMING}"), range];
-    log(root, &choice, paths).iter().filter_map(lost_in).collect()
+    let reverts = format!("--no-merges --full-history --grep=^This.reverts.commit {range}");
+    log(root, &reverts, paths).iter().filter_map(lost_in).collect()
 }
 
-fn diff_of(root: &Path, commit: &str, paths: &[String]) -> Option<String> {
-    let show = "show -m --first-parent --no-color --no-ext-diff --format=";
-    ask_about(root, &Vec::from_iter(show.split(' ').chain([commit])), paths)
+fn diff_of(
+    root: &Path,
+    commit: &str,
+    paths: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Option<String> {
+    let show = format!("show -m --first-parent --no-color --no-ext-diff --format= {commit} --");
+    ask_line(root, &show, paths)
 }
 
-fn log(root: &Path, choice: &[&str], paths: &[String]) -> Vec<Logged> {
-    let most = format!("--max-count={MAX_ARGUMENTS}");
-    let lines = ask_about(root, &[&["log", FORMAT, &most], choice].concat(), paths);
-    lines.unwrap_or_default().lines().filter_map(Logged::parse).collect()
-}
-
-fn ask_about(root: &Path, command: &[&str], paths: &[String]) -> Option<String> {
-    let paths = paths.iter().map(String::as_str);
-    ask_in(root, &Vec::from_iter(command.iter().copied().chain(["--"]).chain(paths))).ok()
+fn log(root: &Path, choice: &str, paths: &[String]) -> Vec<Logged> {
+    let log = format!("log --format={FORMAT} --max-count={MAX_ARGUMENTS} {choice} --");
+    ask_line(root, &log, paths).unwrap_or_default().lines().filter_map(Logged::parse).collect()
 }

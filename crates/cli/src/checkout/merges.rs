@@ -10,9 +10,9 @@ use std::path::Path;
 
 use armplan_planner::{Depth, Loss, Resolution};
 
-use crate::conflicts::{lost_in_rebases, lost_in_reverts};
-use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
-use crate::git::{MAX_ARGUMENTS, ask_in, exactly};
+use super::conflicts::{lost_in_rebases, lost_in_reverts};
+use super::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
+use crate::git::{MAX_ARGUMENTS, ask_in, ask_line, exactly};
 
 /// The merges of a repository that `head` has, and `since` has not.
 pub struct Merges<'a> {
@@ -62,8 +62,7 @@ impl<'a> Merges<'a> {
     /// those that a revert among the edits took out.
     pub fn unseen(&self, paths: &[String], commits: &[&str]) -> HashMap<String, Resolution> {
         let ask = |line: &str, rest: &[&[&str]]| {
-            let arguments = [Vec::from_iter(line.split(' ')), rest.concat()].concat();
-            ask_in(self.root, &arguments).unwrap_or_default()
+            ask_line(self.root, line, rest.concat()).unwrap_or_default()
         };
         let range = self.range();
         let merge = ask("rev-list --merges --max-count=1", &[&[&range, "--"]]);

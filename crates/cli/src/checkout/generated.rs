@@ -4,8 +4,8 @@ use std::path::Path;
 
 use armplan_syntax::placeholders::looks_unexpanded;
 
+use super::dropped_lines::{dropped_lines, lines_only_with};
 use crate::disk::read_text;
-use crate::dropped_lines::{dropped_lines, lines_only_with};
 use crate::git::ask_in;
 use crate::repository::{ignored, is_tracked, root_of};
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::git::{ask_in, exactly};
+use crate::git::{ask_in, ask_line, exactly};
 
 /// What a template may have read from a file that it no longer names.
 pub const TEMPLATE_FILES: [&str; 5] =
@@ -29,10 +29,8 @@ pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Op
 
 /// What any commit in a range has dropped from the files at these paths.
 pub fn dropped_in_range(root: &Path, range: &str, paths: &[String]) -> Option<Vec<String>> {
-    let paths = exactly(paths);
-    let log = "log --no-merges --patch --no-color --no-ext-diff --format=%x00";
-    let arguments = log.split(' ').chain([range, "--"]).chain(paths.iter().map(String::as_str));
-    let diffs = ask_in(root, &Vec::from_iter(arguments)).ok()?;
+    let log = format!("log --no-merges --patch --no-color --no-ext-diff --format=%x00 {range} --");
+    let diffs = ask_line(root, &log, exactly(paths))?;
     Some(diffs.split('\0').flat_map(dropped_lines).collect())
 }
 

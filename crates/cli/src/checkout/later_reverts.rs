@@ -5,16 +5,13 @@ use std::path::Path;
 
 use armplan_planner::{Loss, Resolution};
 
-use crate::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
-use crate::git::{MAX_ARGUMENTS, ask_in};
+use super::dropped_lines::{TEMPLATE_FILES, dropped_lines, lines_only_with};
+use crate::git::{MAX_ARGUMENTS, ask_line};
 
 /// For each commit on any branch that builds on `head`, the lines that it puts back, of those that
 /// templates and their data have lost between `since` and `head`.
 pub fn undone_later(root: &Path, since: &str, head: &str) -> Option<Vec<Resolution>> {
-    let ask = |line: String| {
-        let arguments = line.split(' ').chain(["--"]).chain(TEMPLATE_FILES);
-        ask_in(root, &Vec::from_iter(arguments)).ok()
-    };
+    let ask = |line: String| ask_line(root, &(line + " --"), TEMPLATE_FILES);
     let later = ask(format!(
         "log --ancestry-path --no-merges --patch --no-color --no-ext-diff --format=%x00%H \
          --max-count={MAX_ARGUMENTS} --branches --remotes ^{head}"
