@@ -132,7 +132,9 @@ impl WorkloadPlan {
 
     /// Letting go of another stage's resource would take away that stage's claim to it.
     pub(crate) fn may_let_go_of(&self, entry: &Entry) -> bool {
-        self.other_input_of(entry).is_none()
+        let is_shared =
+            self.other_inputs.iter().any(|(it, _)| entry.shared_with.as_ref() == Some(it));
+        self.other_input_of(entry).is_none() && !is_shared
     }
 }
 

@@ -229,7 +229,11 @@ impl<'a> PlannedWorkload<'a> {
 
     fn files_still_there(&self) -> Vec<String> {
         let Some(template) = self.template.as_ref().or(self.removed()) else { return Vec::new() };
-        let inputs = self.record.entries.values().flat_map(|entry| &entry.made_from);
+        let inputs = self
+            .record
+            .entries
+            .values()
+            .flat_map(|entry| entry.made_from.iter().chain(&entry.shared_with));
         let files =
             inputs.flat_map(|it| it.template.iter().chain([&it.file]).chain(&it.parameter_paths));
         let mut files: BTreeSet<&str> = files.map(String::as_str).collect();

@@ -229,3 +229,19 @@ fn json_parameters_that_become_a_bicepparam_file_are_the_same_input() {
     }
     assert_eq!(pipeline.azure.names(), ["shop"]);
 }
+
+#[test]
+fn removing_the_old_copy_of_a_template_leaves_its_resources_the_workloads() {
+    let both = storage("shop") + &storage("logs");
+    let pipeline = Pipeline::new(&[("main.bicep", &both)]);
+    pipeline.folder.write("infra/main.bicep", &both);
+    pipeline.folder.commit();
+    pipeline.run("apply infra/main.bicep").exits(0);
+    pipeline.folder.git("rm -q main.bicep");
+    pipeline.folder.commit();
+    pipeline.run("apply --git HEAD~1..HEAD --workload main").exits(0);
+    pipeline.run("apply infra/main.bicep").exits(0);
+    pipeline.folder.write("infra/main.bicep", storage("shop"));
+    pipeline.run("apply infra/main.bicep").exits(0);
+    assert_eq!(pipeline.azure.names(), ["shop"]);
+}
