@@ -8,7 +8,7 @@ use std::path::Path;
 
 use armplan_planner::{Loss, Resolution};
 
-use super::dropped_lines::{TEMPLATE_FILES, bare, dropped_lines, lines_only_with};
+use super::dropped_lines::{bare, dropped_lines, lines_only_with};
 use crate::git::{MAX_ARGUMENTS, ask_in, ask_line};
 
 const FORMAT: &str = "%H,%at,%ct,%ae";
@@ -70,7 +70,7 @@ pub fn lost_in_reverts(root: &Path, range: &str, paths: &[String]) -> Vec<Resolu
         let mut dropped = dropped_lines(&diff_of(root, &revert.id, paths)?);
         for rest in message.lines().filter_map(|line| line.strip_prefix("This reverts commit ")) {
             let undone = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
-            let added = lines_only_with('+', '-', &diff_of(root, undone, TEMPLATE_FILES)?);
+            let added = lines_only_with('+', '-', &diff_of(root, undone, paths)?);
             dropped.retain(|line| !added.contains(line));
         }
         Some(Resolution { merge: revert.id.clone(), loss: Loss::Conflict, dropped })
@@ -79,11 +79,7 @@ pub fn lost_in_reverts(root: &Path, range: &str, paths: &[String]) -> Vec<Resolu
     log(root, &reverts, paths).iter().filter_map(lost_in).collect()
 }
 
-fn diff_of(
-    root: &Path,
-    commit: &str,
-    paths: impl IntoIterator<Item = impl AsRef<str>>,
-) -> Option<String> {
+fn diff_of(root: &Path, commit: &str, paths: &[String]) -> Option<String> {
     let show = format!("show -m --first-parent --no-color --no-ext-diff --format= {commit} --");
     ask_line(root, &show, paths)
 }
