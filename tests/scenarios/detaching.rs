@@ -255,3 +255,24 @@ fn a_detach_of_what_the_workload_does_not_have_holds_what_lies_in_or_around_it()
         assert_eq!(held, [kept]);
     }
 }
+
+#[test]
+fn data_in_what_was_handed_over_stays_held_once_the_existing_declaration_goes() {
+    let server = "resource sql 'Microsoft.Sql/servers@2023-05-01'";
+    let (made, used) = (
+        format!("{server} = {{ name: 'sql' }}\n"),
+        format!("{server} existing = {{ name: 'sql' }}\n"),
+    );
+    let orders = "resource orders 'Microsoft.Sql/servers/databases@2023-05-01' = \
+                  { parent: sql, name: 'orders' }";
+    for handed_over in [used.clone(), used + orders] {
+        let world = World::default();
+        for text in [made.clone() + orders, handed_over, String::new(), String::new()] {
+            let kept =
+                "resource ip 'Microsoft.Network/publicIPAddresses@2023-05-01' = { name: 'ip' }";
+            world.files.borrow_mut().insert("main.bicep", format!("{kept}\n{text}"));
+            world.run(&request("main.bicep"));
+            assert!(world.names().iter().any(|name| name.ends_with("orders")), "{text}");
+        }
+    }
+}

@@ -74,6 +74,8 @@ pub enum Hold {
     Shifted,
     /// It holds data, and the template went on using it after it had stopped declaring it.
     OnlyUsed,
+    /// It holds data, and lies in what the template went on using as an existing resource.
+    InHandedOver,
     /// It lies in an adopted resource that may not have been meant to leave.
     InDoubtedAdopted,
     /// It holds data, and its group was detached.

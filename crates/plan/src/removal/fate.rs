@@ -111,11 +111,13 @@ impl Removals<'_> {
             || self.question.decided(Decision::Detach, id)
     }
 
-    /// The entry of `whole`, if the templates now only use that, and once declared it with `part`.
+    /// The entry of `whole`, if the templates came only to use that, and once had it with `part`.
     /// It may be no candidate, since what the writes list as a read is not listed again.
     pub(super) fn handed_over(&self, whole: &ResourceId, part: &Candidate) -> Option<&Entry> {
         let entry = self.record_of(part).entries.get(whole)?;
-        let is_only_used = !self.kept.declares(whole) && self.kept.need_for(whole).is_some();
+        let was_used = entry.ownership.disowned() == Some(&Disowned::Referenced);
+        let is_only_used =
+            !self.kept.declares(whole) && (was_used || self.kept.need_for(whole).is_some());
         let had_it = part.entry.since.is_some() && part.entry.since <= entry.written_at;
         (is_only_used && had_it).then_some(entry)
     }

@@ -115,6 +115,7 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
         Blocker::NotFound { .. } => Some(Hold::NotFound),
         Blocker::Shifted { .. } => Some(Hold::Shifted),
         Blocker::InDoubtedAdopted { .. } => Some(Hold::InDoubtedAdopted),
+        Blocker::InHandedOver { .. } => Some(Hold::InHandedOver),
         Blocker::InDetached { .. } => Some(Hold::InDetached),
         Blocker::UsedByKept { .. } => Some(Hold::UsedByKept),
         Blocker::RepeatedKey(_) => Some(Hold::RepeatedKey),

@@ -315,7 +315,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             needs_consent(&format!("it lies in {}, which you detach", name(id)))
         }
         Blocker::InHandedOver { id } => needs_consent(&format!(
-            "it holds data, and lies in {}, which the template still uses as an existing resource",
+            "it holds data, and lies in {}, which the template has made an existing resource",
             name(id)
         )),
         Blocker::UsedByKept { id } => {

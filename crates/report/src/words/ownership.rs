@@ -88,6 +88,7 @@ pub fn hold(hold: Hold) -> &'static str {
         Hold::InDoubtedAdopted => {
             "an earlier run held it because what it lies in may not have been meant to leave"
         }
+        Hold::InHandedOver => "an earlier run held it because what it lies in was handed over",
         Hold::OnlyUsed => {
             "the template went on using it after it had stopped declaring it, \
              so it may have been handed over"
