@@ -137,7 +137,12 @@ impl Evaluated {
 
     /// Where to read a file whose path is from the project's root.
     pub fn path_in_project(&self, file: &str) -> String {
-        join_path(self.entry(), &("../".repeat(self.depth()) + file))
+        self.path_in_project_of(self.entry(), file)
+    }
+
+    /// The same, where this is another path to the entry file.
+    pub fn path_in_project_of(&self, entry: &str, file: &str) -> String {
+        join_path(entry, &("../".repeat(self.depth()) + file))
     }
 
     /// History cannot be mended, so a base commit's version with errors makes the plan incomplete

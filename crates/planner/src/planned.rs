@@ -61,6 +61,9 @@ pub(crate) struct PlannedWorkload<'a> {
     pub from_outside: OnceCell<HashSet<String>>,
     /// Empty offline.
     pub revision: Revision,
+    /// Where the template's entry file really lies, if that is in a working tree. The paths in a
+    /// record start from there, also where a stage's folder only has a link to it.
+    pub whole_entry: Option<String>,
     /// As in `Workload`.
     pub namesake_folders: Vec<String>,
     /// Empty offline.
@@ -144,6 +147,7 @@ impl<'a> PlannedWorkload<'a> {
             new_texts: HashMap::new(),
             from_outside: OnceCell::new(),
             revision: Revision::default(),
+            whole_entry: None,
             namesake_folders: Vec::new(),
             given_secrets: GivenSecrets::default(),
             has_evidence_of_azd: false,
@@ -238,8 +242,11 @@ impl<'a> PlannedWorkload<'a> {
             inputs.flat_map(|it| it.template.iter().chain([&it.file]).chain(&it.parameter_paths));
         let mut files: BTreeSet<&str> = files.map(String::as_str).collect();
         files.remove(template.recorded_file().as_str());
-        let is_there =
-            |file: &&str| template.loaded.sources.bytes(&template.path_in_project(file)).is_ok();
+        let is_there = |file: &&str| {
+            let entries = [template.entry()].into_iter().chain(self.whole_entry.as_deref());
+            let mut paths = entries.map(|entry| template.path_in_project_of(entry, file));
+            paths.any(|path| template.loaded.sources.bytes(&path).is_ok())
+        };
         files.into_iter().filter(is_there).map(str::to_owned).collect()
     }
 

@@ -245,3 +245,23 @@ fn removing_the_old_copy_of_a_template_leaves_its_resources_the_workloads() {
     pipeline.run("apply infra/main.bicep").exits(0);
     assert_eq!(pipeline.azure.names(), ["shop"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn stage_folders_that_link_to_one_template_are_told_apart() {
+    let main = format!("param backup bool\n{}", storage("data").replace("= {", "= if (backup) {"));
+    let pipeline = Pipeline::new(&[("notes.txt", "")]);
+    pipeline.folder.write("main.bicep", main);
+    let stages = [("prod", true), ("dev", false)];
+    for (stage, on) in stages {
+        let values = format!(r#"{{"parameters": {{"backup": {{"value": {on}}}}}}}"#);
+        pipeline.folder.write(&format!("{stage}/p.json"), values);
+        let link = pipeline.folder.0.path().join(stage).join("main.bicep");
+        std::os::unix::fs::symlink("../main.bicep", link).unwrap();
+    }
+    pipeline.folder.commit();
+    for (stage, _) in stages {
+        pipeline.run(&format!("apply {stage}/main.bicep --parameters {stage}/p.json"));
+        assert_eq!(pipeline.azure.names(), ["data"]);
+    }
+}

@@ -12,6 +12,7 @@ use crate::{Checkout, Depth};
 impl PlannedWorkload<'_> {
     pub(super) fn compare_commits(&mut self, checkout: &dyn Checkout, inputs: &Inputs) {
         if let Some(template) = &self.template {
+            self.whole_entry = checkout.whole_path(template.entry());
             let is_stage = |name: &str| could_name_a_stage("", name);
             let folders = checkout.namesake_folders(template.entry(), is_stage);
             self.namesake_folders = folders.iter().map(|it| short_digest(it)).collect();
