@@ -459,3 +459,19 @@ fn a_number_is_a_stage_where_its_parameter_is_called_just_that() {
         assert_eq!(world.names() == ["backup"], is_held, "{name}");
     }
 }
+
+#[test]
+fn a_customers_id_or_a_code_names_a_stage_and_a_clients_id_does_not() {
+    for (name, is_held) in [("customerId", true), ("tenantCode", true), ("clientId", false)] {
+        let world = World::default();
+        let main = format!(
+            "param {name} string\nparam archive bool\n\
+             resource one 'Microsoft.Storage/storageAccounts@2023-01-01' = \
+             if (archive) {{ name: 'archive' }}"
+        );
+        world.files.borrow_mut().insert("main.bicep", main);
+        world.apply(&request("main.bicep").with(name, "contoso").with("archive", "true"));
+        world.run(&request("main.bicep").with(name, "fabrikam").with("archive", "false"));
+        assert_eq!(world.names() == ["archive"], is_held, "{name}");
+    }
+}

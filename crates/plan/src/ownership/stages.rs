@@ -57,7 +57,10 @@ pub fn could_name_a_stage(key: &str, text: &str) -> bool {
 /// `config.ring`, the last key counts.
 pub(super) fn is_called(path: &str, endings: &[&str]) -> bool {
     let name = path.rsplit('.').next().unwrap_or(path);
-    let name = name.trim_end_matches("name").trim_end_matches("type");
+    let name = name.trim_end_matches("name").trim_end_matches("type").trim_end_matches("code");
+    // A `clientId` or a `tenantId` is Entra's, and changes within a stage.
+    let of_customer = name.strip_suffix("id").filter(|rest| rest.contains("customer"));
+    let name = of_customer.unwrap_or(name);
     let name = name.trim_end_matches(['_', '-']);
     // Too many words end in "ring", such as "monitoring" and "string".
     endings.iter().any(|&word| name == word || (word != "ring" && name.ends_with(word)))
