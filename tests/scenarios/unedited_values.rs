@@ -475,3 +475,36 @@ fn a_customers_id_or_a_code_names_a_stage_and_a_clients_id_does_not() {
         assert_eq!(world.names() == ["archive"], is_held, "{name}");
     }
 }
+
+#[test]
+fn a_text_that_was_cleared_in_its_file_does_not_hold_a_later_removal() {
+    let kind = "'Microsoft.Network/publicIPAddresses@2023-05-01'";
+    let address = |name: &str| format!("resource {name} {kind} = {{ name: '{name}' }}\n");
+    for cleared in ["", "param note = ''"] {
+        let world = World::default();
+        let write = |path: &str, text: String| world.files.borrow_mut().insert(path, text);
+        let both = address("a") + &address("b");
+        for (note, resources) in
+            [("param note = 'hello'", &both), (cleared, &both), (cleared, &address("a"))]
+        {
+            write("main.bicep", format!("param note string = 'none'\n{resources}"));
+            write("main.bicepparam", format!("using 'main.bicep'\n{note}"));
+            world.apply(&request("main.bicepparam"));
+        }
+        assert_eq!(world.names(), ["a"]);
+    }
+}
+
+#[test]
+fn a_list_of_subnets_that_is_dropped_from_its_file_still_holds_them() {
+    let world = World::default();
+    let write = |path: &str, text: &str| world.files.borrow_mut().insert(path, text);
+    let main = "param names array = ['web']\n\
+        resource net 'Microsoft.Network/virtualNetworks@2023-05-01' = \
+        { name: 'net', properties: { subnets: [for name in names: { name: name }] } }";
+    write("main.bicep", main);
+    write("main.bicepparam", "using 'main.bicep'\nparam names = ['web', 'data']");
+    world.apply(&request("main.bicepparam"));
+    write("main.bicepparam", "using 'main.bicep'");
+    assert!(!change(&world.plan(&request("main.bicepparam")), "data").runs());
+}

@@ -12,7 +12,7 @@ use super::stages::{
     loads_other_stages_data, same_but_digits, same_but_stage, stages_in,
 };
 use super::successors::Successors;
-use crate::{Entry, Outline};
+use crate::{Entry, Outline, Workload};
 
 pub(super) type Entries<'a> = BTreeMap<&'a ResourceId, &'a Entry>;
 
@@ -43,6 +43,9 @@ pub(super) struct Comparison<'a> {
     has_left_out_a_file: bool,
     /// Whether an entry that the template declares lay in a module, and no longer does.
     has_left_a_module: bool,
+    /// Whether the present template is to be deployed, and has all that the record has, also in
+    /// the parents' lists.
+    deploys_all: bool,
 }
 
 impl<'a> Comparison<'a> {
@@ -78,6 +81,7 @@ impl<'a> Comparison<'a> {
             is_template_still_there: false,
             has_left_out_a_file: false,
             has_left_a_module,
+            deploys_all: false,
         };
         let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
         for (&id, entry) in entries {
@@ -114,14 +118,21 @@ impl<'a> Comparison<'a> {
         comparison
     }
 
-    /// Takes in which of the recorded files are still in the project.
-    pub fn beside(self, still_there: &[String]) -> Self {
+    /// Takes in which of the recorded files are still in the project, and what the run is to do.
+    pub fn in_workload(self, workload: &Workload) -> Self {
+        let still_there = &workload.files_still_there;
+        let has_all = |template: &Outline| {
+            let declared: HashSet<ResourceId> = template.ids_with_children().collect();
+            workload.record.ids_with_children().all(|id| declared.contains(&id))
+        };
         let is_left_out =
             |path| still_there.contains(path) && !self.now.parameter_paths.contains(path);
         Self {
             is_still_there: still_there.contains(&self.then.file),
             is_template_still_there: self.then.template.iter().any(|it| still_there.contains(it)),
             has_left_out_a_file: self.then.parameter_paths.iter().any(is_left_out),
+            deploys_all: !self.changes.is_empty()
+                && workload.wanted.as_deref().is_some_and(has_all),
             ..self
         }
     }
@@ -238,7 +249,10 @@ impl<'a> Comparison<'a> {
             return true;
         }
         let is_telling = |it: &Changed| {
-            it.names_a_stage() || it.is_lost() || it.is_mistyped() || self.renames_by(it)
+            it.names_a_stage()
+                || (it.is_lost() && !self.is_tidied_away(it))
+                || it.is_mistyped()
+                || self.renames_by(it)
         };
         if self.changes.iter().any(is_telling) || has_other_stages_deployment(self.then, self.now) {
             return true;
@@ -259,6 +273,20 @@ impl<'a> Comparison<'a> {
         }
         let renamed = self.telling_renames();
         renamed >= 2 && renamed * 2 > self.all
+    }
+
+    /// Whether an edit of its file has cleared a value on which no resource's presence rests.
+    /// Another input would be remembered, and hold the next ordinary removal.
+    fn is_tidied_away(&self, change: &Changed) -> bool {
+        let is_from_files = |input: &MadeFrom| {
+            !input.typed.contains(change.name) && !input.given.iter().any(|it| it.starts_with('$'))
+        };
+        self.deploys_all
+            && !self.adds_resources
+            && self.then.parameter_files == self.now.parameter_files
+            && is_from_files(self.then)
+            && is_from_files(self.now)
+            && (change.now == "" || !self.now.given.contains(change.name))
     }
 
     /// A pipeline may also pass a pull request's number only to tag resources with it.

@@ -38,8 +38,8 @@ pub(super) fn other_inputs(
     for (then, entries) in by_input(record) {
         // The user has said that the older template is this workload's.
         let is_older_file = workload.older_file.as_ref() == Some(&then.file);
-        let comparison = Comparison::new(&then, now, &entries, template, &successors)
-            .beside(&workload.files_still_there);
+        let comparison =
+            Comparison::new(&then, now, &entries, template, &successors).in_workload(workload);
         // A destroy that is given one stage's template must not take another stage's resources.
         let destroys_other = workload.wanted.is_none()
             && template.named().next().is_some()
