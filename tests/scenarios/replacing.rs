@@ -284,3 +284,20 @@ fn a_group_does_not_wait_for_what_lies_in_the_one_that_it_has_replaced() {
     assert_eq!(blockers(&plan, "rg-shop-02"), []);
     assert!(!change(&plan, "rg-shop-01").runs());
 }
+
+#[test]
+fn a_database_that_moves_to_another_kind_of_server_is_replaced_although_the_first_stays() {
+    let (single, flexible) = ("DBforPostgreSQL/servers/old", "DBforPostgreSQL/flexibleServers/new");
+    let orders =
+        |server: &str| resource(&format!("{server}/databases/orders"), json!({})).after(&[server]);
+    for switched_off in [vec![], vec![orders(single).and("condition", false)]] {
+        let world = World::default();
+        let mut all = vec![resource(single, json!({})), resource(flexible, json!({}))];
+        world.apply(&world.declare(json!([all[0], all[1], orders(single)])));
+        all.push(orders(flexible));
+        all.extend(switched_off);
+        let plan = world.plan(&world.declare(all.into()));
+        let leaving = plan.changes.iter().find(|it| !it.blockers.is_empty()).unwrap();
+        assert!(leaving.blockers[0].message.contains("new/orders replaces it"));
+    }
+}

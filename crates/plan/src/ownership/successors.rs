@@ -15,6 +15,8 @@ pub(crate) struct Successors<'a> {
     stores: HashMap<String, Vec<&'a ResourceId>>,
     /// Those that hold data and lie in no other, by their provider's namespace.
     by_provider: HashMap<String, Vec<&'a ResourceId>>,
+    /// Those that hold data and lie in another, by their `child_key`.
+    children: HashMap<String, Vec<&'a ResourceId>>,
     /// The declarations that the template has, whether or not their conditions hold.
     declarations: HashSet<&'a str>,
     /// What a false condition leaves out has been switched off, and not renamed.
@@ -39,7 +41,11 @@ impl<'a> Successors<'a> {
             stores.entry(id.full_name().to_lowercase()).or_default().push(id);
         }
         let mut by_provider: HashMap<String, Vec<_>> = HashMap::new();
+        let mut children: HashMap<String, Vec<_>> = HashMap::new();
         for (id, _) in template.named() {
+            if let Some(key) = child_key(id) {
+                children.entry(key).or_default().push(id);
+            }
             if let Some(provider) = provider_of_store(id) {
                 by_provider.entry(provider).or_default().push(id);
             }
@@ -51,6 +57,7 @@ impl<'a> Successors<'a> {
             by_type,
             stores,
             by_provider,
+            children,
             declarations: declared.chain(skipped).collect(),
             skipped: template.skipped.iter().flat_map(|skipped| &skipped.id).collect(),
             replaced: HashSet::new(),
@@ -67,7 +74,7 @@ impl<'a> Successors<'a> {
     /// A resource of the same type that came when this one went: from the same declaration or,
     /// if that is gone, from any. Editing a literal name makes another declaration of it. Or one
     /// of another type: with the same name, if that holds data or state, or of the same provider,
-    /// if both hold data.
+    /// if both hold data. Or a child that holds data, by the same last name in another parent.
     pub fn of(&self, id: &ResourceId, entry: &Entry) -> Option<&'a ResourceId> {
         let last_written = entry.written_at?;
         // Every deployment writes all that the template has, so what was there beside this
@@ -94,6 +101,9 @@ impl<'a> Successors<'a> {
         was_never_beside: impl Fn(&ResourceId) -> bool,
     ) -> Option<&'a ResourceId> {
         let same_type = self.by_type.get(&id.resource_type().to_lowercase()).into_iter().flatten();
+        // A database that moves to another server, of whatever kind, while the first one stays.
+        let moved = child_key(id).and_then(|key| self.children.get(&key));
+        let moved = moved.into_iter().flatten().copied();
         if self.skipped.contains(id) {
             // A switch is no rename, unless it takes `stshop` and brings `stshop2`, or back.
             let is_akin = |other: &ResourceId| {
@@ -101,7 +111,9 @@ impl<'a> Successors<'a> {
             };
             return same_type
                 .map(|(other, _)| *other)
-                .find(|it| is_akin(it) && was_never_beside(it));
+                .filter(|it| is_akin(it))
+                .chain(moved)
+                .find(|it| was_never_beside(it));
         }
         let is_gone = !self.declarations.contains(entry.declaration.as_str());
         let renamed = same_type
@@ -112,7 +124,7 @@ impl<'a> Successors<'a> {
         let kin = provider_of_store(id).and_then(|provider| self.by_provider.get(&provider));
         let of_other_types = namesakes.chain(kin.into_iter().flatten()).copied();
         let retyped = of_other_types.filter(|other| is_gone && other.scope() == id.scope());
-        renamed.chain(retyped).find(|other| was_never_beside(other))
+        renamed.chain(retyped).chain(moved).find(|other| was_never_beside(other))
     }
 }
 
@@ -122,4 +134,13 @@ fn provider_of_store(id: &ResourceId) -> Option<String> {
     let (provider, rest) = resource_type.split_once('/')?;
     let is_store = id.scope_kind().is_none() && types::of(id).rules.holds_data;
     (is_store && !rest.contains('/')).then(|| provider.to_owned())
+}
+
+/// The provider's namespace and the last name, in lower case, of a child that holds data.
+fn child_key(id: &ResourceId) -> Option<String> {
+    let resource_type = id.resource_type();
+    let (provider, rest) = resource_type.split_once('/')?;
+    let is_named_store = types::of(id).rules.holds_data && id.name() != "default";
+    (is_named_store && rest.contains('/'))
+        .then(|| format!("{provider} {}", id.name()).to_lowercase())
 }
