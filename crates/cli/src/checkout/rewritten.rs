@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::git::ask_in;
+use super::dropped_lines::{TEMPLATE_FILES, lines_only_with};
+use crate::git::{ask_in, ask_line};
 
 /// Whether `head` has an amended or rebased version of a commit, and of each before it that it
 /// lacks. A reset, a rebase that drops a commit, or one onto an older base leaves some without.
@@ -19,8 +20,23 @@ pub fn was_rewritten(root: &Path, commit: &str, head: &str) -> bool {
     let gained: HashSet<&str> = gained.lines().collect();
     // One author can make two commits in one second, so the branch's log must agree.
     lost.lines().all(|line| gained.contains(line))
-        && step_that_removed(root, commit)
-            .is_some_and(|step| step.contains("amend") || step.contains("finish"))
+        && step_that_removed(root, commit).is_some_and(|step| {
+            // An amend is an edit, but a rebase is meant to keep what its commits have added.
+            step.contains("amend") || (step.contains("finish") && adds_as_much(root, head, commit))
+        })
+}
+
+/// Whether the commits that only `new` has add every line to templates and their data that those
+/// which only `old` has do. They do not if a conflict was resolved by taking the other side.
+fn adds_as_much(root: &Path, new: &str, old: &str) -> bool {
+    let added = |to: &str, from: &str| -> HashSet<String> {
+        let log = format!(
+            "log --no-merges --patch --no-color --no-ext-diff --format=%x00 {from}..{to} --"
+        );
+        let diffs = ask_line(root, &log, TEMPLATE_FILES).unwrap_or_default();
+        diffs.split('\0').flat_map(|diff| lines_only_with('+', '-', diff)).collect()
+    };
+    added(old, new).is_subset(&added(new, old))
 }
 
 /// What git calls the step that took a commit off the branch that is checked out, such as `reset`,

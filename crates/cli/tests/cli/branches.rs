@@ -538,3 +538,34 @@ fn a_revert_removes_what_its_commit_added_and_not_what_its_conflict_drops() {
     assert!(team.apply("").exits(1).out.contains("a rebase or a revert"));
     assert!(team.azure.names().contains(&"theirs".into()));
 }
+
+#[test]
+fn a_rebase_that_takes_the_other_side_has_not_removed_ones_own_resource() {
+    let team = Team::new();
+    team.folder.git("checkout -qb feature");
+    team.folder.write("notes.txt", "more in the same commit");
+    team.commit(&["a", "mine"]);
+    team.apply("").exits(0);
+    team.folder.git("checkout -q main");
+    team.commit(&["a", "theirs"]);
+    team.folder.git("checkout -q feature");
+    team.folder.git("rebase -q -X ours main");
+    team.apply("").exits(1);
+    assert_eq!(team.azure.names(), ["a", "mine", "theirs"]);
+}
+
+#[test]
+fn a_removal_runs_after_a_clean_rebase_of_the_applied_commit() {
+    let team = Team::new();
+    team.folder.git("checkout -qb feature");
+    team.commit(&["a", "mine"]);
+    team.apply("").exits(0);
+    team.folder.git("checkout -q main");
+    team.folder.write("notes.txt", "other work");
+    team.folder.commit();
+    team.folder.git("checkout -q feature");
+    team.folder.git("rebase -q main");
+    team.commit(&["a"]);
+    team.apply("").exits(0);
+    assert_eq!(team.azure.names(), ["a"]);
+}
