@@ -29,9 +29,18 @@ pub fn dropped_after(root: &Path, head: &str, time: u64, paths: &[String]) -> Op
 
 /// What any commit in a range has dropped from the files at these paths.
 pub fn dropped_in_range(root: &Path, range: &str, paths: &[String]) -> Option<Vec<String>> {
+    let diffs = diffs_in_range(root, range, exactly(paths))?;
+    Some(diffs.iter().flat_map(|diff| dropped_lines(diff)).collect())
+}
+
+/// The diff of each commit in a range that is no merge, for the files that these patterns match.
+pub fn diffs_in_range(
+    root: &Path,
+    range: &str,
+    patterns: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Option<Vec<String>> {
     let log = format!("log --no-merges --patch --no-color --no-ext-diff --format=%x00 {range} --");
-    let diffs = ask_line(root, &log, exactly(paths))?;
-    Some(diffs.split('\0').flat_map(dropped_lines).collect())
+    Some(ask_line(root, &log, patterns)?.split('\0').map(str::to_owned).collect())
 }
 
 /// As [`dropped_lines`], without the Bicep declarations that only get another symbol or version.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::dropped_lines::{TEMPLATE_FILES, lines_only_with};
-use crate::git::{ask_in, ask_line};
+use super::dropped_lines::{TEMPLATE_FILES, diffs_in_range, lines_only_with};
+use crate::git::ask_in;
 
 /// Whether `head` has an amended or rebased version of a commit, and of each before it that it
 /// lacks. A reset, a rebase that drops a commit, or one onto an older base leaves some without.
@@ -30,11 +30,8 @@ pub fn was_rewritten(root: &Path, commit: &str, head: &str) -> bool {
 /// which only `old` has do. They do not if a conflict was resolved by taking the other side.
 fn adds_as_much(root: &Path, new: &str, old: &str) -> bool {
     let added = |to: &str, from: &str| -> HashSet<String> {
-        let log = format!(
-            "log --no-merges --patch --no-color --no-ext-diff --format=%x00 {from}..{to} --"
-        );
-        let diffs = ask_line(root, &log, TEMPLATE_FILES).unwrap_or_default();
-        diffs.split('\0').flat_map(|diff| lines_only_with('+', '-', diff)).collect()
+        let diffs = diffs_in_range(root, &format!("{from}..{to}"), TEMPLATE_FILES);
+        diffs.iter().flatten().flat_map(|diff| lines_only_with('+', '-', diff)).collect()
     };
     added(old, new).is_subset(&added(new, old))
 }

@@ -61,8 +61,7 @@ impl<'a> Comparison<'a> {
         named.extend(template.skipped.iter().flat_map(|skipped| &skipped.id));
         let changes = changed_values(then, now);
         let has_left_a_module = template.named().any(|(id, declared)| {
-            let depth = template.modules[declared.module].path.len();
-            entries.get(id).is_some_and(|entry| entry.module.len() > depth)
+            entries.get(id).is_some_and(|entry| entry.has_left_a_module(template, declared))
         });
         let holds_data =
             |id: &&ResourceId| id.scope_kind().is_none() && types::of(id).rules.holds_data;

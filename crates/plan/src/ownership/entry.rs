@@ -172,6 +172,11 @@ impl Entry {
         self.made_from.as_ref().map(|made_from| made_from.file.as_str())
     }
 
+    /// Whether it lay in more modules than this declaration of it does.
+    pub(crate) fn has_left_a_module(&self, outline: &Outline, declared: &Declared) -> bool {
+        self.module.len() > outline.modules[declared.module].path.len()
+    }
+
     /// Notes where in the template it is declared, and what it waits for there.
     pub(crate) fn describe(&mut self, outline: &Outline, declared: &Declared) {
         self.api_version = Some(declared.api_version.clone());

@@ -105,8 +105,7 @@ fn note_sharer(
     let others: Vec<&Rc<MadeFrom>> = others.iter().map(|(then, _)| then).collect();
     // A module that is applied alone is a slip. Any other file may be half of a split.
     let is_a_module = outline.named().any(|(id, declared)| {
-        let depth = outline.modules[declared.module].path.len();
-        record.entries.get(id).is_some_and(|entry| entry.module.len() > depth)
+        record.entries.get(id).is_some_and(|entry| entry.has_left_a_module(outline, declared))
     });
     let mut strangers = others.clone();
     strangers.retain(|then| {
