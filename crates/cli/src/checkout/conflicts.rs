@@ -59,7 +59,7 @@ fn lost_in(root: &Path, commit: &Logged, paths: &[String]) -> Option<Resolution>
         ask_line(root, &format!("grep -h --no-color --no-line-number -e . {} --", base.id), paths)?;
     let known: HashSet<&str> = text.lines().map(bare).collect();
     dropped.retain(|line| !known.contains(line.as_str()));
-    Some(Resolution { merge: commit.id.clone(), loss: Loss::Conflict, dropped })
+    Some(Resolution { commit: commit.id.clone(), loss: Loss::Conflict, dropped })
 }
 
 /// For each revert in a range, the lines that it drops from these paths and that the commits which
@@ -73,7 +73,7 @@ pub fn lost_in_reverts(root: &Path, range: &str, paths: &[String]) -> Vec<Resolu
             let added = lines_only_with('+', '-', &diff_of(root, undone, paths)?);
             dropped.retain(|line| !added.contains(line));
         }
-        Some(Resolution { merge: revert.id.clone(), loss: Loss::Conflict, dropped })
+        Some(Resolution { commit: revert.id.clone(), loss: Loss::Conflict, dropped })
     };
     let reverts = format!("--no-merges --full-history --grep=^This.reverts.commit {range}");
     log(root, &reverts, paths).iter().filter_map(lost_in).collect()

@@ -27,7 +27,7 @@ pub fn undone_later(root: &Path, since: &str, head: &str) -> Option<Vec<Resoluti
         let (commit, diff) = text.split_once('\n')?;
         let mut dropped = lines_only_with('+', '-', diff);
         dropped.retain(|line| lost.contains(line));
-        Some(Resolution { merge: commit.into(), loss: Loss::UndoneLater, dropped })
+        Some(Resolution { commit: commit.into(), loss: Loss::UndoneLater, dropped })
     };
     Some(later.split('\0').filter_map(undoing).collect())
 }

@@ -47,7 +47,7 @@ impl<'a> Merges<'a> {
         arguments.extend(paths.iter().map(String::as_str));
         let log = ask_in(self.root, &arguments).unwrap_or_default();
         let resolutions = log.split('\0').filter_map(resolution);
-        let resolutions = resolutions.filter(|it| self.can_be_redone(&it.merge));
+        let resolutions = resolutions.filter(|it| self.can_be_redone(&it.commit));
         let mut all: Vec<_> = resolutions.chain(self.unfinished(&paths)).collect();
         // A shallow clone's oldest commit seems to bring every line.
         if !self.is_shallow() {
@@ -85,7 +85,7 @@ impl<'a> Merges<'a> {
         let unseen = |commit: &&str| {
             let own = ask(diffs, &[&[commit, "--not"], &edits, &["--"], &TEMPLATE_FILES]);
             let dropped = [lines_only_with('+', '-', &own), dropped_lines(&reverts)].concat();
-            (commit.to_string(), Resolution { merge: merge.clone(), loss: Loss::Merge, dropped })
+            (commit.to_string(), Resolution { commit: merge.clone(), loss: Loss::Merge, dropped })
         };
         commits.iter().filter(|commit| beside.contains(*commit)).map(unseen).collect()
     }
@@ -103,7 +103,7 @@ impl<'a> Merges<'a> {
                 flags.into_iter().chain(paths.iter().map(String::as_str)).collect();
             dropped.extend(dropped_lines(&ask_in(self.root, &arguments).ok()?));
         }
-        Some(Resolution { merge: merged, loss: Loss::Merge, dropped })
+        Some(Resolution { commit: merged, loss: Loss::Merge, dropped })
     }
 
     /// How much of them the clone has.
@@ -149,5 +149,5 @@ pub fn is_shallow(root: &Path) -> bool {
 /// `text` is a merge's id, and its diff below that.
 fn resolution(text: &str) -> Option<Resolution> {
     let (merge, diff) = text.split_once('\n')?;
-    Some(Resolution { merge: merge.into(), loss: Loss::Merge, dropped: dropped_lines(diff) })
+    Some(Resolution { commit: merge.into(), loss: Loss::Merge, dropped: dropped_lines(diff) })
 }

@@ -80,11 +80,11 @@ pub struct Committed {
     pub added_after: HashMap<String, Decisions>,
 }
 
-/// A merge that has lost something of one side, as when someone resolves it by taking the other.
+/// Lines whose loss may not be meant, as when someone resolves a merge by taking one side.
 #[derive(Clone)]
 pub struct Resolution {
-    /// The id of the merge, or of whichever commit its `loss` is about.
-    pub merge: String,
+    /// The id of the commit that the `loss` is about.
+    pub commit: String,
     pub loss: Loss,
     /// The lines of the template's files that one side had, and it has not. They are trimmed, and
     /// none is only a comment or punctuation.
@@ -197,7 +197,7 @@ impl Revision {
         let own_type = id.resource_type().to_lowercase();
         let is_telling =
             |line: &String| has_part_of(id.name(), line) || line.to_lowercase().contains(&own_type);
-        (!self.is_uncommitted() && unseen.dropped.iter().any(is_telling)).then_some(&unseen.merge)
+        (!self.is_uncommitted() && unseen.dropped.iter().any(is_telling)).then_some(&unseen.commit)
     }
 
     fn is_uncommitted(&self) -> bool {

@@ -109,9 +109,9 @@ impl Removals<'_> {
         }
         if let Some(lossy) = workload.revision.dropping_merge(entry, id.name(), departure) {
             return Some(match lossy.loss {
-                Loss::Merge => Blocker::DroppedInMerge { merge: lossy.merge.clone() },
-                Loss::UndoneLater => Blocker::PutBackLater { commit: lossy.merge.clone() },
-                Loss::Conflict => Blocker::DroppedInConflict { commit: lossy.merge.clone() },
+                Loss::Merge => Blocker::DroppedInMerge { merge: lossy.commit.clone() },
+                Loss::UndoneLater => Blocker::PutBackLater { commit: lossy.commit.clone() },
+                Loss::Conflict => Blocker::DroppedInConflict { commit: lossy.commit.clone() },
             });
         }
         if let Some(merge) = workload.revision.unwitting_merge(entry, id) {
