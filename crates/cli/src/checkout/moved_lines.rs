@@ -7,30 +7,24 @@ use std::path::Path;
 use armplan_planner::{has_a_stages_name, is_old_copy};
 
 use crate::disk::read_text;
-use crate::git::{ask_in, ask_line, committed_text};
+use crate::git::{ask_line, committed_text};
 
 const TEMPLATES: [&str; 2] = [":(top)*.bicep", ":(top)*.json"];
+const PARAMETER_FILES: [&str; 2] = [":(top)*.bicepparam", ":(top)*.json"];
 /// A declaration that moves may get another symbol or another name, but seldom both.
 const TELLING_STARTS: [&str; 4] = ["resource ", "module ", "name:", "\"name\""];
 
 /// As `Checkout::added_files`.
 pub fn added_files(root: &Path, since: &str) -> Option<Vec<String>> {
-    let kinds = ["-z", "--", ":(top)*.bicepparam", ":(top)*.json"];
-    let listed = |line: &str| ask_line(root, line, kinds);
-    let added =
-        format!("--no-optional-locks diff --name-only --no-renames --diff-filter=A {since}");
-    let all = listed(&added)? + &listed("ls-files --others --exclude-standard")?;
-    Some(all.split_terminator('\0').map(str::to_owned).collect())
+    let added = changed(root, &format!("--diff-filter=A {since}"), PARAMETER_FILES)?;
+    Some([added, untracked(root, PARAMETER_FILES)?].concat())
 }
 
 /// As `Checkout::declarations_moved_to`. The paths in `own` are from the `root`.
 pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>> {
-    let listed = |command: &[&str]| ask_in(root, &[command, &["-z", "--"], &TEMPLATES].concat());
-    let changed = listed(&["--no-optional-locks", "diff", "--name-only", "--no-renames", since]);
-    let untracked = listed(&["ls-files", "--others", "--exclude-standard"]);
-    let (changed, untracked) = (changed.ok()?, untracked.ok()?);
-    let untracked: HashSet<&str> = untracked.split_terminator('\0').collect();
-    let paths = changed.split_terminator('\0').chain(untracked.iter().copied());
+    let changed = changed(root, since, TEMPLATES)?;
+    let untracked: HashSet<String> = untracked(root, TEMPLATES)?.into_iter().collect();
+    let paths = changed.iter().chain(&untracked).map(String::as_str);
     let (edited, others): (Vec<&str>, Vec<&str>) =
         paths.partition(|path| own.iter().any(|it| it == path));
 
@@ -51,10 +45,24 @@ pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>>
         let lines = now(path);
         // A copy of a file as it was also has all that stays there. It may be half of a split too.
         let is_copy = kept.iter().any(|it| !it.is_empty() && it.is_subset(&lines))
-            && (is_old_copy(path) || has_a_stages_name(path) || untracked.contains(path));
+            && (is_old_copy(path) || has_a_stages_name(path) || untracked.contains(*path));
         !lines.is_disjoint(&lost) && !is_copy && !(&lines - &then(path)).is_disjoint(&lost)
     };
     Some(others.into_iter().filter(has_gained).map(str::to_owned).collect())
+}
+
+/// The tracked files of these `kinds` that `git diff` lists when it is given this `choice`.
+fn changed(root: &Path, choice: &str, kinds: [&str; 2]) -> Option<Vec<String>> {
+    listed(root, &format!("--no-optional-locks diff --name-only --no-renames {choice}"), kinds)
+}
+
+fn untracked(root: &Path, kinds: [&str; 2]) -> Option<Vec<String>> {
+    listed(root, "ls-files --others --exclude-standard", kinds)
+}
+
+fn listed(root: &Path, command: &str, kinds: [&str; 2]) -> Option<Vec<String>> {
+    let paths = ask_line(root, &format!("{command} -z --"), kinds)?;
+    Some(paths.split_terminator('\0').map(str::to_owned).collect())
 }
 
 fn telling_lines(text: &str) -> HashSet<String> {
