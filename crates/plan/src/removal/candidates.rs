@@ -63,6 +63,7 @@ impl<'a> Removals<'a> {
         let new_scope = self.kept.survivors.new_scope_of(workload);
         let newly_used = OnceCell::new();
         let reconfigured = LazyCell::new(|| reconfigured(workload));
+        let first_names = self.first_names(workload);
         let mut candidates = Vec::new();
         for (id, entry) in record.entries.iter().filter(|(id, _)| !self.kept.declares(id)) {
             let (departure, source) = match &workload.wanted {
@@ -115,7 +116,7 @@ impl<'a> Removals<'a> {
             self.hold_if_still_named(&mut candidate);
             self.hold_outside_given_group(&mut candidate);
             self.hold_beside_evidence(&mut candidate);
-            self.hold_under_second_name(&mut candidate);
+            self.hold_under_second_name(&mut candidate, &first_names);
             candidates.push(candidate);
         }
         candidates

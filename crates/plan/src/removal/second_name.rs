@@ -3,6 +3,8 @@
 //! It adopts all that the real workload has, and creates what the files have gained meanwhile. A
 //! destroy is how one gets rid of it, and must not take those along.
 
+use std::collections::HashSet;
+
 use armplan_format::Origin;
 use armplan_format::record::MadeFrom;
 use armplan_reason::Blocker;
@@ -10,40 +12,72 @@ use armplan_resource::ResourceId;
 
 use super::{Candidate, Removals};
 use crate::ownership::deploys_other_stage;
-use crate::{Entry, Record};
+use crate::{Entry, Record, Workload};
 
-impl Removals<'_> {
-    pub(super) fn hold_under_second_name(&self, candidate: &mut Candidate) {
-        if !self.question.destroy || !candidate.deletes() || self.is_named(&candidate.id) {
-            return;
-        }
-        let workload = &self.question.workloads[candidate.workload];
-        let Some(history) = self.question.live.and_then(|live| live.history(&workload.scope))
-        else {
-            return;
+/// Another workload that the one which is destroyed may be a second name for.
+pub(super) struct FirstName<'a> {
+    workload: &'a str,
+    declarations: HashSet<&'a str>,
+    /// Otherwise the two are only not known to be different stages.
+    has_same_values: bool,
+}
+
+impl<'a> FirstName<'a> {
+    fn new(first: &'a Record, own: &Record) -> Option<Self> {
+        let may_be_same_stage =
+            |a: &MadeFrom, b: &MadeFrom| has_same_values(a, b) || !deploys_other_stage("", a, b);
+        has_adopted_most(own, first, may_be_same_stage).then(|| Self {
+            workload: &first.workload,
+            declarations: first.entries.values().map(|it| it.declaration.as_str()).collect(),
+            has_same_values: has_adopted_most(own, first, has_same_values),
+        })
+    }
+
+    fn may_own(&self, candidate: &Candidate) -> bool {
+        // A preview has its own copy of a declaration, where the files have gained a new one.
+        let is_gained = candidate.knowledge.keeps_something()
+            && !self.declarations.contains(candidate.entry.declaration.as_str());
+        self.has_same_values || is_gained
+    }
+}
+
+impl<'a> Removals<'a> {
+    /// There are none but in a destroy.
+    pub(super) fn first_names(&self, workload: &Workload) -> Vec<FirstName<'a>> {
+        let live = self.question.live.filter(|_| self.question.destroy);
+        let Some(history) = live.and_then(|it| it.history(&workload.scope)) else {
+            return Vec::new();
         };
         let own = &workload.record;
-        let mut others = history.records.iter().filter(|other| !other.is_of_same_workload(own));
-        if let Some(first) = others.find(|other| may_be_meant_for(other, own, candidate)) {
-            candidate.block(Blocker::SecondName { of: first.workload.clone() });
+        let others = history.records.iter().filter(|other| !other.is_of_same_workload(own));
+        others.filter_map(|other| FirstName::new(other, own)).collect()
+    }
+
+    pub(super) fn hold_under_second_name(&self, candidate: &mut Candidate, firsts: &[FirstName]) {
+        if let Some(first) = firsts.iter().find(|it| it.may_own(candidate))
+            && candidate.deletes()
+            && !self.is_named(&candidate.id)
+        {
+            candidate.block(Blocker::SecondName { of: first.workload.into() });
         }
     }
 }
 
-/// Whether `own` has adopted most of what `first` has, from the same files, so that the candidate
-/// may be `first`'s. The edit that brought it may have removed or renamed others.
-fn may_be_meant_for(first: &Record, own: &Record, candidate: &Candidate) -> bool {
-    // A preview has its own copy of a declaration, where the files have gained a new one.
-    let is_gained = candidate.knowledge.keeps_something()
-        && first.entries.values().all(|it| it.declaration != candidate.entry.declaration);
-    let is_alike = |a: &MadeFrom, b: &MadeFrom| {
+/// Whether `own` has adopted most of what `first` has, from the same files and with values that
+/// `are_alike`. The edit that brought `own` may have removed or renamed the rest.
+fn has_adopted_most(
+    own: &Record,
+    first: &Record,
+    are_alike: impl Fn(&MadeFrom, &MadeFrom) -> bool,
+) -> bool {
+    let is_same_input = |a: &MadeFrom, b: &MadeFrom| {
         (&a.project, &a.file, &a.parameter_files) == (&b.project, &b.file, &b.parameter_files)
-            && (has_same_values(a, b) || (is_gained && !deploys_other_stage("", a, b)))
+            && are_alike(a, b)
     };
     let is_adopted = |(id, theirs): &(&ResourceId, &Entry)| {
         let Some(ours) = own.entries.get(*id) else { return false };
         let inputs = theirs.made_from.as_ref().zip(ours.made_from.as_ref());
-        ours.origin == Origin::Adopted && inputs.is_some_and(|(a, b)| is_alike(a, b))
+        ours.origin == Origin::Adopted && inputs.is_some_and(|(a, b)| is_same_input(a, b))
     };
     let declared = || first.entries.iter().filter(|(_, entry)| entry.held.is_none());
     let adopted = declared().filter(is_adopted).count();
