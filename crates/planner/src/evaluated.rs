@@ -7,7 +7,7 @@ use armplan_format::{Diagnostic, Missing, Template};
 use armplan_plan::{IfFound, Outline, Referenced};
 use armplan_reason::Warning;
 use armplan_resource::Target;
-use armplan_syntax::{join_path, without_query};
+use armplan_syntax::without_query;
 use armplan_template::{
     Expansion, Need, Observed, Parameters, Replacement, Request, Secrets, expand,
 };
@@ -133,16 +133,6 @@ impl Evaluated {
     /// How many folders below its project's root the entry file lies.
     pub fn depth(&self) -> usize {
         self.recorded_file().matches('/').count()
-    }
-
-    /// Where to read a file whose path is from the project's root.
-    pub fn path_in_project(&self, file: &str) -> String {
-        self.path_in_project_of(self.entry(), file)
-    }
-
-    /// The same, where this is another path to the entry file.
-    pub fn path_in_project_of(&self, entry: &str, file: &str) -> String {
-        join_path(entry, &("../".repeat(self.depth()) + file))
     }
 
     /// History cannot be mended, so a base commit's version with errors makes the plan incomplete

@@ -13,6 +13,7 @@ use armplan_plan::{
 };
 use armplan_reason::{Doubt, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
+use armplan_syntax::join_path;
 
 use crate::evaluated::Evaluated;
 use crate::paths::default_name;
@@ -243,11 +244,15 @@ impl<'a> PlannedWorkload<'a> {
         let mut files: BTreeSet<&str> = files.map(String::as_str).collect();
         files.remove(template.recorded_file().as_str());
         let is_there = |file: &&str| {
-            let entries = [template.entry()].into_iter().chain(self.whole_entry.as_deref());
-            let mut paths = entries.map(|entry| template.path_in_project_of(entry, file));
-            paths.any(|path| template.loaded.sources.bytes(&path).is_ok())
+            template.loaded.sources.bytes(&self.path_in_project(template, file)).is_ok()
         };
         files.into_iter().filter(is_there).map(str::to_owned).collect()
+    }
+
+    /// Where to read a file whose path is from the root of its `template`'s project.
+    pub fn path_in_project(&self, template: &Evaluated, file: &str) -> String {
+        let entry = self.whole_entry.as_deref().unwrap_or(template.entry());
+        join_path(entry, &("../".repeat(template.depth()) + file))
     }
 
     /// The first part of the target that its scope needs, and lacks.

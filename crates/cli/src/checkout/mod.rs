@@ -92,7 +92,8 @@ impl Checkout for Head {
 
     fn whole_path(&self, path: &str) -> Option<String> {
         let Self::OfWorkingTree = self else { return None };
-        Some(Path::new(path).canonicalize().ok()?.to_string_lossy().replace('\\', "/"))
+        // On Windows, the standard library gives a form in which `/` and `..` mean nothing.
+        Some(dunce::canonicalize(path).ok()?.to_string_lossy().replace('\\', "/"))
     }
 
     fn project_here(&self) -> Option<String> {

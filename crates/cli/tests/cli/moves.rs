@@ -265,3 +265,23 @@ fn stage_folders_that_link_to_one_template_are_told_apart() {
         assert_eq!(pipeline.azure.names(), ["data"]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn values_that_move_to_a_new_stages_file_are_found_from_a_linked_template() {
+    let main = storage("data").replace("= {", "= if (backup) {");
+    let backup = |on: bool| format!(r#"{{"parameters": {{"backup": {{"value": {on}}}}}}}"#);
+    let pipeline = Pipeline::new(&[("notes.txt", "")]);
+    pipeline.folder.write("main.bicep", format!("param backup bool\n{main}"));
+    pipeline.folder.write("shop/p.json", backup(true));
+    let link = pipeline.folder.0.path().join("shop/main.bicep");
+    std::os::unix::fs::symlink("../main.bicep", link).unwrap();
+    pipeline.folder.commit();
+    pipeline.run("apply shop/main.bicep --parameters shop/p.json").exits(0);
+
+    pipeline.folder.write("shop/p.prod.json", backup(true));
+    pipeline.folder.write("shop/p.json", backup(false));
+    pipeline.folder.commit();
+    pipeline.run("apply shop/main.bicep --parameters shop/p.json").exits(1);
+    assert_eq!(pipeline.azure.names(), ["data"]);
+}

@@ -36,7 +36,8 @@ impl PlannedWorkload<'_> {
             files.extend(checkout.declarations_moved_to(template.entry(), &own, &since));
         }
         let evaluate = |path: String| {
-            let given = Template { entry: template.path_in_project(&path), ..Template::default() };
+            let entry = self.path_in_project(template, &path);
+            let given = Template { entry, ..Template::default() };
             let loaded = Loaded::new(&workspace.new, request, &given);
             Bystander { path, ..with_any_values(Evaluated::new(loaded, self.target.clone())) }
         };
@@ -68,7 +69,7 @@ impl PlannedWorkload<'_> {
             files.extend(checkout.added_files(template.entry(), &since));
         }
         let with_file = |file: String| {
-            let (mut given, path) = (own.clone(), template.path_in_project(&file));
+            let (mut given, path) = (own.clone(), self.path_in_project(template, &file));
             if has_ending(&path, "bicepparam") {
                 given.entry = path;
                 given.parameters.retain(|it| it.path().is_none());
