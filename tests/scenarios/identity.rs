@@ -112,16 +112,6 @@ fn parameter_files_in_another_order_hold_what_that_switches_off() {
 }
 
 #[test]
-fn a_typed_name_that_only_grows_is_no_other_stage() {
-    let world = World::default();
-    let named = address("ip").and("name", "[concat('ip-', parameters('brand'))]");
-    let main = staged(&world, "main.json", json!([named]));
-    world.apply(&main.clone().with("brand", "errors"));
-    world.apply(&main.with("brand", "errors-2"));
-    assert_eq!(world.names(), ["ip-errors-2"]);
-}
-
-#[test]
 fn another_project_with_the_same_path_deletes_nothing_of_the_first() {
     for (first, second) in [(Some("shop"), Some("blog")), (None, None)] {
         let world = World::default();
@@ -214,32 +204,6 @@ fn a_name_from_a_secure_parameter_is_replaced_only_with_consent() {
 }
 
 #[test]
-fn a_forgotten_file_an_unset_variable_or_another_region_holds_the_deletes() {
-    // The parameter, its value in production's file, and what is given instead of that file.
-    let slips = [
-        ("extra", "yes", None),
-        ("extra", "yes", Some("")),
-        ("tier", "prod", Some("porduction")),
-        ("location", "westus2", Some("westus3")),
-    ];
-    for (name, value, instead) in slips {
-        let world = World::default();
-        let condition = format!("[equals(parameters('{name}'), '{value}')]");
-        let resources = json!([address("always"), storage("data").and("condition", condition)]);
-        let declared = json!({name: {"type": "string", "defaultValue": "no"}});
-        world.write("main.json", &template(resources).and("parameters", declared));
-        let giving = |value: &str| {
-            world.write("p.json", &json!({"parameters": {name: {"value": value}}}));
-            let file = Parameter::File("p.json".into());
-            request("main.json").job(|job| job.template.as_mut().unwrap().parameters.push(file))
-        };
-        world.apply(&giving(value));
-        world.run(&instead.map_or_else(|| request("main.json"), giving));
-        assert_eq!(world.names(), ["always", "data"], "{name} = {instead:?}");
-    }
-}
-
-#[test]
 fn a_stages_file_that_starts_as_a_copy_is_another_stage() {
     let world = World::default();
     let resources =
@@ -258,30 +222,6 @@ fn a_stages_file_that_starts_as_a_copy_is_another_stage() {
     world.run(&stage("dev", true).destroying());
     world.run(&stage("dev", true));
     world.run(&stage("dev", false));
-    assert_eq!(world.names(), ["always", "data"]);
-}
-
-#[test]
-fn a_value_that_is_no_longer_typed_over_a_files_holds_the_deletes() {
-    let world = World::default();
-    let data = storage("data").and("condition", "[equals(parameters('tier'), 'premium')]");
-    let declared = json!({"tier": {"type": "string"}});
-    let declare = |resources| {
-        world.write("main.json", &template(resources).and("parameters", declared.clone()))
-    };
-    let filed = |tier: &str| {
-        world.write("p.json", &json!({"parameters": {"tier": {"value": tier}}}));
-        let file = Parameter::File("p.json".into());
-        request("main.json").job(|job| job.template.as_mut().unwrap().parameters.push(file))
-    };
-    let typed = Parameter::Value { name: "tier".into(), text: "premium".into() };
-    declare(json!([address("always"), address("spare"), data]));
-    world.apply(&filed("basic").job(|job| job.template.as_mut().unwrap().parameters.push(typed)));
-    assert!(!change(&world.plan(&filed("basic")), "data").runs());
-
-    // The value has only moved into the file.
-    declare(json!([address("always"), data]));
-    world.apply(&filed("premium"));
     assert_eq!(world.names(), ["always", "data"]);
 }
 
@@ -325,16 +265,6 @@ fn a_build_number_a_count_or_a_move_is_no_other_stage() {
 }
 
 #[test]
-fn another_sku_is_no_slip() {
-    let world = World::default();
-    let kept = storage("orders").and("sku", json!({"name": "[parameters('brand')]"}));
-    let with_sku = |resources, sku| staged(&world, "main.json", resources).with("brand", sku);
-    world.apply(&with_sku(json!([kept, address("ip")]), "Standard_GRS"));
-    world.apply(&with_sku(json!([kept]), "Standard_LRS"));
-    assert_eq!(world.names(), ["orders"]);
-}
-
-#[test]
 fn writing_to_what_another_workload_owns_gets_a_warning() {
     let world = World::default();
     let tagged = |team: &str| json!([address("both").and("tags", json!({"team": team}))]);
@@ -343,49 +273,6 @@ fn writing_to_what_another_workload_owns_gets_a_warning() {
     assert_eq!(change(&plan, "both").action, Action::Update);
     assert_eq!(warnings(&plan, "both"), ["other-owner"]);
     assert!(change(&plan, "both").warnings[0].message.contains("`red`"));
-}
-
-#[test]
-fn a_secret_that_has_become_empty_holds_the_deletes_and_a_new_one_does_not() {
-    let world = World::default();
-    let with = |password: &str, more: Value| {
-        let data = storage("data").and("condition", "[not(empty(parameters('password')))]");
-        let declared = json!({"password": {"type": "securestring"}});
-        let resources = json!([identity("always"), data, more]);
-        world.write("main.json", &template(resources).and("parameters", declared));
-        request("main.json").with("password", password)
-    };
-    world.apply(&with("first-password", address("old")));
-    world.apply(&with("second-password", address("new")));
-    world.run(&with("", address("new")));
-    assert_eq!(world.names(), ["always", "data", "new"]);
-}
-
-#[test]
-fn a_forgotten_secret_list_or_variable_holds_the_deletes() {
-    let declared = [
-        ("@secure()\nparam it string = ''", "!empty(it)", "'a-password'"),
-        ("param it array = []", "!empty(it)", "['acme']"),
-        ("param it string", "it != 'demo'", "readEnvironmentVariable('TENANT', 'demo')"),
-    ];
-    for (parameter, condition, value) in declared {
-        let world = World::default();
-        let write = |path: &str, text: String| world.files.borrow_mut().insert(path, text);
-        let address = "'Microsoft.Network/publicIPAddresses@2023-05-01'";
-        write(
-            "main.bicep",
-            format!("{parameter}\nresource a {address} = if ({condition}) {{ name: 'a' }}"),
-        );
-        write("main.bicepparam", format!("using 'main.bicep'\nparam it = {value}"));
-        let mut whole = request("main.bicepparam");
-        whole.secrets.variables.insert("TENANT".into(), "acme".into());
-        world.apply(&whole);
-
-        if !value.contains("TENANT") {
-            write("main.bicepparam", "using 'main.bicep'".into());
-        }
-        assert_eq!(row(&world.run(&request("main.bicepparam")), "a").state, State::Held, "{value}");
-    }
 }
 
 #[test]
@@ -422,43 +309,6 @@ fn a_run_against_the_wrong_workload_does_not_let_go_of_its_resources() {
 }
 
 #[test]
-fn a_hold_names_a_number_where_nothing_else_differs() {
-    let world = World::default();
-    let main = staged(&world, "main.json", json!([by("brand", address("ip"))]));
-    world.apply(&main.clone().with("brand", "1"));
-    let plan = world.plan(&main.with("brand", "2").destroying());
-    let message = &change(&plan, "ip1").blockers[0].message;
-    assert!(message.contains(r#"brand = "1""#), "{message}");
-}
-
-#[test]
-fn every_kind_of_placeholder_counts_as_a_lost_value() {
-    let sure = ["#{TIER}#", "eu-$(TIER)", "eu-${TIER}"];
-    let likely = ["$TIER", "%TIER%", "${{ vars.TIER }}", "__TIER__", "null"];
-    for text in sure.into_iter().chain(likely) {
-        let world = World::default();
-        let backup = only_if("parameters('brand')", "gold", address("backup"));
-        let main = staged(&world, "main.json", json!([backup]));
-        world.apply(&main.clone().with("brand", "gold"));
-        let lost = main.with("brand", text).consenting(|it| it.accept_placeholders = true);
-        assert_eq!(blockers(&world.plan(&lost), "backup"), [BlockerKind::OtherEntryFile], "{text}");
-    }
-}
-
-#[test]
-fn another_customer_is_another_stage_although_no_name_shows_it() {
-    let world = World::default();
-    let own = only_if("parameters('customer')", "acme", address("own"));
-    let parameters = json!({"customer": {"type": "string"}});
-    world
-        .write("main.json", &template(json!([address("base"), own])).and("parameters", parameters));
-    world.apply(&request("main.json").with("customer", "acme"));
-    let other = request("main.json").with("customer", "globex");
-    assert_eq!(blockers(&world.plan(&other), "own"), [BlockerKind::OtherEntryFile]);
-    assert_eq!(blockers(&world.plan(&other.destroying()), "base"), [BlockerKind::OtherEntryFile]);
-}
-
-#[test]
 fn a_stage_with_no_resource_of_its_own_is_remembered_by_what_it_shares() {
     for tags in [json!({"of": "[parameters('env')]"}), json!({})] {
         let world = World::default();
@@ -486,63 +336,6 @@ fn a_slip_in_the_stages_name_is_not_remembered_once_it_is_mended() {
     }
     world.apply(&staged(&world, "main.json", json!([base])).with("env", "prod"));
     assert_eq!(world.names(), ["base"]);
-}
-
-#[test]
-fn a_placeholder_counts_by_what_fills_it() {
-    let filled = |world: &World, variables: &[(&str, &str)]| {
-        let backup = only_if("parameters('brand')", "gold", address("backup"));
-        let mut request = staged(world, "main.json", json!([address("base"), backup]))
-            .with("brand", "${TIER=free}")
-            .with("env", "${STAGE}");
-        request.inputs.fill_placeholders = true;
-        request.secrets.variables.insert("STAGE".into(), "prod".into());
-        request.secrets.variables.extend(variables.iter().map(|it| (it.0.into(), it.1.into())));
-        request
-    };
-    let unset = &[][..];
-    for (variables, runs) in
-        [(unset, false), (&[("TIER", "glod")], false), (&[("TIER", "free")], true)]
-    {
-        let world = World::default();
-        world.apply(&filled(&world, &[("TIER", "gold")]));
-        assert_eq!(change(&world.plan(&filled(&world, variables)), "backup").runs(), runs);
-    }
-}
-
-#[test]
-fn a_switch_or_a_deployments_name_may_say_which_stage_it_is() {
-    for (switch, name, runs) in [
-        ("isProd", "shop-prod", false),
-        ("production", "shop-prod", false),
-        ("prodMode", "shop-prod", false),
-        ("staging", "shop-prod", true),
-        ("backup", "shop-dev", false),
-        ("backup", "shop", false),
-        ("backup", "prod-2", true),
-    ] {
-        let world = World::default();
-        let backup = address("backup").and("condition", format!("[parameters('{switch}')]"));
-        let declared = template(json!([address("base"), backup]));
-        world.write("main.json", &declared.and("parameters", json!({switch: {"type": "bool"}})));
-        let shop = request("main.json").job(|job| job.workload = Some("shop".into()));
-        world.apply(&shop.clone().named("shop-prod").with(switch, "true"));
-        let plan = world.plan(&shop.named(name).with(switch, "false"));
-        assert_eq!(change(&plan, "backup").runs(), runs, "{switch} {name}");
-    }
-}
-
-#[test]
-fn a_stage_that_is_named_for_the_first_time_takes_nothing_away_unasked() {
-    let world = World::default();
-    world.apply(&world.declare(json!([address("base"), address("live"), address("old")])));
-    let live = only_if("parameters('env')", "prod", address("live"));
-    let prod = staged(&world, "main.json", json!([address("base"), live]));
-    let dev = prod.clone().with("env", "dev");
-    assert_eq!(blockers(&world.plan(&dev), "live"), [BlockerKind::OtherEntryFile]);
-    assert_eq!(blockers(&world.plan(&dev.destroying()), "base"), [BlockerKind::OtherEntryFile]);
-    world.apply(&prod);
-    assert_eq!(world.names(), ["base", "live"]);
 }
 
 #[test]
@@ -577,14 +370,4 @@ fn a_data_file_of_another_stage_takes_nothing_away() {
         world.run(&request("main.bicep"));
         assert_eq!(world.names(), ["api", "web"]);
     }
-}
-
-#[test]
-fn a_plain_parameter_that_is_named_like_a_key_may_say_which_stage_it_is() {
-    let world = World::default();
-    let backup = storage("backup").and("condition", "[equals(parameters('envKey'), 'prod')]");
-    let declared = json!({"envKey": {"type": "string"}});
-    world.write("main.json", &template(json!([address("a"), backup])).and("parameters", declared));
-    world.apply(&request("main.json").with("envKey", "prod"));
-    assert!(!change(&world.plan(&request("main.json").with("envKey", "dev")), "backup").runs());
 }

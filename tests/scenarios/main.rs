@@ -45,6 +45,7 @@ mod sharing;
 mod slips;
 mod spent_consents;
 mod stacks;
+mod stage_values;
 mod stages_destroyed;
 mod still_named;
 mod surroundings;

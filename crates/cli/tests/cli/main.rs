@@ -14,6 +14,7 @@ mod git_failures;
 mod git_holds;
 mod git_ignorance;
 mod hints;
+mod merges;
 mod moves;
 mod network;
 mod offline;
