@@ -57,7 +57,9 @@ fn what_someone_has_made_again_is_no_longer_ours() {
         world.sim.remove(id(&format!("Network/publicIPAddresses/{name}")).as_str());
         world.make(&format!("Network/publicIPAddresses/{name}"), json!({}));
     }
-    world.apply(&world.declare(json!([address("redeployed")])));
+    let fewer = world.declare(json!([address("redeployed")]));
+    assert!(world.plan(&fewer).to_json().contains("has an earlier resource of this id"));
+    world.apply(&fewer);
     world.apply(&destroy());
     assert_eq!(world.names(), ["redeployed", "removed"]);
 }

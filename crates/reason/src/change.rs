@@ -152,6 +152,10 @@ pub enum Basis {
     Intended {
         workload: String,
     },
+    /// The record has an earlier resource of the same id.
+    Remade {
+        workload: String,
+    },
     /// Evidence names it. With `older`, the resource was made before that evidence.
     Evidence {
         grounds: Grounds,

@@ -4,7 +4,7 @@ use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use armplan_format::{Action, Decision, Origin};
-use armplan_reason::{Basis, Departure, Hold};
+use armplan_reason::{Basis, Departure, Disowned, Hold};
 use armplan_resource::{ResourceId, STACKS_VERSION, types};
 use armplan_syntax::Location;
 
@@ -195,6 +195,9 @@ fn basis(workload: &str, entry: &Entry) -> Basis {
     }
     if entry.ownership.is_intended() {
         return Basis::Intended { workload: workload.into() };
+    }
+    if entry.ownership.disowned() == Some(&Disowned::Remade) {
+        return Basis::Remade { workload: workload.into() };
     }
     Basis::Record { workload: workload.into(), origin: entry.origin }
 }

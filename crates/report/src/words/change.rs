@@ -146,6 +146,9 @@ pub fn basis(basis: &Basis) -> String {
             };
             format!("the record of `{workload}`: {finding}")
         }
+        Basis::Remade { workload } => {
+            format!("the record of `{workload}` has an earlier resource of this id")
+        }
         Basis::Intended { workload } => {
             format!("the record of `{workload}` has it as intended only")
         }
