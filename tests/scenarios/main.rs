@@ -32,6 +32,7 @@ mod present_state;
 mod protecting;
 mod protocol;
 mod races;
+mod read_from_azure;
 mod readers;
 mod remembered_names;
 mod replacing;

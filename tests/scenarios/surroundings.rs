@@ -1,6 +1,6 @@
 //! A delete may come from no edit: from a group's tags, or a deployment's name or location.
 
-use armplan_format::{BlockerKind, Decision, Request, State};
+use armplan_format::{BlockerKind, Decision, State};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -72,52 +72,6 @@ fn a_delete_that_comes_from_the_deployments_location_is_held() {
     world.apply(&run("run-1", LOCATION));
     let plan = world.plan(&run("run-2", "eastus"));
     assert_eq!(blockers(&plan, "rg-one"), [BlockerKind::OtherEntryFile]);
-}
-
-#[test]
-fn a_delete_that_comes_from_the_subscriptions_name_is_held() {
-    let world = World::default();
-    let subscription = format!("/subscriptions/{}", armplan_sim::SUBSCRIPTION);
-    let rename = |name| world.sim.put(&subscription, json!({"displayName": name}));
-    let main = world.declare(json!([only_if("subscription().displayName", "Shop", address("a"))]));
-    rename("Shop");
-    world.apply(&main);
-    rename("sub-shop-001");
-    let plan = world.plan(&main);
-    assert!(change(&plan, "a").blockers[0].message.contains("(the subscription)"));
-}
-
-/// A module makes the address `backup` if the network `hub` has a tag, and `more` stands beside it.
-fn by_the_hubs_tag(world: &World, more: &[&str]) -> Request {
-    let hub = id("Network/virtualNetworks/hub");
-    let tier = format!("[reference('{hub}', '2023-05-01', 'Full').tags.tier]");
-    let inner = template(json!([only_if("parameters('tier')", "gold", address("backup"))]));
-    let inner = inner.and("parameters", json!({"tier": {"type": "string"}}));
-    let mut resources = vec![module("inner", json!({"tier": {"value": tier}}), inner)];
-    resources.extend(more.iter().map(|name| address(name)));
-    world.declare(resources.into())
-}
-
-#[test]
-fn a_delete_that_rests_on_an_existing_resource_is_held_and_a_removal_beside_it_is_not() {
-    let world = World::default();
-    let tag_hub = |tier| {
-        let body = network("hub", &[]).and("tags", json!({"tier": tier}));
-        world.sim.put(id("Network/virtualNetworks/hub").as_str(), body);
-        world.let_reads_catch_up();
-    };
-    tag_hub("gold");
-    world.apply(&by_the_hubs_tag(&world, &["a", "b", "c"]));
-    world.apply(&by_the_hubs_tag(&world, &["a", "b"]));
-    assert_eq!(world.names(), ["a", "b", "backup", "hub"]);
-
-    tag_hub("tin");
-    let edited = by_the_hubs_tag(&world, &["a"]);
-    assert!(change(&world.plan(&edited), "backup").blockers[0].message.contains("(hub)"));
-    world.run(&edited);
-    assert_eq!(world.names(), ["a", "backup", "hub"]);
-    world.apply(&edited.consenting(|it| it.accept_other_file = true));
-    assert_eq!(world.names(), ["a", "hub"]);
 }
 
 #[test]
