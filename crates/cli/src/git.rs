@@ -16,6 +16,8 @@ use crate::{Exit, uncommitted};
 
 /// More would not fit on a command line.
 pub const MAX_ARGUMENTS: usize = 200;
+const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 
 /// The two commits of `--git BASE..HEAD`.
 pub struct Range {
@@ -31,6 +33,7 @@ pub struct Range {
 struct Tree {
     /// The object id and size of each path.
     blobs: BTreeMap<String, (String, usize)>,
+    links: BTreeSet<String>,
     submodules: BTreeSet<String>,
     reader: Rc<RefCell<BlobReader>>,
 }
@@ -184,18 +187,28 @@ impl Tree {
             Some((path.to_owned(), (id.to_owned(), size.parse().unwrap_or(usize::MAX))))
         };
         let listing = ask(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
-        let submodule = |line: &str| {
-            let (facts, path) = line.split_once('\t')?;
-            facts.contains(" commit ").then(|| path.to_owned())
+        let with_mode = |mode: &str| {
+            let lines = listing.split('\0').filter(|line| line.starts_with(mode));
+            lines.filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect()
         };
-        let blobs = listing.split('\0').filter_map(blob).collect();
-        Ok(Self { blobs, submodules: listing.split('\0').filter_map(submodule).collect(), reader })
+        let (links, submodules) = (with_mode(LINK_MODE), with_mode(SUBMODULE_MODE));
+        Ok(Self {
+            blobs: listing.split('\0').filter_map(blob).collect(),
+            links,
+            submodules,
+            reader,
+        })
     }
 }
 
 impl Files for Tree {
     fn read(&self, path: &str) -> Result<Rc<[u8]>, ReadError> {
         match self.blobs.get(path) {
+            Some(_) if self.links.contains(path) => Err(ReadError::Unreadable(
+                "it is a symbolic link, which `--git` does not follow; name the file that it \
+                 points to"
+                    .into(),
+            )),
             Some((_, size)) if *size > MAX_FILE_BYTES => {
                 Err(ReadError::Unreadable("it is too large, or not in this clone".into()))
             }

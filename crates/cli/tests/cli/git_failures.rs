@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::git_holds::Pipeline;
 use crate::{Folder, Simulator, address, changes};
 
 const PLAN: &str = "plan --git HEAD~1..HEAD";
@@ -137,4 +138,15 @@ fn a_slip_in_the_call_is_no_fault_of_the_base() {
     );
     let named = "plan infra/app.bicep -p infra/app.sample.parameters.json --git HEAD~1..HEAD";
     folder.run(named).exits(1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_loaded_file_that_is_a_link_is_not_read_as_the_links_text() {
+    let pipeline = Pipeline::new(&[("names/a.txt", "a")]);
+    std::os::unix::fs::symlink("names/a.txt", pipeline.folder.0.path().join("name.txt")).unwrap();
+    let main = address("a", "${loadTextContent('name.txt')}");
+    let ran = pipeline.push(&[("main.bicep", &main)]).exits(1);
+    assert!((ran.out + &ran.err).contains("it is a symbolic link"));
+    assert!(pipeline.azure.names().is_empty());
 }
