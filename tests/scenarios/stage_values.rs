@@ -1,6 +1,6 @@
 //! Which changed values make the input another stage's, and which do not.
 
-use armplan_format::{BlockerKind, Parameter, State};
+use armplan_format::{BlockerKind, Parameter, Remedy, State};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -285,4 +285,20 @@ fn a_list_of_subnets_that_is_dropped_from_its_file_still_holds_them() {
     world.apply(&request("main.bicepparam"));
     write("main.bicepparam", "using 'main.bicep'");
     assert!(!change(&world.plan(&request("main.bicepparam")), "data").runs());
+}
+
+#[test]
+fn free_text_is_not_offered_as_a_part_of_a_workloads_name() {
+    for (env, suggestion) in [("dev", Some("main-dev")), ("try out in dev", None)] {
+        let world = World::default();
+        let main = staged(
+            &world,
+            "main.json",
+            json!([only_if("parameters('env')", "prod", storage("data"))]),
+        );
+        world.apply(&main);
+        let plan = world.plan(&main.with("env", env));
+        let offered = Remedy::NameWorkload { suggestion: suggestion.map(str::to_owned) };
+        assert_eq!(change(&plan, "data").blockers[0].remedies[0], offered);
+    }
 }

@@ -53,12 +53,8 @@ pub(super) fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
 /// What tells the present input from the earlier one, as part of a workload name for it.
 fn own_name(then: &MadeFrom, now: &MadeFrom, changes: &[Changed]) -> Option<String> {
     if let Some(stage) = changes.iter().find(|change| change.names_a_stage()) {
-        return stage
-            .now
-            .as_str()
-            .map(str::trim)
-            .filter(|text| !text.is_empty())
-            .map(str::to_owned);
+        let is_word = |text: &&str| !text.is_empty() && !text.contains(char::is_whitespace);
+        return stage.now.as_str().map(str::trim).filter(is_word).map(str::to_owned);
     }
     let parts = |made_from: &MadeFrom| -> Vec<String> {
         let paths = fullest_paths(made_from).iter().chain([&made_from.file]);
