@@ -17,11 +17,13 @@ mod repository;
 mod request;
 mod runs;
 mod setup;
+mod stale_destroy;
 mod terminal;
 mod token;
 mod types;
 mod uncommitted;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -68,9 +70,20 @@ fn without_stray_word(mut error: clap::Error) -> clap::Error {
     error
 }
 
+/// Ends a call that is wrong, or that only asks for help.
+fn refuse(error: clap::Error, words: &[OsString]) -> ! {
+    if error.use_stderr()
+        && let Some(path) = stale_destroy::file_named_in(words)
+        && let Err(message) = stale_destroy::set_aside(path)
+    {
+        terminal::error(&message);
+    }
+    without_stray_word(error).exit()
+}
+
 fn main() -> ExitCode {
     let words = parameter_flags::with_one_value_each(std::env::args_os());
-    let cli = Cli::try_parse_from(words).unwrap_or_else(|error| without_stray_word(error).exit());
+    let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| refuse(error, &words));
     let outcome = match cli.command {
         Command::Expand(args) => commands::expand(&args),
         Command::Build(args) => commands::build(&args),

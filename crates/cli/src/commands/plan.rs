@@ -13,12 +13,12 @@ use super::{
     Against, Code, Planned, check_subject, connect, make_plan, plan_lines,
     tell_that_nothing_is_stored,
 };
-use crate::Exit;
 use crate::args::{self, PlanFormat};
 use crate::net::block_on;
 use crate::remedies::flags;
 use crate::setup::Setup;
 use crate::terminal::{self, Progress};
+use crate::{Exit, stale_destroy};
 
 const HAS_CHANGES: u8 = 3;
 const HAS_DELETES: u8 = 4;
@@ -27,24 +27,10 @@ const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
 
 pub fn plan(args: &args::Plan) -> Code {
     let code = make_and_show(args);
-    if let (Err(_), Some(path), false) = (&code, &args.out, args.destroy) {
-        set_aside_destroy(path)?;
+    if let (Err(_), Some(path)) = (&code, &args.out) {
+        stale_destroy::set_aside(path)?;
     }
     code
-}
-
-/// A script that goes on after the error would carry out whatever the file still holds. Any other
-/// plan is made again from today's files first, but that of a destroy needs none.
-fn set_aside_destroy(path: &Path) -> Result<(), String> {
-    let text = path.is_file().then(|| std::fs::read_to_string(path).ok()).flatten();
-    if !text.and_then(|text| Plan::from_json(&text).ok()).is_some_and(|plan| plan.destroy) {
-        return Ok(());
-    }
-    let (from, to) = (path.display(), format!("{}.old", path.display()));
-    std::fs::rename(path, &to).map_err(|error| format!("cannot rename {from}: {error}"))?;
-    let message = format!("{from} still held the plan of a destroy, and has been renamed to {to}");
-    terminal::say(Tone::Caution, &format!("warning: {message}"));
-    Ok(())
 }
 
 fn make_and_show(args: &args::Plan) -> Code {

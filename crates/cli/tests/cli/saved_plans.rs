@@ -42,3 +42,22 @@ fn a_plan_that_fails_does_not_leave_an_earlier_destroy_in_its_place() {
     run("apply --plan saved.json.old --yes").exits(0);
     assert!(azure.names().is_empty());
 }
+
+#[test]
+fn nor_does_a_wrong_call_or_another_destroys_plan_that_fails() {
+    let (folder, azure) = (Folder::new(), Simulator::start());
+    folder.write("main.bicep", address("a", "a"));
+    let run = |line: &str| folder.run(&format!("{line} --endpoint {}", azure.url));
+    run("apply main.bicep --yes").exits(0);
+    for (failing, code) in [
+        ("plan main.bicep --fail-on deletes --out saved.json", 2),
+        ("plan main.bicep --out=saved.json --workload=", 2),
+        ("plan mian.bicep --destroy --live --out saved.json", 1),
+    ] {
+        run("plan main.bicep --destroy --live --out saved.json").exits(0);
+        run("plan --help --out saved.json").exits(0);
+        assert!(run(failing).exits(code).err.contains("saved.json.old"), "{failing}");
+        run("apply --plan saved.json --yes").exits(1);
+    }
+    assert_eq!(azure.names(), ["a"]);
+}
