@@ -284,7 +284,8 @@ fn a_list_of_subnets_that_is_dropped_from_its_file_still_holds_them() {
     write("main.bicepparam", "using 'main.bicep'\nparam names = ['web', 'data']");
     world.apply(&request("main.bicepparam"));
     write("main.bicepparam", "using 'main.bicep'");
-    assert!(!change(&world.plan(&request("main.bicepparam")), "data").runs());
+    let plan = world.plan(&request("main.bicepparam"));
+    assert!(change(&plan, "data").blockers[0].message.contains("names, which is no longer given"));
 }
 
 #[test]

@@ -319,6 +319,8 @@ pub struct OtherInput {
     pub parameter_files: Vec<String>,
     /// The values that it had, of the parameters that now have others.
     pub values: Vec<(String, serde_json::Value)>,
+    /// The parameters that it was given, and that are left to their defaults now.
+    pub omitted: Vec<String>,
     /// The environment variables that it had, and that are not set now.
     pub unset_variables: Vec<String>,
     /// A word that tells the present input from it, such as `dev`.

@@ -22,7 +22,7 @@ pub(super) struct Changed<'a> {
     pub then: &'a Value,
     pub now: &'a Value,
     /// It was given then, and is not now; or it was typed then, and now only a file gives it.
-    is_omitted: bool,
+    pub is_omitted: bool,
     /// An environment variable was set then, and is not now.
     lacks_variable: bool,
     /// One of its members has given way to one that is spelt nearly alike.

@@ -21,6 +21,7 @@ pub(super) fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
     if !values.iter().all(|it| it.is_build_number()) {
         values.retain(|it| !it.is_build_number());
     }
+    let omitted = values.iter().filter(|it| it.is_omitted).map(|it| it.name.to_owned()).collect();
     let mut values: Vec<_> =
         values.iter().map(|it| (it.name.to_owned(), it.then.clone())).collect();
     if let (Some(now), Some(surroundings)) = (now, &then.surroundings)
@@ -45,6 +46,7 @@ pub(super) fn describe(then: &MadeFrom, now: Option<&MadeFrom>) -> OtherInput {
         is_one_of_several: false,
         parameter_files: fullest_paths(then).to_vec(),
         values,
+        omitted,
         unset_variables: now.map(|now| unset_variables(then, now)).unwrap_or_default(),
         suggestion: now.and_then(|now| own_name(then, now, &changes)),
     }

@@ -9,6 +9,9 @@ use super::blocker::NAMES_SHOWN;
 pub(super) fn other_input(other: &OtherInput) -> String {
     // Of a long value, a list or a secret, the record has only a stand-in.
     let word = |(name, value): &(String, Value)| match value {
+        Value::Object(_) if other.omitted.contains(name) => {
+            format!("a value for {name}, which is no longer given")
+        }
         Value::Object(_) => format!("another value for {name}"),
         _ => format!("{name} = {value}"),
     };
