@@ -431,3 +431,12 @@ fn a_secret_that_differs_from_the_older_templates_is_deployed() {
         1
     );
 }
+
+#[test]
+fn a_run_whose_only_failure_is_its_deployments_says_so() {
+    let world = World::default();
+    let mut receipt = world.apply(&world.declare(json!([address("a")])));
+    (receipt.succeeded, receipt.deployments[0].state) = (false, State::Failed);
+    let lines = armplan_report::receipt_lines(&receipt, false, |_| None);
+    assert!(lines.last().unwrap().text.starts_with("Not finished: a deployment has not"));
+}

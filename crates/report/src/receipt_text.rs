@@ -58,7 +58,10 @@ fn last_line(receipt: &Receipt, is_of_destroy: bool) -> Line {
         true => "A new plan says what lifts each hold or blocker.",
         false => "A second run tries only what is left.",
     };
-    let text = format!("Not finished: {undone} change(s) left undone. {next}");
+    let text = match undone {
+        0 => format!("Not finished: a deployment has not succeeded. {next}"),
+        _ => format!("Not finished: {undone} change(s) left undone. {next}"),
+    };
     Line::new(Tone::Danger, 0, &text)
 }
 
