@@ -285,3 +285,12 @@ fn values_that_move_to_a_new_stages_file_are_found_from_a_linked_template() {
     pipeline.run("apply shop/main.bicep --parameters shop/p.json").exits(1);
     assert_eq!(pipeline.azure.names(), ["data"]);
 }
+
+#[test]
+fn a_destroy_holds_what_has_moved_out_of_its_template() {
+    let pipeline = split_off(&[("data/logs.bicep", &storage("logs"))]);
+    pipeline.folder.commit();
+    let out = pipeline.run("destroy main.bicep").exits(1).out;
+    assert!(out.contains("seems to have moved to data/logs.bicep"), "{out}");
+    assert_eq!(pipeline.azure.names(), ["logs"]);
+}

@@ -26,7 +26,7 @@ impl PlannedWorkload<'_> {
         workspace: &Workspace,
         request: &Request,
     ) -> Vec<Rc<Bystander>> {
-        let (Some(checkout), Some(template)) = (&workspace.checkout, self.wanted()) else {
+        let (Some(checkout), Some(template)) = (&workspace.checkout, &self.template) else {
             return Vec::new();
         };
         let own = users_files(template, &request.inputs);
