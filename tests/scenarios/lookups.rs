@@ -179,3 +179,50 @@ fn a_table_whose_key_is_renamed_takes_no_data_away_and_another_value_does() {
         assert_eq!(world.names() == ["orders"], is_held, "{config}");
     }
 }
+
+#[test]
+fn a_member_that_is_looked_for_in_another_object_takes_no_data_away() {
+    let beside = "output logs bool = config.logs.?enabled ?? false";
+    let config = "{ stores: ['orders'], sql: {}, logs: { enabled: true }, data: { on: true } }";
+    for (then, now) in [
+        (each_of("config.?stores ?? []"), each_of("config.sql.?stores ?? []")),
+        (store_if("config.data.?on ?? false"), store_if("config.data.?enabled ?? false")),
+        (store_if("contains(config.stores, 'orders')"), store_if("contains(config.stores, 'all')")),
+    ] {
+        let world = World::default();
+        world.apply(&stage(&world, config, &format!("{then}\n{beside}")));
+        world.run(&stage(&world, config, &format!("{now}\n{beside}")));
+        assert_eq!(world.names(), ["orders"], "{now}");
+    }
+}
+
+#[test]
+fn a_member_that_leaves_as_its_object_gets_a_new_key_takes_no_data_away() {
+    let main = format!(
+        "resource all {STORE} = [for it in filter(config.all, it => it.?on ?? false): \
+         {{ name: it.name }}]"
+    );
+    for (last, is_held) in [
+        ("{ name: 'orders', wanted: true, size: 1 }", true),
+        ("{ name: 'orders', wanted: true }", true),
+        ("{ name: 'orders', features: { on: true, size: 1 } }", true),
+        ("{ name: 'orders', size: 1 }", false),
+        ("{ name: 'orders' }", false),
+        ("", false),
+    ] {
+        let world = World::default();
+        let others = "{ name: 'kept', on: true }\n{ name: 'never', colour: 'red' }";
+        let with = |last| stage(&world, &format!("{{ all: [\n{others}\n{last}\n] }}"), &main);
+        world.apply(&with("{ name: 'orders', on: true, size: 1 }"));
+        world.run(&with(last));
+        assert_eq!(world.names().contains(&"orders".into()), is_held, "{last}");
+    }
+}
+
+#[test]
+fn a_word_that_is_taken_out_of_its_list_is_an_ordinary_removal() {
+    let (world, main) = (World::default(), store_if("contains(config.features, 'backup')"));
+    world.apply(&stage(&world, "{ features: ['backup'] }", &main));
+    world.apply(&stage(&world, "{ features: ['search'] }", &main));
+    assert!(world.names().is_empty());
+}

@@ -130,9 +130,9 @@ pub struct MadeFrom {
     /// the word.
     #[serde(skip_serializing_if = "is_default")]
     pub words: BTreeMap<String, BTreeMap<String, u32>>,
-    /// A short digest of each member that the template has looked for and could do without, of
-    /// each such parameter of its modules, and of each word that it has compared a value with.
-    /// Records of early releases have none.
+    /// A short digest of each member that the template has looked for and could do without, of the
+    /// keys beside it, of each such parameter of its modules, and of each word that it has compared
+    /// a value with. Records of early releases have none.
     #[serde(skip_serializing_if = "is_default")]
     pub lookups: Option<BTreeSet<String>>,
     /// For a template that is deployed above any group: the group that was named all the same, or

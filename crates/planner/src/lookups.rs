@@ -30,20 +30,27 @@ pub(crate) fn lookups(template: &Evaluated) -> Option<Digests> {
     let mut digests = Digests::new();
     for lookup in &template.expansion.as_ref()?.lookups {
         digests.insert(of_name(lookup, &lookup.name));
-        if let Answer::Member { is_there, among, .. } = lookup.answer {
-            digests.insert(of_member(lookup, is_there, among));
+        if let Answer::Member { is_there, keys, .. } = &lookup.answer {
+            digests.extend(is_there.then(|| of_finding(lookup)));
+            digests.extend(keys.iter().map(|key| of_key(lookup, key)));
         }
     }
     (digests.len() <= MAX_NOTED).then_some(digests)
 }
 
-/// Stands for a name that the lookup's module looks for.
+/// Stands for a name that is looked for in the lookup's place.
 fn of_name(lookup: &Lookup, name: &str) -> String {
-    digest(&format!("{} {name}", lookup.module))
+    digest(&format!("{} {} {name}", lookup.module, lookup.place))
 }
 
-fn of_member(lookup: &Lookup, is_there: bool, among: usize) -> String {
-    of_name(lookup, &format!("{} {is_there} {among}", lookup.name))
+/// Stands for the lookup having found its member.
+fn of_finding(lookup: &Lookup) -> String {
+    of_name(lookup, &format!("found {}", lookup.name))
+}
+
+/// Stands for a key of an object in the lookup's place.
+fn of_key(lookup: &Lookup, key: &str) -> String {
+    of_name(lookup, &format!("key {key}"))
 }
 
 /// Why a lookup's answer may not be meant, if it may not.
@@ -58,10 +65,10 @@ fn doubt(lookup: &Lookup, then: &Digests, now: &Digests) -> Option<Surrounding> 
         {
             Some(Surrounding::NewOptional { name })
         }
-        // An object that only loses a member gets smaller.
-        &Answer::Member { is_there: false, among, .. } => {
+        // An object that only loses a member gets no new key.
+        Answer::Member { is_there: false, keys, .. } => {
             let is_renamed =
-                is_new(of_member(lookup, false, among)) && is_gone(of_member(lookup, true, among));
+                !is_new(of_finding(lookup)) && keys.iter().any(|key| is_new(of_key(lookup, key)));
             is_renamed.then_some(Surrounding::RenamedMember { name })
         }
         Answer::OtherWord(value) if is_new_name => {

@@ -49,12 +49,14 @@ pub struct Expansion {
     pub lookups: Vec<Lookup>,
 }
 
-/// A member of an object that the template looks for and can do without, such a parameter of a
+/// A member or an item that the template looks for and can do without, such a parameter of a
 /// module, or a word that it compares a value with.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lookup {
     /// The module's name as it is written, which may be an expression. Empty for the root.
     pub module: String,
+    /// For a member, the texts in the expression of its object, as `cfg sql` for `cfg.sql.?dbs`.
+    pub place: String,
     pub name: Text,
     pub answer: Answer,
 }
@@ -62,8 +64,9 @@ pub struct Lookup {
 /// What a `Lookup` has met.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Answer {
-    /// An object with so many members. `all[?env]` does not spell the name out.
-    Member { is_there: bool, among: usize, is_spelt_out: bool },
+    /// An object or a list. `all[?env]` does not spell the name out. Only an object that is neither
+    /// secret nor large shows its `keys`.
+    Member { is_there: bool, keys: Vec<Text>, is_spelt_out: bool },
     /// No value for the parameter, or no object at all.
     NotGiven,
     /// A text that is not the word.

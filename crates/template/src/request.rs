@@ -53,6 +53,8 @@ pub struct Observed {
     /// A property that is absent from an observed body is an error, as in a deployment, rather
     /// than unknown.
     pub strict: bool,
+    /// Whether the expansion is to have its `lookups`.
+    pub notes_lookups: bool,
 }
 
 /// A POST such as `listKeys`. Calls that differ in any field have answers of their own.

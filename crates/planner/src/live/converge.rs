@@ -32,7 +32,7 @@ impl Session<'_> {
     /// There is no draft when a template has errors.
     pub async fn converge(&mut self, reading: &mut Reading<'_>) -> Result<Option<Draft>, Error> {
         let (deployer, prior) = (deployer(reading).await, self.prior.clone());
-        let mut before = Observed { deployer, prior, ..Observed::default() };
+        let mut before = Observed { deployer, prior, notes_lookups: true, ..Observed::default() };
         // Of each resource that the plan updates, the part that the update leaves as it is.
         let mut lasting: HashMap<ResourceId, Value> = HashMap::new();
         let mut altered = Altered::default();

@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
             diagnostics,
             missing_keys,
             noticed: findings.notices.all,
-            lookups: findings.lookups.finish(),
+            lookups: findings.lookups.into_iter().collect(),
         };
         let mut collector = Collector {
             expansion,

@@ -85,7 +85,9 @@ impl<'a> Evaluator<'a> {
             _ if expressions.len() == 1 => self
                 .expression(&expressions[0], env)
                 .and_then(|only| self.apply(function, &[only], env)),
-            _ if is_lookup(function) => self.seek(function, expressions, env),
+            _ if self.request.observed.notes_lookups && is_lookup(function) => {
+                self.seek(function, expressions, env)
+            }
             _ => self
                 .arguments(expressions, env)
                 .and_then(|arguments| self.apply(function, &arguments, env)),

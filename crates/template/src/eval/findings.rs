@@ -5,11 +5,10 @@ use armplan_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
 use super::diagnostics::Diagnostics;
-use super::lookups::Lookups;
 use super::notices::Notices;
 use super::{Env, Frame, Presence};
-use crate::Need;
 use crate::value::Cause;
+use crate::{Lookup, Need};
 
 /// Only grows while the evaluation runs. Each public field becomes the `Expansion`'s field of the
 /// same name.
@@ -22,7 +21,7 @@ pub struct Findings<'a> {
     pub placeholders: Vec<String>,
     pub vaults: Vec<ResourceId>,
     pub notices: Notices,
-    pub lookups: Lookups<'a>,
+    pub lookups: FxHashSet<Lookup>,
     /// The same as `needs`, to find repeats.
     needed: FxHashSet<Need>,
 }

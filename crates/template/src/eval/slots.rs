@@ -131,10 +131,10 @@ impl<'a> Evaluator<'a> {
     fn parameter(&mut self, slot: &Slot<'a>, at: usize, env: &Env<'a, '_>) -> Value {
         let declared = env.frame.template.type_of(&self.arenas.store, slot.node);
         let is_optional = declared.nullable || slot.node.get("defaultValue").is_some();
-        if is_optional && env.frame.owner.is_some() {
+        if is_optional && env.frame.owner.is_some() && self.request.observed.notes_lookups {
             let is_given = env.frame.supplied[at].is_some();
             let answer = if is_given { Answer::Other } else { Answer::NotGiven };
-            if let Some(unknown) = self.note_lookup(&slot.key.text(), answer, env) {
+            if let Some(unknown) = self.note_lookup(None, &slot.key.text(), answer, env) {
                 return unknown;
             }
         }
