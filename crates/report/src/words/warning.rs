@@ -56,7 +56,8 @@ fn message(warning: &Warning) -> String {
         }
         Warning::UnreachedFile { path, is_removed: false, .. } => format!(
             "{path} has changed, but no entry template uses it, so its effect is not in this \
-             plan. If it is deployed, give it a parameter file or list it in {CONFIG_FILE}."
+             plan. If it is deployed, list it in {CONFIG_FILE}. With no such list, a template may \
+             only lack a parameter file."
         ),
         Warning::Note(note) => note.message.clone(),
         Warning::UnnamedRemoval { resource_type, .. } => format!(
