@@ -113,3 +113,26 @@ fn a_destroy_with_no_record_goes_by_the_stage_that_was_deployed() {
         }
     }
 }
+
+#[test]
+fn what_was_handed_over_before_the_first_apply_stays_although_its_deployment_is_named_again() {
+    let with_series =
+        |request: Request| request.job(|job| job.evidence = vec![Evidence::Series("run-".into())]);
+    for is_destroyed in [false, true] {
+        let world = World::default();
+        let deployed = template(json!([address("ours"), address("theirs")]));
+        assert!(world.deploy_by_other_tool("run-1", deployed));
+        let read =
+            format!("[reference('{}', '2023-05-01')]", id("Network/publicIPAddresses/theirs"));
+        let outputs = json!({"theirs": {"type": "object", "value": read}});
+        world.write("main.json", &template(json!([address("ours")])).and("outputs", outputs));
+        world.apply(&with_series(request("main.json")));
+
+        let next = if is_destroyed { destroy() } else { world.declare(json!([address("ours")])) };
+        for _ in 0..2 {
+            world.run(&with_series(next.clone()));
+            assert!(world.has("Network/publicIPAddresses/theirs"));
+            assert_eq!(world.has("Network/publicIPAddresses/ours"), !is_destroyed);
+        }
+    }
+}

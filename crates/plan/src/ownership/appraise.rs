@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use armplan_format::{Decision, Decisions, Origin};
-use armplan_reason::{Disowned, Hold, Surrounding, Warning};
+use armplan_reason::{Disowned, Grounds, Hold, Surrounding, Warning};
 use armplan_resource::ResourceId;
 
 use super::consents::tie_consents;
@@ -144,15 +144,20 @@ fn disown_references(WorkloadPlan { given, record, .. }: &mut WorkloadPlan) {
             continue;
         }
         match record.entries.get_mut(id) {
-            Some(entry) if entry.ownership.is_written() => {
+            // A deployment may be given as evidence again, once the reference has gone.
+            Some(entry) if entry.ownership.is_written() || is_from_azures_history(entry) => {
                 entry.ownership = entry.ownership.disown(Disowned::Referenced);
             }
-            // Only evidence named it, so it never was the workload's.
+            // Only a template named it, so it never was the workload's.
             _ => {
                 record.entries.remove(id);
             }
         }
     }
+}
+
+fn is_from_azures_history(entry: &Entry) -> bool {
+    matches!(entry.grounds, Some(Grounds::Deployment(_) | Grounds::Stack(_)))
 }
 
 /// Forgets the earlier holds that are settled. An old job or another stage that declares a resource
