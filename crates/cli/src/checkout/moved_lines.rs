@@ -67,5 +67,11 @@ fn listed(root: &Path, command: &str, kinds: [&str; 2]) -> Option<Vec<String>> {
 
 fn telling_lines(text: &str) -> HashSet<String> {
     let is_telling = |line: &&str| TELLING_STARTS.iter().any(|start| line.starts_with(start));
-    text.lines().map(str::trim).filter(is_telling).map(str::to_owned).collect()
+    let lines = text.lines().map(str::trim).filter(is_telling);
+    lines.flat_map(|line| module_file(line).into_iter().chain([line])).map(str::to_owned).collect()
+}
+
+/// The name of the file that a `module` line uses. Its path changes with the line's own folder.
+fn module_file(line: &str) -> Option<&str> {
+    line.strip_prefix("module ")?.split('\'').nth(1)?.rsplit('/').next()
 }

@@ -294,3 +294,14 @@ fn a_destroy_holds_what_has_moved_out_of_its_template() {
     assert!(out.contains("seems to have moved to data/logs.bicep"), "{out}");
     assert_eq!(pipeline.azure.names(), ["logs"]);
 }
+
+#[test]
+fn a_module_that_has_moved_to_another_folder_under_another_symbol_is_held() {
+    let main = storage("shop") + "module logs 'modules/logs.bicep' = {}";
+    let pipeline =
+        Pipeline::new(&[("main.bicep", &main), ("modules/logs.bicep", &storage("logs"))]);
+    pipeline.folder.write("main.bicep", storage("shop"));
+    pipeline.folder.write("data/data.bicep", "module store '../modules/logs.bicep' = {}");
+    assert!(pipeline.run("apply main.bicep").exits(1).out.contains("moved to data/data.bicep"));
+    assert_eq!(pipeline.azure.names(), ["logs", "shop"]);
+}
