@@ -24,6 +24,7 @@ mod made_by_azure;
 mod mistyped;
 mod model;
 mod neighbours;
+mod next_door;
 mod others_claims;
 mod own_lines;
 mod ownership;

@@ -461,7 +461,7 @@ fn assert_unchanged(id: &ResourceId, written: &Value, read: &Value) {
         leftovers: None,
         if_unchanged: Vec::new(),
         resting_on_azure: None,
-        moved_to: Vec::new(),
+        moved_to: Default::default(),
         has_blank_file: false,
         repeated_keys: Vec::new(),
         namesake_folders: Vec::new(),

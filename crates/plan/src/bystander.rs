@@ -34,7 +34,7 @@ pub enum Unevaluated {
 impl Bystander {
     /// Whether the part of it that could not be evaluated could declare this resource, or
     /// something in it.
-    pub(crate) fn could_declare(&self, id: &ResourceId) -> bool {
+    pub fn could_declare(&self, id: &ResourceId) -> bool {
         match &self.unevaluated {
             Unevaluated::Nothing => {
                 let mut unnamed = self.outline.unnamed().filter(|declared| declared.managed);

@@ -306,7 +306,7 @@ impl Live {
         self.list(&read)
     }
 
-    pub(crate) fn history(&self, scope: &ResourceId) -> Option<&History> {
+    pub fn history(&self, scope: &ResourceId) -> Option<&History> {
         match self.ask(Query::History(scope.clone()), None)? {
             Answer::History(history) => Some(history),
             _ => None,

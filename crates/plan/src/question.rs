@@ -54,8 +54,8 @@ pub struct Workload {
     /// One for each of the record's surroundings that differ from today's.
     pub if_unchanged: Vec<Rc<IfUnchanged>>,
     pub resting_on_azure: Option<Rc<RestingOnAzure>>,
-    /// The files that it does not read, and that have gained declarations which its own have lost.
-    pub moved_to: Vec<Rc<Bystander>>,
+    /// For each resource that seems to have moved to a file which it does not read, that file.
+    pub moved_to: HashMap<ResourceId, String>,
     /// An older template or, in a destroy, the template being destroyed.
     pub older: Option<Rc<Outline>>,
     /// What the record notes of the template that the user gave, or that a commit has removed.

@@ -9,7 +9,7 @@ use armplan_estate::StoredRecords;
 use armplan_format::record::MadeFrom;
 use armplan_format::{Consents, Job, TargetPart};
 use armplan_plan::{
-    Bystander, GivenSecrets, IfFound, IfUnchanged, Record, RestingOnAzure, Revision, Workload,
+    GivenSecrets, IfFound, IfUnchanged, Record, RestingOnAzure, Revision, Workload,
 };
 use armplan_reason::{Doubt, InputError, Stop};
 use armplan_resource::{ResourceId, ScopeKind, Target};
@@ -37,7 +37,7 @@ pub(crate) struct PlannedWorkload<'a> {
     /// As in `Workload`. There is none offline.
     pub resting_on_azure: Option<Rc<RestingOnAzure>>,
     /// As in `Workload`. Empty offline.
-    pub moved_to: Vec<Rc<Bystander>>,
+    pub moved_to: HashMap<ResourceId, String>,
     /// `template` with each new parameter file that its values may have moved to, by its path.
     pub with_stage_files: Vec<(String, Evaluated)>,
     /// The job's `from`.
@@ -135,7 +135,7 @@ impl<'a> PlannedWorkload<'a> {
             if_found: None,
             if_unchanged: Vec::new(),
             resting_on_azure: None,
-            moved_to: Vec::new(),
+            moved_to: HashMap::new(),
             with_stage_files: Vec::new(),
             older,
             is_destroyed: false,

@@ -1,7 +1,6 @@
 //! Deletes that wait because something looks wrong in the template that has lost them.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use armplan_reason::Blocker;
 use armplan_resource::ResourceId;
@@ -12,7 +11,7 @@ use super::strays::{Stray, strays};
 use super::{Candidate, Removals};
 use crate::kept::Kept;
 use crate::slips::could_mean;
-use crate::{Bystander, Declared, Entry, IfFound, Question, Seen, Skipped, Workload};
+use crate::{Declared, Entry, IfFound, Question, Seen, Skipped, Workload};
 
 /// What looks wrong in a template, and could be why a resource seems to have left it.
 #[derive(Default)]
@@ -108,12 +107,8 @@ impl Removals<'_> {
         if let Some(parameter) = by_name.or(workload.new_texts.get(candidate.id.key())) {
             candidate.block(Blocker::NewlyNamedBy { parameter: parameter.clone() });
         }
-        let has_it = |file: &&Rc<Bystander>| {
-            file.could_declare(&candidate.id)
-                || file.outline.named().any(|(id, _)| *id == candidate.id)
-        };
-        if let Some(file) = workload.moved_to.iter().find(has_it) {
-            candidate.block(Blocker::SeemsMoved { path: file.path.clone() });
+        if let Some(path) = workload.moved_to.get(&candidate.id) {
+            candidate.block(Blocker::SeemsMoved { path: path.clone() });
         }
         if candidate.knowledge.rules.holds_data
             && let Some(skipped) = slips.skipped.get(&candidate.id)

@@ -50,7 +50,7 @@ impl Session<'_> {
             if self.settle_passwords(reading).await? {
                 continue;
             }
-            self.note_inputs();
+            self.note_inputs(&reading.live);
             // A survey keeps to what its run has noted.
             if reading.mode != Mode::Survey {
                 self.note_surroundings(&before, &after);
@@ -91,7 +91,7 @@ impl Session<'_> {
     }
 
     /// Comes after an evaluation, which tells what is secret.
-    fn note_inputs(&mut self) {
+    fn note_inputs(&mut self, live: &Live) {
         let (secrets, checkout) = (secrets(self), self.workspace.checkout.as_deref());
         let describe = |it: &Evaluated| made_from(it, self.request, checkout, &secrets);
         for workload in &mut self.workloads {
@@ -116,6 +116,9 @@ impl Session<'_> {
                 let leaving = workload.leaving();
                 workload.moved_to =
                     workload.files_moved_to(&leaving, &self.workspace, self.request);
+                let next_door =
+                    workload.moved_next_door(&leaving, live, (&self.workspace, self.request));
+                workload.moved_to.extend(next_door);
                 workload.with_stage_files =
                     workload.with_new_stage_files(&leaving, &self.workspace, self.request);
                 let committed = checkout.map(|it| workload.committed_decisions(&leaving, it));

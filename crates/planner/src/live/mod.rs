@@ -5,6 +5,7 @@ mod echoes;
 mod look;
 mod moved;
 mod needs;
+mod next_door;
 mod policies;
 mod records;
 mod remembered;

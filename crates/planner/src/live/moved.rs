@@ -3,11 +3,10 @@
 //! Whoever splits a template may forget the `module` line, or apply the old file before the new
 //! one. A plan of two commits sees all their files, but one of a working tree has to look.
 
-use std::collections::{BTreeSet, HashSet};
-use std::rc::Rc;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use armplan_format::{Parameter, Request, Template};
-use armplan_plan::{Bystander, Entry, has_a_stages_name};
+use armplan_plan::{Entry, has_a_stages_name};
 use armplan_resource::{ResourceId, types};
 
 use super::revision::{distinct, users_files};
@@ -19,15 +18,15 @@ use crate::paths::has_ending;
 use crate::planned::PlannedWorkload;
 
 impl PlannedWorkload<'_> {
-    /// As `Workload::moved_to`.
+    /// As `Workload::moved_to`, for the files that have gained lines which its own have lost.
     pub(super) fn files_moved_to(
         &self,
         leaving: &HashSet<ResourceId>,
         workspace: &Workspace,
         request: &Request,
-    ) -> Vec<Rc<Bystander>> {
+    ) -> HashMap<ResourceId, String> {
         let (Some(checkout), Some(template)) = (&workspace.checkout, &self.template) else {
-            return Vec::new();
+            return HashMap::new();
         };
         let own = users_files(template, &request.inputs);
         let entries = leaving.iter().filter_map(|id| self.record.entries.get(id));
@@ -35,13 +34,17 @@ impl PlannedWorkload<'_> {
         for since in distinct(entries.filter_map(Entry::latest_commit)) {
             files.extend(checkout.declarations_moved_to(template.entry(), &own, &since));
         }
-        let evaluate = |path: String| {
-            let entry = self.path_in_project(template, &path);
-            let given = Template { entry, ..Template::default() };
+        let mut moved = HashMap::new();
+        for path in files {
+            let given = Template::at(self.path_in_project(template, &path));
             let loaded = Loaded::new(&workspace.new, request, &given);
-            Bystander { path, ..with_any_values(Evaluated::new(loaded, self.target.clone())) }
-        };
-        files.into_iter().map(evaluate).map(Rc::new).collect()
+            let file = with_any_values(Evaluated::new(loaded, self.target.clone()));
+            let named: HashSet<&ResourceId> = file.outline.named().map(|(id, _)| id).collect();
+            for id in leaving.iter().filter(|id| named.contains(id) || file.could_declare(id)) {
+                moved.entry(id.clone()).or_insert_with(|| path.clone());
+            }
+        }
+        moved
     }
 
     /// Its template with each parameter file that is new and named after a stage, where its own

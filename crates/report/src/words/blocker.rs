@@ -89,8 +89,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             name(holder)
         )),
         Blocker::SeemsMoved { path } => needs_consent(&format!(
-            "its declaration seems to have moved to {path}, which this template does not use as a \
-             module"
+            "its declaration seems to have moved to {path}, which this template does not read"
         )),
         Blocker::MovedBehindCondition(condition) => needs_consent(&format!(
             "its declaration has moved, and is now switched off by the condition at {condition}"
