@@ -333,6 +333,11 @@ fn a_key_that_is_repeated_holds_the_deletes_and_names_its_place() {
             ("names: [a, b]", "names: [a]\nnames: [b]"),
         ),
         (
+            all.replace("in names", "in loadYamlContent('list.yaml').names"),
+            "list.yaml",
+            ("names: [a, b]", "names: [a]\nnames: [b]"),
+        ),
+        (
             from_parameter,
             "values.json",
             (

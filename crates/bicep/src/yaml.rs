@@ -111,10 +111,11 @@ fn key(key: &Arm) -> String {
     }
 }
 
-/// Keys and values alternate.
+/// Keys and values alternate. Of a key that is repeated the last counts, as in JSON.
 fn mapping(items: &[Arm], span: Span) -> Arm {
-    Node::Object(
-        items.chunks_exact(2).map(|pair| (string(key(&pair[0]), span), pair[1].clone())).collect(),
-    )
-    .at(span)
+    let mut seen = HashSet::new();
+    let pairs = items.chunks_exact(2).rev().map(|pair| (key(&pair[0]), &pair[1]));
+    let last: Vec<_> = pairs.filter(|(key, _)| seen.insert(key.to_ascii_lowercase())).collect();
+    let members = last.into_iter().rev().map(|(key, value)| (string(key, span), value.clone()));
+    Node::Object(members.collect()).at(span)
 }

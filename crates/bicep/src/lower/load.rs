@@ -105,6 +105,13 @@ impl<'a> Lowerer<'a, '_> {
 
     fn yaml(&mut self, path: &str, text: &str, span: Span) -> Result<Arm, String> {
         let (value, repeated) = yaml::parse(text, span)?;
+        if let Some((line, _)) = repeated.first() {
+            let message = format!(
+                "`{path}` repeats a key or starts another document in line {line}, and only one \
+                 of the two counts"
+            );
+            self.compiler.report(Diagnostic::warning("repeated-key", span, message));
+        }
         let version = self.compiler.sources.version();
         self.compiler.result.repeated_keys.extend(repeated.into_iter().map(|(line, column)| {
             Location {
