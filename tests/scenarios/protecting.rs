@@ -117,6 +117,29 @@ fn what_a_kept_resource_uses_needs_consent_by_name_in_later_runs_too() {
 }
 
 #[test]
+fn what_stays_as_adopted_or_handed_over_holds_the_data_that_it_uses_and_nothing_else() {
+    let (kept, used) = ("Insights/components/app", "OperationalInsights/workspaces/logs");
+    for is_adopted in [true, false] {
+        let world = World::default();
+        if is_adopted {
+            world.make(kept, json!({}));
+        }
+        let ip = "Network/publicIPAddresses/ip";
+        let ids = json!({"WorkspaceResourceId": id(used), "ip": id(ip)});
+        let app = resource(kept, ids).after(&[used, ip]);
+        world.apply(&world.declare(json!([resource(used, json!({})), app, address("ip")])));
+
+        let read = format!("[reference('{}', '2020-02-02').provisioningState]", id(kept));
+        let read = json!({"type": "string", "value": read});
+        let outputs = if is_adopted { json!({}) } else { json!({"app": read}) };
+        world.write("main.json", &template(json!([])).and("outputs", outputs));
+        let plan = world.plan(&request("main.json"));
+        assert_eq!(blockers(&plan, "ip"), []);
+        assert!(change(&plan, "logs").blockers[0].message.contains("app, which stays in Azure"));
+    }
+}
+
+#[test]
 fn a_protection_covers_another_workloads_data_in_it() {
     let world = World::default();
     let base = staged(&world, "base.json", json!([storage("data")]));

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use armplan_format::How;
-use armplan_reason::Blocker;
+use armplan_format::{Action, How, Origin};
+use armplan_reason::{Blocker, Disowned};
 use armplan_resource::ResourceId;
 use serde_json::Value;
 
@@ -37,20 +37,44 @@ impl Removals<'_> {
         }
     }
 
-    /// Whoever keeps a resource as it leaves the workload means it to go on working.
+    /// Whoever keeps a resource as it leaves the workload means it to go on working. One that stays
+    /// since it is someone else's holds only the data that it uses.
     pub(super) fn hold_what_kept_ones_use(&mut self) {
-        for index in self.indexes(|it| self.is_let_go_on_purpose(&it.id)) {
+        let is_adopted =
+            |it: &Candidate| it.action == Action::Detach && it.entry.origin == Origin::Adopted;
+        for index in self.indexes(|it| self.is_let_go_on_purpose(&it.id) || is_adopted(it)) {
             let kept = &self.candidates[index];
             let user = kept.id.clone();
             let named = match kept.entry.body_or_skeleton() {
                 Some(_) => ids_in_last_body(kept),
                 None => ids_in_live_body(kept),
             };
-            for id in named.iter().filter(|id| !user.covers(id) && !id.covers(&user)) {
-                let Some(used) = self.remover(id) else { continue };
-                if !self.is_named(&self.candidates[used].id) {
-                    self.candidates[used].block(Blocker::UsedByKept { id: user.clone() });
-                }
+            self.hold_used_by(&user, &named);
+        }
+        for (user, named) in self.named_by_handed_over() {
+            self.hold_used_by(&user, &named);
+        }
+    }
+
+    /// Each resource that a template has made an existing one, with the ids in its last body.
+    fn named_by_handed_over(&self) -> Vec<(ResourceId, Vec<ResourceId>)> {
+        let entries = self.draft.records().flat_map(|record| &record.entries);
+        let handed_over = entries.filter(|(id, entry)| {
+            entry.ownership.disowned() == Some(&Disowned::Referenced) && !self.lets_go(id)
+        });
+        handed_over
+            .filter_map(|(id, entry)| Some((id.clone(), ids_in(entry.body_or_skeleton()?))))
+            .collect()
+    }
+
+    fn hold_used_by(&mut self, user: &ResourceId, named: &[ResourceId]) {
+        let is_on_purpose = self.is_let_go_on_purpose(user);
+        for id in named.iter().filter(|id| !user.covers(id) && !id.covers(user)) {
+            let Some(index) = self.remover(id) else { continue };
+            let used = &self.candidates[index];
+            let is_store = used.holds_data && used.id.scope_kind().is_none();
+            if (is_on_purpose || is_store) && !self.is_named(&used.id) {
+                self.candidates[index].block(Blocker::UsedByKept { id: user.clone() });
             }
         }
     }

@@ -318,7 +318,7 @@ fn message(blocker: &Blocker, deleted: &ResourceId) -> String {
             name(id)
         )),
         Blocker::UsedByKept { id } => {
-            needs_consent(&format!("{}, which you keep, still uses it", name(id)))
+            needs_consent(&format!("{}, which stays in Azure, still uses it", name(id)))
         }
         Blocker::Replaced { by, risk } => {
             let loss = match risk {
