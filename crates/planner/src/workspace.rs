@@ -83,8 +83,8 @@ pub trait Checkout {
     /// branch was made.
     fn dropped_after(&self, entry: &str, paths: &[String], commit: &Commit) -> Option<Vec<String>>;
 
-    /// The other files of a working tree that have gained declarations since a commit, which the
-    /// files at these paths have lost. Each is from the repository's root.
+    /// The other files that have gained declarations since a commit, which the files at these
+    /// paths have lost. Each is from the repository's root.
     fn declarations_moved_to(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<String>;
 
     /// The JSON and `.bicepparam` files that a working tree has gained since a commit, each from

@@ -242,11 +242,17 @@ impl Checkout for Head {
     }
 
     fn declarations_moved_to(&self, entry: &str, paths: &[String], since: &Commit) -> Vec<String> {
-        let (Self::OfWorkingTree, Some(root), true) = (self, root_of(entry), is_an_id(since))
-        else {
+        let Some((root, _)) = self.find(entry).filter(|_| is_an_id(since)) else {
             return Vec::new();
         };
-        moved_to(&root, &self.paths_from(&root, paths), &since.id).unwrap_or_default()
+        let own = self.paths_from(&root, paths);
+        let files = match self {
+            Self::OfWorkingTree => moved_to(&root, &own, &since.id, None),
+            // A shallow clone may reach no further back than the base.
+            Self::OfRange { base, head, .. } => moved_to(&root, &own, &since.id, Some(head))
+                .or_else(|| moved_to(&root, &own, base, Some(head))),
+        };
+        files.unwrap_or_default()
     }
 
     fn added_files(&self, entry: &str, since: &Commit) -> Vec<String> {

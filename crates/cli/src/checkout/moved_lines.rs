@@ -20,26 +20,37 @@ pub fn added_files(root: &Path, since: &str) -> Option<Vec<String>> {
     Some([added, untracked(root, PARAMETER_FILES)?].concat())
 }
 
-/// As `Checkout::declarations_moved_to`. The paths in `own` are from the `root`.
-pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>> {
-    let changed = changed(root, since, TEMPLATES)?;
-    let untracked: HashSet<String> = untracked(root, TEMPLATES)?.into_iter().collect();
+/// As `Checkout::declarations_moved_to`, up to a commit or else to the working tree. The paths in
+/// `own` are from the `root`.
+pub fn moved_to(
+    root: &Path,
+    own: &[String],
+    since: &str,
+    until: Option<&str>,
+) -> Option<Vec<String>> {
+    let (changed, untracked) = match until {
+        Some(head) => (changed(root, &format!("{since} {head}"), TEMPLATES)?, Vec::new()),
+        None => (changed(root, since, TEMPLATES)?, untracked(root, TEMPLATES)?),
+    };
+    let untracked: HashSet<String> = untracked.into_iter().collect();
     let paths = changed.iter().chain(&untracked).map(String::as_str);
     let (edited, others): (Vec<&str>, Vec<&str>) =
         paths.partition(|path| own.iter().any(|it| it == path));
 
-    let then = |path: &str| {
-        let text = committed_text(root, &format!("{since}:{path}"));
+    let lines_at = |commit: Option<&str>, path: &str| {
+        let text = match commit {
+            Some(commit) => committed_text(root, &format!("{commit}:{path}")),
+            None => read_text(&root.join(path).to_string_lossy()).ok(),
+        };
         telling_lines(&text.unwrap_or_default())
     };
-    let now = |path: &str| {
-        telling_lines(&read_text(&root.join(path).to_string_lossy()).unwrap_or_default())
-    };
+    let then = |path: &str| lines_at(Some(since), path);
+    let now = |path: &str| lines_at(until, path);
     let kept: Vec<HashSet<String>> = own.iter().map(|path| now(path)).collect();
     let mut lost: HashSet<String> = edited.into_iter().flat_map(then).collect();
     lost.retain(|line| !kept.iter().any(|lines| lines.contains(line)));
     if lost.is_empty() {
-        return None;
+        return Some(Vec::new());
     }
     let has_gained = |path: &&str| {
         let lines = now(path);
@@ -53,7 +64,11 @@ pub fn moved_to(root: &Path, own: &[String], since: &str) -> Option<Vec<String>>
 
 /// The tracked files of these `kinds` that `git diff` lists when it is given this `choice`.
 fn changed(root: &Path, choice: &str, kinds: [&str; 2]) -> Option<Vec<String>> {
-    listed(root, &format!("--no-optional-locks diff --name-only --no-renames {choice}"), kinds)
+    listed(
+        root,
+        &format!("--no-optional-locks diff --name-only --no-renames --no-relative {choice}"),
+        kinds,
+    )
 }
 
 fn untracked(root: &Path, kinds: [&str; 2]) -> Option<Vec<String>> {

@@ -305,3 +305,31 @@ fn a_module_that_has_moved_to_another_folder_under_another_symbol_is_held() {
     assert!(pipeline.run("apply main.bicep").exits(1).out.contains("moved to data/data.bicep"));
     assert_eq!(pipeline.azure.names(), ["logs", "shop"]);
 }
+
+#[test]
+fn a_store_that_leaves_a_shared_module_for_one_caller_is_held_for_the_others() {
+    let store = storage("data").replace("name: 'data'", "name: 'st${stage}'");
+    let module = |body: &str| format!("param stage string\n{}{body}", address("ip", "ip${stage}"));
+    let uses = |file: &str, stage: &str| {
+        format!("module {file} 'modules/{file}.bicep' = {{ params: {{ stage: '{stage}' }} }}\n")
+    };
+    let in_own_module = (uses("data", "dev"), format!("param stage string\n{store}"));
+    let in_entry = (format!("var stage = 'dev'\n{store}"), String::new());
+    for (gained, data) in [in_own_module, in_entry] {
+        for line in ["apply prod.bicep", "apply --git HEAD~1..HEAD"] {
+            let pipeline = Pipeline::new(&[
+                ("modules/app.bicep", &module(&store)),
+                ("dev.bicep", &uses("app", "dev")),
+                ("prod.bicep", &uses("app", "prod")),
+            ]);
+            pipeline.folder.write("modules/app.bicep", module(""));
+            pipeline.folder.write("dev.bicep", uses("app", "dev") + &gained);
+            if !data.is_empty() {
+                pipeline.folder.write("modules/data.bicep", &data);
+            }
+            pipeline.folder.commit();
+            assert!(pipeline.run(line).exits(1).out.contains("seems to have moved"), "{line}");
+            assert_eq!(pipeline.azure.names(), ["ipdev", "ipprod", "stdev", "stprod"]);
+        }
+    }
+}

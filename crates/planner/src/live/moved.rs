@@ -40,11 +40,24 @@ impl PlannedWorkload<'_> {
             let loaded = Loaded::new(&workspace.new, request, &given);
             let file = with_any_values(Evaluated::new(loaded, self.target.clone()));
             let named: HashSet<&ResourceId> = file.outline.named().map(|(id, _)| id).collect();
-            for id in leaving.iter().filter(|id| named.contains(id) || file.could_declare(id)) {
+            // A declaration that leaves a shared module for one caller gives that one's names.
+            let has_its_type = |id: &ResourceId| {
+                self.is_undeclared_store(id, template)
+                    && named.iter().any(|other| other.is_type(&id.resource_type()))
+            };
+            let has_it =
+                |id: &&ResourceId| named.contains(id) || file.could_declare(id) || has_its_type(id);
+            for id in leaving.iter().filter(has_it) {
                 moved.entry(id.clone()).or_insert_with(|| path.clone());
             }
         }
         moved
+    }
+
+    /// Whether it holds data, and its declaration has left the template.
+    fn is_undeclared_store(&self, id: &ResourceId, template: &Evaluated) -> bool {
+        let is_gone = |entry: &Entry| !template.outline.has_declaration(&entry.declaration);
+        types::of(id).rules.holds_data && self.record.entries.get(id).is_some_and(is_gone)
     }
 
     /// Its template with each parameter file that is new and named after a stage, where its own
