@@ -426,7 +426,8 @@ fn a_move_to_a_file_that_nothing_uses_stays_held() {
         let pipeline = Pipeline::new(&[("a.bicep", &(a.clone() + &storage("data"))), other]);
         pipeline.push(&[("a.bicep", &a), (path, &storage("data"))]).exits(1);
         let more = a.clone() + &address("b", "b");
-        assert!(pipeline.push(&[("a.bicep", &more)]).exits(1).out.contains("may have moved"));
+        let out = pipeline.push(&[("a.bicep", &more)]).exits(1).out;
+        assert!(out.contains(&format!("seems to have moved to {path}")), "{out}");
         assert_eq!(pipeline.azure.names(), ["a", "b", "data"]);
 
         // Once it is declared again, its removal is an ordinary one.
