@@ -278,6 +278,10 @@ fn a_destroy_of_a_second_name_spares_what_came_with_it() {
     world.apply(&request("main.json"));
     let plan = world.plan(&destroy());
     assert!(change(&plan, "two").blockers[0].message.contains("second name for `shop`"));
+    // The first of these lets go of `one`, which was the sign.
+    for again in [destroy(), destroy(), request("main.json").destroying()] {
+        assert_eq!(row(&world.run(&again), "two").state, State::Held);
+    }
     world.apply(&destroy().deciding(Decision::Detach, id("Storage/storageAccounts/two")));
     assert_eq!(world.names(), ["one", "two"]);
 }

@@ -80,6 +80,8 @@ pub enum Hold {
     InDoubtedAdopted,
     /// It holds data, and its group was detached.
     InDetached,
+    /// Its workload looked like a second name for another, until it let go of what it had adopted.
+    SecondName,
     /// A resource that the user kept, and that has left the record since, names it by id.
     UsedByKept,
     /// For a cause that only a later release knows.
@@ -91,6 +93,11 @@ impl Hold {
     /// Whether accepting other input lifts it.
     pub fn is_acceptable(self) -> bool {
         matches!(self, Self::Accepted | Self::OtherInput | Self::LostInMerge)
+    }
+
+    /// Whether it doubts that the resource was meant to leave its template.
+    pub fn is_about_leaving(self) -> bool {
+        !matches!(self, Self::SecondName | Self::UsedByKept)
     }
 }
 

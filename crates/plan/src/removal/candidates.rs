@@ -4,7 +4,7 @@ use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use armplan_format::{Action, Decision, Origin};
-use armplan_reason::{Basis, Departure, Disowned, Hold};
+use armplan_reason::{Basis, Departure, Disowned};
 use armplan_resource::{ResourceId, STACKS_VERSION, types};
 use armplan_syntax::Location;
 
@@ -104,7 +104,7 @@ impl<'a> Removals<'a> {
             self.hold_for_other_input(&mut candidate, entry);
             if destroyed.is_some() && traces.in_older.contains_key(id) {
                 // The template that is destroyed declares it, so no slip has left it out.
-                candidate.entry.held.take_if(|hold| *hold != Hold::UsedByKept);
+                candidate.entry.held.take_if(|hold| hold.is_about_leaving());
             } else {
                 self.hold_for_slips(&mut candidate);
             }

@@ -117,6 +117,7 @@ fn sign(blocker: &Blocker, may_have_moved: bool) -> Option<Hold> {
         Blocker::InDoubtedAdopted { .. } => Some(Hold::InDoubtedAdopted),
         Blocker::InHandedOver { .. } => Some(Hold::InHandedOver),
         Blocker::InDetached { .. } => Some(Hold::InDetached),
+        Blocker::SecondName { .. } => Some(Hold::SecondName),
         Blocker::UsedByKept { .. } => Some(Hold::UsedByKept),
         Blocker::RepeatedKey(_) => Some(Hold::RepeatedKey),
         Blocker::Mistyped(_) | Blocker::InlineMisplaced { .. } => Some(Hold::Mistyped),

@@ -93,6 +93,9 @@ pub fn hold(hold: Hold) -> &'static str {
             "the template went on using it after it had stopped declaring it, \
              so it may have been handed over"
         }
+        Hold::SecondName => {
+            "an earlier run held it because this workload looked like a second name for another"
+        }
         Hold::UsedByKept => "an earlier run held it because a resource that was kept uses it",
         Hold::InDetached => "an earlier run held it because it detached the group that it lies in",
         Hold::Unknown => "an earlier run held it",
