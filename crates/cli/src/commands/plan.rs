@@ -25,15 +25,22 @@ const HAS_DELETES: u8 = 4;
 const GATE_FAILED: u8 = 5;
 const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
 
-pub fn plan(args: &args::Plan) -> Code {
-    let code = make_and_show(args);
-    if let (Err(_), Some(path)) = (&code, &args.out) {
-        stale_destroy::set_aside(path)?;
-    }
-    code
+/// A plan, and what it was made with.
+struct Made {
+    setup: Setup,
+    client: Option<Client>,
+    planned: Planned,
 }
 
-fn make_and_show(args: &args::Plan) -> Code {
+pub fn plan(args: &args::Plan) -> Code {
+    let made = make_and_save(args);
+    if let (Err(_), Some(path)) = (&made, &args.out) {
+        stale_destroy::set_aside(path)?;
+    }
+    show(args, made?)
+}
+
+fn make_and_save(args: &args::Plan) -> Result<Made, Exit> {
     check_subject(&args.what, args.destroy, args.live)?;
     let setup = Setup::from_flags(&args.what, args.destroy)?;
     let client = if args.live { Some(connect(&args.what, &setup)?) } else { None };
@@ -42,10 +49,15 @@ fn make_and_show(args: &args::Plan) -> Code {
         Some(client) => Against::Azure(client),
         None => Against::Nothing,
     };
-    let Planned { plan, stops, .. } = block_on(make_plan(&setup, against, &Progress::default()))??;
+    let planned = block_on(make_plan(&setup, against, &Progress::default()))??;
     if let Some(path) = &args.out {
-        write(path, &plan.to_json())?;
+        write(path, &planned.plan.to_json())?;
     }
+    Ok(Made { setup, client, planned })
+}
+
+fn show(args: &args::Plan, made: Made) -> Code {
+    let Made { setup, client, planned: Planned { plan, stops, .. } } = made;
     if let Some(path) = &args.sarif {
         write(path, &plan_sarif(&plan))?;
     }

@@ -61,3 +61,11 @@ fn nor_does_a_wrong_call_or_another_destroys_plan_that_fails() {
     }
     assert_eq!(azure.names(), ["a"]);
 }
+
+#[test]
+fn a_destroys_plan_that_has_just_been_written_stays_although_a_later_step_fails() {
+    let folder = Folder::new();
+    folder.write("main.bicep", address("a", "a"));
+    folder.run("plan main.bicep --destroy --out saved.json --sarif nowhere/plan.sarif").exits(1);
+    assert!(folder.0.path().join("saved.json").exists());
+}
