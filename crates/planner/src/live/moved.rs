@@ -1,7 +1,7 @@
 //! Declarations and values that have moved to a file which the template does not read.
 //!
 //! Whoever splits a template may forget the `module` line, or apply the old file before the new
-//! one. A plan of two commits sees all their files, but one of a working tree has to look.
+//! one. Git tells which files to look at.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

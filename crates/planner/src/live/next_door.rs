@@ -20,8 +20,7 @@ use crate::load::Loaded;
 use crate::planned::PlannedWorkload;
 
 impl PlannedWorkload<'_> {
-    /// As `Workload::moved_to`, for the files of the project's other workloads. A git plan sees
-    /// those by itself.
+    /// As `Workload::moved_to`, for the files of the project's other workloads.
     pub(super) fn moved_next_door(
         &self,
         leaving: &HashSet<ResourceId>,
@@ -29,9 +28,7 @@ impl PlannedWorkload<'_> {
         (workspace, request): (&Workspace, &Request),
     ) -> HashMap<ResourceId, String> {
         let mut moved = HashMap::new();
-        let Some(template) = self.template.as_ref().filter(|_| !self.is_from_git) else {
-            return moved;
-        };
+        let Some(template) = &self.template else { return moved };
         let records = live.history(&self.scope).into_iter().flat_map(|it| &it.records);
         let others: Vec<_> = records.filter(|it| !it.is_of_same_workload(&self.record)).collect();
         // What another has applied already is blocked as that one's.
@@ -55,11 +52,12 @@ impl PlannedWorkload<'_> {
         let Some(own) = &self.made_from else { return Vec::new() };
         let mut seen = HashSet::from([(&own.file, &own.parameter_paths)]);
         let entries = records.iter().flat_map(|record| record.entries.values());
-        let inputs =
-            entries.filter(|it| it.held.is_none()).filter_map(|it| it.made_from.as_deref());
+        let current = entries.filter(|entry| entry.held.is_none());
+        let mut inputs: Vec<&MadeFrom> = current.filter_map(|it| it.made_from.as_deref()).collect();
+        // A whole path, such as `/dev/stdin`, is no file of the project.
+        inputs.retain(|it| it.project == own.project && !it.file.starts_with('/'));
+        inputs.retain(|it| seen.insert((&it.file, &it.parameter_paths)));
         inputs
-            .filter(|it| it.project == own.project && seen.insert((&it.file, &it.parameter_paths)))
-            .collect()
     }
 
     /// What the files of an `input` declare, with the values that were typed beside them.
