@@ -1,6 +1,6 @@
 //! Which changed values make the input another stage's, and which do not.
 
-use armplan_format::{BlockerKind, Parameter, Remedy, State};
+use armplan_format::{Action, BlockerKind, Parameter, Remedy, State};
 use armplan_tests::*;
 use serde_json::{Value, json};
 
@@ -302,4 +302,38 @@ fn free_text_is_not_offered_as_a_part_of_a_workloads_name() {
         let offered = Remedy::NameWorkload { suggestion: suggestion.map(str::to_owned) };
         assert_eq!(change(&plan, "data").blockers[0].remedies[0], offered);
     }
+}
+
+#[test]
+fn another_name_for_an_existing_parent_is_another_stage() {
+    for other in ["blog.com", "dev.shop.com"] {
+        let world = World::default();
+        let main = "param zone string\n\
+            resource www 'Microsoft.Network/dnsZones/CNAME@2018-05-01' = { name: '${zone}/www' }";
+        world.files.borrow_mut().insert("main.bicep", main);
+        for zone in ["shop.com", other] {
+            world.make(&format!("Network/dnsZones/{zone}"), json!({}));
+            world.run(&request("main.bicep").with("zone", zone));
+        }
+        for zone in ["shop.com", other] {
+            assert!(world.has(&format!("Network/dnsZones/{zone}/CNAME/www")), "{zone}, {other}");
+        }
+    }
+}
+
+#[test]
+fn another_subscription_is_another_stage() {
+    let world = World::default();
+    let inner = module("inner", json!({}), template(json!([address("web")])))
+        .and("subscriptionId", "[parameters('brand')]")
+        .and("resourceGroup", "rg-app");
+    let main = staged(&world, "main.json", json!([inner]));
+    for subscription in [guid(1), guid(2)] {
+        let group = format!("/subscriptions/{subscription}/resourceGroups/rg-app");
+        world.sim.put(&group, json!({"location": LOCATION}));
+    }
+    world.apply(&main.clone().with("brand", &guid(1)));
+    let plan = world.plan(&main.with("brand", &guid(2)));
+    let delete = plan.changes.iter().find(|it| it.action == Action::Delete).unwrap();
+    assert_eq!(delete.blockers[0].kind, BlockerKind::OtherEntryFile);
 }

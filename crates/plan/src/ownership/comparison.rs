@@ -83,6 +83,7 @@ impl<'a> Comparison<'a> {
             deploys_all: false,
         };
         let has_only_groups = entries.keys().all(|id| id.scope_kind().is_some());
+        let is_own_parent = |id: ResourceId| id.scope_kind().is_none() && entries.contains_key(&id);
         for (&id, entry) in entries {
             // Strangers share a group, so having it in common says nothing.
             if id.scope_kind().is_some() && named.contains(id) && !has_only_groups {
@@ -94,7 +95,9 @@ impl<'a> Comparison<'a> {
                 successors.of(id, entry).or_else(|| successors.of_other_input(id, entry))
             {
                 // A resource and the children that follow it to its new name are one rename.
-                if id.name() == successor.name() && id.full_name() != successor.full_name() {
+                let follows =
+                    id.name() == successor.name() && id.full_name() != successor.full_name();
+                if follows && id.ancestors().any(is_own_parent) {
                     continue;
                 }
                 comparison.renamed.push((id, successor));
@@ -252,6 +255,7 @@ impl<'a> Comparison<'a> {
                 || (it.is_lost() && !self.is_tidied_away(it))
                 || it.is_mistyped()
                 || self.renames_by(it)
+                || self.names_first_stage(it)
         };
         if self.changes.iter().any(is_telling) || has_other_stages_deployment(self.then, self.now) {
             return true;
@@ -265,6 +269,10 @@ impl<'a> Comparison<'a> {
         }
         // A stage can also come in through a variable, or a record may not have the values.
         if self.renamed.iter().any(|(old, new)| same_but_stage(old.name(), new.name())) {
+            return true;
+        }
+        // Each stage may have a subscription of its own, and an id looks like a build's hash.
+        if self.recomputed.iter().any(|(old, new)| old.subscription_id() != new.subscription_id()) {
             return true;
         }
         if self.is_other_preview() || self.other_typed_values().any(|it| self.may_be_hashed(it)) {
@@ -328,6 +336,17 @@ impl<'a> Comparison<'a> {
             self.renamed.iter().filter(|(old, new)| !same_but_digits(old.key(), new.key()));
         // One resource may have been through several names.
         telling.map(|(_, new)| new).collect::<HashSet<_>>().len()
+    }
+
+    /// Whether a name that had no stage in it gets one by this value, as `dev.shop.com` does.
+    fn names_first_stage(&self, change: &Changed) -> bool {
+        let (Some(then), Some(now)) = (change.then.as_str(), change.now.as_str()) else {
+            return false;
+        };
+        let shows_it = |(_, new): &(_, &ResourceId)| new.key().contains(&now.to_lowercase());
+        stages_in(then).next().is_none()
+            && stages_in(now).next().is_some()
+            && self.recomputed.iter().any(shows_it)
     }
 
     /// Whether a resource had the old value in its name, and now has another name.
