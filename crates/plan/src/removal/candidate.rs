@@ -70,6 +70,11 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// Whether it holds data, and is no group.
+    pub fn is_store(&self) -> bool {
+        self.holds_data && self.id.scope_kind().is_none()
+    }
+
     /// Whether it is a delete of something that is there, held or not.
     pub fn deletes(&self) -> bool {
         self.action == Action::Delete && self.how != How::AlreadyGone

@@ -179,10 +179,9 @@ impl Removals<'_> {
         let is_referenced = |it: &Candidate| other.references(&it.id) || lies_in_referenced(it);
         for index in self.indexes(|it| it.deletes() && is_referenced(it)) {
             let (candidate, workload) = (&self.candidates[index], other.workload.clone());
-            let is_store = candidate.holds_data && candidate.id.scope_kind().is_none();
             if candidate.departure == Departure::LeftBehind {
                 self.candidates[index].block(Blocker::ReferencedBy { workload });
-            } else if is_store && !self.is_named(&candidate.id) {
+            } else if candidate.is_store() && !self.is_named(&candidate.id) {
                 self.candidates[index].block(Blocker::UsedByWorkload { workload });
             }
         }

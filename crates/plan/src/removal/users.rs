@@ -72,8 +72,7 @@ impl Removals<'_> {
         for id in named.iter().filter(|id| !user.covers(id) && !id.covers(user)) {
             let Some(index) = self.remover(id) else { continue };
             let used = &self.candidates[index];
-            let is_store = used.holds_data && used.id.scope_kind().is_none();
-            if (is_on_purpose || is_store) && !self.is_named(&used.id) {
+            if (is_on_purpose || used.is_store()) && !self.is_named(&used.id) {
                 self.candidates[index].block(Blocker::UsedByKept { id: user.clone() });
             }
         }
