@@ -306,7 +306,13 @@ impl Live {
         self.list(&read)
     }
 
-    pub fn history(&self, scope: &ResourceId) -> Option<&History> {
+    /// The records of the other workloads in a scope, as far as they have been read.
+    pub fn records_beside(&self, own: &Record, scope: &ResourceId) -> Vec<&Record> {
+        let records = self.history(scope).into_iter().flat_map(|it| &it.records);
+        records.filter(|other| !other.is_of_same_workload(own)).collect()
+    }
+
+    pub(crate) fn history(&self, scope: &ResourceId) -> Option<&History> {
         match self.ask(Query::History(scope.clone()), None)? {
             Answer::History(history) => Some(history),
             _ => None,

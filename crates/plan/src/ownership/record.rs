@@ -97,7 +97,7 @@ impl Record {
     }
 
     /// Whether it is this same workload's record as `other`.
-    pub fn is_of_same_workload(&self, other: &Self) -> bool {
+    pub(crate) fn is_of_same_workload(&self, other: &Self) -> bool {
         self.scope == other.scope && self.workload.eq_ignore_ascii_case(&other.workload)
     }
 

@@ -63,8 +63,7 @@ impl Removals<'_> {
         if self.question.destroy || is_declared {
             return None;
         }
-        let records = &self.question.live?.history(&from.scope)?.records;
-        let mut others = records.iter().filter(|it| !it.is_of_same_workload(&from.record));
+        let mut others = self.question.live?.records_beside(&from.record, &from.scope).into_iter();
         others.find_map(|other| remade_by(other, id, entry)).cloned()
     }
 

@@ -44,12 +44,11 @@ impl<'a> FirstName<'a> {
 impl<'a> Removals<'a> {
     /// There are none but in a destroy.
     pub(super) fn first_names(&self, workload: &Workload) -> Vec<FirstName<'a>> {
-        let live = self.question.live.filter(|_| self.question.destroy);
-        let Some(history) = live.and_then(|it| it.history(&workload.scope)) else {
+        let Some(live) = self.question.live.filter(|_| self.question.destroy) else {
             return Vec::new();
         };
         let own = &workload.record;
-        let others = history.records.iter().filter(|other| !other.is_of_same_workload(own));
+        let others = live.records_beside(own, &workload.scope).into_iter();
         others.filter_map(|other| FirstName::new(other, own)).collect()
     }
 

@@ -29,8 +29,7 @@ impl PlannedWorkload<'_> {
     ) -> HashMap<ResourceId, String> {
         let mut moved = HashMap::new();
         let Some(template) = &self.template else { return moved };
-        let records = live.history(&self.scope).into_iter().flat_map(|it| &it.records);
-        let others: Vec<_> = records.filter(|it| !it.is_of_same_workload(&self.record)).collect();
+        let others = live.records_beside(&self.record, &self.scope);
         // What another has applied already is blocked as that one's.
         let mut unclaimed = leaving.clone();
         unclaimed.retain(|id| !others.iter().any(|it| it.entries.contains_key(id)));
