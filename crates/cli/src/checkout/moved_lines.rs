@@ -36,6 +36,9 @@ pub fn moved_to(
     let paths = changed.iter().chain(&untracked).map(String::as_str);
     let (edited, others): (Vec<&str>, Vec<&str>) =
         paths.partition(|path| own.iter().any(|it| it == path));
+    if edited.is_empty() || others.is_empty() {
+        return Some(Vec::new());
+    }
 
     let lines_at = |commit: Option<&str>, path: &str| {
         let text = match commit {
