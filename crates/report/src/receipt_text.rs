@@ -11,7 +11,7 @@ use crate::{Line, Offer, Tone, remedy_lines};
 pub fn receipt_lines(receipt: &Receipt, is_of_destroy: bool, offer: Offer) -> Vec<Line> {
     let mut lines = Vec::new();
     for row in &receipt.results {
-        let is_idle = row.action == Action::Unchanged && row.state.is_done();
+        let is_idle = row.action == Action::Unchanged && row.state.is_done() && row.error.is_none();
         if row.state == State::Skipped || is_idle {
             continue;
         }
