@@ -319,7 +319,7 @@ pub struct OtherInput {
     pub parameter_files: Vec<String>,
     /// The values that it had, of the parameters that now have others.
     pub values: Vec<(String, serde_json::Value)>,
-    /// The parameters that it was given, and that are left to their defaults now.
+    /// The parameters that it was given, and that are now left to a default or to a file.
     pub omitted: Vec<String>,
     /// The environment variables that it had, and that are not set now.
     pub unset_variables: Vec<String>,
